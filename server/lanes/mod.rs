@@ -1,0 +1,1 @@
+//! What people did, read from git, worktrees and editor buffers.

@@ -1,0 +1,1 @@
+//! What people say, and the rules for it.

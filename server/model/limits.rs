@@ -1,0 +1,67 @@
+//! Every limit, with its reason. `docs/limits.md` lists them for users.
+
+use std::time::Duration;
+
+const fn minutes(count: u64) -> Duration {
+    Duration::from_secs(count * 60)
+}
+
+const fn days(count: u64) -> Duration {
+    minutes(count * 24 * 60)
+}
+
+/// Larger files are logs or data: comparing them would cost more than a keystroke may.
+pub const FILE_BYTES_MAX: usize = 16 << 20;
+/// Larger files still get `will-conflict` and file locks, but no symbols.
+pub const PARSE_BYTES_MAX: usize = 4 << 20;
+/// A longer line marks a minified bundle, whose symbols nobody edits.
+pub const PARSE_LINE_BYTES_MAX: usize = 64 << 10;
+/// Stops a parse that error recovery has made pathological.
+pub const PARSE_TIME_MAX: Duration = Duration::from_secs(5);
+/// Definitions nested deeper belong to their enclosing symbol.
+pub const NESTING_MAX: usize = 32;
+/// `PATH_MAX` on Linux.
+pub const PATH_BYTES_MAX: usize = 4_096;
+/// For a qualified name or a contract item's name.
+pub const NAME_BYTES_MAX: usize = 1_024;
+/// For `.elbow.toml`.
+pub const SETTINGS_BYTES_MAX: u64 = 256 << 10;
+/// The cache is trimmed, oldest first, when it outgrows this.
+pub const CACHE_BYTES_MAX: u64 = 128 << 20;
+
+/// Names stand in lenses and one-line messages.
+pub const ACTOR_CHARS_MAX: usize = 64;
+/// For a description, reason, summary, message or question.
+pub const TEXT_CHARS_MAX: usize = 8_000;
+/// Longer messages are sent, with a note that peers prefer short ones.
+pub const MESSAGE_CHARS_SOFT: usize = 500;
+/// How much of another actor's words a finding repeats.
+pub const QUOTE_CHARS_MAX: usize = 120;
+/// For a contract item's shape.
+pub const SHAPE_CHARS_MAX: usize = 8_000;
+/// Symbols, files, items or mentions in one request.
+pub const REQUEST_ITEMS_MAX: usize = 1_000;
+/// Messages, log entries or search hits in one answer; a cursor fetches the rest.
+pub const PAGE_MAX: usize = 200;
+
+/// A lock lasts this long after its holder last edited the file.
+pub const LEASE: Duration = minutes(30);
+/// A forgotten lock must end by itself.
+pub const LEASE_MAX: Duration = days(1);
+/// An actor not heard from for this long is offline.
+pub const OFFLINE_AFTER: Duration = minutes(15);
+/// An edit by another actor in the same worktree is worth a hint for this long.
+pub const TOUCH_LASTS: Duration = minutes(10);
+/// An unanswered question is repeated, then passed to a peer, then given up.
+pub const QUESTION_REPEATS: Duration = minutes(5);
+pub const QUESTION_ESCALATES: Duration = minutes(8);
+pub const QUESTION_ENDS: Duration = minutes(13);
+/// Log entries and messages are kept this long.
+pub const RETENTION: Duration = days(90);
+/// How long a request waits for the ledger's file lock before it says that the ledger is busy.
+pub const LEDGER_WAIT_MAX: Duration = Duration::from_secs(5);
+
+/// An agent's hook gives up after this and says `unchecked`.
+pub const HOOK_TIME_MAX: Duration = Duration::from_millis(300);
+/// Every known MCP host allows a call 60 seconds.
+pub const MCP_WAIT_MAX: Duration = Duration::from_secs(55);

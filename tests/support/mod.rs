@@ -1,0 +1,127 @@
+//! A scratch folder with real git and a sealed environment, shared by the test suites.
+#![allow(dead_code, reason = "each suite uses its own part")]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A repository whose first worktree, `main`, is on the branch `main`.
+pub struct Sandbox {
+    _folder: TempDir,
+    pub root: PathBuf,
+    pub main: Worktree,
+}
+
+#[derive(Clone)]
+pub struct Worktree {
+    pub root: PathBuf,
+    home: PathBuf,
+}
+
+/// What a finished `elbow` command printed.
+#[derive(Debug)]
+pub struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    /// Starts with one commit that holds `files`.
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
+        let main = Worktree { root: root.join("main"), home: root.join("home") };
+        fs::create_dir_all(&main.root).unwrap();
+        fs::create_dir_all(&main.home).unwrap();
+        main.git(&["init", "-q", "-b", "main"]);
+        main.git(&["config", "extensions.worktreeConfig", "true"]);
+        main.set_user("root");
+        for (path, text) in files {
+            main.write(path, text);
+        }
+        main.commit("Start");
+        Self { _folder: folder, root, main }
+    }
+
+    /// A worktree on a new branch from `main`. Folder, branch and git user are all called `name`.
+    pub fn worktree(&self, name: &str) -> Worktree {
+        let worktree = self.folder(name);
+        self.main.git(&["worktree", "add", "-q", "-b", name, worktree.root.to_str().unwrap(), "main"]);
+        worktree.set_user(name);
+        worktree
+    }
+
+    /// A handle on a folder that the test makes itself, such as a clone.
+    pub fn folder(&self, name: &str) -> Worktree {
+        Worktree { root: self.root.join(name), home: self.main.home.clone() }
+    }
+}
+
+impl Worktree {
+    /// A command that runs here and inherits nothing but `PATH`.
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(&self.root).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command.env("HOME", &self.home).env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true");
+        command
+    }
+
+    #[track_caller]
+    pub fn git(&self, args: &[&str]) -> String {
+        let output = self.command("git").args(args).output().unwrap();
+        assert!(output.status.success(), "git {args:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
+    }
+
+    pub fn set_user(&self, name: &str) {
+        self.git(&["config", "--worktree", "user.name", name]);
+        self.git(&["config", "--worktree", "user.email", &format!("{name}@example.com")]);
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let file = self.root.join(path);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, content).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root.join(path)).unwrap()
+    }
+
+    /// Replaces the first `old` in a file.
+    #[track_caller]
+    pub fn edit(&self, path: &str, old: &str, new: &str) {
+        let text = self.read(path);
+        assert!(text.contains(old), "no {old:?} in {path}");
+        self.write(path, text.replacen(old, new, 1));
+    }
+
+    pub fn commit(&self, subject: &str) {
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-q", "--allow-empty", "-m", subject]);
+    }
+
+    pub fn elbow_command(&self, args: &[&str]) -> Command {
+        let mut command = self.command(env!("CARGO_BIN_EXE_elbow"));
+        command.args(args);
+        command
+    }
+
+    pub fn elbow(&self, args: &[&str]) -> Run {
+        let output = self.elbow_command(args).output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Run { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+
+    /// Runs a command with `--json`, expects it to exit with `code`, and returns its object.
+    #[track_caller]
+    pub fn json(&self, code: i32, args: &[&str]) -> Value {
+        let run = self.elbow(&[args, &["--json"]].concat());
+        assert_eq!(run.code, code, "elbow {args:?}: {run:?}");
+        serde_json::from_str(&run.stdout).unwrap_or_else(|error| panic!("{error}: {run:?}"))
+    }
+}
