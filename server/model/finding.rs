@@ -1,8 +1,11 @@
 //! One thing to tell one actor about one place. Every front end shows the same findings.
 
+use std::fmt::Display;
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::{RepoPath, Symbol};
+use super::{Error, RepoPath, Symbol, words};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,6 +32,63 @@ pub struct Finding {
     pub detail: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub related: Vec<Related>,
+    /// What to underline when not all of the lines: a finding about a whole symbol marks its name.
+    #[serde(skip)]
+    pub focus: Option<Focus>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Focus {
+    /// Counted from 1.
+    pub line: u32,
+    /// Bytes, counted from 0.
+    pub columns: Range<u32>,
+}
+
+impl Finding {
+    /// A finding with nobody behind it yet. `lines` count from 0 and exclude their end.
+    pub fn new(code: Code, severity: Severity, symbol: Symbol, lines: Range<u32>) -> Self {
+        Self {
+            code,
+            severity,
+            path: symbol.path.clone(),
+            symbol,
+            line: lines.start + 1,
+            end_line: lines.end.max(lines.start + 1),
+            who: String::new(),
+            lane: String::new(),
+            message: String::new(),
+            approximate: false,
+            id: String::new(),
+            detail: None,
+            related: Vec::new(),
+            focus: None,
+        }
+    }
+
+    pub fn unchecked(path: &RepoPath, cause: &Error) -> Self {
+        let advice = cause.hint.as_deref().unwrap_or("run `elbow doctor`");
+        let message = format!("Could not check {path}: {cause}. To fix: {advice}");
+        Self::new(Code::Unchecked, Severity::Warning, Symbol::file(path.clone()), 0..1).saying(&message, &cause.message)
+    }
+
+    #[must_use]
+    pub fn by(self, who: &str, lane: &str) -> Self {
+        Self { who: who.to_owned(), lane: lane.to_owned(), ..self }
+    }
+
+    /// Sets the message, and the id from `facts`: whatever should bring a dismissed finding back.
+    #[must_use]
+    pub fn saying(self, message: &str, facts: impl Display) -> Self {
+        let facts = format!("{} {} {} {} {facts}", self.code.as_str(), self.severity.as_str(), self.symbol, self.lane);
+        let id = blake3::hash(facts.as_bytes()).to_hex()[..12].to_owned();
+        Self { message: words::plain(message).into_owned(), id, ..self }
+    }
+
+    /// Counted from 0, without their end.
+    pub fn lines(&self) -> Range<u32> {
+        self.line - 1..self.end_line
+    }
 }
 
 /// Another place that explains a finding.

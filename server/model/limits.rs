@@ -65,3 +65,5 @@ pub const LEDGER_WAIT_MAX: Duration = Duration::from_secs(5);
 pub const HOOK_TIME_MAX: Duration = Duration::from_millis(300);
 /// Every known MCP host allows a call 60 seconds.
 pub const MCP_WAIT_MAX: Duration = Duration::from_secs(55);
+/// Room for the largest file with every character escaped.
+pub const LSP_MESSAGE_BYTES_MAX: u64 = 64 << 20;

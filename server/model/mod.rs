@@ -11,7 +11,7 @@ mod time;
 pub mod words;
 
 pub use error::{Error, ErrorCode, OrError, Result};
-pub use finding::{Code, Finding, Related, Severity};
+pub use finding::{Code, Finding, Focus, Related, Severity};
 pub use path::RepoPath;
 pub use settings::{Patterns, Publish, Settings};
 pub use symbol::Symbol;
