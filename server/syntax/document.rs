@@ -1,0 +1,242 @@
+//! A text and its outline, kept up to date at the cost of the lines that changed.
+//!
+//! No tree is kept. A scan notes the *pieces* of every long list: statements, members, elements.
+//! An update parses the text without the pieces that are far from any edit, checks that the gaps
+//! still lie where they did, and carries their definitions over. So a stray quote or bracket can
+//! upset only a few lines' worth of parsing, and where it does, the definitions from before it stay.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::edits::Edits;
+use super::excerpt::Excerpt;
+use super::parse::Parser;
+use super::scan::{self, Entry, Piece, Scan};
+use super::text::{self, Lines, Span};
+use super::{Definition, Language, Outline, mend};
+use crate::model::{Result, limits};
+
+#[derive(Clone)]
+pub struct Document {
+    language: &'static Language,
+    text: Arc<[u8]>,
+    /// Its flaws are the lines that have changed since they last parsed.
+    scan: Arc<Scan>,
+    outline: Arc<Outline>,
+}
+
+impl Document {
+    pub fn parse(language: &'static Language, text: &[u8]) -> Result<Self> {
+        let lines = Lines::checked(text)?;
+        let mut reader = Reader { parser: Parser::new(language)?, text, known: Scan::default() };
+        let scan = language.while_compiling(|| reader.mended(&[]))?;
+        Ok(Self::new(language, text, &lines, scan))
+    }
+
+    /// Takes the whole new text. After an error the document is as it was.
+    pub fn update(&mut self, text: &[u8]) -> Result<()> {
+        if *text == *self.text {
+            return Ok(());
+        }
+        let lines = Lines::checked(text)?;
+        let edits = Edits::between(&self.text, text);
+        let is_typing = edits.is_typing(&self.text, text);
+        let known = moved(&self.scan, &edits, is_typing);
+        let reader = Reader { parser: Parser::new(self.language)?, text, known };
+        *self = Self::new(self.language, text, &lines, reader.update(edits.changed_lines(text), is_typing)?);
+        Ok(())
+    }
+
+    pub fn outline(&self) -> Arc<Outline> {
+        self.outline.clone()
+    }
+
+    /// Whether all of the text parses. If not, the outline is a best guess around the broken lines.
+    pub fn is_valid(&self) -> bool {
+        self.scan.flaws.is_empty()
+    }
+
+    fn new(language: &'static Language, text: &[u8], lines: &Lines, mut scan: Scan) -> Self {
+        scan.entries.sort_by_key(|entry| (entry.span.start, entry.name_span.start));
+        scan.pieces.sort_by_key(|piece| piece.span.start);
+        let outline = Arc::new(outline(&scan.entries, lines, language.separator));
+        Self { language, text: text.into(), scan: Arc::new(scan), outline }
+    }
+}
+
+struct Reader<'a> {
+    parser: Parser,
+    text: &'a [u8],
+    /// What the previous text held, at the offsets of this one.
+    known: Scan,
+}
+
+impl Reader<'_> {
+    fn update(mut self, changed: Vec<Span>, is_typing: bool) -> Result<Scan> {
+        let mut unsure = changed.clone();
+        // Reaching over the line break joins the flaws of consecutive lines.
+        unsure.extend(self.known.flaws.iter().map(|flaw| text::whole_lines(self.text, flaw)));
+        let unsure = text::joined(
+            unsure.into_iter().map(|span| span.start..self.text.len().min(span.end + 1)).collect(),
+        );
+        if let Some(scan) = self.valid(&unsure, &[])? {
+            return Ok(scan);
+        }
+        let (here, elsewhere): (Vec<_>, Vec<_>) =
+            unsure.iter().cloned().partition(|span| text::touches_any(&changed, span));
+        if !elsewhere.is_empty()
+            && let Some(scan) = self.valid(&here, &elsewhere)?
+        {
+            return Ok(scan);
+        }
+        if is_typing {
+            return Ok(Scan {
+                flaws: unsure.iter().map(|span| self.short_of_newline(span)).collect(),
+                ..self.known
+            });
+        }
+        self.mended(&self.gaps(&unsure))
+    }
+
+    /// The new scan, if the text around `unsure` parses once the `broken` lines are blanked.
+    fn valid(&mut self, unsure: &[Span], broken: &[Span]) -> Result<Option<Scan>> {
+        let broken: Vec<_> = broken.iter().map(|span| self.short_of_newline(span)).collect();
+        for gaps in [self.gaps(unsure), Vec::new()] {
+            let mut excerpt = Excerpt::new(self.text, &gaps);
+            broken.iter().for_each(|span| excerpt.blank(span));
+            let Some(tree) = self.parser.strict(&excerpt.text)? else { break };
+            let scan = scan::scan(self.parser.language, &tree, &excerpt);
+            if !scan.flaws.is_empty() {
+                break;
+            }
+            if self.fits(&scan, &gaps) {
+                return Ok(Some(self.completed(scan, &gaps, broken)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The best scan of a text that may be broken anywhere outside the gaps.
+    fn mended(&mut self, gaps: &[Span]) -> Result<Scan> {
+        let mut excerpt = Excerpt::new(self.text, gaps);
+        let mut tree = self.parser.tolerant(&excerpt.text)?;
+        let mut faults = mend::Faults::default();
+        if tree.root_node().has_error() {
+            faults = mend::faults(&mut self.parser, &excerpt.text, &tree)?;
+        }
+        let broken: Vec<_> = faults.spans.iter().map(|span| excerpt.source(span)).collect();
+        if !broken.is_empty() {
+            broken.iter().for_each(|span| excerpt.blank(span));
+            tree = self.parser.tolerant(&excerpt.text)?;
+        }
+        let scan = scan::scan(self.parser.language, &tree, &excerpt);
+        if !self.fits(&scan, gaps) {
+            return self.mended(&[]);
+        }
+        let mut scan = self.completed(scan, gaps, broken);
+        let named: HashSet<_> = scan.entries.iter().map(|entry| entry.name_span.start).collect();
+        let guessed = faults.entries.into_iter().map(|entry| Entry {
+            span: excerpt.source(&entry.span),
+            name_span: excerpt.source(&entry.name_span),
+            ..entry
+        });
+        scan.entries.extend(guessed.filter(|entry| !named.contains(&entry.name_span.start)));
+        Ok(scan)
+    }
+
+    /// The runs of pieces that neither hold any of `unsure` nor stand next to one that does.
+    fn gaps(&self, unsure: &[Span]) -> Vec<Span> {
+        let is_unsure = |piece: &&Piece| text::touches_any(unsure, &piece.span);
+        let edges =
+            self.known.pieces.iter().filter(is_unsure).flat_map(|piece| [piece.span.start, piece.span.end]);
+        let edges = text::joined(edges.map(|at| at..at).collect());
+        let is_far = |piece: &&Piece| piece.removable && !text::touches_any(&edges, &piece.span);
+        text::joined(self.known.pieces.iter().filter(is_far).map(|piece| piece.span.clone()).collect())
+    }
+
+    /// Whether each gap still lies between two elements of the list that it was cut from.
+    fn fits(&self, scan: &Scan, gaps: &[Span]) -> bool {
+        let starts: HashSet<_> = scan.pieces.iter().map(|piece| (piece.span.start, piece.context)).collect();
+        let ends: HashSet<_> = scan.pieces.iter().map(|piece| (piece.span.end, piece.context)).collect();
+        gaps.iter().all(|gap| {
+            let pieces =
+                &self.known.pieces[self.known.pieces.partition_point(|piece| piece.span.start < gap.start)..];
+            pieces.iter().find(|piece| piece.removable).is_some_and(|piece| {
+                ends.contains(&(gap.start, piece.context)) && starts.contains(&(gap.end, piece.context))
+            })
+        })
+    }
+
+    /// Adds what is known of the parts that the parse did not see.
+    fn completed(&self, mut scan: Scan, gaps: &[Span], broken: Vec<Span>) -> Scan {
+        // Where indentation ends a definition, it also owns the broken lines that end it.
+        for span in &broken {
+            let (above, depth) =
+                (self.text[..span.start].trim_ascii_end().len(), text::indentation(self.text, span.start));
+            for entry in scan.entries.iter_mut().filter(|entry| entry.span.end == above) {
+                if text::indentation(self.text, entry.name_span.start) < depth {
+                    entry.span.end = span.end;
+                }
+            }
+        }
+        let unseen = |at| text::covers(gaps, at) || text::covers(&broken, at);
+        scan.entries.extend(self.known.entries.iter().filter(|entry| unseen(entry.name_span.start)).cloned());
+        scan.pieces
+            .extend(self.known.pieces.iter().filter(|piece| text::covers(gaps, piece.span.start)).cloned());
+        scan.flaws = text::joined([scan.flaws, broken].concat());
+        scan
+    }
+
+    fn short_of_newline(&self, span: &Span) -> Span {
+        span.start..span.end - usize::from(self.text[span.clone()].ends_with(b"\n"))
+    }
+}
+
+/// A scan at the offsets of the edited text. A definition outlives typing in its name, but no other edit.
+fn moved(scan: &Scan, edits: &Edits, is_typing: bool) -> Scan {
+    let entries =
+        scan.entries.iter().filter(|entry| is_typing || !edits.alter(&entry.name_span)).map(|entry| Entry {
+            span: edits.moved(&entry.span),
+            name_span: edits.moved(&entry.name_span),
+            ..entry.clone()
+        });
+    let is_cut = |at: usize| edits.alter(&(at.saturating_sub(1)..at + 1));
+    let pieces = scan.pieces.iter().map(|piece| Piece {
+        span: edits.moved(&piece.span),
+        context: piece.context,
+        removable: piece.removable && !is_cut(piece.span.start) && !is_cut(piece.span.end),
+    });
+    Scan {
+        entries: entries.filter(|entry| !entry.span.is_empty()).collect(),
+        pieces: pieces.collect(),
+        flaws: scan.flaws.iter().map(|flaw| edits.moved(flaw)).collect(),
+    }
+}
+
+fn outline(entries: &[Entry], lines: &Lines, separator: &str) -> Outline {
+    let mut definitions: Vec<Definition> = Vec::with_capacity(entries.len());
+    let mut parents: Vec<(usize, &Entry)> = Vec::new();
+    for entry in entries {
+        while parents.pop_if(|(_, parent)| parent.span.end <= entry.name_span.start).is_some() {}
+        let (name, kind) = match parents.last().map(|&(index, _)| &definitions[index]) {
+            Some(parent) => ([&parent.name, separator, &entry.name].concat(), entry.kind.within(parent.kind)),
+            None => (entry.name.to_string(), entry.kind),
+        };
+        if parents.len() >= limits::NESTING_MAX || name.len() > limits::NAME_BYTES_MAX {
+            continue;
+        }
+        if entry.has_members {
+            parents.push((definitions.len(), entry));
+        }
+        let (name_line, column) = lines.position(entry.name_span.start);
+        definitions.push(Definition {
+            name,
+            kind,
+            lines: lines.position(entry.span.start).0..lines.position(entry.span.end.saturating_sub(1)).0 + 1,
+            name_line,
+            name_columns: column..column + entry.name_span.len() as u32,
+            signature: entry.signature.to_string(),
+        });
+    }
+    Outline { definitions }
+}

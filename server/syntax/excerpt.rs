@@ -1,0 +1,47 @@
+//! A text with gaps cut out of it, which remembers where its bytes came from.
+
+use super::text::Span;
+
+pub struct Excerpt {
+    pub text: Vec<u8>,
+    /// For each gap: its place in the excerpt, and how many bytes are left out up to and including it.
+    seams: Vec<(usize, usize)>,
+}
+
+impl Excerpt {
+    /// `gaps` are in order and do not overlap.
+    pub fn new(source: &[u8], gaps: &[Span]) -> Self {
+        let mut excerpt = Self { text: Vec::new(), seams: Vec::with_capacity(gaps.len()) };
+        let mut from = 0;
+        for gap in gaps {
+            excerpt.text.extend_from_slice(&source[from..gap.start]);
+            excerpt.seams.push((excerpt.text.len(), gap.end - excerpt.text.len()));
+            from = gap.end;
+        }
+        excerpt.text.extend_from_slice(&source[from..]);
+        excerpt
+    }
+
+    /// Replaces a span of the source by spaces, which moves nothing.
+    pub fn blank(&mut self, span: &Span) {
+        let (start, end) = (self.place_of(span.start), self.place_of(span.end));
+        self.text[start..end].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    }
+
+    /// Where a span of the excerpt is in the source. Gaps at its edges are not part of it.
+    pub fn source(&self, span: &Span) -> Span {
+        let start = span.start + self.left_out(self.seams.partition_point(|seam| seam.0 <= span.start));
+        let end = span.end + self.left_out(self.seams.partition_point(|seam| seam.0 < span.end));
+        start..end.max(start)
+    }
+
+    fn place_of(&self, source: usize) -> usize {
+        let passed = self.seams.partition_point(|(at, left_out)| at + left_out <= source);
+        let at = source - self.left_out(passed);
+        self.seams.get(passed).map_or(at, |next| at.min(next.0))
+    }
+
+    fn left_out(&self, seams: usize) -> usize {
+        self.seams[..seams].last().map_or(0, |seam| seam.1)
+    }
+}

@@ -1,0 +1,89 @@
+//! Asks a language's outline query what one node is.
+
+use tree_sitter::{Node, Query, QueryCursor, StreamingIterator};
+
+use super::{Kind, Language};
+use crate::model::limits;
+
+pub struct Matcher<'a> {
+    query: &'a Query,
+    cursor: QueryCursor,
+    text: &'a [u8],
+}
+
+/// What the patterns that start at one node say of it. `docs/languages.md` explains each capture.
+#[derive(Default)]
+pub struct Roles<'tree> {
+    pub definitions: Vec<Match<'tree>>,
+    pub members: Option<Node<'tree>>,
+    pub core: Option<Node<'tree>>,
+    pub open: bool,
+    pub wrapper: bool,
+    pub attached: bool,
+    pub comment: bool,
+    pub list: bool,
+    pub aligned: bool,
+}
+
+pub struct Match<'tree> {
+    pattern: usize,
+    pub kind: Kind,
+    pub name: Node<'tree>,
+    pub owner: Option<Node<'tree>>,
+    pub suffix: Option<Node<'tree>>,
+    pub body: Option<Node<'tree>>,
+    members: Option<Node<'tree>>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(language: &'a Language, text: &'a [u8]) -> Self {
+        let mut cursor = QueryCursor::new();
+        // The caller walks the tree itself, so that it can leave out the bodies of functions.
+        cursor.set_max_start_depth(Some(0));
+        Self { query: language.outline_query(), cursor, text }
+    }
+
+    pub fn roles<'tree>(&mut self, node: Node<'tree>) -> Roles<'tree> {
+        let mut roles = Roles::default();
+        let mut matches = self.cursor.matches(self.query, node, self.text);
+        while let Some(found) = matches.next() {
+            let (mut kind, mut name, mut owner, mut suffix, mut body, mut members) = Default::default();
+            for capture in found.captures() {
+                match self.query.capture_names()[capture.index as usize] {
+                    "name" => name = Some(capture.node),
+                    "owner" => owner = Some(capture.node),
+                    "suffix" => suffix = Some(capture.node),
+                    "body" => body = Some(capture.node),
+                    "members" => members = Some(capture.node),
+                    "core" => roles.core = Some(capture.node),
+                    "open" => roles.open = true,
+                    "wrapper" => roles.wrapper = true,
+                    "attached" => roles.attached = true,
+                    "comment" => roles.comment = true,
+                    "list" => roles.list = true,
+                    "aligned" => roles.aligned = true,
+                    other => kind = Kind::of_capture(other).or(kind),
+                }
+            }
+            if let (Some(kind), Some(name)) = (kind, name) {
+                let pattern = found.pattern_index;
+                roles.definitions.push(Match { pattern, kind, name, owner, suffix, body, members });
+            } else {
+                roles.members = roles.members.or(members);
+            }
+        }
+        roles.definitions.sort_by_key(|found| (found.name.start_byte(), found.pattern, found.body.is_none()));
+        roles.definitions.dedup_by_key(|found| found.name.start_byte());
+        let first = roles.definitions.iter().map(|found| found.pattern).min();
+        roles.definitions.retain(|found| Some(found.pattern) == first || node.is_error());
+        roles.members = roles.definitions.first().map_or(roles.members, |found| found.members);
+        roles
+    }
+
+    /// The node that names a type: `Pool` in `&db::Pool<T>`.
+    pub fn core<'tree>(&mut self, node: Node<'tree>) -> Node<'tree> {
+        let inner =
+            |outer: &Node<'tree>| if outer.child_count() == 0 { None } else { self.roles(*outer).core };
+        std::iter::successors(Some(node), inner).take(limits::NESTING_MAX).last().unwrap_or(node)
+    }
+}

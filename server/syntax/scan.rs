@@ -1,0 +1,247 @@
+//! Walks a tree for its definitions, and for the pieces that a later parse may leave out.
+
+use std::sync::Arc;
+
+use tree_sitter::{Node, Tree};
+
+use super::excerpt::Excerpt;
+use super::roles::{Match, Matcher, Roles};
+use super::text::{self, Span};
+use super::{Kind, Language};
+use crate::model::limits;
+
+/// Offsets are those of the excerpt's source.
+#[derive(Clone, Default)]
+pub struct Scan {
+    pub entries: Vec<Entry>,
+    pub pieces: Vec<Piece>,
+    /// What the grammar or the indentation rejects.
+    pub flaws: Vec<Span>,
+}
+
+/// A definition that does not know its parents, so that renaming them leaves it valid.
+#[derive(Clone)]
+pub struct Entry {
+    pub span: Span,
+    pub name_span: Span,
+    pub name: Arc<str>,
+    pub signature: Arc<str>,
+    pub kind: Kind,
+    pub has_members: bool,
+}
+
+/// The lines from one element of a list up to the next.
+#[derive(Clone)]
+pub struct Piece {
+    pub span: Span,
+    /// A hash of the nodes around it. While that stays, the piece means what it meant.
+    pub context: u64,
+    /// A list keeps its first and last piece, and so its shape.
+    pub removable: bool,
+}
+
+/// A smaller node is parsed again faster than its pieces are tracked.
+const DIVISIBLE_BYTES_MIN: usize = 400;
+/// A definition and its body are two levels of the tree, a wrapper a third.
+const DEPTH_MAX: usize = 3 * limits::NESTING_MAX;
+
+pub fn scan(language: &Language, tree: &Tree, excerpt: &Excerpt) -> Scan {
+    let text = &excerpt.text;
+    let mut scanner =
+        Scanner { language, excerpt, text, matcher: Matcher::new(language, text), scan: Scan::default() };
+    let root = tree.root_node();
+    let roles = scanner.matcher.roles(root);
+    let place = Place { depth: 0, context: 0, visible: true, members: None };
+    scanner.node(root, Roles { open: true, ..roles }, place, Lead::default());
+    scanner.scan
+}
+
+struct Scanner<'a> {
+    language: &'a Language,
+    excerpt: &'a Excerpt,
+    text: &'a [u8],
+    matcher: Matcher<'a>,
+    scan: Scan,
+}
+
+#[derive(Clone, Copy)]
+struct Place<'tree> {
+    depth: usize,
+    context: u64,
+    /// Whether a definition here is a symbol, as opposed to a local.
+    visible: bool,
+    /// The node further down whose children are symbols again.
+    members: Option<Node<'tree>>,
+}
+
+/// What stands before a node and belongs to it.
+#[derive(Clone, Copy, Default)]
+struct Lead {
+    /// Where its comments, attributes and keywords start and end.
+    span: Option<(usize, usize)>,
+    /// A blank line parts a comment from what follows, but not an attribute.
+    firm: bool,
+    /// Where the keywords of its wrappers start, such as `export const`.
+    keywords: Option<usize>,
+}
+
+impl Lead {
+    fn extend(&mut self, start: usize, end: usize) {
+        self.span = Some((self.span.map_or(start, |span| span.0), end));
+    }
+}
+
+impl<'tree> Scanner<'_> {
+    fn node(&mut self, node: Node<'tree>, roles: Roles<'tree>, place: Place<'tree>, lead: Lead) {
+        let defines = place.visible && !roles.definitions.is_empty();
+        let mut inside = Place { depth: place.depth + 1, ..place };
+        let mut from = 0;
+        if node.is_error() || node.is_missing() {
+            self.scan.flaws.push(self.excerpt.source(&node.byte_range()));
+        }
+        if defines {
+            roles
+                .definitions
+                .iter()
+                .for_each(|found| self.define(node, found, roles.members.is_some(), lead));
+        }
+        if place.members == Some(node) {
+            (inside.visible, inside.members) = (true, None);
+        } else if place.visible && !node.is_error() && (defines || !(roles.open || roles.wrapper)) {
+            (inside.visible, inside.members) = (false, roles.members);
+            // A signature must be there whole whenever its definition is.
+            if let Some(found) = roles.definitions.first() {
+                from = found.body.map_or(node.end_byte(), |body| body.start_byte());
+            }
+        }
+        let traits = [inside.visible, inside.members.is_some(), defines];
+        inside.context =
+            traits.into_iter().map(u64::from).chain([node.kind_id().into()]).fold(place.context, mix);
+        if inside.depth > DEPTH_MAX {
+            if node.has_error() {
+                self.scan.flaws.push(self.excerpt.source(&node.byte_range()));
+            }
+        } else if inside.visible || inside.members.is_some() || node.has_error() || self.is_divisible(node) {
+            let passes_on = !defines && (roles.wrapper || place.members == Some(node) || roles.open);
+            self.children(node, &roles, inside, if passes_on { lead } else { Lead::default() }, from);
+        }
+    }
+
+    fn children(
+        &mut self,
+        parent: Node<'tree>,
+        of: &Roles<'tree>,
+        place: Place<'tree>,
+        mut lead: Lead,
+        from: usize,
+    ) {
+        let divides = of.list && (place.depth == 1 || self.is_divisible(parent));
+        let mut cuts = Vec::new();
+        let mut column = None;
+        for child in parent.children(&mut parent.walk()) {
+            let (start, end) = (child.start_byte(), text::end_of(self.text, child));
+            if lead.span.is_some_and(|(_, last)| !lead.firm && self.blank_line_between(last, start)) {
+                lead = Lead::default();
+            }
+            if !child.is_named() && !child.is_missing() {
+                // `export` and `const` lead to one definition, but `const (` leads to a group.
+                if of.wrapper && self.text[start..end].iter().all(u8::is_ascii_alphabetic) {
+                    lead.extend(start, end);
+                    lead.keywords.get_or_insert(start);
+                } else {
+                    lead = Lead::default();
+                }
+                continue;
+            }
+            let holds_members = place.members.is_some_and(|members| {
+                child.start_byte() <= members.start_byte() && members.end_byte() <= child.end_byte()
+            });
+            let matters = place.visible || divides || holds_members || child.is_extra() || child.has_error();
+            if !matters && (start < from || !self.is_divisible(child)) {
+                lead = Lead::default();
+                continue;
+            }
+            let roles = self.matcher.roles(child);
+            let starts_line = text::starts_line(self.text, start);
+            if (roles.attached || roles.comment) && !child.has_error() {
+                if roles.attached || starts_line {
+                    lead.extend(start, end);
+                    lead.firm |= roles.attached;
+                }
+                continue;
+            }
+            if starts_line && !child.is_extra() {
+                let indentation = text::indentation(self.text, start);
+                // The grammar lets a stray indent pass, and would move what follows to another scope.
+                if of.aligned && place.visible && *column.get_or_insert(indentation) != indentation {
+                    self.scan.flaws.push(self.excerpt.source(&(start..end)));
+                }
+                let first = lead.span.map_or(start, |span| span.0);
+                if divides && first >= parent.start_byte() && text::starts_line(self.text, first) {
+                    cuts.push(text::line_start(self.text, first));
+                }
+            }
+            let place = Place { members: place.members.filter(|_| holds_members), ..place };
+            self.node(child, roles, place, std::mem::take(&mut lead));
+        }
+        let ends = cuts.iter().skip(1).copied().chain([parent.end_byte()]);
+        self.scan.pieces.extend(cuts.iter().zip(ends).enumerate().map(|(index, (&start, end))| Piece {
+            span: self.excerpt.source(&(start..end)),
+            context: place.context,
+            removable: index > 0 && index + 1 < cuts.len(),
+        }));
+    }
+
+    fn define(&mut self, node: Node<'tree>, found: &Match<'tree>, has_members: bool, lead: Lead) {
+        let name_node = self.matcher.core(found.name);
+        let mut name = text::name(&self.text[name_node.byte_range()]);
+        if name.is_empty() || name == "_" {
+            return;
+        }
+        if let Some(suffix) = found.suffix {
+            name += &text::name(&self.text[suffix.byte_range()]);
+        }
+        if let Some(owner) = found.owner {
+            let owner = text::name(&self.text[self.matcher.core(owner).byte_range()]);
+            name = [owner, name].join(self.language.separator);
+        }
+        let mut span = lead.span.map_or(node.start_byte(), |span| span.0)..text::end_of(self.text, node);
+        let signature = if node.is_error() {
+            span = text::whole_lines(self.text, &name_node.byte_range());
+            span.clone()
+        } else {
+            let start = lead.keywords.unwrap_or_else(|| self.past_decorators(node));
+            start..found.body.map_or(span.end, |body| body.start_byte()).max(start)
+        };
+        self.scan.entries.push(Entry {
+            span: self.excerpt.source(&span),
+            name_span: self.excerpt.source(&name_node.byte_range()),
+            name: name.into(),
+            signature: text::signature(self.text, node, signature).into(),
+            kind: found.kind,
+            has_members,
+        });
+    }
+
+    /// Some grammars put decorators inside the node that they decorate.
+    fn past_decorators(&mut self, node: Node<'tree>) -> usize {
+        let first = node.children(&mut node.walk()).find(|&child| {
+            let is_word = self.text.get(child.start_byte()).is_some_and(u8::is_ascii_alphabetic);
+            is_word || !(child.is_extra() || self.matcher.roles(child).attached)
+        });
+        first.unwrap_or(node).start_byte()
+    }
+
+    fn is_divisible(&self, node: Node) -> bool {
+        let (span, source) = (node.byte_range(), self.excerpt.source(&node.byte_range()));
+        source.len() >= DIVISIBLE_BYTES_MIN || source.len() > span.len()
+    }
+
+    fn blank_line_between(&self, end: usize, start: usize) -> bool {
+        self.text.get(end..start).is_some_and(|between| memchr::memchr_iter(b'\n', between).nth(1).is_some())
+    }
+}
+
+fn mix(hash: u64, value: u64) -> u64 {
+    (hash.rotate_left(5) ^ value).wrapping_mul(0x517c_c1b7_2722_0a95)
+}
