@@ -28,6 +28,10 @@ pub const NAME_BYTES_MAX: usize = 1_024;
 pub const SETTINGS_BYTES_MAX: u64 = 256 << 10;
 /// The cache is trimmed, oldest first, when it outgrows this.
 pub const CACHE_BYTES_MAX: u64 = 128 << 20;
+/// A branch further than this from every trunk is a history of its own, and is not compared.
+pub const LANE_COMMITS_MAX: usize = 10_000;
+/// Git's `merge.renameLimit`: with more deleted or added files, a changed file is matched only by its name.
+pub const RENAME_FILES_MAX: usize = 7_000;
 
 /// Names stand in lenses and one-line messages.
 pub const ACTOR_CHARS_MAX: usize = 64;
