@@ -1,1 +1,41 @@
 //! What people did, read from git, worktrees and editor buffers.
+//!
+//! A [`Repository`] is surveyed into [`Lane`]s. [`Survey::file`] finds the lanes with own work in
+//! one file, and [`Rival::compare`] says where git's merge with one of them would conflict.
+
+mod ancestry;
+mod anchor;
+mod attributes;
+mod cache;
+mod changes;
+mod checkout;
+mod course;
+mod diff;
+mod drafts;
+mod location;
+mod memo;
+mod merge;
+mod objects;
+mod refs;
+mod renames;
+mod repository;
+mod rival;
+mod roster;
+mod side;
+mod survey;
+mod text;
+mod trace;
+mod view;
+mod worktree;
+
+pub use cache::Cache;
+pub use changes::Change;
+pub use diff::{Hunk, diff, map_lines, unified};
+pub use drafts::{Draft, Drafts};
+pub use location::Location;
+pub use repository::Repository;
+pub use rival::{Comparison, Conflict, ConflictKind, Rival, State};
+pub use roster::{Lane, LaneKind, Trouble};
+pub use survey::Survey;
+pub use text::Text;
+pub use view::FileView;

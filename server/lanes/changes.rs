@@ -1,0 +1,208 @@
+//! A lane's own work across all of its files.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::cache::fingerprint;
+use super::course::Course;
+use super::memo::spread;
+use super::objects::{Differences, Id};
+use super::renames::Renames;
+use super::repository::Store;
+use super::worktree::read_index;
+use super::{Drafts, Lane, LaneKind, Survey, Text};
+use crate::model::{RepoPath, Result};
+
+/// A binary or oversized file is a [stand-in](Text::stands_in) here.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    pub path: RepoPath,
+    /// Only if the file was renamed.
+    pub old_path: Option<RepoPath>,
+    pub before: Option<Text>,
+    pub after: Option<Text>,
+}
+
+impl Survey {
+    /// The files with own work of `lane` against its trunk, in order, with both names of a renamed one.
+    /// For my trunk, the files in which my lane lacks something.
+    pub fn changed_paths(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
+        let list = || {
+            if lane.kind == LaneKind::Trunk {
+                return Ok(self.lacking(&self.me, lane)?.into_keys().collect());
+            }
+            let mut paths = self.committed_paths(&lane.course)?;
+            if let Some(location) = lane.files() {
+                let mut touched = BTreeSet::clone(&*self.status(lane)?);
+                touched.extend(Drafts::paths(location));
+                let (touched, drafts) = (Vec::from_iter(touched), Drafts::live(location));
+                let objects = &self.store.objects;
+                let has_work = spread(&touched, |path| {
+                    let trace = self.store.trace(&lane.course, path)?;
+                    let now = self.current(lane, path, objects.blob(lane.course.tip(), path)?, &drafts)?;
+                    Result::<_>::Ok(now.text != objects.text_of(trace.start)?)
+                });
+                for (path, has_work) in touched.into_iter().zip(has_work) {
+                    // A file that cannot be read is listed, so that the look at it says why.
+                    if has_work.unwrap_or(true) {
+                        paths.insert(path)
+                    } else {
+                        paths.remove(&path)
+                    };
+                }
+            }
+            Ok(paths.into_iter().collect())
+        };
+        self.listings(lane).changed_paths.get_or_init(|| list().map(Arc::new)).clone()
+    }
+
+    /// The own work of one lane as another sees it: without what has landed, or what they share.
+    pub fn changes(&self, of: &Lane, seen_from: &Lane) -> Result<Vec<Change>> {
+        self.changes_where(of, seen_from, &|_| true)
+    }
+
+    /// Like [`Self::changes`], reading only the files whose old or new path is `wanted`.
+    pub fn changes_where(
+        &self,
+        of: &Lane,
+        seen_from: &Lane,
+        wanted: &(dyn Fn(&RepoPath) -> bool + Sync),
+    ) -> Result<Vec<Change>> {
+        if of.kind == LaneKind::Trunk {
+            let lacking = self.lacking(seen_from, of)?;
+            let renames = if lacking.is_empty() {
+                Arc::default()
+            } else {
+                self.store.renames(seen_from.course.fork(), of.course.tip())?
+            };
+            return self.store.changes(&lacking, &renames, wanted);
+        }
+        let is_pair =
+            of.id() != seen_from.id() && seen_from.kind != LaneKind::Trunk && of.is_comparable_to(seen_from);
+        let anchor = if is_pair { self.anchor(seen_from, of)? } else { None };
+        let objects = &self.store.objects;
+        let shared =
+            anchor.map(|anchor| self.roster.courses.of(objects, &[anchor.commit], None)).transpose()?;
+        let drafts = Drafts::live(&self.store.location);
+        let change = |path: &RepoPath| {
+            let origin = self.origin(of, path)?;
+            if !wanted(path) && !wanted(&origin) {
+                return Ok(None);
+            }
+            let Some(side) = self.side(of, &origin, &drafts)?.filter(|side| side.path == *path) else {
+                return Ok(None);
+            };
+            let (mut old_path, mut before) = (side.is_renamed.then(|| origin.clone()), side.start);
+            if let Some(shared) = shared
+                .as_ref()
+                .map(|shared| self.trace(shared, &origin))
+                .transpose()?
+                .filter(|shared| shared.has_work())
+            {
+                before = match (objects.text_of(shared.start)?, objects.text_of(shared.tip)?, before) {
+                    (Some(from), Some(work), Some(start)) => Some(super::merge::replay(&from, &work, &start)),
+                    (_, work, _) => work,
+                };
+                old_path = shared.moved_to.clone().or(old_path).filter(|old| old != path);
+            }
+            let change = Change { path: path.clone(), old_path, before, after: side.now.text };
+            Ok((change.old_path.is_some() || change.before != change.after).then_some(change))
+        };
+        spread(&self.changed_paths(of)?, change).into_iter().filter_map(Result::transpose).collect()
+    }
+
+    fn committed_paths(&self, course: &Course) -> Result<BTreeSet<RepoPath>> {
+        if !course.is_ahead {
+            return Ok(BTreeSet::new());
+        }
+        let key = fingerprint(&(self.roster.courses.epoch, course.key())).to_le_bytes();
+        if let Some(paths) = self.store.cache.get("paths", &key) {
+            return Ok(paths);
+        }
+        let differences = self.store.objects.differences(course.fork(), course.tip())?;
+        let mut paths: BTreeSet<_> = differences.keys().cloned().collect();
+        for path in differences.keys() {
+            // In a partial clone, work that cannot be read cannot be shown to have landed.
+            if let Ok(trace) = self.store.trace(course, path)
+                && !trace.has_work()
+            {
+                paths.remove(path);
+            }
+        }
+        self.store.cache.put("paths", &key, &paths);
+        Ok(paths)
+    }
+
+    /// What a trunk has that a lane has not, apart from the lane's own work that has landed.
+    fn lacking(&self, lane: &Lane, trunk: &Lane) -> Result<Differences> {
+        if !trunk.is_comparable_to(lane) {
+            return Ok(Differences::new());
+        }
+        let objects = &self.store.objects;
+        let mut lacking = objects.differences(lane.course.fork(), trunk.course.tip())?;
+        for path in objects.differences(lane.course.fork(), lane.course.tip())?.keys() {
+            if let Some([before, _]) = lacking.get_mut(path) {
+                *before = self.trace(&lane.course, path)?.start;
+            }
+        }
+        lacking.retain(|_, [before, after]| before != after);
+        Ok(lacking)
+    }
+
+    /// The newest commit of a lane up to which all of its work has landed.
+    pub(super) fn landed_upto(&self, lane: &Lane) -> Result<Option<Id>> {
+        let objects = &self.store.objects;
+        let mut landed = Vec::new();
+        for path in objects.differences(lane.course.fork(), lane.course.tip())?.keys() {
+            landed.extend(self.trace(&lane.course, path)?.landed);
+        }
+        for commit in lane.course.commits(objects)?.iter().filter(|commit| landed.contains(&commit.id)) {
+            if self.committed_paths(&*self.roster.courses.of(objects, &[commit.id], None)?)?.is_empty() {
+                return Ok(Some(commit.id));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether a lane has, since the commit `before`, moved files out of `folder`.
+    pub(super) fn moves_out_of(&self, lane: &Lane, before: Option<Id>, folder: &RepoPath) -> Result<bool> {
+        let renames = [self.store.renames(before, lane.course.tip())?, self.uncommitted_renames(lane)?];
+        Ok(renames.iter().any(|renames| renames.keys().any(|old| folder.contains(old))))
+    }
+}
+
+impl Store {
+    fn changes(
+        &self,
+        differences: &Differences,
+        renames: &Renames,
+        wanted: &(dyn Fn(&RepoPath) -> bool + Sync),
+    ) -> Result<Vec<Change>> {
+        let renames = renames
+            .iter()
+            .filter(|&(old, new)| differences.contains_key(old) && differences.contains_key(new));
+        let old_names: Renames = renames.map(|(old, new)| (new.clone(), old.clone())).collect();
+        let moved: BTreeSet<_> = old_names.values().collect();
+        let paths: Vec<_> = differences.keys().filter(|path| !moved.contains(path)).collect();
+        let change = |&path: &&RepoPath| {
+            let old_path = old_names.get(path).cloned();
+            let text = |path: &RepoPath, side: usize| self.objects.text_of(differences[path][side]);
+            let old = old_path.as_ref().unwrap_or(path);
+            (wanted(path) || wanted(old)).then(|| {
+                Ok(Change {
+                    before: text(old, 0)?,
+                    after: text(path, 1)?,
+                    path: path.clone(),
+                    old_path: old_path.clone(),
+                })
+            })
+        };
+        spread(&paths, change).into_iter().flatten().collect()
+    }
+}
+
+pub(super) fn staged(store: &Store, head: Option<Id>, index_file: &Path) -> Result<Vec<Change>> {
+    let differences = store.index_differences(head, &*read_index(index_file)?)?;
+    store.changes(&differences, &store.renames_among(&differences)?, &|_| true)
+}

@@ -1,0 +1,94 @@
+//! Two sets of changes to one text: where they meet, and one carried over the other.
+
+use std::ops::Range;
+
+use super::{Hunk, Text, diff, map_lines};
+
+/// Lines of the base that hunks cover with no untouched line between them. Git merges each region
+/// on its own, and conflicts when both sides changed it to different ends.
+pub(super) struct Region<'a> {
+    pub ours: &'a [Hunk],
+    pub theirs: &'a [Hunk],
+    base: Range<u32>,
+}
+
+pub(super) fn regions<'a>(mut ours: &'a [Hunk], mut theirs: &'a [Hunk]) -> impl Iterator<Item = Region<'a>> {
+    std::iter::from_fn(move || {
+        let start = ours.first().into_iter().chain(theirs.first()).map(|hunk| hunk.before.start).min()?;
+        let (mut end, mut our_count, mut their_count) = (start, 0, 0);
+        loop {
+            if let Some(hunk) = ours.get(our_count).filter(|hunk| hunk.before.start <= end) {
+                (end, our_count) = (end.max(hunk.before.end), our_count + 1);
+            } else if let Some(hunk) = theirs.get(their_count).filter(|hunk| hunk.before.start <= end) {
+                (end, their_count) = (end.max(hunk.before.end), their_count + 1);
+            } else {
+                break;
+            }
+        }
+        Some(Region {
+            ours: ours.split_off(..our_count)?,
+            theirs: theirs.split_off(..their_count)?,
+            base: start..end,
+        })
+    })
+}
+
+impl Region<'_> {
+    pub fn is_contested(&self) -> bool {
+        !self.ours.is_empty() && !self.theirs.is_empty()
+    }
+
+    /// Whether both sides end with the same lines here. Hashes decide, unless the two diffs cut the
+    /// same change in different places.
+    pub fn is_agreed(&self, ours: &Text, theirs: &Text) -> bool {
+        match (self.ours, self.theirs) {
+            ([], _) | (_, []) => false,
+            ([our], [their]) if our.before == their.before => our.hash == their.hash,
+            _ => ours.lines(self.lines_after(self.ours)) == theirs.lines(self.lines_after(self.theirs)),
+        }
+    }
+
+    /// The region in the text that one side's `hunks` lead to.
+    pub fn lines_after(&self, hunks: &[Hunk]) -> Range<u32> {
+        let (Some(first), Some(last)) = (hunks.first(), hunks.last()) else { return 0..0 };
+        first.after.start - (first.before.start - self.base.start)
+            ..last.after.end + (self.base.end - last.before.end)
+    }
+}
+
+/// Makes the change from `from` to `work` in `onto`. Where `onto` differs too, the work wins.
+pub(super) fn replay(from: &Text, work: &Text, onto: &Text) -> Text {
+    if from == onto {
+        return work.clone();
+    }
+    if from == work {
+        return onto.clone();
+    }
+    if [from, work, onto].iter().any(|text| text.stands_in()) {
+        return work.clone();
+    }
+    let (drift, hunks) = (diff(from, onto), diff(from, work));
+    let new = regions(&drift, &hunks)
+        .filter(|region| !region.is_agreed(onto, work))
+        .flat_map(|region| region.theirs);
+    patch(onto, new.map(|hunk| (map_lines(&drift, hunk.before.clone()), work.lines(hunk.after.clone()))))
+}
+
+/// `text` with each range of lines, in order, replaced.
+pub(super) fn patch<'a>(text: &Text, edits: impl Iterator<Item = (Range<u32>, &'a [u8])>) -> Text {
+    let mut bytes = Vec::with_capacity(text.bytes().len());
+    let mut push = |lines: &[u8]| {
+        if !lines.is_empty() && bytes.last().is_some_and(|&last| last != b'\n') {
+            bytes.push(b'\n');
+        }
+        bytes.extend_from_slice(lines);
+    };
+    let mut line = 0;
+    for (replaced, lines) in edits {
+        push(text.lines(line..replaced.start));
+        push(lines);
+        line = line.max(replaced.end);
+    }
+    push(text.lines(line..text.line_count()));
+    Text::normal(bytes)
+}

@@ -1,0 +1,265 @@
+//! An opened repository, and what is remembered about it between surveys.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use gix::config::Source;
+use parking_lot::Mutex;
+
+use super::cache::{Table, fingerprint};
+use super::checkout::Checkout;
+use super::course::Courses;
+use super::memo::Memo;
+use super::objects::{Id, Objects};
+use super::refs::{Refs, modified, ref_folders};
+use super::renames::Renames;
+use super::roster::{Muster, Roster};
+use super::side::Sighting;
+use super::trace::{Trace, TrunkLog};
+use super::{Cache, Change, Drafts, Location, Survey, Text, Trouble, attributes, changes};
+use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Settings, Time};
+
+pub struct Repository {
+    store: Arc<Store>,
+    last: Mutex<Last>,
+}
+
+/// What the last survey found, for the next to use if it still holds.
+#[derive(Default)]
+struct Last {
+    refs: Option<Arc<Refs>>,
+    roster: Option<(u128, Arc<Roster>)>,
+}
+
+/// Everything here is keyed by what it was computed from, so none of it goes stale.
+pub(super) struct Store {
+    pub location: Location,
+    pub settings: Arc<Settings>,
+    pub cache: Cache,
+    pub objects: Objects,
+    pub traces: Memo<u128, Arc<Table<Arc<Trace>>>>,
+    pub trunk_logs: Memo<(Id, RepoPath), Arc<Mutex<TrunkLog>>>,
+    pub renames: Memo<[Option<Id>; 2], Arc<Renames>>,
+    pub sightings: Memo<(PathBuf, RepoPath), Sighting>,
+    /// The user of every worktree that has no configuration of its own.
+    common_user: OnceLock<Option<String>>,
+}
+
+impl Repository {
+    pub fn open(location: Location, settings: Arc<Settings>) -> Result<Self> {
+        let store = Store {
+            objects: Objects::new(open_git(&location)?.into_sync()),
+            cache: Cache::new(&location),
+            location,
+            settings,
+            traces: Memo::new(64, |_| 0),
+            trunk_logs: Memo::new(256, |_| 0),
+            renames: Memo::new(20_000, |renames| renames.len()),
+            sightings: Memo::new(1_000, |_| 0),
+            common_user: OnceLock::new(),
+        };
+        Ok(Self { store: store.into(), last: Mutex::default() })
+    }
+
+    pub fn location(&self) -> &Location {
+        &self.store.location
+    }
+
+    /// The lanes as they are now. `progress` hears how many of how many branches have been placed.
+    pub fn survey(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Arc<Survey>> {
+        let Store { location, objects, settings, cache, .. } = &*self.store;
+        let mut last = self.last.lock();
+        let refs = self.current_refs(last.refs.take())?;
+        last.refs = Some(refs.clone());
+        let (mut others, mut troubles) = (Vec::new(), Vec::new());
+        for worktree in location.registered_worktrees() {
+            match worktree {
+                Ok(other) if other == *location => {}
+                Ok(other) => others.push(Checkout::read(other)),
+                Err(folder) => {
+                    let message = format!(
+                        "its folder {} is gone, so only its branch's commits are compared",
+                        folder.display()
+                    );
+                    troubles.push(Trouble::new(
+                        &folder.file_name().unwrap_or_default().to_string_lossy(),
+                        message,
+                        false,
+                    ));
+                }
+            }
+        }
+        let mine = Checkout::read(location.clone());
+        let git_dirs = || others.iter().chain([&mine]).map(|checkout| &checkout.location.git_dir);
+        let shallow = modified(&location.common_dir.join("shallow"));
+        let places: Vec<_> = others.iter().map(|other| other.location.root.as_os_str()).collect();
+        let users: Vec<_> = git_dirs().map(|git_dir| modified(&git_dir.join("config.worktree"))).collect();
+        let hour = Time::now().0 / 3_600_000;
+        let key = fingerprint(&(refs.key, &mine, &others, places, users, shallow, hour));
+        let roster = match last.roster.take() {
+            Some((known, roster)) if known == key => roster,
+            previous => {
+                let trunks =
+                    refs.trunks(objects, settings, Checkout::head_branch(&location.common_dir).as_deref())?;
+                let tips: Vec<_> = trunks.iter().map(|trunk| trunk.tip).collect();
+                let epoch = fingerprint(&(&tips, shallow));
+                let kept = previous
+                    .map(|(_, roster)| roster.courses.clone())
+                    .filter(|courses| courses.epoch == epoch);
+                let courses = kept.unwrap_or_else(|| Courses::new(cache, &tips, epoch).into());
+                let muster = Muster {
+                    store: &self.store,
+                    refs: &refs,
+                    trunks: &trunks,
+                    courses,
+                    is_shallow: shallow.is_some(),
+                };
+                muster.roster(&mine, &others, progress)?.into()
+            }
+        };
+        last.roster = Some((key, Arc::clone(&roster)));
+        let fetches = git_dirs().chain([&location.common_dir]).map(|git_dir| git_dir.join("FETCH_HEAD"));
+        let clones = refs
+            .fetched
+            .keys()
+            .map(|remote| location.common_dir.join(format!("logs/refs/remotes/{remote}/HEAD")));
+        let fetched_at = if refs.fetched.is_empty() {
+            None
+        } else {
+            fetches.chain(clones).filter_map(|file| modified(&file)).max()
+        };
+        Ok(Survey::new(self.store.clone(), roster, troubles, fetched_at.map(Time::from)).into())
+    }
+
+    fn current_refs(&self, last: Option<Arc<Refs>>) -> Result<Arc<Refs>> {
+        /// Fewer branches are read as quickly as their copy.
+        const WORTH_SAVING: usize = 32;
+        let Store { location, objects, cache, .. } = &*self.store;
+        if let Some(refs) =
+            last.or_else(|| cache.get("refs", b"")).filter(|refs| refs.are_current(&location.common_dir))
+        {
+            return Ok(refs);
+        }
+        let refs = objects.with_git(|git| Refs::read(git, &location.common_dir))?;
+        let count = refs.local.len() + refs.fetched.values().map(|branches| branches.len()).sum::<usize>();
+        if count > WORTH_SAVING && refs.are_current(&location.common_dir) {
+            cache.put("refs", b"", &refs);
+        }
+        Ok(refs.into())
+    }
+
+    /// Whether this is a changelog, a lock file or a generated file.
+    pub fn is_routine(&self, path: &RepoPath, text: &Text) -> bool {
+        let marked = self.store.attributes(path).generated;
+        self.store.settings.routine_files.matches(path.as_str())
+            || marked.unwrap_or_else(|| attributes::looks_routine(path, text))
+    }
+
+    /// Whether git neither tracks the file nor would add it.
+    pub fn is_ignored(&self, path: &RepoPath) -> bool {
+        self.store.is_ignored(&self.store.location, path).unwrap_or(false)
+    }
+
+    /// The folders, each to be watched without its subfolders, in which a change to a ref, a `HEAD`,
+    /// the list of worktrees or a draft shows. Such a change may also change this list.
+    pub fn watch_paths(&self) -> Vec<PathBuf> {
+        let location = &self.store.location;
+        let (common_dir, drafts) = (&location.common_dir, Drafts::folder(location));
+        // It must be there to be watched before the first draft comes.
+        let _ = fs::create_dir_all(&drafts);
+        let mut folders =
+            vec![common_dir.clone(), common_dir.join("refs"), common_dir.join("worktrees"), drafts];
+        folders.extend(
+            fs::read_dir(common_dir.join("worktrees"))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path()),
+        );
+        folders.extend(ref_folders(common_dir));
+        folders.retain(|folder| folder.is_dir());
+        folders.sort();
+        folders
+    }
+
+    /// What the next commit would change, with the index that git names to a hook.
+    pub fn staged(&self) -> Result<Vec<Change>> {
+        let location = &self.store.location;
+        let index = std::env::var_os("GIT_INDEX_FILE")
+            .map_or_else(|| location.git_dir.join("index"), |file| location.root.join(file));
+        let checkout = Checkout::read(location.clone());
+        let refs = self.current_refs(self.last.lock().refs.clone())?;
+        let head = checkout.detached_at.or_else(|| refs.local.get(checkout.branch.as_ref()?).copied());
+        changes::staged(&self.store, head, &index)
+    }
+}
+
+impl Store {
+    pub fn user_at(&self, location: &Location) -> String {
+        if location.git_dir.join("config.worktree").exists() {
+            return location.user();
+        }
+        let varies = |git: &gix::Repository| {
+            git.config_snapshot()
+                .plumbing()
+                .sections_by_name("includeIf")
+                .is_some_and(|mut all| all.next().is_some())
+        };
+        let common =
+            self.common_user.get_or_init(|| (!self.objects.with_git(varies)).then(|| location.user()));
+        common.clone().unwrap_or_else(|| location.user())
+    }
+}
+
+/// Opens the repository without the programs that its configuration names.
+pub(super) fn open_git(location: &Location) -> Result<gix::Repository> {
+    let overrides = ["core.deltaBaseCacheLimit=4m", "core.fsmonitor=false"];
+    let options =
+        gix::open::Options::default().open_path_as_is(true).lossy_config(true).config_overrides(overrides);
+    let opened = options
+        .open(&location.git_dir)
+        .or_error(ErrorCode::Git, format_args!("open {}", location.git_dir.display()));
+    let mut git = opened.map_err(|error| {
+        let config =
+            gix::config::File::from_path_no_includes(location.common_dir.join("config"), Source::Local);
+        config.ok().and_then(|config| unreadable_format(&config)).unwrap_or(error)
+    })?;
+    if let Some(error) = unreadable_format(git.config_snapshot().plumbing()) {
+        return Err(error);
+    }
+    let drivers: Vec<_> = {
+        let config = git.config_snapshot();
+        let sections = ["filter", "diff", "merge"]
+            .into_iter()
+            .filter_map(|name| config.plumbing().sections_by_name(name));
+        sections
+            .flatten()
+            .filter(|section| section.header().subsection_name().is_some())
+            .map(|section| section.id())
+            .collect()
+    };
+    if !drivers.is_empty() {
+        let mut config = git.config_snapshot_mut();
+        for driver in drivers {
+            config.remove_section_by_id(driver);
+        }
+        config.commit().or_error(ErrorCode::Git, "set aside the repository's filters")?;
+    }
+    Ok(git)
+}
+
+fn unreadable_format(config: &gix::config::File) -> Option<Error> {
+    [("extensions.refStorage", "files"), ("extensions.objectFormat", "sha1")].into_iter().find_map(
+        |(key, readable)| {
+            let format =
+                config.string(key).filter(|format| !format.eq_ignore_ascii_case(readable.as_bytes()))?;
+            let hint = (readable == "files")
+                .then(|| "`git refs migrate --ref-format=files` converts the repository".to_owned());
+            Some(
+                Error::new(ErrorCode::Git, format!("Elbow cannot read a repository with {key} = {format}"))
+                    .hint(hint),
+            )
+        },
+    )
+}

@@ -1,0 +1,161 @@
+//! Another lane's own work in one file, and where git's merge of it with mine would conflict.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::merge::regions;
+use super::{Hunk, Lane, Text, diff};
+use crate::model::{RepoPath, Time};
+
+#[derive(Clone, Debug)]
+pub struct Rival {
+    pub lane: Arc<Lane>,
+    /// Their name for the file.
+    pub path: RepoPath,
+    /// What both sides' own work is measured from. Empty when the file is new.
+    pub base: Text,
+    /// `base` with only their own work in it. `None` when they deleted the file.
+    pub theirs: Option<Text>,
+    /// From `base` to `theirs`. Empty when all they did concerns the file's name.
+    pub hunks: Vec<Hunk>,
+    pub state: State,
+    pub changed_at: Time,
+    /// When they first changed the file.
+    pub since: Time,
+    pub who: String,
+    pub why: Option<String>,
+    /// The command that avoids the conflicts that come only from rewritten history.
+    pub advice: Option<String>,
+    /// Other lanes whose whole work in this file is part of this.
+    pub also: Vec<Arc<Lane>>,
+    pub(super) rules: Rules,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum State {
+    Committed,
+    Uncommitted,
+    Unsaved,
+}
+
+/// What decides a conflict besides the hunks.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Rules {
+    pub driver: Driver,
+    pub is_new: bool,
+    pub i_renamed: bool,
+    pub they_renamed: bool,
+    /// A conflict over names, whatever the file holds.
+    pub clash: Option<ConflictKind>,
+    /// My side, where git does not store what my editor shows.
+    pub my_stand_in: Option<Text>,
+    /// The base that git would use, when it cannot know that work in my lane has landed.
+    pub git_base: Option<(Text, Vec<Hunk>)>,
+    /// Where those of `hunks` start that another rival reports.
+    pub echoes: HashSet<u32>,
+}
+
+/// The `merge` attribute.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Driver {
+    #[default]
+    Lines,
+    Union,
+    Whole,
+}
+
+/// Hunks that both sides made identically are in neither list.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Comparison {
+    pub conflicts: Vec<Conflict>,
+    pub mine: Vec<Hunk>,
+    pub theirs: Vec<Hunk>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Conflict {
+    /// In my text, from 0. Empty where I only deleted, or where the conflict has no lines.
+    pub lines: Range<u32>,
+    pub kind: ConflictKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ConflictKind {
+    Lines,
+    DeletedByThem,
+    DeletedByMe,
+    BothAdded,
+    /// We both changed a file that git does not merge by lines.
+    Binary,
+    /// We gave the file different new names.
+    RenamedApart,
+    /// One of us made a file where the other made a folder.
+    FileAgainstFolder,
+    /// One of us added a file to a folder that the other moved.
+    FolderMoved,
+}
+
+impl Rival {
+    /// `my_hunks` is `diff(&self.base, mine)`; `mine` is `None` when I have no such file.
+    pub fn compare(&self, mine: Option<&Text>, my_hunks: &[Hunk]) -> Comparison {
+        if let Some(stand_in) = self.rules.my_stand_in.as_ref().filter(|&stand_in| Some(stand_in) != mine) {
+            return self.compare(Some(stand_in), &diff(&self.base, stand_in));
+        }
+        let rules = &self.rules;
+        let whole = |lines: Range<u32>, kind| Comparison {
+            conflicts: vec![Conflict { lines, kind }],
+            mine: my_hunks.to_vec(),
+            theirs: self.hunks.clone(),
+        };
+        let my_first = my_hunks.first().map_or(0..0, |hunk| hunk.after.clone());
+        let i_changed = !my_hunks.is_empty();
+        match (mine, &self.theirs, rules.clash) {
+            (Some(_), _, Some(kind)) => whole(0..0, kind),
+            (None, None, _) => Comparison::default(),
+            (None, Some(_), _) if !rules.is_new && (rules.they_renamed || !self.hunks.is_empty()) => {
+                whole(0..0, ConflictKind::DeletedByMe)
+            }
+            (Some(_), None, _) if i_changed || rules.i_renamed => {
+                whole(my_first, ConflictKind::DeletedByThem)
+            }
+            (Some(mine), Some(theirs), _)
+                if rules.driver == Driver::Whole && i_changed && !self.hunks.is_empty() && mine != theirs =>
+            {
+                whole(my_first, ConflictKind::Binary)
+            }
+            (Some(mine), Some(theirs), _) => self.compare_lines(mine, my_hunks, theirs),
+            _ => Comparison { theirs: self.hunks.clone(), ..Comparison::default() },
+        }
+    }
+
+    fn compare_lines(&self, mine: &Text, my_hunks: &[Hunk], theirs: &Text) -> Comparison {
+        let rules = &self.rules;
+        let mut comparison = Comparison::default();
+        let mut conflicts = Vec::new();
+        for region in regions(my_hunks, &self.hunks).filter(|region| !region.is_agreed(mine, theirs)) {
+            let reported = comparison.theirs.len();
+            let fresh = region.theirs.iter().filter(|hunk| !rules.echoes.contains(&hunk.before.start));
+            comparison.theirs.extend(fresh.cloned());
+            comparison.mine.extend_from_slice(region.ours);
+            if region.is_contested() && comparison.theirs.len() > reported {
+                conflicts.push(region.lines_after(region.ours));
+            }
+        }
+        if let Some((git_base, their_hunks)) = rules.git_base.as_ref().filter(|_| !comparison.mine.is_empty())
+        {
+            let hunks = diff(git_base, mine);
+            let contested = regions(&hunks, their_hunks)
+                .filter(|region| region.is_contested() && !region.is_agreed(mine, theirs));
+            conflicts = contested.map(|region| region.lines_after(region.ours)).collect();
+            conflicts.retain(|lines| {
+                my_hunks.iter().any(|own| own.after.start <= lines.end && lines.start <= own.after.end)
+            });
+        }
+        if rules.driver != Driver::Union {
+            let kind = if rules.is_new { ConflictKind::BothAdded } else { ConflictKind::Lines };
+            comparison.conflicts = conflicts.into_iter().map(|lines| Conflict { lines, kind }).collect();
+        }
+        comparison
+    }
+}

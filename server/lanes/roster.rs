@@ -1,0 +1,303 @@
+//! Turns worktrees and branches into lanes.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::ancestry::Ancestry;
+use super::anchor::{Anchor, once_in};
+use super::cache::Table;
+use super::checkout::{Checkout, Operation};
+use super::course::{Course, Courses, Ground};
+use super::memo::spread;
+use super::objects::Id;
+use super::refs::{Branch, Refs};
+use super::repository::Store;
+use super::{Cache, Location};
+use crate::model::{Result, Time, limits};
+
+#[derive(Clone, Debug)]
+pub struct Lane {
+    /// Without a remote, the trunk and a worktree on it have the same name.
+    pub name: String,
+    pub kind: LaneKind,
+    pub owner: String,
+    /// Of its last own commit.
+    pub subject: Option<String>,
+    /// When its last commit was made.
+    pub moved_at: Time,
+    pub worktree: Option<Location>,
+    /// The name of the trunk lane that it lands on. Empty if it has none.
+    pub trunk: String,
+    pub bot: bool,
+    pub(super) course: Arc<Course>,
+    /// The full name of its ref.
+    pub(super) branch: Option<String>,
+    /// Whether its worktree's files are its work. They are not while git steps through other commits there.
+    pub(super) has_files: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LaneKind {
+    Worktree,
+    Branch,
+    Trunk,
+}
+
+/// Something that could not be compared, or only in part.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trouble {
+    pub lane: String,
+    pub message: String,
+    /// Whether a collision with my lane may be hidden behind it.
+    pub incomplete: bool,
+}
+
+/// The lanes at one state of the refs.
+pub(super) struct Roster {
+    pub me: Arc<Lane>,
+    pub lanes: Vec<Arc<Lane>>,
+    pub troubles: Vec<Trouble>,
+    pub courses: Arc<Courses>,
+    anchors: OnceLock<Table<Option<Anchor>>>,
+}
+
+/// What a roster is made from.
+pub(super) struct Muster<'a> {
+    pub store: &'a Store,
+    pub refs: &'a Refs,
+    pub trunks: &'a [Branch],
+    pub courses: Arc<Courses>,
+    pub is_shallow: bool,
+}
+
+const BOTS: [&str; 6] =
+    ["dependabot", "renovate", "pre-commit-ci", "github-actions", "snyk-", "release-please"];
+
+impl Lane {
+    /// Whether the two lanes have one trunk, so that their work can collide.
+    pub fn is_comparable_to(&self, other: &Self) -> bool {
+        self.course.ground == other.course.ground
+    }
+
+    /// Tells lanes apart where names do not.
+    pub fn id(&self) -> String {
+        match (&self.worktree, self.kind) {
+            (Some(location), _) => format!("worktree:{}", location.id()),
+            (None, LaneKind::Trunk) => format!("trunk:{}", self.name),
+            (None, _) => format!("branch:{}", self.name),
+        }
+    }
+
+    pub(super) fn files(&self) -> Option<&Location> {
+        self.worktree.as_ref().filter(|_| self.has_files)
+    }
+}
+
+impl Trouble {
+    pub(super) fn new(lane: &str, message: impl ToString, incomplete: bool) -> Self {
+        Self { lane: lane.into(), message: message.to_string(), incomplete }
+    }
+}
+
+impl Roster {
+    pub fn anchors(&self, cache: &Cache) -> &Table<Option<Anchor>> {
+        self.anchors.get_or_init(|| Table::load(cache, "anchors", self.courses.epoch))
+    }
+
+    pub fn save(&self) {
+        self.courses.save();
+        self.anchors.get().inspect(|anchors| anchors.save());
+    }
+}
+
+impl Muster<'_> {
+    pub fn roster(
+        self,
+        mine: &Checkout,
+        others: &[Checkout],
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<Roster> {
+        let me = Arc::new(self.worktree_lane(mine, true)?);
+        let mut troubles: Vec<_> =
+            self.refs.unreadable.iter().map(|error| Trouble::new("", error, true)).collect();
+        let mut keep = |name: &str, lane: Result<Option<Lane>>| {
+            lane.unwrap_or_else(|error| {
+                troubles.push(Trouble::new(name, error, true));
+                None
+            })
+        };
+        let mut lanes = vec![me.clone()];
+        for checkout in others {
+            lanes.extend(keep(&checkout.name(), self.worktree_lane(checkout, false).map(Some)).map(Arc::new));
+        }
+        for trunk in self.trunks {
+            lanes.extend(
+                keep(&trunk.short_name(), self.branch_lane(trunk, LaneKind::Trunk).map(Some)).map(Arc::new),
+            );
+        }
+        let (branches, done) = (self.branches(&lanes), AtomicUsize::new(0));
+        let found = spread(&branches, |branch| {
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, branches.len());
+            self.recent_lane(branch)
+        });
+        // A worktree, its branch and the branches of that name on remotes are one lane, as far as one holds the other.
+        let mut by_name: HashMap<&str, usize> = HashMap::new();
+        for (index, lane) in
+            lanes.clone().iter().enumerate().filter(|(_, lane)| lane.kind == LaneKind::Worktree)
+        {
+            let name = [mine]
+                .into_iter()
+                .chain(others)
+                .find(|checkout| lane.worktree.as_ref() == Some(&checkout.location));
+            by_name.extend(name.and_then(|checkout| checkout.branch.as_deref()).map(|name| (name, index)));
+        }
+        for (branch, lane) in branches.iter().zip(found) {
+            let Some(lane) = keep(&branch.short_name(), lane) else { continue };
+            let namesake = *by_name.entry(&branch.name).or_insert(lanes.len());
+            match lanes.get(namesake) {
+                Some(known) if self.supersedes(known, &lane)? => {}
+                Some(known) if known.worktree.is_none() && self.supersedes(&lane, known)? => {
+                    lanes[namesake] = lane.into()
+                }
+                _ => lanes.push(lane.into()),
+            }
+        }
+        troubles.extend(
+            others.iter().chain([mine]).filter_map(|checkout| midway(checkout, std::ptr::eq(checkout, mine))),
+        );
+        troubles.extend(lanes.iter().filter_map(|lane| self.apart(lane, &me)));
+        self.courses.save();
+        Ok(Roster { me, lanes, troubles, courses: self.courses, anchors: OnceLock::new() })
+    }
+
+    /// Local branches first. Those that are a trunk or are checked out are `taken`.
+    fn branches(&self, taken: &[Arc<Lane>]) -> Vec<Branch> {
+        let fetched = self.refs.fetched.iter().map(|(remote, branches)| (Some(remote), branches));
+        let all = [(None, &self.refs.local)].into_iter().chain(fetched).flat_map(|(remote, branches)| {
+            branches.iter().map(move |(name, &tip)| Branch {
+                remote: remote.cloned(),
+                name: name.clone(),
+                tip,
+            })
+        });
+        let taken: std::collections::HashSet<_> =
+            taken.iter().filter_map(|lane| lane.branch.as_deref()).collect();
+        all.filter(|branch| !taken.contains(branch.full_name().as_str())).collect()
+    }
+
+    fn supersedes(&self, lane: &Lane, other: &Lane) -> Result<bool> {
+        let objects = &self.store.objects;
+        let Some(tip) = other.course.tip().filter(|&tip| Some(tip) != lane.course.tip()) else {
+            return Ok(true);
+        };
+        let mut held = match lane.kind {
+            LaneKind::Trunk => Ancestry::of(lane.course.tip()),
+            _ => once_in(objects, &self.store.location, lane),
+        };
+        held.holds(objects, &*objects.commit(tip)?)
+    }
+
+    fn recent_lane(&self, branch: &Branch) -> Result<Option<Lane>> {
+        let age = Time::now().since(self.courses.committed_at(&self.store.objects, branch.tip)?);
+        if age > Duration::from_hours(24) * self.store.settings.branch_days {
+            return Ok(None);
+        }
+        let lane = self.branch_lane(branch, LaneKind::Branch)?;
+        Ok((lane.course.is_ahead || matches!(lane.course.ground, Ground::Apart(_))).then_some(lane))
+    }
+
+    fn branch_lane(&self, branch: &Branch, kind: LaneKind) -> Result<Lane> {
+        let mut lane = self.lane(branch.short_name(), &branch.name, &[branch.tip])?;
+        (lane.kind, lane.branch) = (kind, Some(branch.full_name()));
+        if kind == LaneKind::Trunk {
+            (lane.subject, lane.bot) = (Some(lane.course.credit.subject.clone()), false);
+        }
+        Ok(lane)
+    }
+
+    fn worktree_lane(&self, checkout: &Checkout, is_mine: bool) -> Result<Lane> {
+        let name = checkout.name();
+        let branch_tip = checkout.branch.as_ref().and_then(|name| self.refs.local.get(name)).copied();
+        let is_stepping = matches!(checkout.operation, Some(Operation::Rebase | Operation::Bisect));
+        let has_files = is_mine || !is_stepping;
+        let tip =
+            if has_files { checkout.detached_at.or(branch_tip) } else { branch_tip.or(checkout.detached_at) };
+        let merging = if let Some(Operation::Merge(other)) = checkout.operation { Some(other) } else { None };
+        let tips: Vec<_> = tip.into_iter().chain(merging).collect();
+        let lane = self.lane(name.clone(), &name, &tips)?;
+        let owner = self.store.user_at(&checkout.location);
+        Ok(Lane {
+            kind: LaneKind::Worktree,
+            bot: self.is_bot(&owner, &name),
+            owner,
+            worktree: Some(checkout.location.clone()),
+            branch: checkout.branch.as_ref().map(|name| format!("refs/heads/{name}")),
+            has_files,
+            ..lane
+        })
+    }
+
+    fn lane(&self, name: String, branch: &str, tips: &[Id]) -> Result<Lane> {
+        let named = self.trunks.iter().position(|trunk| trunk.name == branch);
+        let course = self.courses.of(&self.store.objects, tips, named)?;
+        Ok(Lane {
+            name,
+            kind: LaneKind::Branch,
+            owner: course.credit.author.clone(),
+            subject: course.is_ahead.then(|| course.credit.subject.clone()),
+            moved_at: course.credit.at,
+            worktree: None,
+            trunk: if let Ground::Trunk(trunk, _) = course.ground {
+                self.trunks[trunk].short_name()
+            } else {
+                String::new()
+            },
+            bot: self.is_bot(&course.credit.author, branch),
+            course,
+            branch: None,
+            has_files: false,
+        })
+    }
+
+    fn is_bot(&self, author: &str, branch: &str) -> bool {
+        let is_named = |name: &str| {
+            BOTS.iter().any(|bot| name.starts_with(bot)) || self.store.settings.bots.matches(name)
+        };
+        author.ends_with("[bot]") || is_named(author) || is_named(branch)
+    }
+
+    fn apart(&self, lane: &Lane, me: &Lane) -> Option<Trouble> {
+        let trunk = self.trunks.first()?.short_name();
+        let message = match lane.course.ground {
+            Ground::Trunk(..) => return None,
+            Ground::Unborn => format!("has no commit yet, so it is not compared with {trunk}"),
+            Ground::Apart(_) if self.is_shallow => {
+                format!(
+                    "does not meet {trunk} in this shallow clone; `git fetch --unshallow` brings the rest"
+                )
+            }
+            Ground::Apart(_) => {
+                format!("shares none of its last {} commits with {trunk}", limits::LANE_COMMITS_MAX)
+            }
+        };
+        let is_cut_off = matches!(lane.course.ground, Ground::Apart(oldest) if self.store.objects.commit(oldest).is_ok_and(|oldest| !oldest.parents.is_empty()));
+        let concerns_me = std::ptr::eq(lane, me) || (self.is_shallow && !lane.is_comparable_to(me));
+        Some(Trouble::new(&lane.name, message, is_cut_off && concerns_me))
+    }
+}
+
+fn midway(checkout: &Checkout, is_mine: bool) -> Option<Trouble> {
+    let operation = match checkout.operation? {
+        Operation::Rebase => "rebase",
+        Operation::Bisect => "bisection",
+        Operation::Merge(_) => return None,
+    };
+    let compared = if is_mine { "what is checked out now is" } else { "only its branch's commits are" };
+    Some(Trouble::new(
+        &checkout.name(),
+        format!("is in the middle of a {operation}, so {compared} compared"),
+        false,
+    ))
+}

@@ -1,0 +1,217 @@
+//! One lane's side of one file: where its own work starts, and what the file is now.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::cache::{Table, fingerprint};
+use super::course::Course;
+use super::objects::Id;
+use super::renames::{Lone, Renames, old_name, pair_up};
+use super::trace::Trace;
+use super::worktree::{is_left_out, read_index};
+use super::{Draft, Drafts, Lane, State, Survey, Text};
+use crate::model::{RepoPath, Result, Time};
+
+pub(super) struct Side {
+    pub trace: Arc<Trace>,
+    pub start: Option<Text>,
+    /// The file's name now.
+    pub path: RepoPath,
+    pub is_renamed: bool,
+    pub now: Current,
+}
+
+pub(super) struct Current {
+    pub text: Option<Text>,
+    pub state: State,
+    /// Of a change that is not committed.
+    pub changed_at: Option<Time>,
+}
+
+/// A worktree's renames as they were when one file was looked for there.
+#[derive(Clone)]
+pub(super) struct Sighting {
+    renames: Arc<Renames>,
+    /// Of the commit and of whether the file was there.
+    circumstances: (Option<Id>, bool),
+    good_until: Instant,
+}
+
+impl Side {
+    pub fn has_work(&self) -> bool {
+        self.is_renamed || self.start != self.now.text
+    }
+}
+
+impl Survey {
+    /// `origin` is the file's name where the lane forked. `None` if the lane has no own work in it.
+    pub(super) fn side(&self, lane: &Lane, origin: &RepoPath, drafts: &[Draft]) -> Result<Option<Side>> {
+        let trace = self.trace(&lane.course, origin)?;
+        if lane.files().is_none() && !trace.has_work() {
+            return Ok(None);
+        }
+        Ok(Some(self.side_of(lane, origin, trace, drafts)?).filter(Side::has_work))
+    }
+
+    pub(super) fn side_of(
+        &self,
+        lane: &Lane,
+        origin: &RepoPath,
+        trace: Arc<Trace>,
+        drafts: &[Draft],
+    ) -> Result<Side> {
+        let mut path = trace.moved_to.as_ref().unwrap_or(origin).clone();
+        let mut now = self.current(lane, &path, trace.tip, drafts)?;
+        if now.text.is_none()
+            && trace.tip.is_some()
+            && let Some(new) = self.renames_around(lane, &path, false)?.get(&path)
+        {
+            (now, path) = (self.current(lane, new, None, drafts)?, new.clone());
+        }
+        let start_path = trace.moved_to.as_ref().filter(|_| trace.move_has_landed).unwrap_or(origin);
+        Ok(Side {
+            start: self.store.objects.text_of(trace.start)?,
+            is_renamed: path != *start_path,
+            path,
+            now,
+            trace,
+        })
+    }
+
+    pub(super) fn traces(&self, path: &RepoPath) -> Result<Arc<Table<Arc<Trace>>>> {
+        let key = fingerprint(&(self.roster.courses.epoch, path));
+        self.store.traces.get_or(key, || Ok(Table::load(&self.store.cache, "traces", key).into()))
+    }
+
+    pub(super) fn trace(&self, course: &Course, path: &RepoPath) -> Result<Arc<Trace>> {
+        self.traces(path)?.get_or(course.key(), || self.store.trace(course, path).map(Arc::new))
+    }
+
+    /// The file as the lane has it now. `committed` is its blob at the lane's tip.
+    pub(super) fn current(
+        &self,
+        lane: &Lane,
+        path: &RepoPath,
+        committed: Option<Id>,
+        drafts: &[Draft],
+    ) -> Result<Current> {
+        let committed = self.store.objects.text_of(committed);
+        let unchanged = |text| Ok(Current { text, state: State::Committed, changed_at: None });
+        let Some(location) = lane.files() else { return unchanged(committed?) };
+        let committed = committed?;
+        let mut saved = self.store.saved(location, path, committed.as_ref())?;
+        match (&saved, &committed) {
+            (Some(_), None) if self.store.is_ignored(location, path)? => saved = None,
+            (None, Some(_)) => {
+                let listings = self.listings(lane);
+                let index = listings.index.get_or_init(|| read_index(&location.git_dir.join("index")));
+                if is_left_out(location, index.as_ref().map_err(Clone::clone)?, path) {
+                    return unchanged(committed);
+                }
+            }
+            _ => {}
+        }
+        let (saved, saved_at) = saved.unzip();
+        let draft =
+            Drafts::newest(drafts, location, path).filter(|_| !saved.as_ref().is_some_and(Text::stands_in));
+        let (text, state, changed_at) = match draft {
+            Some((draft, typed_at)) if Some(&draft) != saved.as_ref() => {
+                (Some(draft), State::Unsaved, Some(typed_at))
+            }
+            _ => (saved, State::Uncommitted, saved_at),
+        };
+        if text == committed { unchanged(committed) } else { Ok(Current { text, state, changed_at }) }
+    }
+
+    /// The name that the file at `path` had where the lane forked.
+    pub(super) fn origin(&self, lane: &Lane, path: &RepoPath) -> Result<RepoPath> {
+        let trace = self.trace(&lane.course, path)?;
+        if trace.fork.is_some() {
+            return Ok(path.clone());
+        }
+        let mut name = path.clone();
+        if trace.tip.is_none() {
+            let exists = lane.files().is_some_and(|location| location.file(path).exists());
+            match exists
+                .then(|| self.renames_around(lane, path, true))
+                .transpose()?
+                .as_ref()
+                .and_then(|renames| old_name(renames, path))
+            {
+                Some(old) => name = old.clone(),
+                None => return Ok(name),
+            }
+        }
+        if !lane.course.is_ahead {
+            return Ok(name);
+        }
+        let committed = self.store.renames(lane.course.fork(), lane.course.tip())?;
+        Ok(old_name(&committed, &name).unwrap_or(&name).clone())
+    }
+
+    /// Finding renames takes a whole status. While one file stays missing or new in a large worktree,
+    /// that is repeated seldom enough to take a small share of the time.
+    fn renames_around(&self, lane: &Lane, path: &RepoPath, exists: bool) -> Result<Arc<Renames>> {
+        const SLOW: Duration = Duration::from_millis(20);
+        let Some(location) = lane.files() else { return Ok(Arc::default()) };
+        let (key, circumstances) = ((location.root.clone(), path.clone()), (lane.course.tip(), exists));
+        let started = Instant::now();
+        let is_good = |seen: &Sighting| seen.circumstances == circumstances && started < seen.good_until;
+        if self.listings(lane).status.get().is_none()
+            && let Some(seen) = self.store.sightings.get(&key).filter(is_good)
+        {
+            return Ok(seen.renames);
+        }
+        let renames = self.uncommitted_renames(lane)?;
+        let good_until = started + started.elapsed().saturating_sub(SLOW) * 50;
+        self.store.sightings.put(key, Sighting { renames: renames.clone(), circumstances, good_until });
+        Ok(renames)
+    }
+
+    pub(super) fn uncommitted_renames(&self, lane: &Lane) -> Result<Arc<Renames>> {
+        let Some(location) = lane.files() else { return Ok(Arc::default()) };
+        let find = || {
+            let (mut deleted, mut new_paths) = (Vec::new(), Vec::new());
+            for path in self.status(lane)?.iter() {
+                match self.store.objects.blob(lane.course.tip(), path)? {
+                    None => new_paths.push(path.clone()),
+                    Some(_)
+                        if location
+                            .file(path)
+                            .symlink_metadata()
+                            .is_ok_and(|metadata| !metadata.is_dir()) => {}
+                    Some(blob) => deleted.push(Lone::new(path.clone(), &self.store.objects.text(blob)?)),
+                }
+            }
+            let mut added = Vec::new();
+            for path in new_paths.into_iter().filter(|_| !deleted.is_empty()) {
+                added
+                    .extend(self.store.saved(location, &path, None)?.map(|(text, _)| Lone::new(path, &text)));
+            }
+            Ok(pair_up(deleted, added).into())
+        };
+        self.listings(lane).uncommitted_renames.get_or_init(find).clone()
+    }
+
+    /// When the lane first changed the file. A worktree's first sighting is recorded, so that neither
+    /// a later save nor a commit changes who was first.
+    pub(super) fn since(&self, lane: &Lane, origin: &RepoPath, side: &Side) -> Option<Time> {
+        const KIND: &str = "since";
+        let committed = side.trace.last.as_ref().map(|&(_, since)| since);
+        if lane.worktree.is_none() {
+            return committed;
+        }
+        let (cache, key) = (&self.store.cache, fingerprint(&(lane.id(), &lane.name, origin)).to_le_bytes());
+        let recorded = cache.get::<(Option<Id>, Time)>(KIND, &key);
+        if !side.has_work() {
+            recorded.inspect(|_| cache.remove(KIND, &key));
+            return None;
+        }
+        let seen = recorded.filter(|&(start, _)| start == side.trace.start).map(|(_, seen)| seen);
+        seen.into_iter().chain(committed).min().or_else(|| {
+            let seen = side.now.changed_at.unwrap_or_else(Time::now);
+            cache.put(KIND, &key, &(side.trace.start, seen));
+            Some(seen)
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! The lanes at one moment, and any file as one of them has it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+
+use super::renames::Renames;
+use super::repository::Store;
+use super::roster::Roster;
+use super::{Drafts, Lane, Text, Trouble};
+use crate::model::{Error, ErrorCode, RepoPath, Result, Time};
+
+pub struct Survey {
+    pub me: Arc<Lane>,
+    /// Mine, the other worktrees, the trunks, then branches. A branch whose work has all landed by
+    /// a squash or a rebase is still here, with no changed paths.
+    pub lanes: Vec<Arc<Lane>>,
+    pub troubles: Vec<Trouble>,
+    pub fetched_at: Option<Time>,
+    pub(super) store: Arc<Store>,
+    pub(super) roster: Arc<Roster>,
+    findings: Mutex<HashMap<String, Arc<Listings>>>,
+}
+
+/// What takes a look at a whole lane, and so is done once in a survey.
+#[derive(Default)]
+pub(super) struct Listings {
+    pub index: OnceLock<Result<gix::index::File>>,
+    pub status: OnceLock<Result<Arc<BTreeSet<RepoPath>>>>,
+    pub uncommitted_renames: OnceLock<Result<Arc<Renames>>>,
+    pub changed_paths: OnceLock<Result<Arc<Vec<RepoPath>>>>,
+}
+
+impl Survey {
+    pub(super) fn new(
+        store: Arc<Store>,
+        roster: Arc<Roster>,
+        mut troubles: Vec<Trouble>,
+        fetched_at: Option<Time>,
+    ) -> Self {
+        troubles.extend_from_slice(&roster.troubles);
+        let (me, lanes) = (roster.me.clone(), roster.lanes.clone());
+        Self { me, lanes, troubles, fetched_at, store, roster, findings: Mutex::default() }
+    }
+
+    /// Any file as `lane` has it, saved or not.
+    pub fn read(&self, lane: &Lane, path: &RepoPath) -> Result<Option<Text>> {
+        let committed = self.store.objects.blob(lane.course.tip(), path)?;
+        match self.current(lane, path, committed, &Drafts::live(&self.store.location))?.text {
+            Some(text) if text.stands_in() => {
+                Err(Error::new(ErrorCode::NotText, format!("{path} is binary or too large")))
+            }
+            text => Ok(text),
+        }
+    }
+
+    /// All files that `lane` has, in order.
+    pub fn paths(&self, lane: &Lane) -> Result<Vec<RepoPath>> {
+        let mut paths: BTreeSet<_> =
+            self.store.objects.differences(None, lane.course.tip())?.into_keys().collect();
+        if let Some(location) = lane.files() {
+            for path in self.status(lane)?.iter() {
+                if location.file(path).symlink_metadata().is_ok_and(|metadata| !metadata.is_dir()) {
+                    paths.insert(path.clone());
+                } else {
+                    paths.remove(path);
+                }
+            }
+            paths.extend(Drafts::paths(location));
+        }
+        Ok(paths.into_iter().collect())
+    }
+
+    /// The name that `lane` has given to a file, committed or not.
+    pub fn renamed_to(&self, lane: &Lane, path: &RepoPath) -> Option<RepoPath> {
+        let side = self.side(lane, path, &Drafts::live(&self.store.location)).ok()??;
+        (side.path != *path).then_some(side.path)
+    }
+
+    pub(super) fn listings(&self, lane: &Lane) -> Arc<Listings> {
+        self.findings.lock().entry(lane.id()).or_default().clone()
+    }
+
+    pub(super) fn status(&self, lane: &Lane) -> Result<Arc<BTreeSet<RepoPath>>> {
+        let Some(location) = lane.files() else { return Ok(Arc::default()) };
+        self.listings(lane)
+            .status
+            .get_or_init(|| self.store.status(location, lane.course.tip()).map(Arc::new))
+            .clone()
+    }
+}

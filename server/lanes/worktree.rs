@@ -1,0 +1,190 @@
+//! A worktree's files, as git would store them.
+
+use std::collections::BTreeSet;
+use std::fs::{self, Metadata};
+use std::io::{self, Read};
+use std::path::Path;
+
+use gix::bstr::ByteSlice;
+use gix::index::entry::{Flags, Stat};
+use gix::status::{UntrackedFiles, tree_index::TrackRenames};
+use gix::worktree::IndexPersistedOrInMemory;
+
+use super::attributes::no_index;
+use super::objects::{Differences, Id, is_opaque};
+use super::repository::Store;
+use super::{Location, Text};
+use crate::model::{ErrorCode, OrError, RepoPath, Result, Time, limits};
+
+pub(super) enum Saved {
+    File(Vec<u8>),
+    Link(Vec<u8>),
+    Oversized,
+}
+
+/// Follows no link and opens nothing but a regular file.
+pub(super) fn read_saved(location: &Location, path: &RepoPath) -> Result<Option<(Saved, Metadata)>> {
+    let file = location.file(path);
+    let read = || {
+        let metadata = fs::symlink_metadata(&file)?;
+        let mut folders = file.ancestors().skip(1).take(path.as_str().matches('/').count());
+        let saved = if folders.any(Path::is_symlink) {
+            return Ok(None);
+        } else if metadata.is_symlink() {
+            Saved::Link(fs::read_link(&file)?.into_os_string().into_encoded_bytes())
+        } else if !metadata.is_file() {
+            return Ok(None);
+        } else if metadata.len() > limits::FILE_BYTES_MAX as u64 {
+            Saved::Oversized
+        } else {
+            Saved::File(fs::read(&file)?)
+        };
+        io::Result::Ok(Some((saved, metadata)))
+    };
+    match read() {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        read => read.or_error(ErrorCode::Io, format_args!("read {}", file.display())),
+    }
+}
+
+impl Store {
+    /// The saved file and when it was saved. `committed` is the text that it was checked out with.
+    pub fn saved(
+        &self,
+        location: &Location,
+        path: &RepoPath,
+        committed: Option<&Text>,
+    ) -> Result<Option<(Text, Time)>> {
+        let Some((saved, metadata)) = read_saved(location, path)? else { return Ok(None) };
+        let saved_at = metadata.modified().map_or_else(|_| Time::now(), Time::from);
+        let text = match saved {
+            Saved::Link(target) => Text::new(target)?,
+            Saved::Oversized => {
+                let identity = format_args!("{} bytes saved at {}", metadata.len(), saved_at.0);
+                self.as_indexed(location, path)?.unwrap_or_else(|| Text::stand_in(identity))
+            }
+            Saved::File(bytes) if committed.is_some_and(|committed| committed.bytes() == bytes) => {
+                committed.cloned().unwrap_or_default()
+            }
+            Saved::File(bytes) => self.cleaned(location, path, bytes, committed)?,
+        };
+        Ok(Some((text, saved_at)))
+    }
+
+    fn cleaned(
+        &self,
+        location: &Location,
+        path: &RepoPath,
+        mut bytes: Vec<u8>,
+        committed: Option<&Text>,
+    ) -> Result<Text> {
+        let attributes = self.attributes(path);
+        if attributes.filtered
+            && let Some(text) = self.as_indexed(location, path)?
+        {
+            return Ok(text);
+        }
+        if attributes.reencoded {
+            bytes = self.objects.with_git(|git| reencode(&at_worktree(git, location)?, path, &bytes))?;
+        }
+        if is_opaque(&bytes) || (attributes.filtered && committed.is_some_and(Text::stands_in)) {
+            return Ok(Text::stand_in(Id::of_blob(&bytes)?));
+        }
+        Text::new(bytes)
+    }
+
+    /// What the index holds for a file that has not been touched since git last saw it.
+    fn as_indexed(&self, location: &Location, path: &RepoPath) -> Result<Option<Text>> {
+        let index = read_index(&location.git_dir.join("index"))?;
+        let metadata = gix::index::fs::Metadata::from_path_no_follow(&location.file(path));
+        let now = metadata.ok().and_then(|metadata| Stat::from_fs(&metadata).ok()).unwrap_or_default();
+        let entry = index
+            .entry_by_path(path.to_git().as_bstr())
+            .filter(|entry| (entry.stat.mtime, entry.stat.size) == (now.mtime, now.size));
+        self.objects.text_of(entry.map(|entry| entry.id.into()))
+    }
+
+    /// How an index differs from `head`.
+    pub fn index_differences(&self, head: Option<Id>, index: &gix::index::State) -> Result<Differences> {
+        let mut differences = self.objects.differences(None, head)?;
+        differences.values_mut().for_each(|blobs| blobs.reverse());
+        for entry in index.entries() {
+            let name = entry.path(index);
+            let Ok(path) = RepoPath::from_git(name.strip_suffix(b"/").unwrap_or(name)) else { continue };
+            if entry.mode.is_sparse() {
+                differences.retain(|file, _| !path.contains(file));
+            } else if !entry.mode.is_submodule() && !entry.flags.contains(Flags::INTENT_TO_ADD) {
+                differences.entry(path).or_default()[1] = Some(entry.id.into());
+            }
+        }
+        differences.retain(|_, [before, after]| before != after);
+        Ok(differences)
+    }
+
+    /// The paths at which the index or the files may differ from `head`, untracked ones included.
+    pub fn status(&self, location: &Location, head: Option<Id>) -> Result<BTreeSet<RepoPath>> {
+        let index = read_index(&location.git_dir.join("index"))?;
+        let tree = self.objects.tree_of(head)?.map_or(gix::hash::Kind::Sha1.empty_tree(), Id::to_git);
+        let git = self.objects.with_git(|git| at_worktree(git, location))?;
+        let list = || {
+            let status = git
+                .status(gix::progress::Discard)?
+                .index(IndexPersistedOrInMemory::InMemory(index))
+                .head_tree(tree);
+            let status = status
+                .untracked_files(UntrackedFiles::Files)
+                .index_worktree_submodules(None)
+                .index_worktree_rewrites(None);
+            let items = status.tree_index_track_renames(TrackRenames::Disabled).into_iter(None)?;
+            items
+                .filter_map(|item| item.map(|item| RepoPath::from_git(item.location()).ok()).transpose())
+                .collect::<gix::Result<_>>()
+        };
+        list().or_error(ErrorCode::Git, format_args!("list the changes in {}", location.root.display()))
+    }
+}
+
+/// Whether a sparse checkout leaves `path` out, so that its absence is no deletion.
+pub(super) fn is_left_out(location: &Location, index: &gix::index::State, path: &RepoPath) -> bool {
+    let name = path.to_git();
+    // A sparse index has one entry, which ends in a slash, for a whole folder.
+    let mut names = name.find_iter("/").map(|slash| &name[..=slash]).chain([&name[..]]);
+    let is_skipped = |name: &[u8]| {
+        index.entry_by_path(name.as_bstr()).is_some_and(|entry| entry.flags.contains(Flags::SKIP_WORKTREE))
+    };
+    // A worktree made with `--no-checkout`, or still being made, has no index and no files.
+    names.any(is_skipped) || !location.git_dir.join("index").exists()
+}
+
+pub(super) fn read_index(file: &Path) -> Result<gix::index::File> {
+    let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
+    gix::index::File::at_or_default(file, gix::hash::Kind::Sha1, true, options)
+        .or_error(ErrorCode::Git, format_args!("read {}", file.display()))
+}
+
+/// The same repository, looking at the files of `location`.
+pub(super) fn at_worktree(git: &gix::Repository, location: &Location) -> Result<gix::Repository> {
+    let mut git = git.clone();
+    git.set_workdir(location.root.clone())
+        .or_error(ErrorCode::Io, format_args!("open {}", location.root.display()))?;
+    Ok(git)
+}
+
+/// Applies `working-tree-encoding`.
+fn reencode(git: &gix::Repository, path: &RepoPath, bytes: &[u8]) -> Result<Vec<u8>> {
+    let convert = || -> Result<_, Box<dyn std::error::Error>> {
+        let (index, mut converted) = (no_index(), Vec::new());
+        let stack = git.attributes_only(
+            &index,
+            gix::worktree::stack::state::attributes::Source::WorktreeThenIdMapping,
+        )?;
+        let mut pipeline = gix::filter::Pipeline::new(git, stack.detach())?;
+        pipeline
+            .convert_to_git(bytes, &path.to_git().to_path_lossy(), &index)?
+            .read_to_end(&mut converted)?;
+        Ok(converted)
+    };
+    convert().or_error(ErrorCode::Git, format_args!("decode {path}"))
+}
