@@ -10,23 +10,33 @@ use crate::model::{Result, Time, limits};
 pub(super) struct Ancestry {
     reached: HashSet<Id>,
     frontier: BinaryHeap<(Time, Id)>,
+    /// The times of the last commits passed. As in git, the walk ends only after several that are too old.
+    last_passed: [Time; 5],
 }
 
 impl Ancestry {
     pub fn of(tips: impl IntoIterator<Item = Id>) -> Self {
         let reached: HashSet<_> = tips.into_iter().collect();
-        Self { frontier: reached.iter().map(|&tip| (Time(i64::MAX), tip)).collect(), reached }
+        Self {
+            frontier: reached.iter().map(|&tip| (Time(i64::MAX), tip)).collect(),
+            reached,
+            last_passed: [Time(i64::MAX); 5],
+        }
     }
 
-    /// A wrong clock can hide a commit behind an older child, until a later question walks past that.
+    /// A long run of wrong clocks can hide a commit, until a later question walks past that.
     pub fn holds(&mut self, objects: &Objects, commit: &Commit) -> Result<bool> {
         while !self.reached.contains(&commit.id) {
-            let Some(&(_, newest)) = self.frontier.peek().filter(|(time, _)| *time >= commit.credit.at)
-            else {
+            let is_in_reach =
+                |time: &Time| self.last_passed.iter().chain([time]).any(|&time| time >= commit.credit.at);
+            let Some(&(_, newest)) = self.frontier.peek().filter(|(time, _)| is_in_reach(time)) else {
                 return Ok(false);
             };
-            let parents = objects.parents(&*objects.commit(newest)?)?;
+            let newest = objects.commit(newest)?;
+            let parents = objects.parents(&newest)?;
             self.frontier.pop();
+            self.last_passed.rotate_right(1);
+            self.last_passed[0] = newest.credit.at;
             for parent in parents {
                 if self.reached.insert(parent.id) {
                     self.frontier.push((parent.credit.at, parent.id));

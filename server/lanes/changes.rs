@@ -128,6 +128,7 @@ impl Survey {
                 && !trace.has_work()
             {
                 paths.remove(path);
+                trace.moved_to.inspect(|new| drop(paths.take(new)));
             }
         }
         self.store.cache.put("paths", &key, &paths);

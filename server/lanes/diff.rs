@@ -3,11 +3,12 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use gix::diff::blob::{Algorithm, Diff, InternedInput};
+use gix::diff::blob::InternedInput;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Text;
+use super::histogram::histogram;
 
 /// Lines count from 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -33,7 +34,7 @@ pub fn diff(before: &Text, after: &Text) -> Vec<Hunk> {
     input.reserve(before.line_count(), after.line_count());
     input.update_before((0..before.line_count()).map(|line| before.lines(line..line + 1)));
     input.update_after((0..after.line_count()).map(|line| after.lines(line..line + 1)));
-    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    let mut diff = histogram(&input);
     diff.postprocess_no_heuristic(&input);
     diff.hunks()
         .map(|hunk| Hunk {

@@ -12,6 +12,7 @@ mod checkout;
 mod course;
 mod diff;
 mod drafts;
+mod histogram;
 mod location;
 mod memo;
 mod merge;

@@ -1,6 +1,6 @@
 //! Commits, trees and blobs, read once and remembered by id.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
@@ -157,6 +157,15 @@ impl Objects {
 
     pub fn blob(&self, commit: Option<Id>, path: &RepoPath) -> Result<Option<Id>> {
         Ok(self.entry(commit, path)?.and_then(Entry::file))
+    }
+
+    /// A tree's files and folders by name; a folder's name ends in a slash.
+    pub fn listing(&self, tree: Option<Id>) -> Result<HashMap<Vec<u8>, Id>> {
+        let named = |entry: EntryRef<'_>| match Entry::of(entry)? {
+            Entry::File(id) => Some((entry.filename.to_vec(), id)),
+            Entry::Folder(id) => Some(([entry.filename.as_bytes(), b"/"].concat(), id)),
+        };
+        Ok(entries(&self.tree(tree)?).filter_map(named).collect())
     }
 
     pub fn differences(&self, before: Option<Id>, after: Option<Id>) -> Result<Differences> {

@@ -69,6 +69,9 @@ impl Survey {
             (now, path) = (self.current(lane, new, None, drafts)?, new.clone());
         }
         let start_path = trace.moved_to.as_ref().filter(|_| trace.move_has_landed).unwrap_or(origin);
+        if now.text.is_none() {
+            path = start_path.clone();
+        }
         Ok(Side {
             start: self.store.objects.text_of(trace.start)?,
             is_renamed: path != *start_path,

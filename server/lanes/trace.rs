@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::ancestry::Ancestry;
 use super::course::{Course, Ground};
 use super::merge::regions;
 use super::objects::{Commit, Credit, Id};
@@ -42,7 +43,7 @@ pub(super) struct TrunkLog {
 }
 
 struct Step {
-    at: Time,
+    commit: Arc<Commit>,
     before: Option<Id>,
     after: Option<Id>,
     shapes: HashSet<Shape>,
@@ -152,22 +153,33 @@ impl Store {
             return Ok(None);
         };
         let text = |blob| self.objects.text_of(blob).map(Option::unwrap_or_default);
+        let since = course.forked_at.max(begun - CLOCK_ERROR);
+        let mut forked = Ancestry::of(course.fork());
+        let mut news = |name: &RepoPath| {
+            let mut steps = self.trunk_steps(trunk, name, since)?;
+            while let Some(oldest) = steps.last()
+                && forked.holds(&self.objects, &oldest.commit)?
+            {
+                steps.pop();
+            }
+            Result::<_>::Ok(steps)
+        };
+        let mut in_place = news(path)?;
+        if trace.fork.is_some()
+            && in_place.first().is_some_and(|step| step.after.is_none())
+            && let Some(new) = self.renames(course.fork(), Some(trunk))?.get(path)
+        {
+            // The trunk moved the file, and so did not delete it.
+            in_place.splice(..1, news(new)?);
+        }
+        let moved = trace.moved_to.as_ref().map(news).transpose()?.unwrap_or_default();
         for (index, version) in versions.iter().enumerate() {
-            let name = trace.moved_to.as_ref().filter(|_| version.is_moved).unwrap_or(path);
-            let mut steps = self.trunk_steps(trunk, name, course.forked_at.max(begun - CLOCK_ERROR))?;
-            // What led up to the fork is not news.
-            steps.truncate(
-                steps
-                    .iter()
-                    .rposition(|step| {
-                        step.after == trace.fork && !version.is_moved && step.at <= course.forked_at
-                    })
-                    .unwrap_or(steps.len()),
-            );
+            let steps = if version.is_moved { &moved } else { &in_place };
             if steps.iter().any(|step| step.after == version.blob) {
                 return Ok(Some(index));
             }
-            if steps.is_empty() || version.blob.is_none() || version.blob == trace.fork {
+            if steps.is_empty() || version.blob.is_none() || (version.blob == trace.fork && !version.is_moved)
+            {
                 continue;
             }
             let (base, work) = (text(trace.fork)?, text(version.blob)?);
@@ -208,11 +220,11 @@ impl Store {
                 // A partial clone lacks most old blobs. Those steps can still match by id.
                 let text = |blob| objects.text_of(blob).ok().flatten().unwrap_or_default();
                 let shapes = diff(&text(before), &text(after)).iter().map(shape).collect();
-                log.steps.push(Step { at: commit.credit.at, before, after, shapes }.into());
+                log.steps.push(Step { commit, before, after, shapes }.into());
             }
             log.next = parent;
         }
-        Ok(log.steps.iter().take_while(|step| step.at >= since).cloned().collect())
+        Ok(log.steps.iter().take_while(|step| step.commit.credit.at >= since).cloned().collect())
     }
 
     /// The trunk's last commit that changed a file, looking through merges to the work itself.

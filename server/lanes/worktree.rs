@@ -7,7 +7,7 @@ use std::path::Path;
 
 use gix::bstr::ByteSlice;
 use gix::index::entry::{Flags, Stat};
-use gix::status::{UntrackedFiles, tree_index::TrackRenames};
+use gix::status::UntrackedFiles;
 use gix::worktree::IndexPersistedOrInMemory;
 
 use super::attributes::no_index;
@@ -108,39 +108,65 @@ impl Store {
 
     /// How an index differs from `head`.
     pub fn index_differences(&self, head: Option<Id>, index: &gix::index::State) -> Result<Differences> {
-        let mut differences = self.objects.differences(None, head)?;
-        differences.values_mut().for_each(|blobs| blobs.reverse());
-        for entry in index.entries() {
-            let name = entry.path(index);
-            let Ok(path) = RepoPath::from_git(name.strip_suffix(b"/").unwrap_or(name)) else { continue };
-            if entry.mode.is_sparse() {
-                differences.retain(|file, _| !path.contains(file));
-            } else if !entry.mode.is_submodule() && !entry.flags.contains(Flags::INTENT_TO_ADD) {
-                differences.entry(path).or_default()[1] = Some(entry.id.into());
+        let mut differences = Differences::new();
+        let mut folders = vec![(Vec::new(), self.objects.tree_of(head)?, index.tree(), index.entries())];
+        while let Some((folder, tree, summary, mut entries)) = folders.pop() {
+            // Git notes the tree that each folder of the index would make, until something in it is staged.
+            if summary.is_some_and(|summary| summary.num_entries.is_some() && Some(summary.id.into()) == tree)
+            {
+                continue;
+            }
+            let mut committed = self.objects.listing(tree)?;
+            let mut note = |name: &[u8], blobs: [Option<Id>; 2]| {
+                let path = (blobs[0] != blobs[1]).then(|| RepoPath::from_git(&[&folder, name].concat()).ok());
+                differences.extend(path.flatten().map(|path| (path, blobs)));
+            };
+            while let Some(entry) = entries.first() {
+                let rest = &entry.path(index)[folder.len()..];
+                let name = rest.find_byte(b'/').map_or(rest, |slash| &rest[..=slash]);
+                let before = committed.remove(name.as_bytes());
+                let Some(subfolder) = name.strip_suffix(b"/") else {
+                    let is_file = !entry.mode.is_submodule() && !entry.flags.contains(Flags::INTENT_TO_ADD);
+                    note(name, [before, is_file.then(|| entry.id.into())]);
+                    entries = &entries[1..];
+                    continue;
+                };
+                let prefix = [&folder, name.as_bytes()].concat();
+                let (inside, later) =
+                    entries.split_at(entries.partition_point(|entry| entry.path(index).starts_with(&prefix)));
+                entries = later;
+                if !(entry.mode.is_sparse() && rest == name) {
+                    let summary = summary
+                        .and_then(|summary| summary.children.iter().find(|child| *child.name == *subfolder));
+                    folders.push((prefix, before, summary, inside));
+                }
+            }
+            for (name, id) in committed {
+                if name.ends_with(b"/") {
+                    folders.push(([&folder[..], &name].concat(), Some(id), None, &[]))
+                } else {
+                    note(&name, [Some(id), None])
+                }
             }
         }
-        differences.retain(|_, [before, after]| before != after);
         Ok(differences)
     }
 
     /// The paths at which the index or the files may differ from `head`, untracked ones included.
     pub fn status(&self, location: &Location, head: Option<Id>) -> Result<BTreeSet<RepoPath>> {
         let index = read_index(&location.git_dir.join("index"))?;
-        let tree = self.objects.tree_of(head)?.map_or(gix::hash::Kind::Sha1.empty_tree(), Id::to_git);
+        let staged = self.index_differences(head, &index)?.into_keys();
         let git = self.objects.with_git(|git| at_worktree(git, location))?;
         let list = || {
-            let status = git
-                .status(gix::progress::Discard)?
-                .index(IndexPersistedOrInMemory::InMemory(index))
-                .head_tree(tree);
+            let status = git.status(gix::progress::Discard)?.index(IndexPersistedOrInMemory::InMemory(index));
             let status = status
                 .untracked_files(UntrackedFiles::Files)
                 .index_worktree_submodules(None)
                 .index_worktree_rewrites(None);
-            let items = status.tree_index_track_renames(TrackRenames::Disabled).into_iter(None)?;
-            items
-                .filter_map(|item| item.map(|item| RepoPath::from_git(item.location()).ok()).transpose())
-                .collect::<gix::Result<_>>()
+            let items = status.into_index_worktree_iter(None)?;
+            let unstaged = items
+                .filter_map(|item| item.map(|item| RepoPath::from_git(item.rela_path()).ok()).transpose());
+            unstaged.chain(staged.map(Ok)).collect::<gix::Result<_>>()
         };
         list().or_error(ErrorCode::Git, format_args!("list the changes in {}", location.root.display()))
     }

@@ -1,0 +1,244 @@
+//! Trunks, landings, stacks, rewritten history and remotes.
+
+use super::*;
+
+/// A clone with its own user, whose `origin` is the sandbox's repository.
+fn clone(sandbox: &Sandbox, name: &str) -> Worktree {
+    sandbox.main.git(&["clone", "-q", ".", &format!("../{name}")]);
+    let clone = sandbox.folder(name);
+    clone.set_user(name);
+    clone
+}
+
+fn squash(trunk: &Worktree, branch: &str) {
+    trunk.git(&["merge", "-q", "--squash", branch]);
+    trunk.commit("Land it");
+}
+
+#[test]
+fn landed_work_is_the_trunks_until_i_take_it_in_however_it_landed() {
+    let merge = |trunk: &Worktree, branch: &str| drop(trunk.git(&["merge", "-q", "--no-ff", branch]));
+    let rebase = |trunk: &Worktree, branch: &str| drop(trunk.git(&["cherry-pick", &format!("..{branch}")]));
+    for land in [merge, squash, rebase] {
+        let (sandbox, me, ana) = pair();
+        ana.change("three", "3");
+        ana.change("3", "III");
+        ana.change("six", "6");
+        sandbox.main.change("ten", "10");
+        land(&sandbox.main, "ana");
+        me.edit(FILE, "three", "drei");
+        assert_eq!(me.sees(FILE), ["main conflicts: Lines 2..3"]);
+        me.git(&["reset", "-q", "--hard", "main"]);
+        assert_eq!(me.sees(FILE), NOTHING);
+        sandbox.main.change("III", "tres");
+        me.git(&["merge", "-q", "main"]);
+        me.edit(FILE, "tres", "drei");
+        assert_eq!(me.sees(FILE), NOTHING);
+        assert_eq!(me.changed_in("ana"), NOTHING);
+        assert_eq!(ana.sees(FILE), ["main changed 2..3, 9..10", "me changed 2..3"]);
+    }
+}
+
+#[test]
+fn work_that_landed_through_a_resolved_conflict_has_landed() {
+    let (sandbox, me, ana) = pair();
+    ana.change("one", "import a\none");
+    sandbox.main.change("one", "import b\none");
+    sandbox.main.change("one", "import a\none");
+    me.git(&["merge", "-q", "main"]);
+    assert_eq!(me.sees(FILE), NOTHING);
+}
+
+#[test]
+fn only_work_after_a_squash_is_still_theirs() {
+    let (sandbox, me, ana) = pair();
+    ana.change("three", "3");
+    squash(&sandbox.main, "ana");
+    ana.change("ten", "10");
+    me.git(&["merge", "-q", "main"]);
+    me.edit(FILE, "3", "drei");
+    assert_eq!(me.sees(FILE), ["ana changed 9..10"]);
+}
+
+#[test]
+fn the_trunks_changes_are_blamed_on_neither_of_two_lanes() {
+    let (sandbox, old, new) = pair();
+    sandbox.main.change("one\ntwo", "1\n1.5\n2");
+    new.git(&["merge", "-q", "main"]);
+    old.edit(FILE, "six", "6");
+    new.edit(FILE, "ten", "10");
+    assert_eq!(old.sees(FILE), ["main changed 0..2", "ana changed 9..10"]);
+    assert_eq!(new.sees(FILE), ["me changed 6..7"]);
+    new.edit(FILE, "six", "sechs");
+    assert_eq!(old.sees(FILE), ["main changed 0..2", "ana conflicts: Lines 5..6"]);
+    assert_eq!(new.sees(FILE), ["me conflicts: Lines 6..7"]);
+}
+
+#[test]
+fn the_trunk_names_the_author_of_the_work_and_not_of_the_merge() {
+    let (sandbox, me, ana) = pair();
+    ana.change("three", "3");
+    sandbox.main.git(&["merge", "-q", "--no-ff", "ana"]);
+    sandbox.main.commit("Something else");
+    let rival = &me.view(FILE).rivals[0];
+    assert_eq!((rival.who.as_str(), rival.why.as_deref()), ("ana", Some("Make three 3")));
+}
+
+#[test]
+fn a_stacked_lane_may_edit_its_parents_lines_until_the_parent_does() {
+    let (_sandbox, me, ana) = pair();
+    ana.change("three", "3");
+    me.git(&["merge", "-q", "ana"]);
+    me.change("3", "drei");
+    assert_eq!(me.sees(FILE), NOTHING);
+    assert_eq!(ana.sees(FILE), ["me changed 2..3"]);
+    let survey = me.survey();
+    assert_eq!(survey.changes(lane(&survey, "ana"), &survey.me).unwrap(), []);
+    ana.edit(FILE, "3", "III");
+    assert_eq!(me.sees(FILE), ["ana conflicts: Lines 2..3"]);
+}
+
+#[test]
+fn an_amended_or_rebased_parent_counts_only_for_what_it_changed_again() {
+    let (sandbox, me, ana) = pair();
+    ana.change("three", "3");
+    me.git(&["merge", "-q", "ana"]);
+    me.change("3", "drei");
+    ana.edit(FILE, "ten", "10");
+    ana.git(&["commit", "-qa", "--amend", "-m", "Amended"]);
+    assert_eq!(me.sees(FILE), ["ana changed 9..10"]);
+    sandbox.main.change("one", "0\n1");
+    ana.git(&["rebase", "-q", "main"]);
+    assert_eq!(me.sees(FILE), ["main changed 0..1", "ana changed 9..10"]);
+    assert_eq!(ana.sees(FILE), ["me changed 3..4"]);
+    ana.edit(FILE, "3", "III");
+    assert_eq!(me.sees(FILE)[1], "ana conflicts: Lines 2..3");
+}
+
+#[test]
+fn a_lane_that_dropped_my_commits_has_not_undone_them() {
+    let (_sandbox, me, ana) = pair();
+    me.change("three", "3");
+    ana.git(&["merge", "-q", "me"]);
+    ana.git(&["reset", "-q", "--hard", "main"]);
+    ana.change("ten", "10");
+    me.edit(FILE, "3", "drei");
+    assert_eq!(me.sees(FILE), ["ana changed 9..10"]);
+}
+
+#[test]
+fn a_stack_on_a_squashed_branch_gets_the_rebase_that_works() {
+    let (sandbox, me, ana) = pair();
+    ana.change("three", "3");
+    ana.write("other", "other\n");
+    ana.commit("Add another file");
+    me.git(&["merge", "-q", "ana"]);
+    me.change("3", "drei");
+    squash(&sandbox.main, "ana");
+    assert_eq!(me.sees(FILE), ["main conflicts: Lines 2..3"]);
+    assert_eq!(me.changed_in("me"), [FILE]);
+    let advice = me.view(FILE).rivals[0].advice.clone().unwrap();
+    assert_eq!(advice, format!("git rebase --onto main {}", me.git(&["rev-parse", "--short=12", "ana"])));
+    me.git(&advice.split(' ').skip(1).collect::<Vec<_>>());
+    assert_eq!(me.sees(FILE), NOTHING);
+}
+
+#[test]
+fn my_own_upstream_is_my_lane_until_someone_else_pushes_to_it() {
+    let sandbox = Sandbox::new(&[(FILE, WORDS)]);
+    let (me, ana) = (clone(&sandbox, "me"), clone(&sandbox, "ana"));
+    me.git(&["switch", "-qc", "topic"]);
+    me.change("three", "3");
+    me.git(&["push", "-qu", "origin", "topic"]);
+    me.edit(FILE, "3", "drei");
+    me.git(&["commit", "-qa", "--amend", "-m", "Amended"]);
+    assert_eq!(me.lanes(), ["topic", "origin/main"]);
+    ana.git(&["pull", "-q", "origin", "topic"]);
+    ana.change("ten", "10");
+    ana.git(&["push", "-q", "origin", "HEAD:topic"]);
+    me.git(&["fetch", "-q"]);
+    assert_eq!(me.sees(FILE), ["origin/topic changed 9..10"]);
+    assert_eq!(me.view(FILE).rivals[0].who, "ana");
+    assert!(me.survey().fetched_at.is_some());
+}
+
+#[test]
+fn main_is_an_ordinary_lane_and_being_behind_is_not_work() {
+    let sandbox = Sandbox::new(&[(FILE, WORDS)]);
+    let on_main = clone(&sandbox, "clone");
+    on_main.git(&["worktree", "add", "-q", "-b", "me", "../me"]);
+    let me = sandbox.folder("me");
+    sandbox.main.change("one", "1");
+    me.git(&["pull", "-q", "origin", "main"]);
+    assert_eq!(me.sees(FILE), NOTHING);
+    on_main.change("three", "3");
+    on_main.edit(FILE, "ten", "10");
+    assert_eq!(me.sees(FILE), ["main changed 2..3, 9..10"]);
+    assert_eq!(on_main.sees(FILE), ["origin/main changed 0..1"]);
+}
+
+#[test]
+fn a_backport_on_a_release_branch_concerns_only_that_branchs_lanes() {
+    let (sandbox, me, ana) = pair();
+    let release = sandbox.worktree("2.4.x");
+    release.change("one", "1");
+    ana.git(&["merge", "-q", "2.4.x"]);
+    ana.change("three", "3");
+    release.change("ten", "10");
+    me.edit(FILE, "three", "drei");
+    assert_eq!(me.sees(FILE), NOTHING);
+    assert_eq!(ana.sees(FILE), ["2.4.x changed 9..10"]);
+    assert_eq!((me.survey().me.trunk.as_str(), ana.survey().me.trunk.as_str()), ("main", "2.4.x"));
+}
+
+#[test]
+fn a_branch_is_a_lane_while_it_is_unmerged_and_recent() {
+    let (sandbox, me, ana) = pair();
+    ana.git(&["branch", "merged"]);
+    ana.edit(FILE, "one", "1");
+    let mut commit = ana.command("git");
+    assert!(
+        commit
+            .args(["commit", "-qam", "Old"])
+            .env("GIT_COMMITTER_DATE", "2020-01-01T00:00:00")
+            .status()
+            .unwrap()
+            .success()
+    );
+    ana.git(&["branch", "stale"]);
+    ana.change("three", "3");
+    ana.git(&["branch", "dependabot/bump"]);
+    sandbox.main.git(&["worktree", "remove", "../ana"]);
+    assert_eq!(me.lanes(), ["me", "main", "main", "ana", "dependabot/bump"]);
+    let survey = me.survey();
+    assert_eq!((lane(&survey, "ana").bot, lane(&survey, "dependabot/bump").bot), (false, true));
+}
+
+#[test]
+fn a_wrong_clock_on_the_trunk_does_not_make_its_commits_mine() {
+    let (sandbox, me, _ana) = pair();
+    sandbox.main.change("one", "1");
+    me.git(&["merge", "-q", "main"]);
+    let mut commit = sandbox.main.command("git");
+    commit
+        .args(["commit", "-q", "--allow-empty", "-m", "Early"])
+        .env("GIT_COMMITTER_DATE", "2001-01-01T00:00:00");
+    assert!(commit.status().unwrap().success());
+    sandbox.main.change("ten", "10");
+    assert_eq!(me.changed_in("me"), NOTHING);
+    assert_eq!(me.sees(FILE), ["main changed 9..10"]);
+}
+
+#[test]
+fn a_trunk_named_in_the_settings_must_exist() {
+    let (_sandbox, me, _ana) = pair();
+    let survey = |trunk: &str| {
+        let settings = Settings { trunk: Some(trunk.into()), ..Settings::default() };
+        Repository::open(me.location(), settings.into())
+            .unwrap()
+            .survey(&|_, _| {})
+            .map(|survey| survey.me.trunk.clone())
+    };
+    assert_eq!(survey("ana").unwrap(), "ana");
+    assert!(survey("dev").unwrap_err().message.contains("`dev`"));
+}

@@ -1,0 +1,119 @@
+//! Lanes and own work, held against real git.
+
+mod branches;
+mod drafts;
+mod files;
+mod histories;
+mod merges;
+mod states;
+#[path = "../support/mod.rs"]
+mod support;
+mod texts;
+mod worktrees;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use elbow::lanes::{Comparison, FileView, Lane, Location, Repository, Rival, Survey, diff};
+use elbow::model::{RepoPath, Settings};
+use support::{Sandbox, Worktree};
+
+const FILE: &str = "a.txt";
+const NOTHING: [&str; 0] = [];
+
+/// `one` to `twelve`, a word to a line.
+const WORDS: &str = "one\ntwo\nthree\nfour\nfive\nsix\nseven\neight\nnine\nten\neleven\ntwelve\n";
+
+/// A repository with [`WORDS`] in [`FILE`], and the worktrees `me` and `ana`.
+fn pair() -> (Sandbox, Worktree, Worktree) {
+    let sandbox = Sandbox::new(&[(FILE, WORDS)]);
+    let (me, ana) = (sandbox.worktree("me"), sandbox.worktree("ana"));
+    (sandbox, me, ana)
+}
+
+/// `count` fixed seeds, or the range in `ELBOW_SEEDS`, such as `17..18`.
+fn seeds(count: u64) -> Range<u64> {
+    let Ok(range) = std::env::var("ELBOW_SEEDS") else { return 0..count };
+    let (first, end) = range.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+fn path(name: &str) -> RepoPath {
+    RepoPath::new(name).unwrap()
+}
+
+fn compare(view: &FileView, rival: &Rival) -> Comparison {
+    rival.compare(view.mine.as_ref(), &diff(&rival.base, &view.mine.clone().unwrap_or_default()))
+}
+
+/// For each lane that has something to say: `ana conflicts: Lines 2..3`, else `ana changed 4..5`.
+fn summary(view: &FileView) -> Vec<String> {
+    assert_eq!(view.troubles, []);
+    let line = |rival: &Rival| {
+        let Comparison { conflicts, theirs, .. } = compare(view, rival);
+        let conflicts: Vec<_> = conflicts.iter().map(|at| format!("{:?} {:?}", at.kind, at.lines)).collect();
+        let changed: Vec<_> = theirs.iter().map(|hunk| format!("{:?}", hunk.before)).collect();
+        match (conflicts.is_empty(), changed.is_empty()) {
+            (false, _) => Some(format!("{} conflicts: {}", rival.lane.name, conflicts.join(", "))),
+            (true, false) => Some(format!("{} changed {}", rival.lane.name, changed.join(", "))),
+            (true, true) => None,
+        }
+    };
+    view.rivals.iter().filter_map(line).collect()
+}
+
+fn lane<'a>(survey: &'a Survey, name: &str) -> &'a Arc<Lane> {
+    survey.lanes.iter().find(|lane| lane.name == name).unwrap_or_else(|| panic!("no lane {name}"))
+}
+
+impl Worktree {
+    fn location(&self) -> Location {
+        Location::discover(&self.root).unwrap()
+    }
+
+    fn repository(&self) -> Repository {
+        Repository::open(self.location(), Arc::new(Settings::default())).unwrap()
+    }
+
+    fn survey(&self) -> Arc<Survey> {
+        self.repository().survey(&|_, _| {}).unwrap()
+    }
+
+    fn view(&self, file: &str) -> FileView {
+        let survey = self.survey();
+        survey.file(&survey.me, &path(file)).unwrap()
+    }
+
+    fn sees(&self, file: &str) -> Vec<String> {
+        summary(&self.view(file))
+    }
+
+    fn lanes(&self) -> Vec<String> {
+        self.survey().lanes.iter().map(|lane| lane.name.clone()).collect()
+    }
+
+    fn changed_in(&self, name: &str) -> Vec<String> {
+        let survey = self.survey();
+        survey.changed_paths(lane(&survey, name)).unwrap().iter().map(ToString::to_string).collect()
+    }
+
+    /// Replaces a word of [`FILE`] and commits that.
+    fn change(&self, old: &str, new: &str) {
+        self.edit(FILE, old, new);
+        self.commit(&format!("Make {old} {new}"));
+    }
+
+    /// The tree that git's merge makes, and the files in which it conflicts.
+    fn merge(&self, ours: &str, theirs: &str) -> (String, BTreeSet<String>) {
+        let args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", ours, theirs];
+        let output = String::from_utf8(self.command("git").args(args).output().unwrap().stdout).unwrap();
+        let mut lines = output.lines().map(String::from);
+        (lines.next().unwrap(), lines.collect())
+    }
+
+    /// Runs a git command that may stop at a conflict.
+    fn try_git(&self, args: &[&str]) -> bool {
+        self.command("git").args(args).output().unwrap().status.success()
+    }
+}
