@@ -62,6 +62,25 @@ pub const QUESTION_ESCALATES: Duration = minutes(8);
 pub const QUESTION_ENDS: Duration = minutes(13);
 /// Log entries and messages are kept this long.
 pub const RETENTION: Duration = days(90);
+/// An intent whose owner stays away this long is abandoned.
+pub const ABSENCE_MAX: Duration = days(14);
+/// A clock that is set back further than this ends the leases that it finds in its future.
+pub const CLOCK_SLACK: Duration = minutes(1);
+/// An actor's presence is written again only after this long, and an edit's trace after `EDIT_STEP`.
+pub const PRESENCE_STEP: Duration = Duration::from_secs(30);
+pub const EDIT_STEP: Duration = Duration::from_secs(5);
+/// A hook's word on who is about to call holds this long, since a host may first ask the user.
+pub const NOTE_LASTS: Duration = minutes(5);
+/// A request that is retried within this time is applied once.
+pub const RECEIPT_LASTS: Duration = minutes(10);
+/// A lock follows its symbol through this many of its latest names.
+pub const ALIASES_MAX: usize = 16;
+/// Waits for locks in one space.
+pub const WAITERS_MAX: usize = 1_000;
+/// How many of the room's recent messages a new actor finds in its inbox.
+pub const ROOM_BACKLOG: usize = 10;
+/// A copy of the ledger that is more writes behind than this is sent whole.
+pub const CHANGES_KEPT: u64 = 1_000;
 /// How long a request waits for the ledger's file lock before it says that the ledger is busy.
 pub const LEDGER_WAIT_MAX: Duration = Duration::from_secs(5);
 

@@ -22,6 +22,11 @@ impl Time {
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
     }
+
+    /// Whether something that began at `start` still lasts. It does not once the clock is set back past it.
+    pub fn is_within(self, start: Self, lasts: Duration) -> bool {
+        start - super::limits::CLOCK_SLACK <= self && self < start + lasts
+    }
 }
 
 fn milliseconds(duration: Duration) -> i64 {
