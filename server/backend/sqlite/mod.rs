@@ -1,0 +1,165 @@
+//! The ledger in an SQLite file that every process opens for itself.
+
+mod database;
+mod fault;
+mod signal;
+mod turn;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use self::database::Database;
+use self::fault::Fault;
+use self::signal::Listener;
+use self::turn::Turns;
+use super::{Backend, Clock};
+use crate::model::ledger::{self, Answer, Cursor, MemoryRecords, Records, Reply, Request};
+use crate::model::{Result, Time, limits};
+
+/// Making one touches nothing. The first write creates the file, and until then the ledger reads as empty.
+pub struct Sqlite {
+    file: PathBuf,
+    clock: Clock,
+    patience: Duration,
+    turns: Turns,
+    /// Open connections that no thread is using, so that a read never waits for a write.
+    idle: Mutex<Vec<Database>>,
+}
+
+impl Sqlite {
+    /// The space that the `Backend` methods work on.
+    pub const LOCAL: &str = "";
+
+    /// The ledger of a repository, given its `elbow` folder.
+    pub fn in_folder(folder: &Path) -> Self {
+        Self::at(folder.join("ledger.db"))
+    }
+
+    pub fn at(file: PathBuf) -> Self {
+        let turns = Turns::new(beside(&file, "-lock"));
+        Self {
+            file,
+            clock: Arc::new(Time::now),
+            patience: limits::LEDGER_WAIT_MAX,
+            turns,
+            idle: Mutex::default(),
+        }
+    }
+
+    #[must_use]
+    pub fn with_clock(self, clock: Clock) -> Self {
+        Self { clock, ..self }
+    }
+
+    /// How long a request waits for other processes before it fails with `LedgerBusy`.
+    #[must_use]
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// Written after each commit, and by nothing else. Watch its folder, since it may not exist yet.
+    pub fn signal_file(&self) -> PathBuf {
+        beside(&self.file, "-changed")
+    }
+
+    /// Decides requests in order, each in its space, with one commit. One that is refused undoes no other.
+    pub fn batch(&self, requests: &[(&str, &Request)]) -> Result<Vec<Result<Reply<Answer>>>> {
+        let writes = requests.iter().any(|(_, request)| request.action.writes());
+        let turn = writes
+            .then(|| self.turns.take(self.patience))
+            .transpose()
+            .map_err(|fault| self.explain(fault))?;
+        let (replies, wrote) = self.transaction(writes, |database| {
+            let (mut replies, mut wrote) = (Vec::new(), false);
+            for (space, request) in requests {
+                let outcome =
+                    read(database, space, |records| ledger::apply(records, request, (self.clock)()))?;
+                if let Some(database) = database.filter(|_| !outcome.writes.is_empty()) {
+                    database.write(space, &outcome.writes)?;
+                    wrote = true;
+                }
+                replies.push(outcome.reply);
+            }
+            Ok((replies, wrote))
+        })?;
+        drop(turn);
+        if wrote {
+            signal::raise(&self.signal_file());
+        }
+        Ok(replies)
+    }
+
+    pub fn cursor(&self, space: &str) -> Result<Cursor> {
+        self.transaction(false, |database| Ok(read(database, space, ledger::cursor)?))
+    }
+
+    /// Reads the whole file, and fails if any of it is damaged.
+    pub fn verify(&self) -> Result<()> {
+        self.transaction(false, |database| database.map_or(Ok(()), Database::verify))
+    }
+
+    /// `work` gets no database if it does not write and there is none. To write, hold the turn.
+    fn transaction<T>(
+        &self,
+        writes: bool,
+        work: impl FnOnce(Option<&Database>) -> Result<T, Fault>,
+    ) -> Result<T> {
+        let run = || {
+            let idle = self.idle.lock().pop();
+            let Some(database) = Database::current(idle, &self.file, writes, self.patience)? else {
+                return work(None);
+            };
+            let result = database.transaction(writes, || work(Some(&database)))?;
+            self.idle.lock().push(database);
+            Ok(result)
+        };
+        run().map_err(|fault| self.explain(fault))
+    }
+
+    fn explain(&self, fault: Fault) -> crate::model::Error {
+        fault.explain(&self.file)
+    }
+}
+
+impl Backend for Sqlite {
+    fn send(&self, request: &Request) -> Result<Reply<Answer>> {
+        self.batch(&[(Self::LOCAL, request)])?.remove(0)
+    }
+
+    fn wait(&self, cursor: Cursor, timeout: Duration) -> Result<Cursor> {
+        let start = Instant::now();
+        loop {
+            // Listening starts before the read, so that no commit falls between the two.
+            let listener = Listener::new(&self.signal_file())?;
+            let (current, left) = (self.cursor(Self::LOCAL)?, timeout.saturating_sub(start.elapsed()));
+            if current != cursor || left.is_zero() {
+                return Ok(current);
+            }
+            listener.wait(left);
+            match self.cursor(Self::LOCAL)? {
+                current if current == cursor && start.elapsed() < timeout => {}
+                current => return Ok(current),
+            }
+        }
+    }
+}
+
+fn read<T>(database: Option<&Database>, space: &str, with: impl FnOnce(&dyn Records) -> T) -> T {
+    match database {
+        Some(database) => with(&database.space(space)),
+        None => with(&MemoryRecords::new()),
+    }
+}
+
+fn beside(file: &Path, suffix: &str) -> PathBuf {
+    let mut name = file.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}

@@ -1,0 +1,126 @@
+//! What an edit does to the ledger: it renews locks, starts intents, and leaves a trace for a while.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::input::{self, listed};
+use super::key::Key;
+use super::transaction::{Record, Transaction};
+use super::{IntentState, Lease, Standing};
+use crate::model::{RepoPath, Result, Symbol, Time, limits};
+
+/// The caller has edited a file. Repeating it within a few seconds writes nothing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Edited {
+    pub path: RepoPath,
+    /// The qualified names of the symbols that the edit touched, if they are known.
+    pub names: Vec<String>,
+}
+
+/// Who last edited a symbol, which git cannot tell in a shared worktree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Touch {
+    pub symbol: Symbol,
+    pub who: String,
+    pub worktree: String,
+    pub at: Time,
+}
+
+impl Record for Touch {
+    const TABLE: &str = "touch";
+
+    fn key(&self) -> Key {
+        Self::table().symbol(&self.symbol).part(&self.who).part(&self.worktree)
+    }
+}
+
+impl Edited {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<()> {
+        let touched: Vec<_> = self.names.iter().map(|name| Symbol::new(self.path.clone(), name)).collect();
+        let (file, now, me) = (Symbol::file(self.path.clone()), transaction.now, transaction.back_at_work()?);
+        for mut lease in transaction.leases_over(std::slice::from_ref(&file))? {
+            let ttl = Duration::from_millis(lease.ttl_ms);
+            let nearly_full = now + ttl - limits::EDIT_STEP.min(ttl / 100) < lease.expires;
+            if !nearly_full && me.standing(&transaction.known_actor(&lease.who)?) != Standing::Theirs {
+                lease.renew(now);
+                lease.handed = None;
+                transaction.hold(&lease)?;
+            }
+        }
+        for who in me.parents.iter().chain([&me.name]) {
+            for intent in transaction.open_intents_of(who)? {
+                let concerned = intent.places().next().is_none() || intent.covers(&file);
+                if intent.state == IntentState::Declared && concerned {
+                    transaction.start(intent)?;
+                }
+            }
+        }
+        for symbol in input::symbols(&touched)? {
+            let touch = Touch {
+                symbol,
+                who: me.name.clone(),
+                worktree: transaction.caller.worktree.clone(),
+                at: now,
+            };
+            if transaction
+                .get::<Touch>(&touch.key())?
+                .is_none_or(|old| !now.is_within(old.at, limits::EDIT_STEP))
+            {
+                transaction.put(&touch)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A symbol or file has another name in a worktree. The locks taken there cover both names from now on,
+/// unless another actor has locked the new one. Answers with the locks that grew.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Renamed {
+    pub worktree: String,
+    pub from: Symbol,
+    pub to: Symbol,
+}
+
+impl Renamed {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Lease>> {
+        let mut grown = Vec::new();
+        for mut lease in transaction.leases_over(std::slice::from_ref(&self.from))? {
+            let holder = transaction.known_actor(&lease.who)?;
+            let Some(alias) = lease.names().find_map(|name| self.new_name(name)) else { continue };
+            let ours = lease.worktree == self.worktree && holder.owner == transaction.caller.owner;
+            if !ours || lease.names().any(|name| name.contains(&alias)) {
+                continue;
+            }
+            let rivals = transaction.leases_over(&input::symbols(std::slice::from_ref(&alias))?)?;
+            if let Some(rival) = rivals.iter().find(|rival| !holder.acts_for(&rival.who)) {
+                let (alias, who) = (listed([&alias]), &rival.who);
+                transaction
+                    .warnings
+                    .push(format!("{}'s lock does not cover {alias}, which {who} has locked", lease.who));
+                continue;
+            }
+            // Typing a new name passes through many; the latest are the ones that matter.
+            if lease.aliases.len() == limits::ALIASES_MAX {
+                lease.aliases.remove(0);
+                transaction.head.queue_due = transaction.head.queue_due.map(|_| transaction.now);
+            }
+            lease.aliases.push(alias);
+            transaction.hold(&lease)?;
+            grown.push(lease);
+        }
+        Ok(grown)
+    }
+
+    fn new_name(&self, name: &Symbol) -> Option<Symbol> {
+        if name.contains(&self.from) {
+            return Some(self.to.clone());
+        }
+        let inner = name.name.strip_prefix(&self.from.name).filter(|_| self.from.contains(name))?;
+        match (self.from.is_file(), self.to.is_file()) {
+            (true, false) | (false, true) => Some(Symbol::new(self.to.path.clone(), &name.name)),
+            _ => Some(Symbol::new(self.to.path.clone(), format!("{}{inner}", self.to.name))),
+        }
+    }
+}

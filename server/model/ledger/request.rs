@@ -1,0 +1,230 @@
+//! The table of requests, and the steps that every one of them goes through.
+
+use serde::{Deserialize, Serialize};
+
+use super::key::Key;
+use super::transaction::{Record, Transaction};
+use super::*;
+use crate::model::{ErrorCode, Result, Time, limits};
+
+/// Decides one request. A store calls this inside a transaction and commits the writes, if there are any,
+/// before it passes the reply on. An `Err` is a fault of the store; the rules' own errors are in the outcome.
+pub fn apply(records: &dyn Records, request: &Request, now: Time) -> Result<Outcome> {
+    let writes = request.action.writes();
+    let mut transaction = Transaction::begin(records, &request.caller, now)?;
+    let id = request.id.as_deref().filter(|_| writes).map(|id| Receipt::id(&request.caller, id));
+    if let Some(id) = &id
+        && let Some(Receipt { reply, .. }) = transaction.get(&Receipt::table().part(id))?
+    {
+        return Ok(Outcome { reply, writes: Writes::new() });
+    }
+    let mut reply = match transaction.decide(&request.action) {
+        Err(error) if error.code.is_refusal() => {
+            transaction = Transaction::begin(records, &request.caller, now)?;
+            Err(error)
+        }
+        Err(error) if error.code == ErrorCode::LedgerCorrupt => return Err(error),
+        Err(error) => return Ok(Outcome { reply: Err(error), writes: Writes::new() }),
+        reply => reply,
+    };
+    // A read sees what time has changed just as a write does, and leaves storing it to the next write.
+    if !writes || (id.is_none() && transaction.records.writes.is_empty()) {
+        return Ok(Outcome { reply, writes: Writes::new() });
+    }
+    if let Ok(reply) = &mut reply {
+        reply.cursor += 1;
+    }
+    if let Some(id) = id {
+        transaction.put(&Receipt { id, at: now, reply: reply.clone() })?;
+    }
+    transaction.sweep()?;
+    Ok(Outcome { reply, writes: transaction.seal()? })
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request {
+    /// With an id, a write that is sent again is applied once and gets the same reply.
+    pub id: Option<String>,
+    pub caller: Caller,
+    pub action: Action,
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub reply: Result<Reply<Answer>>,
+    pub writes: Writes,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reply<T> {
+    pub answer: T,
+    /// The caller's name.
+    pub me: String,
+    /// Messages that the caller has not taken yet, counted up to a page.
+    pub unread: usize,
+    /// The request succeeded, but the caller should hear this.
+    pub warnings: Vec<String>,
+    /// The state that this reply shows. Wait for a change after it.
+    pub cursor: Cursor,
+    /// The ledger's clock, which on a team is not the caller's.
+    pub now: Time,
+    /// When time alone next moves a queue or a question. No write marks that moment, so set a timer.
+    pub due: Option<Time>,
+}
+
+impl Reply<Answer> {
+    /// None if this answers another kind of request than `A`.
+    pub fn typed<A: Ask>(self) -> Option<Reply<A::Answer>> {
+        let Self { answer, me, unread, warnings, cursor, now, due } = self;
+        Some(Reply { answer: A::answer(answer)?, me, unread, warnings, cursor, now, due })
+    }
+}
+
+/// Pairs a request's type with its answer's.
+pub trait Ask: Into<Action> {
+    type Answer;
+
+    fn answer(answer: Answer) -> Option<Self::Answer>;
+}
+
+/// Each row names a request, its answer and whether it may write. Its rule is its `apply` method.
+macro_rules! requests {
+    ($($request:ident -> $answer:ty, $writes:literal;)+) => {
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        pub enum Action {
+            $($request($request),)+
+        }
+
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        pub enum Answer {
+            $($request($answer),)+
+        }
+
+        impl Action {
+            /// Whether it may write. The others also work on a ledger that is read-only or busy.
+            pub fn writes(&self) -> bool {
+                match self {
+                    $(Self::$request(_) => $writes == "writes",)+
+                }
+            }
+
+            fn apply(&self, transaction: &mut Transaction) -> Result<Answer> {
+                match self {
+                    $(Self::$request(request) => request.apply(transaction).map(Answer::$request),)+
+                }
+            }
+        }
+
+        $(impl From<$request> for Action {
+            fn from(request: $request) -> Self {
+                Self::$request(request)
+            }
+        }
+
+        impl Ask for $request {
+            type Answer = $answer;
+
+            fn answer(answer: Answer) -> Option<$answer> {
+                if let Answer::$request(answer) = answer { Some(answer) } else { None }
+            }
+        })+
+    };
+}
+
+requests! {
+    Hello -> Actor, "writes";
+    SetAway -> Actor, "writes";
+    Observe -> Actor, "writes";
+    Who -> Vec<Actor>, "reads";
+    TakeName -> Actor, "writes";
+    EndSession -> Vec<Lease>, "writes";
+    Announce -> (), "writes";
+    Recall -> Option<Caller>, "reads";
+
+    Lock -> Granted, "writes";
+    Release -> Vec<Lease>, "writes";
+    EndWorktrees -> Vec<Lease>, "writes";
+    Edited -> (), "writes";
+    Renamed -> Vec<Lease>, "writes";
+    Queue -> Turn, "writes";
+    TellWhenFree -> Inspection, "writes";
+    LeaveQueue -> (), "writes";
+    Inspect -> Inspection, "reads";
+
+    Declare -> Declared, "writes";
+    Start -> Intent, "writes";
+    Finish -> Finished, "writes";
+    ReadLog -> Vec<Entry>, "reads";
+
+    Say -> Message, "writes";
+    Follow -> Intent, "writes";
+    History -> Vec<Message>, "reads";
+    PeekInbox -> Inbox, "reads";
+    TakeInbox -> Inbox, "writes";
+    TakeUnanswered -> Vec<Message>, "writes";
+
+    Mute -> Vec<String>, "writes";
+    Dismiss -> (), "writes";
+    KeepNew -> Vec<String>, "writes";
+
+    FileState -> Files, "reads";
+    Overview -> Board, "reads";
+    ChangesAfter -> Changes, "reads";
+}
+
+impl Transaction<'_> {
+    fn decide(&mut self, action: &Action) -> Result<Reply<Answer>> {
+        self.identify(action.writes())?;
+        self.end_my_lapsed_leases()?;
+        self.catch_up()?;
+        let answer = action.apply(self)?;
+        self.catch_up()?;
+        Ok(Reply {
+            answer,
+            unread: self.unread()?,
+            me: self.me.clone(),
+            warnings: std::mem::take(&mut self.warnings),
+            cursor: self.head.cursor,
+            now: self.now,
+            due: self.head.queue_due.into_iter().chain(self.head.questions_due).min(),
+        })
+    }
+
+    /// Does what the time, or the end of a lock, calls for.
+    pub(super) fn catch_up(&mut self) -> Result<()> {
+        if self.is_due(self.head.queue_due) || !self.ended.is_empty() {
+            self.serve_queue()?;
+        }
+        Ok(())
+    }
+
+    /// A clock that was set back makes everything due, since no deadline can be trusted then.
+    pub(super) fn is_due(&self, due: Option<Time>) -> bool {
+        due.is_some_and(|due| due <= self.now || self.now + limits::CLOCK_SLACK < self.head.written)
+    }
+}
+
+/// The reply to a request with an id. Refusals are kept too: a late copy must not succeed behind the
+/// caller's back.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Receipt {
+    id: String,
+    pub at: Time,
+    reply: Result<Reply<Answer>>,
+}
+
+impl Receipt {
+    fn id(caller: &Caller, id: &str) -> String {
+        blake3::hash(caller.session(&caller.key).part(id).0.as_bytes()).to_hex()[..32].to_owned()
+    }
+}
+
+impl Record for Receipt {
+    const TABLE: &str = "receipt";
+
+    fn key(&self) -> Key {
+        Self::table().part(&self.id)
+    }
+}

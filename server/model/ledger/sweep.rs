@@ -1,0 +1,128 @@
+//! Keeps the ledger bounded: a table that has grown is searched, a stretch at a time, for dead records.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::changes::Change;
+use super::identity::{Note, Session};
+use super::inbox::{Delivery, Owed};
+use super::key::Key;
+use super::messages::Member;
+use super::quiet::{Dismissal, Mutes, Told};
+use super::request::Receipt;
+use super::transaction::{Record, Transaction};
+use super::{Actor, Entry, Intent, Lease, Message, Order, Touch};
+use crate::model::{Result, Time, limits};
+
+/// A table is swept once it has gained this many records. Twice as many are then looked at, so the sweep
+/// outruns any rate of growth.
+const GAIN: usize = 16;
+
+/// Where the last sweep of a table stopped.
+#[derive(Serialize, Deserialize)]
+struct Bookmark {
+    table: String,
+    after: String,
+}
+
+impl Record for Bookmark {
+    const TABLE: &str = "bookmark";
+
+    fn key(&self) -> Key {
+        Self::table().part(&self.table)
+    }
+}
+
+impl Transaction<'_> {
+    pub(super) fn sweep(&mut self) -> Result<()> {
+        let (now, cursor) = (self.now, self.head.cursor);
+        let older = move |at: Time, age: Duration| now.since(at) > age;
+        self.trim(|change: &Change| change.cursor + limits::CHANGES_KEPT <= cursor)?;
+        self.trim(|entry: &Entry| older(entry.at, limits::RETENTION))?;
+        self.trim(|message: &Message| older(message.at, limits::RETENTION))?;
+        self.weed(|delivery: &Delivery| older(delivery.at, limits::RETENTION))?;
+        self.weed(|owed: &Owed| older(owed.at, limits::ABSENCE_MAX))?;
+        self.weed(|dismissal: &Dismissal| older(dismissal.at, limits::RETENTION))?;
+        self.weed(|told: &Told| older(told.at, limits::ABSENCE_MAX))?;
+        self.weed(|touch: &Touch| older(touch.at, limits::TOUCH_LASTS))?;
+        self.weed(|note: &Note| older(note.at, limits::NOTE_LASTS))?;
+        self.weed(|receipt: &Receipt| older(receipt.at, limits::RECEIPT_LASTS))?;
+        let leases = self.stretch::<Lease>()?;
+        self.keep_live(leases)?;
+        for intent in self.stretch::<Intent>()? {
+            match intent.ended {
+                None if self
+                    .actor(&intent.who)?
+                    .is_none_or(|owner| older(owner.seen, limits::ABSENCE_MAX)) =>
+                {
+                    self.finish(intent, true, Some("Its owner did not come back".to_owned()))?;
+                }
+                Some(ended) if older(ended, limits::RETENTION) => self.forget_intent(&intent)?,
+                _ => {}
+            }
+        }
+        for actor in self.stretch::<Actor>()? {
+            if older(actor.seen, limits::RETENTION) {
+                self.forget_actor(&actor.name)?;
+            }
+        }
+        self.catch_up()?;
+        // The other tables shrink along with the ones above.
+        self.head.unswept.retain(|_, gained| *gained < GAIN);
+        Ok(())
+    }
+
+    fn forget_intent(&mut self, intent: &Intent) -> Result<()> {
+        self.delete_all::<Member>(&Member::table().number(intent.id))?;
+        self.delete(intent);
+        Ok(())
+    }
+
+    fn forget_actor(&mut self, who: &str) -> Result<()> {
+        self.sign_off(who)?;
+        for intent in self.open_intents_of(who)? {
+            self.finish(intent, true, None)?;
+        }
+        self.linked::<Session>([Session::of(who)])?.iter().for_each(|session| self.delete(session));
+        self.delete_all::<Mutes>(&Mutes::table().part(who))?;
+        self.delete(&self.known_actor(who)?);
+        Ok(())
+    }
+
+    pub(super) fn delete_all<R: Record>(&mut self, prefix: &Key) -> Result<()> {
+        self.all::<R>(prefix)?.iter().for_each(|record| self.delete(record));
+        Ok(())
+    }
+
+    /// How many records of a table to look at now.
+    fn budget<R: Record>(&self) -> Option<usize> {
+        self.head.unswept.get(R::TABLE).filter(|&&gained| gained >= GAIN).map(|gained| 2 * gained)
+    }
+
+    /// For a table whose oldest records come first.
+    fn trim<R: Record>(&mut self, is_dead: impl Fn(&R) -> bool) -> Result<()> {
+        if let Some(budget) = self.budget::<R>() {
+            let oldest = self.page::<R>(&R::table().all(), Order::Ascending, budget)?;
+            oldest.iter().filter(|record| is_dead(record)).for_each(|record| self.delete(record));
+        }
+        Ok(())
+    }
+
+    fn weed<R: Record>(&mut self, is_dead: impl Fn(&R) -> bool) -> Result<()> {
+        self.stretch::<R>()?.iter().filter(|record| is_dead(record)).for_each(|record| self.delete(record));
+        Ok(())
+    }
+
+    /// The next records of a table that is due, going round and round.
+    fn stretch<R: Record>(&mut self) -> Result<Vec<R>> {
+        let Some(budget) = self.budget::<R>() else { return Ok(Vec::new()) };
+        let whole = R::table().all();
+        let bookmark = self.get::<Bookmark>(&Bookmark::table().part(R::TABLE))?;
+        let start = bookmark.map_or(whole.start.clone(), |bookmark| bookmark.after);
+        let records = self.page::<R>(&(start..whole.end), Order::Ascending, budget)?;
+        let after = records.get(budget - 1).map_or(whole.start, |last| last.key().all().end);
+        self.put(&Bookmark { table: R::TABLE.to_owned(), after })?;
+        Ok(records)
+    }
+}

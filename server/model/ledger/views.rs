@@ -1,0 +1,115 @@
+//! The two wide reads: all that bears on some files, and all that is going on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::transaction::{Record, Transaction};
+use super::{Actor, Intent, Lease, Presence, Standing, Touch, Waiter, Who};
+use crate::model::{RepoPath, Result, Symbol, Time, limits};
+
+/// Reads what the ledger has to say about some files, at a cost that depends on them alone.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FileState {
+    pub paths: Vec<RepoPath>,
+}
+
+/// The caller's own records are included.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Files {
+    pub me: Actor,
+    /// Live locks with their symbol or an alias in the files.
+    pub locks: Vec<Lease>,
+    /// Open intents that cover the files, stale ones too.
+    pub intents: Vec<Intent>,
+    /// The caller's open intents, wherever they are. The last is the one that requests default to.
+    pub my_intents: Vec<Intent>,
+    pub touches: Vec<Touch>,
+    pub mutes: Vec<String>,
+    /// Ids of findings.
+    pub dismissed: BTreeSet<String>,
+    /// Everyone whom the records above name.
+    pub actors: BTreeMap<String, Actor>,
+    /// When time alone first changes any of this.
+    pub expires: Option<Time>,
+}
+
+impl Files {
+    pub fn standing(&self, who: &str) -> Standing {
+        self.actors.get(who).map_or(Standing::Theirs, |other| self.me.standing(other))
+    }
+}
+
+impl FileState {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Files> {
+        let files: Vec<_> = self.paths.iter().cloned().map(Symbol::file).collect();
+        let (locks, intents) = (transaction.leases_over(&files)?, transaction.intents_over(&files)?);
+        let (mut touches, mut dismissed) = (Vec::new(), BTreeSet::new());
+        for path in &self.paths {
+            touches.extend(transaction.all::<Touch>(&Touch::table().part(path.as_str()))?);
+            dismissed.extend(transaction.dismissed_in(path)?);
+        }
+        touches.retain(|touch| transaction.now.is_within(touch.at, limits::TOUCH_LASTS));
+
+        let mut names = BTreeSet::from([&transaction.me]);
+        names.extend(locks.iter().map(|lease| &lease.who));
+        names.extend(intents.iter().map(|intent| &intent.who));
+        names.extend(touches.iter().map(|touch| &touch.who));
+        let mut actors = BTreeMap::new();
+        for name in names {
+            actors.extend(transaction.actor(name)?.map(|actor| (name.clone(), actor)));
+        }
+        let owners = intents.iter().filter_map(|intent| actors.get(&intent.who));
+        let fades = touches.iter().map(|touch| touch.at + limits::TOUCH_LASTS);
+        let expires = next_change(&locks, owners).into_iter().chain(fades).min();
+
+        let me = Actor { worktree: transaction.caller.worktree.clone(), ..transaction.my_actor()? };
+        let (my_intents, mutes) = (transaction.open_intents_of(&me.name)?, transaction.mutes()?);
+        Ok(Files { me, locks, intents, my_intents, touches, mutes, dismissed, actors, expires })
+    }
+}
+
+/// Reads everything that is open.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Overview;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Board {
+    pub actors: Vec<Actor>,
+    pub locks: Vec<Lease>,
+    pub queue: Vec<Waiter>,
+    pub intents: Vec<Intent>,
+    /// The caller's.
+    pub mutes: Vec<String>,
+    /// When time alone first changes any of this.
+    pub expires: Option<Time>,
+}
+
+impl Overview {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Board> {
+        let actors = Who.apply(transaction)?;
+        let mut locks = transaction.all::<Lease>(&Lease::table())?;
+        locks.retain(|lease| lease.is_live(transaction.now));
+        locks.sort_by(|a, b| a.symbol.cmp(&b.symbol));
+        let intents =
+            transaction.linked([Intent::open()])?.into_iter().map(|intent| transaction.shown(intent));
+        Ok(Board {
+            expires: next_change(&locks, &actors),
+            queue: transaction.waiters()?,
+            intents: intents.collect::<Result<_>>()?,
+            mutes: transaction.mutes()?,
+            actors,
+            locks,
+        })
+    }
+}
+
+/// When the first of `locks` lapses or the first of `actors` goes offline.
+fn next_change<'a>(locks: &[Lease], actors: impl IntoIterator<Item = &'a Actor>) -> Option<Time> {
+    let present = actors.into_iter().filter(|actor| actor.presence != Presence::Offline);
+    present
+        .map(|actor| actor.seen + limits::OFFLINE_AFTER)
+        .chain(locks.iter().map(|lease| lease.expires))
+        .min()
+}
