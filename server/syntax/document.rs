@@ -119,21 +119,12 @@ impl Reader<'_> {
     /// The best scan of a text that may be broken anywhere outside the gaps.
     fn mended(&mut self, gaps: &[Span]) -> Result<Scan> {
         let mut excerpt = Excerpt::new(self.text, gaps);
-        let mut tree = self.parser.tolerant(&excerpt.text)?;
-        let mut faults = mend::Faults::default();
-        if tree.root_node().has_error() {
-            faults = mend::faults(&mut self.parser, &excerpt.text, &tree)?;
-        }
-        let broken: Vec<_> = faults.spans.iter().map(|span| excerpt.source(span)).collect();
-        if !broken.is_empty() {
-            broken.iter().for_each(|span| excerpt.blank(span));
-            tree = self.parser.tolerant(&excerpt.text)?;
-        }
+        let (tree, faults) = mend::parse(&mut self.parser, &mut excerpt)?;
         let scan = scan::scan(self.parser.language, &tree, &excerpt);
         if !self.fits(&scan, gaps) {
             return self.mended(&[]);
         }
-        let mut scan = self.completed(scan, gaps, broken);
+        let mut scan = self.completed(scan, gaps, faults.spans);
         let named: HashSet<_> = scan.entries.iter().map(|entry| entry.name_span.start).collect();
         let guessed = faults.entries.into_iter().map(|entry| Entry {
             span: excerpt.source(&entry.span),
@@ -213,7 +204,8 @@ fn moved(scan: &Scan, edits: &Edits, is_typing: bool) -> Scan {
     }
 }
 
-fn outline(entries: &[Entry], lines: &Lines, separator: &str) -> Outline {
+/// `entries` are in source order.
+pub(super) fn outline(entries: &[Entry], lines: &Lines, separator: &str) -> Outline {
     let mut definitions: Vec<Definition> = Vec::with_capacity(entries.len());
     let mut parents: Vec<(usize, &Entry)> = Vec::new();
     for entry in entries {

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use tree_sitter::Query;
 
+use super::uses::dialect::{self, Dialect};
 use crate::model::RepoPath;
 
 pub struct Language {
@@ -13,6 +14,8 @@ pub struct Language {
     pub extensions: &'static [&'static str],
     grammar: fn() -> tree_sitter::Language,
     outline: Queries,
+    uses: Queries,
+    pub(super) dialect: &'static Dialect,
 }
 
 /// Query files, joined in order and compiled on first need.
@@ -40,6 +43,8 @@ const fn table() -> [Language; 6] {
             extensions: &["rs"],
             grammar: || tree_sitter_rust::LANGUAGE.into(),
             outline: queries!("outline" in "rust"),
+            uses: queries!("uses" in "rust"),
+            dialect: &dialect::RUST,
         },
         Language {
             name: "Python",
@@ -47,6 +52,8 @@ const fn table() -> [Language; 6] {
             extensions: &["py", "pyi", "pyw"],
             grammar: || tree_sitter_python::LANGUAGE.into(),
             outline: queries!("outline" in "python"),
+            uses: queries!("uses" in "python"),
+            dialect: &dialect::PYTHON,
         },
         Language {
             name: "TypeScript",
@@ -54,6 +61,8 @@ const fn table() -> [Language; 6] {
             extensions: &["ts", "mts", "cts"],
             grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
             outline: queries!("outline" in "ecma", "typescript"),
+            uses: queries!("uses" in "ecma", "typescript"),
+            dialect: &dialect::ECMASCRIPT,
         },
         Language {
             name: "TSX",
@@ -61,6 +70,8 @@ const fn table() -> [Language; 6] {
             extensions: &["tsx"],
             grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
             outline: queries!("outline" in "ecma", "typescript"),
+            uses: queries!("uses" in "ecma", "typescript"),
+            dialect: &dialect::ECMASCRIPT,
         },
         Language {
             name: "JavaScript",
@@ -68,6 +79,8 @@ const fn table() -> [Language; 6] {
             extensions: &["js", "jsx", "mjs", "cjs"],
             grammar: || tree_sitter_javascript::LANGUAGE.into(),
             outline: queries!("outline" in "ecma", "javascript"),
+            uses: queries!("uses" in "ecma", "javascript"),
+            dialect: &dialect::ECMASCRIPT,
         },
         Language {
             name: "Go",
@@ -75,6 +88,8 @@ const fn table() -> [Language; 6] {
             extensions: &["go"],
             grammar: || tree_sitter_go::LANGUAGE.into(),
             outline: queries!("outline" in "go"),
+            uses: queries!("uses" in "go"),
+            dialect: &dialect::GO,
         },
     ]
 }
@@ -88,7 +103,7 @@ pub const FINGERPRINT: u64 = {
     let mut hash = REVISION;
     let mut row = 0;
     while row < table.len() {
-        hash = table[row].outline.hash(hash);
+        hash = table[row].uses.hash(table[row].outline.hash(hash));
         row += 1;
     }
     // A constant cannot run destructors.
@@ -112,6 +127,10 @@ impl Language {
 
     pub(super) fn outline_query(&self) -> &Query {
         self.outline.compiled(self)
+    }
+
+    pub(super) fn uses_query(&self) -> &Query {
+        self.uses.compiled(self)
     }
 
     /// Runs `work` while the outline query compiles, which takes as long as parsing a large file.

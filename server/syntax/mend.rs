@@ -15,19 +15,29 @@ use crate::model::{Result, limits};
 
 #[derive(Default)]
 pub struct Faults {
-    /// Whole lines, in order.
+    /// Whole lines of the source, in order.
     pub spans: Vec<Span>,
-    /// The definitions that can still be made out in them.
+    /// The definitions that can still be made out in them, at offsets of the excerpt.
     pub entries: Vec<Entry>,
 }
 
-/// `tree` is the tolerant parse of `text`.
-pub fn faults(parser: &mut Parser, text: &[u8], tree: &Tree) -> Result<Faults> {
+/// Parses an excerpt after blanking its broken lines.
+pub fn parse(parser: &mut Parser, excerpt: &mut Excerpt) -> Result<(Tree, Faults)> {
+    let tree = parser.tolerant(&excerpt.text)?;
+    if !tree.root_node().has_error() {
+        return Ok((tree, Faults::default()));
+    }
+    let text = &excerpt.text;
     let lines = Lines::of(text).spans(text).map(|span| Line::new(text, span)).collect();
     let mut search = Search { parser, text, lines, faults: Faults::default() };
     search.trust(tree.root_node());
     search.block(0..search.lines.len(), &[])?;
-    Ok(search.faults)
+    let mut faults = search.faults;
+    for span in &mut faults.spans {
+        *span = excerpt.source(span);
+        excerpt.blank(span);
+    }
+    Ok((if faults.spans.is_empty() { tree } else { parser.tolerant(&excerpt.text)? }, faults))
 }
 
 struct Search<'a> {

@@ -10,6 +10,7 @@ mod parse;
 mod roles;
 mod scan;
 mod text;
+pub mod uses;
 
 pub use document::Document;
 pub use language::{FINGERPRINT, Language};

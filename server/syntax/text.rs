@@ -41,6 +41,10 @@ impl Lines {
         (line as u32, (at - self.0[line]) as u32)
     }
 
+    pub fn start(&self, line: u32) -> usize {
+        self.0[line as usize]
+    }
+
     pub fn spans(&self, text: &[u8]) -> impl Iterator<Item = Span> {
         let ends = self.0[1..].iter().copied().chain([text.len()]);
         self.0.iter().zip(ends).map(|(&start, end)| start..end)

@@ -1,0 +1,110 @@
+; docs/languages.md explains the captures.
+
+; References
+
+(identifier) @name
+(attribute object: (_) @access.object attribute: (_) @access.member) @access
+((identifier) @self (#eq? @self "self"))
+((identifier) @self_type (#eq? @self_type "cls"))
+(type (_) @through.inner) @through
+(generic_type . (identifier) @through.inner) @through
+(keyword_argument name: (_) @opaque)
+[(dotted_name) (keyword_pattern) (member_type)] @opaque
+
+; Calls
+
+(call function: (_) @call.callee) @call
+(call arguments: (argument_list) @call.arguments) @call
+(keyword_argument name: (_) @keyword.name value: (_) @keyword.value) @keyword
+[(list_splat) (dictionary_splat)] @spread
+
+(integer) @int
+(float) @float
+[(true) (false)] @bool
+(none) @none
+((string (string_start) @_quote) @string (#not-match? @_quote "[bB]"))
+(assignment type: (_) @expected.type right: (call) @expected)
+(function_definition return_type: (_) @expected.type body: (block (return_statement (call) @expected)))
+
+; Locals
+
+[
+  (function_definition) (lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension)
+  (generator_expression)
+] @scope
+(assignment left: (identifier) @local)
+(assignment left: (identifier) @local type: (_) @local.type)
+(assignment left: (identifier) @local right: (_) @local.value)
+(typed_parameter (identifier) @local type: (_) @local.type)
+(typed_default_parameter name: (_) @local type: (_) @local.type)
+[
+  (parameters (identifier) @local) (lambda_parameters (identifier) @local) (default_parameter name: (identifier) @local)
+  (list_splat_pattern (identifier) @local) (dictionary_splat_pattern (identifier) @local)
+  (pattern_list (identifier) @local) (tuple_pattern (identifier) @local) (list_pattern (identifier) @local)
+  (for_statement left: (identifier) @local) (for_in_clause left: (identifier) @local)
+  (augmented_assignment left: (identifier) @local) (named_expression name: (_) @local)
+  (as_pattern_target (identifier) @local) (as_pattern_target (tuple (identifier) @local))
+  (case_pattern (dotted_name . (identifier) @local .)) (keyword_pattern (dotted_name . (identifier) @local .))
+  (splat_pattern (identifier) @local) (as_pattern (case_pattern) (identifier) @local)
+]
+[(function_definition name: (_) @hoisted) (class_definition name: (_) @hoisted)]
+(class_definition name: (_) @owner.type) @owner
+
+; Imports
+
+(import_statement) @imports
+(import_statement name: (dotted_name . (identifier) @import.from) @import)
+(import_statement name: (aliased_import name: (_) @import.from alias: (_) @import.alias) @import)
+(import_from_statement module_name: (_) @imports.from) @imports
+(import_from_statement name: (dotted_name) @import @import.name)
+(import_from_statement name: (aliased_import name: (_) @import.name alias: (_) @import.alias) @import)
+(wildcard_import) @import @glob
+
+; Shapes
+
+(function_definition name: (_) @shape parameters: (_) @shape.parameters)
+(function_definition name: (_) @shape return_type: (_) @shape.type)
+(assignment left: (identifier) @shape type: (_) @shape.type)
+(assignment left: (identifier) @shape right: (call) @shape.value)
+(function_definition name: (_) @binds_first)
+(decorated_definition (decorator (_) @shape.decorator) definition: (function_definition name: (_) @shape))
+((decorated_definition (decorator (_) @_word) definition: (function_definition name: (_) @static))
+  (#eq? @_word "staticmethod"))
+((decorated_definition (decorator (_) @_word) definition: (function_definition name: (_) @of_type))
+  (#eq? @_word "classmethod"))
+((decorated_definition (decorator (_) @_word) definition: (function_definition name: (_) @property))
+  (#match? @_word "(property|\\.setter|\\.deleter)$"))
+((decorated_definition (decorator (_) @_word) definition: (function_definition name: (_) @required))
+  (#match? @_word "abstractmethod$"))
+((function_definition name: (_) @dynamic) (#any-of? @dynamic "__getattr__" "__getattribute__"))
+((assignment left: (attribute object: (identifier) @_object attribute: (_) @field)) (#eq? @_object "self"))
+((assignment left: (attribute object: (identifier) @_object attribute: (_) @field) type: (_) @field.type)
+  (#eq? @_object "self"))
+((pattern_list (attribute object: (identifier) @_object attribute: (_) @field)) (#eq? @_object "self"))
+
+(parameters (identifier) @parameter @parameter.name)
+(default_parameter name: (_) @parameter.name) @parameter @optional
+(typed_parameter (identifier) @parameter.name type: (_) @parameter.type) @parameter
+(typed_default_parameter name: (_) @parameter.name type: (_) @parameter.type) @parameter @optional
+[(list_splat_pattern) (typed_parameter (list_splat_pattern))] @rest
+[(dictionary_splat_pattern) (typed_parameter (dictionary_splat_pattern))] @any_keyword
+(keyword_separator) @keywords_follow
+(positional_separator) @positions_end
+
+; A data class takes its fields as parameters, unless it inherits some.
+((decorated_definition
+  (decorator (_) @_word)
+  definition: (class_definition name: (_) @shape !superclasses body: (_) @shape.parameters))
+  (#match? @_word "^(dataclasses\\.)?dataclass(\\([a-z]+=True(, [a-z]+=True)*\\))?$"))
+((class_definition name: (_) @shape superclasses: (argument_list . (_) @_base .) body: (_) @shape.parameters)
+  (#match? @_base "^(\\w+\\.)?NamedTuple$"))
+((expression_statement (assignment left: (identifier) @parameter.name type: (_) @parameter.type)) @parameter
+  (#not-match? @parameter.type "ClassVar|KW_ONLY"))
+(expression_statement (assignment type: (_) right: (_))) @optional
+
+((class_definition
+  name: (_) @shape
+  superclasses: (argument_list [(identifier) (attribute) (subscript) (call) (list_splat)] @shape.base))
+  (#not-match? @shape.base "^(\\w+\\.)?(object|ABC|Generic|Protocol|NamedTuple|TypedDict|Enum|IntEnum|StrEnum|Flag)\\b"))
+(class_definition superclasses: (argument_list (subscript value: (_) @through.inner) @through))
+(class_definition superclasses: (argument_list . [(identifier) (attribute)] @implementation.of .)) @implementation

@@ -1,0 +1,126 @@
+; docs/languages.md explains the captures.
+
+; References
+
+[(identifier) (type_identifier)] @name
+(scoped_identifier path: [(self) (super) (crate)] @name)
+(scoped_type_identifier path: [(self) (super) (crate)] @name)
+(scoped_identifier path: (_) @access.object name: (_) @access.member) @access
+(scoped_type_identifier path: (_) @access.object name: (_) @access.member) @access
+(field_expression value: (_) @access.object field: (field_identifier) @access.member) @access
+(field_expression value: (self) @self)
+((type_identifier) @self_type (#eq? @self_type "Self"))
+((identifier) @self_type (#eq? @self_type "Self"))
+(generic_type type: (_) @through.inner) @through
+(generic_type_with_turbofish type: (_) @through.inner) @through
+(generic_function function: (_) @through.inner) @through
+(reference_type type: (_) @through.inner) @through
+(dynamic_type trait: (_) @through.inner) @through
+(abstract_type trait: (_) @through.inner) @through
+
+[(token_tree) (macro_definition) (attribute_item) (inner_attribute_item) (lifetime) (label)] @opaque
+(macro_invocation macro: (_) @opaque)
+(type_binding name: (_) @opaque)
+(visibility_modifier) @opaque
+; A macro among items may define any name that it is given.
+(source_file (macro_invocation (token_tree) @generated))
+(source_file (expression_statement (macro_invocation (token_tree) @generated)))
+(declaration_list (macro_invocation (token_tree) @generated))
+
+; Calls, and the literals and patterns that must list a type's fields
+
+(call_expression function: (_) @call.callee arguments: (_) @call.arguments) @call
+(struct_expression name: (_) @call.callee body: (_) @call.arguments) @call
+(struct_pattern type: (_) @call.callee) @call
+(tuple_struct_pattern type: (_) @call.callee) @call
+(field_initializer field: (field_identifier) @keyword.name value: (_) @keyword.value) @keyword
+(shorthand_field_initializer (identifier) @keyword.name @keyword.value) @keyword
+(field_pattern name: (_) @keyword.name) @keyword
+(tuple_struct_pattern "_" @argument)
+[(base_field_initializer) (remaining_field_pattern)] @spread
+
+(integer_literal) @int
+(float_literal) @float
+(boolean_literal) @bool
+(char_literal) @char
+[(string_literal) (raw_string_literal) (reference_expression)] @reference
+(let_declaration type: (_) @expected.type value: (call_expression) @expected)
+(function_item return_type: (_) @expected.type body: (block (call_expression) @expected .))
+
+; Locals
+
+[
+  (function_item) (function_signature_item) (closure_expression) (block) (match_arm)
+  (if_expression) (while_expression) (for_expression)
+] @scope
+[(let_declaration) (let_condition)] @declaration
+(let_declaration pattern: (identifier) @local)
+(let_declaration pattern: (identifier) @local type: (_) @local.type)
+(let_declaration pattern: (identifier) @local value: (_) @local.value)
+(parameter pattern: (identifier) @local type: (_) @local.type)
+(let_condition pattern: (identifier) @local)
+(for_expression pattern: (identifier) @local)
+(closure_parameters (identifier) @local)
+(shorthand_field_identifier) @local
+(type_parameter name: (_) @local)
+(const_parameter name: (_) @local)
+([
+  (match_pattern . (identifier) @local) (or_pattern (identifier) @local) (tuple_pattern (identifier) @local)
+  (slice_pattern (identifier) @local) (mut_pattern (identifier) @local) (ref_pattern (identifier) @local)
+  (reference_pattern (identifier) @local) (captured_pattern (identifier) @local)
+  (field_pattern (identifier) @local) (tuple_struct_pattern "(" (identifier) @local)
+] (#match? @local "^[a-z_]"))
+(block [
+  (function_item name: (_) @hoisted) (struct_item name: (_) @hoisted) (enum_item name: (_) @hoisted)
+  (type_item name: (_) @hoisted) (trait_item name: (_) @hoisted) (const_item name: (_) @hoisted)
+  (static_item name: (_) @hoisted) (mod_item name: (_) @hoisted)
+])
+(impl_item type: (_) @owner.type) @owner
+(trait_item name: (_) @owner.type) @owner
+
+; Imports
+
+(use_declaration) @imports
+(scoped_use_list path: (_) @imports.prefix) @imports
+(use_declaration argument: [(identifier) (scoped_identifier)] @import @import.name)
+(use_list [(identifier) (scoped_identifier) (self)] @import @import.name)
+(use_as_clause path: (_) @import.name alias: (_) @import.alias) @import
+(use_wildcard (_)? @import.name) @import @glob
+(mod_item name: (_) @submodule !body)
+
+; Shapes
+
+(function_item name: (_) @shape @needs_receiver parameters: (_) @shape.parameters)
+(function_item name: (_) @shape return_type: (_) @shape.type)
+(function_signature_item name: (_) @shape @required @needs_receiver parameters: (_) @shape.parameters)
+(function_signature_item name: (_) @shape return_type: (_) @shape.type)
+(associated_type name: (_) @required)
+(const_item name: (_) @required !value)
+(const_item name: (_) @shape type: (_) @shape.type)
+(static_item name: (_) @shape type: (_) @shape.type)
+(field_declaration name: (_) @shape type: (_) @shape.type)
+(struct_item name: (_) @shape body: (_) @shape.parameters)
+(struct_item name: (_) @shape !body)
+(enum_variant name: (_) @shape body: (_) @shape.parameters)
+(enum_variant name: (_) @shape !body)
+[(struct_item name: (_) @bare !body) (enum_variant name: (_) @bare !body)]
+
+(parameter pattern: (_) @parameter.name type: (_) @parameter.type) @parameter
+(field_declaration name: (_) @parameter.name type: (_) @parameter.type) @parameter @by_keyword
+(ordered_field_declaration_list type: (_) @parameter @parameter.type)
+[(self_parameter) (parameter pattern: (self))] @receiver
+(variadic_parameter) @rest
+; What a `cfg` leaves out cannot be required.
+((attribute_item (attribute (identifier) @_word)) . [(field_declaration) (parameter)] @optional
+  (#eq? @_word "cfg"))
+
+[
+  (function_item (visibility_modifier) name: (_) @exported) (struct_item (visibility_modifier) name: (_) @exported)
+  (enum_item (visibility_modifier) name: (_) @exported) (trait_item (visibility_modifier) name: (_) @exported)
+  (type_item (visibility_modifier) name: (_) @exported) (const_item (visibility_modifier) name: (_) @exported)
+  (static_item (visibility_modifier) name: (_) @exported)
+  (field_declaration (visibility_modifier) name: (_) @exported)
+]
+
+(impl_item trait: (_) @implementation.of type: (_) @implementation.type) @implementation @exact
+(impl_item trait: (_) body: (declaration_list (macro_invocation))) @incomplete

@@ -1,0 +1,73 @@
+//! Imports, aliases and re-exports: names that stand for a path.
+
+use tree_sitter::Node;
+
+use super::marks::Marks;
+use super::{Chain, Facts, File, Import, Root, Step, qualified};
+use crate::syntax::outline::parts;
+
+/// The name under which a module hands out its main value.
+const DEFAULT: &str = "default";
+
+impl File<'_> {
+    pub(super) fn imports(&self, facts: &mut Facts) {
+        for &node in self.marks.nodes("import") {
+            let chain = self.imported(node);
+            let name = match (
+                self.marks.has(node, "import.alias") || self.marks.has(node, "glob"),
+                chain.steps.last(),
+            ) {
+                (false, Some(Step::Name(last))) => last.clone(),
+                _ => bound_name(self.marks, node),
+            };
+            let is_itself =
+                matches!(chain.root, Root::Within(_)) && chain.steps == [Step::Name(name.clone())];
+            if !is_itself
+                && name != "_"
+                && self
+                    .locals
+                    .scopes
+                    .around(node.start_byte())
+                    .next()
+                    .is_none_or(|(_, scope)| scope.start_byte() == node.start_byte())
+            {
+                let import = Import { chain, line: node.start_position().row as u32 };
+                facts.imports.entry(qualified(&self.namespace(node), &name)).or_default().push(import);
+            }
+        }
+    }
+
+    /// The path that a node marked `@import` names.
+    pub(super) fn imported(&self, node: Node) -> Chain {
+        let mut groups: Vec<_> =
+            self.locals.imports.around(node.start_byte()).map(|&(_, group)| group).collect();
+        groups.reverse();
+        let of_groups = |field| groups.iter().filter_map(move |&group| self.marks.one(group, field));
+        let from = self.marks.one(node, "import.from").or(of_groups("imports.from").next());
+        let mut names = Vec::new();
+        for path in of_groups("imports.prefix").chain(self.marks.one(node, "import.name")) {
+            names.extend(parts(&self.marks.word(path)).into_iter().map(str::to_owned));
+        }
+        // `use db::{self}` names `db`.
+        if from.is_none() && names.len() > 1 {
+            names.pop_if(|last| last == "self");
+        }
+        names.extend(self.marks.has(node, "default").then(|| DEFAULT.to_owned()));
+        Chain {
+            root: from.map_or_else(
+                || Root::Within(self.namespace(node)),
+                |from| Root::Module(self.marks.word(from)),
+            ),
+            steps: names.into_iter().map(Step::Name).collect(),
+        }
+    }
+}
+
+pub(super) fn bound_name(marks: &Marks, import: Node) -> String {
+    if marks.has(import, "glob") {
+        return "*".to_owned();
+    }
+    let path =
+        ["import.alias", "import.name", "import.from"].into_iter().find_map(|field| marks.one(import, field));
+    path.and_then(|path| marks.word(path).rsplit([':', '/']).next().map(str::to_owned)).unwrap_or_default()
+}

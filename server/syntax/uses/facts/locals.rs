@@ -1,0 +1,85 @@
+//! Which names are bound inside functions, and so hide the file's own.
+
+use std::collections::{HashMap, HashSet};
+
+use tree_sitter::Node;
+
+use super::Definitions;
+use super::marks::{Marks, Nest};
+use crate::syntax::text::Span;
+
+pub struct Locals<'a> {
+    marks: &'a Marks<'a>,
+    pub scopes: Nest<Node<'a>>,
+    pub owners: Nest<Node<'a>>,
+    pub imports: Nest<Node<'a>>,
+    /// Each binding with the part of the text that sees it.
+    by_name: HashMap<String, Vec<(Span, Node<'a>)>>,
+    /// The scopes that import names unknown to us.
+    globbed: Vec<Span>,
+}
+
+pub enum Binding<'a> {
+    /// The name belongs to the file.
+    Outer,
+    /// A node marked `@local`, `@hoisted` or `@import`.
+    Local(Node<'a>),
+    Unknown,
+}
+
+impl<'a> Locals<'a> {
+    pub fn of(marks: &'a Marks<'a>, definitions: &Definitions) -> Self {
+        let (scopes, declarations) = (marks.nest("scope"), marks.nest("declaration"));
+        let symbols: HashSet<_> =
+            definitions.inside(&(0..usize::MAX)).iter().map(|(_, (_, name))| name.start).collect();
+        let mut by_name: HashMap<String, Vec<_>> = HashMap::new();
+        let mut globbed = Vec::new();
+        for &node in marks.nodes("local").iter().chain(marks.nodes("hoisted")).chain(marks.nodes("import")) {
+            let at = node.start_byte();
+            let is_import = marks.has(node, "import");
+            // A function's name lies inside the function, but belongs to the scope around it.
+            let is_its_own =
+                |scope: &Node| marks.has(node, "hoisted") && scope.child_by_field_name("name") == Some(node);
+            let mut around = scopes.around(at).filter(|(_, scope)| !is_its_own(scope));
+            let Some((scope, _)) = around.next().filter(|_| !symbols.contains(&at)) else {
+                // The type parameters of a type, and the loop variables at the top of a file.
+                if !is_import
+                    && !symbols.contains(&at)
+                    && let Some((extent, _)) = definitions.around(at).next()
+                {
+                    by_name.entry(marks.word(node)).or_default().push((extent.clone(), node));
+                }
+                continue;
+            };
+            let declaration = declarations.around(at).next().filter(|(span, _)| span.start > scope.start);
+            let seen = declaration.map_or(scope.start, |(span, _)| span.end)..scope.end;
+            if marks.has(node, "glob") {
+                globbed.push(seen);
+            } else {
+                let name = if is_import { super::imports::bound_name(marks, node) } else { marks.word(node) };
+                by_name.entry(name).or_default().push((seen, node));
+            }
+        }
+        Self { marks, scopes, owners: marks.nest("owner"), imports: marks.nest("imports"), by_name, globbed }
+    }
+
+    pub fn binding(&self, name: &str, at: usize) -> Binding<'a> {
+        let visible = || self.by_name.get(name).into_iter().flatten().filter(|(seen, _)| seen.contains(&at));
+        let Some(latest) = visible().map(|(seen, _)| seen.start).max() else {
+            return if self.globbed.iter().any(|scope| scope.contains(&at)) {
+                Binding::Unknown
+            } else {
+                Binding::Outer
+            };
+        };
+        let bindings: Vec<_> =
+            visible().filter(|(seen, _)| seen.start == latest).map(|&(_, node)| node).collect();
+        let is_declared =
+            |node: &&Node| self.marks.has(**node, "local.type") || self.marks.has(**node, "import");
+        match (&bindings[..], bindings.iter().filter(is_declared).collect::<Vec<_>>().as_slice()) {
+            ([only], _) | (_, &[only]) => Binding::Local(*only),
+            // It is assigned more than once, and nothing says what it holds.
+            _ => Binding::Unknown,
+        }
+    }
+}

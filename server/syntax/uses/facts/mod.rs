@@ -1,0 +1,240 @@
+//! What one text defines, imports and refers to, before any name is resolved.
+
+mod imports;
+mod items;
+mod locals;
+mod marks;
+mod references;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use tree_sitter::{Node, Tree};
+
+pub(super) use self::items::FIELD;
+use self::locals::Locals;
+use self::marks::{Marks, Nest};
+use super::dialect::lists;
+use super::shape::{Shape, Usage};
+use crate::model::Result;
+use crate::syntax::document::outline;
+use crate::syntax::excerpt::Excerpt;
+use crate::syntax::parse::Parser;
+use crate::syntax::text::{self, Lines, Span};
+use crate::syntax::{Definition, Kind, Language, mend, scan};
+
+/// Names here are qualified with `.` in every language.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Facts {
+    pub(super) items: BTreeMap<String, Vec<Item>>,
+    /// By the name that they bind, which is `*` for a glob.
+    pub(super) imports: BTreeMap<String, Vec<Import>>,
+    /// For a type: where else its members come from.
+    pub(super) bases: BTreeMap<String, Vec<Base>>,
+    pub(super) references: Vec<Reference>,
+    /// Names that may be defined where we cannot see: by a macro, on a broken line. `*` is any name.
+    pub(super) unsure: BTreeSet<String>,
+    broken: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Item {
+    pub definition: Definition,
+    pub shape: Shape,
+    /// The value of a variable or field, or of a call to a function.
+    pub yields: Option<Chain>,
+    /// Whether naming it gives that value, with no call.
+    pub is_value: bool,
+    /// It declares a module that is another file.
+    pub is_submodule: bool,
+    /// A hash of all that follows the name, to know the item again under another.
+    pub content: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Import {
+    pub chain: Chain,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Base {
+    pub chain: Option<Chain>,
+    /// A base class may have any member. A trait's members are also named where it is implemented.
+    pub is_inherited: bool,
+}
+
+/// An expression such as `db.Pool().acquire(1)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Chain {
+    pub root: Root,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Root {
+    /// The first name is looked up in this namespace of the file, then outwards.
+    Within(String),
+    /// A module, as an import spells it.
+    Module(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Step {
+    Name(String),
+    /// A value of the type named so far.
+    Instance,
+    Use(Usage),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Reference {
+    pub chain: Chain,
+    /// For each step: where it is written. A step that stands in for a local or `self` has no site.
+    pub sites: Vec<Option<Site>>,
+    /// Hashes that tell a reference from its twins: of the enclosing definition's name, and of its line.
+    pub owner: u64,
+    pub line: u64,
+}
+
+/// A name in a text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Site {
+    pub line: u32,
+    /// In bytes.
+    pub columns: Range<u32>,
+}
+
+impl Facts {
+    /// A text past the limits of parsing has no facts, and nothing in it looks removed.
+    pub fn of(language: &'static Language, text: &[u8]) -> Self {
+        let unreadable = |_| Self { unsure: ["*".to_owned()].into(), broken: true, ..Self::default() };
+        Self::read(language, text).unwrap_or_else(unreadable)
+    }
+
+    /// Whether the whole text parsed. While somebody types, the last valid facts make steadier findings.
+    pub fn is_valid(&self) -> bool {
+        !self.broken
+    }
+
+    fn read(language: &'static Language, source: &[u8]) -> Result<Self> {
+        let lines = Lines::checked(source)?;
+        let mut facts = Self::default();
+        let (excerpt, tree) = language.while_compiling(|| facts.parse(language, source))?;
+        let mut entries = scan::scan(language, &tree, &excerpt).entries;
+        entries.sort_by_key(|entry| (entry.span.start, entry.name_span.start));
+        let marks = Marks::of(language.uses_query(), &tree, &excerpt.text);
+        let definitions = outline(&entries, &lines, language.separator).definitions.into_iter();
+        let definitions = definitions.filter_map(|definition| {
+            let start = lines.start(definition.name_line) + definition.name_columns.start as usize;
+            let first =
+                entries.partition_point(|entry| entry.span.start < lines.start(definition.lines.start));
+            let entry = entries[first..].iter().find(|entry| entry.name_span.start == start)?;
+            Some((entry.span.clone(), (definition, entry.name_span.clone())))
+        });
+        let definitions = Nest::new(definitions.collect());
+        let locals = Locals::of(&marks, &definitions);
+        let file = File { language, marks: &marks, source, definitions: &definitions, locals };
+        file.imports(&mut facts);
+        file.items(&mut facts);
+        file.references(&mut facts);
+        for &node in marks.nodes("generated") {
+            facts.unsure.extend(words(marks.text(node)));
+        }
+        Ok(facts)
+    }
+
+    /// Parses the text with its plain macros opened up and its broken lines blanked.
+    fn parse(&mut self, language: &'static Language, source: &[u8]) -> Result<(Excerpt, Tree)> {
+        let mut parser = Parser::new(language)?;
+        let mut excerpt = Excerpt::new(source, &[]);
+        let macros: Vec<_> = plain_macros(source, language.dialect.plain_macros).collect();
+        if !macros.is_empty() {
+            macros.iter().for_each(|span| excerpt.blank(span));
+            if let Some(tree) =
+                parser.tolerant(&excerpt.text).ok().filter(|tree| !tree.root_node().has_error())
+            {
+                return Ok((excerpt, tree));
+            }
+            excerpt = Excerpt::new(source, &[]);
+        }
+        let (tree, faults) = mend::parse(&mut parser, &mut excerpt)?;
+        self.broken = !faults.spans.is_empty() || tree.root_node().has_error();
+        for span in faults.spans {
+            self.unsure.extend(words(&source[span]));
+        }
+        if tree.root_node().has_error() {
+            self.unsure.insert("*".to_owned());
+        }
+        Ok((excerpt, tree))
+    }
+}
+
+/// Where `assert!` and its like stand. Without the name, what is left reads as a tuple or an array.
+fn plain_macros<'a>(text: &'a [u8], names: &'a str) -> impl Iterator<Item = Span> + 'a {
+    memchr::memchr_iter(b'!', text).filter_map(move |bang| {
+        let start =
+            bang - text[..bang].iter().rev().take_while(|&&byte| is_word(byte) || byte == b':').count();
+        let name = std::str::from_utf8(&text[start..bang]).ok()?.rsplit(':').next()?;
+        (matches!(text.get(bang + 1), Some(b'(' | b'[')) && lists(names, name)).then_some(start..bang + 1)
+    })
+}
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+fn words(code: &[u8]) -> impl Iterator<Item = String> {
+    code.split(|&byte| !is_word(byte)).filter(|word| !word.is_empty()).map(text::name)
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// `outer.name`, or `name` at the top of a file.
+pub(super) fn qualified(outer: &str, name: &str) -> String {
+    if outer.is_empty() { name.to_owned() } else { format!("{outer}.{name}") }
+}
+
+/// The opposite of [`qualified`].
+pub(super) fn unqualified(name: &str) -> (&str, &str) {
+    name.rsplit_once('.').unwrap_or(("", name))
+}
+
+/// Each definition's extent, with where its name is.
+type Definitions = Nest<(Definition, Span)>;
+
+/// One parsed text. Each sibling module adds the part of the facts that it is named for.
+struct File<'a> {
+    language: &'static Language,
+    source: &'a [u8],
+    marks: &'a Marks<'a>,
+    definitions: &'a Definitions,
+    locals: Locals<'a>,
+}
+
+impl File<'_> {
+    /// The namespace that a node stands in.
+    fn namespace(&self, node: Node) -> String {
+        let mut around = self.definitions.around(node.start_byte());
+        let module = around.find(|(_, (definition, _))| definition.kind == Kind::Module);
+        module.map(|(_, (definition, _))| dotted(definition)).unwrap_or_default()
+    }
+
+    fn site(node: Node) -> Site {
+        let start = node.start_position();
+        Site {
+            line: start.row as u32,
+            columns: start.column as u32..(start.column + node.byte_range().len()) as u32,
+        }
+    }
+}
+
+fn dotted(definition: &Definition) -> String {
+    definition.name.replace("::", ".")
+}

@@ -1,0 +1,146 @@
+//! Reads a workspace by module, for one dialect, and each file at most once.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Workspace;
+use super::dialect::Dialect;
+use super::facts::{Facts, Item, qualified, unqualified};
+use crate::model::RepoPath;
+use crate::syntax::Kind;
+
+/// A name in a module, or with an empty name the module. It is the same in every lane.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key {
+    pub module: String,
+    pub name: String,
+}
+
+impl Key {
+    pub fn module(module: String) -> Self {
+        Self { module, name: String::new() }
+    }
+
+    pub fn inner(&self, name: &str) -> Self {
+        Self { module: self.module.clone(), name: qualified(&self.name, name) }
+    }
+
+    pub fn outer(&self) -> Self {
+        Self { module: self.module.clone(), name: unqualified(&self.name).0.to_owned() }
+    }
+}
+
+/// One version of a file.
+#[derive(Clone)]
+pub struct Source {
+    pub path: RepoPath,
+    pub facts: Arc<Facts>,
+}
+
+type Memo<T> = RefCell<HashMap<String, T>>;
+
+fn memoized<T: Clone>(memo: &Memo<T>, key: &str, compute: impl FnOnce() -> T) -> T {
+    if let Some(known) = memo.borrow().get(key) {
+        return known.clone();
+    }
+    let value = compute();
+    memo.borrow_mut().insert(key.to_owned(), value.clone());
+    value
+}
+
+pub struct Files<'a> {
+    pub dialect: &'static Dialect,
+    workspace: &'a dyn Workspace,
+    facts: Memo<Option<Arc<Facts>>>,
+    modules: Memo<Rc<[Source]>>,
+    texts: Memo<Option<Rc<str>>>,
+    listings: Memo<Vec<RepoPath>>,
+    aliases: Memo<Rc<[(String, String)]>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(dialect: &'static Dialect, workspace: &'a dyn Workspace) -> Self {
+        let (facts, modules, texts, listings, aliases) = Default::default();
+        Self { dialect, workspace, facts, modules, texts, listings, aliases }
+    }
+
+    /// Says what a file holds, or that it is gone, in place of the workspace.
+    pub fn know(&self, path: &RepoPath, facts: Option<Arc<Facts>>) {
+        self.facts.borrow_mut().insert(path.to_string(), facts);
+    }
+
+    pub fn source(&self, path: RepoPath) -> Option<Source> {
+        let facts = memoized(&self.facts, path.as_str(), || self.workspace.facts(&path))?;
+        Some(Source { path, facts })
+    }
+
+    pub fn module(&self, module: &str) -> Rc<[Source]> {
+        let sources = || {
+            self.dialect
+                .modules
+                .files(self, module)
+                .into_iter()
+                .filter_map(|path| self.source(path))
+                .collect()
+        };
+        memoized(&self.modules, module, sources)
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        match self.facts.borrow().get(path) {
+            Some(known) => known.is_some(),
+            None => self.text(path).is_some(),
+        }
+    }
+
+    pub fn first_of(&self, paths: impl IntoIterator<Item = String>) -> Vec<RepoPath> {
+        let mut paths = paths.into_iter().filter_map(|path| RepoPath::new(&path).ok());
+        Vec::from_iter(paths.find(|path| self.source(path.clone()).is_some()))
+    }
+
+    pub fn text(&self, path: &str) -> Option<Rc<str>> {
+        let read = || {
+            Some(
+                String::from_utf8_lossy(&self.workspace.read(&RepoPath::new(path).ok()?)?)
+                    .trim_start_matches('\u{feff}')
+                    .into(),
+            )
+        };
+        memoized(&self.texts, path, read)
+    }
+
+    pub fn list(&self, folder: &str) -> Vec<RepoPath> {
+        let is_inside = folder.is_empty() || RepoPath::new(folder).is_ok();
+        memoized(&self.listings, folder, || if is_inside { self.workspace.list(folder) } else { Vec::new() })
+    }
+
+    /// The names that a project's settings give to modules, as seen from one folder.
+    pub fn remembered(
+        &self,
+        folder: &str,
+        read: impl FnOnce() -> Vec<(String, String)>,
+    ) -> Rc<[(String, String)]> {
+        memoized(&self.aliases, folder, || read().into())
+    }
+
+    /// The definitions of a name, with the file that has them.
+    pub fn defined<T>(&self, key: &Key, read: impl FnOnce(&Source, &[Item]) -> T) -> Option<T> {
+        let sources = self.module(&key.module);
+        sources
+            .iter()
+            .find_map(|source| Some((source, source.facts.items.get(&key.name)?)))
+            .map(|(source, items)| read(source, items))
+    }
+
+    pub fn kind(&self, key: &Key) -> Option<Kind> {
+        if key.name.is_empty() {
+            Some(Kind::Module)
+        } else {
+            self.defined(key, |_, items| items[0].definition.kind)
+        }
+    }
+}

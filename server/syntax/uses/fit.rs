@@ -1,0 +1,170 @@
+//! Whether a use fits a shape.
+
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+use super::dialect::{Dialect, lists};
+use super::shape::{Call, Parameter, Parameters, Receiver, Shape, Type, Usage};
+use crate::model::words;
+
+/// Why a use does not fit. It prints as a clause, such as "it does not pass `timeout`".
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Misfit {
+    Missing(String),
+    TooMany { given: usize, most: usize },
+    UnknownKeyword(String),
+    GivenTwice(String),
+    ArgumentType(String),
+    ResultType,
+    ResultCount { taken: u32, given: u32 },
+    NoReceiver,
+    Unimplemented(String),
+    ParameterCount { has: usize, needs: usize },
+    Private,
+}
+
+impl Display for Misfit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing(name) => write!(f, "it does not give {}", parameter(name)),
+            Self::TooMany { given, most } => {
+                write!(f, "it gives {} where {most} fit", words::count(*given, "argument"))
+            }
+            Self::UnknownKeyword(name) => write!(f, "`{name}` is no longer accepted"),
+            Self::GivenTwice(name) => write!(f, "it now gives `{name}` twice"),
+            Self::ArgumentType(name) => write!(f, "{} has another type now", parameter(name)),
+            Self::ResultType => f.write_str("the result has another type now"),
+            Self::ResultCount { taken, given } => {
+                write!(f, "it takes {} of {given}", words::count(*taken as usize, "result"))
+            }
+            Self::NoReceiver => f.write_str("it is no longer a method"),
+            Self::Unimplemented(name) => write!(f, "it does not implement `{name}`"),
+            Self::ParameterCount { has, needs } => {
+                write!(f, "it has {} and needs {needs}", words::count(*has, "parameter"))
+            }
+            Self::Private => f.write_str("it is private now"),
+        }
+    }
+}
+
+fn parameter(name: &str) -> String {
+    if name.is_empty() { "an argument".to_owned() } else { format!("`{name}`") }
+}
+
+/// The reason, if the use fitted one of the `old` overloads and fits none of the `new`.
+pub fn broken(
+    dialect: &Dialect,
+    usage: &Usage,
+    on_value: bool,
+    old: &[Shape],
+    new: &[Shape],
+) -> Option<Misfit> {
+    let judge = |shape: &Shape| misfit(dialect, usage, on_value, shape);
+    let before = old.iter().find(|shape| judge(shape).is_none())?;
+    let unsure = match usage {
+        Usage::Call(_) => {
+            before.parameters.is_none() || new.iter().all(|shape| shape.decorators != before.decorators)
+        }
+        // Any class may inherit from another. Only one that fills in its gaps implements it.
+        Usage::Implement { exact, .. } => !exact && before.required.is_empty(),
+        Usage::Override(_) => false,
+    };
+    let reasons: Option<Vec<_>> = new.iter().map(judge).collect();
+    reasons.filter(|_| !unsure)?.into_iter().next()
+}
+
+fn misfit(dialect: &Dialect, usage: &Usage, on_value: bool, shape: &Shape) -> Option<Misfit> {
+    match usage {
+        Usage::Call(call) => {
+            arguments(dialect, call, on_value, shape.parameters.as_ref()?).or_else(|| match call.targets {
+                Some(taken) if taken != shape.results => {
+                    Some(Misfit::ResultCount { taken, given: shape.results })
+                }
+                _ => rejects(dialect, &call.expects, &shape.result).then_some(Misfit::ResultType),
+            })
+        }
+        Usage::Implement { members, .. } => {
+            shape.required.iter().find(|name| !members.contains(name)).cloned().map(Misfit::Unimplemented)
+        }
+        Usage::Override(count) => {
+            let (has, needs) = (*count as usize, shape.parameters.as_ref()?.list.len());
+            (has != needs).then_some(Misfit::ParameterCount { has, needs })
+        }
+    }
+}
+
+fn arguments(dialect: &Dialect, call: &Call, on_value: bool, takes: &Parameters) -> Option<Misfit> {
+    let positions = match (takes.receiver, on_value, &call.positions[..]) {
+        (Receiver::None, true, _) => return Some(Misfit::NoReceiver),
+        (Receiver::Instance, false, []) if !call.spreads => return Some(Misfit::Missing("self".to_owned())),
+        (Receiver::Instance, false, [_, rest @ ..]) => rest,
+        (.., all) => all,
+    };
+    let mut given: Vec<Option<&Type>> = vec![None; takes.list.len()];
+    let slots: Vec<_> = (0..given.len()).filter(|&slot| takes.list[slot].by_position).collect();
+    if positions.len() > slots.len() && !takes.any_positions {
+        return Some(Misfit::TooMany { given: positions.len(), most: slots.len() });
+    }
+    slots.iter().zip(positions).for_each(|(&slot, argument)| given[slot] = Some(argument));
+    for (name, argument) in &call.keywords {
+        match takes.list.iter().position(|parameter| parameter.by_keyword && parameter.name == *name) {
+            Some(slot) if given[slot].replace(argument).is_some() => {
+                return Some(Misfit::GivenTwice(name.clone()));
+            }
+            None if !takes.any_keywords => return Some(Misfit::UnknownKeyword(name.clone())),
+            _ => {}
+        }
+    }
+    takes.list.iter().zip(given).find_map(|(parameter, given)| match given {
+        None if parameter.optional || call.spreads => None,
+        None => Some(Misfit::Missing(parameter.name.clone())),
+        Some(given) => {
+            rejects(dialect, &parameter.written, given).then(|| Misfit::ArgumentType(parameter.name.clone()))
+        }
+    })
+}
+
+/// Whether it is certain that no value of the `given` type is of the `expected` one.
+fn rejects(dialect: &Dialect, expected: &Type, given: &Type) -> bool {
+    let row = |name: &str| dialect.types.iter().find(|(names, _)| lists(names, name));
+    let is_known = |name: &str| {
+        let name = name.trim_start_matches('&');
+        name.is_empty() || name.starts_with('{') || row(name).is_some()
+    };
+    let accepts = |expected: &str, given: &str| {
+        // One reference may dereference to another, and one named type may be the other's subtype.
+        expected == given
+            || (expected.starts_with('&') && given.starts_with('&'))
+            || row(expected).is_some_and(|(_, others)| lists(others, given))
+    };
+    let is_sure = |written: &Type| !written.0.is_empty() && written.0.iter().all(|name| is_known(name));
+    is_sure(expected)
+        && is_sure(given)
+        && !expected.0.iter().any(|expected| given.0.iter().any(|given| accepts(expected, given)))
+}
+
+/// Whether every use of the `old` shape also fits the `new`.
+pub fn extends(old: &Shape, new: &Shape) -> bool {
+    let (Some(before), Some(after)) = (&old.parameters, &new.parameters) else { return false };
+    let positional = |list: &'_ [Parameter], name: &str| {
+        list.iter().filter(|parameter| parameter.by_position).position(|parameter| parameter.name == name)
+    };
+    let is_kept = |was: &Parameter| {
+        after.list.iter().any(|now| {
+            now.name == was.name
+                && now.written == was.written
+                && now.optional >= was.optional
+                && now.by_keyword >= was.by_keyword
+                && (!was.by_position
+                    || positional(&before.list, &was.name) == positional(&after.list, &was.name))
+        })
+    };
+    let is_harmless = |now: &Parameter| now.optional || before.list.iter().any(|was| was.name == now.name);
+    before != after
+        && before.list.iter().all(is_kept)
+        && after.list.iter().all(is_harmless)
+        && (before.receiver, &old.result) == (after.receiver, &new.result)
+        && after.any_positions >= before.any_positions
+        && after.any_keywords >= before.any_keywords
+}

@@ -1,0 +1,94 @@
+//! How languages lay their modules out in files.
+//!
+//! A module is known by its path without extension or index file: `src/db` for `src/db.rs`,
+//! `src/db/__init__.py` and `src/db/index.ts` alike, so moving between those moves nothing.
+
+mod crates;
+mod folders;
+mod packages;
+mod specifiers;
+
+pub use crates::Crates;
+pub use folders::Folders;
+pub use packages::Packages;
+pub use specifiers::Specifiers;
+
+use super::files::{Files, Key};
+use crate::model::RepoPath;
+
+pub trait Modules: Sync {
+    fn module_of(&self, path: &RepoPath) -> String;
+
+    /// The files that make up a module.
+    fn files(&self, files: &Files, module: &str) -> Vec<RepoPath>;
+
+    /// The module that an import in `from` names. `next` is the name that is then looked up in it.
+    fn locate(&self, _files: &Files, _from: &RepoPath, _spelt: &str, _next: Option<&str>) -> Option<String> {
+        None
+    }
+
+    /// The module `name` that a definition in `module` declares, or that is there undeclared.
+    fn child(&self, _files: &Files, _module: &str, _name: &str, _declared: bool) -> Option<String> {
+        None
+    }
+
+    /// What a word such as `super` means in the namespace `at`.
+    fn keyword(&self, _files: &Files, _at: &Key, _word: &str) -> Option<Key> {
+        None
+    }
+
+    /// The module of a name that is in scope everywhere, such as another crate's.
+    fn global(&self, _files: &Files, _from: &RepoPath, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// What the imports of a file are known by. Most belong to its module.
+    fn importer(&self, path: &RepoPath) -> String {
+        self.module_of(path)
+    }
+
+    /// Whether code in `path` sees what `module` keeps private.
+    fn is_inside(&self, path: &RepoPath, module: &str) -> bool {
+        self.module_of(path) == module
+    }
+
+    /// The readings of a contract item's name: each a module, and the names to follow from it.
+    fn read_name<'a>(&self, files: &Files, name: &'a str) -> Vec<(String, Vec<&'a str>)>;
+
+    /// The opposite of [`Self::read_name`].
+    fn write_name(&self, files: &Files, path: &RepoPath, name: &str) -> String;
+}
+
+fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The folders around a path, innermost first, down to the root.
+fn folders(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder(path)), |inner| (!inner.is_empty()).then(|| folder(inner)))
+}
+
+/// Follows a relative path. One that leads out of the repository keeps its `..`, and so names no file.
+fn join(folder: &str, relative: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.pop_if(|last| *last != "..").is_some() => {}
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// A path without its extension, or its folder if it is one of the `indexes`.
+fn stem(path: &RepoPath, indexes: &[&str]) -> String {
+    let stem = path.as_str().rsplit_once('.').map_or(path.as_str(), |(stem, _)| stem);
+    let is_index = indexes.contains(&stem.rsplit('/').next().unwrap_or(stem));
+    if is_index { folder(stem) } else { stem }.to_owned()
+}
+
+/// The part of `path` below `folder`.
+fn below<'a>(folder: &str, path: &'a str) -> &'a str {
+    path.strip_prefix(folder).unwrap_or(path).trim_start_matches('/')
+}

@@ -1,0 +1,63 @@
+//! Dotted module names, found from a source root or relative to the importing package.
+
+use super::{Modules, below, folder, folders, join, stem};
+use crate::model::RepoPath;
+use crate::syntax::uses::files::Files;
+
+pub struct Packages;
+
+impl Modules for Packages {
+    fn module_of(&self, path: &RepoPath) -> String {
+        stem(path, &["__init__"])
+    }
+
+    fn files(&self, files: &Files, module: &str) -> Vec<RepoPath> {
+        files.first_of([join(module, "__init__.py"), format!("{module}.py"), format!("{module}.pyi")])
+    }
+
+    fn locate(&self, files: &Files, from: &RepoPath, spelt: &str, next: Option<&str>) -> Option<String> {
+        let name = spelt.trim_start_matches('.');
+        let path = name.replace('.', "/");
+        if let Some(up) = (spelt.len() - name.len()).checked_sub(1) {
+            return Some(join(folders(from.as_str()).nth(up)?, &path));
+        }
+        let roots = folders(from.as_str()).filter(|folder| folder.is_empty() || !is_package(files, folder));
+        roots.flat_map(|root| [join(root, &path), join(&join(root, "src"), &path)]).find(|module| {
+            // A namespace package has no file of its own.
+            !files.module(module).is_empty()
+                || next.is_some_and(|next| self.child(files, module, next, false).is_some())
+        })
+    }
+
+    fn child(&self, files: &Files, module: &str, name: &str, _declared: bool) -> Option<String> {
+        let child = join(module, name);
+        let is_folder = files.module(module).is_empty() || is_package(files, module);
+        (is_folder && (!files.module(&child).is_empty() || !files.list(&child).is_empty())).then_some(child)
+    }
+
+    fn read_name<'a>(&self, files: &Files, name: &'a str) -> Vec<(String, Vec<&'a str>)> {
+        let inner = files
+            .list("")
+            .into_iter()
+            .map(|entry| entry.to_string())
+            .filter(|folder| !is_package(files, folder));
+        let roots = [String::new()].into_iter().chain(inner).flat_map(|root| [join(&root, "src"), root]);
+        let mut names = name.split('.');
+        let first = names.next().unwrap_or_default();
+        roots
+            .filter_map(|root| Some((self.child(files, &root, first, false)?, names.clone().collect())))
+            .collect()
+    }
+
+    fn write_name(&self, files: &Files, path: &RepoPath, name: &str) -> String {
+        let outermost =
+            folders(path.as_str()).filter(|folder| !folder.is_empty() && is_package(files, folder)).last();
+        let root = outermost.map_or(if path.as_str().starts_with("src/") { "src" } else { "" }, folder);
+        let module = below(root, &self.module_of(path)).replace('/', ".");
+        if name.is_empty() { module } else { format!("{module}.{name}") }
+    }
+}
+
+fn is_package(files: &Files, folder: &str) -> bool {
+    files.text(&join(folder, "__init__.py")).is_some()
+}

@@ -1,0 +1,115 @@
+//! The names and shapes that contracts use for code.
+
+use super::Workspace;
+use super::changes;
+use super::files::{Files, Key};
+use super::resolve::{Hop, Resolver};
+use crate::model::Symbol;
+use crate::syntax::outline::parts;
+use crate::syntax::{Document, Kind, Language};
+
+/// The symbols that a name such as `py:app.models.User` may mean, through any re-exports.
+///
+/// If it names nothing that exists, these are the places where it would be defined, which
+/// [`Outline::resolve`](crate::syntax::Outline::resolve) can then suggest a spelling for.
+/// `None` if the name's kind is not a language's.
+pub fn symbols_named(name: &str, workspace: &dyn Workspace) -> Option<Vec<Symbol>> {
+    let (kind, name) = name.split_once(':')?;
+    let language = Language::all().iter().find(|language| language.dialect.kind == kind)?;
+    let files = Files::new(language.dialect, workspace);
+    let mut readings = Vec::new();
+    for (module, names) in language.dialect.modules.read_name(&files, name) {
+        let (mut at, mut rest) = (Key::module(module), &names[..]);
+        while let [name, others @ ..] = rest {
+            let look =
+                |name: &str| Resolver::new(&files).member(&at, name, !others.is_empty(), &mut Hop::default());
+            let Ok(found) = look(name).or_else(|_| look(&format!("{name}{}", super::facts::FIELD))) else {
+                break;
+            };
+            (at, rest) = (found, others);
+        }
+        let homes = match files.defined(&at, |source, items| changes::symbol(source, &items[0])) {
+            Some(symbol) => vec![symbol],
+            None => files.module(&at.module).iter().map(|source| Symbol::file(source.path.clone())).collect(),
+        };
+        for home in homes {
+            let name = parts(&home.name)
+                .into_iter()
+                .chain(rest.iter().copied())
+                .collect::<Vec<_>>()
+                .join(language.separator);
+            readings.push((rest.len(), Symbol::new(home.path, name)));
+        }
+    }
+    readings.sort();
+    readings.dedup();
+    // The readings that leave the fewest names unexplained win.
+    let fewest = readings.first().map(|(unexplained, _)| *unexplained);
+    Some(
+        readings
+            .into_iter()
+            .filter(|(unexplained, _)| Some(*unexplained) == fewest)
+            .map(|(_, symbol)| symbol)
+            .collect(),
+    )
+}
+
+/// The opposite of [`symbols_named`]. `None` for a file in no known language.
+pub fn code_name(symbol: &Symbol, workspace: &dyn Workspace) -> Option<String> {
+    let dialect = Language::of(&symbol.path)?.dialect;
+    let name = dialect.modules.write_name(&Files::new(dialect, workspace), &symbol.path, &symbol.name);
+    Some(format!("{}:{name}", dialect.kind))
+}
+
+/// Whether a contract's `shape` says the same as a definition's `signature`, formatting and leading
+/// keywords aside. `None` if the shape is no signature of that definition, but a plan or a hunk.
+pub fn shape_matches(shape: &str, symbol: &Symbol, signature: &str) -> Option<bool> {
+    let language = Language::of(&symbol.path)?;
+    let name = *parts(&symbol.name).last()?;
+    let promised = read_signature(language, shape.trim().trim_matches('`'), name)?;
+    // A Go method names its receiver first, which is no part of the promise.
+    let from_name = |signature: &str| {
+        let tokens = tokens(signature);
+        let start = tokens
+            .iter()
+            .enumerate()
+            .position(|(at, token)| token == name && tokens.get(at + 1).is_none_or(|next| next != ")"));
+        tokens[start.unwrap_or(0)..].to_vec()
+    };
+    let (promised, actual) = (from_name(&promised), from_name(signature));
+    // `class User` promises nothing about the bases.
+    Some(promised == actual || promised == [name])
+}
+
+/// The signature of `name`, if the shape is just its definition, with or without a body.
+fn read_signature(language: &'static Language, shape: &str, name: &str) -> Option<String> {
+    let shape = shape.trim_end_matches([';', ':', '{', ' ']);
+    language.dialect.completions.iter().find_map(|completion| {
+        let (before, after) = completion.split_once('…')?;
+        let document = Document::parse(language, format!("{before}{shape}{after}\n").as_bytes()).ok()?;
+        let outline = document.outline();
+        let found =
+            outline.definitions.iter().find(|definition| parts(&definition.name).last() == Some(&name))?;
+        let covers_all = found.lines.len() >= shape.lines().count();
+        (document.is_valid() && covers_all && found.kind != Kind::Impl).then(|| found.signature.clone())
+    })
+}
+
+/// The words and signs of a signature, without what a formatter may change.
+pub fn tokens(signature: &str) -> Vec<String> {
+    let mut tokens: Vec<String> = Vec::new();
+    let mut in_word = false;
+    for character in signature.chars().map(|character| if character == '\'' { '"' } else { character }) {
+        let is_word = character.is_alphanumeric() || character == '_';
+        if matches!(character, ')' | ']' | '}' | '>') {
+            tokens.pop_if(|last| last == "," || last == ";");
+        }
+        match tokens.last_mut() {
+            Some(last) if is_word && in_word => last.push(character),
+            _ if character.is_whitespace() => {}
+            _ => tokens.push(character.into()),
+        }
+        in_word = is_word;
+    }
+    tokens
+}

@@ -1,0 +1,322 @@
+//! Follows names through definitions, imports, re-exports and bases, reading files as it gets to them.
+
+use serde::{Deserialize, Serialize};
+
+use super::facts::{Chain, FIELD, Item, Root, Step};
+use super::files::{Files, Key, Source};
+use super::shape::{NAMED, Type, Usage};
+use crate::model::limits;
+use crate::syntax::Kind;
+use crate::syntax::outline::parts;
+
+/// Why a name leads nowhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lost {
+    Missing,
+    /// It may lead somewhere that we cannot see.
+    Unknown,
+}
+
+/// The keys that were consulted to follow one name, in order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hop {
+    pub keys: Vec<Key>,
+    /// It came through one of several globs, so it would also be found under another.
+    pub among_globs: bool,
+}
+
+/// One thing that a chain names on its way.
+pub struct Stop {
+    /// The index of the step that names it.
+    pub step: usize,
+    pub hop: Hop,
+    pub found: Result<Key, Lost>,
+    pub on_value: bool,
+}
+
+pub struct Resolver<'a> {
+    pub files: &'a Files<'a>,
+    /// The lookups under way. A name that leads back to one of them means something else.
+    active: Vec<Key>,
+    fuel: usize,
+}
+
+/// Lookups for one chain: barrels of barrels take hundreds, and a hostile cycle must end.
+const FUEL: usize = 4_096;
+
+impl<'a> Resolver<'a> {
+    pub fn new(files: &'a Files<'a>) -> Self {
+        Self { files, active: Vec::new(), fuel: FUEL }
+    }
+
+    /// What a chain stands for, and whether that is a value of the type. `stops` gets each name on the way.
+    pub fn follow(
+        &mut self,
+        from: &Source,
+        chain: &Chain,
+        stops: &mut Vec<Stop>,
+    ) -> Result<(Key, bool), Lost> {
+        let modules = self.files.dialect.modules;
+        let mut hop = Hop::default();
+        let mut at = match &chain.root {
+            Root::Within(namespace) => Key { module: modules.module_of(&from.path), name: namespace.clone() },
+            Root::Module(spelt) => {
+                let next = chain
+                    .steps
+                    .first()
+                    .and_then(|step| if let Step::Name(name) = step { Some(name.as_str()) } else { None });
+                let module = match modules.locate(self.files, &from.path, spelt, next) {
+                    Some(module) => Key::module(module),
+                    None => return Err(Lost::Unknown),
+                };
+                hop.keys.push(module.clone());
+                if chain.steps.is_empty() {
+                    stops.push(Stop {
+                        step: 0,
+                        hop: std::mem::take(&mut hop),
+                        found: Ok(module.clone()),
+                        on_value: false,
+                    });
+                }
+                module
+            }
+        };
+        let mut on_value = false;
+        for (step, action) in chain.steps.iter().enumerate() {
+            match action {
+                Step::Instance => on_value = true,
+                Step::Use(Usage::Call(_)) if on_value => return Err(Lost::Unknown),
+                Step::Use(Usage::Call(_)) => match self.files.kind(&at) {
+                    Some(Kind::Class | Kind::Struct) => on_value = true,
+                    Some(Kind::Function | Kind::Method) => (at, on_value) = self.yielded(&at)?,
+                    _ => return Err(Lost::Unknown),
+                },
+                Step::Use(_) => {}
+                Step::Name(name) => {
+                    let next = chain.steps.get(step + 1);
+                    let goes_on = matches!(next, Some(Step::Name(_)));
+                    let found = if step == 0 && matches!(chain.root, Root::Within(_)) {
+                        self.lexical(from, &at, name, goes_on, &mut hop)
+                    } else if on_value
+                        && self.files.dialect.fields_apart
+                        && !matches!(next, Some(Step::Use(_)))
+                    {
+                        self.member(&at, &format!("{name}{FIELD}"), goes_on, &mut hop)
+                    } else {
+                        self.member(&at, name, goes_on, &mut hop)
+                    };
+                    stops.push(Stop { step, hop: std::mem::take(&mut hop), found: found.clone(), on_value });
+                    (at, on_value) = (found?, false);
+                    if goes_on
+                        && self.files.defined(&at, |_, items| items[0].is_value && items[0].yields.is_some())
+                            == Some(true)
+                    {
+                        (at, on_value) = self.yielded(&at)?;
+                    }
+                }
+            }
+        }
+        Ok((at, on_value))
+    }
+
+    /// Looks a name up in a namespace of a file, and then outwards.
+    pub fn lexical(
+        &mut self,
+        from: &Source,
+        within: &Key,
+        name: &str,
+        goes_on: bool,
+        hop: &mut Hop,
+    ) -> Result<Key, Lost> {
+        let modules = self.files.dialect.modules;
+        let outwards = std::iter::successors(Some(within.clone()), |inner| {
+            (!inner.name.is_empty()).then(|| inner.outer())
+        });
+        for namespace in outwards {
+            let before = hop.keys.len();
+            match self.bound(Some(from), &namespace, name, goes_on, hop) {
+                Err(Lost::Missing) => hop.keys.truncate(before),
+                found => return found,
+            }
+        }
+        let global = Key::module(modules.global(self.files, &from.path, name).ok_or(Lost::Missing)?);
+        hop.keys.push(global.clone());
+        Ok(global)
+    }
+
+    /// Looks a name up in a module or a type.
+    pub fn member(&mut self, of: &Key, name: &str, goes_on: bool, hop: &mut Hop) -> Result<Key, Lost> {
+        let found = self.bound(None, of, name, goes_on, hop);
+        if found != Err(Lost::Missing) {
+            return found;
+        }
+        let child = self
+            .files
+            .dialect
+            .modules
+            .child(self.files, &of.module, name, false)
+            .filter(|_| of.name.is_empty());
+        if let Some(child) = child.map(Key::module) {
+            hop.keys.push(child.clone());
+            return Ok(child);
+        }
+        let mut lost = Lost::Missing;
+        for source in self.files.module(&of.module).iter() {
+            for base in source.facts.bases.get(&of.name).into_iter().flatten() {
+                let found = self.guarded(of.inner(name), |this| {
+                    let parent = base
+                        .chain
+                        .as_ref()
+                        .and_then(|chain| this.follow(source, chain, &mut Vec::new()).ok());
+                    let is_type = |key: &Key| {
+                        matches!(
+                            this.files.kind(key),
+                            Some(Kind::Class | Kind::Struct | Kind::Trait | Kind::Interface)
+                        )
+                    };
+                    let (parent, _) = parent.filter(|(parent, _)| is_type(parent)).ok_or(Lost::Unknown)?;
+                    this.member(&parent, name, goes_on, hop)
+                });
+                match found {
+                    Err(Lost::Unknown) if base.is_inherited => lost = Lost::Unknown,
+                    Err(_) => {}
+                    // An unknown base before this one may hide the member.
+                    found => return if lost == Lost::Unknown { Err(lost) } else { found },
+                }
+            }
+        }
+        Err(lost)
+    }
+
+    /// What a namespace binds to a name by a definition, an import or a glob. `from` looks from inside.
+    fn bound(
+        &mut self,
+        from: Option<&Source>,
+        of: &Key,
+        name: &str,
+        goes_on: bool,
+        hop: &mut Hop,
+    ) -> Result<Key, Lost> {
+        let modules = self.files.dialect.modules;
+        if let Some(key) = modules.keyword(self.files, of, name) {
+            return Ok(key);
+        }
+        self.fuel = self.fuel.checked_sub(1).ok_or(Lost::Unknown)?;
+        let key = of.inner(name);
+        let sources = self.files.module(&of.module);
+        let shared = sources.iter().filter(|source| modules.importer(&source.path) == of.module);
+        let importer = from.or(shared.clone().next());
+        let imports =
+            |name: &str| importer.and_then(|source| Some((source, source.facts.imports.get(name)?)));
+        let items: Vec<_> = from
+            .into_iter()
+            .chain(sources.iter())
+            .filter_map(|source| source.facts.items.get(&key.name))
+            .flatten()
+            .collect();
+        let import = imports(&key.name).filter(|_| !self.active.contains(&key));
+
+        // A module and a function may share a name. Only the module can be followed by another.
+        let is_module = |item: &&Item| item.definition.kind == Kind::Module;
+        let has_other = import.is_some() || !items.iter().all(is_module);
+        if items.iter().any(|item| item.is_submodule) && (goes_on || !has_other) {
+            let child = modules.child(
+                self.files,
+                &[&of.module, "/", &of.name.replace('.', "/")].concat().trim_matches('/'),
+                name,
+                true,
+            );
+            hop.keys.push(key);
+            hop.keys.extend(child.clone().map(Key::module));
+            return child.map(Key::module).ok_or(Lost::Unknown);
+        } else if items.iter().any(|item| !item.is_submodule) {
+            hop.keys.push(key.clone());
+            // Defined on one branch and imported on another.
+            return if import.is_some() && !items.iter().any(is_module) {
+                Err(Lost::Unknown)
+            } else {
+                Ok(key)
+            };
+        } else if let Some((source, imports)) = import {
+            hop.keys.push(Key { module: modules.importer(&source.path), name: key.name.clone() });
+            if imports.iter().any(|other| other.chain != imports[0].chain) {
+                return Err(Lost::Unknown);
+            }
+            return self
+                .guarded(key, |this| this.imported(source, &imports[0].chain, hop))
+                .map_err(|_| Lost::Unknown);
+        }
+        hop.keys.push(key.clone());
+        let glob = of.inner("*");
+        let Some((source, globs)) = imports(&glob.name).filter(|_| !self.active.contains(&key)) else {
+            return Err(Lost::Missing);
+        };
+        for import in globs {
+            let mut through = Hop { keys: vec![glob.clone()], among_globs: globs.len() > 1 };
+            let found = self.guarded(key.clone(), |this| {
+                // The path to a glob cannot come from a glob beside it.
+                let module =
+                    this.guarded(glob.clone(), |this| this.imported(source, &import.chain, &mut through));
+                this.member(&module.map_err(|_| Lost::Missing)?, name, goes_on, &mut through)
+            });
+            if found != Err(Lost::Missing) {
+                hop.keys.extend(through.keys);
+                hop.among_globs |= through.among_globs;
+                return found;
+            }
+        }
+        Err(Lost::Missing)
+    }
+
+    fn imported(&mut self, from: &Source, chain: &Chain, hop: &mut Hop) -> Result<Key, Lost> {
+        let mut stops = Vec::new();
+        let found = self.follow(from, chain, &mut stops);
+        for stop in stops {
+            hop.keys.extend(stop.hop.keys);
+            hop.among_globs |= stop.hop.among_globs;
+        }
+        found.map(|(key, _)| key)
+    }
+
+    /// The value of a variable or field, or of a call to a function.
+    fn yielded(&mut self, key: &Key) -> Result<(Key, bool), Lost> {
+        let yields = self.files.defined(key, |source, items| {
+            Some((source.clone(), items[0].yields.clone().filter(|_| items.len() == 1 || items[0].is_value)?))
+        });
+        let (source, chain) = yields.flatten().ok_or(Lost::Unknown)?;
+        let value = self.guarded(key.inner("()"), |this| this.follow(&source, &chain, &mut Vec::new()));
+        value.ok().filter(|&(_, on_value)| on_value).ok_or(Lost::Unknown)
+    }
+
+    fn guarded<T>(&mut self, key: Key, look: impl FnOnce(&mut Self) -> Result<T, Lost>) -> Result<T, Lost> {
+        if self.active.contains(&key) || self.active.len() > limits::NESTING_MAX {
+            return Err(Lost::Unknown);
+        }
+        self.active.push(key);
+        let found = look(self);
+        self.active.pop();
+        found
+    }
+}
+
+/// Replaces the project's own types by [`NAMED`], or by `?` where they may stand for any other.
+pub fn settle<'t>(files: &Files, from: &Source, types: impl Iterator<Item = &'t mut Type>) {
+    for name in types.flat_map(|written| &mut written.0).filter(|name| !name.starts_with(['{', '('])) {
+        let bare = name.trim_start_matches('&');
+        let steps: Vec<_> = parts(bare).into_iter().map(|part| Step::Name(part.to_owned())).collect();
+        let chain = Chain { root: Root::Within(String::new()), steps };
+        if let Ok((key, _)) = Resolver::new(files).follow(from, &chain, &mut Vec::new())
+            && !bare.is_empty()
+        {
+            let is_named = files.defined(&key, |source, items| {
+                let inherits = source
+                    .facts
+                    .bases
+                    .get(&key.name)
+                    .is_some_and(|bases| bases.iter().any(|base| base.is_inherited));
+                !inherits && files.dialect.distinct.contains(&items[0].definition.kind)
+            });
+            *name = name.replace(bare, if is_named == Some(true) { NAMED } else { "?" });
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! What a definition asks of its users, and what a use offers.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shape {
+    /// `None` for what cannot be called, or where we cannot tell how.
+    pub parameters: Option<Parameters>,
+    pub result: Type,
+    /// How many values a call yields.
+    pub results: u32,
+    /// Hashed. A decorator can change how a function is called.
+    pub decorators: u64,
+    /// The members that an implementation must have.
+    pub required: Vec<String>,
+    pub exported: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Parameters {
+    /// Without the receiver.
+    pub list: Vec<Parameter>,
+    pub receiver: Receiver,
+    pub any_positions: bool,
+    pub any_keywords: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Receiver {
+    /// It is not called on a value.
+    #[default]
+    None,
+    /// A call through the type passes the value first.
+    Instance,
+    /// It is called the same way on a value and on the type.
+    Either,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Parameter {
+    pub name: String,
+    pub written: Type,
+    pub optional: bool,
+    pub by_position: bool,
+    pub by_keyword: bool,
+}
+
+/// The outermost names of a written type, one for each side of a union, and none if it is unknown.
+/// A reference starts with `&`. Literals and types that the project defines have names in braces.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Type(pub Vec<String>);
+
+/// A struct, an enum or a class that inherits from nothing: certainly none of the built-in types.
+pub const NAMED: &str = "{named}";
+
+impl Type {
+    pub fn written(code: &str) -> Self {
+        let mut depth = 0_u32;
+        let parts_union = |character| {
+            match character {
+                '<' | '[' | '(' | '{' => depth += 1,
+                '>' | ']' | ')' | '}' => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            depth == 0 && character == '|'
+        };
+        let sides = code.trim_start_matches([':', '|', ' ']).split(parts_union);
+        Self(sides.map(head).collect::<Option<_>>().unwrap_or_default())
+    }
+}
+
+/// `&Vec` for `&'a mut Vec<u8>`.
+fn head(code: &str) -> Option<String> {
+    let code = code.trim();
+    let (sign, mut code) = code.strip_prefix(['&', '*']).map_or(("", code), |rest| ("&", rest));
+    while let Some((word, rest)) = code.split_once(' ')
+        && !sign.is_empty()
+        && (word == "mut" || word.starts_with('\''))
+    {
+        code = rest;
+    }
+    let name = code.split(['<', '[']).next().filter(|name| !name.is_empty() && !code.ends_with("[]"))?;
+    let is_name = name.chars().all(|character| character.is_alphanumeric() || "_.:".contains(character));
+    (is_name || code == "()").then(|| format!("{sign}{name}"))
+}
+
+/// How a reference uses what it names.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Usage {
+    Call(Call),
+    /// A type implements it, with these members.
+    Implement {
+        members: Vec<String>,
+        exact: bool,
+    },
+    /// A method implements it, with this many parameters after the receiver.
+    Override(u32),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Call {
+    pub positions: Vec<Type>,
+    pub keywords: Vec<(String, Type)>,
+    /// It may pass more than it names.
+    pub spreads: bool,
+    pub expects: Type,
+    /// How many variables take its results.
+    pub targets: Option<u32>,
+}
+
+impl Call {
+    pub fn types(&mut self) -> impl Iterator<Item = &mut Type> {
+        let keywords = self.keywords.iter_mut().map(|(_, given)| given);
+        self.positions.iter_mut().chain(keywords).chain([&mut self.expects])
+    }
+}
+
+impl Shape {
+    pub fn types(&mut self) -> impl Iterator<Item = &mut Type> {
+        let parameters = self.parameters.iter_mut().flat_map(|parameters| &mut parameters.list);
+        parameters.map(|parameter| &mut parameter.written).chain([&mut self.result])
+    }
+}

@@ -1,0 +1,105 @@
+//! Holds one lane's uses against what another did to the names that they pass.
+
+use std::collections::HashSet;
+
+use super::changes::{Change, Fate, Op, Reach};
+use super::dialect::Dialect;
+use super::facts::Site;
+use super::fit::{self, Misfit};
+use super::summary::{Part, Summary, Use};
+use crate::model::RepoPath;
+use crate::syntax::{Kind, Language};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StaleUse {
+    /// What the definer did, with both signatures and the line in the definer's copy.
+    pub change: Change,
+    pub cause: Cause,
+    /// Where the use is in the user's copy.
+    pub path: RepoPath,
+    pub site: Site,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The name leads nowhere now. The change's op says why.
+    Gone,
+    Misfit(Misfit),
+}
+
+/// The uses that `user` added and that break once `definer` is merged, one for each line and symbol.
+pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
+    let mut stale = Vec::new();
+    for (kind, using) in &user.parts {
+        let dialect =
+            Language::all().iter().map(|language| language.dialect).find(|dialect| dialect.kind == kind);
+        let Some((dialect, defining)) = dialect.zip(definer.parts.get(kind)) else { continue };
+        stale.extend(using.uses.iter().filter_map(|found| {
+            let (fate, cause) = judge(dialect, defining, found)?;
+            Some(StaleUse {
+                change: fate.change.clone(),
+                cause,
+                path: found.path.clone(),
+                site: found.site.clone(),
+            })
+        }));
+    }
+    // In `Pool::new`, a removed `Pool` says it all. In `db::open`, a moved `open` says more than a removed `db`.
+    stale.sort_by(|a, b| {
+        (&a.path, a.site.line, a.site.columns.start).cmp(&(&b.path, b.site.line, b.site.columns.start))
+    });
+    stale.dedup_by(|next, kept| {
+        let adjoins = next.path == kept.path
+            && next.site.line == kept.site.line
+            && next.site.columns.start <= kept.site.columns.end + 2;
+        let same = adjoins && kept.cause == Cause::Gone;
+        if same && kept.change.kind == Some(Kind::Module) {
+            std::mem::swap(next, kept);
+        }
+        same
+    });
+    let mut seen = HashSet::new();
+    stale.retain(|found| seen.insert((found.path.clone(), found.site.line, found.change.symbol.clone())));
+    stale
+}
+
+fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a Fate, Cause)> {
+    let passed: Vec<_> = found.hop.keys.iter().filter_map(|key| definer.fate(key)).collect();
+    let last_key = found.hop.keys.last()?;
+    let first = passed.iter().find(|fate| fate.reach != Reach::Same);
+    if let Some(&first) = first.filter(|fate| fate.reach == Reach::Nowhere) {
+        // An import that went because its definition did is explained by the definition.
+        let told = passed
+            .iter()
+            .rfind(|fate| fate.reach == Reach::Nowhere && fate.change.kind.is_some())
+            .unwrap_or(&first);
+        let may_be_found = found.implied || (found.hop.among_globs && told.change.op == Op::Move);
+        return (!may_be_found).then_some((told, Cause::Gone));
+    }
+    // The definition is the last key, but for a member that another file adds to its type.
+    let (key, fate) = match definer.fate(last_key) {
+        Some(fate) => (last_key, fate),
+        None => found
+            .hop
+            .keys
+            .first()
+            .filter(|key| key.name.contains('.'))
+            .and_then(|key| Some((key, definer.fate(key)?)))?,
+    };
+    // A new definition on the way hides the one that the use was written for.
+    if first.is_some_and(|first| first.change.op == Op::Add && first.change.kind.is_some())
+        || fate.new.is_empty()
+    {
+        return None;
+    }
+    let is_hidden = fate.old.iter().all(|shape| shape.exported)
+        && !fate.new.iter().any(|shape| shape.exported)
+        && fate.reach == Reach::Same
+        && !dialect.modules.is_inside(&found.path, &key.module)
+        && !dialect.modules.is_inside(&found.path, &dialect.modules.module_of(&fate.change.now.symbol.path));
+    let misfit = match is_hidden {
+        true => Misfit::Private,
+        false => fit::broken(dialect, found.usage.as_ref()?, found.on_value, &fate.old, &fate.new)?,
+    };
+    Some((fate, Cause::Misfit(misfit)))
+}

@@ -1,0 +1,218 @@
+//! One lane's own work, as far as it can break another's or be broken by it.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+use super::Workspace;
+use super::changes::{self, Change, Fate, Op, Pair};
+use super::dialect::Dialect;
+use super::facts::{Reference, Site, Step};
+use super::files::{Files, Key, Source};
+use super::resolve::{Hop, Resolver, settle};
+use super::shape::Usage;
+use crate::model::{RepoPath, Symbol};
+use crate::syntax::{Kind, Language};
+
+/// A file that was added (no `before`), deleted (no `after`), edited or renamed.
+#[derive(Clone)]
+pub struct ChangedFile {
+    pub before: Option<Source>,
+    pub after: Option<Source>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    /// By the kind of their dialect.
+    pub(super) parts: BTreeMap<String, Part>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Part {
+    /// Sorted by key.
+    pub fates: Vec<(Key, Fate)>,
+    pub uses: Vec<Use>,
+    relies: BTreeMap<Symbol, String>,
+}
+
+/// One name that the lane's new code uses.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Use {
+    pub path: RepoPath,
+    pub site: Site,
+    pub hop: Hop,
+    pub usage: Option<Usage>,
+    pub on_value: bool,
+    /// It is the constructor that a call to its type implies, which a type can do without.
+    pub implied: bool,
+}
+
+impl Summary {
+    /// `workspace` is the lane as it is now. Where it differs from `changed`, that wins.
+    pub fn of(changed: &[ChangedFile], workspace: &dyn Workspace) -> Self {
+        let mut by_kind: BTreeMap<&str, (&'static Dialect, Vec<Pair>)> = BTreeMap::new();
+        for file in changed {
+            let language =
+                file.after.iter().chain(&file.before).find_map(|version| Language::of(&version.path));
+            let Some(dialect) = language.map(|language| language.dialect) else { continue };
+            by_kind
+                .entry(dialect.kind)
+                .or_insert((dialect, Vec::new()))
+                .1
+                .push((file.before.clone(), file.after.clone()));
+        }
+        let parts = by_kind.into_iter().map(|(kind, (dialect, pairs))| {
+            (kind.to_owned(), Part::of(&Files::new(dialect, workspace), &pairs))
+        });
+        Self { parts: parts.filter(|(_, part)| *part != Part::default()).collect() }
+    }
+
+    /// What the lane did to definitions. The members of a type that it added, moved or removed go unsaid.
+    pub fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.parts
+            .values()
+            .flat_map(|part| &part.fates)
+            .filter(|(_, fate)| !fate.implied)
+            .map(|(_, fate)| &fate.change)
+    }
+
+    /// The symbols that its new code uses and that it has not itself added or changed, with their signatures.
+    pub fn relies(&self) -> impl Iterator<Item = (&Symbol, &str)> {
+        self.parts
+            .values()
+            .flat_map(|part| &part.relies)
+            .map(|(symbol, signature)| (symbol, signature.as_str()))
+    }
+}
+
+impl Part {
+    fn of(files: &Files, pairs: &[Pair]) -> Self {
+        pairs.iter().flat_map(|pair| &pair.0).for_each(|before| files.know(&before.path, None));
+        pairs
+            .iter()
+            .flat_map(|pair| &pair.1)
+            .for_each(|after| files.know(&after.path, Some(after.facts.clone())));
+        let fates = changes::fates(files, pairs);
+        let is_added = |key: &Key| {
+            let outwards = std::iter::successors(Some(key.clone()), |inner| {
+                (!inner.name.is_empty()).then(|| inner.outer())
+            });
+            outwards.into_iter().any(|key| fates.get(&key).is_some_and(|fate| fate.change.op == Op::Add))
+        };
+        let mut part = Self::default();
+        for (before, after) in pairs {
+            let Some(after) = after else { continue };
+            for reference in
+                added(before.as_ref().map_or(&[], |before| &before.facts.references), &after.facts.references)
+            {
+                for (mut found, target) in uses(files, after, reference) {
+                    // What the lane binds itself is there whatever the other lane does.
+                    found.hop.keys.retain(|key| {
+                        !is_added(key) && fates.get(key).is_none_or(|fate| fate.change.kind.is_some())
+                    });
+                    if let Some(target) =
+                        target.filter(|target| !fates.contains_key(target) && !is_added(target))
+                    {
+                        part.relies.extend(files.defined(&target, |source, items| {
+                            (changes::symbol(source, &items[0]), changes::signature(items))
+                        }));
+                    }
+                    if !found.hop.keys.is_empty() {
+                        part.uses.push(found);
+                    }
+                }
+            }
+        }
+        part.fates = fates.into_iter().collect();
+        part
+    }
+
+    pub fn fate(&self, key: &Key) -> Option<&Fate> {
+        self.fates.binary_search_by(|(known, _)| known.cmp(key)).ok().map(|index| &self.fates[index].1)
+    }
+}
+
+/// Where one file of a workspace names `symbol`, by whatever import or alias.
+pub fn uses_of(symbol: &Symbol, path: &RepoPath, workspace: &dyn Workspace) -> Vec<Site> {
+    let Some(language) = Language::of(path) else { return Vec::new() };
+    let files = Files::new(language.dialect, workspace);
+    let Some(source) = files.source(path.clone()) else { return Vec::new() };
+    let is_it = |key: &Key| match key.name.is_empty() {
+        true => symbol.is_file() && files.module(&key.module).iter().any(|source| source.path == symbol.path),
+        false => {
+            files.defined(key, |source, items| changes::symbol(source, &items[0]) == *symbol) == Some(true)
+        }
+    };
+    // A member that another file adds to a type is known only by its key.
+    let foreign = files
+        .source(symbol.path.clone())
+        .map(|home| changes::key_of(&files, &home, &symbol.name.replace("::", ".")));
+    let all = source.facts.references.iter().flat_map(|reference| uses(&files, &source, reference));
+    let named = all.filter(|(found, target)| {
+        target.as_ref().is_some_and(is_it)
+            || (target.is_none() && foreign.is_some() && found.hop.keys.first() == foreign.as_ref())
+    });
+    let mut sites: Vec<_> = named.map(|(found, _)| found.site).collect();
+    sites.sort_by_key(|site| (site.line, site.columns.start));
+    sites.dedup();
+    sites
+}
+
+/// The references that are left when each old one has claimed the new one most like it.
+fn added<'a>(old: &[Reference], new: &'a [Reference]) -> Vec<&'a Reference> {
+    let (mut old, mut new): (Vec<_>, Vec<_>) = (old.iter().collect(), new.iter().collect());
+    let likenesses: [fn(&Reference) -> (u64, u64); 4] =
+        [|it| (it.owner, it.line), |it| (0, it.line), |it| (it.owner, 0), |_| (0, 0)];
+    for likeness in likenesses {
+        let mut unclaimed: HashMap<_, Vec<&Reference>> = HashMap::new();
+        for reference in old {
+            unclaimed.entry((reference.chain.clone(), likeness(reference))).or_default().push(reference);
+        }
+        new.retain(|reference| {
+            unclaimed.get_mut(&(reference.chain.clone(), likeness(reference))).and_then(Vec::pop).is_none()
+        });
+        old = unclaimed.into_values().flatten().collect();
+    }
+    new
+}
+
+/// A use for each name that is written in a reference, with its definition if we can see it.
+fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Option<Key>)> {
+    let mut stops = Vec::new();
+    // How far the chain got shows in its stops.
+    let _ = Resolver::new(files).follow(source, &reference.chain, &mut stops);
+    let mut uses = Vec::new();
+    for stop in stops {
+        let Some(site) = reference.sites.get(stop.step).cloned().flatten() else { continue };
+        let mut usage = match reference.chain.steps.get(stop.step + 1) {
+            Some(Step::Use(usage)) => Some(usage.clone()),
+            _ => None,
+        };
+        if let Some(Usage::Call(call)) = &mut usage {
+            settle(files, source, call.types());
+        }
+        let target = stop.found.ok();
+        let found = Use {
+            path: source.path.clone(),
+            site,
+            hop: stop.hop,
+            usage,
+            on_value: stop.on_value,
+            implied: false,
+        };
+        let class = target.as_ref().filter(|&key| {
+            matches!(found.usage, Some(Usage::Call(_))) && files.kind(key) == Some(Kind::Class)
+        });
+        let constructor = class.zip(files.dialect.constructor).map(|(class, constructor)| {
+            let mut hop = Hop::default();
+            let target = Resolver::new(files).member(class, constructor, false, &mut hop).ok();
+            let mut usage = found.usage.clone();
+            if let Some(Usage::Call(call)) = &mut usage {
+                call.expects = Default::default();
+            }
+            (Use { hop, usage, on_value: true, implied: true, ..found.clone() }, target)
+        });
+        uses.extend([(found, target)].into_iter().chain(constructor));
+    }
+    uses
+}

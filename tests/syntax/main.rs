@@ -1,0 +1,3 @@
+//! Outlines and stale uses, in every language.
+
+mod uses;
