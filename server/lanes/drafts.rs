@@ -70,6 +70,16 @@ impl Drafts {
         }
     }
 
+    /// Whether a file event is about one of these drafts.
+    pub fn owns(&self, file: &Path) -> bool {
+        file.with_extension(LOCK) == self.lock_file
+    }
+
+    /// Whether a file event is about any editor's draft of `path`.
+    pub fn is_of(file: &Path, path: &RepoPath) -> bool {
+        file.extension().is_some_and(|tag| *tag == *path_tag(path))
+    }
+
     /// The drafts in all worktrees of the repository, oldest first.
     pub fn live(location: &Location) -> Vec<Draft> {
         let entries = fs::read_dir(Self::folder(location)).into_iter().flatten().flatten();
@@ -106,7 +116,7 @@ impl Drafts {
         in_worktree(&Self::live(location), location).filter_map(path).collect()
     }
 
-    pub(super) fn folder(location: &Location) -> PathBuf {
+    pub fn folder(location: &Location) -> PathBuf {
         location.elbow_dir().join("drafts")
     }
 
