@@ -1,0 +1,140 @@
+//! What others have said about this file: `locked`, `intent`, and edits in my own worktree.
+
+use std::collections::BTreeMap;
+
+use super::edits::Edits;
+use super::{Encounter, Page};
+use crate::engine::Claims;
+use crate::lanes::{self, Text};
+use crate::model::ledger::{ActorKind, Intent, IntentState, Lease, Standing, Touch};
+use crate::model::words::{ago, quoted, shell_word, span};
+use crate::model::{Code, Severity, Symbol};
+
+/// In a lock's `already_changed`, stands for every worktree whose copy was the same as the holder's.
+pub const LIKE_THE_HOLDER: &str = "";
+
+pub fn meet(page: Page, claims: &Claims, own: Option<&Edits>, saved: Option<&Text>) -> Vec<Encounter> {
+    let files = &claims.files;
+    let is_other = |who: &str| matches!(files.standing(who), Standing::Theirs | Standing::MaybeMine);
+    let mut encounters = Vec::new();
+
+    for lease in files.locks.iter().filter(|lease| is_other(&lease.who)) {
+        let here = || lease.names().filter(|symbol| symbol.path == *page.path);
+        if let Some(symbol) = here().find(|symbol| page.definition(&symbol.name).is_some()).or(here().next())
+        {
+            encounters.push(locked(page, claims, lease, symbol, own, saved));
+        }
+    }
+
+    let plans =
+        files.intents.iter().filter(|it| is_other(&it.who) && !it.review && it.state != IntentState::Stale);
+    for intent in plans {
+        let named: Vec<_> = intent.symbols.iter().filter(|symbol| symbol.path == *page.path).collect();
+        if named.is_empty() && intent.covers(&page.symbol("")) {
+            encounters.push(planned(page, intent, ""));
+        }
+        encounters.extend(named.into_iter().map(|symbol| planned(page, intent, &symbol.name)));
+    }
+
+    let mut latest: BTreeMap<&Symbol, &Touch> = BTreeMap::new();
+    for touch in
+        files.touches.iter().filter(|it| it.worktree == files.me.worktree && it.symbol.path == *page.path)
+    {
+        if files.standing(&touch.who) == Standing::Theirs
+            && latest.get(&touch.symbol).is_none_or(|it| it.at < touch.at)
+        {
+            latest.insert(&touch.symbol, touch);
+        }
+    }
+    encounters.extend(latest.into_values().map(|touch| touched(page, touch, &files.me.lane)));
+    encounters
+}
+
+fn locked(
+    page: Page,
+    claims: &Claims,
+    lease: &Lease,
+    symbol: &Symbol,
+    own: Option<&Edits>,
+    saved: Option<&Text>,
+) -> Encounter {
+    let lines = page.ranges(&symbol.name);
+    let severity = if lease.worktree == claims.files.me.worktree {
+        shared_trespass(page, claims, lease, symbol, saved)
+    } else {
+        trespass(page, claims, lease, symbol, own)
+    };
+    let finding = page.at_symbol(Code::Locked, severity, &symbol.name);
+
+    let (who, place, since) = (&lease.who, symbol.short(), ago(lease.since, page.now));
+    let why = lease.reason.as_deref().map(|reason| format!(": {}", quoted(reason))).unwrap_or_default();
+    let (opening, advice) = match severity {
+        Severity::Information => (format!("{who} locked {place} {since}"), "Work elsewhere"),
+        _ => (format!("You are editing {place}, which {who} locked {since}"), "Undo it"),
+    };
+    let (left, wait) =
+        (span(lease.expires.since(page.now)), shell_word(&lease.symbol.to_string()).into_owned());
+    let message = format!(
+        "{opening}{why} ({}, {left} left). {advice}, or wait: elbow lock {wait} --wait 5m",
+        lease.lane
+    );
+    let finding = finding.by(who, &lease.lane).saying(&message, format!("{who} {}", lease.since.0));
+    Encounter { finding, lines, why: lease.reason.clone(), change: None }
+}
+
+/// What I had changed before the grant is information; it becomes an error when I edit there again.
+fn trespass(page: Page, claims: &Claims, lease: &Lease, symbol: &Symbol, own: Option<&Edits>) -> Severity {
+    let inside = |name: &str| Symbol::name_contains(&symbol.name, name);
+    let removed_around =
+        |name: &str| Symbol::name_contains(name, &symbol.name) && page.definition(name).is_none();
+    let mut touched = own.iter().flat_map(|own| &own.touches).map(|touch| touch.name.as_str());
+    let has_work = touched.any(|name| inside(name) || (!name.is_empty() && removed_around(name)));
+    let at_grant =
+        [claims.files.me.worktree.as_str(), LIKE_THE_HOLDER].map(|id| lease.already_changed.get(id));
+    let is_as_it_was = || at_grant.into_iter().flatten().next() == Some(&page.fingerprint(&symbol.name));
+    if has_work && !is_as_it_was() { Severity::Error } else { Severity::Information }
+}
+
+/// Git cannot tell who edited a shared worktree, so what is saved inside the lock counts as the holder's.
+fn shared_trespass(
+    page: Page,
+    claims: &Claims,
+    lease: &Lease,
+    symbol: &Symbol,
+    saved: Option<&Text>,
+) -> Severity {
+    let files = &claims.files;
+    let is_mine = |touch: &&Touch| touch.who == files.me.name && touch.at > lease.since;
+    let was_named = files.touches.iter().filter(is_mine).any(|touch| symbol.contains(&touch.symbol));
+    if was_named && files.me.kind == ActorKind::Agent && files.standing(&lease.who) == Standing::Theirs {
+        return Severity::Error;
+    }
+    let typed = saved.zip(page.text).map(|(saved, text)| lanes::diff(saved, text)).unwrap_or_default();
+    let ranges = page.ranges(&symbol.name);
+    let is_inside =
+        |hunk: &lanes::Hunk| ranges.iter().any(|it| hunk.after.start < it.end && it.start < hunk.after.end);
+    if typed.iter().any(is_inside) { Severity::Warning } else { Severity::Information }
+}
+
+fn planned(page: Page, intent: &Intent, name: &str) -> Encounter {
+    let finding = page.at_symbol(Code::Intent, Severity::Information, name);
+    let verb = if intent.state == IntentState::Declared { "plans to work on" } else { "is working on" };
+    let message = format!(
+        "{} {verb} {}: {} ({}, declared {}). Agree who goes first: elbow say --to {} TEXT",
+        intent.who,
+        finding.symbol.short(),
+        quoted(&intent.description),
+        intent.lane,
+        ago(intent.since, page.now),
+        shell_word(&intent.who),
+    );
+    let finding = finding.by(&intent.who, &intent.lane).saying(&message, intent.id);
+    Encounter { why: Some(intent.description.clone()), ..finding.into() }
+}
+
+fn touched(page: Page, touch: &Touch, lane: &str) -> Encounter {
+    let (who, place, when) = (&touch.who, touch.symbol.short(), ago(touch.at, page.now));
+    let message = format!("{who} edited {place} in this worktree {when}. Read it again before you change it");
+    let finding = page.at_symbol(Code::InProgress, Severity::Hint, &touch.symbol.name);
+    finding.by(who, lane).saying(&message, format!("{who} {}", touch.at.0)).into()
+}

@@ -1,0 +1,119 @@
+//! Turns the facts about one file into findings. It does no I/O, because it runs on every keystroke.
+
+mod claims;
+mod edits;
+mod lanes;
+mod lenses;
+mod marks;
+mod noise;
+mod page;
+mod wording;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use self::claims::LIKE_THE_HOLDER;
+use self::edits::EditsByBase;
+pub use self::lenses::{Lens, LensAction};
+pub use self::marks::{Mark, MarkKind};
+pub use self::page::Page;
+use self::wording::News;
+use super::work::{TheirWork, Work};
+use super::{Claims, Uses};
+use crate::lanes::{Hunk, Text};
+use crate::model::{Error, Finding, RepoPath, Result};
+
+/// Each source can fail by itself, and the others still yield their findings.
+#[derive(Clone, Copy)]
+pub struct Facts<'a> {
+    pub work: &'a Result<Work>,
+    pub claims: &'a Result<Claims>,
+    pub uses: Option<&'a Uses>,
+    /// The file on disk, when the page is an editor's buffer.
+    pub saved: Option<&'a Text>,
+}
+
+#[derive(Default)]
+pub struct Assessment {
+    /// In the order of their lines.
+    pub findings: Vec<Finding>,
+    /// The findings before they were grouped, each with the change behind it.
+    pub encounters: Vec<Encounter>,
+    pub marks: Vec<Mark>,
+    pub lenses: Vec<Lens>,
+}
+
+/// One other actor or lane at one place.
+#[derive(Clone)]
+pub struct Encounter {
+    pub finding: Finding,
+    /// The lines of my copy that it concerns, counted from 0.
+    pub lines: Vec<Range<u32>>,
+    /// Their reason: an intent, a lock's reason or a commit's subject.
+    pub why: Option<String>,
+    pub change: Option<Change>,
+}
+
+#[derive(Clone)]
+pub struct Change {
+    pub work: Arc<TheirWork>,
+    pub hunks: Vec<Hunk>,
+    news: News,
+}
+
+pub fn assess(page: Page, facts: Facts) -> Assessment {
+    let (work, claims) = (facts.work.as_ref().ok(), facts.claims.as_ref().ok());
+    let mut edits = EditsByBase::default();
+    let own = work.map(|work| edits.since(&work.base, page));
+
+    let mut encounters = work.map(|work| meet_lanes(page, work, claims, &mut edits)).unwrap_or_default();
+    if let Some(claims) = claims {
+        encounters.extend(claims::meet(page, claims, own.as_deref(), facts.saved));
+    }
+    encounters.extend(facts.uses.into_iter().flat_map(|uses| uses.on(page)).map(Encounter::from));
+    let encounters = noise::wanted(encounters, claims);
+
+    let mut findings = noise::grouped(&encounters, page, work, claims);
+    let failures = facts.work.as_ref().err().into_iter().chain(facts.claims.as_ref().err());
+    let failure = failures.chain(work.into_iter().flat_map(|work| &work.gaps)).next();
+    findings.extend(failure.map(|cause| Finding::unchecked(page.path, cause)));
+    findings.sort_by_key(|finding| (finding.line, finding.code));
+
+    let held: Vec<_> = claims.into_iter().flat_map(|claims| claims.held_in(page.path)).collect();
+    let marks = marks::marks(page, &encounters, &held);
+    let lenses = lenses::lenses(page, &encounters, &held, own.as_deref());
+    Assessment { findings, encounters, marks, lenses }
+}
+
+/// What git alone shows, before anything is muted or grouped.
+pub fn lane_encounters(page: Page, work: &Work) -> Vec<Encounter> {
+    meet_lanes(page, work, None, &mut EditsByBase::default())
+}
+
+fn meet_lanes(page: Page, work: &Work, claims: Option<&Claims>, edits: &mut EditsByBase) -> Vec<Encounter> {
+    let meet =
+        |theirs: &Arc<TheirWork>| lanes::meet(page, work, theirs, &edits.since(&theirs.base, page), claims);
+    work.theirs.iter().flat_map(meet).collect()
+}
+
+impl Assessment {
+    /// Those that concern a line, counted from 0; the strongest first.
+    pub fn at(&self, line: u32) -> Vec<&Encounter> {
+        let concerns = |it: &&Encounter| {
+            it.finding.lines().contains(&line) || it.lines.iter().any(|it| it.contains(&line))
+        };
+        let mut here: Vec<_> = self.encounters.iter().filter(concerns).collect();
+        here.sort_by_key(|encounter| encounter.finding.code);
+        here
+    }
+
+    pub fn unchecked(path: &RepoPath, cause: &Error) -> Self {
+        Self { findings: vec![Finding::unchecked(path, cause)], ..Self::default() }
+    }
+}
+
+impl From<Finding> for Encounter {
+    fn from(finding: Finding) -> Self {
+        Self { lines: vec![finding.lines()], finding, why: None, change: None }
+    }
+}

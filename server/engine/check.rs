@@ -1,0 +1,111 @@
+//! The findings in files as they are on disk, or in an editor's draft.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::work::gap;
+use super::{Assessment, Engine, Facts, Page, Progress, Uses, assess};
+use crate::lanes::{Survey, Text};
+use crate::model::{Finding, RepoPath, Result, Time};
+
+pub struct CheckedFile {
+    pub path: RepoPath,
+    /// The text that the findings' lines refer to.
+    pub text: Text,
+    pub findings: Vec<Finding>,
+}
+
+impl Engine {
+    /// Checks the named files, a folder standing for those in it that my lane has changed.
+    /// With `all_changed`, it checks every file that my lane has changed, and looks at all lanes afresh.
+    pub fn check(
+        &self,
+        named: &[RepoPath],
+        all_changed: bool,
+        progress: Progress,
+    ) -> Result<Vec<CheckedFile>> {
+        let survey = self.survey(progress);
+        let changed = || survey.clone().and_then(|survey| survey.changed_paths(&survey.me));
+        let mut paths = if all_changed { changed()?.to_vec() } else { Vec::new() };
+        for path in named {
+            match (self.location.file(path).symlink_metadata(), &survey) {
+                (Ok(file), _) if file.is_dir() => {
+                    paths.extend(changed()?.iter().filter(|it| path.contains(it)).cloned())
+                }
+                (Err(_), Ok(survey)) if !is_known(survey, path) => return Err(self.unknown_path(path)),
+                _ => paths.push(path.clone()),
+            }
+        }
+        paths.sort();
+        paths.dedup();
+        // With no file to carry it, a gap would look like "all clear".
+        if let Some(gap) =
+            survey.iter().flat_map(|survey| &survey.troubles).find_map(gap).filter(|_| paths.is_empty())
+        {
+            return Err(gap);
+        }
+        let uses = survey
+            .as_ref()
+            .ok()
+            .map(|survey| if all_changed { self.uses(survey) } else { self.known_uses(survey, &paths) });
+        Ok(self.check_in(&survey, &paths, uses.as_ref(), progress))
+    }
+
+    pub fn check_in(
+        &self,
+        survey: &Result<Arc<Survey>>,
+        paths: &[RepoPath],
+        uses: Option<&Uses>,
+        progress: Progress,
+    ) -> Vec<CheckedFile> {
+        let mut claims = self.claims(paths);
+        if let Ok(known) = &claims {
+            self.note_saved_edits(&known.files, paths);
+            if self.follow_renames(&known.files.locks) {
+                claims = self.claims(paths);
+            }
+        }
+        let (now, done) = (Time::now(), AtomicUsize::new(0));
+        let check = |path: &RepoPath| {
+            let work = survey.clone().and_then(|survey| self.work(&survey, path));
+            let text = work.as_ref().map_or_else(|_| self.location.read(path), |work| Ok(work.text.clone()));
+            let assessment = match &text {
+                Ok(text) => {
+                    let is_alone =
+                        work.as_ref().is_ok_and(|work| work.theirs.is_empty() && work.gaps.is_empty())
+                            && claims.as_ref().is_ok_and(|claims| claims.is_silent_on(path))
+                            && uses.is_none_or(|uses| uses.is_silent_on(path));
+                    if is_alone {
+                        Assessment::default()
+                    } else {
+                        let base = work.as_ref().map(|work| work.base.text.clone()).unwrap_or_default();
+                        let outline = self.outline_or_none(path, &base, text.as_ref());
+                        let page = Page { path, text: text.as_ref(), outline: &outline, now };
+                        assess(page, Facts { work: &work, claims: &claims, uses, saved: None })
+                    }
+                }
+                Err(error) => Assessment::unchecked(path, error),
+            };
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, paths.len());
+            CheckedFile {
+                path: path.clone(),
+                text: text.ok().flatten().unwrap_or_default(),
+                findings: assessment.findings,
+            }
+        };
+        match paths {
+            // Starting threads costs more than checking one file.
+            [path] => vec![check(path)],
+            _ => paths.par_iter().map(check).collect(),
+        }
+    }
+}
+
+/// Whether a file that I lack is one that I deleted, or one that another lane has.
+fn is_known(survey: &Survey, path: &RepoPath) -> bool {
+    survey
+        .file(&survey.me, path)
+        .is_ok_and(|view| view.base.is_some() || view.mine.is_some() || !view.rivals.is_empty())
+}

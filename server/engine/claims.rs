@@ -1,0 +1,111 @@
+//! What the ledger says about some files.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use super::Engine;
+use crate::lanes::{Lane, Location};
+use crate::model::ledger::{Dismiss, Edited, EndWorktrees, FileState, Files, IntentState, Lease, Standing};
+use crate::model::{Code, Finding, Patterns, RepoPath, Result, Severity, Symbol, Time};
+
+pub struct Claims {
+    pub files: Files,
+    /// When time alone first changes any of this, by this machine's clock.
+    pub due: Option<Time>,
+    muted: Patterns,
+}
+
+impl Engine {
+    pub fn claims(&self, paths: &[RepoPath]) -> Result<Claims> {
+        let reply = self.ask(FileState { paths: paths.to_vec() })?;
+        let mut files = reply.answer;
+        self.drop_orphans(&mut files.locks);
+        let due =
+            files.expires.into_iter().chain(reply.due).min().map(|due| Time::now() + due.since(reply.now));
+        Ok(Claims { muted: self.muted(&files.mutes), files, due })
+    }
+
+    /// Hides a finding until its facts change. The id of a grouped finding lists its members'.
+    pub fn dismiss(&self, path: &RepoPath, id: &str) -> Result<()> {
+        id.split(',').try_for_each(|id| self.ask(Dismiss { path: path.clone(), id: id.to_owned() }).map(drop))
+    }
+
+    pub(super) fn muted(&self, own: &[String]) -> Patterns {
+        let shared = self.settings().map(|settings| settings.mute.globs().to_vec()).unwrap_or_default();
+        // Both lists were checked when they were written.
+        Patterns::try_from([&shared, own].concat()).unwrap_or_default()
+    }
+
+    /// Ends the locks whose worktree is gone, and returns whether there were any.
+    pub(super) fn drop_orphans(&self, locks: &mut Vec<Lease>) -> bool {
+        let mut gone: BTreeSet<_> = locks.iter().map(|lease| lease.worktree.clone()).collect();
+        gone.remove(&self.location.id());
+        if !gone.is_empty() {
+            gone = &gone - &self.location.worktrees().iter().map(Location::id).collect();
+        }
+        locks.retain(|lease| !gone.contains(&lease.worktree));
+        // A reader that may not write still leaves them out.
+        !gone.is_empty() && self.ask(EndWorktrees(gone.into_iter().collect())).is_ok()
+    }
+
+    /// Renews my locks and starts my intents for edits that no editor or hook has reported.
+    pub(super) fn note_saved_edits(&self, files: &Files, paths: &[RepoPath]) {
+        let locks = files.locks.iter().filter(|lease| lease.who == files.me.name);
+        let planned = files.my_intents.iter().filter(|intent| intent.state == IntentState::Declared);
+        for path in paths {
+            let file = Symbol::file(path.clone());
+            let renewed = locks.clone().filter(|lease| lease.overlaps(&file)).map(|lease| lease.renewed);
+            let declared = planned.clone().filter(|it| it.covers(&file) || it.places().next().is_none());
+            let Some(known) = renewed.chain(declared.map(|intent| intent.since)).min() else { continue };
+            let modified = fs::metadata(self.location.file(path)).and_then(|metadata| metadata.modified());
+            if modified.is_ok_and(|modified| Time::from(modified) > known) {
+                // Checking must work where writing does not.
+                let _ = self.ask(Edited { path: path.clone(), names: Vec::new() });
+            }
+        }
+    }
+}
+
+impl Claims {
+    pub fn held_in<'a>(&'a self, path: &'a RepoPath) -> impl Iterator<Item = &'a Symbol> {
+        let mine = self.files.locks.iter().filter(|lease| self.files.standing(&lease.who) == Standing::Mine);
+        mine.flat_map(Lease::names).filter(move |symbol| symbol.path == *path)
+    }
+
+    /// Whether nothing here can lead to a finding in the file, so that it need not be parsed.
+    pub(super) fn is_silent_on(&self, path: &RepoPath) -> bool {
+        let (files, file) = (&self.files, Symbol::file(path.clone()));
+        !files.locks.iter().any(|lease| lease.overlaps(&file))
+            && !files.intents.iter().any(|intent| intent.covers(&file))
+            && !files.touches.iter().any(|touch| touch.symbol.path == *path)
+    }
+
+    /// The actor at work on a symbol in another lane, and their intent, as far as the ledger knows.
+    pub(super) fn behind(&self, lane: &Lane, symbol: &Symbol) -> (Option<&str>, Option<&str>) {
+        let Some(worktree) = lane.worktree.as_ref().map(|worktree| worktree.id()) else {
+            return (None, None);
+        };
+        let touches =
+            self.files.touches.iter().filter(|it| it.worktree == worktree && it.symbol.overlaps(symbol));
+        let editor = touches.max_by_key(|touch| touch.at).map(|touch| touch.who.as_str());
+        let holder =
+            self.files.locks.iter().find(|lease| lease.worktree == worktree && lease.overlaps(symbol));
+        let who = editor.or(holder.map(|lease| lease.who.as_str()));
+        let intents = self.files.intents.iter().filter(|it| it.worktree == worktree && !it.review);
+        let intent = intents
+            .filter(|it| who.is_none_or(|who| it.who == who))
+            .max_by_key(|it| (it.covers(symbol), it.since));
+        let why = intent.map(|intent| &intent.description).or(holder.and_then(|lease| lease.reason.as_ref()));
+        (who.or(intent.map(|intent| intent.who.as_str())), why.map(String::as_str))
+    }
+
+    /// A lock that I have broken, and a failure to check, cannot be silenced.
+    pub(super) fn silences(&self, finding: &Finding) -> bool {
+        let can_be_silenced = finding.code != Code::Unchecked && finding.severity < Severity::Error;
+        can_be_silenced && (self.files.dismissed.contains(&finding.id) || is_muted(&self.muted, finding))
+    }
+}
+
+pub(super) fn is_muted(muted: &Patterns, finding: &Finding) -> bool {
+    [finding.lane.as_str(), finding.path.as_str(), &finding.who].iter().any(|name| muted.matches(name))
+}

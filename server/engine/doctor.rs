@@ -1,0 +1,95 @@
+//! What works, what does not, and how to fix it.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{Engine, Identity, quietly};
+use crate::backend::Sqlite;
+use crate::lanes::LaneKind;
+use crate::model::words::{ago, count};
+use crate::model::{Result, Settings, Time};
+use crate::syntax::{Document, Language};
+
+#[derive(Serialize)]
+pub struct HealthCheck {
+    pub name: &'static str,
+    pub level: Health,
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Health {
+    Ok,
+    Warning,
+    Error,
+}
+
+pub fn doctor(folder: &Path, identity: Identity) -> Vec<HealthCheck> {
+    let mut checks = vec![HealthCheck::of("version", Ok(format!("elbow {}", env!("CARGO_PKG_VERSION"))))];
+    checks.push(HealthCheck::of("languages", languages()));
+    let engine = Engine::open(folder, identity);
+    checks.push(HealthCheck::of(
+        "worktree",
+        engine.as_ref().map(|it| it.location.root.display().to_string()).map_err(Clone::clone),
+    ));
+    if let Ok(engine) = engine {
+        checks.push(HealthCheck::of("settings", engine.describe_settings()));
+        checks.extend(engine.check_lanes());
+        checks.push(HealthCheck::of("ledger", engine.describe_ledger()));
+    }
+    checks
+}
+
+impl HealthCheck {
+    pub(super) fn of(name: &'static str, outcome: Result<String>) -> Self {
+        match outcome {
+            Ok(message) => Self { name, level: Health::Ok, message, hint: None },
+            Err(error) => Self { name, level: Health::Error, message: error.message, hint: error.hint },
+        }
+    }
+}
+
+fn languages() -> Result<String> {
+    let works = |language: &'static Language| Document::parse(language, b"\n").map(|_| language.name);
+    Ok(Language::all().iter().map(works).collect::<Result<Vec<_>>>()?.join(", "))
+}
+
+impl Engine {
+    fn describe_settings(&self) -> Result<String> {
+        self.settings()?;
+        let exists = self.location.root.join(Settings::FILE).exists();
+        Ok(if exists { format!("read from {}", Settings::FILE) } else { "the defaults".to_owned() })
+    }
+
+    fn check_lanes(&self) -> Vec<HealthCheck> {
+        let survey = match self.survey(&quietly) {
+            Ok(survey) => survey,
+            Err(error) => return vec![HealthCheck::of("lanes", Err(error))],
+        };
+        let lanes = survey.lanes.iter().filter(|lane| lane.kind != LaneKind::Trunk).count();
+        let trunk = if survey.me.trunk.is_empty() { "no trunk" } else { &survey.me.trunk };
+        let fetched =
+            survey.fetched_at.map(|at| format!(", fetched {}", ago(at, Time::now()))).unwrap_or_default();
+        let mut checks =
+            vec![HealthCheck::of("lanes", Ok(format!("{} on {trunk}{fetched}", count(lanes, "lane"))))];
+        checks.extend(survey.troubles.iter().map(|trouble| HealthCheck {
+            name: "lanes",
+            level: Health::Warning,
+            message: format!("{}: {}", trouble.lane, trouble.message),
+            hint: None,
+        }));
+        checks
+    }
+
+    fn describe_ledger(&self) -> Result<String> {
+        let ledger = Sqlite::in_folder(&self.location.elbow_dir());
+        ledger.verify()?;
+        let board = self.board()?;
+        let (locks, intents) = (count(board.locks.len(), "lock"), count(board.intents.len(), "intent"));
+        let me = self.me().unwrap_or_default();
+        Ok(format!("{locks} and {intents} in {}; you are {me}", ledger.file().display()))
+    }
+}

@@ -1,0 +1,96 @@
+//! Declaring an intent, and what it runs into.
+
+use serde::Serialize;
+
+use super::{Engine, quietly};
+use crate::model::ledger::{Declare, Intent};
+use crate::model::words::{ago, quoted};
+use crate::model::{Code, Result, Symbol, words};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Declaration {
+    pub intent: Intent,
+    pub has_conflicts: bool,
+    pub conflicts: Vec<Overlap>,
+}
+
+/// Another actor's lock, intent or work in a place that I have declared.
+#[derive(Serialize)]
+pub struct Overlap {
+    pub code: Code,
+    pub symbol: Symbol,
+    pub who: String,
+    pub lane: String,
+    pub message: String,
+}
+
+impl Engine {
+    /// Completes short names. Files need not exist yet.
+    pub fn declare(&self, mut request: Declare) -> Result<Declaration> {
+        request.symbols =
+            request.symbols.iter().map(|it| self.resolve(it, it.is_file())).collect::<Result<_>>()?;
+        for missing in request.files.iter().filter(|path| !self.location.file(path).exists()) {
+            if let Some(hint) = self.unknown_path(missing).hint {
+                self.warn(&format!("`{missing}` does not exist yet; {hint}"));
+            }
+        }
+        let reply = self.ask(request)?;
+        let (mut declared, now) = (reply.answer, reply.now);
+        let mut conflicts = Vec::new();
+        let mut add = |code, symbol: &Symbol, who: &str, lane: &str, message: &str| {
+            let (who, lane, message) = (who.to_owned(), lane.to_owned(), words::plain(message).into_owned());
+            conflicts.push(Overlap { code, symbol: symbol.clone(), who, lane, message });
+        };
+
+        self.drop_orphans(&mut declared.locks);
+        for lease in &declared.locks {
+            let why =
+                lease.reason.as_deref().map(|reason| format!(": {}", quoted(reason))).unwrap_or_default();
+            let message = format!(
+                "{} locked {} {}{why} ({})",
+                lease.who,
+                lease.symbol,
+                ago(lease.since, now),
+                lease.lane
+            );
+            add(Code::Locked, &lease.symbol, &lease.who, &lease.lane, &message);
+        }
+        for overlap in &declared.overlaps {
+            let Intent { who, lane, description, since, .. } = &overlap.intent;
+            for symbol in &overlap.symbols {
+                let message =
+                    format!("{who} declared {symbol} {}: {} ({lane})", ago(*since, now), quoted(description));
+                add(Code::Intent, symbol, who, lane, &message);
+            }
+        }
+        match self.places(&declared.intent).and_then(|places| self.work_in(&places)) {
+            Ok(work) => work.iter().for_each(|it| add(it.code, &it.symbol, &it.who, &it.lane, &it.message)),
+            Err(error) => {
+                let message = format!("Could not check the other lanes: {error}");
+                declared
+                    .intent
+                    .places()
+                    .take(1)
+                    .for_each(|place| add(Code::Unchecked, &place, "", "", &message));
+            }
+        }
+        Ok(Declaration { intent: declared.intent, has_conflicts: !conflicts.is_empty(), conflicts })
+    }
+
+    /// The intent's symbols and files, a folder standing for the files in it that any lane has changed.
+    fn places(&self, intent: &Intent) -> Result<Vec<Symbol>> {
+        let (folders, mut places): (Vec<_>, Vec<_>) =
+            intent.places().partition(|it| self.location.file(&it.path).is_dir());
+        if !folders.is_empty() {
+            let survey = self.survey(&quietly)?;
+            for lane in &survey.lanes {
+                let changed = survey.changed_paths(lane)?;
+                let inside =
+                    changed.iter().filter(|path| folders.iter().any(|folder| folder.path.contains(path)));
+                places.extend(inside.cloned().map(Symbol::file));
+            }
+        }
+        Ok(places)
+    }
+}

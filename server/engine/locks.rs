@@ -1,0 +1,214 @@
+//! Locking and releasing: the part that needs the code. The rules are the ledger's.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::assess::{LIKE_THE_HOLDER, lane_encounters};
+use super::renames::has_moved;
+use super::{Engine, Page, quietly};
+use crate::lanes::{Location, Text};
+use crate::model::ledger::{FileState, Handover, Lease, LeaveQueue, Lock, Overview, Queue, Release, Turn};
+use crate::model::{Finding, RepoPath, Result, Symbol, Time, words};
+
+/// A waiter asks again this often, so that the queue can tell it from one that has died.
+const HEARTBEAT: Duration = Duration::from_secs(3);
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Locked {
+    pub locks: Vec<Lease>,
+    /// After a wait, the locks that were in the way.
+    pub previous: Vec<Predecessor>,
+    /// Work that other worktrees had in these symbols before the lock.
+    pub already_changed: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Predecessor {
+    #[serde(flatten)]
+    pub handover: Handover,
+    /// Whether my copy has everything that they changed there.
+    pub in_my_lane: bool,
+}
+
+impl Predecessor {
+    pub fn sentence(&self) -> String {
+        let (sentence, lane) = (self.handover.sentence(), words::shell_word(&self.handover.lane));
+        match self.in_my_lane {
+            true => format!("{sentence} Your lane has all that they changed there."),
+            false => format!("{sentence} Their change is not in your lane yet: elbow diff {lane}"),
+        }
+    }
+}
+
+impl Engine {
+    /// Locks all the symbols or none, completing short names. With `wait`, it queues for that long.
+    pub fn lock(&self, request: Lock, wait: Option<Duration>) -> Result<Locked> {
+        let request = self.prepare(request)?;
+        let Some(wait) = wait else { return self.lock_now(&request) };
+        self.queue(&request, wait, HEARTBEAT * 3)?.map_or_else(
+            || {
+                self.ask(LeaveQueue(request.symbols.clone()))?;
+                // Its refusal says who is still in the way.
+                self.lock_now(&request)
+            },
+            Ok,
+        )
+    }
+
+    /// Resolves the names, and brings up to date the locks that could be in the way.
+    pub fn prepare(&self, mut request: Lock) -> Result<Lock> {
+        request.symbols =
+            request.symbols.iter().map(|it| self.resolve(it, request.new)).collect::<Result<_>>()?;
+        let paths: Vec<_> =
+            request.symbols.iter().map(|it| it.path.clone()).collect::<BTreeSet<_>>().into_iter().collect();
+        // A path that is new to us may be where a locked file has just moved to.
+        let is_new =
+            |path: &&RepoPath| self.cache.get::<()>("locked-path", path.as_str().as_bytes()).is_none();
+        let unseen: Vec<_> = paths.iter().filter(is_new).collect();
+        let mut locks = match unseen.is_empty() && !request.new {
+            true => self.ask(FileState { paths: paths.clone() })?.answer.locks,
+            false => self.ask(Overview)?.answer.locks,
+        };
+        self.drop_orphans(&mut locks);
+        let worktrees = if locks.is_empty() { Vec::new() } else { self.location.worktrees() };
+        locks.retain(|lease| paths.contains(&lease.symbol.path) || has_moved(lease, &worktrees));
+        self.follow_renames(&locks);
+        unseen.into_iter().for_each(|path| self.cache.put("locked-path", path.as_str().as_bytes(), &()));
+        Ok(request)
+    }
+
+    /// Waits for a prepared lock. `None` means that the time is up; the place is kept for `keep` longer.
+    pub fn queue(&self, request: &Lock, wait: Duration, keep: Duration) -> Result<Option<Locked>> {
+        let started = Instant::now();
+        loop {
+            let lock = self.with_fingerprints(request);
+            let mut reply = self.ask(Queue { lock: lock.clone(), keep })?;
+            match &mut reply.answer {
+                Turn::Granted(granted) => {
+                    return Ok(Some(self.locked(&lock, granted.locks.clone(), &granted.previous)));
+                }
+                Turn::Waiting(_) if started.elapsed() >= wait => return Ok(None),
+                Turn::Waiting(obstacles) => {
+                    if !self.drop_orphans(&mut obstacles.locks) {
+                        self.backend()
+                            .wait_after(&reply, wait.saturating_sub(started.elapsed()).min(HEARTBEAT))?;
+                    }
+                }
+            }
+        }
+    }
+
+    fn lock_now(&self, request: &Lock) -> Result<Locked> {
+        let lock = self.with_fingerprints(request);
+        let granted = self.ask(lock.clone())?.answer;
+        Ok(self.locked(&lock, granted.locks, &granted.previous))
+    }
+
+    pub fn release(&self, mut request: Release) -> Result<Vec<Lease>> {
+        request.symbols = self.resolve_among_locks(request.symbols)?;
+        Ok(self.ask(request)?.answer)
+    }
+
+    /// Completes short names, among the locks first, since a locked symbol need not be in my copy.
+    pub fn resolve_among_locks(&self, symbols: Vec<Symbol>) -> Result<Vec<Symbol>> {
+        let paths = symbols.iter().map(|symbol| symbol.path.clone()).collect();
+        let locks = self.ask(FileState { paths })?.answer.locks;
+        let resolve = |symbol: Symbol| {
+            let is_locked = |name: &Symbol| *name == symbol || (symbol.is_file() && name.path == symbol.path);
+            if locks.iter().flat_map(Lease::names).any(is_locked) {
+                return Ok(symbol);
+            }
+            self.resolve(&symbol, false).or_else(|error| only_lock_ending_in(&locks, &symbol).ok_or(error))
+        };
+        symbols.into_iter().map(resolve).collect()
+    }
+
+    /// Records what each worktree has in the symbols now, to tell earlier work from a later trespass.
+    fn with_fingerprints(&self, request: &Lock) -> Lock {
+        let mut others = self.location.worktrees();
+        others.retain(|worktree| *worktree != self.location);
+        let mut by_path: BTreeMap<&RepoPath, Vec<&Symbol>> = BTreeMap::new();
+        request.symbols.iter().for_each(|symbol| by_path.entry(&symbol.path).or_default().push(symbol));
+
+        let mut request = request.clone();
+        for (path, symbols) in by_path {
+            let read = |worktree: &Location| worktree.read(path).ok().flatten();
+            let fingerprints = |base: &Text, text: Option<&Text>| {
+                let page = Page {
+                    path,
+                    text,
+                    outline: &self.outline_or_none(path, base, text),
+                    now: Time::default(),
+                };
+                symbols.iter().map(|symbol| page.fingerprint(&symbol.name)).collect::<Vec<_>>()
+            };
+            let mine = read(&self.location);
+            let base = mine.clone().unwrap_or_default();
+            let own = fingerprints(&base, mine.as_ref());
+            let mut record = |id: &str, prints: Vec<u64>| {
+                for ((&symbol, print), own) in symbols.iter().zip(prints).zip(&own) {
+                    if id == LIKE_THE_HOLDER || print != *own {
+                        request
+                            .already_changed
+                            .entry(symbol.clone())
+                            .or_default()
+                            .insert(id.to_owned(), print);
+                    }
+                }
+            };
+            record(LIKE_THE_HOLDER, own.clone());
+            for (worktree, text) in others.iter().map(|it| (it, read(it))).filter(|(_, text)| *text != mine) {
+                record(&worktree.id(), fingerprints(&base, text.as_ref()));
+            }
+        }
+        request
+    }
+
+    fn locked(&self, request: &Lock, locks: Vec<Lease>, previous: &[Handover]) -> Locked {
+        // Git is asked only if some worktree's copy differs from mine.
+        let differing =
+            request.already_changed.iter().filter(|(_, prints)| prints.len() > 1 || !previous.is_empty());
+        let symbols: Vec<_> = differing.map(|(symbol, _)| symbol.clone()).collect();
+        let work = self.work_in(&symbols).unwrap_or_else(|error| {
+            self.warn(&format!("could not check whether others have work there: {error}"));
+            Vec::new()
+        });
+        let previous = previous.iter().cloned().map(|handover| {
+            let is_theirs = |it: &Finding| it.symbol.overlaps(&handover.symbol);
+            Predecessor { in_my_lane: !work.iter().any(is_theirs), handover }
+        });
+        Locked { locks, previous: previous.collect(), already_changed: work }
+    }
+
+    /// Other lanes' work in these symbols, one finding for each lane and place.
+    pub(super) fn work_in(&self, symbols: &[Symbol]) -> Result<Vec<Finding>> {
+        let paths: BTreeSet<_> = symbols.iter().map(|symbol| &symbol.path).collect();
+        let mut findings = Vec::new();
+        let Some(survey) = (!paths.is_empty()).then(|| self.survey(&quietly)).transpose()? else {
+            return Ok(findings);
+        };
+        for path in paths {
+            let work = self.work(&survey, path)?;
+            let outline = self.outline_or_none(path, &work.base.text, work.text.as_ref());
+            let page = Page { path, text: work.text.as_ref(), outline: &outline, now: Time::now() };
+            let found = lane_encounters(page, &work).into_iter().map(|encounter| encounter.finding);
+            findings.extend(
+                found.filter(|finding| symbols.iter().any(|symbol| symbol.contains(&finding.symbol))),
+            );
+        }
+        Ok(findings)
+    }
+}
+
+fn only_lock_ending_in(locks: &[Lease], short: &Symbol) -> Option<Symbol> {
+    let ends_in = |lock: &&Symbol| {
+        lock.path == short.path
+            && lock.name.strip_suffix(&short.name).is_some_and(|scope| scope.ends_with(['.', ':']))
+    };
+    let mut found = locks.iter().map(|lease| &lease.symbol).filter(ends_in);
+    found.next().filter(|_| found.next().is_none()).cloned()
+}

@@ -1,0 +1,124 @@
+//! Turns the paths and symbols that people type into the one name that everybody shares.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{Engine, quietly};
+use crate::lanes::{Location, Text};
+use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, words};
+use crate::syntax::{Definition, Kind, Language, Outline};
+
+/// A symbol as `elbow symbols` lists it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Listed {
+    pub symbol: Symbol,
+    pub kind: Kind,
+    pub line: u32,
+    pub end_line: u32,
+    pub signature: String,
+    /// First and last lines. Overloads, setters and `impl` blocks give one symbol several.
+    pub ranges: Vec<[u32; 2]>,
+}
+
+impl Engine {
+    /// `typed` is absolute, or relative to `folder` or else to the worktree. It need not exist.
+    pub fn path(&self, folder: &Path, typed: &str) -> Result<RepoPath> {
+        let (near, from_root) = (folder.join(typed), self.location.root.join(typed));
+        // Findings name files from the root, and their commands should work in any folder.
+        let file = if !near.exists() && from_root.exists() { from_root } else { near };
+        let worktree = Location::discover(&file).ok().filter(|it| it.common_dir == self.location.common_dir);
+        let outside = || {
+            let message = format!("`{typed}` is outside the repository at {}", self.location.root.display());
+            Error::new(ErrorCode::OutsideRepository, message)
+        };
+        worktree.ok_or_else(outside)?.repo_path(&file)
+    }
+
+    /// `path:Name` or a bare path, with the name as it was typed.
+    pub fn unresolved(&self, folder: &Path, typed: &str) -> Result<Symbol> {
+        let is_file = || [folder, &self.location.root].iter().any(|start| start.join(typed).is_file());
+        let (path, name) = match Symbol::split(typed) {
+            (_, name) if name.is_empty() || !is_file() => Symbol::split(typed),
+            _ => (typed, ""),
+        };
+        if path.is_empty() {
+            return Err(
+                Error::bad_input(format!("`{typed}` names no file")).hint("write `path:Name`".to_owned())
+            );
+        }
+        Symbol::new(self.path(folder, path)?, name.trim()).to_string().parse()
+    }
+
+    /// Completes a unique short name. With `new`, a name that is not written yet stands as it is.
+    pub fn resolve(&self, symbol: &Symbol, new: bool) -> Result<Symbol> {
+        let (path, file) = (&symbol.path, self.location.file(&symbol.path));
+        if file.is_dir() {
+            return Err(
+                Error::bad_input(format!("`{path}` is a folder")).hint("name a file in it".to_owned())
+            );
+        }
+        if symbol.is_file() {
+            return if new || file.symlink_metadata().is_ok() {
+                Ok(symbol.clone())
+            } else {
+                Err(self.unknown_path(path))
+            };
+        }
+        let separator = Language::of(path).ok_or_else(|| no_symbols(path))?.separator;
+        let resolved = self.symbols(path).and_then(|outline| outline.resolve(path, &symbol.name));
+        let as_written = Symbol::new(path.clone(), symbol.name.replace("::", ".").replace('.', separator));
+        match resolved {
+            Ok(found) if !new || found.name == symbol.name => Ok(found),
+            Ok(_) => Ok(as_written),
+            Err(error) if new && is_about_the_name(error.code) => Ok(as_written),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The definitions in my copy of a file.
+    pub fn symbols(&self, path: &RepoPath) -> Result<Arc<Outline>> {
+        let text = self.location.read(path)?.ok_or_else(|| self.unknown_path(path))?;
+        Language::of(path).ok_or_else(|| no_symbols(path))?;
+        self.outlines.of(path, &text)
+    }
+
+    /// Each name once, in the order of the file.
+    pub fn list_symbols(&self, path: &RepoPath) -> Result<Vec<Listed>> {
+        let outline = self.symbols(path)?;
+        let (mut listed, mut index_of) = (Vec::<Listed>::new(), HashMap::new());
+        for Definition { name, kind, lines, signature, .. } in &outline.definitions {
+            let (line, end_line) = (lines.start + 1, lines.end);
+            let index = *index_of.entry(name).or_insert_with(|| {
+                let (symbol, signature) = (Symbol::new(path.clone(), name), signature.clone());
+                listed.push(Listed { symbol, kind: *kind, line, end_line, signature, ranges: Vec::new() });
+                listed.len() - 1
+            });
+            listed[index].ranges.push([line, end_line]);
+        }
+        Ok(listed)
+    }
+
+    /// A file past the parser's limits has no symbols, and its lines are still compared.
+    pub(super) fn outline_or_none(&self, path: &RepoPath, base: &Text, text: Option<&Text>) -> Arc<Outline> {
+        text.and_then(|text| self.outlines.of_edited(path, base, text).ok()).unwrap_or_default()
+    }
+
+    pub(super) fn unknown_path(&self, path: &RepoPath) -> Error {
+        let known = self.survey(&quietly).and_then(|survey| survey.paths(&survey.me)).unwrap_or_default();
+        let hint = words::did_you_mean(path.as_str(), known.iter().map(RepoPath::as_str));
+        Error::new(ErrorCode::UnknownPath, format!("there is no file `{path}`")).hint(hint)
+    }
+}
+
+fn is_about_the_name(code: ErrorCode) -> bool {
+    matches!(code, ErrorCode::UnknownSymbol | ErrorCode::AmbiguousSymbol | ErrorCode::UnknownPath)
+}
+
+fn no_symbols(path: &RepoPath) -> Error {
+    Error::new(ErrorCode::UnknownSymbol, format!("Elbow reads no symbols in files like `{path}`"))
+        .hint(format!("name the whole file: `{path}`"))
+}

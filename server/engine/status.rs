@@ -1,0 +1,193 @@
+//! The whole picture: every lane with work, and which pairs of them collide.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::assess::lane_encounters;
+use super::{Engine, Page, Progress};
+use crate::lanes::{Lane, LaneKind, Survey};
+use crate::model::ledger::{Board, Overview};
+use crate::model::{Code, Patterns, RepoPath, Result, Severity, Symbol, Time};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Picture {
+    pub trunk: String,
+    pub fetched_at: Option<Time>,
+    /// Mine, then the others from the most recently changed.
+    pub lanes: Vec<LaneStatus>,
+    /// Mine first, and the strongest first.
+    pub collisions: Vec<Collision>,
+    pub not_compared: Vec<NotCompared>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LaneStatus {
+    pub name: String,
+    pub owner: String,
+    pub subject: Option<String>,
+    pub changed_at: Time,
+    pub worktree: Option<String>,
+    pub trunk: String,
+    pub mine: bool,
+    pub bot: bool,
+    pub files: Arc<Vec<RepoPath>>,
+    /// The lanes and trunks that it has a warning with.
+    pub collides_with: Vec<String>,
+    /// It has work, was compared in full, and troubles no other lane.
+    pub can_land: bool,
+}
+
+#[derive(Serialize)]
+pub struct Collision {
+    pub code: Code,
+    pub severity: Severity,
+    /// `line` counts in the first lane's copy.
+    pub lanes: [String; 2],
+    pub who: [String; 2],
+    pub path: RepoPath,
+    pub symbol: Symbol,
+    pub line: u32,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct NotCompared {
+    pub lane: String,
+    pub message: String,
+    /// Whether findings of mine may be missing because of it.
+    pub incomplete: bool,
+}
+
+impl Engine {
+    /// The ledger's side of the picture.
+    pub fn board(&self) -> Result<Board> {
+        let mut board = self.ask(Overview)?.answer;
+        self.drop_orphans(&mut board.locks);
+        Ok(board)
+    }
+
+    /// `mutes` are the caller's own.
+    pub fn picture(&self, survey: &Survey, mutes: &[String], progress: Progress) -> Picture {
+        let muted = self.muted(mutes);
+        let is_shown = |lane: &Lane| {
+            lane.kind != LaneKind::Trunk && !muted.matches(&lane.name) && !muted.matches(&lane.owner)
+        };
+        let shown: Vec<_> =
+            survey.lanes.iter().filter(|lane| Arc::ptr_eq(lane, &survey.me) || is_shown(lane)).collect();
+        let done = AtomicUsize::new(0);
+        let looks: Vec<_> = shown
+            .par_iter()
+            .map(|lane| {
+                let look = self.look_from(survey, lane, &muted);
+                progress(done.fetch_add(1, Ordering::Relaxed) + 1, shown.len());
+                look
+            })
+            .collect();
+
+        let troubles = survey.troubles.iter();
+        let mut not_compared: BTreeSet<_> = troubles
+            .map(|it| NotCompared {
+                lane: it.lane.clone(),
+                message: it.message.clone(),
+                incomplete: it.incomplete,
+            })
+            .collect();
+        let (mut lanes, mut collisions, mut told) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for mut look in looks {
+            // Both lanes of a pair see its collisions, each under its own names.
+            look.collisions
+                .retain(|it| !told.contains(&(it.lanes[1].clone(), it.lanes[0].clone(), it.path.clone())));
+            told.extend(
+                look.collisions.iter().map(|it| (it.lanes[0].clone(), it.lanes[1].clone(), it.path.clone())),
+            );
+            collisions.append(&mut look.collisions);
+            not_compared.extend(look.not_compared);
+            lanes.push(look.lane);
+        }
+        collisions.sort_by_key(|it| (it.lanes[0] != survey.me.name, std::cmp::Reverse(it.severity)));
+
+        let mut opponents: BTreeMap<&str, BTreeSet<&String>> = BTreeMap::new();
+        for Collision { lanes: [a, b], .. } in collisions.iter().filter(|it| it.severity >= Severity::Warning)
+        {
+            opponents.entry(a).or_default().insert(b);
+            opponents.entry(b).or_default().insert(a);
+        }
+        for lane in &mut lanes {
+            lane.collides_with =
+                opponents.get(lane.name.as_str()).into_iter().flatten().map(|&it| it.clone()).collect();
+            let is_certain = !not_compared.iter().any(|it| it.incomplete || it.lane == lane.name);
+            lane.can_land = !lane.files.is_empty() && lane.collides_with.is_empty() && is_certain;
+        }
+        lanes.retain(|lane| lane.worktree.is_some() || !lane.files.is_empty());
+        lanes.sort_by_key(|lane| (!lane.mine, lane.files.is_empty(), std::cmp::Reverse(lane.changed_at)));
+        let (trunk, not_compared) = (survey.me.trunk.clone(), not_compared.into_iter().collect());
+        Picture { trunk, fetched_at: survey.fetched_at, lanes, collisions, not_compared }
+    }
+
+    fn look_from(&self, survey: &Survey, lane: &Arc<Lane>, muted: &Patterns) -> Look {
+        let mine = Arc::ptr_eq(lane, &survey.me);
+        let (mut collisions, mut not_compared) = (Vec::new(), Vec::new());
+        let mut failed =
+            |message| not_compared.push(NotCompared { lane: lane.name.clone(), message, incomplete: true });
+        let files = survey.changed_paths(lane).map_err(|error| failed(error.message)).unwrap_or_default();
+        for path in files.iter().filter(|path| !muted.matches(path.as_str())) {
+            match self.collisions_in(survey, lane, path) {
+                Ok(found) => collisions.extend(found),
+                Err(error) => failed(error.message),
+            }
+        }
+        collisions.retain(|it: &Collision| !muted.matches(&it.lanes[1]) && !muted.matches(&it.who[1]));
+
+        let saved = lane.worktree.iter().flat_map(|worktree| files.iter().map(|path| worktree.file(path)));
+        let saved_at =
+            saved.filter_map(|file| Some(Time::from(file.metadata().ok()?.modified().ok()?))).max();
+        let lane = LaneStatus {
+            name: lane.name.clone(),
+            owner: lane.owner.clone(),
+            subject: lane.subject.clone(),
+            changed_at: lane.moved_at.max(saved_at.unwrap_or_default()),
+            worktree: lane.worktree.as_ref().map(|worktree| worktree.root.display().to_string()),
+            trunk: lane.trunk.clone(),
+            mine,
+            bot: lane.bot,
+            files,
+            collides_with: Vec::new(),
+            can_land: false,
+        };
+        Look { lane, collisions, not_compared }
+    }
+
+    fn collisions_in(&self, survey: &Survey, lane: &Arc<Lane>, path: &RepoPath) -> Result<Vec<Collision>> {
+        let work = self.work_of(survey, lane, path)?;
+        if work.theirs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let outline = self.outline_or_none(path, &work.base.text, work.text.as_ref());
+        let page = Page { path, text: work.text.as_ref(), outline: &outline, now: Time::now() };
+        let mut findings: Vec<_> = lane_encounters(page, &work).into_iter().map(|it| it.finding).collect();
+        findings.retain(|finding| finding.code < Code::InProgress);
+        findings.dedup_by(|a, b| (a.code, &a.lane, &a.symbol) == (b.code, &b.lane, &b.symbol));
+        let collisions = findings.into_iter().map(|finding| Collision {
+            code: finding.code,
+            severity: if lane.bot { Severity::Information } else { finding.severity },
+            lanes: [lane.name.clone(), finding.lane],
+            who: [lane.owner.clone(), finding.who],
+            path: finding.path,
+            symbol: finding.symbol,
+            line: finding.line,
+        });
+        Ok(collisions.collect())
+    }
+}
+
+/// What one lane sees.
+struct Look {
+    lane: LaneStatus,
+    collisions: Vec<Collision>,
+    not_compared: Vec<NotCompared>,
+}

@@ -1,0 +1,88 @@
+//! Maps changed lines to the symbols that they change.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::lanes::{Hunk, Text};
+use crate::syntax::Outline;
+
+/// One version of a file.
+#[derive(Clone, Copy)]
+pub struct Version<'a> {
+    pub text: &'a Text,
+    pub outline: &'a Outline,
+}
+
+/// One hunk's effect on one innermost symbol. An empty name is the file's top level.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Touch {
+    pub hunk: usize,
+    pub name: String,
+    pub fate: Fate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fate {
+    Changed,
+    Added,
+    Removed,
+}
+
+pub fn touches(before: Version, after: Version, hunks: &[Hunk]) -> Vec<Touch> {
+    if hunks.is_empty() {
+        return Vec::new();
+    }
+    let (names_before, names_after) = (before.names(), after.names());
+    let mut touches: Vec<Touch> = Vec::new();
+    for (index, hunk) in hunks.iter().enumerate() {
+        let first = touches.len();
+        let only_spacing = before.written(&hunk.before).chain(after.written(&hunk.after)).next().is_none();
+        let sides = [
+            (after, &hunk.after, &names_after, &names_before, Fate::Added),
+            (before, &hunk.before, &names_before, &names_after, Fate::Removed),
+        ];
+        for (version, lines, here, there, fate_if_missing) in sides {
+            let mut last = None;
+            // The blank lines around a new method are not a change to its class.
+            for line in lines.clone().filter(|&line| only_spacing || !is_blank(version.text, line)) {
+                let name = version.name_at(line);
+                if last.replace(name) == Some(name) {
+                    continue;
+                }
+                // A new class is one addition, not one for each of its methods.
+                let missing = scopes(name).find(|scope| here.contains(scope) && !there.contains(scope));
+                let (name, fate) = missing.map_or((name, Fate::Changed), |scope| (scope, fate_if_missing));
+                if !touches[first..].iter().rev().take(64).any(|touch| touch.name == name) {
+                    touches.push(Touch { hunk: index, name: name.to_owned(), fate });
+                }
+            }
+        }
+    }
+    touches
+}
+
+impl<'a> Version<'a> {
+    pub fn name_at(self, line: u32) -> &'a str {
+        self.outline.innermost(line).map_or("", |definition| &definition.name)
+    }
+
+    /// Those of `lines` that are not blank.
+    pub fn written(self, lines: &Range<u32>) -> impl Iterator<Item = u32> + use<'a> {
+        lines.clone().filter(move |&line| !is_blank(self.text, line))
+    }
+
+    fn names(self) -> HashSet<&'a str> {
+        self.outline.definitions.iter().map(|definition| definition.name.as_str()).collect()
+    }
+}
+
+fn is_blank(text: &Text, line: u32) -> bool {
+    text.line(line).trim_ascii().is_empty()
+}
+
+/// `A`, `A.b` and `A.b.c` for `A.b.c`.
+fn scopes(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices(['.', ':']).map(|(end, _)| &name[..end]).chain([name])
+}
