@@ -4,6 +4,9 @@
 //! `elbow` binary and its tests; it is not a stable interface.
 
 pub mod backend;
+pub mod cli;
+pub mod engine;
 pub mod lanes;
+pub mod lsp;
 pub mod model;
 pub mod syntax;

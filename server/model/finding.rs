@@ -69,7 +69,8 @@ impl Finding {
     pub fn unchecked(path: &RepoPath, cause: &Error) -> Self {
         let advice = cause.hint.as_deref().unwrap_or("run `elbow doctor`");
         let message = format!("Could not check {path}: {cause}. To fix: {advice}");
-        Self::new(Code::Unchecked, Severity::Warning, Symbol::file(path.clone()), 0..1).saying(&message, &cause.message)
+        Self::new(Code::Unchecked, Severity::Warning, Symbol::file(path.clone()), 0..1)
+            .saying(&message, &cause.message)
     }
 
     #[must_use]
@@ -80,7 +81,13 @@ impl Finding {
     /// Sets the message, and the id from `facts`: whatever should bring a dismissed finding back.
     #[must_use]
     pub fn saying(self, message: &str, facts: impl Display) -> Self {
-        let facts = format!("{} {} {} {} {facts}", self.code.as_str(), self.severity.as_str(), self.symbol, self.lane);
+        let facts = format!(
+            "{} {} {} {} {facts}",
+            self.code.as_str(),
+            self.severity.as_str(),
+            self.symbol,
+            self.lane
+        );
         let id = blake3::hash(facts.as_bytes()).to_hex()[..12].to_owned();
         Self { message: words::plain(message).into_owned(), id, ..self }
     }

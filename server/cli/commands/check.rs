@@ -1,0 +1,25 @@
+//! `elbow check`.
+
+use serde_json::json;
+
+use crate::cli::{Context, Exit, findings};
+use crate::model::Result;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, or folders for the changed files in them
+    paths: Vec<String>,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<Exit> {
+    let (engine, folder) = (context.engine()?, context.folder()?);
+    let is_root =
+        |path: &String| dunce::canonicalize(folder.join(path)).is_ok_and(|it| it == engine.location.root);
+    let (roots, named): (Vec<_>, Vec<_>) = args.paths.iter().cloned().partition(is_root);
+    let named = context.paths(&named)?;
+    let files = context
+        .with_progress(|progress| engine.check(&named, named.is_empty() || !roots.is_empty(), progress))?;
+    let all: Vec<_> = findings::all(&files).collect();
+    context.print(json!({ "findings": all, "files": files.len() }), || findings::render(&files));
+    Ok(findings::exit(&files))
+}

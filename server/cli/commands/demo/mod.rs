@@ -1,0 +1,76 @@
+//! `elbow demo`: a scratch repository in which three made-up people collide, checked by the real engine.
+
+mod story;
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::status;
+use crate::cli::style::{FAINT, NAME, STRONG, paint};
+use crate::cli::{Context, Exit, findings};
+use crate::engine::{Engine, Identity, quietly};
+use crate::model::{Error, ErrorCode, OrError, Result, Time, words};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A new or empty folder to build it in; by default a temporary one
+    folder: Option<PathBuf>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let folder = empty_folder(args.folder)?;
+    let story = story::tell(&folder)?;
+    let engine = Engine::open(&story.mine, Identity::default())?;
+    let files = engine.check(&[], true, &quietly)?;
+    let (picture, board) = (engine.picture(&*engine.survey(&quietly)?, &[], &quietly), engine.board()?);
+
+    let all: Vec<_> = findings::all(&files).collect();
+    let (file, other) = (story.mine.join(story::FILE), story.theirs.join(story::FILE));
+    let answer = json!({ "folder": folder, "worktree": story.mine, "file": file, "otherWorktree": story.theirs, "findings": all });
+    Ok(context.print(answer, || {
+        let now = Time::now();
+        let word = |path: &PathBuf| words::shell_word(&path.display().to_string()).into_owned();
+        let command = |text: String| paint(STRONG, format!("$ {text}"));
+        [
+            paint(
+                FAINT,
+                format!("A made-up shop with three worktrees, in {}. You are kim.", folder.display()),
+            ),
+            format!(
+                "\n\n{}\n{}{}",
+                command("elbow status".into()),
+                status::lanes(&picture, now),
+                status::ledger(&board, now)
+            ),
+            format!("{}\n{}\n\n", command("elbow check".into()), findings::render(&files)),
+            "To see it live, open these two in editors that run `elbow lsp`, and type in one of them:\n"
+                .to_owned(),
+            format!("  {}\n  {}\n", paint(NAME, word(&file)), paint(NAME, word(&other))),
+            "Neovim 0.11 needs no plugin:\n".to_owned(),
+            paint(NAME, format!("  nvim {} -c {}", word(&file), words::shell_word(&start_in_neovim()))),
+        ]
+        .concat()
+    }))
+}
+
+fn start_in_neovim() -> String {
+    let binary = std::env::current_exe().unwrap_or_else(|_| "elbow".into());
+    format!(
+        r#"lua vim.diagnostic.config{{virtual_text=true}} vim.lsp.start{{cmd={{[[{}]],"lsp"}}}}"#,
+        binary.display()
+    )
+}
+
+fn empty_folder(wanted: Option<PathBuf>) -> Result<PathBuf> {
+    let made = match wanted {
+        Some(folder) if fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some()) => {
+            return Err(Error::bad_input(format!("{} is not empty", folder.display()))
+                .hint("name a new folder".to_owned()));
+        }
+        Some(folder) => fs::create_dir_all(&folder).map(|()| folder),
+        None => tempfile::Builder::new().prefix("elbow-demo-").tempdir().map(tempfile::TempDir::keep),
+    };
+    made.and_then(dunce::canonicalize).or_error(ErrorCode::Io, "make the demo's folder")
+}

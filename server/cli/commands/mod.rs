@@ -1,0 +1,94 @@
+//! The table of commands.
+
+mod check;
+mod completions;
+mod demo;
+mod diff;
+mod doctor;
+mod intents;
+mod locks;
+mod log;
+mod mute;
+mod status;
+mod symbols;
+
+use std::time::Duration;
+
+use clap::Subcommand;
+
+use super::{Context, Exit};
+use crate::lsp;
+use crate::model::Result;
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Show every lane, which of them collide, and all locks and intents
+    Status,
+    /// Show the findings in the named files, else in those that this worktree changed
+    Check(check::Args),
+    /// Show another lane's own work
+    Diff(diff::Args),
+    /// List the names in a file that can be locked
+    Symbols(symbols::Args),
+    /// Say what you are about to do, and hear who is there already
+    Declare(intents::DeclareArgs),
+    /// Finish your intent and release its locks
+    Done(intents::FinishArgs),
+    /// Give up your intent and release its locks
+    Abandon(intents::FinishArgs),
+    /// Lock symbols: all of them, or none
+    Lock(locks::LockArgs),
+    /// Release locks
+    Release(locks::ReleaseArgs),
+    /// Show who holds a lock on a symbol, why, and who waits for it
+    Inspect(locks::InspectArgs),
+    /// Show what has happened in the ledger
+    Log(log::Args),
+    /// Hear nothing about some lanes, paths or people
+    Mute(mute::Args),
+    /// Hear about them again
+    Unmute(mute::Args),
+    /// Say what works, what does not, and how to fix it
+    Doctor,
+    /// Make a scratch repository with colliding worktrees, and check it
+    Demo(demo::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Accepted because some clients always pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        match self {
+            Self::Status => status::run(context),
+            Self::Check(args) => check::run(context, &args),
+            Self::Diff(args) => diff::run(context, &args),
+            Self::Symbols(args) => symbols::run(context, args),
+            Self::Declare(args) => intents::declare(context, args),
+            Self::Done(args) => intents::finish(context, args, false),
+            Self::Abandon(args) => intents::finish(context, args, true),
+            Self::Lock(args) => locks::lock(context, args),
+            Self::Release(args) => locks::release(context, args),
+            Self::Inspect(args) => locks::inspect(context, &args),
+            Self::Log(args) => log::run(context, &args),
+            Self::Mute(args) => mute::run(context, args, true),
+            Self::Unmute(args) => mute::run(context, args, false),
+            Self::Doctor => doctor::run(context),
+            Self::Demo(args) => demo::run(context, args),
+            Self::Completions(args) => Ok(completions::run(context, &args)),
+            Self::Lsp { .. } => lsp::run(context.identity.clone()).map(|()| Exit::Done),
+        }
+    }
+}
+
+/// `90s`, `30m`, `1h 30m`.
+fn duration(text: &str) -> Result<Duration, String> {
+    let parsed = text.parse::<jiff::SignedDuration>().ok().and_then(|duration| duration.try_into().ok());
+    parsed.ok_or_else(|| "write a duration with its unit, such as 90s, 30m or 2h".to_owned())
+}

@@ -1,0 +1,27 @@
+//! `elbow mute` and `elbow unmute`.
+
+use serde_json::json;
+
+use crate::cli::style::{PLAIN, paint};
+use crate::cli::{Context, Exit};
+use crate::model::Result;
+use crate::model::ledger::Mute;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Globs of lanes, paths or people. With none, lists what is muted
+    globs: Vec<String>,
+}
+
+pub fn run(context: &Context, args: Args, mute: bool) -> Result<Exit> {
+    let request = if mute {
+        Mute { add: args.globs, ..Mute::default() }
+    } else {
+        Mute { remove: args.globs, ..Mute::default() }
+    };
+    let muted = context.engine()?.ask(request)?.answer;
+    Ok(context.print(json!({ "muted": muted }), || match &muted[..] {
+        [] => "Nothing is muted.".to_owned(),
+        globs => paint(PLAIN, format!("Muted: {}", globs.join("  "))),
+    }))
+}

@@ -1,0 +1,92 @@
+//! Findings for a terminal, with their lines of source.
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use super::context::Exit;
+use super::style::{self, FAINT, GOOD, paint};
+use crate::engine::CheckedFile;
+use crate::lanes::Text;
+use crate::model::words::{self, count};
+use crate::model::{Code, Finding, Severity};
+
+const SNIPPET_LINES_MAX: u32 = 8;
+const SNIPPET_CHARS_MAX: usize = 200;
+
+pub fn all(files: &[CheckedFile]) -> impl Iterator<Item = &Finding> + Clone {
+    files.iter().flat_map(|file| &file.findings)
+}
+
+pub fn exit(files: &[CheckedFile]) -> Exit {
+    let exit = |finding: &Finding| match finding.severity {
+        _ if finding.code == Code::Unchecked => Exit::Trouble,
+        Severity::Error | Severity::Warning => Exit::No,
+        Severity::Information | Severity::Hint => Exit::Done,
+    };
+    all(files).map(exit).max().unwrap_or(Exit::Done)
+}
+
+/// Warnings and errors get a snippet, and come last, where the eye is. The rest get a line each.
+pub fn render(files: &[CheckedFile]) -> String {
+    let mut text: String = all(files).filter(|it| it.severity < Severity::Warning).map(one_line).collect();
+    if !text.is_empty() {
+        text.push('\n');
+    }
+    for file in files {
+        let serious = file.findings.iter().filter(|finding| finding.severity >= Severity::Warning);
+        text.extend(serious.map(|finding| with_source(finding, &file.text) + "\n\n"));
+    }
+    text + &summary(files)
+}
+
+fn one_line(finding: &Finding) -> String {
+    let label =
+        paint(style::of(finding.severity), format!("{}[{}]", noun(finding.severity), finding.code.as_str()));
+    format!("{label} {} {}\n", paint(FAINT, format!("{}:{}", finding.path, finding.line)), finding.message)
+}
+
+fn with_source(finding: &Finding, text: &Text) -> String {
+    let lines = finding.focus.as_ref().map_or(finding.lines(), |focus| focus.line - 1..focus.line);
+    let shown = lines.start..lines.end.min(lines.start + SNIPPET_LINES_MAX);
+    let line = |number| {
+        words::plain_lines(&words::shortened(&String::from_utf8_lossy(text.line(number)), SNIPPET_CHARS_MAX))
+    };
+    let source = shown.clone().map(line).collect::<Vec<_>>().join("\n");
+    let name = finding.focus.as_ref().map(|focus| focus.columns.start as usize..focus.columns.end as usize);
+    let span = name
+        .filter(|name| source.get(name.clone()).is_some())
+        .unwrap_or(source.len() - source.trim_start().len()..source.len());
+    let label = (shown.end < lines.end)
+        .then(|| format!("and {}", count((lines.end - shown.end) as usize, "more line")));
+
+    let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let snippet = Snippet::source(&source)
+        .line_start(shown.start as usize + 1)
+        .path(words::plain(finding.path.as_str()))
+        .fold(false)
+        .annotation(AnnotationKind::Primary.span(span).label(label));
+    let has_source = finding.code != Code::Unchecked && text.line_count() > 0 && !text.stands_in();
+    let detail =
+        finding.detail.as_deref().map(|detail| Level::NOTE.no_name().message(words::plain_lines(detail)));
+    let title = level.primary_title(&finding.message).id(finding.code.as_str());
+    Renderer::styled().render(&[title.elements(has_source.then_some(snippet)).elements(detail)])
+}
+
+fn summary(files: &[CheckedFile]) -> String {
+    let counted = [Severity::Error, Severity::Warning, Severity::Information, Severity::Hint]
+        .into_iter()
+        .filter_map(|severity| {
+            let number = all(files).filter(|finding| finding.severity == severity).count();
+            (number > 0).then(|| paint(style::of(severity), count(number, noun(severity))))
+        });
+    match (counted.collect::<Vec<_>>(), files.len()) {
+        (_, 0) => paint(GOOD, "Nothing to check: this lane has no changes."),
+        (counted, files) if counted.is_empty() => {
+            paint(GOOD, format!("All clear in {}.", count(files, "file")))
+        }
+        (counted, files) => format!("{} in {}.", counted.join(", "), count(files, "file")),
+    }
+}
+
+fn noun(severity: Severity) -> &'static str {
+    if severity == Severity::Information { "note" } else { severity.as_str() }
+}

@@ -1,0 +1,57 @@
+//! The command line. Each command converts its arguments, calls the engine and prints its answer.
+
+mod commands;
+mod context;
+mod findings;
+mod style;
+mod table;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::commands::Command;
+use self::context::{Context, Exit};
+use crate::model::Error;
+
+/// Tells you, while you type, that someone else is working on the same code.
+///
+/// Exit 0: done, or nothing at warning level. Exit 1: refused, or warnings. Exit 2: bad usage, or could not check.
+#[derive(Parser)]
+#[command(
+    name = "elbow",
+    version,
+    max_term_width = 110,
+    after_help = "Nothing needs setting up. Try `elbow demo`."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object, errors included
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+    /// Act under this name, as ELBOW_AS does
+    #[arg(long = "as", global = true, value_name = "NAME", display_order = 101)]
+    name: Option<String>,
+}
+
+pub fn main() -> ExitCode {
+    let exit = match Cli::try_parse() {
+        Ok(cli) => {
+            let context = Context::new(cli.json, cli.name);
+            cli.command.run(&context).unwrap_or_else(|error| context.fail(&error))
+        }
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            Context::new(true, None).fail(&usage_error(&error))
+        }
+        Err(error) => error.exit(),
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn usage_error(error: &clap::Error) -> Error {
+    let text = error.render().to_string();
+    let (message, advice) = text.split_once("\n\n").unwrap_or((&text, ""));
+    let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    Error::bad_input(one_line(message.trim_start_matches("error: "))).hint(one_line(advice))
+}

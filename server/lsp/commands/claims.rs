@@ -1,0 +1,109 @@
+//! Commands on intents and locks.
+
+use super::Call;
+use crate::model::ledger::{Declare, Finish, Lease, Lock, Release, TellWhenFree};
+use crate::model::words::{count, quoted};
+use crate::model::{Error, Result};
+
+pub fn declare(call: &Call) -> Result<Option<String>> {
+    let symbol = call.symbol()?;
+    let standard = format!("Working on {}", symbol.short());
+    let Some(description) = call.text(&format!("What will you do in {}?", symbol.short()), &standard) else {
+        return Ok(None);
+    };
+    let mut request = Declare { description: description.unwrap_or(standard), ..Declare::default() };
+    if symbol.is_file() {
+        request.files.push(symbol.path);
+    } else {
+        request.symbols.push(symbol);
+    }
+    let declared = call.engine.declare(request)?;
+    let overlaps = match &declared.conflicts[..] {
+        [] => String::new(),
+        [only] => format!(" {}", only.message),
+        [first, rest @ ..] => format!(" {} (and {} more)", first.message, rest.len()),
+    };
+    Ok(Some(format!("Declared {}.{overlaps}", quoted(&declared.intent.description))))
+}
+
+pub fn finish(call: &Call) -> Result<Option<String>> {
+    end_intent(call, false)
+}
+
+pub fn abandon(call: &Call) -> Result<Option<String>> {
+    end_intent(call, true)
+}
+
+fn end_intent(call: &Call, abandon: bool) -> Result<Option<String>> {
+    let (question, verb) =
+        if abandon { ("Why do you abandon it?", "Abandoned") } else { ("What did you do?", "Finished") };
+    let Some(summary) = call.text(question, "Summary (optional)") else { return Ok(None) };
+    let finished = call.engine.ask(Finish { intent: call.target.intent, abandon, summary })?.answer;
+    let released = match finished.released.len() {
+        0 => String::new(),
+        locks => format!(" and released {}", count(locks, "lock")),
+    };
+    Ok(Some(format!("{verb} {}{released}.", quoted(&finished.intent.description))))
+}
+
+pub fn lock(call: &Call) -> Result<Option<String>> {
+    let symbol = call.symbol()?;
+    let place = symbol.short().to_owned();
+    let Some(reason) = call.text(&format!("Why do you lock {place}?"), "Reason (optional)") else {
+        return Ok(None);
+    };
+    // The name comes from the buffer, which may be a keystroke ahead of what the engine can read.
+    let new = call.engine.resolve(&symbol, false).is_err();
+    let locked = call.engine.lock(Lock { symbols: vec![symbol], reason, new, ..Lock::default() }, None)?;
+    let earlier = locked
+        .already_changed
+        .first()
+        .map(|it| format!(" {} already has changes there, in {}.", it.who, it.lane));
+    Ok(Some(format!("Locked {place}.{}", earlier.unwrap_or_default())))
+}
+
+pub fn release(call: &Call) -> Result<Option<String>> {
+    let mut symbol = call.symbol()?;
+    if call.target.symbol.is_none() {
+        let claims = call.engine.claims(std::slice::from_ref(&symbol.path))?;
+        let held: Vec<_> = claims.held_in(&symbol.path).cloned().collect();
+        let around = held.iter().find(|lock| lock.contains(&symbol)).cloned();
+        if held.is_empty() {
+            return Err(Error::bad_input(format!("you hold no lock in {}", symbol.path)));
+        }
+        let Some(chosen) =
+            around.or_else(|| call.editor.choose("Release which lock?", held, |it| it.short().to_owned()))
+        else {
+            return Ok(None);
+        };
+        symbol = chosen;
+    }
+    let Some(summary) = call.text(&format!("What did you do in {}?", symbol.short()), "Summary (optional)")
+    else {
+        return Ok(None);
+    };
+    Ok(released(&call.engine.release(Release { symbols: vec![symbol], summary, ..Release::default() })?))
+}
+
+pub fn release_all(call: &Call) -> Result<Option<String>> {
+    let Some(summary) = call.text("What did you do?", "Summary (optional)") else { return Ok(None) };
+    let locks = call.engine.release(Release { all: true, summary, ..Release::default() })?;
+    Ok(released(&locks).or(Some("You hold no lock.".to_owned())))
+}
+
+fn released(locks: &[Lease]) -> Option<String> {
+    match locks {
+        [] => None,
+        [only] => Some(format!("Released {}.", only.symbol.short())),
+        _ => Some(format!("Released {}.", count(locks.len(), "lock"))),
+    }
+}
+
+pub fn notify(call: &Call) -> Result<Option<String>> {
+    let symbol = call.symbol()?;
+    let reply = call.engine.ask(TellWhenFree(symbol.clone()))?;
+    Ok(Some(match reply.answer.locks.iter().find(|lease| lease.who != reply.me) {
+        Some(lease) => format!("You will be told when {} releases {}.", lease.who, lease.symbol.short()),
+        None => format!("{} is free.", symbol.short()),
+    }))
+}

@@ -1,0 +1,159 @@
+//! `workspace/executeCommand`: the table of commands, and the place and text that each one gets.
+
+mod changes;
+mod claims;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tower_lsp_server::jsonrpc;
+use tower_lsp_server::ls_types::{Command, ExecuteCommandParams, MessageType, Uri};
+
+use super::document::View;
+use super::editor::Editor;
+use super::session::{Session, file_path};
+use super::space::Space;
+use crate::engine::Engine;
+use crate::model::{Error, ErrorCode, Result, Symbol, words};
+
+macro_rules! actions {
+    ($($action:ident = $name:literal => $handler:path,)+) => {
+        #[derive(Clone, Copy)]
+        #[expect(dead_code, reason = "some commands are only in the palette")]
+        pub enum Action {
+            $($action,)+
+        }
+
+        const ACTIONS: &[(&str, Handler)] = &[$((concat!("elbow.", $name), $handler),)+];
+    };
+}
+
+actions! {
+    Declare = "declare" => claims::declare,
+    Finish = "finish" => claims::finish,
+    Abandon = "abandon" => claims::abandon,
+    Lock = "lock" => claims::lock,
+    Release = "release" => claims::release,
+    ReleaseAll = "releaseAll" => claims::release_all,
+    Notify = "notify" => claims::notify,
+    ShowChange = "showChange" => changes::show,
+    Dismiss = "dismiss" => changes::dismiss,
+}
+
+/// Returns what to tell the person; `None` if they cancelled, or the result speaks for itself.
+type Handler = fn(&Call) -> Result<Option<String>>;
+
+/// What a command acts on.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Target {
+    /// A file, or for a target in the overview its worktree.
+    pub uri: Option<Uri>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<Symbol>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lane: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub intent: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finding: Option<String>,
+}
+
+/// One run of a command, on a thread of its own.
+pub struct Call {
+    editor: Editor,
+    space: Arc<Space>,
+    engine: Arc<Engine>,
+    view: Option<Arc<View>>,
+    target: Target,
+    text: Option<String>,
+}
+
+impl Action {
+    pub fn command(self, title: &str, target: &Target) -> Command {
+        Command::new(
+            words::plain(title).into_owned(),
+            ACTIONS[self as usize].0.to_owned(),
+            Some(vec![json!(target)]),
+        )
+    }
+}
+
+impl Target {
+    pub fn symbol(uri: &Uri, symbol: &Symbol) -> Self {
+        Self { uri: Some(uri.clone()), symbol: Some(symbol.clone()), ..Self::default() }
+    }
+}
+
+pub fn names() -> Vec<String> {
+    ACTIONS.iter().map(|(name, _)| (*name).to_owned()).collect()
+}
+
+pub async fn execute(session: Arc<Session>, params: ExecuteCommandParams) -> jsonrpc::Result<()> {
+    let Some(&(_, handler)) = ACTIONS.iter().find(|(name, _)| *name == params.command) else {
+        return Err(jsonrpc::Error::invalid_params(format!("there is no command `{}`", params.command)));
+    };
+    let (mut target, mut words) = (Target::default(), Vec::new());
+    for argument in params.arguments {
+        match argument {
+            Value::Object(_) => {
+                target = serde_json::from_value(argument)
+                    .map_err(|error| jsonrpc::Error::invalid_params(error.to_string()))?;
+            }
+            Value::String(word) => words.push(word),
+            Value::Null => {}
+            other => words.push(other.to_string()),
+        }
+    }
+    if let (None, Some((uri, line))) = (&target.uri, session.last_place()) {
+        (target.uri, target.line) = (Some(uri), Some(line));
+    }
+    let view = match &target.uri {
+        Some(uri) => session.view(uri).await,
+        None => None,
+    };
+    let space = target
+        .uri
+        .as_ref()
+        .and_then(file_path)
+        .map_or_else(|| session.spaces().pop(), |file| session.space(&file));
+    let (editor, text) = (session.editor.clone(), (!words.is_empty()).then(|| words.join(" ")));
+
+    let run = tokio::task::spawn_blocking(move || {
+        let Some(space) = space else {
+            return editor
+                .tell_error(&Error::new(ErrorCode::NotARepository, "this file is not in a git repository"));
+        };
+        let call = Call { editor, engine: space.engine(), space, view, target, text };
+        match handler(&call) {
+            Ok(Some(done)) => call.editor.tell(MessageType::INFO, &done),
+            Ok(None) => {}
+            Err(error) => call.editor.tell_error(&error),
+        }
+        call.engine
+            .take_notices()
+            .warnings
+            .iter()
+            .for_each(|warning| call.editor.tell(MessageType::WARNING, warning));
+    });
+    run.await.map_err(|_| jsonrpc::Error::internal_error())
+}
+
+impl Call {
+    fn symbol(&self) -> Result<Symbol> {
+        let at_cursor = || Some(self.view.as_ref()?.symbol_at(self.target.line.unwrap_or(0)));
+        self.target
+            .symbol
+            .clone()
+            .or_else(at_cursor)
+            .ok_or_else(|| Error::bad_input("open a file of the repository first"))
+    }
+
+    /// The text that came with the command, or else what the person answers. `None` if they cancel.
+    fn text(&self, title: &str, placeholder: &str) -> Option<Option<String>> {
+        let text = self.text.clone().or_else(|| self.editor.ask(title, placeholder))?;
+        Some(Some(text).filter(|text| !text.trim().is_empty()))
+    }
+}

@@ -1,0 +1,46 @@
+//! Findings as LSP diagnostics.
+
+use ropey::Rope;
+use serde_json::json;
+use tower_lsp_server::ls_types::{
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Position, Range,
+    Uri,
+};
+
+use super::positions::Encoding;
+use crate::model::{Finding, Related, Severity};
+
+pub fn diagnostics(findings: &[Finding], text: &Rope, encoding: Encoding) -> Vec<Diagnostic> {
+    findings.iter().map(|finding| diagnostic(finding, text, encoding)).collect()
+}
+
+pub fn diagnostic(finding: &Finding, text: &Rope, encoding: Encoding) -> Diagnostic {
+    let severity = match finding.severity {
+        Severity::Error => DiagnosticSeverity::ERROR,
+        Severity::Warning => DiagnosticSeverity::WARNING,
+        Severity::Information => DiagnosticSeverity::INFORMATION,
+        Severity::Hint => DiagnosticSeverity::HINT,
+    };
+    let related: Vec<_> = finding.related.iter().filter_map(related).collect();
+    Diagnostic {
+        range: match &finding.focus {
+            Some(focus) => encoding.span(text, focus.line - 1, &focus.columns),
+            None => encoding.lines(text, finding.line - 1, finding.end_line - 1),
+        },
+        severity: Some(severity),
+        code: Some(NumberOrString::String(finding.code.as_str().to_owned())),
+        source: Some("elbow".to_owned()),
+        message: finding.message.clone(),
+        related_information: (!related.is_empty()).then_some(related),
+        data: Some(
+            json!({ "id": finding.id, "symbol": finding.symbol, "who": finding.who, "lane": finding.lane }),
+        ),
+        ..Default::default()
+    }
+}
+
+fn related(related: &Related) -> Option<DiagnosticRelatedInformation> {
+    let start = Position::new(related.line.saturating_sub(1), 0);
+    let location = Location::new(Uri::from_file_path(&related.file)?, Range::new(start, start));
+    Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
+}

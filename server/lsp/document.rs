@@ -1,0 +1,76 @@
+//! An open file: the editor's text, the latest facts about it, and what was last made of both.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use parking_lot::Mutex;
+use ropey::Rope;
+use tokio::sync::watch;
+use tower_lsp_server::ls_types::Uri;
+
+use super::space::Space;
+use crate::engine::{Assessment, Claims, Work};
+use crate::lanes::Text;
+use crate::model::{RepoPath, Result, Symbol};
+use crate::syntax::Outline;
+
+pub struct Document {
+    /// In the client's own spelling.
+    pub uri: Uri,
+    pub path: RepoPath,
+    pub space: Arc<Space>,
+    pub opened_at: Instant,
+    pub state: Mutex<State>,
+    pub view: watch::Sender<Option<Arc<View>>>,
+}
+
+/// Cheap to clone, so that no worker holds the lock while it works.
+#[derive(Clone)]
+pub struct State {
+    pub version: i32,
+    /// Counts changes, whatever the client does with `version`.
+    pub revision: u64,
+    /// An error once a change was too large to read.
+    pub rope: Result<Rope>,
+    pub edited_line: u32,
+    pub saved: Option<Text>,
+    pub work: Option<Arc<Result<Work>>>,
+    pub claims: Option<Arc<Result<Claims>>>,
+}
+
+/// Everything that a request needs, for one revision of the text.
+pub struct View {
+    pub uri: Uri,
+    pub path: RepoPath,
+    pub revision: u64,
+    pub rope: Rope,
+    pub outline: Arc<Outline>,
+    pub claims: Option<Arc<Result<Claims>>>,
+    pub assessment: Assessment,
+}
+
+impl Document {
+    pub fn new(uri: Uri, path: RepoPath, space: Arc<Space>, version: i32, rope: Result<Rope>) -> Self {
+        let state =
+            State { version, revision: 0, rope, edited_line: 0, saved: None, work: None, claims: None };
+        Self {
+            uri,
+            path,
+            space,
+            opened_at: Instant::now(),
+            state: state.into(),
+            view: watch::Sender::new(None),
+        }
+    }
+}
+
+impl View {
+    /// The innermost symbol on a line, or else the file.
+    pub fn symbol_at(&self, line: u32) -> Symbol {
+        Symbol::new(self.path.clone(), self.outline.innermost(line).map_or("", |definition| &definition.name))
+    }
+
+    pub fn claims(&self) -> Option<&Claims> {
+        self.claims.as_deref()?.as_ref().ok()
+    }
+}

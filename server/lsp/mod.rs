@@ -1,0 +1,168 @@
+//! The language server. Handlers answer from memory; `workers` do everything that can be slow.
+
+mod commands;
+mod diagnostics;
+mod document;
+mod editor;
+mod extensions;
+mod overview;
+mod positions;
+mod requests;
+mod session;
+mod space;
+mod transport;
+mod watch;
+mod worker;
+mod workers;
+
+use std::sync::{Arc, OnceLock};
+
+use serde_json::{Value, json};
+use tower_lsp_server::jsonrpc::{self, Result};
+use tower_lsp_server::ls_types::*;
+use tower_lsp_server::{Client, LanguageServer, LspService};
+
+use self::editor::Editor;
+use self::positions::Encoding;
+use self::session::Session;
+use crate::engine::Identity;
+use crate::model::{self, ErrorCode, OrError};
+
+/// Serves one editor on standard input and output, until it leaves.
+pub fn run(identity: Identity) -> model::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let runtime = runtime.or_error(ErrorCode::Io, "start the language server")?;
+    let session = Arc::new(OnceLock::new());
+    let (service, socket) = LspService::build(|client| Server { client, identity, session: session.clone() })
+        .custom_method("elbow/overview", Server::overview)
+        .finish();
+    let too_large =
+        |uri: &str| session.get().into_iter().for_each(|session: &Arc<Session>| session.refuse(uri));
+    runtime.block_on(transport::serve(service, socket, too_large));
+    session.get().inspect(|session| session.close_all());
+    runtime.shutdown_background();
+    Ok(())
+}
+
+struct Server {
+    client: Client,
+    identity: Identity,
+    session: Arc<OnceLock<Arc<Session>>>,
+}
+
+impl Server {
+    fn session(&self) -> Result<&Arc<Session>> {
+        self.session.get().ok_or_else(jsonrpc::Error::invalid_request)
+    }
+
+    fn notified(&self, handle: impl FnOnce(&Arc<Session>)) {
+        self.session.get().map(handle);
+    }
+
+    async fn overview(&self, _: Value) -> Result<Value> {
+        Ok(json!({ "nodes": overview::nodes(self.session()?) }))
+    }
+}
+
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let editor = Editor::new(self.client.clone(), &params);
+        let encoding = match editor.encoding {
+            Encoding::Utf8 => PositionEncodingKind::UTF8,
+            Encoding::Utf16 => PositionEncodingKind::UTF16,
+        };
+        #[expect(deprecated, reason = "clients without workspace folders send only the root")]
+        let folders = match params.workspace_folders {
+            Some(folders) => folders.into_iter().map(|folder| folder.uri).collect(),
+            None => Vec::from_iter(params.root_uri),
+        };
+        self.session.get_or_init(|| Session::start(editor, self.identity.clone(), folders));
+
+        let sync = TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+            ..Default::default()
+        };
+        let workspace_folders = WorkspaceFoldersServerCapabilities {
+            supported: Some(true),
+            change_notifications: Some(OneOf::Left(true)),
+        };
+        let capabilities = ServerCapabilities {
+            position_encoding: Some(encoding),
+            text_document_sync: Some(sync.into()),
+            hover_provider: Some(true.into()),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+            code_action_provider: Some(true.into()),
+            execute_command_provider: Some(ExecuteCommandOptions {
+                commands: commands::names(),
+                ..Default::default()
+            }),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(workspace_folders),
+                ..Default::default()
+            }),
+            ..Default::default()
+        };
+        let server_info =
+            ServerInfo { name: "elbow".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
+        Ok(InitializeResult { capabilities, server_info: Some(server_info), ..Default::default() })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.notified(|session| session.change_folders(Vec::new(), &[]));
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.session()?.close_all();
+        Ok(())
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let uris =
+            |folders: Vec<WorkspaceFolder>| folders.into_iter().map(|folder| folder.uri).collect::<Vec<_>>();
+        self.notified(|session| {
+            session.change_folders(uris(params.event.added), &uris(params.event.removed))
+        });
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.notified(|session| session.open(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.notified(|session| session.change(&params));
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.notified(|session| session.save(&params.text_document.uri));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.notified(|session| session.close(&params.text_document.uri));
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let at = params.text_document_position_params;
+        let session = self.session()?;
+        let view = session.view(&at.text_document.uri).await;
+        Ok(view.and_then(|view| requests::hover(&session.editor, &view, at.position)))
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        let view = self.session()?.view(&params.text_document.uri).await;
+        Ok(Some(view.map(|view| requests::lenses(&view)).unwrap_or_default()))
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let session = self.session()?;
+        session.visit(&params.text_document.uri, params.range.start.line);
+        let view = session.view(&params.text_document.uri).await;
+        Ok(Some(view.map(|view| requests::actions(&session.editor, &view, &params)).unwrap_or_default()))
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        commands::execute(self.session()?.clone(), params).await?;
+        Ok(None)
+    }
+}

@@ -1,0 +1,102 @@
+//! `textDocument/codeAction`. Every action is a command, so that it works in any client.
+
+use std::collections::HashSet;
+
+use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams};
+
+use crate::lsp::commands::{Action, Target};
+use crate::lsp::diagnostics::diagnostic;
+use crate::lsp::document::View;
+use crate::lsp::editor::Editor;
+use crate::model::{Code, Finding, Severity, Symbol, words};
+
+/// An action, and the finding that it answers, if any.
+type Offer<'a> = (Action, String, Target, Option<&'a Finding>);
+
+pub fn actions(editor: &Editor, view: &View, params: &CodeActionParams) -> Vec<CodeActionOrCommand> {
+    // Editors ask for other kinds on save and for refactoring menus.
+    if params.context.only.as_ref().is_some_and(|only| !only.contains(&CodeActionKind::QUICKFIX)) {
+        return Vec::new();
+    }
+    let line = params.range.start.line;
+    let symbol = view.symbol_at(line);
+    let mut offers = about_others(view, line);
+    offers.extend(about_me(view, &symbol));
+    offers.extend(dismissals(view, line));
+
+    let mut titles = HashSet::new();
+    offers.retain(|(_, title, ..)| titles.insert(title.clone()));
+    let actions = offers.into_iter().map(|(action, title, target, finding)| {
+        let command = action.command(&title, &target);
+        if !editor.takes_action_literals {
+            return command.into();
+        }
+        CodeActionOrCommand::CodeAction(CodeAction {
+            title: command.title.clone(),
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: finding.map(|finding| vec![diagnostic(finding, &view.rope, editor.encoding)]),
+            command: Some(command),
+            ..Default::default()
+        })
+    });
+    actions.collect()
+}
+
+fn about_others(view: &View, line: u32) -> Vec<Offer<'_>> {
+    let offers = view.assessment.at(line).into_iter().filter_map(|encounter| {
+        let finding = &encounter.finding;
+        let target = Target::symbol(&view.uri, &finding.symbol);
+        if finding.code == Code::Locked {
+            return Some((
+                Action::Notify,
+                format!("Tell me when {} is free", finding.symbol.short()),
+                target,
+                Some(finding),
+            ));
+        }
+        encounter.change.as_ref()?;
+        let target = Target { lane: Some(finding.lane.clone()), ..target };
+        Some((Action::ShowChange, format!("Show their change in {}", finding.lane), target, Some(finding)))
+    });
+    offers.collect()
+}
+
+fn about_me<'a>(view: &'a View, symbol: &Symbol) -> Vec<Offer<'a>> {
+    let target = |symbol| Target::symbol(&view.uri, symbol);
+    let mut offers = vec![(Action::Declare, "Declare intent…".to_owned(), target(symbol), None)];
+    let held: Vec<_> = view.claims().into_iter().flat_map(|claims| claims.held_in(&view.path)).collect();
+    let is_taken = view
+        .assessment
+        .encounters
+        .iter()
+        .any(|it| it.finding.code == Code::Locked && it.finding.symbol.overlaps(symbol));
+    if !is_taken && !held.iter().any(|lock| lock.contains(symbol)) {
+        offers.push((Action::Lock, format!("Lock {}", symbol.short()), target(symbol), None));
+    }
+    for lock in held.into_iter().filter(|lock| lock.overlaps(symbol)) {
+        offers.push((Action::Release, format!("Release {}", lock.short()), target(lock), None));
+    }
+    if let Some(intent) = view.claims().and_then(|claims| claims.files.my_intents.last()) {
+        let name = words::quoted(&words::shortened(&intent.description, 40));
+        let target = Target { intent: Some(intent.id), ..target(symbol) };
+        offers.push((Action::Finish, format!("Finish {name}"), target.clone(), None));
+        offers.push((Action::Abandon, format!("Abandon {name}"), target, None));
+    }
+    offers
+}
+
+fn dismissals(view: &View, line: u32) -> impl Iterator<Item = Offer<'_>> {
+    let here = view.assessment.findings.iter().filter(move |finding| finding.lines().contains(&line));
+    here.filter(|finding| finding.code != Code::Unchecked && finding.severity < Severity::Error).map(
+        |finding| {
+            let target =
+                Target { finding: Some(finding.id.clone()), ..Target::symbol(&view.uri, &finding.symbol) };
+            (
+                Action::Dismiss,
+                format!("Dismiss {} from {}", finding.code.as_str(), finding.who),
+                target,
+                Some(finding),
+            )
+        },
+    )
+}

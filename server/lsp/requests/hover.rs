@@ -1,0 +1,79 @@
+//! `textDocument/hover`: who, why, and their change.
+
+use std::fmt::Write;
+
+use tower_lsp_server::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
+
+use crate::engine::Encounter;
+use crate::lanes::{self, Text};
+use crate::lsp::document::View;
+use crate::lsp::editor::Editor;
+use crate::model::words;
+
+/// A hover is a glance; "Show their change" has the rest.
+const ENCOUNTERS_SHOWN: usize = 4;
+const DIFF_LINES_SHOWN: usize = 24;
+
+pub fn hover(editor: &Editor, view: &View, position: Position) -> Option<Hover> {
+    let here = view.assessment.at(position.line);
+    let mut sections: Vec<_> =
+        here.iter().take(ENCOUNTERS_SHOWN).map(|it| section(it, editor.reads_markdown)).collect();
+    if here.len() > ENCOUNTERS_SHOWN {
+        sections.push(format!("and {} more", here.len() - ENCOUNTERS_SHOWN));
+    }
+    let (kind, rule) = if editor.reads_markdown {
+        (MarkupKind::Markdown, "\n\n---\n\n")
+    } else {
+        (MarkupKind::PlainText, "\n\n")
+    };
+    let contents = HoverContents::Markup(MarkupContent { kind, value: sections.join(rule) });
+    (!here.is_empty()).then_some(Hover { contents, range: None })
+}
+
+fn section(encounter: &Encounter, markdown: bool) -> String {
+    // Inside a code span nothing is a link, an image or HTML, in any editor, and nothing needs escaping.
+    let theirs = |text: &str| if markdown { code_span(text) } else { words::plain(text).into_owned() };
+    let finding = &encounter.finding;
+    let code =
+        if markdown { format!("**{}**", finding.code.as_str()) } else { finding.code.as_str().to_owned() };
+    let mut section = format!("{code}: {} in {}", theirs(&finding.who), theirs(finding.symbol.short()));
+    if finding.lane != finding.who {
+        let _ = write!(section, ", on {}", theirs(&finding.lane));
+    }
+    if let Some(why) = &encounter.why {
+        let _ = write!(section, "\n\n{}", theirs(&words::quoted(why)));
+    }
+    let change = encounter.change.as_ref().filter(|change| !change.hunks.is_empty()).map(|change| {
+        let rival = &change.work.rival;
+        lanes::unified(&rival.base, rival.theirs.as_ref().unwrap_or(&Text::default()), &change.hunks)
+    });
+    if let Some(diff) = finding.detail.as_ref().or(change.as_ref()) {
+        let diff = excerpt(diff);
+        let fence = if markdown { backticks(&diff, 3) } else { String::new() };
+        let _ = write!(
+            section,
+            "\n{}\n{diff}\n{fence}",
+            if markdown { format!("\n{fence}diff") } else { String::new() }
+        );
+    }
+    section.trim_end().to_owned()
+}
+
+fn excerpt(diff: &str) -> String {
+    let mut lines: Vec<_> =
+        diff.lines().take(DIFF_LINES_SHOWN).map(|line| words::shortened(line, 200)).collect();
+    lines.extend(diff.lines().nth(DIFF_LINES_SHOWN).map(|_| "…".into()));
+    words::plain_lines(&lines.join("\n"))
+}
+
+fn code_span(text: &str) -> String {
+    let (text, fence) = (words::plain(text), backticks(text, 1));
+    let padding = if text.contains('`') || text.is_empty() { " " } else { "" };
+    format!("{fence}{padding}{text}{padding}{fence}")
+}
+
+/// A fence that nothing in `text` can close.
+fn backticks(text: &str, least: usize) -> String {
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
+}

@@ -1,0 +1,9 @@
+//! Answers to requests, each drawn from a document's latest view.
+
+mod actions;
+mod hover;
+mod lenses;
+
+pub use actions::actions;
+pub use hover::hover;
+pub use lenses::lenses;

@@ -1,0 +1,262 @@
+//! Follows git and the other worktrees for the open files, and shares my unsaved text.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{assessor, crashed, ledger, sweep};
+use crate::engine::quietly;
+use crate::lanes::{Draft, Drafts, Survey, Text};
+use crate::lsp::document::Document;
+use crate::lsp::editor::Editor;
+use crate::lsp::space::Space;
+use crate::lsp::watch::Watcher;
+use crate::lsp::worker::Worker;
+use crate::model::{RepoPath, Result, Settings};
+
+/// A killed editor fires no file event, so others' drafts are looked at this often. So is
+/// everything else while the system has no watches left, or git could not be read.
+const POLL: Duration = Duration::from_secs(3);
+
+pub enum Job {
+    Opened(Arc<Document>),
+    Typed(Arc<Document>, Text),
+    Saved(Arc<Document>),
+    Closed(Arc<Document>),
+    /// An event on a watched path.
+    Event(PathBuf),
+    /// The files that my lane changed are others now.
+    Watch,
+    /// Anything may have changed.
+    Lanes,
+}
+
+pub struct GitReader {
+    space: Arc<Space>,
+    editor: Editor,
+    watcher: Watcher,
+    survey: Option<Result<Arc<Survey>>>,
+    drafts: Option<Result<Drafts>>,
+    unsaved: HashMap<RepoPath, Text>,
+    live_drafts: Vec<Draft>,
+    polled_at: Instant,
+}
+
+/// What a batch of jobs has made out of date.
+#[derive(Default)]
+struct Stale {
+    lanes: bool,
+    watches: bool,
+    paths: BTreeSet<RepoPath>,
+}
+
+impl GitReader {
+    pub fn new(space: Arc<Space>, editor: Editor) -> Self {
+        let (jobs, ledger, signal) =
+            (space.git.clone(), space.ledger.clone(), space.engine().ledger_signal.clone());
+        let watcher = Watcher::new(move |path| {
+            if path.as_ref().is_none_or(|path| signal.starts_with(path)) {
+                ledger.send(ledger::Job::Changed);
+            }
+            if path.as_ref() != Some(&signal) {
+                jobs.send(path.map_or(Job::Lanes, Job::Event));
+            }
+        });
+        let (unsaved, live_drafts) = Default::default();
+        Self {
+            space,
+            editor,
+            watcher,
+            survey: None,
+            drafts: None,
+            unsaved,
+            live_drafts,
+            polled_at: Instant::now(),
+        }
+    }
+
+    /// Shares the text if it differs from the saved file, and otherwise withdraws it.
+    fn share(&mut self, document: &Arc<Document>, text: Option<Text>, stale: &mut Stale) {
+        let path = &document.path;
+        let saved = self.space.location.read_saved(path).ok().flatten();
+        let text = text.filter(|text| *text != saved.clone().unwrap_or_default());
+        document.state.lock().saved = saved;
+        if text.as_ref() == self.unsaved.get(path) {
+            return;
+        }
+        let first_time = self.drafts.is_none();
+        let shared = self
+            .drafts
+            .get_or_insert_with(|| Drafts::open(&self.space.location))
+            .as_ref()
+            .map_err(Clone::clone);
+        let shared = shared.and_then(|drafts| {
+            text.as_ref().map_or_else(|| drafts.remove(path), |text| drafts.put(path, text))
+        });
+        if let Some(error) = shared.err().filter(|_| first_time) {
+            self.editor.tell_error(&error);
+        }
+        let was_unsaved = match text {
+            Some(text) => {
+                self.space.ledger.send(ledger::Job::Typed(document.clone()));
+                self.unsaved.insert(path.clone(), text).is_some()
+            }
+            None => self.unsaved.remove(path).is_none(),
+        };
+        // The first keystroke settles who was here first.
+        if !was_unsaved {
+            stale.paths.insert(path.clone());
+        }
+        self.space.sweeper.send(sweep::Job::Lanes);
+    }
+
+    fn sort_event(&mut self, changed: &Path, stale: &mut Stale) {
+        let location = &self.space.location;
+        stale.watches |= self.watcher.forget(changed) | changed.is_dir();
+        if self.drafts.iter().flatten().any(|drafts| drafts.owns(changed)) {
+            return;
+        }
+        if changed == location.root.join(Settings::FILE) {
+            self.space.reopen();
+            stale.lanes = true;
+        }
+        let documents = self.space.documents();
+        if changed.starts_with(&location.common_dir) {
+            if let Some(document) = documents.iter().find(|it| Drafts::is_of(changed, &it.path)) {
+                stale.paths.insert(document.path.clone());
+            } else if changed.parent() != Some(&Drafts::folder(location)) && !is_bookkeeping(changed) {
+                stale.lanes = true;
+            }
+        } else {
+            let worktrees = self.worktrees();
+            let is_hit =
+                |path: &RepoPath| worktrees.iter().any(|root| root.join(path.as_str()).starts_with(changed));
+            let names = documents.iter().filter(|it| names_of(it).iter().any(is_hit));
+            stale.paths.extend(names.map(|document| document.path.clone()));
+        }
+        if !is_bookkeeping(changed) {
+            self.space.sweeper.send(sweep::Job::Lanes);
+        }
+    }
+
+    fn worktrees(&self) -> Vec<PathBuf> {
+        let lanes = self.survey.iter().flatten().flat_map(|survey| &survey.lanes);
+        let others = lanes.filter_map(|lane| lane.worktree.as_ref()).filter(|it| **it != self.space.location);
+        others.chain([&self.space.location]).map(|worktree| worktree.root.clone()).collect()
+    }
+
+    /// Returns whether a folder is newly watched.
+    fn watch(&mut self) -> bool {
+        let engine = self.space.engine();
+        let mut paths: Vec<_> =
+            self.space.documents().iter().flat_map(|document| names_of(document)).collect();
+        paths.extend(self.space.report.read().changed.iter().cloned());
+        let folders: BTreeSet<_> =
+            paths.iter().filter_map(|path| Path::new(path.as_str()).parent()).collect();
+        let mut wanted = engine.repository().map(|repository| repository.watch_paths()).unwrap_or_default();
+        wanted.extend([self.space.location.root.clone(), self.space.location.elbow_dir()]);
+        wanted
+            .extend(self.worktrees().iter().flat_map(|root| folders.iter().map(|folder| root.join(folder))));
+        self.watcher.follow(wanted)
+    }
+
+    fn refresh(&mut self, mut stale: Stale) {
+        let engine = self.space.engine();
+        if stale.lanes {
+            self.survey = Some(engine.survey(&quietly));
+            self.space.sweeper.send(sweep::Job::Lanes);
+        }
+        if (stale.lanes || stale.watches) && self.watch() {
+            self.space.ledger.send(ledger::Job::Changed);
+            stale.lanes = true;
+        }
+        let mut documents = self.space.documents();
+        documents.retain(|document| stale.lanes || stale.paths.contains(&document.path));
+        if documents.is_empty() {
+            return;
+        }
+        // A survey remembers which files each lane has changed, so an old one would miss a rename.
+        let survey = engine.survey(&quietly);
+        self.live_drafts = Drafts::live(&self.space.location);
+        for document in documents {
+            self.share(&document, self.unsaved.get(&document.path).cloned(), &mut stale);
+            let work = survey.clone().and_then(|survey| engine.work(&survey, &document.path));
+            document.state.lock().work = Some(Arc::new(work));
+            self.space.assessor.send(assessor::Job::Assess(document));
+        }
+        self.survey = Some(survey);
+    }
+
+    fn must_poll(&self) -> bool {
+        !self.watcher.sees_everything() || matches!(self.survey, Some(Err(_)))
+    }
+}
+
+impl Worker for GitReader {
+    type Job = Job;
+
+    fn run(&mut self, jobs: Vec<Job>) {
+        let (mut stale, mut typed, mut events) = (Stale::default(), HashMap::new(), BTreeSet::new());
+        for job in jobs {
+            match job {
+                Job::Typed(document, text) => {
+                    drop(typed.insert(document.path.clone(), (document, Some(text))))
+                }
+                Job::Saved(document) | Job::Closed(document) => {
+                    self.space.sweeper.send(sweep::Job::Lanes);
+                    typed.insert(document.path.clone(), (document, None));
+                }
+                Job::Opened(document) => {
+                    stale.watches = true;
+                    stale.paths.insert(document.path.clone());
+                }
+                Job::Event(path) => drop(events.insert(path)),
+                Job::Watch => stale.watches = true,
+                Job::Lanes => stale.lanes = true,
+            }
+        }
+        for (document, text) in typed.into_values() {
+            self.share(&document, text.filter(|_| self.space.is_open(&document)), &mut stale);
+        }
+        events.iter().for_each(|path| self.sort_event(path, &mut stale));
+        if self.polled_at.elapsed() >= POLL {
+            self.polled_at = Instant::now();
+            let live = Drafts::live(&self.space.location);
+            stale.lanes |= self.must_poll() || live.len() < self.live_drafts.len();
+            self.live_drafts = live;
+            if self.must_poll() {
+                self.space.ledger.send(ledger::Job::Changed);
+            }
+        }
+        self.refresh(stale);
+    }
+
+    fn next_wake(&self) -> Option<Instant> {
+        (self.must_poll() || !self.live_drafts.is_empty()).then(|| self.polled_at + POLL)
+    }
+
+    fn failed(&mut self) {
+        for document in self.space.documents() {
+            document.state.lock().work = Some(Arc::new(Err(crashed())));
+            self.space.assessor.send(assessor::Job::Assess(document));
+        }
+    }
+}
+
+/// The file's name here, and in each lane that has renamed it.
+fn names_of(document: &Document) -> Vec<RepoPath> {
+    let work = document.state.lock().work.clone();
+    let theirs = work.iter().flat_map(|work| work.iter()).flat_map(|work| &work.theirs);
+    let mut names: Vec<_> =
+        theirs.map(|it| it.rival.path.clone()).filter(|path| *path != document.path).collect();
+    names.push(document.path.clone());
+    names
+}
+
+/// Files that git and Elbow write all the time, and that move no lane.
+fn is_bookkeeping(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let in_git = path.components().any(|part| part.as_os_str().to_string_lossy().ends_with(".git"));
+    in_git && (name == "index" || name.ends_with(".lock") || name.starts_with("ledger"))
+}

@@ -1,0 +1,133 @@
+//! Follows the ledger for the open files, tells it of my edits, and passes on messages.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tower_lsp_server::ls_types::MessageType;
+
+use super::{assessor, crashed, sweep};
+use crate::engine::{Claims, message_line};
+use crate::lsp::document::Document;
+use crate::lsp::editor::Editor;
+use crate::lsp::space::Space;
+use crate::lsp::worker::Worker;
+use crate::model::ledger::{Edited, PeekInbox};
+use crate::model::{ErrorCode, Result, Symbol, Time};
+
+/// How soon a ledger that failed is tried again.
+const RETRY: Duration = Duration::from_secs(2);
+/// Typing in one symbol is reported at most this often.
+const EDIT_REPORTS: Duration = Duration::from_secs(20);
+/// More messages than this at once are only counted.
+const MESSAGES_SHOWN: usize = 3;
+
+pub enum Job {
+    Opened,
+    Changed,
+    Typed(Arc<Document>),
+}
+
+pub struct LedgerReader {
+    space: Arc<Space>,
+    editor: Editor,
+    reported: HashMap<Symbol, Instant>,
+    /// The last message that was shown. Showing one does not mark it as read.
+    shown: Option<u64>,
+    warned: Vec<String>,
+    due: Option<Instant>,
+}
+
+impl LedgerReader {
+    pub fn new(space: Arc<Space>, editor: Editor) -> Self {
+        Self {
+            space,
+            editor,
+            reported: HashMap::new(),
+            shown: None,
+            warned: Vec::new(),
+            due: Some(Instant::now()),
+        }
+    }
+
+    fn report_edit(&mut self, document: &Document) -> Result<()> {
+        let line = document.state.lock().edited_line;
+        let view = document.view.borrow().clone();
+        let name = view.and_then(|view| Some(view.outline.innermost(line)?.name.clone()));
+        self.reported.retain(|_, at| at.elapsed() < EDIT_REPORTS);
+        let symbol = Symbol::new(document.path.clone(), name.clone().unwrap_or_default());
+        if let Entry::Vacant(unreported) = self.reported.entry(symbol) {
+            unreported.insert(Instant::now());
+            self.space.engine().ask(Edited { path: document.path.clone(), names: Vec::from_iter(name) })?;
+        }
+        Ok(())
+    }
+
+    fn refresh(&mut self) {
+        let paths: BTreeSet<_> =
+            self.space.documents().iter().map(|document| document.path.clone()).collect();
+        let claims = self.space.engine().claims(&Vec::from_iter(paths.clone()));
+        let wait = claims.as_ref().map_or(Some(RETRY), |claims| claims.due.map(|due| due.since(Time::now())));
+        self.due = wait.map(|wait| Instant::now() + wait + Duration::from_millis(5));
+        self.hand_out(claims, |document| paths.contains(&document.path));
+        self.space.sweeper.send(sweep::Job::Ledger);
+    }
+
+    fn hand_out(&self, claims: Result<Claims>, is_covered: impl Fn(&Document) -> bool) {
+        let claims = Arc::new(claims);
+        for document in self.space.documents().into_iter().filter(|document| is_covered(document)) {
+            document.state.lock().claims = Some(claims.clone());
+            self.space.assessor.send(assessor::Job::Assess(document));
+        }
+    }
+
+    fn pass_on_news(&mut self) {
+        let engine = self.space.engine();
+        let notices = engine.take_notices();
+        for warning in notices.warnings.iter().filter(|warning| !self.warned.contains(warning)) {
+            self.editor.tell(MessageType::WARNING, warning);
+        }
+        self.warned = notices.warnings;
+        if notices.unread == 0 {
+            return;
+        }
+        let Ok(reply) = engine.ask(PeekInbox { after: self.shown, limit: None }) else { return };
+        let messages = reply.answer.messages;
+        self.shown = Some(reply.answer.cursor);
+        if messages.len() > MESSAGES_SHOWN {
+            let message = format!("{} new messages. Read them with `elbow inbox`.", messages.len());
+            return self.editor.tell(MessageType::INFO, &message);
+        }
+        messages.iter().for_each(|message| self.editor.tell(MessageType::INFO, &message_line(message)));
+    }
+}
+
+impl Worker for LedgerReader {
+    type Job = Job;
+
+    fn run(&mut self, jobs: Vec<Job>) {
+        if jobs.is_empty() || jobs.iter().any(|job| !matches!(job, Job::Typed(_))) {
+            self.refresh();
+            self.pass_on_news();
+        }
+        for job in jobs {
+            if let Job::Typed(document) = job
+                && let Err(error) = self.report_edit(&document)
+                && error.code != ErrorCode::LedgerReadOnly
+            {
+                self.due = Some(Instant::now() + RETRY);
+                return self.hand_out(Err(error), |_| true);
+            }
+        }
+    }
+
+    fn next_wake(&self) -> Option<Instant> {
+        self.due
+    }
+
+    fn failed(&mut self) {
+        self.due = None;
+        self.hand_out(Err(crashed()), |_| true);
+    }
+}

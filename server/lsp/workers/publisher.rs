@@ -1,0 +1,143 @@
+//! Tells the editor what has changed since it was last told, and nothing else.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tower_lsp_server::ls_types::notification::PublishDiagnostics;
+use tower_lsp_server::ls_types::{Diagnostic, PublishDiagnosticsParams, Uri};
+
+use super::Report;
+use crate::engine::MarkKind;
+use crate::lsp::diagnostics::diagnostics;
+use crate::lsp::document::{Document, View};
+use crate::lsp::editor::Editor;
+use crate::lsp::extensions::{Badge, Level, Marks, Status};
+use crate::lsp::space::Space;
+use crate::model::{Code, Finding, RepoPath, Severity, words};
+
+pub struct Publisher {
+    editor: Editor,
+    /// By worktree and path.
+    shown: BTreeMap<(PathBuf, RepoPath), Shown>,
+    reports: BTreeMap<PathBuf, Arc<Report>>,
+    status: Option<Status>,
+}
+
+struct Shown {
+    uri: Uri,
+    is_open: bool,
+    findings: Vec<Finding>,
+}
+
+impl Publisher {
+    pub fn new(editor: Editor) -> Self {
+        Self { editor, shown: BTreeMap::new(), reports: BTreeMap::new(), status: None }
+    }
+
+    pub fn open(&mut self, document: &Document, view: &View, previous: Option<&View>, version: i32) {
+        let (now, before) = (&view.assessment, previous.map(|it| &it.assessment));
+        // Some clients wait for an answer to every edit, even an empty one.
+        if previous.is_none_or(|it| it.revision != view.revision || it.assessment.findings != now.findings) {
+            let shown = Shown { uri: view.uri.clone(), is_open: true, findings: now.findings.clone() };
+            let earlier = self.shown.insert((document.space.root.clone(), view.path.clone()), shown);
+            if let Some(earlier) = earlier.filter(|it| !it.is_open && it.uri != view.uri) {
+                self.send(earlier.uri, Vec::new(), None);
+            }
+            self.send(
+                view.uri.clone(),
+                diagnostics(&now.findings, &view.rope, self.editor.encoding),
+                Some(version),
+            );
+        }
+        if before.map_or(&[][..], |it| &it.lenses) != now.lenses {
+            self.editor.refresh_lenses();
+        }
+        if self.editor.has_plugin && before.map(|it| &it.marks) != Some(&now.marks) {
+            self.editor.notify::<Marks>(Marks { uri: view.uri.clone(), marks: now.marks.clone() });
+        }
+    }
+
+    pub fn closed(&mut self, document: &Document) {
+        self.shown.remove(&(document.space.root.clone(), document.path.clone()));
+        self.send(document.uri.clone(), Vec::new(), None);
+    }
+
+    /// Shows the findings in files that are not open.
+    pub fn report(&mut self, space: &Space) {
+        let report = space.report.read().clone();
+        let stale = |(root, path): &(PathBuf, RepoPath), shown: &mut Shown| {
+            *root == space.root && !shown.is_open && !report.files.iter().any(|file| file.path == *path)
+        };
+        for (_, gone) in self.shown.extract_if(.., stale).collect::<Vec<_>>() {
+            self.send(gone.uri, Vec::new(), None);
+        }
+        let open = space.documents();
+        for file in report.files.iter().filter(|file| !open.iter().any(|document| document.path == file.path))
+        {
+            let key = (space.root.clone(), file.path.clone());
+            let is_news = self.shown.get(&key).is_none_or(|shown| shown.findings != file.findings);
+            if let Some(uri) = space.uri(Some(&file.path)).filter(|_| is_news) {
+                let rope = String::from_utf8_lossy(file.text.bytes()).as_ref().into();
+                self.send(uri.clone(), diagnostics(&file.findings, &rope, self.editor.encoding), None);
+                self.shown.insert(key, Shown { uri, is_open: false, findings: file.findings.clone() });
+            }
+        }
+        let earlier = self.reports.insert(space.root.clone(), report.clone());
+        if earlier.is_none_or(|earlier| earlier.overview != report.overview) {
+            // A plugin reads the overview again whenever it gets a status.
+            self.status = None;
+        }
+    }
+
+    pub fn status(&mut self) {
+        if self.editor.has_plugin {
+            let status = self.summarize();
+            if self.status.replace(status.clone()).as_ref() != Some(&status) {
+                self.editor.notify::<Status>(status);
+            }
+        }
+    }
+
+    fn summarize(&self) -> Status {
+        let findings = || self.shown.values().flat_map(|shown| &shown.findings);
+        let warnings = || findings().filter(|finding| finding.severity >= Severity::Warning);
+        let conflicts = warnings().filter(|finding| finding.code == Code::WillConflict).count();
+        let unchecked = warnings().filter(|finding| finding.code == Code::Unchecked).count();
+        let counts = [
+            (conflicts, "conflict"),
+            (warnings().count() - conflicts - unchecked, "warning"),
+            (self.reports.values().map(|report| report.locks).sum(), "lock"),
+            (self.reports.values().map(|report| report.unread).sum(), "message"),
+        ];
+        let mut parts: Vec<_> =
+            counts.iter().filter(|it| it.0 > 0).map(|&(n, noun)| words::count(n, noun)).collect();
+        let level = match () {
+            () if unchecked > 0 => Level::Unchecked,
+            () if warnings().next().is_some() => Level::Warning,
+            () if parts.is_empty() => Level::Clear,
+            () => Level::Information,
+        };
+        parts.extend((unchecked > 0).then(|| "unchecked".to_owned()));
+        let mut lines: Vec<_> = warnings().take(5).map(headline).collect();
+        lines.extend(lines.is_empty().then(|| "Nothing collides with your work".to_owned()));
+        let files = self.shown.values().filter_map(badge).collect();
+        Status { text: parts.join(", "), tooltip: lines.join("\n"), level, files }
+    }
+
+    fn send(&self, uri: Uri, diagnostics: Vec<Diagnostic>, version: Option<i32>) {
+        self.editor.notify::<PublishDiagnostics>(PublishDiagnosticsParams { uri, diagnostics, version });
+    }
+}
+
+fn badge(shown: &Shown) -> Option<Badge> {
+    let by_others = shown.findings.iter().filter(|finding| finding.code != Code::Unchecked);
+    let strongest = by_others.min_by_key(|finding| MarkKind::of(finding))?;
+    Some(Badge { uri: shown.uri.clone(), kind: MarkKind::of(strongest), tooltip: headline(strongest) })
+}
+
+/// Holds no age, so that the status does not change with every second.
+fn headline(finding: &Finding) -> String {
+    let who = if finding.who.is_empty() { String::new() } else { format!(" ({})", finding.who) };
+    words::plain(&format!("{} in {}{who}", finding.code.as_str(), finding.symbol)).into_owned()
+}

@@ -1,0 +1,171 @@
+//! The slow, wide look: closed files that my lane changed, cross-file findings, and the overview.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::{assessor, git};
+use crate::engine::{CheckedFile, Picture, Uses, quietly};
+use crate::lanes::Survey;
+use crate::lsp::editor::Editor;
+use crate::lsp::extensions::Node;
+use crate::lsp::overview;
+use crate::lsp::space::Space;
+use crate::lsp::worker::Worker;
+use crate::model::{Code, RepoPath, Result, Severity, Time};
+
+/// A sweep starts once changes have paused for this long, or have gone on for `LONGEST_DELAY`.
+const PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_DELAY: Duration = Duration::from_secs(3);
+/// Most folders are not watched, so sweeps also come unasked. These bound their share of a core:
+/// after a sweep comes a rest of so many times its length.
+const REST_WHEN_BUSY: u32 = 3;
+const REST_WHEN_IDLE: u32 = 400;
+const SHORTEST_IDLE_REST: Duration = Duration::from_secs(5);
+
+pub enum Job {
+    Lanes,
+    Ledger,
+}
+
+#[derive(Default)]
+pub struct Report {
+    /// The files that my lane changed.
+    pub changed: Arc<Vec<RepoPath>>,
+    /// Those of them that have more than hints.
+    pub files: Vec<CheckedFile>,
+    pub uses: Option<Arc<Uses>>,
+    pub overview: Vec<Node>,
+    pub locks: usize,
+    pub unread: usize,
+}
+
+pub struct Sweeper {
+    space: Arc<Space>,
+    editor: Editor,
+    /// One thread, which leaves the other cores to the keystrokes.
+    pool: Option<ThreadPool>,
+    lanes: Option<Lanes>,
+    /// When the first and the last change since the last sweep came.
+    changes: Option<(Instant, Instant)>,
+    swept_at: Instant,
+    took: Duration,
+    ledger_due: Option<Instant>,
+}
+
+struct Lanes {
+    survey: Result<Arc<Survey>>,
+    uses: Option<Arc<Uses>>,
+    picture: Result<Option<Picture>>,
+}
+
+impl Sweeper {
+    pub fn new(space: Arc<Space>, editor: Editor) -> Self {
+        let (pool, now) = (ThreadPoolBuilder::new().num_threads(1).build().ok(), Instant::now());
+        let changes = Some((now, now));
+        Self {
+            space,
+            editor,
+            pool,
+            lanes: None,
+            changes,
+            swept_at: now,
+            took: Duration::ZERO,
+            ledger_due: None,
+        }
+    }
+
+    fn lanes_due(&self) -> Instant {
+        match self.changes {
+            Some((first, last)) => {
+                (last + PAUSE).min(first + LONGEST_DELAY).max(self.swept_at + self.took * REST_WHEN_BUSY)
+            }
+            None => self.swept_at + (self.took * REST_WHEN_IDLE).max(SHORTEST_IDLE_REST),
+        }
+    }
+
+    fn look_at_lanes(&self) -> Lanes {
+        let engine = self.space.engine();
+        let survey = engine.survey(&quietly);
+        let uses = survey.as_ref().ok().map(|survey| Arc::new(engine.uses(survey)));
+        let picture = survey.clone().map(|survey| {
+            let mutes = || engine.board().map(|board| board.mutes).unwrap_or_default();
+            self.editor.has_plugin.then(|| engine.picture(&survey, &mutes(), &quietly))
+        });
+        Lanes { survey, uses, picture }
+    }
+
+    /// Returns the report, and when time alone changes it.
+    fn report(&self, lanes: &Lanes) -> (Report, Option<Time>) {
+        let engine = self.space.engine();
+        let changed =
+            lanes.survey.clone().and_then(|survey| survey.changed_paths(&survey.me)).unwrap_or_default();
+        let mut files = engine.check_in(&lanes.survey, &changed, lanes.uses.as_deref(), &quietly);
+        for file in &mut files {
+            // The open files already say when something could not be checked.
+            file.findings
+                .retain(|finding| finding.severity > Severity::Hint && finding.code != Code::Unchecked);
+        }
+        files.retain(|file| !file.findings.is_empty());
+        let mut report = Report { changed, files, uses: lanes.uses.clone(), ..Report::default() };
+        let Some(picture) = lanes.picture.as_ref().map(Option::as_ref).transpose() else {
+            return (report, None);
+        };
+
+        let board = engine.board();
+        report.locks = board.as_ref().map_or(0, |board| board.locks.len());
+        report.unread = engine.unread();
+        report.overview = overview::sections(&self.space, picture, board.as_ref());
+        (report, board.ok().and_then(|board| board.expires))
+    }
+}
+
+impl Worker for Sweeper {
+    type Job = Job;
+
+    fn run(&mut self, jobs: Vec<Job>) {
+        let now = Instant::now();
+        for job in jobs {
+            match job {
+                Job::Lanes => self.changes = Some((self.changes.map_or(now, |(first, _)| first), now)),
+                Job::Ledger => {
+                    self.ledger_due =
+                        Some(self.ledger_due.map_or(now + PAUSE / 5, |due| due.min(now + PAUSE / 5)))
+                }
+            }
+        }
+        let is_full = self.lanes_due() <= now;
+        if !is_full && self.ledger_due.is_none_or(|due| due > now) {
+            return;
+        }
+        self.ledger_due = None;
+        if is_full {
+            (self.changes, self.swept_at, self.lanes) = (None, now, None);
+        }
+        let kept = self.lanes.take();
+        let Some(pool) = self.pool.as_ref().filter(|_| is_full || kept.is_some()) else { return };
+        let (lanes, (report, expires)) = pool.install(|| {
+            let lanes = kept.unwrap_or_else(|| self.look_at_lanes());
+            let report = self.report(&lanes);
+            (lanes, report)
+        });
+        self.lanes = Some(lanes);
+        self.ledger_due = expires.map(|expires| Instant::now() + expires.since(Time::now()) + PAUSE);
+        if is_full {
+            (self.swept_at, self.took) = (Instant::now(), now.elapsed());
+        }
+        let changed = report.changed.clone();
+        if std::mem::replace(&mut *self.space.report.write(), Arc::new(report)).changed != changed {
+            self.space.git.send(git::Job::Watch);
+        }
+        self.space.assessor.send(assessor::Job::Report(self.space.clone()));
+    }
+
+    fn next_wake(&self) -> Option<Instant> {
+        self.ledger_due.into_iter().chain([self.lanes_due()]).min()
+    }
+
+    /// The next sweep comes after the usual rest, and the open files do not depend on this one.
+    fn failed(&mut self) {}
+}
