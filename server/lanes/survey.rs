@@ -78,6 +78,12 @@ impl Survey {
         (side.path != *path).then_some(side.path)
     }
 
+    /// Stays the same while the own work of a lane with no worktree does, as `seen_from` sees it.
+    pub fn history_key(&self, lane: &Lane, seen_from: &Lane) -> Option<u128> {
+        let history = (self.roster.courses.epoch, lane.kind as u8, lane.course.key(), seen_from.course.key());
+        lane.worktree.is_none().then(|| super::cache::fingerprint(&history))
+    }
+
     pub(super) fn listings(&self, lane: &Lane) -> Arc<Listings> {
         self.findings.lock().entry(lane.id()).or_default().clone()
     }
