@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use super::uses::own_change;
 use super::work::gap;
 use super::{Assessment, Engine, Facts, Page, Progress, Uses, assess};
 use crate::lanes::{Survey, Text};
@@ -46,13 +47,11 @@ impl Engine {
         {
             return Err(gap);
         }
-        let uses = survey
-            .as_ref()
-            .ok()
-            .map(|survey| if all_changed { self.uses(survey) } else { self.known_uses(survey, &paths) });
+        let uses = survey.as_ref().ok().filter(|_| all_changed).map(|survey| self.uses(survey, progress));
         Ok(self.check_in(&survey, &paths, uses.as_ref(), progress))
     }
 
+    /// Without `uses`, each file is held against what is known of the other lanes.
     pub fn check_in(
         &self,
         survey: &Result<Arc<Survey>>,
@@ -70,6 +69,12 @@ impl Engine {
         let (now, done) = (Time::now(), AtomicUsize::new(0));
         let check = |path: &RepoPath| {
             let work = survey.clone().and_then(|survey| self.work(&survey, path));
+            let known = || {
+                let change = own_change(path, work.as_ref().ok()?)?;
+                Some(self.known_uses(survey.as_ref().ok()?, &[change]))
+            };
+            let known = if uses.is_none() { known() } else { None };
+            let uses = uses.or(known.as_ref());
             let text = work.as_ref().map_or_else(|_| self.location.read(path), |work| Ok(work.text.clone()));
             let assessment = match &text {
                 Ok(text) => {

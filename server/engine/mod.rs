@@ -13,6 +13,7 @@ mod names;
 mod outlines;
 mod renames;
 mod status;
+mod summaries;
 mod touches;
 mod uses;
 mod work;

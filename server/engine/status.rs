@@ -8,10 +8,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::assess::lane_encounters;
+use super::uses::clash;
 use super::{Engine, Page, Progress};
 use crate::lanes::{Lane, LaneKind, Survey};
 use crate::model::ledger::{Board, Overview};
 use crate::model::{Code, Patterns, RepoPath, Result, Severity, Symbol, Time};
+use crate::syntax::uses::Summary;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -47,7 +49,7 @@ pub struct LaneStatus {
 pub struct Collision {
     pub code: Code,
     pub severity: Severity,
-    /// `line` counts in the first lane's copy.
+    /// `path` and `line` are those of the first lane's copy.
     pub lanes: [String; 2],
     pub who: [String; 2],
     pub path: RepoPath,
@@ -109,7 +111,17 @@ impl Engine {
             not_compared.extend(look.not_compared);
             lanes.push(look.lane);
         }
-        collisions.sort_by_key(|it| (it.lanes[0] != survey.me.name, std::cmp::Reverse(it.severity)));
+        match self.broken_uses(survey, &shown, progress) {
+            Ok(broken) => collisions.extend(broken.into_iter().filter(|it| !muted.matches(it.path.as_str()))),
+            Err(error) => {
+                not_compared.insert(NotCompared {
+                    lane: "uses".to_owned(),
+                    message: error.message,
+                    incomplete: true,
+                });
+            }
+        }
+        collisions.sort_by_key(|it| (!it.lanes.contains(&survey.me.name), std::cmp::Reverse(it.severity)));
 
         let mut opponents: BTreeMap<&str, BTreeSet<&String>> = BTreeMap::new();
         for Collision { lanes: [a, b], .. } in collisions.iter().filter(|it| it.severity >= Severity::Warning)
@@ -127,6 +139,43 @@ impl Engine {
         lanes.sort_by_key(|lane| (!lane.mine, lane.files.is_empty(), std::cmp::Reverse(lane.changed_at)));
         let (trunk, not_compared) = (survey.me.trunk.clone(), not_compared.into_iter().collect());
         Picture { trunk, fetched_at: survey.fetched_at, lanes, collisions, not_compared }
+    }
+
+    /// `stale-use` between any two of `lanes`, and between mine and its trunk. The use's lane comes first.
+    fn broken_uses(
+        &self,
+        survey: &Survey,
+        lanes: &[&Arc<Lane>],
+        progress: Progress,
+    ) -> Result<Vec<Collision>> {
+        let mut lanes: Vec<_> = lanes.iter().copied().zip(self.summaries(survey, lanes, progress)?).collect();
+        lanes.retain(|(_, summary)| *summary != Summary::default());
+        let mut pairs = Vec::new();
+        for (index, (a, of_a)) in lanes.iter().enumerate() {
+            let clashing =
+                lanes[index + 1..].iter().filter(|(b, of_b)| a.is_comparable_to(b) && clash(of_a, of_b));
+            pairs.extend(clashing.map(|(b, _)| (*a, *b)));
+            let trunks =
+                survey.lanes.iter().filter(|it| it.kind == LaneKind::Trunk && it.is_comparable_to(a));
+            pairs.extend(trunks.filter(|_| Arc::ptr_eq(a, &survey.me)).map(|trunk| (*a, trunk)));
+        }
+        let mut collisions = Vec::new();
+        for (a, b) in pairs {
+            for (found, [user, definer]) in
+                self.stale_between(survey, a, b)?.into_iter().zip([[a, b], [b, a]])
+            {
+                collisions.extend(found.into_iter().map(|it| Collision {
+                    code: Code::StaleUse,
+                    severity: if a.bot || b.bot { Severity::Information } else { Severity::Warning },
+                    lanes: [user.name.clone(), definer.name.clone()],
+                    who: [user.owner.clone(), definer.owner.clone()],
+                    path: it.path,
+                    symbol: it.change.symbol,
+                    line: it.site.line + 1,
+                }));
+            }
+        }
+        Ok(collisions)
     }
 
     fn look_from(&self, survey: &Survey, lane: &Arc<Lane>, muted: &Patterns) -> Look {

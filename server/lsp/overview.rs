@@ -66,8 +66,13 @@ impl Tree<'_> {
         let [a, b] = &collision.lanes;
         let icon = if collision.severity >= Severity::Warning { "conflict" } else { "symbol" };
         let others = collision.lanes.iter().filter(|lane| **lane != self.space.location.lane_name());
-        let mut place = self.place(&collision.symbol);
-        if let Some(place) = place.as_mut().filter(|_| *a == self.space.location.lane_name()) {
+        let is_in_my_copy = *a == self.space.location.lane_name();
+        let mut place = self.place(&if is_in_my_copy {
+            Symbol::file(collision.path.clone())
+        } else {
+            collision.symbol.clone()
+        });
+        if let Some(place) = place.as_mut().filter(|_| is_in_my_copy) {
             place.line = collision.line - 1;
         }
         Node {

@@ -7,6 +7,7 @@ mod lenses;
 mod marks;
 mod noise;
 mod page;
+mod uses;
 mod wording;
 
 use std::ops::Range;
@@ -70,12 +71,13 @@ pub fn assess(page: Page, facts: Facts) -> Assessment {
     if let Some(claims) = claims {
         encounters.extend(claims::meet(page, claims, own.as_deref(), facts.saved));
     }
-    encounters.extend(facts.uses.into_iter().flat_map(|uses| uses.on(page)).map(Encounter::from));
+    encounters.extend(facts.uses.into_iter().flat_map(|uses| uses::meet(page, uses, claims)));
     let encounters = noise::wanted(encounters, claims);
 
     let mut findings = noise::grouped(&encounters, page, work, claims);
     let failures = facts.work.as_ref().err().into_iter().chain(facts.claims.as_ref().err());
-    let failure = failures.chain(work.into_iter().flat_map(|work| &work.gaps)).next();
+    let failure = failures.chain(work.into_iter().flat_map(|work| &work.gaps));
+    let failure = failure.chain(facts.uses.and_then(|uses| uses.gap.as_ref())).next();
     findings.extend(failure.map(|cause| Finding::unchecked(page.path, cause)));
     findings.sort_by_key(|finding| (finding.line, finding.code));
 

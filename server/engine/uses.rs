@@ -1,0 +1,155 @@
+//! Breaks that merge cleanly: my lane's definitions and uses, held against every other lane's.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::{Engine, Progress, Work};
+use crate::lanes::{Change, Lane, LaneKind, Survey, Text};
+use crate::model::{Error, RepoPath, Result, Time};
+use crate::syntax::uses::{StaleUse, Summary, stale_uses};
+use crate::syntax::{FINGERPRINT, Language};
+
+/// The breaks in each of my files, with the text that their lines refer to.
+#[derive(Default)]
+pub struct Uses {
+    pub(super) files: BTreeMap<RepoPath, (Text, Vec<Break>)>,
+    /// Why some lane could not be looked at.
+    pub(super) gap: Option<Error>,
+}
+
+pub(super) struct Break {
+    pub lane: Arc<Lane>,
+    pub changed_at: Time,
+    /// The use is mine and the definition theirs, or else the other way round.
+    pub use_is_mine: bool,
+    /// One use of mine, or all their uses of one definition of mine.
+    pub uses: Vec<StaleUse>,
+}
+
+impl Uses {
+    pub(super) fn is_silent_on(&self, path: &RepoPath) -> bool {
+        self.gap.is_none() && !self.files.contains_key(path)
+    }
+}
+
+impl Engine {
+    /// Looks at every lane afresh, and keeps their summaries for [`Self::known_uses`].
+    pub fn uses(&self, survey: &Survey, progress: Progress) -> Uses {
+        let look = || {
+            let mine = self.summary(survey, &survey.me, &survey.me)?;
+            // Only worktrees are worth reading ahead of my first change.
+            let wanted: Vec<_> =
+                others(survey).filter(|lane| mine != Summary::default() || lane.worktree.is_some()).collect();
+            let summaries = self.summaries(survey, &wanted, progress)?;
+            let named: Vec<_> = wanted.iter().map(|lane| lane.name.clone()).zip(summaries).collect();
+            self.cache.put("summaries", &self.summaries_key(), &named);
+            let suspects = wanted.into_iter().zip(&named).filter(|(_, (_, theirs))| clash(&mine, theirs));
+            self.breaks_with(survey, suspects.map(|(lane, _)| lane))
+        };
+        look().unwrap_or_else(|gap| Uses { gap: Some(gap), ..Uses::default() })
+    }
+
+    /// For a few files, without a look at every lane. A lane is read afresh only if its last summary
+    /// clashes with these files, or its worktree differs in a file that they rely on.
+    pub fn known_uses(&self, survey: &Survey, changes: &[Change]) -> Uses {
+        let mine = self.summary_of(survey, &survey.me, changes);
+        if mine == Summary::default() {
+            return Uses::default();
+        }
+        let known: Vec<(String, Summary)> =
+            self.cache.get("summaries", &self.summaries_key()).unwrap_or_default();
+        let clashing: HashSet<_> =
+            known.iter().filter(|(_, theirs)| clash(&mine, theirs)).map(|(name, _)| name).collect();
+        let relied: BTreeSet<_> = mine.relies().map(|(symbol, _)| &symbol.path).collect();
+        let relied: Vec<_> =
+            relied.into_iter().map(|path| (path, self.location.read(path).ok().flatten())).collect();
+        let differs = |lane: &Lane| {
+            let Some(worktree) = &lane.worktree else { return false };
+            let change = |(path, before): &(&RepoPath, Option<Text>)| {
+                let (path, before, after) = ((*path).clone(), before.clone(), worktree.read(path).ok()?);
+                (before != after).then_some(Change { path, old_path: None, before, after })
+            };
+            let changes: Vec<_> = relied.iter().filter_map(change).collect();
+            !stale_uses(&self.summary_of(survey, lane, &changes), &mine).is_empty()
+        };
+        let suspects = others(survey).filter(|lane| clashing.contains(&lane.name) || differs(lane));
+        self.breaks_with(survey, suspects).unwrap_or_else(|gap| Uses { gap: Some(gap), ..Uses::default() })
+    }
+
+    /// Each lane's summary against its trunk; a trunk's is what my lane lacks.
+    pub(super) fn summaries(
+        &self,
+        survey: &Survey,
+        lanes: &[&Arc<Lane>],
+        progress: Progress,
+    ) -> Result<Vec<Summary>> {
+        let done = AtomicUsize::new(0);
+        let summarize = |lane: &&Arc<Lane>| {
+            let summary =
+                self.summary(survey, lane, if lane.kind == LaneKind::Trunk { &survey.me } else { lane });
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, lanes.len());
+            summary
+        };
+        lanes.par_iter().map(summarize).collect()
+    }
+
+    /// The uses in `a` that `b` breaks, and the other way round, leaving out the work that they share.
+    pub(super) fn stale_between(&self, survey: &Survey, a: &Lane, b: &Lane) -> Result<[Vec<StaleUse>; 2]> {
+        let (of_a, of_b) = (self.summary(survey, a, b)?, self.summary(survey, b, a)?);
+        Ok([stale_uses(&of_b, &of_a), stale_uses(&of_a, &of_b)])
+    }
+
+    fn breaks_with<'a>(
+        &self,
+        survey: &Survey,
+        suspects: impl Iterator<Item = &'a Arc<Lane>>,
+    ) -> Result<Uses> {
+        let (mut uses, mut told) = (Uses::default(), Vec::new());
+        for lane in suspects {
+            let [mut in_mine, mut in_theirs] = self.stale_between(survey, &survey.me, lane)?;
+            // Work that is in several lanes is reported once.
+            [&mut in_mine, &mut in_theirs]
+                .into_iter()
+                .for_each(|found| found.retain(|it| !told.contains(it)));
+            told.extend(in_mine.iter().chain(&in_theirs).cloned());
+            in_theirs.sort_by(|a, b| a.change.symbol.cmp(&b.change.symbol));
+            let mine = in_mine.chunks(1).map(|it| (true, it));
+            for (use_is_mine, found) in
+                mine.chain(in_theirs.chunk_by(|a, b| a.change == b.change).map(|it| (false, it)))
+            {
+                let (used, defined) = (&found[0].path, &found[0].change.now.symbol.path);
+                let (here, there) = if use_is_mine { (used, defined) } else { (defined, used) };
+                let saved =
+                    lane.worktree.as_ref().and_then(|it| it.file(there).metadata().ok()?.modified().ok());
+                let changed_at = saved.map_or(lane.moved_at, Time::from);
+                let text = survey.read(&survey.me, here)?.unwrap_or_default();
+                let breaks = &mut uses.files.entry(here.clone()).or_insert((text, Vec::new())).1;
+                breaks.push(Break { lane: lane.clone(), changed_at, use_is_mine, uses: found.to_vec() });
+            }
+        }
+        Ok(uses)
+    }
+
+    fn summaries_key(&self) -> Vec<u8> {
+        [self.location.id().as_bytes(), &FINGERPRINT.to_le_bytes()].concat()
+    }
+}
+
+/// Whether either breaks a use in the other.
+pub(super) fn clash(a: &Summary, b: &Summary) -> bool {
+    !stale_uses(a, b).is_empty() || !stale_uses(b, a).is_empty()
+}
+
+fn others(survey: &Survey) -> impl Iterator<Item = &Arc<Lane>> {
+    survey.lanes.iter().filter(|lane| lane.is_comparable_to(&survey.me) && !Arc::ptr_eq(lane, &survey.me))
+}
+
+/// My change to one file, if it is code and I have changed it.
+pub(super) fn own_change(path: &RepoPath, work: &Work) -> Option<Change> {
+    let before = Some(work.base.text.clone()).filter(|text| text.line_count() > 0);
+    let is_changed = Language::of(path).is_some() && before != work.text;
+    is_changed.then(|| Change { path: path.clone(), old_path: None, before, after: work.text.clone() })
+}
