@@ -15,8 +15,19 @@ pub fn cursor(records: &dyn Records) -> Result<Cursor> {
 }
 
 /// The tables that a copy holds, each with the indexes named after it. Messages and the log stay behind.
-const COPIED: [&str; 10] =
-    ["actor", "session", "lease", "waiter", "intent", "item", "review", "touch", "mutes", "dismissal"];
+const COPIED: [&str; 11] = [
+    "actor",
+    "session",
+    "lease",
+    "waiter",
+    "intent",
+    "item",
+    "review",
+    "question",
+    "touch",
+    "mutes",
+    "dismissal",
+];
 
 /// Asks what a copy that stands at this cursor lacks.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

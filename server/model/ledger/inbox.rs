@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::key::Key;
-use super::transaction::{Record, Transaction};
-use super::{Channel, Message, Order};
+use super::transaction::{Head, Record, Transaction};
+use super::{Channel, Message, MessageKind, Order};
 use crate::model::{Result, Time, limits};
 
 /// Reads a page of unread messages, or of all those after a cursor, and leaves them unread.
@@ -56,7 +56,9 @@ impl Record for Delivery {
 pub(super) struct Owed {
     who: String,
     message: u64,
-    channel: Channel,
+    pub channel: Channel,
+    pub kind: MessageKind,
+    pub ticket: Option<u64>,
     pub at: Time,
     reminded: bool,
 }
@@ -71,15 +73,15 @@ impl Record for Owed {
 
 impl PeekInbox {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Inbox> {
-        let after = self.after.unwrap_or(transaction.my_actor()?.inbox_cursor);
-        let ids = transaction.delivered(after, self.limit.unwrap_or(usize::MAX).min(limits::PAGE_MAX))?;
-        Ok(Inbox { cursor: ids.last().copied().unwrap_or(after), messages: transaction.messages(ids)? })
+        let inbox = transaction.inbox(self.after, self.limit)?;
+        // A notice that only this read has worked out may yet get another id, so the cursor stops before it.
+        Ok(Inbox { cursor: inbox.cursor.min(Head::read(transaction.records.base)?.messages), ..inbox })
     }
 }
 
 impl TakeInbox {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Inbox> {
-        let inbox = PeekInbox { after: self.after, limit: self.limit }.apply(transaction)?;
+        let inbox = transaction.inbox(self.after, self.limit)?;
         let read = inbox.cursor.min(transaction.head.messages);
         transaction
             .update_actor(&transaction.me.clone(), |me| me.inbox_cursor = me.inbox_cursor.max(read))?;
@@ -94,7 +96,12 @@ pub struct TakeUnanswered;
 impl TakeUnanswered {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Message>> {
         let mut ids = Vec::new();
-        for owed in transaction.owed()?.into_iter().filter(|owed| !owed.reminded).take(limits::PAGE_MAX) {
+        for owed in transaction
+            .owed(&transaction.me)?
+            .into_iter()
+            .filter(|owed| !owed.reminded)
+            .take(limits::PAGE_MAX)
+        {
             ids.push(owed.message);
             transaction.put(&Owed { reminded: true, ..owed })?;
         }
@@ -103,6 +110,12 @@ impl TakeUnanswered {
 }
 
 impl Transaction<'_> {
+    fn inbox(&self, after: Option<u64>, limit: Option<usize>) -> Result<Inbox> {
+        let after = after.unwrap_or(self.my_actor()?.inbox_cursor);
+        let ids = self.delivered(after, limit.unwrap_or(usize::MAX).min(limits::PAGE_MAX))?;
+        Ok(Inbox { cursor: ids.last().copied().unwrap_or(after), messages: self.messages(ids)? })
+    }
+
     pub(super) fn unread(&self) -> Result<usize> {
         Ok(self.delivered(self.my_actor()?.inbox_cursor, limits::PAGE_MAX)?.len())
     }
@@ -132,8 +145,8 @@ impl Transaction<'_> {
         ids.into_iter().filter_map(|id| self.get(&Message::table().number(id)).transpose()).collect()
     }
 
-    fn owed(&self) -> Result<Vec<Owed>> {
-        self.all(&Owed::table().part(&self.me))
+    fn owed(&self, who: &str) -> Result<Vec<Owed>> {
+        self.all(&Owed::table().part(who))
     }
 
     /// A newcomer hears what was just said in the room, and not its whole past.
@@ -159,10 +172,13 @@ impl Transaction<'_> {
         }
         for who in &message.mentions {
             let channel = message.channel(who);
+            let (who, kind, ticket) = (who.clone(), message.kind, message.ticket);
             self.put(&Owed {
-                who: who.clone(),
+                who,
                 message: message.id,
                 channel,
+                kind,
+                ticket,
                 at: self.now,
                 reminded: false,
             })?;
@@ -178,9 +194,9 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// The caller is writing in `channel`. Returns whether it owed an answer there.
-    pub(super) fn settle(&mut self, channel: &Channel) -> Result<bool> {
-        let settled: Vec<_> = self.owed()?.into_iter().filter(|owed| owed.channel == *channel).collect();
+    /// Lets an actor off the answers that `is_settled` picks. Returns whether there were any.
+    pub(super) fn settle(&mut self, who: &str, is_settled: impl Fn(&Owed) -> bool) -> Result<bool> {
+        let settled: Vec<_> = self.owed(who)?.into_iter().filter(is_settled).collect();
         settled.iter().for_each(|owed| self.delete(owed));
         Ok(!settled.is_empty())
     }

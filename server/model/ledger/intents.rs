@@ -302,7 +302,7 @@ impl Transaction<'_> {
         });
         self.end_leases(&released, Ending::Released, intent.summary.as_deref())?;
         self.store_intent(&intent, event)?;
-        let told = Vec::new();
+        let told = self.end_contract(&intent)?;
         Ok(Finished { intent, released, told })
     }
 }

@@ -104,26 +104,38 @@ pub struct Say {
 
 impl Say {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Message> {
-        let mut message = transaction.draft(MessageKind::Said, input::required("a message", &self.text)?);
-        transaction.advise_on(&message.text);
+        let (text, me) = (input::required("a message", &self.text)?, transaction.me.clone());
+        transaction.advise_on(&text);
         let channel = transaction.known_channel(&self.channel)?;
-        let answers = transaction.settle(&channel)?;
+        // Talk settles neither a contract, which takes a verdict, nor a ticket.
+        let answers = transaction.settle(&me, |owed| {
+            owed.channel == channel && matches!(owed.kind, MessageKind::Said | MessageKind::Verdict)
+        })?;
+        let mut message = transaction.draft(MessageKind::Said, text);
         match channel {
+            Channel::Thread(thread) => {
+                let items = transaction.items_named(thread, &self.items)?;
+                (message.thread, message.items) =
+                    (Some(thread), items.iter().map(|item| item.name.to_string()).collect());
+            }
+            _ if !self.items.is_empty() => {
+                return Err(Error::bad_input("only a message in a thread can point at items"));
+            }
             Channel::Room => {}
-            Channel::Thread(thread) => message.thread = Some(thread),
-            Channel::Direct(to) => message.to = Some(to),
+            Channel::Direct(to) => {
+                let mut questions = transaction.open_questions()?.into_iter();
+                if let Some(question) =
+                    questions.find(|question| question.who == to && question.asked.contains(&me))
+                {
+                    return transaction.answer(question, message.text);
+                }
+                // An answer needs none in turn, or two agents would thank each other for ever.
+                let asks = to != me && (!answers || message.text.contains('?'));
+                message.mentions.extend(asks.then(|| to.clone()));
+                return transaction.send(Message { to: Some(to), ..message }, []);
+            }
         }
-        message.mentions = match &message.to {
-            // Otherwise two agents would thank each other for ever.
-            Some(_) if answers && !message.text.contains('?') => Vec::new(),
-            Some(to) => vec![to.clone()],
-            None => transaction.mentioned(&self.mentions, &message.text, message.thread)?,
-        };
-        if !self.items.is_empty() {
-            let _thread = message
-                .thread
-                .ok_or_else(|| Error::bad_input("only a message in a thread can point at items"))?;
-        }
+        message.mentions = transaction.mentioned(&self.mentions, &message.text, message.thread)?;
         transaction.send(message, [])
     }
 }

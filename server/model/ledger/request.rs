@@ -158,6 +158,17 @@ requests! {
     Finish -> Finished, "writes";
     ReadLog -> Vec<Entry>, "reads";
 
+    WriteItems -> Written, "writes";
+    RemoveItems -> Vec<Item>, "writes";
+    Judge -> Judged, "writes";
+    ShowContract -> Contract, "reads";
+    SearchItems -> Hits, "reads";
+    BreakingItems -> Vec<Item>, "reads";
+
+    AskObserver -> Question, "writes";
+    AnswerQuestion -> Question, "writes";
+    ShowQuestion -> Question, "reads";
+
     Say -> Message, "writes";
     Follow -> Intent, "writes";
     History -> Vec<Message>, "reads";
@@ -196,6 +207,9 @@ impl Transaction<'_> {
     pub(super) fn catch_up(&mut self) -> Result<()> {
         if self.is_due(self.head.queue_due) || !self.ended.is_empty() {
             self.serve_queue()?;
+        }
+        if self.is_due(self.head.questions_due) {
+            self.escalate_questions()?;
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use super::messages::Member;
 use super::quiet::{Dismissal, Mutes, Told};
 use super::request::Receipt;
 use super::transaction::{Record, Transaction};
-use super::{Actor, Entry, Intent, Lease, Message, Order, Touch};
+use super::{Actor, Entry, Intent, Item, Lease, Message, Order, Question, Review, Touch};
 use crate::model::{Result, Time, limits};
 
 /// A table is swept once it has gained this many records. Twice as many are then looked at, so the sweep
@@ -41,6 +41,7 @@ impl Transaction<'_> {
         self.trim(|change: &Change| change.cursor + limits::CHANGES_KEPT <= cursor)?;
         self.trim(|entry: &Entry| older(entry.at, limits::RETENTION))?;
         self.trim(|message: &Message| older(message.at, limits::RETENTION))?;
+        self.trim(|question: &Question| older(question.at, limits::RETENTION))?;
         self.weed(|delivery: &Delivery| older(delivery.at, limits::RETENTION))?;
         self.weed(|owed: &Owed| older(owed.at, limits::ABSENCE_MAX))?;
         self.weed(|dismissal: &Dismissal| older(dismissal.at, limits::RETENTION))?;
@@ -74,6 +75,13 @@ impl Transaction<'_> {
     }
 
     fn forget_intent(&mut self, intent: &Intent) -> Result<()> {
+        let items = self.items_of(intent.id)?;
+        // What has landed is the record of what shipped, and stays.
+        if items.iter().any(Item::is_landed) {
+            return Ok(());
+        }
+        items.iter().for_each(|item| self.delete(item));
+        self.delete_all::<Review>(&Review::table().number(intent.id))?;
         self.delete_all::<Member>(&Member::table().number(intent.id))?;
         self.delete(intent);
         Ok(())
@@ -90,7 +98,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    pub(super) fn delete_all<R: Record>(&mut self, prefix: &Key) -> Result<()> {
+    fn delete_all<R: Record>(&mut self, prefix: &Key) -> Result<()> {
         self.all::<R>(prefix)?.iter().for_each(|record| self.delete(record));
         Ok(())
     }

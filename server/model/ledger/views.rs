@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::transaction::{Record, Transaction};
-use super::{Actor, Intent, Lease, Presence, Standing, Touch, Waiter, Who};
+use super::{
+    Actor, Intent, IntentId, Item, Lease, Presence, Question, Review, Side, Standing, Touch, Waiter, Who,
+};
 use crate::model::{RepoPath, Result, Symbol, Time, limits};
 
 /// Reads what the ledger has to say about some files, at a cost that depends on them alone.
@@ -25,6 +27,14 @@ pub struct Files {
     pub intents: Vec<Intent>,
     /// The caller's open intents, wherever they are. The last is the one that requests default to.
     pub my_intents: Vec<Intent>,
+    /// Open items, of both sides, whose symbol is in the files.
+    pub items: Vec<Item>,
+    /// Open items that change or remove a table, an endpoint or the like, to match by their text.
+    pub text_items: Vec<Item>,
+    /// The verdicts on `items`, and wherever they are the open ones that the caller is a party to.
+    pub reviews: Vec<Review>,
+    /// The questions that await the caller's answer.
+    pub questions: Vec<Question>,
     pub touches: Vec<Touch>,
     pub mutes: Vec<String>,
     /// Ids of findings.
@@ -39,6 +49,18 @@ impl Files {
     pub fn standing(&self, who: &str) -> Standing {
         self.actors.get(who).map_or(Standing::Theirs, |other| self.me.standing(other))
     }
+
+    /// The items of other actors that rely on what `item` provides.
+    pub fn reliers<'a>(&'a self, item: &'a Item) -> impl Iterator<Item = &'a Item> {
+        self.items
+            .iter()
+            .filter(|other| other.side == Side::Relies && other.who != item.who && other.overlaps(item))
+    }
+
+    /// The caller's verdict on `item`. One whose `verdict` is None is awaited.
+    pub fn my_review(&self, item: &Item) -> Option<&Review> {
+        self.reviews.iter().find(|review| review.who == self.me.name && review.is_about(item))
+    }
 }
 
 impl FileState {
@@ -52,7 +74,20 @@ impl FileState {
         }
         touches.retain(|touch| transaction.now.is_within(touch.at, limits::TOUCH_LASTS));
 
+        let items: Vec<Item> =
+            transaction.linked(self.paths.iter().map(|path| Item::at_place().part(path.as_str())))?;
+        let text_items: Vec<Item> = transaction.linked([Item::breaking(true)])?;
+        let mut reviews: Vec<Review> = transaction.linked([Review::open().part(&transaction.me)])?;
+        for item in &items {
+            reviews.extend(transaction.reviews_of(item)?);
+        }
+        reviews.sort_by_cached_key(Review::key);
+        reviews.dedup();
+        let mut questions = transaction.open_questions()?;
+        questions.retain(|question| question.asked.contains(&transaction.me));
+
         let mut names = BTreeSet::from([&transaction.me]);
+        names.extend(items.iter().chain(&text_items).map(|item| &item.who));
         names.extend(locks.iter().map(|lease| &lease.who));
         names.extend(intents.iter().map(|intent| &intent.who));
         names.extend(touches.iter().map(|touch| &touch.who));
@@ -66,7 +101,21 @@ impl FileState {
 
         let me = Actor { worktree: transaction.caller.worktree.clone(), ..transaction.my_actor()? };
         let (my_intents, mutes) = (transaction.open_intents_of(&me.name)?, transaction.mutes()?);
-        Ok(Files { me, locks, intents, my_intents, touches, mutes, dismissed, actors, expires })
+        Ok(Files {
+            me,
+            locks,
+            intents,
+            my_intents,
+            items,
+            text_items,
+            reviews,
+            questions,
+            touches,
+            mutes,
+            dismissed,
+            actors,
+            expires,
+        })
     }
 }
 
@@ -80,10 +129,22 @@ pub struct Board {
     pub locks: Vec<Lease>,
     pub queue: Vec<Waiter>,
     pub intents: Vec<Intent>,
+    /// Of the open intents that have any items.
+    pub contracts: Vec<OpenContract>,
+    /// Awaited verdicts, conflicts and duplicates.
+    pub reviews: Vec<Review>,
+    pub questions: Vec<Question>,
     /// The caller's.
     pub mutes: Vec<String>,
     /// When time alone first changes any of this.
     pub expires: Option<Time>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenContract {
+    pub intent: IntentId,
+    pub who: String,
+    pub items: Vec<Item>,
 }
 
 impl Overview {
@@ -94,10 +155,23 @@ impl Overview {
         locks.sort_by(|a, b| a.symbol.cmp(&b.symbol));
         let intents =
             transaction.linked([Intent::open()])?.into_iter().map(|intent| transaction.shown(intent));
+        let intents = intents.collect::<Result<Vec<_>>>()?;
+        let mut contracts = Vec::new();
+        for intent in intents.iter().filter(|intent| intent.revision > 0) {
+            contracts.push(OpenContract {
+                intent: intent.id,
+                who: intent.who.clone(),
+                items: transaction.items_of(intent.id)?,
+            });
+        }
+        contracts.retain(|contract| !contract.items.is_empty());
         Ok(Board {
+            contracts,
+            reviews: transaction.linked([Review::open()])?,
+            questions: transaction.open_questions()?,
             expires: next_change(&locks, &actors),
             queue: transaction.waiters()?,
-            intents: intents.collect::<Result<_>>()?,
+            intents,
             mutes: transaction.mutes()?,
             actors,
             locks,
