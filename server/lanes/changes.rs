@@ -112,7 +112,7 @@ impl Survey {
         spread(&self.changed_paths(of)?, change).into_iter().filter_map(Result::transpose).collect()
     }
 
-    fn committed_paths(&self, course: &Course) -> Result<BTreeSet<RepoPath>> {
+    pub(super) fn committed_paths(&self, course: &Course) -> Result<BTreeSet<RepoPath>> {
         if !course.is_ahead {
             return Ok(BTreeSet::new());
         }

@@ -52,6 +52,8 @@ pub(super) struct Rules {
     pub my_stand_in: Option<Text>,
     /// The base that git would use, when it cannot know that work in my lane has landed.
     pub git_base: Option<(Text, Vec<Hunk>)>,
+    /// Whether my lane will be merged whatever I do in this file.
+    pub has_work_elsewhere: bool,
     /// Where those of `hunks` start that another rival reports.
     pub echoes: HashSet<u32>,
 }
@@ -142,15 +144,13 @@ impl Rival {
                 conflicts.push(region.lines_after(region.ours));
             }
         }
-        if let Some((git_base, their_hunks)) = rules.git_base.as_ref().filter(|_| !comparison.mine.is_empty())
+        if let Some((git_base, their_hunks)) =
+            rules.git_base.as_ref().filter(|_| rules.has_work_elsewhere || !comparison.mine.is_empty())
         {
             let hunks = diff(git_base, mine);
             let contested = regions(&hunks, their_hunks)
                 .filter(|region| region.is_contested() && !region.is_agreed(mine, theirs));
             conflicts = contested.map(|region| region.lines_after(region.ours)).collect();
-            conflicts.retain(|lines| {
-                my_hunks.iter().any(|own| own.after.start <= lines.end && lines.start <= own.after.end)
-            });
         }
         if rules.driver != Driver::Union {
             let kind = if rules.is_new { ConflictKind::BothAdded } else { ConflictKind::Lines };

@@ -132,7 +132,8 @@ impl Store {
                 .iter()
                 .map(|parent| find(parent.id))
                 .collect::<Result<Vec<_>>>()?;
-            if !inherited.contains(&(blob, is_moved)) {
+            // Between two renames the file has a name that is not known here, and is not deleted.
+            if !inherited.contains(&(blob, is_moved)) && (blob.is_some() || moved_to.is_none()) {
                 versions.push(Version { commit, blob, is_moved });
             }
         }

@@ -183,6 +183,7 @@ impl Viewer<'_> {
         if let (Some(landed), Some(text)) = (mine.trace.landed, &rival.theirs) {
             let fork = store.objects.text_of(mine.trace.fork)?.unwrap_or_default();
             rival.rules.git_base = Some((fork.clone(), diff(&fork, text)));
+            rival.rules.has_work_elsewhere = !self.survey.committed_paths(&self.lane.course)?.is_empty();
             let upto = self.survey.landed_upto(self.lane)?.unwrap_or(landed);
             rival.advice = Some(format!("git rebase --onto {} {upto}", shell_word(&trunk.name)));
         }

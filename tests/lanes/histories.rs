@@ -90,7 +90,14 @@ impl History {
         }
     }
 
-    /// The branch as it would be after taking in the trunk, unless that conflicts.
+    /// Whether one holds a rebased copy of the other's commit. Git's merge conflicts with the copy,
+/// but such lanes are joined by a rebase, which drops it.
+fn have_copies(&self, one: &Lane, other: &Lane) -> bool {
+    let log = self.git.git(&["log", "--no-merges", "--format=%s", &format!("{}...{}", one.name, other.name)]);
+    log.lines().collect::<BTreeSet<_>>().len() < log.lines().count()
+}
+
+/// The branch as it would be after taking in the trunk, unless that conflicts.
     fn up_to_date(&self, branch: &str) -> Option<String> {
         let (tree, conflicts) = self.git.merge(branch, "main");
         conflicts
@@ -102,7 +109,7 @@ impl History {
 /// The files, by their first letters, in which `mine` is told of a conflict with each other lane.
 fn warnings(survey: &Survey, mine: &Lane) -> BTreeSet<(String, char)> {
     let mut warnings = BTreeSet::new();
-    for path in survey.changed_paths(mine).unwrap().iter() {
+    for path in survey.changed_paths(mine).unwrap().iter().chain(&survey.paths(mine).unwrap()) {
         let view = survey.file(mine, path).unwrap();
         for rival in view.rivals.iter().filter(|rival| !compare(&view, rival).conflicts.is_empty()) {
             warnings.insert((rival.lane.name.clone(), letter(path.as_str())));
@@ -159,7 +166,7 @@ fn lanes_conflict_where_git_would() {
                 // Work that is in several lanes is reported for only one of them.
                 let is_told = |file: &char| told.iter().any(|(_, told)| told == file);
                 assert!(
-                    warned.is_subset(&gits) && gits.iter().all(is_told),
+                    warned.is_subset(&gits) && (gits.iter().all(is_told) || history.have_copies(mine, theirs)),
                     "{} against {}: {warned:?}, not {gits:?}; {story}",
                     mine.name,
                     theirs.name
