@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::ancestry::Ancestry;
 use super::cache::fingerprint;
+use super::merge::replay;
 use super::objects::{Commit, Id, Objects};
-use super::{Lane, Location, Survey};
-use crate::model::Result;
+use super::{Lane, Location, Survey, Text};
+use crate::model::{RepoPath, Result};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Anchor {
@@ -22,7 +23,30 @@ pub(super) struct Anchor {
 /// A branch that was rewritten more often than this since another was stacked on it has lost that one.
 const FORMER_TIPS: usize = 200;
 
+/// A file at an anchor.
+pub(super) struct Shared {
+    pub text: Option<Text>,
+    pub moved_to: Option<RepoPath>,
+}
+
 impl Survey {
+    /// `start` with what an anchor did to a file and has not landed, if it did anything.
+    pub(super) fn shared(
+        &self,
+        anchor: &Anchor,
+        origin: &RepoPath,
+        start: Option<&Text>,
+    ) -> Result<Option<Shared>> {
+        let objects = &self.store.objects;
+        let trace = self.trace(&*self.roster.courses.of(objects, &[anchor.commit], None)?, origin)?;
+        if !trace.has_work() {
+            return Ok(None);
+        }
+        let text =
+            replay(objects.text_of(trace.start)?.as_ref(), objects.text_of(trace.tip)?.as_ref(), start);
+        Ok(Some(Shared { text, moved_to: trace.moved_to.clone() }))
+    }
+
     pub(super) fn anchor(&self, mine: &Lane, theirs: &Lane) -> Result<Option<Anchor>> {
         if !mine.course.is_ahead && !theirs.course.is_ahead {
             return Ok(None);

@@ -6,7 +6,8 @@ use gix::worktree::stack::state::{attributes, ignore};
 
 use super::repository::Store;
 use super::rival::Driver;
-use super::worktree::{at_worktree, read_index};
+use super::status::read_index;
+use super::worktree::at_worktree;
 use super::{Location, Text};
 use crate::model::{ErrorCode, OrError, RepoPath, Result};
 
@@ -22,34 +23,38 @@ pub(super) struct Attributes {
 impl Store {
     /// As my worktree has them, which is where git looks when I merge.
     pub fn attributes(&self, path: &RepoPath) -> Attributes {
-        self.objects
-            .with_git(|git| {
-                let git = at_worktree(git, &self.location).ok()?;
-                let mut stack =
-                    git.attributes_only(&no_index(), attributes::Source::WorktreeThenIdMapping).ok()?;
-                let mut found = stack.selected_attribute_matches([
-                    "merge",
-                    "filter",
-                    "working-tree-encoding",
-                    "linguist-generated",
-                ]);
-                stack.at_entry(path.to_git().as_bstr(), None).ok()?.matching_attributes(&mut found);
-                let mut states = found.iter_selected().map(|found| found.assignment.state);
-                let driver = match states.next()? {
-                    StateRef::Unset => Driver::Whole,
-                    StateRef::Value(name) if name.as_bstr() == "binary" => Driver::Whole,
-                    StateRef::Value(name) if name.as_bstr() == "union" => Driver::Union,
-                    _ => Driver::Lines,
-                };
-                let (filtered, reencoded) =
-                    (states.next()?.as_bstr().is_some(), states.next()?.as_bstr().is_some());
-                let generated = match states.next()? {
-                    StateRef::Unspecified => None,
-                    state => Some(state.is_set() && state.as_bstr().is_none_or(|value| value != "false")),
-                };
-                Some(Attributes { driver, filtered, reencoded, generated })
-            })
+        self.attributes
+            .get_or(path.clone(), || Ok(self.read_attributes(path).unwrap_or_default()))
             .unwrap_or_default()
+    }
+
+    fn read_attributes(&self, path: &RepoPath) -> Option<Attributes> {
+        self.objects.with_git(|git| {
+            let git = at_worktree(git, &self.location).ok()?;
+            let mut stack =
+                git.attributes_only(&no_index(), attributes::Source::WorktreeThenIdMapping).ok()?;
+            let mut found = stack.selected_attribute_matches([
+                "merge",
+                "filter",
+                "working-tree-encoding",
+                "linguist-generated",
+            ]);
+            stack.at_entry(path.to_git().as_bstr(), None).ok()?.matching_attributes(&mut found);
+            let mut states = found.iter_selected().map(|found| found.assignment.state);
+            let driver = match states.next()? {
+                StateRef::Unset => Driver::Whole,
+                StateRef::Value(name) if name.as_bstr() == "binary" => Driver::Whole,
+                StateRef::Value(name) if name.as_bstr() == "union" => Driver::Union,
+                _ => Driver::Lines,
+            };
+            let (filtered, reencoded) =
+                (states.next()?.as_bstr().is_some(), states.next()?.as_bstr().is_some());
+            let generated = match states.next()? {
+                StateRef::Unspecified => None,
+                state => Some(state.is_set() && state.as_bstr().is_none_or(|value| value != "false")),
+            };
+            Some(Attributes { driver, filtered, reencoded, generated })
+        })
     }
 
     pub fn is_ignored(&self, location: &Location, path: &RepoPath) -> Result<bool> {
@@ -59,10 +64,14 @@ impl Store {
 
 pub(super) fn is_ignored(git: &gix::Repository, location: &Location, path: &RepoPath) -> Result<bool> {
     let (git, name) = (at_worktree(git, location)?, path.to_git());
-    let excludes = git.excludes(&no_index(), None, ignore::Source::WorktreeThenIdMappingIfNotSkipped);
-    let matches = excludes.and_then(|mut stack| Ok(stack.at_entry(name.as_bstr(), None)?.is_excluded()));
+    let matches = ignore_rules(&git)?.at_entry(name.as_bstr(), None).map(|rule| rule.is_excluded());
     Ok(matches.or_error(ErrorCode::Git, "read the ignore rules")?
         && read_index(&location.git_dir.join("index"))?.entry_index_by_path(name.as_bstr()).is_err())
+}
+
+pub(super) fn ignore_rules(git: &gix::Repository) -> Result<gix::AttributeStack<'_>> {
+    git.excludes(&no_index(), None, ignore::Source::WorktreeThenIdMappingIfNotSkipped)
+        .or_error(ErrorCode::Git, "read the ignore rules")
 }
 
 /// Rules are read from the worktree, which spares reading the index.

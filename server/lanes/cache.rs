@@ -23,6 +23,9 @@ pub struct Cache {
 /// What the smallest file takes on disk.
 const BLOCK: u64 = 4_096;
 
+/// What is quicker to compute than this is not stored.
+const WORTH_SAVING: Duration = Duration::from_micros(500);
+
 impl Cache {
     pub fn new(location: &Location) -> Self {
         Self { folder: location.elbow_dir().join("cache") }
@@ -46,6 +49,23 @@ impl Cache {
         {
             self.trim();
         }
+    }
+
+    pub(super) fn get_or<T: Serialize + DeserializeOwned>(
+        &self,
+        kind: &str,
+        key: u128,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        if let Some(value) = self.get(kind, &key.to_le_bytes()) {
+            return Ok(value);
+        }
+        let started = Instant::now();
+        let value = make()?;
+        if started.elapsed() > WORTH_SAVING {
+            self.put(kind, &key.to_le_bytes(), &value);
+        }
+        Ok(value)
     }
 
     pub(super) fn remove(&self, kind: &str, key: &[u8]) {
@@ -96,13 +116,12 @@ pub(super) struct Table<V> {
     cache: Cache,
     kind: &'static str,
     key: [u8; 16],
-    rows: Mutex<HashMap<u128, V>>,
+    /// Each with a fingerprint of what it was computed from.
+    rows: Mutex<HashMap<u64, (u64, V)>>,
     unsaved_work: Mutex<Duration>,
 }
 
 impl<V: Clone + Serialize + DeserializeOwned> Table<V> {
-    /// Rows that are quicker to compute than to store are not stored.
-    const WORTH_SAVING: Duration = Duration::from_micros(500);
     /// Rows of commits that are long gone pile up; past this many the table starts afresh.
     const ROWS_MAX: usize = 50_000;
 
@@ -119,18 +138,24 @@ impl<V: Clone + Serialize + DeserializeOwned> Table<V> {
     }
 
     pub fn get_or(&self, key: u128, make: impl FnOnce() -> Result<V>) -> Result<V> {
-        if let Some(row) = self.rows.lock().get(&key) {
+        self.get_or_renew(key, 0, make)
+    }
+
+    /// Keeps one row for `key`, that of the latest `facts`.
+    pub fn get_or_renew(&self, key: u128, facts: u128, make: impl FnOnce() -> Result<V>) -> Result<V> {
+        let (key, facts) = (key as u64, facts as u64);
+        if let Some((_, row)) = self.rows.lock().get(&key).filter(|(known, _)| *known == facts) {
             return Ok(row.clone());
         }
         let started = Instant::now();
         let row = make()?;
-        self.rows.lock().insert(key, row.clone());
+        self.rows.lock().insert(key, (facts, row.clone()));
         *self.unsaved_work.lock() += started.elapsed();
         Ok(row)
     }
 
     pub fn save(&self) {
-        if mem::take(&mut *self.unsaved_work.lock()) > Self::WORTH_SAVING {
+        if mem::take(&mut *self.unsaved_work.lock()) > WORTH_SAVING {
             self.cache.put(self.kind, &self.key, &*self.rows.lock());
         }
     }

@@ -10,7 +10,7 @@ use super::memo::spread;
 use super::objects::{Differences, Id};
 use super::renames::Renames;
 use super::repository::Store;
-use super::worktree::read_index;
+use super::status::read_index;
 use super::{Drafts, Lane, LaneKind, Survey, Text};
 use crate::model::{RepoPath, Result};
 
@@ -39,7 +39,7 @@ impl Survey {
                 let (touched, drafts) = (Vec::from_iter(touched), Drafts::live(location));
                 let objects = &self.store.objects;
                 let has_work = spread(&touched, |path| {
-                    let trace = self.store.trace(&lane.course, path)?;
+                    let trace = self.trace(&lane.course, path)?;
                     let now = self.current(lane, path, objects.blob(lane.course.tip(), path)?, &drafts)?;
                     Result::<_>::Ok(now.text != objects.text_of(trace.start)?)
                 });
@@ -79,32 +79,23 @@ impl Survey {
             return self.store.changes(&lacking, &renames, wanted);
         }
         let is_pair =
-            of.id() != seen_from.id() && seen_from.kind != LaneKind::Trunk && of.is_comparable_to(seen_from);
+            !of.is(seen_from) && seen_from.kind != LaneKind::Trunk && of.is_comparable_to(seen_from);
         let anchor = if is_pair { self.anchor(seen_from, of)? } else { None };
-        let objects = &self.store.objects;
-        let shared =
-            anchor.map(|anchor| self.roster.courses.of(objects, &[anchor.commit], None)).transpose()?;
         let drafts = Drafts::live(&self.store.location);
         let change = |path: &RepoPath| {
             let origin = self.origin(of, path)?;
             if !wanted(path) && !wanted(&origin) {
                 return Ok(None);
             }
-            let Some(side) = self.side(of, &origin, &drafts)?.filter(|side| side.path == *path) else {
+            let side = self.side(of, &origin, &drafts)?;
+            if side.path != *path {
                 return Ok(None);
-            };
+            }
             let (mut old_path, mut before) = (side.is_renamed.then(|| origin.clone()), side.start);
-            if let Some(shared) = shared
-                .as_ref()
-                .map(|shared| self.trace(shared, &origin))
-                .transpose()?
-                .filter(|shared| shared.has_work())
+            if let Some(anchor) = &anchor
+                && let Some(shared) = self.shared(anchor, &origin, before.as_ref())?
             {
-                before = match (objects.text_of(shared.start)?, objects.text_of(shared.tip)?, before) {
-                    (Some(from), Some(work), Some(start)) => Some(super::merge::replay(&from, &work, &start)),
-                    (_, work, _) => work,
-                };
-                old_path = shared.moved_to.clone().or(old_path).filter(|old| old != path);
+                (old_path, before) = (shared.moved_to.or(old_path).filter(|old| old != path), shared.text);
             }
             let change = Change { path: path.clone(), old_path, before, after: side.now.text };
             Ok((change.old_path.is_some() || change.before != change.after).then_some(change))
@@ -124,11 +115,13 @@ impl Survey {
         let mut paths: BTreeSet<_> = differences.keys().cloned().collect();
         for path in differences.keys() {
             // In a partial clone, work that cannot be read cannot be shown to have landed.
-            if let Ok(trace) = self.store.trace(course, path)
+            if let Ok(trace) = self.trace(course, path)
                 && !trace.has_work()
             {
                 paths.remove(path);
-                trace.moved_to.inspect(|new| drop(paths.take(new)));
+                if let Some(new) = &trace.moved_to {
+                    paths.remove(new);
+                }
             }
         }
         self.store.cache.put("paths", &key, &paths);
@@ -204,6 +197,6 @@ impl Store {
 }
 
 pub(super) fn staged(store: &Store, head: Option<Id>, index_file: &Path) -> Result<Vec<Change>> {
-    let differences = store.index_differences(head, &*read_index(index_file)?)?;
+    let differences = store.staged(head, &*read_index(index_file)?)?;
     store.changes(&differences, &store.renames_among(&differences)?, &|_| true)
 }

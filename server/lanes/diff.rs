@@ -19,13 +19,6 @@ pub struct Hunk {
     pub hash: u64,
 }
 
-impl Hunk {
-    /// Whether both make one change to one text.
-    pub fn is_same_change(&self, other: &Self) -> bool {
-        self.before == other.before && self.hash == other.hash
-    }
-}
-
 pub fn diff(before: &Text, after: &Text) -> Vec<Hunk> {
     if before == after {
         return Vec::new();

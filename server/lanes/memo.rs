@@ -38,6 +38,10 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
         let _ = self.0.lock().put_with_weight(key, value);
     }
 
+    pub fn clear(&self) {
+        self.0.lock().clear();
+    }
+
     pub fn get_or(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<V> {
         if let Some(value) = self.get(&key) {
             return Ok(value);
@@ -49,6 +53,7 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
 }
 
 /// Maps `items` in order. Other threads join in only once the work has proved long enough to pay for them.
+/// They are its own: a pool's thread might take up other work that waits for the result of this.
 pub(super) fn spread<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
     const ALONE: Duration = Duration::from_millis(2);
     let started = Instant::now();

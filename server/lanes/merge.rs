@@ -57,25 +57,24 @@ impl Region<'_> {
 }
 
 /// Makes the change from `from` to `work` in `onto`. Where `onto` differs too, the work wins.
-pub(super) fn replay(from: &Text, work: &Text, onto: &Text) -> Text {
-    if from == onto {
-        return work.clone();
-    }
+pub(super) fn replay(from: Option<&Text>, work: Option<&Text>, onto: Option<&Text>) -> Option<Text> {
+    let (Some(from), Some(work), Some(onto)) = (from, work, onto) else { return work.cloned() };
     if from == work {
-        return onto.clone();
+        return Some(onto.clone());
     }
-    if [from, work, onto].iter().any(|text| text.stands_in()) {
-        return work.clone();
+    if from == onto || [from, work, onto].iter().any(|text| text.stands_in()) {
+        return Some(work.clone());
     }
     let (drift, hunks) = (diff(from, onto), diff(from, work));
     let new = regions(&drift, &hunks)
         .filter(|region| !region.is_agreed(onto, work))
         .flat_map(|region| region.theirs);
-    patch(onto, new.map(|hunk| (map_lines(&drift, hunk.before.clone()), work.lines(hunk.after.clone()))))
+    let edits = new.map(|hunk| (map_lines(&drift, hunk.before.clone()), work.lines(hunk.after.clone())));
+    Some(Text::normal(splice(onto, edits)))
 }
 
 /// `text` with each range of lines, in order, replaced.
-pub(super) fn patch<'a>(text: &Text, edits: impl Iterator<Item = (Range<u32>, &'a [u8])>) -> Text {
+pub(super) fn splice<'a>(text: &Text, edits: impl Iterator<Item = (Range<u32>, &'a [u8])>) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(text.bytes().len());
     let mut push = |lines: &[u8]| {
         if !lines.is_empty() && bytes.last().is_some_and(|&last| last != b'\n') {
@@ -90,5 +89,5 @@ pub(super) fn patch<'a>(text: &Text, edits: impl Iterator<Item = (Range<u32>, &'
         line = line.max(replaced.end);
     }
     push(text.lines(line..text.line_count()));
-    Text::normal(bytes)
+    bytes
 }

@@ -46,13 +46,8 @@ impl Lone {
 impl Store {
     pub fn renames(&self, before: Option<Id>, after: Option<Id>) -> Result<Arc<Renames>> {
         self.renames.get_or([before, after], || {
-            let key = fingerprint(&[before, after]).to_le_bytes();
-            if let Some(renames) = self.cache.get("renames", &key) {
-                return Ok(renames);
-            }
-            let renames = self.renames_among(&self.objects.differences(before, after)?)?;
-            self.cache.put("renames", &key, &renames);
-            Ok(renames.into())
+            let find = || self.renames_among(&self.objects.differences(before, after)?).map(Arc::new);
+            self.cache.get_or("renames", fingerprint(&[before, after]), find)
         })
     }
 

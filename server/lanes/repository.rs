@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use gix::config::Source;
 use parking_lot::Mutex;
 
-use super::cache::{Table, fingerprint};
+use super::attributes::Attributes;
+use super::cache::fingerprint;
 use super::checkout::Checkout;
 use super::course::Courses;
 use super::memo::Memo;
@@ -17,6 +18,7 @@ use super::renames::Renames;
 use super::roster::{Muster, Roster};
 use super::side::Sighting;
 use super::trace::{Trace, TrunkLog};
+use super::view::Works;
 use super::{Cache, Change, Drafts, Location, Survey, Text, Trouble, attributes, changes};
 use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Settings, Time};
 
@@ -32,13 +34,16 @@ struct Last {
     roster: Option<(u128, Arc<Roster>)>,
 }
 
-/// Everything here is keyed by what it was computed from, so none of it goes stale.
+/// What surveys share. Results are keyed by what they were computed from.
 pub(super) struct Store {
     pub location: Location,
     pub settings: Arc<Settings>,
     pub cache: Cache,
     pub objects: Objects,
-    pub traces: Memo<u128, Arc<Table<Arc<Trace>>>>,
+    pub traces: Memo<u128, Arc<Trace>>,
+    pub works: Memo<u128, Arc<Works>>,
+    /// Forgotten at each survey, because the files that they come from may have changed.
+    pub attributes: Memo<RepoPath, Attributes>,
     pub trunk_logs: Memo<(Id, RepoPath), Arc<Mutex<TrunkLog>>>,
     pub renames: Memo<[Option<Id>; 2], Arc<Renames>>,
     pub sightings: Memo<(PathBuf, RepoPath), Sighting>,
@@ -53,7 +58,9 @@ impl Repository {
             cache: Cache::new(&location),
             location,
             settings,
-            traces: Memo::new(64, |_| 0),
+            traces: Memo::new(10_000, |_| 0),
+            works: Memo::new(64, |_| 0),
+            attributes: Memo::new(1_000, |_| 0),
             trunk_logs: Memo::new(256, |_| 0),
             renames: Memo::new(20_000, |renames| renames.len()),
             sightings: Memo::new(1_000, |_| 0),
@@ -69,6 +76,7 @@ impl Repository {
     /// The lanes as they are now. `progress` hears how many of how many branches have been placed.
     pub fn survey(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Arc<Survey>> {
         let Store { location, objects, settings, cache, .. } = &*self.store;
+        self.store.attributes.clear();
         let mut last = self.last.lock();
         let refs = self.current_refs(last.refs.take())?;
         last.refs = Some(refs.clone());
@@ -214,7 +222,7 @@ impl Store {
 
 /// Opens the repository without the programs that its configuration names.
 pub(super) fn open_git(location: &Location) -> Result<gix::Repository> {
-    let overrides = ["core.deltaBaseCacheLimit=4m", "core.fsmonitor=false"];
+    let overrides = ["core.deltaBaseCacheLimit=4m"];
     let options =
         gix::open::Options::default().open_path_as_is(true).lossy_config(true).config_overrides(overrides);
     let opened = options

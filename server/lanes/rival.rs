@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::merge::regions;
 use super::{Hunk, Lane, Text, diff};
 use crate::model::{RepoPath, Time};
@@ -44,10 +46,7 @@ pub enum State {
 pub(super) struct Rules {
     pub driver: Driver,
     pub is_new: bool,
-    pub i_renamed: bool,
-    pub they_renamed: bool,
-    /// A conflict over names, whatever the file holds.
-    pub clash: Option<ConflictKind>,
+    pub names: Names,
     /// My side, where git does not store what my editor shows.
     pub my_stand_in: Option<Text>,
     /// The base that git would use, when it cannot know that work in my lane has landed.
@@ -56,6 +55,14 @@ pub(super) struct Rules {
     pub has_work_elsewhere: bool,
     /// Where those of `hunks` start that another rival reports.
     pub echoes: HashSet<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Names {
+    pub i_renamed: bool,
+    pub they_renamed: bool,
+    /// A conflict whatever the file holds.
+    pub clash: Option<ConflictKind>,
 }
 
 /// The `merge` attribute.
@@ -82,7 +89,7 @@ pub struct Conflict {
     pub kind: ConflictKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ConflictKind {
     Lines,
     DeletedByThem,
@@ -112,13 +119,13 @@ impl Rival {
         };
         let my_first = my_hunks.first().map_or(0..0, |hunk| hunk.after.clone());
         let i_changed = !my_hunks.is_empty();
-        match (mine, &self.theirs, rules.clash) {
+        match (mine, &self.theirs, rules.names.clash) {
             (Some(_), _, Some(kind)) => whole(0..0, kind),
             (None, None, _) => Comparison::default(),
-            (None, Some(_), _) if !rules.is_new && (rules.they_renamed || !self.hunks.is_empty()) => {
+            (None, Some(_), _) if !rules.is_new && (rules.names.they_renamed || !self.hunks.is_empty()) => {
                 whole(0..0, ConflictKind::DeletedByMe)
             }
-            (Some(_), None, _) if i_changed || rules.i_renamed => {
+            (Some(_), None, _) if i_changed || rules.names.i_renamed => {
                 whole(my_first, ConflictKind::DeletedByThem)
             }
             (Some(mine), Some(theirs), _)

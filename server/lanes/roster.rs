@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::ancestry::Ancestry;
 use super::anchor::{Anchor, once_in};
-use super::cache::Table;
+use super::cache::{Table, fingerprint};
 use super::checkout::{Checkout, Operation};
 use super::course::{Course, Courses, Ground};
 use super::memo::spread;
@@ -31,6 +31,8 @@ pub struct Lane {
     /// The name of the trunk lane that it lands on. Empty if it has none.
     pub trunk: String,
     pub bot: bool,
+    /// Tells lanes apart where names do not.
+    pub(super) key: u128,
     pub(super) course: Arc<Course>,
     /// The full name of its ref.
     pub(super) branch: Option<String>,
@@ -81,13 +83,9 @@ impl Lane {
         self.course.ground == other.course.ground
     }
 
-    /// Tells lanes apart where names do not.
-    pub fn id(&self) -> String {
-        match (&self.worktree, self.kind) {
-            (Some(location), _) => format!("worktree:{}", location.id()),
-            (None, LaneKind::Trunk) => format!("trunk:{}", self.name),
-            (None, _) => format!("branch:{}", self.name),
-        }
+    /// Whether both are the same lane, which equal names do not prove.
+    pub fn is(&self, other: &Self) -> bool {
+        self.key == other.key
     }
 
     pub(super) fn files(&self) -> Option<&Location> {
@@ -211,6 +209,7 @@ impl Muster<'_> {
     fn branch_lane(&self, branch: &Branch, kind: LaneKind) -> Result<Lane> {
         let mut lane = self.lane(branch.short_name(), &branch.name, &[branch.tip])?;
         (lane.kind, lane.branch) = (kind, Some(branch.full_name()));
+        lane.key = fingerprint(&lane.branch);
         if kind == LaneKind::Trunk {
             (lane.subject, lane.bot) = (Some(lane.course.credit.subject.clone()), false);
         }
@@ -230,6 +229,7 @@ impl Muster<'_> {
         let owner = self.store.user_at(&checkout.location);
         Ok(Lane {
             kind: LaneKind::Worktree,
+            key: fingerprint(&(checkout.location.id(), &name)),
             bot: self.is_bot(&owner, &name),
             owner,
             worktree: Some(checkout.location.clone()),
@@ -255,6 +255,7 @@ impl Muster<'_> {
                 String::new()
             },
             bot: self.is_bot(&course.credit.author, branch),
+            key: 0,
             course,
             branch: None,
             has_files: false,
@@ -283,7 +284,7 @@ impl Muster<'_> {
             }
         };
         let is_cut_off = matches!(lane.course.ground, Ground::Apart(oldest) if self.store.objects.commit(oldest).is_ok_and(|oldest| !oldest.parents.is_empty()));
-        let concerns_me = std::ptr::eq(lane, me) || (self.is_shallow && !lane.is_comparable_to(me));
+        let concerns_me = lane.is(me) || (self.is_shallow && !lane.is_comparable_to(me));
         Some(Trouble::new(&lane.name, message, is_cut_off && concerns_me))
     }
 }

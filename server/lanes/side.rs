@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::cache::{Table, fingerprint};
+use super::cache::fingerprint;
 use super::course::Course;
 use super::objects::Id;
 use super::renames::{Lone, Renames, old_name, pair_up};
+use super::status::read_index;
 use super::trace::Trace;
-use super::worktree::{is_left_out, read_index};
+use super::worktree::is_left_out;
 use super::{Draft, Drafts, Lane, State, Survey, Text};
 use crate::model::{RepoPath, Result, Time};
 
@@ -21,6 +22,7 @@ pub(super) struct Side {
     pub now: Current,
 }
 
+#[derive(Clone)]
 pub(super) struct Current {
     pub text: Option<Text>,
     pub state: State,
@@ -37,6 +39,12 @@ pub(super) struct Sighting {
     good_until: Instant,
 }
 
+impl Current {
+    pub fn committed(text: Option<Text>) -> Self {
+        Self { text, state: State::Committed, changed_at: None }
+    }
+}
+
 impl Side {
     pub fn has_work(&self) -> bool {
         self.is_renamed || self.start != self.now.text
@@ -44,22 +52,9 @@ impl Side {
 }
 
 impl Survey {
-    /// `origin` is the file's name where the lane forked. `None` if the lane has no own work in it.
-    pub(super) fn side(&self, lane: &Lane, origin: &RepoPath, drafts: &[Draft]) -> Result<Option<Side>> {
+    /// `origin` is the file's name where the lane forked.
+    pub(super) fn side(&self, lane: &Lane, origin: &RepoPath, drafts: &[Draft]) -> Result<Side> {
         let trace = self.trace(&lane.course, origin)?;
-        if lane.files().is_none() && !trace.has_work() {
-            return Ok(None);
-        }
-        Ok(Some(self.side_of(lane, origin, trace, drafts)?).filter(Side::has_work))
-    }
-
-    pub(super) fn side_of(
-        &self,
-        lane: &Lane,
-        origin: &RepoPath,
-        trace: Arc<Trace>,
-        drafts: &[Draft],
-    ) -> Result<Side> {
         let mut path = trace.moved_to.as_ref().unwrap_or(origin).clone();
         let mut now = self.current(lane, &path, trace.tip, drafts)?;
         if now.text.is_none()
@@ -68,7 +63,7 @@ impl Survey {
         {
             (now, path) = (self.current(lane, new, None, drafts)?, new.clone());
         }
-        let start_path = trace.moved_to.as_ref().filter(|_| trace.move_has_landed).unwrap_or(origin);
+        let start_path = trace.start_path(origin);
         if now.text.is_none() {
             path = start_path.clone();
         }
@@ -81,13 +76,12 @@ impl Survey {
         })
     }
 
-    pub(super) fn traces(&self, path: &RepoPath) -> Result<Arc<Table<Arc<Trace>>>> {
-        let key = fingerprint(&(self.roster.courses.epoch, path));
-        self.store.traces.get_or(key, || Ok(Table::load(&self.store.cache, "traces", key).into()))
-    }
-
     pub(super) fn trace(&self, course: &Course, path: &RepoPath) -> Result<Arc<Trace>> {
-        self.traces(path)?.get_or(course.key(), || self.store.trace(course, path).map(Arc::new))
+        let key = fingerprint(&(self.roster.courses.epoch, course.key(), path));
+        let find = || self.store.trace(course, path).map(Arc::new);
+        self.store.traces.get_or(key, || {
+            if course.is_ahead { self.store.cache.get_or("trace", key, find) } else { find() }
+        })
     }
 
     /// The file as the lane has it now. `committed` is its blob at the lane's tip.
@@ -98,10 +92,9 @@ impl Survey {
         committed: Option<Id>,
         drafts: &[Draft],
     ) -> Result<Current> {
-        let committed = self.store.objects.text_of(committed);
-        let unchanged = |text| Ok(Current { text, state: State::Committed, changed_at: None });
-        let Some(location) = lane.files() else { return unchanged(committed?) };
-        let committed = committed?;
+        let committed = self.store.objects.text_of(committed)?;
+        let unchanged = |text| Ok(Current::committed(text));
+        let Some(location) = lane.files() else { return unchanged(committed) };
         let mut saved = self.store.saved(location, path, committed.as_ref())?;
         match (&saved, &committed) {
             (Some(_), None) if self.store.is_ignored(location, path)? => saved = None,
@@ -204,7 +197,7 @@ impl Survey {
         if lane.worktree.is_none() {
             return committed;
         }
-        let (cache, key) = (&self.store.cache, fingerprint(&(lane.id(), &lane.name, origin)).to_le_bytes());
+        let (cache, key) = (&self.store.cache, fingerprint(&(lane.key, origin)).to_le_bytes());
         let recorded = cache.get::<(Option<Id>, Time)>(KIND, &key);
         if !side.has_work() {
             recorded.inspect(|_| cache.remove(KIND, &key));

@@ -20,7 +20,7 @@ pub struct Survey {
     pub fetched_at: Option<Time>,
     pub(super) store: Arc<Store>,
     pub(super) roster: Arc<Roster>,
-    findings: Mutex<HashMap<String, Arc<Listings>>>,
+    listings: Mutex<HashMap<u128, Arc<Listings>>>,
 }
 
 /// What takes a look at a whole lane, and so is done once in a survey.
@@ -41,7 +41,7 @@ impl Survey {
     ) -> Self {
         troubles.extend_from_slice(&roster.troubles);
         let (me, lanes) = (roster.me.clone(), roster.lanes.clone());
-        Self { me, lanes, troubles, fetched_at, store, roster, findings: Mutex::default() }
+        Self { me, lanes, troubles, fetched_at, store, roster, listings: Mutex::default() }
     }
 
     /// Any file as `lane` has it, saved or not.
@@ -74,7 +74,7 @@ impl Survey {
 
     /// The name that `lane` has given to a file, committed or not.
     pub fn renamed_to(&self, lane: &Lane, path: &RepoPath) -> Option<RepoPath> {
-        let side = self.side(lane, path, &Drafts::live(&self.store.location)).ok()??;
+        let side = self.side(lane, path, &Drafts::live(&self.store.location)).ok()?;
         (side.path != *path).then_some(side.path)
     }
 
@@ -85,7 +85,7 @@ impl Survey {
     }
 
     pub(super) fn listings(&self, lane: &Lane) -> Arc<Listings> {
-        self.findings.lock().entry(lane.id()).or_default().clone()
+        self.listings.lock().entry(lane.key).or_default().clone()
     }
 
     pub(super) fn status(&self, lane: &Lane) -> Result<Arc<BTreeSet<RepoPath>>> {

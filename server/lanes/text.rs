@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use gix::bstr::ByteSlice;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::patch::Patch;
 use crate::model::{Error, ErrorCode, Result, limits};
 
 /// Holds no byte order mark, no CRLF and no expanded `$Id$`. Cheap to clone.
@@ -16,7 +17,9 @@ pub struct Text(Arc<Inner>);
 
 #[derive(Default)]
 struct Inner {
-    bytes: Vec<u8>,
+    bytes: OnceLock<Vec<u8>>,
+    /// What `bytes` is made from if someone asks; most texts of other lanes are never read.
+    source: Option<(Text, Arc<Patch>)>,
     stands_in: bool,
     /// Where each line starts, and then where the last one ends.
     starts: OnceLock<Vec<u32>>,
@@ -86,12 +89,25 @@ impl Text {
 
     /// For bytes taken from other texts.
     pub(super) fn normal(bytes: Vec<u8>) -> Self {
-        Self(Arc::new(Inner { bytes, ..Inner::default() }))
+        Self(Arc::new(Inner { bytes: bytes.into(), ..Inner::default() }))
+    }
+
+    pub(super) fn patched(before: &Self, patch: &Arc<Patch>) -> Self {
+        if patch.hunks.is_empty() {
+            return before.clone();
+        }
+        let source = Some((before.clone(), patch.clone()));
+        Self(Arc::new(Inner {
+            source,
+            stands_in: patch.stands_in,
+            hash: patch.hash.into(),
+            ..Inner::default()
+        }))
     }
 
     /// One line in place of content that git merges as a whole, so that two changes to it conflict.
     pub(super) fn stand_in(identity: impl Display) -> Self {
-        let bytes = format!("(not text: {identity})\n").into_bytes();
+        let bytes = format!("(not text: {identity})\n").into_bytes().into();
         Self(Arc::new(Inner { bytes, stands_in: true, ..Inner::default() }))
     }
 
@@ -101,7 +117,9 @@ impl Text {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.0.bytes
+        self.0.bytes.get_or_init(|| {
+            self.0.source.as_ref().map(|(before, patch)| patch.apply(before)).unwrap_or_default()
+        })
     }
 
     /// Line `number`, counted from 0, without its line end. Empty past the last line.
@@ -158,7 +176,10 @@ fn collapse_idents(bytes: &mut Vec<u8>) {
 
 impl PartialEq for Text {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.bytes() == other.bytes()
+        match (self.0.hash.get(), other.0.hash.get()) {
+            (Some(mine), Some(theirs)) => mine == theirs,
+            _ => Arc::ptr_eq(&self.0, &other.0) || self.bytes() == other.bytes(),
+        }
     }
 }
 

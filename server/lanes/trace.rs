@@ -31,6 +31,11 @@ pub(super) struct Trace {
 }
 
 impl Trace {
+    /// The file's name where own work starts.
+    pub fn start_path<'a>(&'a self, origin: &'a RepoPath) -> &'a RepoPath {
+        self.moved_to.as_ref().filter(|_| self.move_has_landed).unwrap_or(origin)
+    }
+
     pub fn has_work(&self) -> bool {
         self.start != self.tip || (self.moved_to.is_some() && !self.move_has_landed)
     }
@@ -154,26 +159,9 @@ impl Store {
             return Ok(None);
         };
         let text = |blob| self.objects.text_of(blob).map(Option::unwrap_or_default);
-        let since = course.forked_at.max(begun - CLOCK_ERROR);
-        let mut forked = Ancestry::of(course.fork());
-        let mut news = |name: &RepoPath| {
-            let mut steps = self.trunk_steps(trunk, name, since)?;
-            while let Some(oldest) = steps.last()
-                && forked.holds(&self.objects, &oldest.commit)?
-            {
-                steps.pop();
-            }
-            Result::<_>::Ok(steps)
-        };
-        let mut in_place = news(path)?;
-        if trace.fork.is_some()
-            && in_place.first().is_some_and(|step| step.after.is_none())
-            && let Some(new) = self.renames(course.fork(), Some(trunk))?.get(path)
-        {
-            // The trunk moved the file, and so did not delete it.
-            in_place.splice(..1, news(new)?);
-        }
-        let moved = trace.moved_to.as_ref().map(news).transpose()?.unwrap_or_default();
+        let news = |name| self.news(course, trunk, name, begun - CLOCK_ERROR);
+        let (in_place, moved) =
+            (news(path)?, trace.moved_to.as_ref().map(news).transpose()?.unwrap_or_default());
         for (index, version) in versions.iter().enumerate() {
             let steps = if version.is_moved { &moved } else { &in_place };
             if steps.iter().any(|step| step.after == version.blob) {
@@ -203,6 +191,27 @@ impl Store {
             }
         }
         Ok(None)
+    }
+
+    /// The trunk's changes to a file since a lane forked and `begun`, under whatever names it gave the file.
+    fn news(&self, course: &Course, trunk: Id, path: &RepoPath, begun: Time) -> Result<Vec<Arc<Step>>> {
+        let (mut news, mut names, mut forked) = (Vec::new(), vec![path.clone()], Ancestry::of(course.fork()));
+        let mut visited = HashSet::new();
+        while let Some(name) = names.pop().filter(|name| visited.insert(name.clone())) {
+            for step in self.trunk_steps(trunk, &name, course.forked_at.max(begun))? {
+                if forked.holds(&self.objects, &step.commit)? {
+                    break;
+                }
+                let (parent, commit) = (step.commit.parents.first().copied(), Some(step.commit.id));
+                let renames =
+                    if step.after.is_none() { self.renames(parent, commit)? } else { Arc::default() };
+                match renames.get(&name) {
+                    Some(new) => names.push(new.clone()),
+                    None => news.push(step),
+                }
+            }
+        }
+        Ok(news)
     }
 
     fn trunk_steps(&self, trunk: Id, path: &RepoPath, since: Time) -> Result<Vec<Arc<Step>>> {

@@ -1,18 +1,16 @@
 //! A worktree's files, as git would store them.
 
-use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
 
 use gix::bstr::ByteSlice;
-use gix::index::entry::{Flags, Stat};
-use gix::status::UntrackedFiles;
-use gix::worktree::IndexPersistedOrInMemory;
+use gix::index::entry::Flags;
 
 use super::attributes::no_index;
-use super::objects::{Differences, Id, is_opaque};
+use super::objects::{Id, is_opaque};
 use super::repository::Store;
+use super::status::{is_as_indexed, read_index};
 use super::{Location, Text};
 use crate::model::{ErrorCode, OrError, RepoPath, Result, Time, limits};
 
@@ -63,12 +61,12 @@ impl Store {
             Saved::Link(target) => Text::new(target)?,
             Saved::Oversized => {
                 let identity = format_args!("{} bytes saved at {}", metadata.len(), saved_at.0);
-                self.as_indexed(location, path)?.unwrap_or_else(|| Text::stand_in(identity))
+                self.as_indexed(location, path, &metadata)?.unwrap_or_else(|| Text::stand_in(identity))
             }
             Saved::File(bytes) if committed.is_some_and(|committed| committed.bytes() == bytes) => {
                 committed.cloned().unwrap_or_default()
             }
-            Saved::File(bytes) => self.cleaned(location, path, bytes, committed)?,
+            Saved::File(bytes) => self.cleaned(location, path, &metadata, bytes, committed)?,
         };
         Ok(Some((text, saved_at)))
     }
@@ -77,12 +75,13 @@ impl Store {
         &self,
         location: &Location,
         path: &RepoPath,
+        metadata: &Metadata,
         mut bytes: Vec<u8>,
         committed: Option<&Text>,
     ) -> Result<Text> {
         let attributes = self.attributes(path);
         if attributes.filtered
-            && let Some(text) = self.as_indexed(location, path)?
+            && let Some(text) = self.as_indexed(location, path, metadata)?
         {
             return Ok(text);
         }
@@ -96,79 +95,11 @@ impl Store {
     }
 
     /// What the index holds for a file that has not been touched since git last saw it.
-    fn as_indexed(&self, location: &Location, path: &RepoPath) -> Result<Option<Text>> {
+    fn as_indexed(&self, location: &Location, path: &RepoPath, metadata: &Metadata) -> Result<Option<Text>> {
         let index = read_index(&location.git_dir.join("index"))?;
-        let metadata = gix::index::fs::Metadata::from_path_no_follow(&location.file(path));
-        let now = metadata.ok().and_then(|metadata| Stat::from_fs(&metadata).ok()).unwrap_or_default();
-        let entry = index
-            .entry_by_path(path.to_git().as_bstr())
-            .filter(|entry| (entry.stat.mtime, entry.stat.size) == (now.mtime, now.size));
+        let entry =
+            index.entry_by_path(path.to_git().as_bstr()).filter(|entry| is_as_indexed(entry, metadata));
         self.objects.text_of(entry.map(|entry| entry.id.into()))
-    }
-
-    /// How an index differs from `head`.
-    pub fn index_differences(&self, head: Option<Id>, index: &gix::index::State) -> Result<Differences> {
-        let mut differences = Differences::new();
-        let mut folders = vec![(Vec::new(), self.objects.tree_of(head)?, index.tree(), index.entries())];
-        while let Some((folder, tree, summary, mut entries)) = folders.pop() {
-            // Git notes the tree that each folder of the index would make, until something in it is staged.
-            if summary.is_some_and(|summary| summary.num_entries.is_some() && Some(summary.id.into()) == tree)
-            {
-                continue;
-            }
-            let mut committed = self.objects.listing(tree)?;
-            let mut note = |name: &[u8], blobs: [Option<Id>; 2]| {
-                let path = (blobs[0] != blobs[1]).then(|| RepoPath::from_git(&[&folder, name].concat()).ok());
-                differences.extend(path.flatten().map(|path| (path, blobs)));
-            };
-            while let Some(entry) = entries.first() {
-                let rest = &entry.path(index)[folder.len()..];
-                let name = rest.find_byte(b'/').map_or(rest, |slash| &rest[..=slash]);
-                let before = committed.remove(name.as_bytes());
-                let Some(subfolder) = name.strip_suffix(b"/") else {
-                    let is_file = !entry.mode.is_submodule() && !entry.flags.contains(Flags::INTENT_TO_ADD);
-                    note(name, [before, is_file.then(|| entry.id.into())]);
-                    entries = &entries[1..];
-                    continue;
-                };
-                let prefix = [&folder, name.as_bytes()].concat();
-                let (inside, later) =
-                    entries.split_at(entries.partition_point(|entry| entry.path(index).starts_with(&prefix)));
-                entries = later;
-                if !(entry.mode.is_sparse() && rest == name) {
-                    let summary = summary
-                        .and_then(|summary| summary.children.iter().find(|child| *child.name == *subfolder));
-                    folders.push((prefix, before, summary, inside));
-                }
-            }
-            for (name, id) in committed {
-                if name.ends_with(b"/") {
-                    folders.push(([&folder[..], &name].concat(), Some(id), None, &[]))
-                } else {
-                    note(&name, [Some(id), None])
-                }
-            }
-        }
-        Ok(differences)
-    }
-
-    /// The paths at which the index or the files may differ from `head`, untracked ones included.
-    pub fn status(&self, location: &Location, head: Option<Id>) -> Result<BTreeSet<RepoPath>> {
-        let index = read_index(&location.git_dir.join("index"))?;
-        let staged = self.index_differences(head, &index)?.into_keys();
-        let git = self.objects.with_git(|git| at_worktree(git, location))?;
-        let list = || {
-            let status = git.status(gix::progress::Discard)?.index(IndexPersistedOrInMemory::InMemory(index));
-            let status = status
-                .untracked_files(UntrackedFiles::Files)
-                .index_worktree_submodules(None)
-                .index_worktree_rewrites(None);
-            let items = status.into_index_worktree_iter(None)?;
-            let unstaged = items
-                .filter_map(|item| item.map(|item| RepoPath::from_git(item.rela_path()).ok()).transpose());
-            unstaged.chain(staged.map(Ok)).collect::<gix::Result<_>>()
-        };
-        list().or_error(ErrorCode::Git, format_args!("list the changes in {}", location.root.display()))
     }
 }
 
@@ -182,12 +113,6 @@ pub(super) fn is_left_out(location: &Location, index: &gix::index::State, path: 
     };
     // A worktree made with `--no-checkout`, or still being made, has no index and no files.
     names.any(is_skipped) || !location.git_dir.join("index").exists()
-}
-
-pub(super) fn read_index(file: &Path) -> Result<gix::index::File> {
-    let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
-    gix::index::File::at_or_default(file, gix::hash::Kind::Sha1, true, options)
-        .or_error(ErrorCode::Git, format_args!("read {}", file.display()))
 }
 
 /// The same repository, looking at the files of `location`.

@@ -1,0 +1,244 @@
+//! Another lane's own work in one file, carried over to where my own work starts.
+
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+use super::course::Ground;
+use super::merge::{regions, replay, splice};
+use super::objects::{Credit, Entry};
+use super::patch::Patch;
+use super::renames::old_name;
+use super::rival::Names;
+use super::side::Side;
+use super::{ConflictKind, Draft, Lane, LaneKind, Survey, Text, diff};
+use crate::model::words::shell_word;
+use crate::model::{RepoPath, Result, Time};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Work {
+    /// Their name for the file.
+    pub path: RepoPath,
+    /// From my start to what we share. `None` if the file is new.
+    pub base: Option<Arc<Patch>>,
+    /// From there to their file. `None` if they deleted it.
+    pub theirs: Option<Arc<Patch>>,
+    pub names: Names,
+    /// Their last own commit that changed the file, and when the first did.
+    pub last: Option<(Credit, Time)>,
+    pub advice: Option<String>,
+}
+
+/// My side of a file, and what all comparisons with it share.
+pub(super) struct Viewer<'a> {
+    pub survey: &'a Survey,
+    pub lane: &'a Lane,
+    pub mine: Side,
+    /// The file's name where my lane forked.
+    origin: RepoPath,
+    drafts: Vec<Draft>,
+    /// What the trunk called the file before my fork, and what it calls it now.
+    older_name: OnceLock<Result<Option<RepoPath>>>,
+    newer_name: OnceLock<Result<Option<RepoPath>>>,
+}
+
+impl<'a> Viewer<'a> {
+    pub fn new(survey: &'a Survey, lane: &'a Lane, origin: RepoPath, mine: Side, drafts: Vec<Draft>) -> Self {
+        Self { survey, lane, mine, origin, drafts, older_name: OnceLock::new(), newer_name: OnceLock::new() }
+    }
+
+    /// The file's name where the other lane forked, and that lane's side of it.
+    pub fn side_of(&self, other: &Lane) -> Result<(RepoPath, Side)> {
+        let origin = self.name_at_fork_of(other)?;
+        self.survey.side(other, &origin, &self.drafts).map(|side| (origin, side))
+    }
+
+    /// Reads no blob of a branch that left the file alone.
+    pub fn work_of_branch(&self, branch: &Lane) -> Result<Option<Work>> {
+        let origin = self.name_at_fork_of(branch)?;
+        if !self.survey.trace(&branch.course, &origin)?.has_work() {
+            return self.clash_of_names(branch);
+        }
+        self.work_of(branch, &origin, &self.survey.side(branch, &origin, &[])?)
+    }
+
+    pub fn work_of(&self, other: &Lane, origin: &RepoPath, theirs: &Side) -> Result<Option<Work>> {
+        let (survey, mine) = (self.survey, &self.mine);
+
+        if mine.start.is_none() && mine.now.text.is_none() && theirs.start.is_some() {
+            // They change a file that the trunk gave them and not me.
+            return Ok(None);
+        }
+        let text = replay(theirs.start.as_ref(), theirs.now.text.as_ref(), mine.start.as_ref());
+        let mut names = Names { i_renamed: mine.is_renamed, they_renamed: theirs.is_renamed, clash: None };
+        let (mut base, mut advice) = (mine.start.clone(), None);
+        if let Some(anchor) = survey.anchor(self.lane, other)?
+            && let Some(shared) = survey.shared(
+                &anchor,
+                if anchor.in_mine { &self.origin } else { origin },
+                mine.start.as_ref(),
+            )?
+        {
+            base = if anchor.in_theirs { shared.text } else { still_in(base, shared.text, text.as_ref()) };
+            if let Some(name) = shared.moved_to {
+                (names.i_renamed, names.they_renamed) = (mine.path != name, theirs.path != name);
+            }
+            advice = (!anchor.in_theirs)
+                .then(|| format!("git rebase --onto {} {}", shell_word(&other.name), anchor.commit));
+        }
+        if (text == base && !names.they_renamed) || !theirs.has_work() {
+            return self.clash_of_names(other);
+        }
+        Ok(Some(Work {
+            last: theirs.trace.last.clone(),
+            advice,
+            ..self.work(&theirs.path, base, text, names)
+        }))
+    }
+
+    /// The trunk's own work is what my lane lacks.
+    pub fn work_of_trunk(&self, trunk: &Lane) -> Result<Option<Work>> {
+        let (store, mine) = (&self.survey.store, &self.mine);
+        let Some(tip) = trunk.course.tip().filter(|&tip| Some(tip) != self.lane.course.fork()) else {
+            return Ok(None);
+        };
+        let start_path = mine.trace.start_path(&self.origin);
+        let newer_name =
+            if store.objects.blob(Some(tip), start_path)?.is_none() { self.newer_name()? } else { None };
+        let path = newer_name.as_ref().unwrap_or(start_path);
+        let text = store.objects.text_of(store.objects.blob(Some(tip), path)?)?;
+        let names = Names { i_renamed: mine.is_renamed, they_renamed: path != start_path, clash: None };
+        if text == mine.start && !names.they_renamed && mine.trace.landed.is_none() {
+            return self.clash_of_names(trunk);
+        }
+        let last = store.last_change(tip, path)?;
+        let advice = match mine.trace.landed {
+            Some(landed) => {
+                let upto = self.survey.landed_upto(self.lane)?.unwrap_or(landed);
+                Some(format!("git rebase --onto {} {upto}", shell_word(&trunk.name)))
+            }
+            None => None,
+        };
+        Ok(Some(Work {
+            last: Some((last.clone(), last.at)),
+            advice,
+            ..self.work(path, mine.start.clone(), text, names)
+        }))
+    }
+
+    fn work(&self, path: &RepoPath, base: Option<Text>, theirs: Option<Text>, mut names: Names) -> Work {
+        if names.i_renamed && names.they_renamed && self.mine.path != *path {
+            names.clash = Some(ConflictKind::RenamedApart);
+        }
+        let from =
+            |before: &Option<Text>, after: &Text| Patch::between(&before.clone().unwrap_or_default(), after);
+        let theirs = theirs.map(|theirs| from(&base, &theirs));
+        let base = base.map(|base| from(&self.mine.start, &base));
+        Work { path: path.clone(), base, theirs, names, last: None, advice: None }
+    }
+
+    /// The trunk may have renamed the file between our forks.
+    fn name_at_fork_of(&self, other: &Lane) -> Result<RepoPath> {
+        let (store, my_course) = (&self.survey.store, &self.lane.course);
+        let has = |lane: &Lane, name: &RepoPath| {
+            store.objects.blob(lane.course.fork(), name).map(|blob| blob.is_some())
+        };
+        if self.mine.trace.fork.is_none()
+            || other.course.fork() == my_course.fork()
+            || has(other, &self.origin)?
+        {
+            return Ok(self.origin.clone());
+        }
+        let older_name = self.older_name.get_or_init(|| {
+            let is_older = |lane: &&Arc<Lane>| {
+                lane.is_comparable_to(self.lane) && lane.course.forked_at <= my_course.forked_at
+            };
+            let lacking =
+                self.survey.lanes.iter().filter(is_older).filter(|lane| has(lane, &self.origin) == Ok(false));
+            let nearest = lacking.max_by_key(|lane| lane.course.forked_at);
+            let renames =
+                nearest.map(|lane| store.renames(lane.course.fork(), my_course.fork())).transpose()?;
+            Ok(renames.and_then(|renames| old_name(&renames, &self.origin).cloned()))
+        });
+        for name in [self.newer_name()?, older_name.clone()?].into_iter().flatten() {
+            if has(other, &name)? {
+                return Ok(name);
+            }
+        }
+        Ok(self.origin.clone())
+    }
+
+    fn newer_name(&self) -> Result<Option<RepoPath>> {
+        let (store, course) = (&self.survey.store, &self.lane.course);
+        let find = || match course.ground {
+            Ground::Trunk(_, tip)
+                if self.mine.trace.fork.is_some()
+                    && store.objects.blob(Some(tip), &self.origin)?.is_none() =>
+            {
+                Ok(store.renames(course.fork(), Some(tip))?.get(&self.origin).cloned())
+            }
+            _ => Ok(None),
+        };
+        self.newer_name.get_or_init(find).clone()
+    }
+
+    /// A name that I introduce can conflict with a lane that has no work in the file itself.
+    pub fn clash_of_names(&self, other: &Lane) -> Result<Option<Work>> {
+        let (survey, mine) = (self.survey, &self.mine);
+        if mine.now.text.is_none() || (mine.start.is_some() && !mine.is_renamed) {
+            return Ok(None);
+        }
+        let before =
+            if other.kind == LaneKind::Trunk { self.lane.course.fork() } else { other.course.fork() };
+        let is_file_at = |commit, place: &RepoPath| {
+            survey
+                .store
+                .objects
+                .entry(commit, place)
+                .map(|entry| entry.map(|entry| matches!(entry, Entry::File(_))))
+        };
+        let is_file_now = |place: &RepoPath| match other.files() {
+            Some(files) => Ok(files.file(place).symlink_metadata().ok().map(|metadata| !metadata.is_dir())),
+            None => is_file_at(other.course.tip(), place),
+        };
+        let has_work_in = |place: &RepoPath| match other.kind {
+            LaneKind::Trunk => Ok(true),
+            _ => survey.changed_paths(other).map(|paths| paths.iter().any(|path| place.contains(path))),
+        };
+        let path = mine.path.as_str();
+        let folders = path.rmatch_indices('/').flat_map(|(slash, _)| RepoPath::new(&path[..slash]));
+        for (depth, place) in [mine.path.clone()].into_iter().chain(folders).enumerate() {
+            let clash = match (depth, is_file_at(before, &place)?, is_file_now(&place)?) {
+                (0, None, Some(true)) if mine.is_renamed && survey.origin(other, &place)? != self.origin => {
+                    ConflictKind::BothAdded
+                }
+                (0, None, Some(false)) | (1.., None, Some(true)) => ConflictKind::FileAgainstFolder,
+                (1, Some(false), None) if survey.moves_out_of(other, before, &place)? => {
+                    ConflictKind::FolderMoved
+                }
+                (_, None, None) => continue,
+                _ => break,
+            };
+            let (names, text) =
+                (Names { clash: Some(clash), ..Names::default() }, mine.start.clone().unwrap_or_default());
+            return Ok(
+                has_work_in(&place)?.then(|| self.work(&mine.path, mine.start.clone(), Some(text), names))
+            );
+        }
+        Ok(None)
+    }
+}
+
+/// `start` with those changes of a rewritten commit that `theirs` still builds on.
+fn still_in(start: Option<Text>, rewritten: Option<Text>, theirs: Option<&Text>) -> Option<Text> {
+    let (Some(start), Some(rewritten), Some(theirs)) = (&start, &rewritten, theirs) else { return rewritten };
+    if rewritten.stands_in() {
+        return Some(rewritten.clone());
+    }
+    let (old, new) = (diff(start, rewritten), diff(start, theirs));
+    let kept = regions(&old, &new).filter(|region| region.is_contested()).flat_map(|region| region.ours);
+    Some(Text::normal(splice(
+        start,
+        kept.map(|hunk| (hunk.before.clone(), rewritten.lines(hunk.after.clone()))),
+    )))
+}
