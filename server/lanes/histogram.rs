@@ -33,7 +33,7 @@ const NOWHERE: u32 = u32::MAX;
 /// A line that occurs more often than this says nothing about where its neighbours belong.
 const COMMONPLACE: u32 = 64;
 /// The search is quadratic where nearly every other line changed. Past this many lines Myers takes over.
-const EFFORT: usize = 20_000_000;
+const EFFORT: usize = 5_000_000;
 
 pub(super) fn histogram<T>(input: &InternedInput<T>) -> Diff {
     let (old, new) = (&input.before[..], &input.after[..]);
