@@ -88,27 +88,29 @@ impl Renamed {
         let mut grown = Vec::new();
         for mut lease in transaction.leases_over(std::slice::from_ref(&self.from))? {
             let holder = transaction.known_actor(&lease.who)?;
-            let Some(alias) = lease.names().find_map(|name| self.new_name(name)) else { continue };
-            let ours = lease.worktree == self.worktree && holder.owner == transaction.caller.owner;
-            if !ours || lease.names().any(|name| name.contains(&alias)) {
+            if lease.worktree != self.worktree || holder.owner != transaction.caller.owner {
                 continue;
             }
-            let rivals = transaction.leases_over(&input::symbols(std::slice::from_ref(&alias))?)?;
-            if let Some(rival) = rivals.iter().find(|rival| !holder.acts_for(&rival.who)) {
-                let (alias, who) = (listed([&alias]), &rival.who);
-                transaction
-                    .warnings
-                    .push(format!("{}'s lock does not cover {alias}, which {who} has locked", lease.who));
-                continue;
+            let before = lease.aliases.clone();
+            for alias in
+                input::symbols(&lease.names().filter_map(|name| self.new_name(name)).collect::<Vec<_>>())?
+            {
+                let rivals = transaction.leases_over(std::slice::from_ref(&alias))?;
+                if let Some(rival) = rivals.iter().find(|rival| !holder.acts_for(&rival.who)) {
+                    let (holder, alias, rival) = (&lease.who, listed([&alias]), &rival.who);
+                    transaction
+                        .warnings
+                        .push(format!("{holder}'s lock does not cover {alias}, which {rival} has locked"));
+                } else if !lease.names().any(|name| name.contains(&alias)) {
+                    lease.aliases.push(alias);
+                }
             }
-            // Typing a new name passes through many; the latest are the ones that matter.
-            if lease.aliases.len() == limits::ALIASES_MAX {
-                lease.aliases.remove(0);
-                transaction.head.queue_due = transaction.head.queue_due.map(|_| transaction.now);
+            if lease.aliases != before {
+                // Typing a new name passes through many; the latest are the ones that matter.
+                lease.aliases.drain(..lease.aliases.len().saturating_sub(limits::ALIASES_MAX));
+                transaction.hold(&lease)?;
+                grown.push(lease);
             }
-            lease.aliases.push(alias);
-            transaction.hold(&lease)?;
-            grown.push(lease);
         }
         Ok(grown)
     }

@@ -131,6 +131,11 @@ impl Transaction<'_> {
             self.actor_of_session(&caller.key, caller.parent.as_deref())?
         };
         self.me.clone_from(&me.name);
+        if self.now + limits::CLOCK_SLACK < me.seen {
+            // The clock was set back, so its locks may have lapsed long before they were due to.
+            me.next_expiry = me.next_expiry.map(|_| self.now);
+            self.put(&me)?;
+        }
         let moved = me.worktree != caller.worktree || me.lane != caller.lane;
         let fresh = me.seen <= self.now && self.now < me.seen + limits::PRESENCE_STEP;
         if present && (moved || !fresh || me.presence == Presence::Offline) {

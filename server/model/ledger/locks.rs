@@ -166,10 +166,10 @@ impl Transaction<'_> {
         Ok(leases)
     }
 
-    /// Stores a lease, and brings forward the timers that wait for it to lapse.
+    /// Stores a lease. Who waits for whom may have changed with it, so the queue is due.
     pub(super) fn hold(&mut self, lease: &Lease) -> Result<()> {
         let sooner = |due: Time| due.min(lease.expires);
-        self.head.queue_due = self.head.queue_due.map(sooner);
+        self.head.queue_due = self.head.queue_due.map(|_| self.now);
         self.update_actor(&lease.who, |holder| {
             holder.next_expiry = Some(holder.next_expiry.map_or(lease.expires, sooner))
         })?;

@@ -85,7 +85,14 @@ impl Record for Message {
     }
 
     fn links(&self) -> Vec<Key> {
-        vec![self.channel(&self.from).list(&self.from).number(self.id)]
+        // Notices are filed as the reader's conversation with itself.
+        let party = self.to.as_ref().filter(|_| self.kind == MessageKind::Notice).unwrap_or(&self.from);
+        let channel = if self.kind == MessageKind::Notice {
+            Channel::Direct(party.clone())
+        } else {
+            self.channel(party)
+        };
+        vec![channel.list(party).number(self.id)]
     }
 }
 

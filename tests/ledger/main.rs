@@ -1,0 +1,9 @@
+//! The ledger: its rules on every store, a simulation, and real processes on a real file.
+
+mod file;
+mod fuzz;
+#[cfg(unix)]
+mod processes;
+mod simulation;
+mod suite;
+mod world;
