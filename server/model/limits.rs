@@ -76,7 +76,7 @@ pub const RECEIPT_LASTS: Duration = minutes(10);
 /// A lock follows its symbol through this many of its latest names.
 pub const ALIASES_MAX: usize = 16;
 /// Waits for locks in one space.
-pub const WAITERS_MAX: usize = 1_000;
+pub const WAITERS_MAX: usize = 256;
 /// How many of the room's recent messages a new actor finds in its inbox.
 pub const ROOM_BACKLOG: usize = 10;
 /// A copy of the ledger that is more writes behind than this is sent whole.

@@ -1,13 +1,11 @@
-//! Waiting for a lock: first come, first served, and never in a circle.
+//! Joining, leaving and inspecting the queue for locks.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::input::{self, listed};
 use super::key::Key;
-use super::leases::Handed;
 use super::transaction::{Record, Transaction, next};
 use super::{Granted, Handover, Lease, Lock};
 use crate::model::{Error, ErrorCode, Result, Symbol, Time, limits};
@@ -52,7 +50,7 @@ pub struct Waiter {
 }
 
 impl Waiter {
-    fn wants(&self, symbol: &Symbol) -> bool {
+    pub(super) fn wants(&self, symbol: &Symbol) -> bool {
         self.lock.symbols.iter().any(|wanted| wanted.overlaps(symbol))
     }
 }
@@ -131,26 +129,6 @@ impl Inspect {
     }
 }
 
-/// For each actor, those who wait for it.
-#[derive(Default)]
-struct WaitsFor(BTreeMap<String, BTreeSet<String>>);
-
-impl WaitsFor {
-    fn add(&mut self, waiter: &str, other: &str) {
-        self.0.entry(other.to_owned()).or_default().insert(waiter.to_owned());
-    }
-
-    /// Everyone who waits for `who`, directly or through others.
-    fn behind(&self, who: &str) -> BTreeSet<String> {
-        let (mut found, mut open) = (BTreeSet::new(), vec![who]);
-        while let Some(actor) = open.pop() {
-            let waiting = self.0.get(actor).into_iter().flatten();
-            open.extend(waiting.filter(|&waiter| found.insert(waiter.clone())).map(String::as_str));
-        }
-        found
-    }
-}
-
 impl Transaction<'_> {
     pub(super) fn waiters(&self) -> Result<Vec<Waiter>> {
         if self.head.queue_due.is_none() { Ok(Vec::new()) } else { self.all(&Waiter::table()) }
@@ -202,123 +180,6 @@ impl Transaction<'_> {
         leaving.iter().for_each(|waiter| self.delete(waiter));
         if !leaving.is_empty() {
             self.head.queue_due = Some(self.now);
-        }
-        Ok(())
-    }
-
-    pub(super) fn obstacles_for(&mut self, waiter: &Waiter) -> Result<Obstacles> {
-        Ok(self.place_of(waiter)?.0)
-    }
-
-    /// What is in a waiter's way, and who waits for the locks that it holds.
-    fn place_of(&mut self, waiter: &Waiter) -> Result<(Obstacles, BTreeSet<String>)> {
-        let mut waiters = self.waiters()?;
-        waiters.retain(|other| other.id != waiter.id);
-        let place = waiters.partition_point(|other| other.id < waiter.id);
-        waiters.insert(place, waiter.clone());
-        let (locks, mut waits) = self.holders(&waiters)?;
-        let waiting_on_me = waits.behind(&waiter.who);
-        let mut ahead = Vec::new();
-        for index in 0..=place {
-            ahead = self.ahead_of(&waiters[..=index], &mut waits)?;
-        }
-        let locks = locks.into_iter().nth(place).unwrap_or_default();
-        Ok((Obstacles { locks, ahead: ahead.into_iter().cloned().collect() }, waiting_on_me))
-    }
-
-    /// The locks in each waiter's way.
-    fn holders(&mut self, waiters: &[Waiter]) -> Result<(Vec<Vec<Lease>>, WaitsFor)> {
-        let (mut locks, mut waits) = (Vec::new(), WaitsFor::default());
-        for waiter in waiters {
-            let actor = self.known_actor(&waiter.who)?;
-            let mut leases = self.leases_over(&waiter.lock.symbols)?;
-            // A parent keeps, and may renew, what its sub-agents have locked inside its own lock.
-            let renews =
-                |symbol: &Symbol| leases.iter().any(|own| own.who == waiter.who && own.symbol == *symbol);
-            let fresh: Vec<_> = waiter.lock.symbols.iter().filter(|symbol| !renews(symbol)).collect();
-            leases.retain(|lease| {
-                !actor.acts_for(&lease.who) && fresh.iter().any(|symbol| lease.overlaps(symbol))
-            });
-            leases.iter().filter(|_| waiter.takes).for_each(|lease| waits.add(&waiter.who, &lease.who));
-            locks.push(leases);
-        }
-        Ok((locks, waits))
-    }
-
-    /// Those whom the last of `waiters` must let go first. One who waits for it, or for its parent, cannot.
-    fn ahead_of<'w>(&self, waiters: &'w [Waiter], waits: &mut WaitsFor) -> Result<Vec<&'w Waiter>> {
-        let Some((waiter, earlier)) = waiters.split_last().filter(|(waiter, _)| waiter.takes) else {
-            return Ok(Vec::new());
-        };
-        let rivals = earlier
-            .iter()
-            .filter(|other| other.takes && other.lock.symbols.iter().any(|symbol| waiter.wants(symbol)));
-        let mut ahead: Vec<_> = rivals.collect();
-        if !ahead.is_empty() {
-            let actor = self.known_actor(&waiter.who)?;
-            let behind: BTreeSet<_> =
-                actor.parents.iter().chain([&actor.name]).flat_map(|who| waits.behind(who)).collect();
-            ahead.retain(|other| !actor.acts_for(&other.who) && !behind.contains(&other.who));
-            ahead.iter().for_each(|other| waits.add(&waiter.who, &other.who));
-        }
-        Ok(ahead)
-    }
-
-    /// Drops the waiters that have gone silent, and serves each one that nothing stands in the way of.
-    pub(super) fn serve_queue(&mut self) -> Result<()> {
-        let now = self.now;
-        let is_live = |waiter: &Waiter| now.is_within(waiter.renewed, waiter.expires.since(waiter.renewed));
-        let (mut waiters, silent): (Vec<_>, Vec<_>) = self.waiters()?.into_iter().partition(is_live);
-        for waiter in silent {
-            self.delete(&waiter);
-            self.notify(
-                &waiter.who,
-                format!("Your wait for {} has ended without it.", listed(&waiter.lock.symbols)),
-            )?;
-        }
-        'again: loop {
-            let (locks, mut waits) = self.holders(&waiters)?;
-            let ended = std::mem::take(&mut self.ended);
-            for waiter in waiters.iter_mut().filter(|_| !ended.is_empty()) {
-                let relevant: Vec<_> =
-                    ended.iter().filter(|end| end.who != waiter.who && waiter.wants(&end.symbol)).collect();
-                if !relevant.is_empty() {
-                    waiter.previous.retain(|old| relevant.iter().all(|end| end.symbol != old.symbol));
-                    waiter.previous.extend(relevant.into_iter().take(limits::PAGE_MAX).cloned());
-                    self.put(waiter)?;
-                }
-            }
-            for index in 0..waiters.len() {
-                if self.ahead_of(&waiters[..=index], &mut waits)?.is_empty() && locks[index].is_empty() {
-                    self.serve(waiters.remove(index))?;
-                    continue 'again;
-                }
-            }
-            let lapses = locks.iter().flatten().map(|lease| lease.expires);
-            self.head.queue_due = lapses.chain(waiters.iter().map(|waiter| waiter.expires)).min();
-            return Ok(());
-        }
-    }
-
-    fn serve(&mut self, waiter: Waiter) -> Result<()> {
-        self.delete(&waiter);
-        let symbols = listed(&waiter.lock.symbols);
-        let news =
-            if waiter.takes { format!("You now hold {symbols}.") } else { format!("{symbols} is free.") };
-        let told = [news].into_iter().chain(waiter.previous.iter().rev().take(3).map(Handover::sentence));
-        let notice = self.notify(&waiter.who, told.collect::<Vec<_>>().join(" "))?;
-        if !waiter.takes {
-            return Ok(());
-        }
-        for mut lease in self.grant(&waiter)? {
-            // The waiter may have died, so the full lease starts only when it asks again or edits.
-            if lease.since == self.now {
-                lease.expires = lease.expires.min(waiter.expires);
-                let previous =
-                    waiter.previous.iter().filter(|end| lease.overlaps(&end.symbol)).cloned().collect();
-                lease.handed = Some(Handed { previous, notice });
-            }
-            self.hold(&lease)?;
         }
         Ok(())
     }

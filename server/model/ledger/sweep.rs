@@ -5,10 +5,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::changes::Change;
-use super::identity::{Note, Session};
+use super::identity::Session;
 use super::inbox::{Delivery, Owed};
 use super::key::Key;
 use super::messages::Member;
+use super::notes::Note;
 use super::quiet::{Dismissal, Mutes, Told};
 use super::request::Receipt;
 use super::transaction::{Record, Transaction};
