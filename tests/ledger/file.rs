@@ -12,10 +12,6 @@ use tempfile::TempDir;
 
 use crate::world::*;
 
-fn open(folder: &Path) -> World {
-    World::new(|clock| (Sqlite::in_folder(folder).with_clock(clock), ()))
-}
-
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ledger/fixtures").join(name)
 }

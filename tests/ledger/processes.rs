@@ -18,10 +18,6 @@ fn child_folder() -> Option<PathBuf> {
     std::env::var_os("ELBOW_TEST_CHILD").map(PathBuf::from)
 }
 
-fn open(folder: &Path) -> World {
-    World::new(|clock| (Sqlite::in_folder(folder).with_clock(clock), ()))
-}
-
 struct Process {
     child: Child,
     lines: Lines<BufReader<ChildStdout>>,

@@ -1,6 +1,7 @@
 //! A store with a clock that tests move, and short ways to talk to it.
 
 use std::any::Any;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
@@ -85,6 +86,11 @@ impl World {
         let entries = self.ask(&named("onlooker"), ReadLog::default());
         entries.iter().map(|entry| format!("{} {}", entry.who, entry.event)).collect()
     }
+}
+
+/// The ledger in a folder that the test keeps.
+pub fn open(folder: &Path) -> World {
+    World::new(|clock| (Sqlite::in_folder(folder).with_clock(clock), ()))
 }
 
 pub fn person(name: &str, worktree: &str) -> Caller {
