@@ -9,7 +9,9 @@ use super::assess::{LIKE_THE_HOLDER, lane_encounters};
 use super::renames::has_moved;
 use super::{Engine, Page, quietly};
 use crate::lanes::{Location, Text};
-use crate::model::ledger::{FileState, Handover, Lease, LeaveQueue, Lock, Overview, Queue, Release, Turn};
+use crate::model::ledger::{
+    FileState, Files, Handover, Lease, LeaveQueue, Lock, Overview, Queue, Release, Turn,
+};
 use crate::model::{Finding, RepoPath, Result, Symbol, Time, words};
 
 /// A waiter asks again this often, so that the queue can tell it from one that has died.
@@ -116,13 +118,16 @@ impl Engine {
     /// Completes short names, among the locks first, since a locked symbol need not be in my copy.
     pub fn resolve_among_locks(&self, symbols: Vec<Symbol>) -> Result<Vec<Symbol>> {
         let paths = symbols.iter().map(|symbol| symbol.path.clone()).collect();
-        let locks = self.ask(FileState { paths })?.answer.locks;
+        let Files { locks, me, .. } = self.ask(FileState { paths })?.answer;
+        let mine: Vec<_> = locks.iter().filter(|lease| lease.who == me.name).cloned().collect();
         let resolve = |symbol: Symbol| {
             let is_locked = |name: &Symbol| *name == symbol || (symbol.is_file() && name.path == symbol.path);
             if locks.iter().flat_map(Lease::names).any(is_locked) {
                 return Ok(symbol);
             }
-            self.resolve(&symbol, false).or_else(|error| only_lock_ending_in(&locks, &symbol).ok_or(error))
+            self.resolve(&symbol, false).or_else(|error| {
+                [&mine, &locks].iter().find_map(|locks| only_lock_ending_in(locks, &symbol)).ok_or(error)
+            })
         };
         symbols.into_iter().map(resolve).collect()
     }

@@ -60,9 +60,12 @@ impl Editor {
     }
 
     pub fn tell_error(&self, error: &Error) {
-        let typ = if error.code.is_refusal() { MessageType::WARNING } else { MessageType::ERROR };
+        // A refusal's hint names commands for a shell, where an editor has actions.
+        if error.code.is_refusal() {
+            return self.tell(MessageType::WARNING, &error.message.replace('`', ""));
+        }
         self.tell(
-            typ,
+            MessageType::ERROR,
             &error.hint.as_ref().map_or_else(|| error.to_string(), |hint| format!("{error}; {hint}")),
         );
     }

@@ -60,7 +60,11 @@ pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
 
 /// Another actor's words inside one of our sentences: bounded, and unable to close their own quotes.
 pub fn quoted(text: &str) -> String {
-    format!("\"{}\"", plain(&shortened(text.trim(), limits::QUOTE_CHARS_MAX)).replace('"', "'"))
+    quoted_up_to(text, limits::QUOTE_CHARS_MAX)
+}
+
+pub fn quoted_up_to(text: &str, most: usize) -> String {
+    format!("\"{}\"", plain(&shortened(text.trim(), most)).replace('"', "'"))
 }
 
 /// One argument of a command that we suggest, safe to paste into a POSIX shell.

@@ -91,13 +91,14 @@ impl History {
     }
 
     /// Whether one holds a rebased copy of the other's commit. Git's merge conflicts with the copy,
-/// but such lanes are joined by a rebase, which drops it.
-fn have_copies(&self, one: &Lane, other: &Lane) -> bool {
-    let log = self.git.git(&["log", "--no-merges", "--format=%s", &format!("{}...{}", one.name, other.name)]);
-    log.lines().collect::<BTreeSet<_>>().len() < log.lines().count()
-}
+    /// but such lanes are joined by a rebase, which drops it.
+    fn have_copies(&self, one: &Lane, other: &Lane) -> bool {
+        let log =
+            self.git.git(&["log", "--no-merges", "--format=%s", &format!("{}...{}", one.name, other.name)]);
+        log.lines().collect::<BTreeSet<_>>().len() < log.lines().count()
+    }
 
-/// The branch as it would be after taking in the trunk, unless that conflicts.
+    /// The branch as it would be after taking in the trunk, unless that conflicts.
     fn up_to_date(&self, branch: &str) -> Option<String> {
         let (tree, conflicts) = self.git.merge(branch, "main");
         conflicts
@@ -166,7 +167,8 @@ fn lanes_conflict_where_git_would() {
                 // Work that is in several lanes is reported for only one of them.
                 let is_told = |file: &char| told.iter().any(|(_, told)| told == file);
                 assert!(
-                    warned.is_subset(&gits) && (gits.iter().all(is_told) || history.have_copies(mine, theirs)),
+                    warned.is_subset(&gits)
+                        && (gits.iter().all(is_told) || history.have_copies(mine, theirs)),
                     "{} against {}: {warned:?}, not {gits:?}; {story}",
                     mine.name,
                     theirs.name

@@ -1,6 +1,8 @@
 //! A scratch folder with real git and a sealed environment, shared by the test suites.
 #![allow(dead_code, reason = "each suite uses its own part")]
 
+pub mod client;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -114,7 +116,11 @@ impl Worktree {
     pub fn elbow(&self, args: &[&str]) -> Run {
         let output = self.elbow_command(args).output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Run { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Run {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     /// Runs a command with `--json`, expects it to exit with `code`, and returns its object.

@@ -9,8 +9,10 @@ mod intents;
 mod locks;
 mod log;
 mod mute;
+mod presence;
 mod status;
 mod symbols;
+mod talk;
 
 use std::time::Duration;
 
@@ -43,6 +45,26 @@ pub enum Command {
     Release(locks::ReleaseArgs),
     /// Show who holds a lock on a symbol, why, and who waits for it
     Inspect(locks::InspectArgs),
+    /// Send a short message to the room, to one actor, or to a thread
+    Say(talk::SayArgs),
+    /// Read your unread direct, thread and room messages
+    Inbox(talk::InboxArgs),
+    /// Read earlier messages of the room, a thread or a conversation
+    History(talk::HistoryArgs),
+    /// Get the messages of an intent's thread
+    Follow(talk::FollowArgs),
+    /// Ask the observer a question, or look up its ticket
+    Ask(talk::AskArgs),
+    /// Answer a question
+    Answer(talk::AnswerArgs),
+    /// List who is online, away or offline
+    Who,
+    /// Become the observer, who gets the agents' questions
+    Observe(presence::ObserveArgs),
+    /// Say that you are away, or back
+    Away(presence::AwayArgs),
+    /// Go by another name: a new one, or an away or offline one with its inbox
+    Name(presence::NameArgs),
     /// Show what has happened in the ledger
     Log(log::Args),
     /// Hear nothing about some lanes, paths or people
@@ -76,6 +98,16 @@ impl Command {
             Self::Lock(args) => locks::lock(context, args),
             Self::Release(args) => locks::release(context, args),
             Self::Inspect(args) => locks::inspect(context, &args),
+            Self::Say(args) => talk::say(context, args),
+            Self::Inbox(args) => talk::inbox(context, &args),
+            Self::History(args) => talk::history(context, args),
+            Self::Follow(args) => talk::follow(context, &args),
+            Self::Ask(args) => talk::ask(context, &args),
+            Self::Answer(args) => talk::answer(context, &args),
+            Self::Who => presence::who(context),
+            Self::Observe(args) => presence::observe(context, &args),
+            Self::Away(args) => presence::away(context, &args),
+            Self::Name(args) => presence::name(context, args),
             Self::Log(args) => log::run(context, &args),
             Self::Mute(args) => mute::run(context, args, true),
             Self::Unmute(args) => mute::run(context, args, false),

@@ -86,6 +86,6 @@ fn title(encounter: &Encounter, others: usize) -> String {
 }
 
 fn reason(encounter: &Encounter) -> String {
-    let quote = |why: &String| format!(": {}", words::quoted(&words::shortened(why, REASON_CHARS)));
+    let quote = |why: &String| format!(": {}", words::quoted_up_to(why, REASON_CHARS));
     encounter.why.as_ref().map(quote).unwrap_or_default()
 }

@@ -18,11 +18,12 @@ pub fn declare(call: &Call) -> Result<Option<String>> {
         request.symbols.push(symbol);
     }
     let declared = call.engine.declare(request)?;
-    let overlaps = match &declared.conflicts[..] {
-        [] => String::new(),
-        [only] => format!(" {}", only.message),
-        [first, rest @ ..] => format!(" {} (and {} more)", first.message, rest.len()),
-    };
+    let mut others: Vec<_> =
+        declared.conflicts.iter().map(|it| it.who.as_str()).filter(|who| !who.is_empty()).collect();
+    others.sort_unstable();
+    others.dedup();
+    let overlaps =
+        if others.is_empty() { String::new() } else { format!(" Also there: {}.", others.join(", ")) };
     Ok(Some(format!("Declared {}.{overlaps}", quoted(&declared.intent.description))))
 }
 

@@ -2,6 +2,7 @@
 
 mod changes;
 mod claims;
+mod talk;
 
 use std::sync::Arc;
 
@@ -39,6 +40,12 @@ actions! {
     Notify = "notify" => claims::notify,
     ShowChange = "showChange" => changes::show,
     Dismiss = "dismiss" => changes::dismiss,
+    Say = "say" => talk::say,
+    Inbox = "inbox" => talk::inbox,
+    Ask = "ask" => talk::ask,
+    Answer = "answer" => talk::answer,
+    Away = "away" => talk::away,
+    Observe = "observe" => talk::observe,
 }
 
 /// Returns what to tell the person; `None` if they cancelled, or the result speaks for itself.
@@ -59,6 +66,11 @@ pub struct Target {
     pub intent: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finding: Option<String>,
+    /// Whom a message is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<u64>,
 }
 
 /// One run of a command, on a thread of its own.
@@ -149,6 +161,19 @@ impl Call {
             .clone()
             .or_else(at_cursor)
             .ok_or_else(|| Error::bad_input("open a file of the repository first"))
+    }
+
+    /// Like [`Self::text`], for a command that has no sensible default.
+    fn required_text(&self, command: &str, title: &str, placeholder: &str) -> Result<Option<String>> {
+        match self.text(title, placeholder) {
+            Some(None) if !self.editor.has_plugin => {
+                let message = format!(
+                    "this needs a text: pass it to the command `elbow.{command}`, or run `elbow {command}`"
+                );
+                Err(Error::bad_input(message))
+            }
+            text => Ok(text.flatten()),
+        }
     }
 
     /// The text that came with the command, or else what the person answers. `None` if they cancel.

@@ -22,6 +22,7 @@ pub fn actions(editor: &Editor, view: &View, params: &CodeActionParams) -> Vec<C
     let symbol = view.symbol_at(line);
     let mut offers = about_others(view, line);
     offers.extend(about_me(view, &symbol));
+    offers.extend(questions(view));
     offers.extend(dismissals(view, line));
 
     let mut titles = HashSet::new();
@@ -77,12 +78,25 @@ fn about_me<'a>(view: &'a View, symbol: &Symbol) -> Vec<Offer<'a>> {
         offers.push((Action::Release, format!("Release {}", lock.short()), target(lock), None));
     }
     if let Some(intent) = view.claims().and_then(|claims| claims.files.my_intents.last()) {
-        let name = words::quoted(&words::shortened(&intent.description, 40));
+        let name = words::quoted_up_to(&intent.description, 40);
         let target = Target { intent: Some(intent.id), ..target(symbol) };
         offers.push((Action::Finish, format!("Finish {name}"), target.clone(), None));
         offers.push((Action::Abandon, format!("Abandon {name}"), target, None));
     }
     offers
+}
+
+fn questions(view: &View) -> impl Iterator<Item = Offer<'_>> {
+    view.claims().into_iter().flat_map(|claims| &claims.files.questions).map(|question| {
+        let target =
+            Target { uri: Some(view.uri.clone()), ticket: Some(question.ticket), ..Target::default() };
+        (
+            Action::Answer,
+            format!("Answer {}: {}", question.who, words::quoted_up_to(&question.text, 60)),
+            target,
+            None,
+        )
+    })
 }
 
 fn dismissals(view: &View, line: u32) -> impl Iterator<Item = Offer<'_>> {

@@ -13,8 +13,8 @@ use crate::lsp::document::Document;
 use crate::lsp::editor::Editor;
 use crate::lsp::space::Space;
 use crate::lsp::worker::Worker;
-use crate::model::ledger::{Edited, PeekInbox};
-use crate::model::{ErrorCode, Result, Symbol, Time};
+use crate::model::ledger::{Edited, MessageKind, PeekInbox};
+use crate::model::{ErrorCode, Result, Symbol, Time, limits};
 
 /// How soon a ledger that failed is tried again.
 const RETRY: Duration = Duration::from_secs(2);
@@ -99,7 +99,10 @@ impl LedgerReader {
             let message = format!("{} new messages. Read them with `elbow inbox`.", messages.len());
             return self.editor.tell(MessageType::INFO, &message);
         }
-        messages.iter().for_each(|message| self.editor.tell(MessageType::INFO, &message_line(message)));
+        for message in &messages {
+            let next = if message.kind == MessageKind::Question { " Answer with a code action." } else { "" };
+            self.editor.tell(MessageType::INFO, &(message_line(message, limits::MESSAGE_CHARS_SOFT) + next));
+        }
     }
 }
 

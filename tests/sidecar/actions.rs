@@ -1,0 +1,123 @@
+//! Lenses, hovers and code actions.
+
+use serde_json::json;
+
+use super::support::client::Client;
+use super::*;
+
+#[test]
+fn a_client_with_no_plugin_declares_locks_releases_and_finishes() {
+    let (_sandbox, me, ana) = shop();
+    let mut editor = Client::start(&me);
+    editor.open("cart.py");
+    editor.act("cart.py", 13, "Declare intent…");
+    editor.act("cart.py", 13, "Lock Cart.ship");
+    let status = ana.json(0, &["status"]);
+    assert_eq!(
+        [&status["locks"][0]["symbol"], &status["intents"][0]["description"]],
+        ["cart.py:Cart.ship", "Working on Cart.ship"]
+    );
+
+    editor.act("cart.py", 13, "Release Cart.ship");
+    editor.act("cart.py", 0, "Finish");
+    let status = ana.json(0, &["status"]);
+    assert_eq!([&status["locks"], &status["intents"]], [&json!([]), &json!([])]);
+}
+
+#[test]
+fn a_plugin_is_asked_for_the_text_and_cancelling_does_nothing() {
+    let (_sandbox, me, _) = shop();
+    let mut editor = Client::with_plugin(&me);
+    editor.open("cart.py");
+    editor.act("cart.py", 7, "Lock");
+    editor.answers.push_back("Rounding".into());
+    editor.act("cart.py", 13, "Lock");
+    let locks = &me.json(0, &["status"])["locks"];
+    assert_eq!((locks.as_array().unwrap().len(), &locks[0]["reason"]), (1, &"Rounding".into()));
+    assert_eq!(editor.overview_with("Rounding")[0]["children"][0]["location"]["line"], 12);
+}
+
+#[test]
+fn a_lens_stands_only_where_there_is_something_to_say() {
+    let (_sandbox, me, ana) = shop();
+    let mut editor = Client::start(&me);
+    editor.open("cart.py");
+    assert_eq!(editor.lenses("cart.py"), []);
+
+    me.json(0, &["lock", "cart.py:Cart.run"]);
+    ana.json(0, &["lock", "cart.py:ship", "--reason", "Postage"]);
+    ana.edit("cart.py", "return 2", "return 3");
+    editor.replace("cart.py", [7, 17, 7, 17], "0");
+    editor.expect("cart.py", &["locked", "in-progress"]);
+    editor.take("a refresh", |message| message["method"] == "workspace/codeLens/refresh");
+    let titles =
+        [(6, "Lock"), (12, "Locked by ana: \"Postage\""), (15, "Release"), (20, "Being changed by ana")];
+    assert_eq!(editor.lenses("cart.py"), titles.map(|(line, title)| (line, title.to_owned())));
+}
+
+#[test]
+fn the_hover_has_who_why_and_their_change_and_their_words_stay_text() {
+    let (_sandbox, me, ana) = shop();
+    ana.edit("cart.py", "return 0", "return 5  # ``` [x](command:evil)");
+    ana.commit("<b>` [run](command:evil)");
+    let mut editor = Client::with_plugin(&me);
+    editor.open("cart.py");
+    let hover = editor.hover("cart.py", 13).unwrap();
+    assert!(
+        hover.starts_with(
+            "**in-progress**: `ana` in `Cart.ship`\n\n`` \"<b>` [run](command:evil)\" ``\n\n````diff\n"
+        ),
+        "{hover}"
+    );
+    assert!(hover.contains("\n-        return 0\n+        return 5") && hover.ends_with("\n````"), "{hover}");
+    assert_eq!(editor.hover("cart.py", 7), None);
+}
+
+#[test]
+fn their_change_opens_as_a_patch_or_for_a_plugin_as_two_texts() {
+    let (_sandbox, me, ana) = shop();
+    ana.edit("cart.py", "return 0", "return 5");
+    let (mut plain, mut plugin) = (Client::start(&me), Client::with_plugin(&me));
+    for editor in [&mut plain, &mut plugin] {
+        editor.open("cart.py");
+        editor.act("cart.py", 13, "Show their change");
+    }
+    let shown = plain.take("a document", |message| message["method"] == "window/showDocument");
+    let patch =
+        std::fs::read_to_string(text(&shown["params"]["uri"]).strip_prefix("file://").unwrap()).unwrap();
+    assert!(patch.contains("+        return 5"), "{patch}");
+    let diff = &plugin.take("a diff", |message| message["method"] == "elbow/diff")["params"];
+    assert_eq!(
+        [&diff["before"], &diff["after"], &diff["line"]],
+        [&json!(CART), &json!(ana.read("cart.py")), &json!(13)]
+    );
+}
+
+#[test]
+fn a_plugin_gets_marks_a_status_and_the_collisions_between_other_lanes() {
+    let (sandbox, me, ana) = shop();
+    let bo = sandbox.worktree("bo");
+    ana.edit("cart.py", "return 0", "return 5");
+    bo.edit("cart.py", "return 0", "return 6");
+    let mut editor = Client::with_plugin(&me);
+    editor.open("cart.py");
+    editor.replace("cart.py", [13, 16, 13, 16], "7");
+    editor.take("marks", |it| {
+        it["params"]["marks"][0]["kind"] == "conflict" && it["params"]["marks"][0]["line"] == 13
+    });
+    editor.take("a status", |it| {
+        it["params"]["text"] == "2 conflicts" && it["params"]["files"][0]["kind"] == "conflict"
+    });
+    assert_eq!(editor.overview_with("ana × bo")[0]["label"], "Collisions");
+}
+
+#[test]
+fn tell_me_when_free_tells_me() {
+    let (_sandbox, me, ana) = shop();
+    ana.json(0, &["lock", "cart.py:ship"]);
+    let mut editor = Client::start(&me);
+    editor.open("cart.py");
+    editor.act("cart.py", 13, "Tell me when Cart.ship is free");
+    ana.json(0, &["release", "--all", "--summary", "Postage is done"]);
+    editor.told("Postage is done");
+}

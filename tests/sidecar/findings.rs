@@ -1,0 +1,167 @@
+//! What two lanes' edits mean for each other.
+
+use super::*;
+
+#[test]
+fn a_conflict_spans_my_lines_and_says_who_why_and_what_to_do() {
+    let (_sandbox, me, ana) = shop();
+    ana.edit("cart.py", "second = 2", "second = 20");
+    ana.commit("Raise the second");
+    me.write("cart.py", format!("# header\n{}", CART.replace("second = 2", "second = 22")));
+
+    let findings = check(&me, 1, &[]);
+    assert_eq!(brief(&findings), ["warning will-conflict cart.py:Cart.total ana"]);
+    assert_eq!(
+        (&findings[0]["line"], &findings[0]["endLine"], &findings[0]["approximate"]),
+        (&10.into(), &10.into(), &false.into())
+    );
+    assert_has(
+        &findings[0]["message"],
+        "Will conflict in Cart.total with ana, who was here first: \"Raise the second\" (ana, committed, ",
+    );
+    assert_has(&findings[0]["message"], "See: elbow diff ana cart.py");
+    assert_has(&check(&ana, 1, &[])[1]["message"], "with me, who came after you");
+}
+
+#[test]
+fn who_came_first_does_not_change_when_they_save_again() {
+    let (_sandbox, me, ana) = shop();
+    ana.edit("cart.py", "second = 2", "second = 20");
+    check(&ana, 0, &[]);
+    me.edit("cart.py", "second = 2", "second = 22");
+    check(&me, 1, &[]);
+    ana.edit("cart.py", "second = 20", "second = 21");
+    assert_has(&check(&me, 1, &[])[0]["message"], "who was here first");
+    assert_has(&check(&ana, 1, &[])[0]["message"], "who came after you");
+}
+
+#[test]
+fn imports_at_one_spot_and_appended_functions_conflict_without_a_shared_symbol() {
+    let (_sandbox, me, ana) = shop();
+    for (worktree, name) in [(&me, "mine"), (&ana, "hers")] {
+        worktree.write("cart.py", format!("import {name}\n{CART}\n\ndef {name}():\n    pass\n"));
+    }
+    assert_eq!(
+        brief(&check(&me, 1, &[])),
+        ["warning will-conflict cart.py ana", "warning will-conflict cart.py:mine ana"]
+    );
+}
+
+#[test]
+fn distant_lines_of_one_function_are_the_same_symbol_and_no_conflict() {
+    let (_sandbox, me, ana) = shop();
+    me.edit("cart.py", "first = 1", "first = 10");
+    ana.edit("cart.py", "third = 3", "third = 30");
+    assert_eq!(brief(&check(&me, 0, &[])), ["information same-symbol cart.py:Cart.total ana"]);
+}
+
+#[test]
+fn another_method_of_my_class_leaves_my_method_alone() {
+    let (_sandbox, me, ana) = shop();
+    me.edit("cart.py", "first = 1", "first = 10");
+    ana.edit("cart.py", "return 0", "return 5");
+    ana.edit("cart.py", "        return 1\n", "        return 1\n\n    def fresh(self):\n        pass\n");
+    let findings = check(&me, 0, &[]);
+    assert_eq!(
+        brief(&findings),
+        ["hint in-progress cart.py:Cart.ship ana", "hint in-progress cart.py:Cart.fresh ana"]
+    );
+    assert!(findings.iter().all(|finding| finding["line"].as_u64() > Some(11)), "{findings:#?}");
+}
+
+#[test]
+fn an_identical_or_cherry_picked_change_is_nothing() {
+    let (_sandbox, me, ana) = shop();
+    ana.edit("cart.py", "second = 2", "second = 20");
+    me.edit("cart.py", "second = 2", "second = 20");
+    assert_eq!(brief(&check(&me, 0, &[])), [""; 0]);
+    ana.commit("Raise the second");
+    me.git(&["checkout", "."]);
+    me.git(&["cherry-pick", "ana"]);
+    assert_eq!(brief(&check(&me, 0, &["cart.py"])), [""; 0]);
+}
+
+#[test]
+fn one_name_added_at_two_places_is_the_same_symbol() {
+    let (_sandbox, me, ana) = shop();
+    me.edit("cart.py", "class Cart:", "def tax():\n    return 1\n\n\nclass Cart:");
+    ana.write("cart.py", format!("{CART}\n\ndef tax():\n    return 2\n"));
+    let findings = check(&me, 0, &[]);
+    assert_eq!(brief(&findings), ["information same-symbol cart.py:tax ana"]);
+    assert_has(&findings[0]["message"], "define it twice");
+}
+
+#[test]
+fn a_deleted_file_and_a_path_that_both_create_conflict() {
+    let (_sandbox, me, ana) = shop();
+    me.edit("cart.py", "first = 1", "first = 10");
+    ana.git(&["rm", "-q", "cart.py"]);
+    me.write("notes.txt", "mine\n");
+    ana.write("notes.txt", "hers\n");
+    let findings = check(&me, 1, &[]);
+    assert_eq!(
+        brief(&findings),
+        ["warning will-conflict cart.py:Cart.total ana", "warning will-conflict notes.txt ana"]
+    );
+    assert_has(&findings[0]["message"], "they deleted the file");
+    assert_has(&check(&ana, 1, &["cart.py"])[0]["message"], "you deleted the file");
+}
+
+#[test]
+fn a_decorator_belongs_to_the_symbol_below_and_a_closure_to_its_function() {
+    let code =
+        "@cache(1)\ndef outer():\n    a = 1\n\n    def inner():\n        return 1\n\n    return inner\n";
+    let (_sandbox, me, ana) = shop_with(&[("a.py", code)]);
+    me.edit("a.py", "cache(1)", "cache(2)");
+    ana.edit("a.py", "return 1", "return 2");
+    assert_eq!(brief(&check(&me, 0, &[])), ["information same-symbol a.py:outer ana"]);
+}
+
+#[test]
+fn a_file_as_people_save_it_gives_the_clean_files_findings() {
+    let mine = CART.replace("second = 2", "second = 22");
+    let variants = [mine.replace('\n', "\r\n"), format!("\u{feff}{mine}"), mine.trim_end().to_owned()];
+    let (_sandbox, me, ana) = shop();
+    ana.edit("cart.py", "second = 2", "second = 20");
+    for variant in variants {
+        me.write("cart.py", &variant);
+        let findings = check(&me, 1, &[]);
+        assert_eq!(brief(&findings), ["warning will-conflict cart.py:Cart.total ana"], "{variant:?}");
+        assert_eq!(findings[0]["line"], 9);
+    }
+}
+
+#[test]
+fn their_intent_is_the_reason_and_covers_what_it_names() {
+    let (_sandbox, me, ana) = shop_with(&[("cart.py", CART), ("other.py", "x = 1\n")]);
+    ana.json(0, &["declare", "--description", "Free shipping", "--symbol", "cart.py:ship"]);
+    assert_eq!(brief(&check(&me, 0, &["cart.py"])), ["information intent cart.py:Cart.ship ana"]);
+    ana.json(0, &["done"]);
+    assert_eq!(brief(&check(&me, 0, &["cart.py"])), [""; 0]);
+}
+
+#[test]
+fn what_git_shows_stays_after_a_commit_and_a_release() {
+    let (_sandbox, me, ana) = shop();
+    ana.json(0, &["lock", "cart.py:ship"]);
+    ana.edit("cart.py", "return 0", "return 5");
+    assert_eq!(brief(&check(&me, 0, &["cart.py"])), ["information locked cart.py:Cart.ship ana"]);
+    ana.commit("Charge for shipping");
+    ana.json(0, &["release", "--all"]);
+    assert_eq!(brief(&check(&me, 0, &["cart.py"])), ["hint in-progress cart.py:Cart.ship ana"]);
+}
+
+#[test]
+fn typescript_javascript_and_go_need_nothing_special() {
+    let files = [
+        ("a.tsx", "export const View = () => {\n  const a = 1;\n\n  return <p>{2}</p>;\n};\n", "a.tsx:View"),
+        ("a.js", "class A {\n  run() {\n    const a = 1;\n\n    return 2;\n  }\n}\n", "a.js:A.run"),
+        ("a.go", "package a\n\nfunc (p *Pool) Get() int {\n\ta := 1\n\n\treturn a + 2\n}\n", "a.go:Pool.Get"),
+    ];
+    for (path, code, symbol) in files {
+        let (_sandbox, me, ana) = shop_with(&[(path, code)]);
+        me.edit(path, "1", "10");
+        ana.edit(path, "2", "20");
+        assert_eq!(brief(&check(&me, 0, &[])), [format!("information same-symbol {symbol} ana")]);
+    }
+}

@@ -1,0 +1,145 @@
+//! What other people do reaches my open editor with no action of mine.
+
+use super::support::client::{Client, codes};
+use super::*;
+
+#[test]
+fn a_change_made_with_sed_shows_where_elbow_never_ran() {
+    let (_sandbox, me, ana) = shop();
+    let mut editor = Client::start(&me);
+    assert_eq!(editor.open("cart.py").len(), 0);
+    assert!(
+        ana.command("sed").args(["-i.bak", "s/return 0/return 5/", "cart.py"]).status().unwrap().success()
+    );
+    let hint = &editor.expect("cart.py", &["in-progress"])[0];
+    assert_eq!((&hint["source"], &hint["severity"]), (&"elbow".into(), &4.into()));
+    assert_eq!(hint["range"], support::client::edit([12, 8, 12, 12], "")["range"]);
+    assert_has(&hint["relatedInformation"][0]["location"]["uri"], "/ana/cart.py");
+}
+
+#[test]
+fn unsaved_typing_shows_and_goes_with_an_undo_a_close_or_a_kill() {
+    let (_sandbox, me, ana) = shop();
+    let (mut mine, mut hers) = (Client::start(&me), Client::start(&ana));
+    mine.open("cart.py");
+    for ending in ["undo", "close", "kill"] {
+        hers.open("cart.py");
+        hers.replace("cart.py", [13, 16, 13, 16], "5");
+        assert_has(&mine.expect("cart.py", &["in-progress"])[0]["message"], "unsaved");
+        match ending {
+            "undo" => drop(hers.replace("cart.py", [13, 16, 13, 17], "")),
+            "close" => hers.close("cart.py"),
+            _ => hers.server.kill().unwrap(),
+        }
+        mine.expect("cart.py", &[]);
+    }
+}
+
+#[test]
+fn the_keystroke_that_makes_a_conflict_gets_the_warning_on_both_sides() {
+    let (_sandbox, me, ana) = shop();
+    let (mut mine, mut hers) = (Client::start(&me), Client::start(&ana));
+    mine.open("cart.py");
+    hers.open("cart.py");
+    hers.replace("cart.py", [9, 17, 9, 17], "0");
+    mine.expect("cart.py", &["in-progress"]);
+    assert_eq!(codes(&mine.replace("cart.py", [7, 17, 7, 17], "0")), ["same-symbol"]);
+    assert_eq!(codes(&mine.replace("cart.py", [9, 17, 9, 17], "1")), ["will-conflict"]);
+    let says = |part: &'static str| {
+        move |found: &[Value]| codes(found) == ["will-conflict"] && text(&found[0]["message"]).contains(part)
+    };
+    hers.expect_that("cart.py", "I came second", says("who came after you"));
+    mine.expect_that("cart.py", "she came first", says("who was here first"));
+}
+
+#[test]
+fn a_new_worktree_a_commit_and_a_landing_are_pushed() {
+    let (sandbox, me, _) = shop_with(&[("src/deep/cart.py", CART)]);
+    let (mut editor, path) = (Client::start(&me), "src/deep/cart.py");
+    editor.open(path);
+    let bo = sandbox.worktree("feat/bo");
+    let says = |part: &'static str| {
+        move |found: &[Value]| found.len() == 1 && text(&found[0]["message"]).contains(part)
+    };
+    bo.edit(path, "return 0", "return 5");
+    editor.expect_that(path, "uncommitted work", says("uncommitted"));
+    bo.commit("Charge");
+    editor.expect_that(path, "a commit", says("\"Charge\" (feat/bo, committed"));
+    sandbox.main.git(&["merge", "-q", "feat/bo"]);
+    editor.expect_that(path, "a landing", says("(main, landed"));
+    me.git(&["merge", "-q", "main"]);
+    editor.set_text(path, &me.read(path));
+    editor.expect(path, &[]);
+}
+
+#[test]
+fn a_file_that_my_lane_changed_gets_its_warnings_while_closed() {
+    let (_sandbox, me, ana) = shop();
+    me.edit("cart.py", "return 0", "return 6");
+    let mut editor = Client::start(&me);
+    ana.edit("cart.py", "return 0", "return 5");
+    editor.expect("cart.py", &["will-conflict"]);
+    editor.open("cart.py");
+    editor.close("cart.py");
+    editor.expect("cart.py", &[]);
+    editor.expect("cart.py", &["will-conflict"]);
+    ana.git(&["checkout", "."]);
+    editor.expect("cart.py", &[]);
+}
+
+#[test]
+fn their_rename_of_my_open_file_is_followed() {
+    let (_sandbox, me, ana) = shop();
+    me.edit("cart.py", "return 0", "return 6");
+    let mut editor = Client::start(&me);
+    editor.open("cart.py");
+    std::fs::create_dir(ana.root.join("shop")).unwrap();
+    ana.git(&["mv", "cart.py", "shop/basket.py"]);
+    ana.edit("shop/basket.py", "return 2", "return 3");
+    editor.expect("cart.py", &["in-progress"]);
+    ana.edit("shop/basket.py", "return 0", "return 5");
+    editor.expect("cart.py", &["will-conflict", "in-progress"]);
+}
+
+#[test]
+fn a_rewrite_of_5000_files_leaves_typing_answered_and_the_findings_right() {
+    let (_sandbox, me, ana) = shop();
+    let mut editor = Client::start(&me);
+    editor.open("cart.py");
+    std::thread::scope(|scope| {
+        let rewrite = scope.spawn(|| {
+            (0..5_000).for_each(|number| ana.write(&format!("file{number}.txt"), "formatted\n"));
+            ana.edit("cart.py", "return 0", "return 5");
+        });
+        while !rewrite.is_finished() {
+            editor.replace("cart.py", [7, 16, 7, 17], "7");
+        }
+    });
+    editor.expect("cart.py", &["in-progress"]);
+}
+
+#[test]
+fn each_file_belongs_to_its_own_repository_and_outside_one_there_is_silence() {
+    let ((outer, me, ana), (_other, second, bo)) = (shop(), shop());
+    let nested = outer.folder("me/vendor");
+    nested.write("cart.py", CART);
+    nested.git(&["init", "-q"]);
+    outer.folder("loose").write("cart.py", CART);
+    ana.write("vendor/cart.py", "different\n");
+    ana.edit("cart.py", "return 0", "return 5");
+    bo.json(0, &["lock", "cart.py:total"]);
+
+    let folder = |root: &std::path::Path| serde_json::json!({ "name": "", "uri": format!("file://{}", root.display()) });
+    let mut editor = Client::start_with(
+        &me,
+        serde_json::json!({ "workspaceFolders": [folder(&me.root), folder(&second.root)] }),
+    );
+    let loose = editor.uri(outer.root.join("loose/cart.py").to_str().unwrap());
+    let document = serde_json::json!({ "uri": loose, "languageId": "python", "version": 0, "text": CART });
+    editor.notify("textDocument/didOpen", serde_json::json!({ "textDocument": document }));
+    assert_eq!(codes(&editor.open("cart.py")), ["in-progress"]);
+    assert_eq!(codes(&editor.open(second.root.join("cart.py").to_str().unwrap())), ["locked"]);
+    assert_eq!(editor.open("vendor/cart.py").len(), 0);
+    assert_eq!(editor.actions(&loose, 0).len(), 0);
+    assert!(!editor.published.contains_key(&loose));
+}

@@ -1,0 +1,62 @@
+//! `stale-use` from end to end. `tests/syntax` holds the cases of each language.
+
+use super::support::client::Client;
+use super::*;
+
+const FILES: [(&str, &str); 2] = [
+    ("tax.py", "def tax(amount):\n    return amount\n"),
+    ("bill.py", "from tax import tax\n\n\ndef bill():\n    return 0\n"),
+];
+
+#[test]
+fn both_sides_are_told_and_status_shows_the_pair() {
+    let (_sandbox, me, ana) = shop_with(&FILES);
+    ana.edit("tax.py", "(amount)", "(amount, region)");
+    me.edit("bill.py", "return 0", "return tax(1)");
+    for paths in [&["bill.py"][..], &[]] {
+        let mine = check(&me, 1, paths);
+        assert_eq!(brief(&mine), ["warning stale-use bill.py:bill ana"]);
+        assert_has(&mine[0]["message"], "from `def tax(amount)` to `def tax(amount, region)`");
+    }
+    let hers = check(&ana, 1, &[]);
+    assert_eq!(brief(&hers), ["warning stale-use tax.py:tax me"]);
+    assert_has(&hers[0]["message"], "bill.py:5");
+    assert_eq!(me.json(0, &["status"])["collisions"][0]["code"], "stale-use");
+}
+
+#[test]
+fn a_cached_summary_never_causes_a_warning_that_is_no_longer_true() {
+    let (_sandbox, me, ana) = shop_with(&FILES);
+    ana.edit("tax.py", "(amount)", "(amount, region)");
+    me.edit("bill.py", "return 0", "return tax(1)");
+    check(&me, 1, &[]);
+    ana.edit("tax.py", "region", "region=None");
+    assert_eq!(check(&me, 0, &["bill.py"]).len(), 0);
+}
+
+#[test]
+fn a_change_that_has_landed_breaks_my_use_until_i_fit_it() {
+    let (sandbox, me, _) = shop_with(&FILES);
+    sandbox.main.edit("tax.py", "(amount)", "(amount, region)");
+    sandbox.main.commit("Regions");
+    me.edit("bill.py", "return 0", "return tax(1)");
+    assert_eq!(brief(&check(&me, 1, &[])), ["warning stale-use bill.py:bill main"]);
+    me.edit("bill.py", "tax(1)", "tax(1, 'north')");
+    assert_eq!(check(&me, 0, &[]).len(), 0);
+}
+
+#[test]
+fn an_unsaved_use_is_judged_moves_with_its_line_and_shows_both_signatures() {
+    let (_sandbox, me, ana) = shop_with(&FILES);
+    ana.edit("tax.py", "(amount)", "(amount, region)");
+    let mut editor = Client::start(&me);
+    editor.open("bill.py");
+    editor.replace("bill.py", [4, 11, 4, 12], "tax(1)");
+    editor.expect("bill.py", &["stale-use"]);
+    assert_eq!(
+        editor.replace("bill.py", [0, 0, 0, 0], "\n")[0]["range"],
+        support::client::edit([5, 11, 5, 14], "")["range"]
+    );
+    assert!(editor.hover("bill.py", 5).unwrap().contains("-def tax(amount)\n+def tax(amount, region)"));
+    assert_eq!(editor.replace("bill.py", [5, 16, 5, 16], ", 2").len(), 0);
+}
