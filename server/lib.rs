@@ -3,6 +3,7 @@
 //! `docs/architecture.md` explains how the modules fit together. The library exists for the
 //! `elbow` binary and its tests; it is not a stable interface.
 
+pub mod agent;
 pub mod backend;
 pub mod cli;
 pub mod engine;

@@ -45,7 +45,9 @@ impl Context {
     }
 
     pub fn engine(&self) -> Result<&Engine> {
-        let engine = self.engine.get_or_init(|| Engine::open(&self.folder()?, self.identity.clone()));
+        let engine = self.engine.get_or_init(|| {
+            Ok(Engine::open(&self.folder()?, self.identity.clone())?.recalling_this_command())
+        });
         engine.as_ref().map_err(Error::clone)
     }
 

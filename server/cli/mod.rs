@@ -41,6 +41,13 @@ pub fn main() -> ExitCode {
             let context = Context::new(cli.json, cli.name);
             cli.command.run(&context).unwrap_or_else(|error| context.fail(&error))
         }
+        // An agent's host takes any other exit code for a denial.
+        Err(error)
+            if std::env::args_os().skip(1).find(|word| word != "--json").is_some_and(|it| it == "hook") =>
+        {
+            let _ = error.print();
+            Exit::Done
+        }
         Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
             Context::new(true, None).fail(&usage_error(&error))
         }

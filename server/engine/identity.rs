@@ -1,7 +1,12 @@
 //! Who Elbow acts for, worked out from the environment so that nobody has to register.
+//!
+//! An agent's hook always knows its session and sub-agent; its shell and its MCP server often do not. So
+//! the hook announces each call to Elbow, and the process that gets the call recalls who made it.
 
+use super::Engine;
 use crate::lanes::Location;
-use crate::model::ledger::{ActorKind, Caller};
+use crate::model::Result;
+use crate::model::ledger::{ActorKind, Announce, Caller, Recall};
 
 /// With neither field, it is git's user at the worktree.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,13 +19,21 @@ pub struct Identity {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Agent {
     pub host: String,
-    /// `None` where the host does not reveal it.
-    pub session: Option<String>,
+    pub session: Session,
     pub sub_agent: Option<String>,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Session {
+    Known(String),
+    /// The host hides it, and this MCP connection stands in for it.
+    Connection(String),
+    /// The host hides it, and the worktree stands in for it.
+    Hidden,
+}
+
 /// Each host, the variable that shows that we run under it, and whether that holds the session.
-const HOSTS: [(&str, &str, bool); 7] = [
+const HOSTS: [(&str, &str, bool); 8] = [
     ("claude", "CLAUDE_CODE_SESSION_ID", true),
     ("codex", "CODEX_SESSION_ID", true),
     ("opencode", "OPENCODE_SESSION_ID", true),
@@ -28,39 +41,123 @@ const HOSTS: [(&str, &str, bool); 7] = [
     ("cursor", "CURSOR_CONVERSATION_ID", true),
     ("opencode", "OPENCODE_PID", false),
     ("gemini", "GEMINI_CLI", false),
+    ("cursor", "CURSOR_AGENT", false),
 ];
 
 impl Identity {
     pub fn detect(name: Option<String>, variable: impl Fn(&str) -> Option<String>) -> Self {
-        let set = |name: &str| variable(name).filter(|value| !value.is_empty());
-        let agent = HOSTS.iter().find_map(|&(host, sign, is_session)| {
-            let session = Some(set(sign)?).filter(|_| is_session);
-            let sub_agent =
-                set("CODEX_THREAD_ID").filter(|id| host == "codex" && Some(id) != session.as_ref());
-            Some(Agent { host: host.to_owned(), session, sub_agent })
-        });
-        Self { name: name.or_else(|| set("ELBOW_AS")), agent }
+        let name = name.or_else(|| variable("ELBOW_AS").filter(|name| !name.is_empty()));
+        Self { name, agent: Agent::around(variable).into_iter().next() }
     }
 
     pub(super) fn caller(&self, location: &Location, user: impl FnOnce() -> String) -> Caller {
-        let kind = if self.agent.is_some() { ActorKind::Agent } else { ActorKind::Person };
-        let here = Caller { kind, worktree: location.id(), lane: location.lane_name(), ..Caller::default() };
+        let here = Caller { worktree: location.id(), lane: location.lane_name(), ..Caller::default() };
         match (&self.name, &self.agent) {
-            (Some(name), _) => {
-                Caller { key: format!("named:{name}"), name: name.clone(), named: true, ..here }
+            (Some(name), agent) => {
+                let voice = agent.as_ref().map(|agent| agent.caller(here.clone()));
+                let (kind, parent) = voice.map_or((here.kind, None), |voice| (voice.kind, Some(voice.key)));
+                Caller { key: format!("named:{name}"), name: name.clone(), named: true, kind, parent, ..here }
             }
-            (None, Some(Agent { host, session, sub_agent })) => {
-                let session_key = format!("{host}:{}", session.as_ref().unwrap_or(&here.worktree));
-                let (key, parent) = match sub_agent {
-                    Some(id) => (format!("{host}:{id}"), Some(session_key)),
-                    None => (session_key, None),
-                };
-                Caller { key, parent, name: host.clone(), ambiguous: session.is_none(), ..here }
-            }
+            (None, Some(agent)) => agent.caller(here),
             (None, None) => {
                 let name = user();
                 Caller { key: format!("person:{}:{name}", here.worktree), name, ..here }
             }
         }
+    }
+}
+
+impl Agent {
+    /// The hosts that this process runs under: several, where one agent has started another.
+    pub fn around(variable: impl Fn(&str) -> Option<String>) -> Vec<Self> {
+        let set = |name: &str| variable(name).filter(|value| !value.is_empty());
+        let agent = |&(host, sign, is_session): &(&str, &str, bool)| {
+            let value = set(sign)?;
+            let sub_agent = set("CODEX_THREAD_ID").filter(|id| host == "codex" && *id != value);
+            let session = if is_session { Session::Known(value) } else { Session::Hidden };
+            Some(Self { host: host.to_owned(), session, sub_agent })
+        };
+        HOSTS.iter().filter_map(agent).collect()
+    }
+
+    /// The host that a longer name, such as an MCP client's, belongs to.
+    pub fn host_in(name: &str) -> Option<&'static str> {
+        let name = name.to_lowercase();
+        HOSTS.iter().map(|&(host, ..)| host).find(|host| name.contains(host))
+    }
+
+    fn caller(&self, here: Caller) -> Caller {
+        let Self { host, session, sub_agent } = self;
+        let session_key = match session {
+            Session::Known(id) | Session::Connection(id) => format!("{host}:{id}"),
+            Session::Hidden => format!("{host}:{}", here.worktree),
+        };
+        let (key, parent) = match sub_agent {
+            Some(id) => (format!("{host}:{id}"), Some(session_key)),
+            None => (session_key, None),
+        };
+        let ambiguous = !matches!(session, Session::Known(_));
+        Caller { key, parent, name: host.clone(), kind: ActorKind::Agent, ambiguous, ..here }
+    }
+
+    /// The same agent, with the session and sub-agent that its hook knew.
+    fn as_announced(&self, caller: &Caller) -> Option<Self> {
+        let id = |key: &String| Some(key.strip_prefix(&self.host)?.strip_prefix(':')?.to_owned());
+        let session = Session::Known(id(caller.parent.as_ref().unwrap_or(&caller.key))?);
+        let sub_agent = caller.parent.as_ref().and_then(|_| id(&caller.key));
+        Some(Self { host: self.host.clone(), session, sub_agent }).filter(|_| !caller.ambiguous)
+    }
+}
+
+/// What both a hook and the process that then gets a call can see of that call.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Call {
+    /// The host's own id for it.
+    Id(String),
+    /// The arguments of `elbow`, or an MCP tool's name and arguments.
+    Words(Vec<String>),
+}
+
+impl Call {
+    fn key(&self, host: &str, session: &Session, location: &Location) -> String {
+        let key = match (self, session) {
+            (Self::Id(id), _) => format!("{host} {id}"),
+            (Self::Words(words), Session::Known(id)) => format!("{host} session {id} {words:?}"),
+            (Self::Words(words), _) => format!("{host} worktree {} {words:?}", location.id()),
+        };
+        blake3::hash(key.as_bytes()).to_hex()[..32].to_owned()
+    }
+}
+
+impl Engine {
+    /// Leaves word that this engine's agent is about to make the call.
+    pub fn announce(&self, call: &Call) -> Result<()> {
+        let Some(Agent { host, session, .. }) = &self.identity.agent else { return Ok(()) };
+        let may_hide = HOSTS.iter().any(|&(name, _, is_session)| name == host && !is_session);
+        let sessions = [session].into_iter().chain(may_hide.then_some(&Session::Hidden));
+        for key in sessions.map(|session| call.key(host, session, &self.location)) {
+            self.ask(Announce { key })?;
+        }
+        Ok(())
+    }
+
+    /// The agent, under one of `hosts`, whose hook announced the call, and the id of its worktree.
+    pub fn recall(&self, hosts: &[Agent], call: &Call) -> Option<(Agent, String)> {
+        hosts.iter().find_map(|agent| {
+            let key = call.key(&agent.host, &agent.session, &self.location);
+            let announced = self.backend().ask(&self.caller(), Recall { key }).ok()?.answer?;
+            Some((agent.as_announced(&announced)?, announced.worktree))
+        })
+    }
+
+    /// Acts for the agent whose hook saw this process's command line coming, if any did.
+    #[must_use]
+    pub fn recalling_this_command(mut self) -> Self {
+        let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        let hosts = Agent::around(|variable| std::env::var(variable).ok());
+        if let Some((agent, _)) = self.recall(&hosts, &Call::Words(words.collect())) {
+            self.identity.agent = Some(agent);
+        }
+        self
     }
 }

@@ -86,6 +86,14 @@ pub const LEDGER_WAIT_MAX: Duration = Duration::from_secs(5);
 
 /// An agent's hook gives up after this and says `unchecked`.
 pub const HOOK_TIME_MAX: Duration = Duration::from_millis(300);
+/// A git hook gives up after this, and the commit goes ahead.
+pub const GIT_HOOK_TIME_MAX: Duration = Duration::from_secs(2);
+/// Room for the largest file before and after an edit. A longer payload lets the edit through.
+pub const HOOK_PAYLOAD_BYTES_MAX: u64 = 64 << 20;
+/// Findings, and messages, that one hook adds to an agent's context. It counts the rest.
+pub const AGENT_LINES_MAX: usize = 12;
+/// The messages that an agent gets at once, though the first always comes whole. Hosts cut long answers.
+pub const AGENT_TEXT_BYTES_MAX: usize = 5_000;
 /// Every known MCP host allows a call 60 seconds.
 pub const MCP_WAIT_MAX: Duration = Duration::from_secs(55);
 /// Room for the largest file with every character escaped.

@@ -5,6 +5,7 @@ mod completions;
 mod demo;
 mod diff;
 mod doctor;
+mod hooks;
 mod intents;
 mod locks;
 mod log;
@@ -77,6 +78,10 @@ pub enum Command {
     Demo(demo::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
+    /// Answer one hook event of an agent host, on standard input and output
+    Hook(hooks::AgentArgs),
+    /// Do the work of one of git's hooks
+    GitHook(hooks::GitArgs),
     /// Run the language server on standard input and output
     Lsp {
         /// Accepted because some clients always pass it
@@ -114,6 +119,8 @@ impl Command {
             Self::Doctor => doctor::run(context),
             Self::Demo(args) => demo::run(context, args),
             Self::Completions(args) => Ok(completions::run(context, &args)),
+            Self::Hook(args) => Ok(hooks::agent(context, &args)),
+            Self::GitHook(args) => hooks::git(context, &args),
             Self::Lsp { .. } => lsp::run(context.identity.clone()).map(|()| Exit::Done),
         }
     }

@@ -1,0 +1,35 @@
+//! A report in the form that each host reads. No form here grants a permission.
+
+use serde_json::{Value, json};
+
+use super::handler::Report;
+use super::{Event, Moment};
+use crate::agent::{Host, prose};
+
+/// `None` when there is nothing to say, or no way to say it to the model.
+pub fn render(event: &Event, report: &Report) -> Option<Value> {
+    let lines = [&report.denials[..], &report.lines].concat();
+    if lines.is_empty() {
+        return None;
+    }
+    let me = report.me.as_ref().map(|me| format!(" (you are {me})")).unwrap_or_default();
+    let text = prose::sealed(&format!("Elbow{me}. {}\n{}", prose::CAUTION, lines.join("\n")));
+    let specific = |mut fields: Value| {
+        fields["hookEventName"] = json!(event.name);
+        json!({ "hookSpecificOutput": fields })
+    };
+    if !report.denials.is_empty() {
+        return Some(match (event.moment, event.host) {
+            (Moment::Stop { .. }, Host::Cursor) => json!({ "followup_message": text }),
+            (_, Host::Cursor) => json!({ "permission": "deny", "agent_message": text }),
+            (_, Host::Gemini) => json!({ "decision": "deny", "reason": text }),
+            (Moment::Stop { .. }, _) => json!({ "decision": "block", "reason": text }),
+            _ => specific(json!({ "permissionDecision": "deny", "permissionDecisionReason": text })),
+        });
+    }
+    event.carries_context().then(|| match event.host {
+        Host::Cursor => json!({ "additional_context": text }),
+        Host::Copilot if event.moment != Moment::BeforeTool => json!({ "additionalContext": text }),
+        _ => specific(json!({ "additionalContext": text })),
+    })
+}

@@ -1,0 +1,198 @@
+//! What Elbow does at each moment of an agent's work, whatever its host.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::mpsc::Sender;
+
+use super::{Event, Moment, Tool};
+use crate::agent::prose;
+use crate::engine::{Call, Engine, Identity, Rewrite, quietly};
+use crate::lanes::Location;
+use crate::model::ledger::{EndSession, Hello, Message, TakeUnanswered};
+use crate::model::{ErrorCode, Finding, RepoPath, Result, Severity, limits, words};
+
+/// What there is to say so far.
+#[derive(Clone, Default)]
+pub struct Report {
+    pub me: Option<String>,
+    /// Why the tool must not run, or the agent must not stop yet.
+    pub denials: Vec<String>,
+    pub lines: Vec<String>,
+    pub is_complete: bool,
+}
+
+pub struct Handler {
+    event: Event,
+    identity: Identity,
+    reports: Sender<Report>,
+}
+
+/// One run of a handler, with an engine for each worktree that the event concerns.
+struct Run<'a> {
+    handler: &'a Handler,
+    engines: Vec<Rc<Engine>>,
+    report: Report,
+}
+
+impl Handler {
+    pub fn new(event: Event, identity: Identity, reports: Sender<Report>) -> Self {
+        Self { event, identity, reports }
+    }
+
+    /// Sends a report after each step, so that the last one can be shown if time runs out.
+    pub fn run(self, was_printed: impl FnOnce() -> bool) {
+        let mut run = Run { handler: &self, engines: Vec::new(), report: Report::default() };
+        let event = &self.event;
+        match (event.moment, &event.tool) {
+            (Moment::BeforeTool, Tool::Edit(edits)) => run.guard(edits),
+            (Moment::BeforeTool, Tool::Shell { calls, .. } | Tool::Elbow(calls)) => run.announce(calls),
+            (Moment::AfterTool, Tool::Edit(edits)) => run.note(edits),
+            _ => {}
+        }
+        if event.moment == Moment::AfterTool {
+            run.check(&event.files());
+        }
+        let home = run.home();
+        // A ledger that is out of reach has been reported with the files, and is not worth a line without.
+        let cursor = home.as_ref().and_then(|home| run.converse(home).ok().flatten());
+        run.report.is_complete = true;
+        run.send();
+        if let Some((home, cursor)) = home.zip(cursor).filter(|_| was_printed()) {
+            let _ = home.mark_read(cursor);
+        }
+    }
+}
+
+impl Run<'_> {
+    fn guard(&mut self, edits: &[(PathBuf, Rewrite)]) {
+        let mut doubts = Vec::new();
+        for (file, rewrite) in edits {
+            let Some((engine, path)) = self.place(file) else { continue };
+            let found =
+                engine.guard(&path, rewrite).unwrap_or_else(|it| vec![Finding::unchecked(&path, &it)]);
+            let (errors, warnings) =
+                found.into_iter().partition::<Vec<_>, _>(|it| it.severity == Severity::Error);
+            self.report.denials.extend(prose::findings(&errors, limits::AGENT_LINES_MAX));
+            self.send();
+            doubts.push((engine, warnings));
+        }
+        if self.handler.event.carries_context() && self.report.denials.is_empty() {
+            doubts.into_iter().for_each(|(engine, warnings)| self.tell(&engine, warnings));
+        }
+    }
+
+    fn announce(&mut self, calls: &[Call]) {
+        if let Some(home) = self.home() {
+            // Unannounced, the call still works, under the name that its process can work out.
+            let _ = calls.iter().try_for_each(|call| home.announce(call));
+        }
+    }
+
+    fn note(&mut self, edits: &[(PathBuf, Rewrite)]) {
+        for (file, rewrite) in edits {
+            let Some((engine, path)) = self.place(file) else { continue };
+            if let Err(error) = engine.note_edit(&path, rewrite) {
+                self.tell(&engine, vec![Finding::unchecked(&path, &error)]);
+            }
+        }
+    }
+
+    fn check(&mut self, files: &[PathBuf]) {
+        let places: Vec<_> = files.iter().filter_map(|file| self.place(file)).collect();
+        for same_worktree in places.chunk_by(|a, b| Rc::ptr_eq(&a.0, &b.0)) {
+            let engine = &same_worktree[0].0;
+            let paths: Vec<_> = same_worktree.iter().map(|(_, path)| path.clone()).collect();
+            let findings = match engine.check(&paths, false, &quietly) {
+                Ok(files) => files.into_iter().flat_map(|file| file.findings).collect(),
+                Err(error) if error.code == ErrorCode::UnknownPath => Vec::new(),
+                Err(error) => vec![Finding::unchecked(&paths[0], &error)],
+            };
+            self.tell(engine, findings);
+        }
+    }
+
+    /// Presence and messages. Returns the cursor up to which the report holds the inbox.
+    fn converse(&mut self, home: &Engine) -> Result<Option<u64>> {
+        let event = &self.handler.event;
+        let mut owed = Vec::new();
+        match event.moment {
+            Moment::End => return home.ask(EndSession).map(|_| None),
+            Moment::Stop { is_repeat } => {
+                if !is_repeat {
+                    owed = home.ask(TakeUnanswered)?.answer;
+                }
+                if owed.is_empty() {
+                    // A sub-agent that stops is over; a session only waits for its next prompt.
+                    return event
+                        .agent
+                        .sub_agent
+                        .as_ref()
+                        .map(|_| home.ask(EndSession))
+                        .transpose()
+                        .map(|_| None);
+                }
+                self.report.denials.push(reminder(&owed));
+            }
+            Moment::BeforeTool if !event.carries_context() || !self.report.denials.is_empty() => {
+                return Ok(None);
+            }
+            Moment::BeforeTool if home.me().is_some() => {}
+            _ => drop(home.ask(Hello)?),
+        }
+        let notices = home.take_notices();
+        self.report.me = notices.me;
+        self.report.lines.extend(notices.warnings.iter().map(|it| format!("note: {}", words::plain(it))));
+        let inbox = (notices.unread > 0).then(|| home.next_messages(None)).transpose()?;
+        let unread = inbox.as_ref().map_or(&[][..], |inbox| &inbox.messages);
+        let read_before =
+            owed.iter().filter(|message| !unread.contains(message)).take(limits::AGENT_LINES_MAX);
+        self.report.lines.extend(read_before.chain(unread).map(prose::message));
+        if notices.unread > unread.len() {
+            self.report.lines.push(format!("And {} more unread: elbow inbox", notices.unread - unread.len()));
+        }
+        Ok(inbox.map(|inbox| inbox.cursor))
+    }
+
+    fn tell(&mut self, engine: &Engine, findings: Vec<Finding>) {
+        self.report.lines.extend(prose::findings(&engine.keep_new(findings), limits::AGENT_LINES_MAX));
+        self.report.me = engine.me();
+        self.send();
+    }
+
+    fn send(&self) {
+        let _ = self.handler.reports.send(self.report.clone());
+    }
+
+    /// The file's path decides its lane. Outside any repository there is nothing to say.
+    fn place(&mut self, file: &Path) -> Option<(Rc<Engine>, RepoPath)> {
+        let location = Location::discover(file).ok()?;
+        let path = location.repo_path(file).ok()?;
+        Some((self.engine(location), path))
+    }
+
+    /// The engine of the repository that the agent works in, at the worktree that it has just used.
+    fn home(&mut self) -> Option<Rc<Engine>> {
+        let Ok(location) = Location::discover(&self.handler.event.folder) else {
+            return self.engines.first().cloned();
+        };
+        let used = self.engines.iter().find(|it| it.location.common_dir == location.common_dir).cloned();
+        used.or_else(|| Some(self.engine(location)))
+    }
+
+    fn engine(&mut self, location: Location) -> Rc<Engine> {
+        match self.engines.iter().find(|engine| engine.location == location) {
+            Some(engine) => engine.clone(),
+            None => {
+                self.engines.push_mut(Rc::new(Engine::new(location, self.handler.identity.clone()))).clone()
+            }
+        }
+    }
+}
+
+fn reminder(owed: &[Message]) -> String {
+    let ids = owed.iter().map(|message| format!("#{}", message.id)).collect::<Vec<_>>().join(", ");
+    format!(
+        "Before you stop, answer {ids}; a few words will do. Use Elbow's tools, or `elbow say --to NAME TEXT`, \
+         `elbow say --thread N TEXT`, `elbow answer TICKET TEXT` or `elbow reply THREAD VERDICT`."
+    )
+}

@@ -1,0 +1,76 @@
+//! `elbow hook HOST`: reads one event, and answers in time or not at all. Nothing here can fail the host.
+
+mod answer;
+mod handler;
+mod patch;
+mod payload;
+mod shell;
+
+use std::io::{Read, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use self::handler::{Handler, Report};
+pub use self::payload::{Event, Moment, Tool, tool_call};
+use super::Host;
+use crate::engine::Identity;
+use crate::lanes::{Cache, Location};
+use crate::model::{Time, limits, words};
+
+/// While one check fills the cache, hooks start no other for this long.
+const WARMING_LASTS: Duration = Duration::from_secs(20);
+
+/// `name` is from `--as` or `ELBOW_AS`. Work that outlasts `patience` is left to end with the process.
+pub fn run(host: Host, name: Option<String>, patience: Duration) {
+    let mut payload = Vec::new();
+    let read = std::io::stdin().take(limits::HOOK_PAYLOAD_BYTES_MAX).read_to_end(&mut payload);
+    let Some(event) = read.ok().and_then(|_| Event::parse(host, &payload)) else { return };
+    let deadline = Instant::now() + patience;
+    let left = || deadline.saturating_duration_since(Instant::now());
+
+    let (sender, reports) = mpsc::channel();
+    let (printed, wait_for_print) = mpsc::channel();
+    let handler = Handler::new(event.clone(), Identity { name, agent: Some(event.agent.clone()) }, sender);
+    thread::spawn(move || handler.run(|| wait_for_print.recv().is_ok()));
+
+    let mut report = Report::default();
+    while !report.is_complete {
+        let cause = match reports.recv_timeout(left()) {
+            Ok(newer) => {
+                report = newer;
+                continue;
+            }
+            Err(RecvTimeoutError::Timeout) => format!("it took more than {} ms", patience.as_millis()),
+            Err(RecvTimeoutError::Disconnected) => "Elbow failed".to_owned(),
+        };
+        if let Some(file) = event.files().first().filter(|_| report.denials.is_empty()) {
+            let path = words::shell_word(&file.to_string_lossy()).into_owned();
+            report
+                .lines
+                .push(format!("warning[unchecked] Could not check: {cause}. Run: elbow check {path}"));
+            warm_up(file);
+        }
+        break;
+    }
+    let is_heard =
+        answer::render(&event, &report).is_some_and(|text| writeln!(std::io::stdout(), "{text}").is_ok());
+    if is_heard && report.is_complete && printed.send(()).is_ok() {
+        // The handler marks the messages as read, and then hangs up.
+        let _ = reports.recv_timeout(left().max(patience / 4));
+    }
+}
+
+/// A first look at a large repository can take longer than any hook may, so no hook would ever cache it.
+fn warm_up(file: &Path) {
+    let (Ok(location), Ok(elbow)) = (Location::discover(file), std::env::current_exe()) else { return };
+    let (cache, now) = (Cache::new(&location), Time::now());
+    if cache.get("warming", b"").is_none_or(|started| !now.is_within(started, WARMING_LASTS)) {
+        cache.put("warming", b"", &now);
+        let mut check = Command::new(elbow);
+        check.arg("check").arg(file).current_dir(location.root);
+        let _ = check.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    }
+}

@@ -1,0 +1,181 @@
+//! Reads any host's hook payload. Hosts differ mostly in their spelling, so each field has several names.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{patch, shell};
+use crate::agent::Host;
+use crate::engine::{Agent, Call, Replacement, Rewrite, Session};
+use crate::model::limits;
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub host: Host,
+    /// The host's own name for the moment.
+    pub name: String,
+    pub moment: Moment,
+    pub agent: Agent,
+    pub folder: PathBuf,
+    pub tool: Tool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// A session, a sub-agent or a turn begins.
+    Start,
+    BeforeTool,
+    AfterTool,
+    Stop {
+        /// A hook has already kept this turn going.
+        is_repeat: bool,
+    },
+    End,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Tool {
+    Edit(Vec<(PathBuf, Rewrite)>),
+    Read(PathBuf),
+    /// With its runs of `elbow`, and the words that may be files.
+    Shell {
+        calls: Vec<Call>,
+        words: Vec<PathBuf>,
+    },
+    /// One of our MCP tools.
+    Elbow(Vec<Call>),
+    Other,
+}
+
+const PATH: &[&str] = &["file_path", "filePath", "path", "notebook_path", "target_file", "absolute_path"];
+const OLD: &[&str] = &["old_string", "oldString", "old_str"];
+const NEW: &[&str] = &["new_string", "newString", "new_str"];
+const EVERYWHERE: &[&str] = &["replace_all", "replaceAll", "allow_multiple"];
+const CONTENT: &[&str] = &["content", "contents", "file_text"];
+const PATCH: &[&str] = &["command", "patchText", "patch", "input"];
+
+impl Event {
+    /// `None` for anything that is not a moment that Elbow knows.
+    pub fn parse(host: Host, payload: &[u8]) -> Option<Self> {
+        let payload = String::from_utf8_lossy(payload);
+        let payload: Value = serde_json::from_str(payload.trim_start_matches('\u{feff}')).ok()?;
+        // Cursor also runs the hooks that are written for Claude Code.
+        let host = if payload.get("cursor_version").is_some() { Host::Cursor } else { host };
+        let name = text(&payload, &["hook_event_name"])?;
+        let sub_agent = text(&payload, &["agent_id"]).filter(|id| !id.is_empty()).map(str::to_owned);
+        let is_repeat = payload["stop_hook_active"] == true || payload["loop_count"].as_u64() > Some(0);
+        let moment = match name.to_lowercase().as_str() {
+            "sessionstart" | "subagentstart" | "userpromptsubmit" | "beforeagent" => Moment::Start,
+            "pretooluse" | "beforetool" => Moment::BeforeTool,
+            "posttooluse" | "aftertool" | "afterfileedit" => Moment::AfterTool,
+            "stop" | "afteragent" => Moment::Stop { is_repeat },
+            "subagentstop" if sub_agent.is_some() => Moment::Stop { is_repeat },
+            "sessionend" => Moment::End,
+            _ => return None,
+        };
+        let session = text(&payload, &["conversation_id", "session_id"]).filter(|id| !id.is_empty());
+        let session = session.map_or(Session::Hidden, |id| Session::Known(id.to_owned()));
+        let folder =
+            text(&payload, &["cwd"]).filter(|it| !it.is_empty()).or(payload["workspace_roots"][0].as_str());
+        let folder = std::path::absolute(folder.unwrap_or(".")).ok()?;
+        let tool = match text(&payload, &["tool_name"]) {
+            // Gemini CLI reports a failed tool as it does any other.
+            Some(_) if !payload["tool_response"]["error"].is_null() => Tool::Other,
+            Some(tool) => Tool::parse(host, tool, &payload, &folder).unwrap_or(Tool::Other),
+            None => edit(&payload, &folder).map_or(Tool::Other, Tool::Edit),
+        };
+        let agent = Agent { host: host.name().to_owned(), session, sub_agent };
+        Some(Self { host, name: name.to_owned(), moment, agent, folder, tool })
+    }
+
+    /// The files to check at this moment.
+    pub fn files(&self) -> Vec<PathBuf> {
+        match (&self.tool, self.moment) {
+            (Tool::Edit(edits), _) => edits.iter().map(|(file, _)| file.clone()).collect(),
+            (Tool::Read(file), Moment::AfterTool) if file.is_file() => vec![file.clone()],
+            (Tool::Shell { words, .. }, Moment::AfterTool) => {
+                words.iter().filter(|word| word.is_file()).take(limits::AGENT_LINES_MAX).cloned().collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether the host passes on to its model what is said at this moment, short of a denial.
+    pub fn carries_context(&self) -> bool {
+        match self.moment {
+            Moment::AfterTool if self.name == "afterFileEdit" => false,
+            Moment::Start | Moment::AfterTool => true,
+            Moment::BeforeTool => !matches!(self.host, Host::Gemini | Host::Cursor),
+            Moment::Stop { .. } | Moment::End => false,
+        }
+    }
+}
+
+impl Tool {
+    fn parse(host: Host, name: &str, payload: &Value, folder: &Path) -> Option<Self> {
+        let (name, input) = (name.to_lowercase(), &payload["tool_input"]);
+        match name.as_str() {
+            "read" | "read_file" | "view" => Some(Self::Read(folder.join(text(input, PATH)?))),
+            "bash" | "shell" | "powershell" | "run_shell_command" | "run_in_terminal" | "exec_command" => {
+                let folder = folder.join(text(input, &["workdir", "dir_path", "cwd"]).unwrap_or_default());
+                Some(shell::parse(text(input, &["command", "cmd"])?, &folder))
+            }
+            "edit"
+            | "multiedit"
+            | "notebookedit"
+            | "write"
+            | "create"
+            | "replace"
+            | "strreplace"
+            | "write_file"
+            | "apply_patch"
+            | "patch"
+            | "create_file"
+            | "replace_string_in_file"
+            | "insert_edit_into_file"
+            | "multi_replace_string_in_file" => edit(input, folder).map(Self::Edit),
+            "delete" => Some(Self::Edit(vec![(folder.join(text(input, PATH)?), Rewrite::Delete)])),
+            // Cursor leaves out the server's name.
+            _ if name.contains("elbow") || name.starts_with("mcp:") => {
+                let id = text(payload, &["tool_use_id"]).filter(|_| host == Host::Claude);
+                let tool = name.rsplit(['_', '-', ':', '/', '.']).next()?;
+                Some(Self::Elbow(vec![
+                    id.map_or_else(|| tool_call(tool, input), |id| Call::Id(id.to_owned())),
+                ]))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A call of one of our MCP tools, the same whether a hook or the server describes it.
+pub fn tool_call(tool: &str, arguments: &Value) -> Call {
+    let mut arguments = Value::Object(arguments.as_object().cloned().unwrap_or_default());
+    arguments.sort_all_objects();
+    Call::Words(vec![tool.to_owned(), arguments.to_string()])
+}
+
+fn edit(input: &Value, folder: &Path) -> Option<Vec<(PathBuf, Rewrite)>> {
+    let mut edits: Vec<(String, Rewrite)> = Vec::new();
+    if let Some(path) = text(input, PATH) {
+        let each = input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
+        let replacements = each.iter().map(replacement).collect::<Option<_>>().map(Rewrite::Replace);
+        let whole = text(input, CONTENT).map(|content| Rewrite::Whole(content.to_owned()));
+        edits.push((path.to_owned(), replacements.or(whole).unwrap_or(Rewrite::Unknown)));
+    } else if let Some(each) = input["replacements"].as_array() {
+        let one = |it: &Value| Some((text(it, PATH)?.to_owned(), Rewrite::Replace(vec![replacement(it)?])));
+        edits.extend(each.iter().filter_map(one));
+    } else {
+        edits = patch::parse(input.as_str().or_else(|| text(input, PATCH))?)?;
+    }
+    Some(edits.into_iter().map(|(path, rewrite)| (folder.join(path), rewrite)).collect())
+}
+
+fn replacement(input: &Value) -> Option<Replacement> {
+    let everywhere = EVERYWHERE.iter().any(|name| input[name] == true);
+    Some(Replacement { old: text(input, OLD)?.to_owned(), new: text(input, NEW)?.to_owned(), everywhere })
+}
+
+fn text<'a>(object: &'a Value, names: &[&str]) -> Option<&'a str> {
+    names.iter().find_map(|name| object[name].as_str())
+}

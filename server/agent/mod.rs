@@ -1,0 +1,8 @@
+//! The front ends for coding agents, and for git: hooks, MCP, and the wiring that sets them up.
+
+pub mod git_hook;
+pub mod hook;
+mod host;
+mod prose;
+
+pub use host::Host;

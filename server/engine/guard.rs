@@ -1,0 +1,130 @@
+//! Whether an agent's edit may go ahead, and what it has touched once it has.
+
+use super::assess::LIKE_THE_HOLDER;
+use super::touches::{Version, touches};
+use super::{Engine, Page, Rewrite};
+use crate::lanes::{self, Text};
+use crate::model::ledger::{Edited, Files, Lease, Standing};
+use crate::model::words::{ago, quoted, shell_word, span};
+use crate::model::{Code, Finding, RepoPath, Result, Severity, Symbol, Time, limits};
+use crate::syntax::Language;
+
+impl Engine {
+    /// The locks that the edit would break. An error forbids it; a warning's holder may be the caller.
+    /// It asks nothing of git, and parses nothing unless someone else has a lock in the file.
+    pub fn guard(&self, path: &RepoPath, rewrite: &Rewrite) -> Result<Vec<Finding>> {
+        let files = self.claims(std::slice::from_ref(path))?.files;
+        let before = self.location.read_saved(path).map(Option::unwrap_or_default);
+        if let (Ok(before), Some(_)) = (&before, Language::of(path)) {
+            self.cache.put("before-edit", &self.edit_key(path), &(digest(rewrite), before.bytes()));
+        }
+        let is_other =
+            |it: &&Lease| matches!(files.standing(&it.who), Standing::Theirs | Standing::MaybeMine);
+        let locks: Vec<_> = files.locks.iter().filter(is_other).collect();
+        let broken = match before {
+            _ if locks.is_empty() => Vec::new(),
+            Ok(before) if *rewrite != Rewrite::Unknown => match rewrite.apply(&before) {
+                Some(after) => self.broken_locks(&files, locks, path, &before, &after),
+                None => Vec::new(),
+            },
+            // Wherever in the file the edit lands, it breaks a lock on all of it.
+            _ => {
+                let file = Symbol::file(path.clone());
+                let whole = locks.into_iter().filter(|lease| lease.names().any(|name| *name == file));
+                whole
+                    .map(|lease| (lease, Finding::new(Code::Locked, Severity::Error, file.clone(), 0..1)))
+                    .collect()
+            }
+        };
+        let word = |(lease, finding): (&Lease, Finding)| match files.standing(&lease.who) {
+            Standing::Theirs => refusal(lease, finding, "This edit", "Work elsewhere"),
+            _ => {
+                let doubt = "It goes ahead because that may be you. If it is not, undo it";
+                refusal(lease, Finding { severity: Severity::Warning, ..finding }, "This edit", doubt)
+            }
+        };
+        Ok(broken.into_iter().map(word).collect())
+    }
+
+    /// Records that I have made the edit: it renews my locks, and tells who touched what.
+    pub fn note_edit(&self, path: &RepoPath, rewrite: &Rewrite) -> Result<()> {
+        let remembered = self.cache.get::<([u8; 32], Vec<u8>)>("before-edit", &self.edit_key(path));
+        let remembered = remembered.filter(|(edit, _)| *edit == digest(rewrite));
+        let saved = || self.location.read_saved(path).ok().flatten();
+        // The file as it is now may also hold what others have written meanwhile.
+        let versions = match remembered.and_then(|(_, before)| Text::new(before).ok()) {
+            Some(before) => rewrite.apply(&before).or_else(saved).map(|after| (before, after)),
+            None => saved().and_then(|after| Some((rewrite.reversed().apply(&after)?, after))),
+        };
+        let mut names = match versions {
+            Some((before, after)) => self.changed_names(path, &before, &after),
+            None => vec![String::new()],
+        };
+        names.truncate(limits::REQUEST_ITEMS_MAX);
+        self.ask(Edited { path: path.clone(), names }).map(drop)
+    }
+
+    /// Those of `locks` in which `after` differs from `before`, each with an error that has no words yet.
+    pub(super) fn broken_locks<'a>(
+        &self,
+        files: &Files,
+        locks: Vec<&'a Lease>,
+        path: &RepoPath,
+        before: &Text,
+        after: &Text,
+    ) -> Vec<(&'a Lease, Finding)> {
+        let changed = self.changed_names(path, before, after);
+        let outlines = [before, after].map(|text| self.outline_or_none(path, before, Some(text)));
+        let old = Page { path, text: Some(before), outline: &outlines[0], now: Time::now() };
+        let new = Page { text: Some(after), outline: &outlines[1], ..old };
+        let breaks = |lease: &Lease, name: &str| {
+            let fingerprint = new.fingerprint(name);
+            let at_grant = [&files.me.worktree, LIKE_THE_HOLDER].map(|id| lease.already_changed.get(id));
+            // Whoever has strayed into a lock must be able to take that back.
+            let restores = lease.worktree != files.me.worktree
+                && at_grant.into_iter().flatten().next() == Some(&fingerprint);
+            let is_near = |it: &String| Symbol::name_contains(name, it) || Symbol::name_contains(it, name);
+            changed.iter().any(is_near) && fingerprint != old.fingerprint(name) && !restores
+        };
+        let broken = locks.into_iter().filter_map(|lease| {
+            let symbol = lease.names().find(|it| it.path == *path && breaks(lease, &it.name))?;
+            Some((lease, old.at_symbol(Code::Locked, Severity::Error, &symbol.name)))
+        });
+        broken.collect()
+    }
+
+    /// The innermost symbols that differ. An empty name is the file's top level.
+    fn changed_names(&self, path: &RepoPath, before: &Text, after: &Text) -> Vec<String> {
+        let [old, new] = [before, after].map(|text| self.outline_or_none(path, before, Some(text)));
+        let (old, new) = (Version { text: before, outline: &old }, Version { text: after, outline: &new });
+        let mut names: Vec<_> =
+            touches(old, new, &lanes::diff(before, after)).into_iter().map(|it| it.name).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    fn edit_key(&self, path: &RepoPath) -> Vec<u8> {
+        format!("{:?} {} {path}", self.identity, self.location.id()).into_bytes()
+    }
+}
+
+/// Says who holds the lock that `what` breaks, why, and what to do.
+pub(super) fn refusal(lease: &Lease, finding: Finding, what: &str, advice: &str) -> Finding {
+    let (now, who, lane) = (Time::now(), &lease.who, &lease.lane);
+    let why = lease.reason.as_deref().map(|reason| format!(": {}", quoted(reason))).unwrap_or_default();
+    let message = format!(
+        "{what} changes {}, which {who} locked {}{why} ({lane}, {} left). {advice}, \
+         ask them (elbow say --to {} TEXT), or wait for your turn: elbow lock {} --wait 5m",
+        finding.symbol,
+        ago(lease.since, now),
+        span(lease.expires.since(now)),
+        shell_word(who),
+        shell_word(&lease.symbol.to_string()),
+    );
+    finding.by(who, lane).saying(&message, format!("{who} {}", lease.since.0))
+}
+
+fn digest(rewrite: &Rewrite) -> [u8; 32] {
+    blake3::hash(&postcard::to_stdvec(rewrite).unwrap_or_default()).into()
+}

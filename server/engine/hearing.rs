@@ -1,0 +1,42 @@
+//! What an agent has not heard yet.
+
+use std::collections::BTreeSet;
+
+use super::Engine;
+use crate::model::ledger::{Inbox, KeepNew, PeekInbox, TakeInbox};
+use crate::model::{Finding, Result, limits};
+
+impl Engine {
+    /// Keeps the findings that I have not been told since their facts changed, the strongest first.
+    pub fn keep_new(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        findings.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.code));
+        let ids = findings.iter().flat_map(|finding| finding.id.split(',')).take(limits::REQUEST_ITEMS_MAX);
+        let ids: Vec<_> = ids.map(str::to_owned).collect();
+        // Without the ledger, saying a thing twice is better than never.
+        if let Some(Ok(reply)) = (!ids.is_empty()).then(|| self.ask(KeepNew(ids))) {
+            let new = BTreeSet::from_iter(reply.answer);
+            findings.retain(|finding| finding.id.split(',').any(|id| new.contains(id)));
+        }
+        findings
+    }
+
+    /// As many of my unread messages as one answer to an agent has room for. They stay unread.
+    pub fn next_messages(&self, after: Option<u64>) -> Result<Inbox> {
+        let mut inbox = self.ask(PeekInbox { after, limit: Some(limits::AGENT_LINES_MAX) })?.answer;
+        let mut size = 0;
+        let is_over = |text: &str| {
+            size += text.len();
+            size > limits::AGENT_TEXT_BYTES_MAX
+        };
+        if let Some(room) = inbox.messages.iter().map(|message| message.text.as_str()).position(is_over) {
+            inbox.messages.truncate(room.max(1));
+            inbox.cursor = inbox.messages.last().map_or(inbox.cursor, |last| last.id);
+        }
+        Ok(inbox)
+    }
+
+    /// Call it once the messages have been passed on, so that a process that dies loses none.
+    pub fn mark_read(&self, cursor: u64) -> Result<()> {
+        self.ask(TakeInbox { after: Some(cursor), limit: Some(0) }).map(drop)
+    }
+}

@@ -1,0 +1,88 @@
+//! What stands against a commit, and which intent it belongs to.
+
+use super::guard::refusal;
+use super::{CheckedFile, Engine, quietly};
+use crate::lanes::{Change, Text};
+use crate::model::ledger::{Files, Intent, IntentState, Lease, Standing};
+use crate::model::{Code, Finding, RepoPath, Result, Severity, Symbol};
+
+/// What the next commit would change.
+pub struct Staged(Vec<Change>);
+
+impl Engine {
+    pub fn staged(&self) -> Result<Staged> {
+        Ok(Staged(self.repository()?.staged()?))
+    }
+
+    /// An error for each of the others' locks that the commit breaks.
+    pub fn staged_trespasses(&self, staged: &Staged) -> Result<Vec<Finding>> {
+        let files = self.claims(&staged.paths())?.files;
+        let mut found = Vec::new();
+        for (path, before, after) in staged.0.iter().flat_map(versions) {
+            let file = Symbol::file(path.clone());
+            let binds = |lease: &&Lease| lease.overlaps(&file) && binds_my_commit(&files, lease);
+            let locks: Vec<_> = files.locks.iter().filter(binds).collect();
+            if !locks.is_empty() {
+                let broken = self.broken_locks(&files, locks, path, &before, &after).into_iter();
+                found.extend(
+                    broken.map(|(lease, finding)| refusal(lease, finding, "This commit", "Unstage it")),
+                );
+            }
+        }
+        // A merge stages others' work too. Only what is my lane's own can be a trespass.
+        if !found.is_empty() && self.location.git_dir.join("MERGE_HEAD").exists() {
+            let own = self.staged_warnings(staged);
+            found.retain(|it| own.iter().any(|own| (own.code, &own.symbol) == (it.code, &it.symbol)));
+        }
+        Ok(found)
+    }
+
+    /// The findings at warning level or above in the staged files.
+    pub fn staged_warnings(&self, staged: &Staged) -> Vec<Finding> {
+        let files = self.check_in(&self.survey(&quietly), &staged.paths(), None, &quietly);
+        let findings = files.into_iter().flat_map(|CheckedFile { findings, .. }| findings);
+        findings.filter(|finding| finding.severity >= Severity::Warning).collect()
+    }
+
+    /// Whether one of [`Self::staged_warnings`] refuses the commit.
+    pub fn blocks_commit(&self, warning: &Finding) -> bool {
+        warning.code == Code::Contract && self.settings().is_ok_and(|settings| settings.block_on_contract)
+    }
+
+    /// My newest intent here; else, as when a person commits an agent's work, the only one here.
+    pub fn committed_intent(&self) -> Result<Option<Intent>> {
+        let (mut intents, me) = (self.board()?.intents, self.me().unwrap_or_default());
+        intents.retain(|intent| !intent.review && intent.worktree == self.location.id());
+        let mine = intents.iter().filter(|intent| intent.who == me).max_by_key(|intent| intent.id).cloned();
+        intents.retain(|intent| intent.state != IntentState::Stale);
+        Ok(mine.or_else(|| intents.pop().filter(|_| intents.is_empty())))
+    }
+}
+
+impl Staged {
+    fn paths(&self) -> Vec<RepoPath> {
+        self.0.iter().flat_map(versions).map(|(path, ..)| path.clone()).collect()
+    }
+}
+
+/// Each path's text before and after. A moved file is gone from its old path.
+fn versions(change: &Change) -> Vec<(&RepoPath, Text, Text)> {
+    let [before, after] = [&change.before, &change.after].map(|text| text.clone().unwrap_or_default());
+    match &change.old_path {
+        Some(old) => vec![(old, before, Text::default()), (&change.path, Text::default(), after)],
+        None => vec![(&change.path, before, after)],
+    }
+}
+
+fn binds_my_commit(files: &Files, lease: &Lease) -> bool {
+    let me = &files.me;
+    let Some(holder) = files.actors.get(&lease.who) else { return false };
+    // A sub-agent's `git` runs under its parent's name.
+    if me.standing(holder) != Standing::Theirs || holder.acts_for(&me.name) {
+        return false;
+    }
+    // Where the holder works too, the change counts as theirs unless a hook has named me.
+    let is_shared = lease.worktree == me.worktree || holder.worktree == me.worktree;
+    let mine = files.touches.iter().filter(|touch| touch.who == me.name && touch.at > lease.since);
+    !is_shared || mine.into_iter().any(|touch| lease.names().any(|name| name.contains(&touch.symbol)))
+}

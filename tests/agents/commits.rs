@@ -1,0 +1,72 @@
+//! The git hooks.
+
+use crate::*;
+
+fn pre_commit(worktree: &Worktree) -> Run {
+    worktree.git(&["add", "-A"]);
+    run(worktree.elbow_command(&["git-hook", "pre-commit"]), b"")
+}
+
+#[test]
+fn only_what_is_staged_can_break_a_lock() {
+    let (_sandbox, mine, _) = locked_shop();
+    mine.edit("cart.py", "0.2", "0.3");
+    mine.git(&["add", "-A"]);
+    mine.edit("cart.py", "sum(", "max(");
+    assert_eq!(run(mine.elbow_command(&["git-hook", "pre-commit"]), b"").code, 0);
+    mine.git(&["add", "-A"]);
+    mine.write("cart.py", CART);
+    let refused = run(mine.elbow_command(&["git-hook", "pre-commit"]), b"");
+    assert_eq!(refused.code, 1);
+    assert_has(&refused.stderr, &["error[locked] cart.py:5", "mara", "Fix rounding", "--no-verify"]);
+}
+
+#[test]
+fn deleting_or_moving_a_locked_file_is_refused() {
+    let (_sandbox, mine, _) = locked_shop();
+    mine.git(&["mv", "cart.py", "basket.py"]);
+    assert_eq!(pre_commit(&mine).code, 1);
+    mine.git(&["rm", "-qf", "basket.py"]);
+    assert_eq!(pre_commit(&mine).code, 1);
+}
+
+#[test]
+fn work_from_before_the_lock_can_be_committed() {
+    let (_sandbox, mine, mara) = shop();
+    mine.edit("cart.py", "sum(", "max(");
+    mara.json(0, &["lock", "cart.py:Cart.total"]);
+    assert_eq!(pre_commit(&mine).code, 0);
+    mine.edit("cart.py", "max(", "min(");
+    assert_eq!(pre_commit(&mine).code, 1);
+}
+
+#[test]
+fn a_merge_may_bring_in_changes_inside_a_lock() {
+    let (sandbox, mine, _) = locked_shop();
+    sandbox.main.edit("cart.py", "sum(", "max(");
+    sandbox.main.commit("Land");
+    mine.write("notes.txt", "two\n");
+    mine.commit("Mine");
+    mine.git(&["merge", "-q", "--no-commit", "--no-ff", "main"]);
+    let run = pre_commit(&mine);
+    assert_eq!(run.code, 0, "{run:?}");
+}
+
+#[test]
+fn a_person_can_commit_what_their_agent_did_under_its_lock() {
+    let (sandbox, mine, _) = shop();
+    let agent = Session::claude(&sandbox.main, "s");
+    agent.shell("elbow lock cart.py:tax");
+    agent.edit("../mine/cart.py", "0.2", "0.3").unwrap();
+    assert_eq!(pre_commit(&mine).code, 0);
+}
+
+#[test]
+fn other_warnings_are_printed_and_the_commit_goes_ahead() {
+    let (_sandbox, mine, mara) = shop();
+    mara.edit("cart.py", "0.2", "0.3");
+    mine.edit("cart.py", "0.2", "0.4");
+    let run = pre_commit(&mine);
+    assert_eq!((run.code, run.stdout.as_str()), (0, ""));
+    assert_has(&run.stderr, &["warning[will-conflict] cart.py:13"]);
+}

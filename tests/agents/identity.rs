@@ -1,0 +1,84 @@
+//! An agent is one actor however it calls, and two agents are two.
+
+use crate::*;
+
+#[test]
+fn an_agent_is_never_blocked_by_the_lock_that_it_took_in_its_shell() {
+    let (_sandbox, mine, _) = shop();
+    let agent = Session::claude(&mine, "s");
+    agent.shell("elbow lock cart.py:tax");
+    assert_eq!(agent.edit("cart.py", "0.2", "0.3"), Ok(String::new()));
+    assert_eq!(agent.sub_agent("child").edit("cart.py", "0.3", "0.4"), Ok(String::new()));
+    assert!(Session::claude(&mine, "other").edit("cart.py", "0.4", "0.5").is_err());
+}
+
+#[test]
+fn two_sub_agents_with_one_environment_are_two_actors() {
+    let (_sandbox, mine, _) = shop();
+    let [first, second] = ["a", "b"].map(|id| Session::claude(&mine, "s").sub_agent(id));
+    first.shell("cd . && elbow lock 'cart.py:tax' --reason \"New \\\"rate\\\"\" 2>&1 | cat");
+    assert_eq!(holders(&mine), [first.name()]);
+    assert_ne!(first.name(), second.name());
+    first.edit("cart.py", "0.2", "0.3").unwrap();
+    assert!(second.edit("cart.py", "0.3", "0.4").is_err());
+}
+
+#[test]
+fn each_of_two_agents_in_one_worktree_hears_that_the_other_just_edited_there() {
+    let (_sandbox, mine, _) = shop();
+    let [first, second] = ["a", "b"].map(|id| Session::claude(&mine, id));
+    first.edit("cart.py", "0.2", "0.3").unwrap();
+    assert_has(&second.edit("cart.py", "0.3", "0.4").unwrap(), &[&format!("{} edited tax", first.name())]);
+    let input = json!({ "file_path": "cart.py", "content": mine.read("cart.py").replace("[]", "list()") });
+    second.tool("PreToolUse", "Write", &input);
+    mine.edit("cart.py", "[]", "list()");
+    second.tool("PostToolUse", "Write", &input);
+    let told = first.read("cart.py");
+    assert_has(&told, &[&format!("{} edited tax", second.name()), "edited Cart.clear"]);
+    assert_eq!(told.lines().count(), 3, "{told}");
+}
+
+#[test]
+fn a_host_that_hides_its_session_from_the_shell_is_known_by_its_hook() {
+    let (_sandbox, mine, _) = shop();
+    let [first, second] = ["a", "b"].map(|id| Session::of("gemini", &mine, id));
+    first.shell("elbow lock cart.py:tax");
+    let input = json!({ "file_path": "cart.py", "old_string": "0.2", "new_string": "0.3" });
+    assert_eq!(first.tool("BeforeTool", "replace", &input), Value::Null);
+    assert_eq!(second.tool("BeforeTool", "replace", &input)["decision"], "deny");
+}
+
+#[test]
+fn where_the_holder_may_be_the_caller_the_edit_goes_ahead_with_a_warning() {
+    let (_sandbox, mine, mara) = shop();
+    // No hook can know what the variable holds.
+    Session::of("gemini", &mine, "s").shell("what=cart.py:tax; elbow lock $what");
+    assert_has(
+        &Session::claude(&mine, "s").edit("cart.py", "0.2", "0.3").unwrap(),
+        &["warning[locked]", "may be you"],
+    );
+    assert!(Session::claude(&mara, "far").edit("cart.py", "0.2", "0.3").is_err());
+}
+
+#[test]
+fn an_agent_that_another_host_started_keeps_its_own_name() {
+    let (_sandbox, mine, _) = shop();
+    let agent = Session::of("codex", &mine, "inner");
+    agent.shell("export CLAUDE_CODE_SESSION_ID=outer; elbow lock cart.py:tax");
+    assert_eq!(agent.edit("cart.py", "0.2", "0.3"), Ok(String::new()));
+}
+
+#[test]
+fn locks_end_with_the_sub_agent_or_the_session_but_not_with_a_turn() {
+    let (_sandbox, mine, _) = shop();
+    let (agent, child) = (Session::claude(&mine, "s"), Session::claude(&mine, "s").sub_agent("child"));
+    agent.shell("elbow lock cart.py:tax");
+    child.shell("elbow lock cart.py:Cart");
+    agent.fire("Stop", json!({}));
+    agent.fire("SubagentStop", json!({}));
+    assert_eq!(holders(&mine).len(), 2);
+    child.fire("SubagentStop", json!({}));
+    assert_eq!(holders(&mine), [agent.name()]);
+    agent.fire("SessionEnd", json!({}));
+    assert!(holders(&mine).is_empty());
+}
