@@ -43,8 +43,11 @@ pub enum Publish {
 
 impl Default for Settings {
     fn default() -> Self {
-        let releases =
-            ["release/*", "release-*", "releases/*", "stable", "stable/*", "*-stable", "{,v}[0-9]*.x"];
+        #[rustfmt::skip]
+        let releases = [
+            "release/*", "release-*", "releases/*", "stable", "stable/*", "*-{stable,maintenance}", "{,v}[0-9]*.x",
+            "v{[0-9],[0-9][0-9]}{,-main,-master}", "{,v}{[0-9],[0-9][0-9]}.{[0-9],[0-9][0-9]}",
+        ];
         Self {
             trunk: None,
             release_branches: Patterns::trusted(&releases),
@@ -130,7 +133,7 @@ mod tests {
     #[test]
     fn usual_release_branches_are_known() {
         let releases = Settings::default().release_branches;
-        assert!(["2.4.x", "v3.x", "release/1.0"].iter().all(|name| releases.matches(name)));
+        assert!(["2.4.x", "v3.x", "release/1.0", "v4", "3.12"].iter().all(|name| releases.matches(name)));
         assert!(!releases.matches("fix/leak"));
     }
 }
