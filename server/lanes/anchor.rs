@@ -10,6 +10,7 @@ use super::ancestry::Ancestry;
 use super::cache::fingerprint;
 use super::merge::replay;
 use super::objects::{Commit, Id, Objects};
+use super::side::is_conversion;
 use super::{Lane, Location, Survey, Text};
 use crate::model::{RepoPath, Result};
 
@@ -27,6 +28,7 @@ const FORMER_TIPS: usize = 200;
 pub(super) struct Shared {
     pub text: Option<Text>,
     pub moved_to: Option<RepoPath>,
+    pub is_converted: bool,
 }
 
 impl Survey {
@@ -42,9 +44,13 @@ impl Survey {
         if !trace.has_work() {
             return Ok(None);
         }
-        let text =
-            replay(objects.text_of(trace.start)?.as_ref(), objects.text_of(trace.tip)?.as_ref(), start);
-        Ok(Some(Shared { text, moved_to: trace.moved_to.clone() }))
+        let (before, after) = (objects.text_of(trace.start)?, objects.text_of(trace.tip)?);
+        let (before, after) = (before.as_ref(), after.as_ref());
+        Ok(Some(Shared {
+            text: replay(before, after, start),
+            is_converted: is_conversion(before, after),
+            moved_to: trace.moved_to.clone(),
+        }))
     }
 
     pub(super) fn anchor(&self, mine: &Lane, theirs: &Lane) -> Result<Option<Anchor>> {

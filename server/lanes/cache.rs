@@ -1,10 +1,10 @@
 //! Results kept on disk between processes. Any of them may vanish or be damaged at any moment.
 
 use std::collections::HashMap;
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use std::{fs, mem};
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -155,7 +155,11 @@ impl<V: Clone + Serialize + DeserializeOwned> Table<V> {
     }
 
     pub fn save(&self) {
-        if mem::take(&mut *self.unsaved_work.lock()) > WORTH_SAVING {
+        // A large table is written again only for more new work, or filling it would cost its size squared.
+        let worth_saving = WORTH_SAVING + Duration::from_micros(self.rows.lock().len() as u64);
+        let mut unsaved_work = self.unsaved_work.lock();
+        if *unsaved_work > worth_saving {
+            *unsaved_work = Duration::ZERO;
             self.cache.put(self.kind, &self.key, &*self.rows.lock());
         }
     }

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::cache::fingerprint;
 use super::course::Course;
 use super::memo::spread;
 use super::objects::{Differences, Id};
@@ -32,7 +31,7 @@ impl Survey {
             if lane.kind == LaneKind::Trunk {
                 return Ok(self.lacking(&self.me, lane)?.into_keys().collect());
             }
-            let mut paths = self.committed_paths(&lane.course)?;
+            let mut paths = Arc::unwrap_or_clone(self.committed_paths(&lane.course)?);
             if let Some(location) = lane.files() {
                 let mut touched = BTreeSet::clone(&*self.status(lane)?);
                 touched.extend(Drafts::paths(location));
@@ -103,29 +102,25 @@ impl Survey {
         spread(&self.changed_paths(of)?, change).into_iter().filter_map(Result::transpose).collect()
     }
 
-    pub(super) fn committed_paths(&self, course: &Course) -> Result<BTreeSet<RepoPath>> {
+    pub(super) fn committed_paths(&self, course: &Course) -> Result<Arc<BTreeSet<RepoPath>>> {
         if !course.is_ahead {
-            return Ok(BTreeSet::new());
+            return Ok(Arc::default());
         }
-        let key = fingerprint(&(self.roster.courses.epoch, course.key())).to_le_bytes();
-        if let Some(paths) = self.store.cache.get("paths", &key) {
-            return Ok(paths);
-        }
-        let differences = self.store.objects.differences(course.fork(), course.tip())?;
-        let mut paths: BTreeSet<_> = differences.keys().cloned().collect();
-        for path in differences.keys() {
-            // In a partial clone, work that cannot be read cannot be shown to have landed.
-            if let Ok(trace) = self.trace(course, path)
-                && !trace.has_work()
-            {
-                paths.remove(path);
-                if let Some(new) = &trace.moved_to {
-                    paths.remove(new);
+        self.roster.paths(&self.store.cache).get_or(course.key(), || {
+            let differences = self.store.objects.differences(course.fork(), course.tip())?;
+            let mut paths: BTreeSet<_> = differences.keys().cloned().collect();
+            for path in differences.keys() {
+                // In a partial clone, work that cannot be read cannot be shown to have landed.
+                if let Ok(trace) = self.trace(course, path)
+                    && !trace.has_work()
+                {
+                    for name in trace.moved_to.iter().chain([path]) {
+                        paths.remove(name);
+                    }
                 }
             }
-        }
-        self.store.cache.put("paths", &key, &paths);
-        Ok(paths)
+            Ok(paths.into())
+        })
     }
 
     /// What a trunk has that a lane has not, apart from the lane's own work that has landed.

@@ -28,6 +28,7 @@ mod status;
 mod survey;
 mod text;
 mod trace;
+mod traffic;
 mod view;
 mod work;
 mod worktree;

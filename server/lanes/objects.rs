@@ -122,7 +122,7 @@ impl Objects {
         self.texts.get_or(id, || {
             let header = self.with_git(|git| git.objects.try_header(&id.to_git()));
             if header.ok().flatten().is_some_and(|header| header.size > limits::FILE_BYTES_MAX as u64) {
-                return Ok(Text::stand_in(id));
+                return Ok(Text::oversized(id));
             }
             let bytes = self.read(id)?;
             if is_opaque(&bytes) { Ok(Text::stand_in(id)) } else { Text::new(bytes) }

@@ -46,7 +46,7 @@ pub enum State {
 pub(super) struct Rules {
     pub driver: Driver,
     pub is_new: bool,
-    pub names: Names,
+    pub reshaping: Reshaping,
     /// My side, where git does not store what my editor shows.
     pub my_stand_in: Option<Text>,
     /// The base that git would use, when it cannot know that work in my lane has landed.
@@ -57,10 +57,14 @@ pub(super) struct Rules {
     pub echoes: HashSet<u32>,
 }
 
+/// What each side did to the file as a whole.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Names {
+pub(super) struct Reshaping {
     pub i_renamed: bool,
     pub they_renamed: bool,
+    /// Every line end, from CRLF to LF or back.
+    pub i_converted: bool,
+    pub they_converted: bool,
     /// A conflict whatever the file holds.
     pub clash: Option<ConflictKind>,
 }
@@ -118,20 +122,29 @@ impl Rival {
             theirs: self.hunks.clone(),
         };
         let my_first = my_hunks.first().map_or(0..0, |hunk| hunk.after.clone());
-        let i_changed = !my_hunks.is_empty();
-        match (mine, &self.theirs, rules.names.clash) {
+        let i_changed = !my_hunks.is_empty() || rules.reshaping.i_converted;
+        let they_changed = !self.hunks.is_empty() || rules.reshaping.they_converted;
+        match (mine, &self.theirs, rules.reshaping.clash) {
             (Some(_), _, Some(kind)) => whole(0..0, kind),
             (None, None, _) => Comparison::default(),
-            (None, Some(_), _) if !rules.is_new && (rules.names.they_renamed || !self.hunks.is_empty()) => {
+            (None, Some(_), _) if !rules.is_new && (rules.reshaping.they_renamed || they_changed) => {
                 whole(0..0, ConflictKind::DeletedByMe)
             }
-            (Some(_), None, _) if i_changed || rules.names.i_renamed => {
+            (Some(_), None, _) if i_changed || rules.reshaping.i_renamed => {
                 whole(my_first, ConflictKind::DeletedByThem)
             }
             (Some(mine), Some(theirs), _)
-                if rules.driver == Driver::Whole && i_changed && !self.hunks.is_empty() && mine != theirs =>
+                if rules.driver == Driver::Whole && i_changed && they_changed && mine != theirs =>
             {
                 whole(my_first, ConflictKind::Binary)
+            }
+            (Some(_), Some(_), _)
+                if rules.driver == Driver::Lines
+                    && i_changed
+                    && they_changed
+                    && rules.reshaping.i_converted != rules.reshaping.they_converted =>
+            {
+                whole(my_first, ConflictKind::Lines)
             }
             (Some(mine), Some(theirs), _) => self.compare_lines(mine, my_hunks, theirs),
             _ => Comparison { theirs: self.hunks.clone(), ..Comparison::default() },

@@ -1,11 +1,10 @@
 //! Turns worktrees and branches into lanes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::ancestry::Ancestry;
 use super::anchor::{Anchor, once_in};
 use super::cache::{Table, fingerprint};
 use super::checkout::{Checkout, Operation};
@@ -14,8 +13,9 @@ use super::memo::spread;
 use super::objects::Id;
 use super::refs::{Branch, Refs};
 use super::repository::Store;
+use super::traffic::Traffic;
 use super::{Cache, Location};
-use crate::model::{Result, Time, limits};
+use crate::model::{RepoPath, Result, Time, limits};
 
 #[derive(Clone, Debug)]
 pub struct Lane {
@@ -62,7 +62,11 @@ pub(super) struct Roster {
     pub lanes: Vec<Arc<Lane>>,
     pub troubles: Vec<Trouble>,
     pub courses: Arc<Courses>,
+    /// One course for each commit that a lane forks from, oldest first.
+    pub forks: Vec<Arc<Course>>,
+    pub traffic: OnceLock<Traffic>,
     anchors: OnceLock<Table<Option<Anchor>>>,
+    paths: OnceLock<Table<Arc<BTreeSet<RepoPath>>>>,
 }
 
 /// What a roster is made from.
@@ -104,7 +108,12 @@ impl Roster {
         self.anchors.get_or_init(|| Table::load(cache, "anchors", self.courses.epoch))
     }
 
+    pub fn paths(&self, cache: &Cache) -> &Table<Arc<BTreeSet<RepoPath>>> {
+        self.paths.get_or_init(|| Table::load(cache, "paths", self.courses.epoch))
+    }
+
     pub fn save(&self) {
+        self.paths.get().inspect(|paths| paths.save());
         self.courses.save();
         self.anchors.get().inspect(|anchors| anchors.save());
     }
@@ -119,7 +128,7 @@ impl Muster<'_> {
     ) -> Result<Roster> {
         let me = Arc::new(self.worktree_lane(mine, true)?);
         let mut troubles: Vec<_> =
-            self.refs.unreadable.iter().map(|error| Trouble::new("", error, true)).collect();
+            self.refs.unreadable.iter().map(|error| Trouble::new("refs", error, false)).collect();
         let mut keep = |name: &str, lane: Result<Option<Lane>>| {
             lane.unwrap_or_else(|error| {
                 troubles.push(Trouble::new(name, error, true));
@@ -141,19 +150,13 @@ impl Muster<'_> {
             self.recent_lane(branch)
         });
         // A worktree, its branch and the branches of that name on remotes are one lane, as far as one holds the other.
-        let mut by_name: HashMap<&str, usize> = HashMap::new();
-        for (index, lane) in
-            lanes.clone().iter().enumerate().filter(|(_, lane)| lane.kind == LaneKind::Worktree)
-        {
-            let name = [mine]
-                .into_iter()
-                .chain(others)
-                .find(|checkout| lane.worktree.as_ref() == Some(&checkout.location));
-            by_name.extend(name.and_then(|checkout| checkout.branch.as_deref()).map(|name| (name, index)));
+        let mut by_name: HashMap<String, usize> = HashMap::new();
+        for (index, lane) in lanes.iter().enumerate().filter(|(_, lane)| lane.kind == LaneKind::Worktree) {
+            by_name.extend(lane.branch.is_some().then(|| (lane.name.clone(), index)));
         }
         for (branch, lane) in branches.iter().zip(found) {
             let Some(lane) = keep(&branch.short_name(), lane) else { continue };
-            let namesake = *by_name.entry(&branch.name).or_insert(lanes.len());
+            let namesake = *by_name.entry(branch.name.clone()).or_insert(lanes.len());
             match lanes.get(namesake) {
                 Some(known) if self.supersedes(known, &lane)? => {}
                 Some(known) if known.worktree.is_none() && self.supersedes(&lane, known)? => {
@@ -166,8 +169,21 @@ impl Muster<'_> {
             others.iter().chain([mine]).filter_map(|checkout| midway(checkout, std::ptr::eq(checkout, mine))),
         );
         troubles.extend(lanes.iter().filter_map(|lane| self.apart(lane, &me)));
+        // A branch with a history of its own, such as `gh-pages`, is a lane only beside a worktree of that history.
+        let grounds: Vec<_> = lanes
+            .iter()
+            .filter(|lane| lane.kind != LaneKind::Branch)
+            .map(|lane| lane.course.ground)
+            .collect();
+        lanes.retain(|lane| {
+            matches!(lane.course.ground, Ground::Trunk(..)) || grounds.contains(&lane.course.ground)
+        });
+        let forks: HashMap<_, _> = lanes.iter().map(|lane| (lane.course.fork(), &lane.course)).collect();
+        let mut forks: Vec<_> = forks.into_values().cloned().collect();
+        forks.sort_by_key(|course| (course.forked_at, course.fork()));
         self.courses.save();
-        Ok(Roster { me, lanes, troubles, courses: self.courses, anchors: OnceLock::new() })
+        let (traffic, anchors, paths) = Default::default();
+        Ok(Roster { me, lanes, troubles, courses: self.courses, forks, traffic, anchors, paths })
     }
 
     /// Local branches first. Those that are a trunk or are checked out are `taken`.
@@ -180,8 +196,7 @@ impl Muster<'_> {
                 tip,
             })
         });
-        let taken: std::collections::HashSet<_> =
-            taken.iter().filter_map(|lane| lane.branch.as_deref()).collect();
+        let taken: HashSet<_> = taken.iter().filter_map(|lane| lane.branch.as_deref()).collect();
         all.filter(|branch| !taken.contains(branch.full_name().as_str())).collect()
     }
 
@@ -190,11 +205,7 @@ impl Muster<'_> {
         let Some(tip) = other.course.tip().filter(|&tip| Some(tip) != lane.course.tip()) else {
             return Ok(true);
         };
-        let mut held = match lane.kind {
-            LaneKind::Trunk => Ancestry::of(lane.course.tip()),
-            _ => once_in(objects, &self.store.location, lane),
-        };
-        held.holds(objects, &*objects.commit(tip)?)
+        once_in(objects, &self.store.location, lane).holds(objects, &*objects.commit(tip)?)
     }
 
     fn recent_lane(&self, branch: &Branch) -> Result<Option<Lane>> {
@@ -225,7 +236,7 @@ impl Muster<'_> {
             if has_files { checkout.detached_at.or(branch_tip) } else { branch_tip.or(checkout.detached_at) };
         let merging = if let Some(Operation::Merge(other)) = checkout.operation { Some(other) } else { None };
         let tips: Vec<_> = tip.into_iter().chain(merging).collect();
-        let lane = self.lane(name.clone(), &name, &tips)?;
+        let lane = self.lane(name.clone(), checkout.branch.as_deref().unwrap_or_default(), &tips)?;
         let owner = self.store.user_at(&checkout.location);
         Ok(Lane {
             kind: LaneKind::Worktree,
@@ -271,19 +282,24 @@ impl Muster<'_> {
 
     fn apart(&self, lane: &Lane, me: &Lane) -> Option<Trouble> {
         let trunk = self.trunks.first()?.short_name();
-        let message = match lane.course.ground {
+        let (message, is_cut_off) = match lane.course.ground {
             Ground::Trunk(..) => return None,
-            Ground::Unborn => format!("has no commit yet, so it is not compared with {trunk}"),
-            Ground::Apart(_) if self.is_shallow => {
+            Ground::Unborn => (format!("has no commit yet, so it is not compared with {trunk}"), false),
+            Ground::Apart(_) if self.is_shallow => (
                 format!(
                     "does not meet {trunk} in this shallow clone; `git fetch --unshallow` brings the rest"
-                )
+                ),
+                true,
+            ),
+            Ground::Apart(oldest)
+                if self.store.objects.commit(oldest).is_ok_and(|oldest| oldest.parents.is_empty()) =>
+            {
+                (format!("shares no history with {trunk}, so it is not compared"), false)
             }
             Ground::Apart(_) => {
-                format!("shares none of its last {} commits with {trunk}", limits::LANE_COMMITS_MAX)
+                (format!("is more than {} commits from {trunk}", limits::LANE_COMMITS_MAX), true)
             }
         };
-        let is_cut_off = matches!(lane.course.ground, Ground::Apart(oldest) if self.store.objects.commit(oldest).is_ok_and(|oldest| !oldest.parents.is_empty()));
         let concerns_me = lane.is(me) || (self.is_shallow && !lane.is_comparable_to(me));
         Some(Trouble::new(&lane.name, message, is_cut_off && concerns_me))
     }

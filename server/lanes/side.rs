@@ -19,6 +19,8 @@ pub(super) struct Side {
     /// The file's name now.
     pub path: RepoPath,
     pub is_renamed: bool,
+    /// Whether its commits change every line end, which no text shows.
+    pub is_converted: bool,
     pub now: Current,
 }
 
@@ -39,6 +41,13 @@ pub(super) struct Sighting {
     good_until: Instant,
 }
 
+pub(super) fn is_conversion(before: Option<&Text>, after: Option<&Text>) -> bool {
+    let ending = |text: Option<&Text>| {
+        text.filter(|text| !text.stands_in() && text.bytes().contains(&b'\n')).map(Text::was_crlf)
+    };
+    ending(before).zip(ending(after)).is_some_and(|(before, after)| before != after)
+}
+
 impl Current {
     pub fn committed(text: Option<Text>) -> Self {
         Self { text, state: State::Committed, changed_at: None }
@@ -47,7 +56,12 @@ impl Current {
 
 impl Side {
     pub fn has_work(&self) -> bool {
-        self.is_renamed || self.start != self.now.text
+        self.is_renamed || self.is_converted || self.start != self.now.text
+    }
+
+    /// Whether own work gave the repository this name.
+    pub fn has_new_name(&self) -> bool {
+        self.now.text.is_some() && (self.start.is_none() || self.is_renamed)
     }
 }
 
@@ -67,13 +81,9 @@ impl Survey {
         if now.text.is_none() {
             path = start_path.clone();
         }
-        Ok(Side {
-            start: self.store.objects.text_of(trace.start)?,
-            is_renamed: path != *start_path,
-            path,
-            now,
-            trace,
-        })
+        let (start, tip) = (self.store.objects.text_of(trace.start)?, self.store.objects.text_of(trace.tip)?);
+        let is_converted = is_conversion(start.as_ref(), tip.as_ref());
+        Ok(Side { start, is_converted, is_renamed: path != *start_path, path, now, trace })
     }
 
     pub(super) fn trace(&self, course: &Course, path: &RepoPath) -> Result<Arc<Trace>> {

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+use super::cache::fingerprint;
 use super::renames::Renames;
 use super::repository::Store;
 use super::roster::Roster;
@@ -21,6 +22,12 @@ pub struct Survey {
     pub(super) store: Arc<Store>,
     pub(super) roster: Arc<Roster>,
     listings: Mutex<HashMap<u128, Arc<Listings>>>,
+}
+
+impl Drop for Survey {
+    fn drop(&mut self) {
+        self.roster.save();
+    }
 }
 
 /// What takes a look at a whole lane, and so is done once in a survey.
@@ -81,7 +88,7 @@ impl Survey {
     /// Stays the same while the own work of a lane with no worktree does, as `seen_from` sees it.
     pub fn history_key(&self, lane: &Lane, seen_from: &Lane) -> Option<u128> {
         let history = (self.roster.courses.epoch, lane.kind as u8, lane.course.key(), seen_from.course.key());
-        lane.worktree.is_none().then(|| super::cache::fingerprint(&history))
+        lane.worktree.is_none().then(|| fingerprint(&history))
     }
 
     pub(super) fn listings(&self, lane: &Lane) -> Arc<Listings> {

@@ -21,6 +21,7 @@ struct Inner {
     /// What `bytes` is made from if someone asks; most texts of other lanes are never read.
     source: Option<(Text, Arc<Patch>)>,
     stands_in: bool,
+    was_crlf: bool,
     /// Where each line starts, and then where the last one ends.
     starts: OnceLock<Vec<u32>>,
     hash: OnceLock<u128>,
@@ -28,6 +29,8 @@ struct Inner {
 
 /// Git looks this far for a NUL to call a file binary.
 const BINARY_PROBE: usize = 8_000;
+
+const OVERSIZED: &str = "(too large: ";
 
 impl Text {
     pub fn new(mut bytes: Vec<u8>) -> Result<Self> {
@@ -40,11 +43,14 @@ impl Text {
         if bytes.starts_with("\u{feff}".as_bytes()) {
             bytes.drain(..3);
         }
-        if bytes.find_byte(b'\r').is_some() {
+        let mut was_crlf = false;
+        if bytes.find("\r\n").is_some() {
+            let length = bytes.len();
             bytes = bytes.replace("\r\n", "\n");
+            was_crlf = length - bytes.len() == memchr::memchr_iter(b'\n', &bytes).count();
         }
         collapse_idents(&mut bytes);
-        Ok(Self::normal(bytes))
+        Ok(Self(Arc::new(Inner { bytes: bytes.into(), was_crlf, ..Inner::default() })))
     }
 
     /// An editor's text. Lines that the editor only decoded, or only gave or denied the final
@@ -107,8 +113,24 @@ impl Text {
 
     /// One line in place of content that git merges as a whole, so that two changes to it conflict.
     pub(super) fn stand_in(identity: impl Display) -> Self {
-        let bytes = format!("(not text: {identity})\n").into_bytes().into();
-        Self(Arc::new(Inner { bytes, stands_in: true, ..Inner::default() }))
+        Self::standing_in(format!("(binary: {identity})\n"))
+    }
+
+    pub(super) fn oversized(identity: impl Display) -> Self {
+        Self::standing_in(format!("{OVERSIZED}{identity})\n"))
+    }
+
+    fn standing_in(line: String) -> Self {
+        Self(Arc::new(Inner { bytes: line.into_bytes().into(), stands_in: true, ..Inner::default() }))
+    }
+
+    pub(super) fn is_oversized(&self) -> bool {
+        self.stands_in() && self.bytes().starts_with(OVERSIZED.as_bytes())
+    }
+
+    /// Whether every line ended in CRLF.
+    pub(super) fn was_crlf(&self) -> bool {
+        self.0.was_crlf
     }
 
     /// Whether this is one line that names a binary or oversized file instead of holding it.

@@ -8,6 +8,8 @@ use super::cache::{Table, fingerprint};
 use super::memo::spread;
 use super::rival::{Driver, Rules};
 use super::side::Current;
+use super::text::too_large;
+use super::traffic::Traffic;
 use super::work::{Viewer, Work};
 use super::{Drafts, Lane, LaneKind, Rival, State, Survey, Text, Trouble, diff};
 use crate::model::{RepoPath, Result, Time};
@@ -56,8 +58,8 @@ impl Survey {
         let works =
             self.store.works.get_or(key, || Ok(Table::load(&self.store.cache, "works", key).into()))?;
         let viewer = Viewer::new(self, lane, origin, mine, drafts);
-        let others: Vec<_> =
-            self.lanes.iter().filter(|other| other.is_comparable_to(lane) && !other.is(lane)).collect();
+        let mut others = viewer.candidates();
+        others.retain(|other| other.is_comparable_to(lane) && !other.is(lane));
         for (other, rival) in others
             .iter()
             .zip(spread(&others, |other| viewer.rival(other, &works).map(|rival| rival.map(Box::new))))
@@ -79,6 +81,18 @@ impl Survey {
 }
 
 impl Viewer<'_> {
+    /// Whoever has listed a lane's changed paths is about to look at many files.
+    fn candidates(&self) -> Vec<&Arc<Lane>> {
+        let survey = self.survey;
+        let is_one_of_many = survey.listings(self.lane).changed_paths.get().is_some();
+        let Some(Ok(names)) = is_one_of_many.then(|| self.known_names()) else {
+            return survey.lanes.iter().collect();
+        };
+        let new = Some(&self.mine.path).filter(|_| self.mine.has_new_name());
+        let near = survey.roster.traffic.get_or_init(|| Traffic::of(survey)).lanes_near(names.iter(), new);
+        near.into_iter().map(|index| &survey.lanes[index]).collect()
+    }
+
     fn rival(&self, other: &Arc<Lane>, works: &Works) -> Result<Option<Rival>> {
         let mut facts = other.course.key();
         let (mut now, mut since, mut side) = (Current::committed(None), None, None);
@@ -113,12 +127,15 @@ impl Viewer<'_> {
         let start = mine.start.clone().unwrap_or_default();
         let base = work.base.as_ref().map(|patch| Text::patched(&start, patch)).unwrap_or_default();
         let theirs = work.theirs.as_ref().map(|patch| Text::patched(&base, patch));
-        let is_whole =
-            [Some(&base), theirs.as_ref(), mine.now.text.as_ref()].into_iter().flatten().any(Text::stands_in);
+        let texts = || [Some(&base), theirs.as_ref(), mine.now.text.as_ref()].into_iter().flatten();
+        if mine.has_work() && texts().any(Text::is_oversized) {
+            return Err(too_large());
+        }
+        let is_whole = texts().any(Text::stands_in);
         let mut rules = Rules {
             driver: if is_whole { Driver::Whole } else { survey.store.attributes(&mine.path).driver },
             is_new: work.base.is_none(),
-            names: work.names,
+            reshaping: work.reshaping,
             my_stand_in: mine.now.text.clone().filter(Text::stands_in),
             ..Rules::default()
         };
@@ -159,9 +176,9 @@ fn report_once(mut rivals: Vec<Rival>) -> Vec<Rival> {
     let mut kept: Vec<Rival> = Vec::with_capacity(rivals.len());
     let mut reporters = HashMap::new();
     for mut rival in rivals {
-        let file = (rival.base.hash(), rival.theirs.is_some(), rival.rules.names.clash);
+        let file = (rival.base.hash(), rival.theirs.is_some(), rival.rules.reshaping.clash);
         let hunks = rival.hunks.iter().map(|hunk| (Some((hunk.before.clone(), hunk.hash)), None));
-        let name = (rival.rules.names.they_renamed || rival.hunks.is_empty())
+        let name = (rival.rules.reshaping.they_renamed || rival.hunks.is_empty())
             .then(|| (None, Some(rival.path.clone())));
         let (mut first, mut is_all_echoes) = (None, true);
         for (hunk, name) in hunks.chain(name) {

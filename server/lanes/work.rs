@@ -9,8 +9,8 @@ use super::merge::{regions, replay, splice};
 use super::objects::{Credit, Entry};
 use super::patch::Patch;
 use super::renames::old_name;
-use super::rival::Names;
-use super::side::Side;
+use super::rival::Reshaping;
+use super::side::{Side, is_conversion};
 use super::{ConflictKind, Draft, Lane, LaneKind, Survey, Text, diff};
 use crate::model::words::shell_word;
 use crate::model::{RepoPath, Result, Time};
@@ -23,7 +23,7 @@ pub(super) struct Work {
     pub base: Option<Arc<Patch>>,
     /// From there to their file. `None` if they deleted it.
     pub theirs: Option<Arc<Patch>>,
-    pub names: Names,
+    pub reshaping: Reshaping,
     /// Their last own commit that changed the file, and when the first did.
     pub last: Option<(Credit, Time)>,
     pub advice: Option<String>,
@@ -70,7 +70,13 @@ impl<'a> Viewer<'a> {
             return Ok(None);
         }
         let text = replay(theirs.start.as_ref(), theirs.now.text.as_ref(), mine.start.as_ref());
-        let mut names = Names { i_renamed: mine.is_renamed, they_renamed: theirs.is_renamed, clash: None };
+        let mut reshaping = Reshaping {
+            i_renamed: mine.is_renamed,
+            they_renamed: theirs.is_renamed,
+            i_converted: mine.is_converted,
+            they_converted: theirs.is_converted,
+            clash: None,
+        };
         let (mut base, mut advice) = (mine.start.clone(), None);
         if let Some(anchor) = survey.anchor(self.lane, other)?
             && let Some(shared) = survey.shared(
@@ -80,19 +86,22 @@ impl<'a> Viewer<'a> {
             )?
         {
             base = if anchor.in_theirs { shared.text } else { still_in(base, shared.text, text.as_ref()) };
+            if shared.is_converted {
+                (reshaping.i_converted, reshaping.they_converted) = (false, false);
+            }
             if let Some(name) = shared.moved_to {
-                (names.i_renamed, names.they_renamed) = (mine.path != name, theirs.path != name);
+                (reshaping.i_renamed, reshaping.they_renamed) = (mine.path != name, theirs.path != name);
             }
             advice = (!anchor.in_theirs)
                 .then(|| format!("git rebase --onto {} {}", shell_word(&other.name), anchor.commit));
         }
-        if (text == base && !names.they_renamed) || !theirs.has_work() {
+        if (text == base && !reshaping.they_renamed && !reshaping.they_converted) || !theirs.has_work() {
             return self.clash_of_names(other);
         }
         Ok(Some(Work {
             last: theirs.trace.last.clone(),
             advice,
-            ..self.work(&theirs.path, base, text, names)
+            ..self.work(&theirs.path, base, text, reshaping)
         }))
     }
 
@@ -107,8 +116,18 @@ impl<'a> Viewer<'a> {
             if store.objects.blob(Some(tip), start_path)?.is_none() { self.newer_name()? } else { None };
         let path = newer_name.as_ref().unwrap_or(start_path);
         let text = store.objects.text_of(store.objects.blob(Some(tip), path)?)?;
-        let names = Names { i_renamed: mine.is_renamed, they_renamed: path != start_path, clash: None };
-        if text == mine.start && !names.they_renamed && mine.trace.landed.is_none() {
+        let reshaping = Reshaping {
+            i_renamed: mine.is_renamed,
+            they_renamed: path != start_path,
+            i_converted: mine.is_converted,
+            they_converted: is_conversion(mine.start.as_ref(), text.as_ref()),
+            clash: None,
+        };
+        if text == mine.start
+            && !reshaping.they_renamed
+            && !reshaping.they_converted
+            && mine.trace.landed.is_none()
+        {
             return self.clash_of_names(trunk);
         }
         let last = store.last_change(tip, path)?;
@@ -122,50 +141,71 @@ impl<'a> Viewer<'a> {
         Ok(Some(Work {
             last: Some((last.clone(), last.at)),
             advice,
-            ..self.work(path, mine.start.clone(), text, names)
+            ..self.work(path, mine.start.clone(), text, reshaping)
         }))
     }
 
-    fn work(&self, path: &RepoPath, base: Option<Text>, theirs: Option<Text>, mut names: Names) -> Work {
-        if names.i_renamed && names.they_renamed && self.mine.path != *path {
-            names.clash = Some(ConflictKind::RenamedApart);
+    fn work(
+        &self,
+        path: &RepoPath,
+        base: Option<Text>,
+        theirs: Option<Text>,
+        mut reshaping: Reshaping,
+    ) -> Work {
+        if reshaping.i_renamed && reshaping.they_renamed && self.mine.path != *path {
+            reshaping.clash = Some(ConflictKind::RenamedApart);
         }
         let from =
             |before: &Option<Text>, after: &Text| Patch::between(&before.clone().unwrap_or_default(), after);
         let theirs = theirs.map(|theirs| from(&base, &theirs));
         let base = base.map(|base| from(&self.mine.start, &base));
-        Work { path: path.clone(), base, theirs, names, last: None, advice: None }
+        Work { path: path.clone(), base, theirs, reshaping, last: None, advice: None }
     }
 
     /// The trunk may have renamed the file between our forks.
     fn name_at_fork_of(&self, other: &Lane) -> Result<RepoPath> {
-        let (store, my_course) = (&self.survey.store, &self.lane.course);
-        let has = |lane: &Lane, name: &RepoPath| {
-            store.objects.blob(lane.course.fork(), name).map(|blob| blob.is_some())
-        };
-        if self.mine.trace.fork.is_none()
-            || other.course.fork() == my_course.fork()
-            || has(other, &self.origin)?
-        {
-            return Ok(self.origin.clone());
-        }
-        let older_name = self.older_name.get_or_init(|| {
-            let is_older = |lane: &&Arc<Lane>| {
-                lane.is_comparable_to(self.lane) && lane.course.forked_at <= my_course.forked_at
-            };
-            let lacking =
-                self.survey.lanes.iter().filter(is_older).filter(|lane| has(lane, &self.origin) == Ok(false));
-            let nearest = lacking.max_by_key(|lane| lane.course.forked_at);
-            let renames =
-                nearest.map(|lane| store.renames(lane.course.fork(), my_course.fork())).transpose()?;
-            Ok(renames.and_then(|renames| old_name(&renames, &self.origin).cloned()))
-        });
-        for name in [self.newer_name()?, older_name.clone()?].into_iter().flatten() {
-            if has(other, &name)? {
-                return Ok(name);
+        let fork = other.course.fork();
+        let has = |name: &RepoPath| self.survey.store.objects.blob(fork, name).map(|blob| blob.is_some());
+        if self.mine.trace.fork.is_some() && fork != self.lane.course.fork() && !has(&self.origin)? {
+            for name in [self.newer_name()?, self.older_name()?].into_iter().flatten() {
+                if has(&name)? {
+                    return Ok(name);
+                }
             }
         }
         Ok(self.origin.clone())
+    }
+
+    /// Every name under which another lane may have worked on the file.
+    pub fn known_names(&self) -> Result<Vec<RepoPath>> {
+        let own = [self.origin.clone(), self.mine.path.clone()];
+        Ok(own.into_iter().chain(self.older_name()?).chain(self.newer_name()?).collect())
+    }
+
+    fn older_name(&self) -> Result<Option<RepoPath>> {
+        let (store, course) = (&self.survey.store, &self.lane.course);
+        let find = || {
+            let forks = self
+                .survey
+                .roster
+                .forks
+                .iter()
+                .filter(|other| other.ground == course.ground && other.forked_at <= course.forked_at);
+            // Forks of one second are in no order, so one that has the file ends the search only for later ones.
+            let (mut nearest, mut had_since) = (None, None);
+            for other in forks.filter(|_| self.mine.trace.fork.is_some()) {
+                if had_since.is_some_and(|since| since < other.forked_at) {
+                    break;
+                }
+                match store.objects.blob(other.fork(), &self.origin)? {
+                    Some(_) => had_since = Some(other.forked_at),
+                    None => nearest = other.fork(),
+                }
+            }
+            let renames = nearest.map(|fork| store.renames(Some(fork), course.fork())).transpose()?;
+            Ok(renames.and_then(|renames| old_name(&renames, &self.origin).cloned()))
+        };
+        self.older_name.get_or_init(find).clone()
     }
 
     fn newer_name(&self) -> Result<Option<RepoPath>> {
@@ -185,7 +225,7 @@ impl<'a> Viewer<'a> {
     /// A name that I introduce can conflict with a lane that has no work in the file itself.
     pub fn clash_of_names(&self, other: &Lane) -> Result<Option<Work>> {
         let (survey, mine) = (self.survey, &self.mine);
-        if mine.now.text.is_none() || (mine.start.is_some() && !mine.is_renamed) {
+        if !mine.has_new_name() {
             return Ok(None);
         }
         let before =
@@ -219,11 +259,12 @@ impl<'a> Viewer<'a> {
                 (_, None, None) => continue,
                 _ => break,
             };
-            let (names, text) =
-                (Names { clash: Some(clash), ..Names::default() }, mine.start.clone().unwrap_or_default());
-            return Ok(
-                has_work_in(&place)?.then(|| self.work(&mine.path, mine.start.clone(), Some(text), names))
+            let (reshaping, text) = (
+                Reshaping { clash: Some(clash), ..Reshaping::default() },
+                mine.start.clone().unwrap_or_default(),
             );
+            return Ok(has_work_in(&place)?
+                .then(|| self.work(&mine.path, mine.start.clone(), Some(text), reshaping)));
         }
         Ok(None)
     }

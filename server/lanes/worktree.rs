@@ -61,7 +61,7 @@ impl Store {
             Saved::Link(target) => Text::new(target)?,
             Saved::Oversized => {
                 let identity = format_args!("{} bytes saved at {}", metadata.len(), saved_at.0);
-                self.as_indexed(location, path, &metadata)?.unwrap_or_else(|| Text::stand_in(identity))
+                self.as_indexed(location, path, &metadata)?.unwrap_or_else(|| Text::oversized(identity))
             }
             Saved::File(bytes) if committed.is_some_and(|committed| committed.bytes() == bytes) => {
                 committed.cloned().unwrap_or_default()

@@ -145,7 +145,26 @@ fn a_dropped_final_newline_conflicts_with_an_appended_line() {
 }
 
 #[test]
-fn what_a_checkout_converts_is_not_a_change() {
+fn committing_other_line_ends_conflicts_with_any_edit() {
+    let (_sandbox, me, ana) = pair();
+    ana.write(FILE, WORDS.replace('\n', "\r\n"));
+    ana.commit("Convert");
+    assert_eq!(me.sees(FILE), NOTHING);
+    me.edit(FILE, "three", "3");
+    check(&me, &ana, FILE, &["ana conflicts: Lines 2..3"]);
+    assert_eq!(ana.sees(FILE), ["me conflicts: Lines 0..0"]);
+}
+
+#[test]
+fn a_huge_file_that_both_changed_is_a_trouble_and_no_verdict() {
+    let (_sandbox, me, ana) = pair();
+    ana.write(FILE, vec![b'\n'; elbow::model::limits::FILE_BYTES_MAX + 1]);
+    me.edit(FILE, "three", "3");
+    let view = me.view(FILE);
+    assert!(view.rivals.is_empty() && view.troubles[0].incomplete && view.troubles[0].message.contains("MiB"));
+}
+
+#[test] fn what_a_checkout_converts_is_not_a_change() {
     let attributes = "a.txt text eol=crlf\nid ident\nwide working-tree-encoding=UTF-16LE\n";
     let wide = |text: &str| text.chars().flat_map(|letter| [letter, '\0']).collect::<String>();
     let (_sandbox, me, ana) =
