@@ -1,0 +1,99 @@
+-- The subcommands of :Elbow.
+
+local client = require("elbow.client")
+local dialogs = require("elbow.dialogs")
+local overview = require("elbow.overview")
+
+local M = {}
+
+--- A subcommand that runs one of the server's commands at the cursor.
+---@param command string
+---@return fun(server: vim.lsp.Client, text: string)
+local function at_cursor(command)
+  return function(server, text)
+    local arguments = {} ---@type any[]
+    if server.attached_buffers[vim.api.nvim_get_current_buf()] then
+      table.insert(arguments, { uri = vim.uri_from_bufnr(0), line = vim.fn.line(".") - 1 })
+    end
+    if text ~= "" then
+      table.insert(arguments, text)
+    end
+    server:exec_cmd({ title = command, command = command, arguments = arguments })
+  end
+end
+
+---@param server vim.lsp.Client
+local function actions(server)
+  local commands = overview.actions_at_cursor()
+  if not commands then
+    return vim.lsp.buf.code_action({
+      filter = function(action)
+        return vim.startswith(vim.tbl_get(action, "command", "command") or "", "elbow.")
+      end,
+    })
+  end
+  if #commands == 0 then
+    return dialogs.notify("This row has no actions", vim.log.levels.INFO)
+  end
+  local function title(command)
+    return command.title
+  end
+  vim.ui.select(commands, { prompt = "Elbow", kind = "elbow", format_item = title }, function(command)
+    if command then
+      server:exec_cmd(command)
+    end
+  end)
+end
+
+---@type table<string, fun(server: vim.lsp.Client, text: string)>
+local subcommands = {
+  status = overview.open,
+  actions = actions,
+  diff = at_cursor("elbow.showChange"),
+  dismiss = at_cursor("elbow.dismiss"),
+  declare = at_cursor("elbow.declare"),
+  finish = at_cursor("elbow.finish"),
+  abandon = at_cursor("elbow.abandon"),
+  lock = at_cursor("elbow.lock"),
+  release = at_cursor("elbow.release"),
+  ["release-all"] = at_cursor("elbow.releaseAll"),
+  notify = at_cursor("elbow.notify"),
+  reply = at_cursor("elbow.reply"),
+  rely = at_cursor("elbow.rely"),
+  ["draft-contract"] = at_cursor("elbow.draftContract"),
+  say = at_cursor("elbow.say"),
+  ask = at_cursor("elbow.ask"),
+  answer = at_cursor("elbow.answer"),
+  inbox = at_cursor("elbow.inbox"),
+  away = at_cursor("elbow.away"),
+  observe = at_cursor("elbow.observe"),
+}
+
+---@param arguments string
+function M.run(arguments)
+  local name, text = vim.trim(arguments):match("^(%S*)%s*(.*)$")
+  if name == "restart" then
+    return client.restart()
+  end
+  local subcommand = subcommands[name == "" and "status" or name]
+  if not subcommand then
+    return dialogs.notify(("There is no command %q. See :help :Elbow"):format(name), vim.log.levels.WARN)
+  end
+  local server = client.ready()
+  if server then
+    subcommand(server, text)
+  end
+end
+
+---@param line string The command line up to the cursor.
+---@return string[]
+function M.complete(line)
+  local typed = line:match("^%A*%a+%s+(%S*)$")
+  local names = vim.tbl_filter(function(name)
+    return typed ~= nil and vim.startswith(name, typed)
+  end, { "restart", unpack(vim.tbl_keys(subcommands)) })
+  table.sort(names)
+  return names
+end
+
+return M

@@ -1,0 +1,40 @@
+-- Messages and prompts, through vim.notify and vim.ui so that the user's own versions draw them.
+
+---@class elbow.Prompt
+---@field title string
+---@field placeholder? string
+---@field choices? string[]
+
+local M = {}
+
+---@param message string
+---@param level integer
+function M.notify(message, level)
+  vim.notify("Elbow: " .. message, level)
+end
+
+---@param params lsp.ShowMessageParams
+function M.show_message(params)
+  local levels = { vim.log.levels.ERROR, vim.log.levels.WARN }
+  M.notify(params.message, levels[params.type] or vim.log.levels.INFO)
+end
+
+--- Waits for the answer, in the coroutine that Neovim gives each request from a server.
+---@param prompt elbow.Prompt
+---@return string? answer Nil when cancelled.
+function M.prompt(prompt)
+  local request = coroutine.running()
+  -- Neovim's own prompts call back before they return, so before there is anything to resume.
+  local answer = vim.schedule_wrap(function(text)
+    coroutine.resume(request, text)
+  end)
+  if prompt.choices then
+    vim.ui.select(prompt.choices, { prompt = prompt.title, kind = "elbow" }, answer)
+  else
+    local hint = prompt.placeholder and (" (%s)"):format(prompt.placeholder) or ""
+    vim.ui.input({ prompt = prompt.title .. hint .. ": " }, answer)
+  end
+  return coroutine.yield()
+end
+
+return M

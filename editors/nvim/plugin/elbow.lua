@@ -1,0 +1,34 @@
+-- Being on the runtime path is enough. The modules load when a file or a command needs them.
+
+if vim.g.loaded_elbow then
+  return
+end
+vim.g.loaded_elbow = true
+
+if vim.fn.has("nvim-0.11") == 0 then
+  vim.notify("Elbow needs Neovim 0.11 or later", vim.log.levels.WARN)
+  return
+end
+
+vim.api.nvim_create_user_command("Elbow", function(call)
+  require("elbow.commands").run(call.args)
+end, {
+  desc = "Locks, intents and other people's work",
+  nargs = "*",
+  complete = function(_, line, column)
+    return require("elbow.commands").complete(line:sub(1, column))
+  end,
+})
+
+-- Not FileType, as vim.lsp.enable() has it: a file with no type can conflict too.
+vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufWritePost" }, {
+  group = vim.api.nvim_create_augroup("elbow", {}),
+  callback = vim.schedule_wrap(function(event)
+    require("elbow.client").attach(event.buf)
+  end),
+})
+
+-- For files that were open first. Scheduled, so that a call to setup() comes before it.
+vim.schedule(function()
+  require("elbow.client").attach_all()
+end)
