@@ -1,0 +1,161 @@
+// The Neovim plugin, on the runtime path with no setup(), beside Pyright.
+
+import assert from "node:assert/strict";
+import { after, before, describe, it } from "node:test";
+import { Neovim, versions, withPlugin, withPyright } from "./support/neovim.js";
+import { cart, eventually, markup, markupAsText, Sandbox } from "./support/sandbox.js";
+
+for (const [version, program] of Object.entries(versions)) {
+  describe(`the plugin in Neovim ${version}`, () => {
+    const sandbox = new Sandbox();
+    const [me, mara] = sandbox.repository("shop", { "cart.py": cart, NOTES: "one\n" }, ["me", "mara"]);
+    let neovim;
+    const matches = (expression, pattern) => eventually(() => assert.match(neovim.lua(expression) ?? "", pattern));
+    const lacks = (expression, pattern) => eventually(() => assert.doesNotMatch(neovim.lua(expression), pattern));
+
+    before(async () => {
+      mara.edit("cart.py", "item.price", "item.net_price");
+      neovim = await Neovim.start(sandbox, program, me, `${withPlugin}\n${withPyright}`, "cart.py");
+    });
+    after(() => sandbox.close());
+
+    it("draws a lens and a sign for another worktree's change", async () => {
+      await matches("test.drawn()", /^8 LspCodeLens .*mara/m);
+      await matches("test.drawn()", /^\d+ ElbowWork/m);
+    });
+
+    it("draws the warning while still in insert mode, beside the other server's", async () => {
+      neovim.type("9GA + shipping");
+      await matches("test.drawn()", /^9 DiagnosticVirtualTextWarn .*mara/m);
+      await matches("test.drawn()", /^9 ElbowConflict/m);
+      await matches("test.diagnostics('Pyright')", /"shipping" is not defined/);
+      await matches("vim.g.elbow_status", /1 conflict/);
+      assert.equal(neovim.lua("vim.fn.mode()"), "i");
+      neovim.type("<Esc>");
+    });
+
+    it("opens their change from the lens, in a diff split that q closes", async () => {
+      neovim.type("8G<Cmd>lua vim.lsp.codelens.run()<CR>");
+      await neovim.answer("Will conflict");
+      await matches("test.text()", /item\.net_price/);
+      assert.match(neovim.lua("test.text(vim.fn.win_getid(1))"), /item\.price/);
+      assert.deepEqual(neovim.lua("{ vim.wo.diff, vim.bo.modifiable, vim.bo.filetype }"), [true, false, "python"]);
+      neovim.type("q");
+      await matches("test.text()", /shipping/);
+    });
+
+    it("does nothing when a prompt is cancelled", async () => {
+      neovim.type("12G:Elbow lock<CR>");
+      await neovim.answer(null);
+      neovim.type("6G:Elbow lock Validate items<CR>");
+      await eventually(() => assert.deepEqual(me.locks(), ["me cart.py:Cart.add"]));
+    });
+
+    it("refreshes the lens over a lock, and releases through it", async () => {
+      await matches("test.drawn()", /^5 LspCodeLens .*Release/m);
+      await matches("test.drawn()", /^5 ElbowOwnLock/m);
+      neovim.type("5G<Cmd>lua vim.lsp.codelens.run()<CR>");
+      await neovim.answer("Items are validated");
+      await lacks("test.drawn()", /Release|ElbowOwnLock/);
+      assert.deepEqual(me.locks(), []);
+      assert.match(me.log(), /Items are validated/);
+    });
+
+    it("declares an intent through vim.ui.input", async () => {
+      neovim.type("9G");
+      await neovim.act("Declare intent");
+      await neovim.answer("Charge for shipping");
+      await eventually(() => assert.match(me.log(), /Charge for shipping/));
+    });
+
+    it("keeps the status up to date in the quickfix list, whose rows lead to their place", async () => {
+      neovim.type("gg:Elbow status<CR>");
+      await matches("test.text()", /Charge for shipping/);
+      assert.equal(neovim.lua("vim.bo.buftype"), "quickfix");
+      assert.doesNotMatch(neovim.lua("test.text()"), /^ {4}cart\.py/m);
+      neovim.type(":Elbow status all<CR>");
+      await matches("test.text()", /^ {4}cart\.py/m);
+      mara.elbow("lock", "cart.py:Cart.clear", "--reason", markup);
+      await matches("test.text()", /Cart\.clear/);
+      neovim.type("/Cart.clear<CR><CR>");
+      await matches("vim.api.nvim_get_current_line()", /def clear/);
+    });
+
+    it("offers a row's actions", async () => {
+      neovim.type(":copen<CR>gg/Charge for shipping<CR>:Elbow actions<CR>");
+      await neovim.answer("Finish");
+      await neovim.answer("Shipping is charged");
+      await eventually(() => assert.match(me.log(), /Shipping is charged/));
+      neovim.type(":cclose<CR>");
+    });
+
+    it("shows other people's words as they wrote them", async () => {
+      neovim.type("12G:Elbow lock Mine<CR>");
+      await matches("test.said()", markupAsText);
+      await matches("test.drawn()", markupAsText);
+      assert.deepEqual(me.locks(), ["mara cart.py:Cart.clear"]);
+    });
+
+    it("checks a file that has no file type", async () => {
+      mara.edit("NOTES", "one", "hers");
+      neovim.type(":split NOTES<CR>ccmine<Esc>");
+      await matches("test.diagnostics('elbow')", /^1 will-conflict/);
+      assert.equal(neovim.lua("vim.bo.filetype"), "");
+      neovim.type(":quit!<CR>");
+    });
+
+    it("comes back after a crash, and after :Elbow restart", async () => {
+      const client = "vim.lsp.get_clients({ name = 'elbow' })[1].id";
+      const crash = () => neovim.lua("test.crash_elbow()");
+      for (const interrupt of [crash, () => neovim.type(":Elbow restart<CR>")]) {
+        const first = neovim.lua(client);
+        interrupt();
+        await eventually(() => assert.notEqual(neovim.lua(client), first));
+        await matches("test.drawn()", /^9 ElbowConflict/m);
+        await eventually(() =>
+          assert.equal(neovim.lua("test.diagnostics('elbow')").match(/will-conflict/g)?.length, 1),
+        );
+      }
+    });
+
+    it("completes its subcommands, and its help names each one", async () => {
+      assert.deepEqual(neovim.lua("vim.fn.getcompletion('Elbow rele', 'cmdline')"), ["release", "release-all"]);
+      neovim.type(":help elbow<CR>");
+      await matches("test.text()", /^\*elbow\.txt\*/);
+      const help = neovim.lua("test.text()");
+      for (const name of neovim.lua("vim.fn.getcompletion('Elbow ', 'cmdline')")) {
+        assert.match(help, new RegExp(`^:Elbow ${name}\\s`, "m"));
+      }
+      neovim.type(":quit<CR>");
+    });
+
+    it("shows the doctor's checks in :checkhealth", async () => {
+      const { checks } = me.elbow("doctor");
+      neovim.type(":checkhealth elbow<CR>");
+      await matches("test.text()", new RegExp(`OK Running[^]*${checks.at(-1).name}: `));
+      assert.doesNotMatch(neovim.lua("test.text()"), /ERROR/);
+    });
+
+    it("raised no Lua error", () => {
+      assert.doesNotMatch(neovim.lua("vim.fn.execute('messages') .. vim.v.errmsg"), /error|traceback|E\d+:/i);
+    });
+
+    it("draws each lens once for a user who has turned lenses on", async () => {
+      const refresh = "vim.api.nvim_create_autocmd('CursorMoved', { command = 'lua vim.lsp.codelens.refresh()' })";
+      const lenses = version === "0.11" ? refresh : "vim.lsp.codelens.enable()";
+      neovim = await Neovim.start(sandbox, program, me, `${withPlugin}\n${lenses}`, "cart.py");
+      await matches("test.drawn()", /^11 LspCodeLens/m);
+      neovim.type("j");
+      mara.elbow("lock", "cart.py:Cart.add");
+      await matches("test.drawn()", /^5 LspCodeLens/m);
+      assert.equal(neovim.lua("test.drawn()").match(/^11 LspCodeLens .*mara/gm).length, 1);
+    });
+
+    it("says so when the binary is missing", async () => {
+      const init = `${withPlugin}\nrequire("elbow").setup({ path = "~/no-such-elbow" })`;
+      neovim = await Neovim.start(sandbox, program, me, init, "cart.py");
+      await matches("test.said()", /no-such-elbow was not found/);
+      assert.equal(neovim.lua("vim.g.elbow_level"), "unchecked");
+    });
+  });
+}
