@@ -40,5 +40,3 @@
 (comment) @comment
 
 [(program) (statement_block) (class_body) (object) (array) (switch_body)] @list
-
-(ERROR "function" . (identifier) @name) @function

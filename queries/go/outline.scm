@@ -31,5 +31,3 @@
   (source_file) (statement_list) (field_declaration_list) (interface_type) (literal_value)
   (const_declaration) (var_spec_list) (type_declaration) (expression_switch_statement) (type_switch_statement)
 ] @list
-
-(ERROR "func" . (identifier) @name) @function

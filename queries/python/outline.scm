@@ -22,6 +22,3 @@
 
 [(module) (block) (list) (dictionary) (set) (tuple)] @list
 [(module) (block)] @aligned
-
-(ERROR "def" . (identifier) @name) @function
-(ERROR "class" . (identifier) @name) @class

@@ -77,6 +77,7 @@
 ((decorated_definition (decorator (_) @_word) definition: (function_definition name: (_) @required))
   (#match? @_word "abstractmethod$"))
 ((function_definition name: (_) @dynamic) (#any-of? @dynamic "__getattr__" "__getattribute__"))
+((string_content) @quoted (#match? @quoted "^\\w+$"))
 ((assignment left: (attribute object: (identifier) @_object attribute: (_) @field)) (#eq? @_object "self"))
 ((assignment left: (attribute object: (identifier) @_object attribute: (_) @field) type: (_) @field.type)
   (#eq? @_object "self"))

@@ -41,5 +41,3 @@
   (source_file) (declaration_list) (field_declaration_list) (enum_variant_list)
   (block) (match_block) (array_expression) (field_initializer_list) (token_tree)
 ] @list
-
-(ERROR "fn" . (identifier) @name) @function

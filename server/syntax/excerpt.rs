@@ -28,6 +28,12 @@ impl Excerpt {
         self.text[start..end].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
     }
 
+    /// Replaces a span of the source. Only what stands before it can still be traced back.
+    pub fn replace(&mut self, span: &Span, code: &[u8]) {
+        let (start, end) = (self.place_of(span.start), self.place_of(span.end));
+        self.text.splice(start..end, code.iter().copied());
+    }
+
     /// Where a span of the excerpt is in the source. Gaps at its edges are not part of it.
     pub fn source(&self, span: &Span) -> Span {
         let start = span.start + self.left_out(self.seams.partition_point(|seam| seam.0 <= span.start));

@@ -21,23 +21,37 @@ pub struct Faults {
     pub entries: Vec<Entry>,
 }
 
+/// After this many searches that each stop at their first fault, one search takes all the rest.
+const CAREFUL_ROUNDS: usize = 2;
+
 /// Parses an excerpt after blanking its broken lines.
 pub fn parse(parser: &mut Parser, excerpt: &mut Excerpt) -> Result<(Tree, Faults)> {
-    let tree = parser.tolerant(&excerpt.text)?;
-    if !tree.root_node().has_error() {
-        return Ok((tree, Faults::default()));
+    let mut faults = Faults::default();
+    let mut tree = parser.tolerant(&excerpt.text)?;
+    // Past a fault the tree is unreliable, so the next search starts from a tree without that fault.
+    for round in 0..=CAREFUL_ROUNDS {
+        if !tree.root_node().has_error() {
+            break;
+        }
+        let text = &excerpt.text;
+        let lines = Lines::of(text).spans(text).map(|span| Line::new(text, span)).collect();
+        let mut search =
+            Search { parser, text, lines, faults: Faults::default(), careful: round < CAREFUL_ROUNDS };
+        search.mark_quoted(tree.root_node());
+        search.block(0..search.lines.len(), &[])?;
+        let Faults { spans, entries } = search.faults;
+        if spans.is_empty() {
+            break;
+        }
+        for span in &spans {
+            let source = excerpt.source(span);
+            excerpt.blank(&source);
+            faults.spans.push(source);
+        }
+        faults.entries.extend(entries);
+        tree = parser.tolerant(&excerpt.text)?;
     }
-    let text = &excerpt.text;
-    let lines = Lines::of(text).spans(text).map(|span| Line::new(text, span)).collect();
-    let mut search = Search { parser, text, lines, faults: Faults::default() };
-    search.trust(tree.root_node());
-    search.block(0..search.lines.len(), &[])?;
-    let mut faults = search.faults;
-    for span in &mut faults.spans {
-        *span = excerpt.source(span);
-        excerpt.blank(span);
-    }
-    Ok((if faults.spans.is_empty() { tree } else { parser.tolerant(&excerpt.text)? }, faults))
+    Ok((tree, Faults { spans: text::joined(faults.spans), ..faults }))
 }
 
 struct Search<'a> {
@@ -45,89 +59,109 @@ struct Search<'a> {
     text: &'a [u8],
     lines: Vec<Line<'a>>,
     faults: Faults,
+    /// Whether to stop at the first fault.
+    careful: bool,
 }
 
 struct Line<'a> {
     span: Span,
     code: &'a [u8],
     indentation: usize,
-    /// It is blank, or part of a statement that parsed.
-    sound: bool,
-    /// It continues such a statement, so its indentation says nothing: it may be inside a string.
-    inner: bool,
+    /// It starts inside a string or a comment, so its indentation says nothing.
+    quoted: bool,
 }
 
 impl<'a> Line<'a> {
     fn new(text: &'a [u8], span: Span) -> Self {
         let code = text[span.clone()].trim_ascii();
-        Self {
-            code,
-            indentation: text::indentation(text, span.start),
-            sound: code.is_empty(),
-            inner: false,
-            span,
-        }
+        Self { code, indentation: text::indentation(text, span.start), quoted: false, span }
     }
 
     fn starts_with(&self, any: &[u8]) -> bool {
         self.code.first().is_some_and(|first| any.contains(first))
     }
 
-    fn is_deeper_than(&self, indentation: usize) -> bool {
-        self.inner || self.code.is_empty() || self.indentation > indentation
+    /// A line further out is a label or a slip. It belongs to what is around it, as a deeper one does.
+    fn is_level_with(&self, other: &Self) -> bool {
+        !self.quoted && !self.code.is_empty() && self.indentation == other.indentation
     }
 }
 
-const CLOSERS: &[u8] = b")]}";
+/// A line that starts with one of these goes on with a statement, or is as well read as if it did.
+const PUNCTUATION: &[u8] = b"()[]{}>|&.\"'";
 /// How comments, attributes and decorators start.
 const PREAMBLES: &[u8] = b"@#/";
 
+/// Words that start a line in the middle of a statement.
+const CLAUSES: [&[u8]; 8] =
+    [b"case", b"catch", b"default", b"elif", b"else", b"except", b"finally", b"where"];
+/// One of these makes a definition of a header that is cut off after its name.
+const ENDINGS: [&str; 5] = ["() {}", "(): pass", " {}", ": pass", " = a"];
+const NAME_GUESSES_MAX: usize = 4;
+
+/// The lines of a statement, and those of its body.
+type Parent = (Range<usize>, Range<usize>);
+
 impl Search<'_> {
-    /// Marks the lines of the statements that parsed, unless they took another's closing bracket.
-    fn trust(&mut self, root: Node) {
-        let mut pending: Vec<_> = root.named_children(&mut root.walk()).map(|child| (child, 0)).collect();
-        while let Some((node, depth)) = pending.pop() {
-            let end = text::end_of(self.text, node);
-            let first = node.start_position().row;
-            let last = self.lines.partition_point(|line| line.span.start < end).saturating_sub(1).max(first);
-            let Some(closing) = self.lines.get(last) else { continue };
-            let misclosed =
-                closing.starts_with(CLOSERS) && closing.indentation != self.lines[first].indentation;
-            let ends_line = self.text[end..closing.span.end.max(end)]
-                .trim_ascii()
-                .iter()
-                .all(|byte| b",;".contains(byte));
-            if !node.has_error() && !misclosed && ends_line && text::starts_line(self.text, node.start_byte())
-            {
-                self.lines[first].sound = true;
-                for line in &mut self.lines[first + 1..=last] {
-                    (line.sound, line.inner) = (true, true);
-                }
-            } else if last > first && depth < 3 * limits::NESTING_MAX {
-                pending.extend(node.named_children(&mut node.walk()).map(|child| (child, depth + 1)));
+    /// Marks the lines inside strings and comments, but for a string that ends in the middle of code:
+    /// that one was left open, and took the quote of the next.
+    fn mark_quoted(&mut self, root: Node) {
+        let mut pending = vec![root];
+        while let Some(node) = pending.pop() {
+            let (first, last) = (node.start_position().row, node.end_position().row);
+            let code = &self.text[node.byte_range()];
+            let is_string = node.kind().contains("string");
+            if first == last {
+                continue;
+            } else if node.has_error() || !(is_string || node.is_extra()) {
+                pending.extend(node.named_children(&mut node.walk()));
+                continue;
+            }
+            let after = self.text.get(node.end_byte()).copied().unwrap_or_default();
+            let last = last - usize::from(code.ends_with(b"\n"));
+            if !text::is_word(after) {
+                self.lines[first + 1..=last].iter_mut().for_each(|line| line.quoted = true);
             }
         }
     }
 
-    /// Searches the statements of a block. `parents` holds, for each block around it, the lines of its
-    /// statement and of its body.
-    fn block(&mut self, block: Range<usize>, parents: &[(Range<usize>, Range<usize>)]) -> Result<()> {
+    fn block(&mut self, block: Range<usize>, parents: &[Parent]) -> Result<()> {
         for statement in self.statements(block) {
-            if self.lines[statement.clone()].iter().all(|line| line.sound)
-                || self.parser.strict(&self.within(parents, &statement).text)?.is_some()
-            {
-                continue;
+            if self.careful && !self.faults.spans.is_empty() {
+                break;
             }
-            if let Some(body) = self.body(&statement).filter(|_| parents.len() < limits::NESTING_MAX) {
-                let parents = [parents, &[(statement.clone(), body.clone())]].concat();
-                if self.parser.strict(&self.within(&parents, &(body.start..body.start)).text)?.is_some() {
-                    self.block(body, &parents)?;
-                    continue;
-                }
+            if !self.parses(parents, &statement)? && !self.enter(&statement, parents)? {
+                self.give_up(&statement, parents)?;
             }
-            self.give_up(&statement, parents)?;
         }
         Ok(())
+    }
+
+    /// Searches a statement's body, unless the fault is in its own lines. The body is its last run of
+    /// deeper lines, or else all from the first to the last.
+    fn enter(&mut self, statement: &Range<usize>, parents: &[Parent]) -> Result<bool> {
+        let first = &self.lines[statement.start];
+
+        let is_level = |index: &usize| *index == statement.start || self.lines[*index].is_level_with(first);
+        let Some(last) = statement.clone().rfind(|index| !is_level(index)) else { return Ok(false) };
+        let mut heads: Vec<_> =
+            (statement.start..last).filter(|index| is_level(index) && !is_level(&(index + 1))).collect();
+        if heads.len() > 3 {
+            heads.drain(2..heads.len() - 1);
+        }
+        for head in heads.into_iter().rev().filter(|_| parents.len() < limits::NESTING_MAX) {
+            let parents = [parents, &[(statement.clone(), head + 1..last + 1)]].concat();
+            if self.parses(&parents, &(head + 1..head + 1))? {
+                self.block(head + 1..last + 1, &parents)?;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn parses(&mut self, parents: &[Parent], lines: &Range<usize>) -> Result<bool> {
+        let excerpt = self.within(parents, lines);
+        Ok(self.parser.strict(&excerpt.text)?.is_some())
     }
 
     fn statements(&self, block: Range<usize>) -> Vec<Range<usize>> {
@@ -136,13 +170,14 @@ impl Search<'_> {
             let line = &self.lines[index];
             let continues = |statement: &&mut Range<usize>| {
                 let (first, above) = (&self.lines[statement.start], &self.lines[index - 1]);
-                let is_level = !above.is_deeper_than(first.indentation);
-                line.is_deeper_than(first.indentation)
-                    || line.starts_with(CLOSERS)
-                    || line.starts_with(b"{")
-                    || (is_level && above.starts_with(PREAMBLES))
-                    // A lone keyword, such as `where`.
-                    || (is_level && !above.sound && line.code.iter().all(u8::is_ascii_lowercase))
+                let (word, rest) =
+                    line.code.split_at(line.code.iter().take_while(|&&byte| text::is_word(byte)).count());
+                let is_label = rest == b":" && word != b"try";
+                !line.is_level_with(first)
+                    || line.starts_with(PUNCTUATION)
+                    || (above.indentation == first.indentation && above.starts_with(PREAMBLES))
+                    || CLAUSES.contains(&word)
+                    || is_label
             };
             match statements.last_mut().filter(continues) {
                 Some(statement) => statement.end = index + 1,
@@ -152,16 +187,8 @@ impl Search<'_> {
         statements
     }
 
-    /// The last run of deeper lines.
-    fn body(&self, statement: &Range<usize>) -> Option<Range<usize>> {
-        let indentation = self.lines[statement.start].indentation;
-        let is_deeper = |index: &usize| self.lines[*index].is_deeper_than(indentation);
-        let last = statement.clone().rfind(is_deeper)?;
-        Some((statement.start..last).rfind(|index| !is_deeper(index))? + 1..last + 1)
-    }
-
     /// Some lines, with only the heads and tails of their parents around them.
-    fn within(&self, parents: &[(Range<usize>, Range<usize>)], lines: &Range<usize>) -> Excerpt {
+    fn within(&self, parents: &[Parent], lines: &Range<usize>) -> Excerpt {
         let offset = |index: usize| self.lines.get(index).map_or(self.text.len(), |line| line.span.start);
         let mut gaps = Vec::new();
         let mut block = &(0..self.lines.len());
@@ -173,29 +200,52 @@ impl Search<'_> {
         Excerpt::new(self.text, &text::joined(gaps))
     }
 
-    fn give_up(&mut self, statement: &Range<usize>, parents: &[(Range<usize>, Range<usize>)]) -> Result<()> {
-        let (first, last) = (&self.lines[statement.start], &self.lines[statement.end - 1]);
-        let span = first.span.start..last.span.start + self.text[last.span.clone()].trim_ascii_end().len();
-        let excerpt = self.within(parents, statement);
-        let mut entries =
-            scan::scan(self.parser.language, &self.parser.tolerant(&excerpt.text)?, &excerpt).entries;
-        entries.retain(|entry| span.contains(&entry.name_span.start));
-        entries.sort_by_key(|entry| entry.name_span.start);
-        for entry in &mut entries {
-            entry.span = entry.span.start.max(span.start)..entry.span.end.min(span.end);
+    fn give_up(&mut self, statement: &Range<usize>, parents: &[Parent]) -> Result<()> {
+        let end = self.lines[statement.end - 1].span.end;
+        let span = self.lines[statement.start].span.start..self.text[..end].trim_ascii_end().len();
+        self.faults.spans.push(span.clone());
+        let Some(own) = self.named_by(statement, parents, &span)? else { return Ok(()) };
+        let mut entries = Vec::new();
+        if own.has_members {
+            let excerpt = self.within(parents, statement);
+            entries =
+                scan::scan(self.parser.language, &self.parser.tolerant(&excerpt.text)?, &excerpt).entries;
+            entries.retain(|member| own.name_span.end < member.span.start && member.span.end <= span.end);
         }
-        // The statement's own definition reaches as far as its indentation says.
-        if let Some(own) = entries.first_mut()
-            && text::indentation(self.text, own.name_span.start) == first.indentation
-        {
-            own.span = span.clone();
-            own.has_members |= own.kind == super::Kind::Class;
-            if !own.has_members {
-                entries.truncate(1);
+        self.faults.entries.extend(entries.into_iter().chain([Entry { span, ..own }]));
+        Ok(())
+    }
+
+    /// The definition that a broken statement starts, found by cutting it off after a word.
+    fn named_by(
+        &mut self,
+        statement: &Range<usize>,
+        parents: &[Parent],
+        span: &Span,
+    ) -> Result<Option<Entry>> {
+        let is_header = |line: &&Line| !line.code.is_empty() && !line.starts_with(PREAMBLES) && !line.quoted;
+        let Some(header) = self.lines[statement.clone()].iter().find(is_header).map(|line| line.span.clone())
+        else {
+            return Ok(None);
+        };
+        let text = self.text;
+        let may_end_name = |&at: &usize| {
+            let next = text[at..header.end].trim_ascii_start().first();
+            text::is_word(text[at - 1]) && !next.is_some_and(|&byte| text::is_word(byte))
+        };
+        for cut in (header.start + 1..=header.end).filter(may_end_name).take(NAME_GUESSES_MAX) {
+            for ending in ENDINGS {
+                let mut excerpt = self.within(parents, statement);
+                excerpt.replace(&(cut..span.end), ending.as_bytes());
+                let Some(tree) = self.parser.strict(&excerpt.text)? else { continue };
+                let entries = scan::scan(self.parser.language, &tree, &excerpt).entries;
+                if let Some(own) =
+                    entries.into_iter().find(|entry| (header.start..cut).contains(&entry.name_span.start))
+                {
+                    return Ok(Some(Entry { signature: text::one_line(&text[header]).into(), ..own }));
+                }
             }
         }
-        self.faults.entries.extend(entries);
-        self.faults.spans.push(span);
-        Ok(())
+        Ok(None)
     }
 }

@@ -75,7 +75,7 @@ impl<'a> Matcher<'a> {
         roles.definitions.sort_by_key(|found| (found.name.start_byte(), found.pattern, found.body.is_none()));
         roles.definitions.dedup_by_key(|found| found.name.start_byte());
         let first = roles.definitions.iter().map(|found| found.pattern).min();
-        roles.definitions.retain(|found| Some(found.pattern) == first || node.is_error());
+        roles.definitions.retain(|found| Some(found.pattern) == first);
         roles.members = roles.definitions.first().map_or(roles.members, |found| found.members);
         roles
     }

@@ -205,14 +205,9 @@ impl<'tree> Scanner<'_> {
             let owner = text::name(&self.text[self.matcher.core(owner).byte_range()]);
             name = [owner, name].join(self.language.separator);
         }
-        let mut span = lead.span.map_or(node.start_byte(), |span| span.0)..text::end_of(self.text, node);
-        let signature = if node.is_error() {
-            span = text::whole_lines(self.text, &name_node.byte_range());
-            span.clone()
-        } else {
-            let start = lead.keywords.unwrap_or_else(|| self.past_decorators(node));
-            start..found.body.map_or(span.end, |body| body.start_byte()).max(start)
-        };
+        let span = lead.span.map_or(node.start_byte(), |span| span.0)..text::end_of(self.text, node);
+        let start = lead.keywords.unwrap_or_else(|| self.past_decorators(node));
+        let signature = start..found.body.map_or(span.end, |body| body.start_byte()).max(start);
         self.scan.entries.push(Entry {
             span: self.excerpt.source(&span),
             name_span: self.excerpt.source(&name_node.byte_range()),

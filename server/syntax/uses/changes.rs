@@ -191,12 +191,11 @@ impl Lane<'_> {
             let Some(after) = after else { return false };
             let is_near = modules.module_of(&after.path) == parent.module
                 || before.as_ref().is_some_and(|before| before.path == was_in.path);
-            let is_new = |doubt: &str| {
-                doubt != bare || before.as_ref().is_none_or(|before| !before.facts.unsure.contains(doubt))
-            };
+            let has_new_fallback =
+                after.facts.fallback != before.as_ref().map_or(0, |before| before.facts.fallback);
             (!parent.name.is_empty() && after.facts.unsure.contains(&full))
                 || (is_near
-                    && doubts.iter().any(|doubt| after.facts.unsure.contains(*doubt) && is_new(doubt)))
+                    && (has_new_fallback || doubts.iter().any(|doubt| after.facts.unsure.contains(*doubt))))
         });
         let glob = parent.inner("*");
         let has_new_glob = self.new_imports.get(&glob).is_some_and(|(_, globs)| {

@@ -87,9 +87,14 @@ fn misfit(dialect: &Dialect, usage: &Usage, on_value: bool, shape: &Shape) -> Op
         Usage::Implement { members, .. } => {
             shape.required.iter().find(|name| !members.contains(name)).cloned().map(Misfit::Unimplemented)
         }
-        Usage::Override(count) => {
-            let (has, needs) = (*count as usize, shape.parameters.as_ref()?.list.len());
-            (has != needs).then_some(Misfit::ParameterCount { has, needs })
+        Usage::Override(types) => {
+            let list = &shape.parameters.as_ref()?.list;
+            if types.len() != list.len() {
+                return Some(Misfit::ParameterCount { has: types.len(), needs: list.len() });
+            }
+            let differing =
+                list.iter().zip(types).find(|(needed, has)| rejects(dialect, &needed.written, has));
+            differing.map(|(parameter, _)| Misfit::ArgumentType(parameter.name.clone()))
         }
     }
 }

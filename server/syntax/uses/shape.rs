@@ -93,8 +93,8 @@ pub enum Usage {
         members: Vec<String>,
         exact: bool,
     },
-    /// A method implements it, with this many parameters after the receiver.
-    Override(u32),
+    /// A method implements it, with parameters of these types after the receiver.
+    Override(Vec<Type>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -67,13 +67,13 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a F
     let passed: Vec<_> = found.hop.keys.iter().filter_map(|key| definer.fate(key)).collect();
     let last_key = found.hop.keys.last()?;
     let first = passed.iter().find(|fate| fate.reach != Reach::Same);
-    if let Some(&first) = first.filter(|fate| fate.reach == Reach::Nowhere) {
+    if let Some(&first) = first.filter(|fate| fate.reach == Reach::Nowhere && !found.implied) {
         // An import that went because its definition did is explained by the definition.
         let told = passed
             .iter()
             .rfind(|fate| fate.reach == Reach::Nowhere && fate.change.kind.is_some())
             .unwrap_or(&first);
-        let may_be_found = found.implied || (found.hop.among_globs && told.change.op == Op::Move);
+        let may_be_found = found.hop.among_globs && told.change.op == Op::Move;
         return (!may_be_found).then_some((told, Cause::Gone));
     }
     // The definition is the last key, but for a member that another file adds to its type.

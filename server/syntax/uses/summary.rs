@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Workspace;
 use super::changes::{self, Change, Fate, Op, Pair};
 use super::dialect::Dialect;
-use super::facts::{Reference, Site, Step};
+use super::facts::{PRINTS, Reference, Site, Step};
 use super::files::{Files, Key, Source};
 use super::resolve::{Hop, Resolver, settle};
 use super::shape::Usage;
@@ -43,7 +43,7 @@ pub(super) struct Use {
     pub hop: Hop,
     pub usage: Option<Usage>,
     pub on_value: bool,
-    /// It is the constructor that a call to its type implies, which a type can do without.
+    /// Its name is not written, so only its shape matters: a constructor, or `Self`.
     pub implied: bool,
 }
 
@@ -159,19 +159,18 @@ pub fn uses_of(symbol: &Symbol, path: &RepoPath, workspace: &dyn Workspace) -> V
 }
 
 /// The references that are left when each old one has claimed the new one most like it.
-fn added<'a>(old: &[Reference], new: &'a [Reference]) -> Vec<&'a Reference> {
+fn added<'a>(old: &'a [Reference], new: &'a [Reference]) -> Vec<&'a Reference> {
     let (mut old, mut new): (Vec<_>, Vec<_>) = (old.iter().collect(), new.iter().collect());
-    let likenesses: [fn(&Reference) -> (u64, u64); 4] =
-        [|it| (it.owner, it.line), |it| (0, it.line), |it| (it.owner, 0), |_| (0, 0)];
-    for likeness in likenesses {
-        let mut unclaimed: HashMap<_, Vec<&Reference>> = HashMap::new();
-        for reference in old {
-            unclaimed.entry((reference.chain.clone(), likeness(reference))).or_default().push(reference);
-        }
-        new.retain(|reference| {
-            unclaimed.get_mut(&(reference.chain.clone(), likeness(reference))).and_then(Vec::pop).is_none()
-        });
+    // The last round has no print to go by, and takes any twin.
+    for round in 0..=PRINTS {
+        let likeness = |reference: &'a Reference| (&reference.chain, reference.prints.get(round));
+        let mut unclaimed: HashMap<_, Vec<_>> = HashMap::new();
+        old.into_iter()
+            .for_each(|reference| unclaimed.entry(likeness(reference)).or_default().push(reference));
+        new.retain(|reference| unclaimed.get_mut(&likeness(reference)).and_then(Vec::pop).is_none());
+        // In order, so that the same texts always give the same summary.
         old = unclaimed.into_values().flatten().collect();
+        old.sort_unstable_by_key(|reference| std::ptr::from_ref(*reference));
     }
     new
 }
@@ -183,7 +182,11 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
     let _ = Resolver::new(files).follow(source, &reference.chain, &mut stops);
     let mut uses = Vec::new();
     for stop in stops {
-        let Some(site) = reference.sites.get(stop.step).cloned().flatten() else { continue };
+        let site_of = |step: usize| reference.sites.get(step).cloned().flatten();
+        let is_called = matches!(reference.chain.steps.get(stop.step + 1), Some(Step::Use(_)));
+        let Some(site) = site_of(stop.step).or(site_of(stop.step + 1).filter(|_| is_called)) else {
+            continue;
+        };
         let mut usage = match reference.chain.steps.get(stop.step + 1) {
             Some(Step::Use(usage)) => Some(usage.clone()),
             _ => None,
@@ -198,7 +201,7 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
             hop: stop.hop,
             usage,
             on_value: stop.on_value,
-            implied: false,
+            implied: site_of(stop.step).is_none(),
         };
         let class = target.as_ref().filter(|&key| {
             matches!(found.usage, Some(Usage::Call(_))) && files.kind(key) == Some(Kind::Class)

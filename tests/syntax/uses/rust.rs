@@ -137,6 +137,7 @@ impl Pool {
 -    pub fn acquire(&self) {}
 +    pub fn acquire(&self, timeout: u32) {}
 >    fn a(&self) { self.acquire() } !! Pool::acquire: it does not give `timeout`
+>    fn c() -> Self { Self { size: 1, idle: 2 } } !! Pool: `size` is no longer accepted
 >    fn b(&self) { Self::acquire(self) } !! Pool::acquire: it does not give `timeout`
 }
 pub enum State {

@@ -34,9 +34,6 @@ impl<'a> File<'a> {
             } else if is_import || matches!(definition.kind, Kind::Impl | Kind::Macro) {
                 continue;
             }
-            if has("dynamic") {
-                facts.unsure.insert(qualified(unqualified(&name).0, "*"));
-            }
             for base in node.into_iter().flat_map(|node| self.marks.all(node, "shape.base")) {
                 facts
                     .bases
@@ -51,6 +48,15 @@ impl<'a> File<'a> {
                     .get(&name.start)
                     .is_some_and(|&name| self.marks.has(name, "required") && !self.marks.has(name, "excused"))
             });
+            match unqualified(&name).0 {
+                _ if !has("dynamic") => {}
+                // A module answers for old names by their spelling. A class may forward any name.
+                "" => {
+                    facts.fallback = item.content;
+                    facts.unsure.extend(self.marks.nodes("quoted").iter().map(|&word| self.marks.word(word)));
+                }
+                class => drop(facts.unsure.insert(qualified(class, "*"))),
+            }
             item.is_submodule = has("submodule");
             if definition.kind == Kind::Field && self.language.dialect.fields_apart {
                 name += FIELD;

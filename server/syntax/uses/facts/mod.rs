@@ -22,7 +22,7 @@ use crate::model::Result;
 use crate::syntax::document::outline;
 use crate::syntax::excerpt::Excerpt;
 use crate::syntax::parse::Parser;
-use crate::syntax::text::{self, Lines, Span};
+use crate::syntax::text::{self, Lines, Span, is_word};
 use crate::syntax::{Definition, Kind, Language, mend, scan};
 
 /// Names here are qualified with `.` in every language.
@@ -36,6 +36,8 @@ pub struct Facts {
     pub(super) references: Vec<Reference>,
     /// Names that may be defined where we cannot see: by a macro, on a broken line. `*` is any name.
     pub(super) unsure: BTreeSet<String>,
+    /// A hash of the function that answers for the names that the module lacks, or 0.
+    pub(super) fallback: u64,
     broken: bool,
 }
 
@@ -92,12 +94,14 @@ pub(super) enum Step {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Reference {
     pub chain: Chain,
-    /// For each step: where it is written. A step that stands in for a local or `self` has no site.
+    /// For each step: where it is written. A step that stands in for a local or `self` has no site,
+    /// but in `Self(1)` the call has one.
     pub sites: Vec<Option<Site>>,
-    /// Hashes that tell a reference from its twins: of the enclosing definition's name, and of its line.
-    pub owner: u64,
-    pub line: u64,
+    /// Hashes of its surroundings that tell it from its twins, from the most telling to the least.
+    pub prints: [u64; PRINTS],
 }
+
+pub(super) const PRINTS: usize = 4;
 
 /// A name in a text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -180,10 +184,6 @@ fn plain_macros<'a>(text: &'a [u8], names: &'a str) -> impl Iterator<Item = Span
         let name = std::str::from_utf8(&text[start..bang]).ok()?.rsplit(':').next()?;
         (matches!(text.get(bang + 1), Some(b'(' | b'[')) && lists(names, name)).then_some(start..bang + 1)
     })
-}
-
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
 fn words(code: &[u8]) -> impl Iterator<Item = String> {

@@ -17,6 +17,8 @@ type Located = (Chain, Vec<Option<Site>>);
 /// The fields by which an expression holds the one that it continues.
 const LINKS: [(&str, &str); 3] =
     [("access", "access.object"), ("call", "call.callee"), ("through", "through.inner")];
+/// How much text on each side tells a reference from its twins.
+const NEAR_BYTES: usize = 120;
 const LITERALS: [&str; 6] = ["int", "float", "bool", "char", "string", "none"];
 
 impl<'a> File<'a> {
@@ -64,14 +66,12 @@ impl<'a> File<'a> {
         };
         let owner =
             self.definitions.around(node.start_byte()).next().map(|(_, (definition, _))| &definition.name);
+        let from = node.start_byte().saturating_sub(NEAR_BYTES);
+        let near = &self.source[from..self.source.len().min(node.start_byte() + NEAR_BYTES)];
         let line =
-            self.source[text::whole_lines(self.source, &(node.start_byte()..node.start_byte()))].trim_ascii();
-        facts.references.push(Reference {
-            chain,
-            sites,
-            owner: hash(owner),
-            line: hash(&line[..line.len().min(200)]),
-        });
+            near[text::whole_lines(near, &(node.start_byte() - from..node.start_byte() - from))].trim_ascii();
+        let prints = [hash(near), hash((owner, line)), hash(line), hash(owner)];
+        facts.references.push(Reference { chain, sites, prints });
     }
 
     /// An implementation uses the trait as a whole, and each of its methods uses the trait's.
@@ -113,9 +113,10 @@ impl<'a> File<'a> {
                         .is_some_and(|(_, (_, own))| own.start == name.start_byte())
             };
             for &name in inside("shape").filter(is_member) {
-                let count =
-                    self.parameters(name, Kind::Method).map(|parameters| parameters.list.len() as u32);
-                let usage = count.map(|count| Step::Use(Usage::Override(count)));
+                let parameters =
+                    self.parameters(name, Kind::Method).map(|parameters| parameters.list.into_iter());
+                let usage =
+                    parameters.map(|list| Step::Use(Usage::Override(list.map(|it| it.written).collect())));
                 record(name, [Step::Name(self.marks.word(name))].into_iter().chain(usage).collect());
             }
         }
@@ -162,7 +163,8 @@ impl<'a> File<'a> {
             let member = marks.one(node, "access.member")?;
             return then(object, Step::Name(marks.word(member)), Some(Self::site(member)));
         } else if let Some(callee) = marks.one(node, "call.callee") {
-            return then(callee, Step::Use(Usage::Call(self.call(node, callee))), None);
+            let site = marks.has(callee, "self_type").then(|| Self::site(callee));
+            return then(callee, Step::Use(Usage::Call(self.call(node, callee))), site);
         } else if let Some(inner) = marks.one(node, "through.inner") {
             return self.located(inner, fuel);
         }
