@@ -10,4 +10,5 @@ pub mod engine;
 pub mod lanes;
 pub mod lsp;
 pub mod model;
+pub mod serve;
 pub mod syntax;

@@ -1,16 +1,22 @@
 //! Where the ledger is stored. A store holds no rule: it runs `ledger::apply` in a transaction.
 
+mod http;
 mod memory;
+mod postgres;
 mod sqlite;
+mod store;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use http::{Address, Http, LastKnown, wire};
 pub use memory::Memory;
+pub use postgres::Postgres;
 pub use sqlite::Sqlite;
+pub use store::{Cues, SHARDS, Store, Work, shard};
 
 use crate::model::ledger::{Answer, Ask, Caller, Cursor, Reply, Request};
-use crate::model::{Error, ErrorCode, Result, Time};
+use crate::model::{Error, ErrorCode, OrError, Result, Time};
 
 /// One space of a ledger.
 pub trait Backend: Send + Sync {
@@ -23,10 +29,7 @@ pub trait Backend: Send + Sync {
 
 impl dyn Backend + '_ {
     pub fn ask<A: Ask>(&self, caller: &Caller, ask: A) -> Result<Reply<A::Answer>> {
-        let reply = self.send(&Request { id: None, caller: caller.clone(), action: ask.into() })?;
-        reply
-            .typed::<A>()
-            .ok_or_else(|| Error::new(ErrorCode::VersionMismatch, "the ledger answered another request"))
+        typed::<A>(self.send(&Request { id: None, caller: caller.clone(), action: ask.into() })?)
     }
 
     /// Blocks until asking again may give another answer than `reply`, or the time is up.
@@ -35,5 +38,30 @@ impl dyn Backend + '_ {
     }
 }
 
+/// Fails if `reply` answers another kind of request than `A`.
+pub fn typed<A: Ask>(reply: Reply<Answer>) -> Result<Reply<A::Answer>> {
+    reply
+        .typed::<A>()
+        .ok_or_else(|| Error::new(ErrorCode::VersionMismatch, "the ledger answered another request"))
+}
+
 /// Where a store gets the time. It asks once it has the ledger to itself.
 pub type Clock = Arc<dyn Fn() -> Time + Send + Sync>;
+
+/// For tokens and ids that nobody may guess or repeat.
+pub fn random_hex<const BYTES: usize>() -> Result<String> {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).or_error(ErrorCode::Io, "get random numbers")?;
+    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+#[allow(deprecated, reason = "the provider with post-quantum algorithms needs a heavier C toolchain")]
+fn enable_tls() {
+    // It fails only if it has been done before.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+/// Network libraries wrap what went wrong in layers that say little.
+fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}

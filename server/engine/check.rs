@@ -59,11 +59,11 @@ impl Engine {
         uses: Option<&Uses>,
         progress: Progress,
     ) -> Vec<CheckedFile> {
-        let mut claims = self.claims(paths);
+        let mut claims = self.last_known_claims(paths);
         if let Ok(known) = &claims {
             self.note_saved_edits(&known.files, paths);
             if self.follow_renames(&known.files.locks) {
-                claims = self.claims(paths);
+                claims = self.last_known_claims(paths);
             }
         }
         let (now, done) = (Time::now(), AtomicUsize::new(0));

@@ -2,27 +2,41 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::time::Duration;
 
-use super::Engine;
-use crate::lanes::{Lane, Location};
+use super::{Engine, Heard, WorktreeIds};
+use crate::lanes::Lane;
 use crate::model::ledger::{Dismiss, Edited, EndWorktrees, FileState, Files, IntentState, Lease, Standing};
-use crate::model::{Code, Finding, Patterns, RepoPath, Result, Severity, Symbol, Time};
+use crate::model::{Code, Error, Finding, Patterns, RepoPath, Result, Severity, Symbol, Time};
+
+/// How soon a team server that did not answer is asked again.
+const RETRY: Duration = Duration::from_secs(2);
 
 pub struct Claims {
     pub files: Files,
     /// When time alone first changes any of this, by this machine's clock.
     pub due: Option<Time>,
+    /// Why this is only the last known state, and how old it is.
+    pub stale: Option<Error>,
+    ids: WorktreeIds,
     muted: Patterns,
 }
 
 impl Engine {
     pub fn claims(&self, paths: &[RepoPath]) -> Result<Claims> {
-        let reply = self.ask(FileState { paths: paths.to_vec() })?;
+        let mut claims = self.last_known_claims(paths)?;
+        claims.stale.take().map_or(Ok(claims), Err)
+    }
+
+    /// Also answers while a team server is away. `assess` then adds an `unchecked` with the age.
+    pub fn last_known_claims(&self, paths: &[RepoPath]) -> Result<Claims> {
+        let Heard { reply, stale } = self.hear(FileState { paths: paths.to_vec() })?;
         let mut files = reply.answer;
         self.drop_orphans(&mut files.locks);
         let due =
             files.expires.into_iter().chain(reply.due).min().map(|due| Time::now() + due.since(reply.now));
-        Ok(Claims { muted: self.muted(&files.mutes), files, due })
+        let due = stale.as_ref().map_or(due, |_| Some(Time::now() + RETRY));
+        Ok(Claims { muted: self.muted(&files.mutes), ids: self.worktree_ids(), files, due, stale })
     }
 
     /// Hides a finding until its facts change. The id of a grouped finding lists its members'.
@@ -39,9 +53,11 @@ impl Engine {
     /// Ends the locks whose worktree is gone, and returns whether there were any.
     pub(super) fn drop_orphans(&self, locks: &mut Vec<Lease>) -> bool {
         let mut gone: BTreeSet<_> = locks.iter().map(|lease| lease.worktree.clone()).collect();
-        gone.remove(&self.location.id());
+        let ids = self.worktree_ids();
+        gone.retain(|id| ids.is_here(id));
+        gone.remove(&ids.of(&self.location));
         if !gone.is_empty() {
-            gone = &gone - &self.location.worktrees().iter().map(Location::id).collect();
+            gone = &gone - &self.location.worktrees().iter().map(|it| ids.of(it)).collect();
         }
         locks.retain(|lease| !gone.contains(&lease.worktree));
         // A reader that may not write still leaves them out.
@@ -75,14 +91,15 @@ impl Claims {
     /// Whether nothing here can lead to a finding in the file, so that it need not be parsed.
     pub(super) fn is_silent_on(&self, path: &RepoPath) -> bool {
         let (files, file) = (&self.files, Symbol::file(path.clone()));
-        !files.locks.iter().any(|lease| lease.overlaps(&file))
+        self.stale.is_none()
+            && !files.locks.iter().any(|lease| lease.overlaps(&file))
             && !files.intents.iter().any(|intent| intent.covers(&file))
             && !files.touches.iter().any(|touch| touch.symbol.path == *path)
     }
 
     /// The actor at work on a symbol in another lane, and their intent, as far as the ledger knows.
     pub(super) fn behind(&self, lane: &Lane, symbol: &Symbol) -> (Option<&str>, Option<&str>) {
-        let Some(worktree) = lane.worktree.as_ref().map(|worktree| worktree.id()) else {
+        let Some(worktree) = lane.worktree.as_ref().map(|worktree| self.ids.of(worktree)) else {
             return (None, None);
         };
         let touches =

@@ -50,8 +50,13 @@ impl Identity {
         Self { name, agent: Agent::around(variable).into_iter().next() }
     }
 
-    pub(super) fn caller(&self, location: &Location, user: impl FnOnce() -> String) -> Caller {
-        let here = Caller { worktree: location.id(), lane: location.lane_name(), ..Caller::default() };
+    pub(super) fn caller(
+        &self,
+        location: &Location,
+        worktree: String,
+        user: impl FnOnce() -> String,
+    ) -> Caller {
+        let here = Caller { worktree, lane: location.lane_name(), ..Caller::default() };
         match (&self.name, &self.agent) {
             (Some(name), agent) => {
                 let voice = agent.as_ref().map(|agent| agent.caller(here.clone()));

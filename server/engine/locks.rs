@@ -77,7 +77,8 @@ impl Engine {
         };
         self.drop_orphans(&mut locks);
         let worktrees = if locks.is_empty() { Vec::new() } else { self.location.worktrees() };
-        locks.retain(|lease| paths.contains(&lease.symbol.path) || has_moved(lease, &worktrees));
+        let ids = self.worktree_ids();
+        locks.retain(|lease| paths.contains(&lease.symbol.path) || has_moved(lease, &worktrees, &ids));
         self.follow_renames(&locks);
         unseen.into_iter().for_each(|path| self.cache.put("locked-path", path.as_str().as_bytes(), &()));
         Ok(request)
@@ -167,7 +168,7 @@ impl Engine {
             };
             record(LIKE_THE_HOLDER, own.clone());
             for (worktree, text) in others.iter().map(|it| (it, read(it))).filter(|(_, text)| *text != mine) {
-                record(&worktree.id(), fingerprints(&base, text.as_ref()));
+                record(&self.worktree_ids().of(worktree), fingerprints(&base, text.as_ref()));
             }
         }
         request

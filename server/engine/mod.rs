@@ -9,7 +9,9 @@ mod guard;
 mod hearing;
 mod identity;
 mod intents;
+mod ledger;
 mod locks;
+mod membership;
 mod messages;
 mod names;
 mod outlines;
@@ -18,6 +20,7 @@ mod rewrite;
 mod staged;
 mod status;
 mod summaries;
+mod team;
 mod touches;
 mod uses;
 mod work;
@@ -25,7 +28,9 @@ mod work;
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -36,16 +41,20 @@ pub use self::diff::FileDiff;
 pub use self::doctor::{Health, HealthCheck, doctor};
 pub use self::identity::{Agent, Call, Identity, Session};
 pub use self::intents::{Declaration, Overlap};
+pub use self::ledger::WorktreeIds;
+use self::ledger::{Heard, Ledger};
 pub use self::locks::Locked;
+pub use self::membership::Membership;
 pub use self::messages::message_line;
 use self::outlines::Outlines;
 pub use self::rewrite::{Chunk, Replacement, Rewrite};
 pub use self::status::{Collision, LaneStatus, Picture};
+pub use self::team::{Joined, Left};
 pub use self::uses::Uses;
 pub use self::work::Work;
-use crate::backend::{Backend, Sqlite};
+use crate::backend::{Backend, Sqlite, typed};
 use crate::lanes::{Cache, Location, Repository, Survey};
-use crate::model::ledger::{Ask, Caller, Reply};
+use crate::model::ledger::{Ask, Caller, Reply, Request};
 use crate::model::{Error, ErrorCode, OrError, Result, Settings, limits};
 
 /// Hears how many steps of how many are done, during a long first run.
@@ -55,8 +64,10 @@ pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 pub struct Engine {
     pub location: Location,
     identity: Identity,
-    backend: Arc<dyn Backend>,
-    /// Changes after every write to the ledger.
+    ledger: Mutex<Arc<Ledger>>,
+    follows: AtomicBool,
+    patience: Option<Duration>,
+    /// Changes after every write to the ledger; for a team's, only after `follow_ledger`.
     pub ledger_signal: PathBuf,
     cache: Cache,
     outlines: Arc<Outlines>,
@@ -73,6 +84,8 @@ pub struct Notices {
     pub me: Option<String>,
     pub unread: usize,
     pub warnings: Vec<String>,
+    /// Some answer was only the last known state. A warning says why, and how old it is.
+    pub is_stale: bool,
 }
 
 impl Engine {
@@ -82,11 +95,12 @@ impl Engine {
     }
 
     pub fn new(location: Location, identity: Identity) -> Self {
-        let ledger = Sqlite::in_folder(&location.elbow_dir());
         Self {
             identity,
-            ledger_signal: ledger.signal_file(),
-            backend: Arc::new(ledger),
+            ledger_signal: Sqlite::in_folder(&location.elbow_dir()).signal_file(),
+            ledger: Arc::new(Ledger::of(&location, Membership::read(&location))).into(),
+            follows: AtomicBool::new(false),
+            patience: None,
             cache: Cache::new(&location),
             outlines: Arc::new(Outlines::new(Cache::new(&location))),
             user: OnceLock::new(),
@@ -99,25 +113,49 @@ impl Engine {
 
     /// The same actor and worktree, with the settings read anew.
     pub fn reopened(&self) -> Self {
-        Self::new(self.location.clone(), self.identity.clone())
+        let engine = Self::new(self.location.clone(), self.identity.clone());
+        if self.follows.load(Ordering::Relaxed) {
+            engine.follow_ledger();
+        }
+        engine
+    }
+
+    /// Waits no longer than this for a team server's answer.
+    #[must_use]
+    pub fn hurried(self, patience: Duration) -> Self {
+        Self { patience: Some(patience), ..self }
     }
 
     pub fn caller(&self) -> Caller {
-        self.identity.caller(&self.location, || self.user.get_or_init(|| self.location.user()).clone())
+        let worktree = self.worktree_ids().of(&self.location);
+        self.identity
+            .caller(&self.location, worktree, || self.user.get_or_init(|| self.location.user()).clone())
     }
 
     /// For requests that need nothing from git or the code.
     pub fn ask<A: Ask>(&self, ask: A) -> Result<Reply<A::Answer>> {
-        let reply = self.backend.ask(&self.caller(), ask)?;
+        let Heard { reply, stale } = self.hear(ask)?;
+        if let Some(cause) = stale {
+            self.notices.lock().is_stale = true;
+            self.warn(&cause.message);
+        }
+        Ok(reply)
+    }
+
+    /// Like `ask`, for callers that say themselves when the answer is stale.
+    fn hear<A: Ask>(&self, ask: A) -> Result<Heard<A::Answer>> {
+        let request = Request { id: None, caller: self.caller(), action: ask.into() };
+        let Heard { reply, stale } = self.ledger().hear(request, self.patience)?;
+        let reply = typed::<A>(reply)?;
         let mut notices = self.notices.lock();
         (notices.me, notices.unread) = (Some(reply.me.clone()), reply.unread);
         drop(notices);
         reply.warnings.iter().for_each(|warning| self.warn(warning));
-        Ok(reply)
+        Ok(Heard { reply, stale })
     }
 
-    pub fn backend(&self) -> &dyn Backend {
-        &*self.backend
+    pub fn backend(&self) -> Arc<dyn Backend> {
+        self.ledger()
     }
 
     /// The caller's name, once the ledger has answered.
@@ -133,7 +171,9 @@ impl Engine {
     /// Each warning is handed out once.
     pub fn take_notices(&self) -> Notices {
         let mut notices = self.notices.lock();
-        Notices { warnings: std::mem::take(&mut notices.warnings), ..notices.clone() }
+        let (warnings, is_stale) =
+            (std::mem::take(&mut notices.warnings), std::mem::take(&mut notices.is_stale));
+        Notices { warnings, is_stale, ..notices.clone() }
     }
 
     fn warn(&self, warning: &str) {

@@ -1,7 +1,7 @@
 //! Makes a lock follow its holder's renames, so that it covers both names.
 
 use super::touches::{Fate, Version, touches};
-use super::{Engine, quietly};
+use super::{Engine, WorktreeIds, quietly};
 use crate::lanes::{self, Location};
 use crate::model::Symbol;
 use crate::model::ledger::{Lease, Renamed};
@@ -10,10 +10,10 @@ impl Engine {
     /// Returns whether any lock has gained a name.
     pub fn follow_renames(&self, locks: &[Lease]) -> bool {
         let mut worktrees = None;
-        let mut grew = false;
+        let (ids, mut grew) = (self.worktree_ids(), false);
         for lease in locks.iter().filter(|lease| !lease.new) {
             let worktrees = worktrees.get_or_insert_with(|| self.location.worktrees());
-            let Some(holder) = worktrees.iter().find(|worktree| worktree.id() == lease.worktree) else {
+            let Some(holder) = worktrees.iter().find(|worktree| ids.of(worktree) == lease.worktree) else {
                 continue;
             };
             if lease.names().any(|name| self.exists(holder, name)) {
@@ -66,7 +66,7 @@ impl Engine {
 }
 
 /// Whether the locked file is gone from its holder's worktree. It costs one look at the disk.
-pub fn has_moved(lease: &Lease, worktrees: &[Location]) -> bool {
-    let holder = worktrees.iter().find(|worktree| worktree.id() == lease.worktree);
+pub fn has_moved(lease: &Lease, worktrees: &[Location], ids: &WorktreeIds) -> bool {
+    let holder = worktrees.iter().find(|worktree| ids.of(worktree) == lease.worktree);
     holder.is_some_and(|holder| !holder.file(&lease.symbol.path).exists())
 }

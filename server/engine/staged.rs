@@ -52,7 +52,8 @@ impl Engine {
     /// My newest intent here; else, as when a person commits an agent's work, the only one here.
     pub fn committed_intent(&self) -> Result<Option<Intent>> {
         let (mut intents, me) = (self.board()?.intents, self.me().unwrap_or_default());
-        intents.retain(|intent| !intent.review && intent.worktree == self.location.id());
+        let here = self.worktree_ids().of(&self.location);
+        intents.retain(|intent| !intent.review && intent.worktree == here);
         let mine = intents.iter().filter(|intent| intent.who == me).max_by_key(|intent| intent.id).cloned();
         intents.retain(|intent| intent.state != IntentState::Stale);
         Ok(mine.or_else(|| intents.pop().filter(|_| intents.is_empty())))

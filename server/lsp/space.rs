@@ -29,6 +29,7 @@ pub struct Space {
 
 impl Space {
     pub fn start(engine: Engine, root: PathBuf, editor: Editor, assessor: Jobs<assessor::Job>) -> Arc<Self> {
+        engine.follow_ledger();
         let ((git, git_jobs), (ledger, ledger_jobs), (sweeper, sweep_jobs)) =
             (worker::channel(), worker::channel(), worker::channel());
         let space = Arc::new(Self {

@@ -98,3 +98,24 @@ pub const AGENT_TEXT_BYTES_MAX: usize = 5_000;
 pub const MCP_WAIT_MAX: Duration = Duration::from_secs(55);
 /// Room for the largest file with every character escaped.
 pub const LSP_MESSAGE_BYTES_MAX: u64 = 64 << 20;
+
+/// For one request to a team server. A published lane fits several times.
+pub const TEAM_REQUEST_BYTES_MAX: usize = 4 << 20;
+/// For one answer or event from it, which may hold every published lane.
+pub const TEAM_REPLY_BYTES_MAX: u64 = 512 << 20;
+/// How long a client keeps trying a team server that it has reached and then lost.
+pub const TEAM_WAIT_MAX: Duration = Duration::from_secs(6);
+/// Requests a second for one token, which all of a person's editors and agents share.
+pub const TEAM_REQUEST_RATE: u32 = 500;
+/// Unknown tokens a second from one address.
+pub const BAD_TOKEN_RATE: u32 = 20;
+/// Open streams of changes for one token: one for each editor, MCP server and waiting command.
+pub const STREAMS_MAX: usize = 256;
+/// A quiet stream shows this often that it is alive.
+pub const STREAM_HEARTBEAT: Duration = Duration::from_secs(10);
+/// A request's head, and then its body, must arrive within this time.
+pub const SERVER_READ_MAX: Duration = Duration::from_secs(30);
+/// Requests that may wait for one connection to the database.
+pub const SERVER_QUEUE_MAX: usize = 4_096;
+/// What one connection to PostgreSQL may remember of the ledger.
+pub const SERVER_CACHE_BYTES_MAX: usize = 128 << 20;

@@ -107,6 +107,11 @@ impl Database {
         Ok(())
     }
 
+    pub fn spaces(&self) -> Result<Vec<String>, Fault> {
+        let mut statement = self.connection.prepare("SELECT DISTINCT space FROM records ORDER BY space")?;
+        Ok(statement.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
     pub fn verify(&self) -> Result<(), Fault> {
         let verdict: String = self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
         if verdict == "ok" { Ok(()) } else { Err(Fault::Corrupt(verdict)) }

@@ -3,6 +3,7 @@
 mod database;
 mod fault;
 mod signal;
+mod store;
 mod turn;
 
 use std::path::{Path, PathBuf};

@@ -11,9 +11,11 @@ mod locks;
 mod log;
 mod mute;
 mod presence;
+mod serve;
 mod status;
 mod symbols;
 mod talk;
+mod team;
 
 use std::time::Duration;
 
@@ -72,6 +74,14 @@ pub enum Command {
     Mute(mute::Args),
     /// Hear about them again
     Unmute(mute::Args),
+    /// Share locks, intents and work in progress with a team, through its server
+    Join(team::JoinArgs),
+    /// Go back to this repository's own ledger
+    Leave,
+    /// Run a team server
+    Serve(serve::ServeArgs),
+    /// Create, list and revoke a team server's tokens
+    Token(serve::TokenArgs),
     /// Say what works, what does not, and how to fix it
     Doctor,
     /// Make a scratch repository with colliding worktrees, and check it
@@ -116,6 +126,10 @@ impl Command {
             Self::Log(args) => log::run(context, &args),
             Self::Mute(args) => mute::run(context, args, true),
             Self::Unmute(args) => mute::run(context, args, false),
+            Self::Join(args) => team::join(context, &args),
+            Self::Leave => team::leave(context),
+            Self::Serve(args) => serve::serve(context, &args),
+            Self::Token(args) => serve::token(context, args),
             Self::Doctor => doctor::run(context),
             Self::Demo(args) => demo::run(context, args),
             Self::Completions(args) => Ok(completions::run(context, &args)),

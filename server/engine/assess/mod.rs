@@ -76,7 +76,9 @@ pub fn assess(page: Page, facts: Facts) -> Assessment {
 
     let mut findings = noise::grouped(&encounters, page, work, claims);
     let failures = facts.work.as_ref().err().into_iter().chain(facts.claims.as_ref().err());
-    let failure = failures.chain(work.into_iter().flat_map(|work| &work.gaps));
+    let failure = failures
+        .chain(claims.and_then(|claims| claims.stale.as_ref()))
+        .chain(work.into_iter().flat_map(|work| &work.gaps));
     let failure = failure.chain(facts.uses.and_then(|uses| uses.gap.as_ref())).next();
     findings.extend(failure.map(|cause| Finding::unchecked(page.path, cause)));
     findings.sort_by_key(|finding| (finding.line, finding.code));

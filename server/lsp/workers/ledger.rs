@@ -67,7 +67,7 @@ impl LedgerReader {
     fn refresh(&mut self) {
         let paths: BTreeSet<_> =
             self.space.documents().iter().map(|document| document.path.clone()).collect();
-        let claims = self.space.engine().claims(&Vec::from_iter(paths.clone()));
+        let claims = self.space.engine().last_known_claims(&Vec::from_iter(paths.clone()));
         let wait = claims.as_ref().map_or(Some(RETRY), |claims| claims.due.map(|due| due.since(Time::now())));
         self.due = wait.map(|wait| Instant::now() + wait + Duration::from_millis(5));
         self.hand_out(claims, |document| paths.contains(&document.path));

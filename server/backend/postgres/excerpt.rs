@@ -1,0 +1,138 @@
+//! The stretches of a space that have been read, so that a key's absence is remembered too.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::model::Result;
+use crate::model::ledger::{MemoryRecords, Order, Records};
+
+/// How many records are fetched at once.
+const PAGE: usize = 128;
+
+#[derive(Default)]
+pub struct Excerpt {
+    records: MemoryRecords,
+    /// The end of each stretch in which every record is here, by its start. No two touch.
+    complete: BTreeMap<String, String>,
+    bytes: usize,
+}
+
+type Rows = Vec<(String, String)>;
+
+impl Excerpt {
+    /// Like [`Records::scan`]. `fetch` scans the database in the same order, up to a number of records.
+    pub fn scan(
+        &mut self,
+        range: &Range<String>,
+        order: Order,
+        limit: usize,
+        fetch: impl Fn(&Range<String>, usize) -> Result<Rows>,
+    ) -> Result<Rows> {
+        let (mut rows, mut rest) = (Vec::new(), range.clone());
+        while !rest.is_empty() && rows.len() < limit {
+            let Some(known) = self.known_part(&rest, order) else {
+                let page = read_ahead(&rest, order);
+                self.learn(fetch(&page, PAGE)?, page, order);
+                continue;
+            };
+            rows.extend(self.records.scan(&known, order, limit - rows.len())?);
+            match order {
+                Order::Ascending => rest.start = known.end,
+                Order::Descending => rest.end = known.start,
+            }
+        }
+        Ok(rows)
+    }
+
+    /// Takes in what has been committed. `None` deletes.
+    pub fn write(&mut self, writes: impl IntoIterator<Item = (String, Option<String>)>) {
+        for (key, value) in writes {
+            let key_bytes = key.len() + 2 * size_of::<String>();
+            let size = |value: Option<&String>| value.map_or(0, |value| key_bytes + value.len());
+            self.bytes += size(value.as_ref());
+            let old = match value {
+                Some(value) => self.records.insert(key, value),
+                None => self.records.remove(&key),
+            };
+            self.bytes -= size(old.as_ref());
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// The first key after `key`, since none holds a NUL.
+    pub fn after(key: &str) -> String {
+        format!("{key}\u{1}")
+    }
+
+    /// As much of `range` as is complete, from the end that `order` starts at.
+    fn known_part(&self, range: &Range<String>, order: Order) -> Option<Range<String>> {
+        let (start, end) = match order {
+            Order::Ascending => {
+                self.complete.range::<String, _>(..=&range.start).next_back().filter(|it| *it.1 > range.start)
+            }
+            Order::Descending => {
+                self.complete.range::<String, _>(..&range.end).next_back().filter(|it| *it.1 >= range.end)
+            }
+        }?;
+        Some(start.max(&range.start).clone()..end.min(&range.end).clone())
+    }
+
+    fn learn(&mut self, rows: Rows, mut page: Range<String>, order: Order) {
+        match (rows.get(PAGE - 1), order) {
+            (Some((last, _)), Order::Ascending) => page.end = Self::after(last),
+            (Some((last, _)), Order::Descending) => page.start.clone_from(last),
+            (None, _) => {}
+        }
+        self.write(rows.into_iter().map(|(key, value)| (key, Some(value))));
+        while let Some((start, end)) =
+            self.complete.range::<String, _>(..=&page.end).next_back().filter(|it| *it.1 >= page.start)
+        {
+            let start = start.clone();
+            page = page.start.min(start.clone())..page.end.max(end.clone());
+            self.complete.remove(&start);
+        }
+        self.complete.insert(page.start, page.end);
+    }
+}
+
+/// Reading upwards goes on to the end of the table, which is the key's first part.
+fn read_ahead(range: &Range<String>, order: Order) -> Range<String> {
+    let table = range.start.split_once('\t').filter(|_| order == Order::Ascending);
+    let table_end = table.map(|(table, _)| format!("{table}\n")).unwrap_or_default();
+    range.start.clone()..table_end.max(range.end.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::ledger::commit;
+
+    #[test]
+    fn an_excerpt_answers_as_the_database_would() {
+        for seed in 0..20 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let key =
+                |random: &mut fastrand::Rng| format!("{}\t{}\t", random.char('a'..='c'), random.u16(..900));
+            let mut database: MemoryRecords =
+                (0..1_500).map(|_| (key(&mut random), "0".to_owned())).collect();
+            let mut excerpt = Excerpt::default();
+            for step in 0..200 {
+                let write = (key(&mut random), random.bool().then(|| step.to_string()));
+                commit(&mut database, [write.clone()]);
+                excerpt.write([write]);
+
+                let (a, b) = (key(&mut random), key(&mut random));
+                let range = a.clone().min(b.clone())..a.max(b);
+                let order = if random.bool() { Order::Ascending } else { Order::Descending };
+                let limit = [1, 5, 200, usize::MAX][random.usize(..4)];
+                let read = excerpt.scan(&range, order, limit, |page, size| database.scan(page, order, size));
+                assert_eq!(read, database.scan(&range, order, limit), "seed {seed}, step {step}");
+                let again = excerpt.scan(&range, order, limit, |_, _| panic!("seed {seed}: read twice"));
+                assert_eq!(again, read, "seed {seed}, step {step}");
+            }
+        }
+    }
+}

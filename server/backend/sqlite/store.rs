@@ -1,0 +1,48 @@
+//! The file as a team server's database.
+
+use std::time::Duration;
+
+use super::database::Database;
+use super::signal::{self, Listener};
+use super::{Sqlite, read};
+use crate::backend::{Cues, Store, Work};
+use crate::model::Result;
+
+impl Store for Sqlite {
+    fn transact(&self, space: &str, writes: bool, work: Work) -> Result<()> {
+        let turn = writes.then(|| self.turns.take(self.patience)).transpose();
+        let turn = turn.map_err(|fault| self.explain(fault))?;
+        let wrote = self.transaction(writes, |database| {
+            let writes = read(database, space, |records| work(records, (self.clock)()))?;
+            database.map(|database| database.write(space, &writes)).transpose()?;
+            Ok(!writes.is_empty())
+        })?;
+        drop(turn);
+        if wrote {
+            self.raise_signal();
+        }
+        Ok(())
+    }
+
+    fn spaces(&self) -> Result<Vec<String>> {
+        self.transaction(false, |database| database.map_or(Ok(Vec::new()), Database::spaces))
+    }
+
+    fn listen(&self) -> Result<Box<dyn Cues + '_>> {
+        Ok(Box::new(Listener::new(&self.signal_file())?))
+    }
+}
+
+impl Sqlite {
+    /// Wakes whoever watches this ledger.
+    pub fn raise_signal(&self) {
+        signal::raise(&self.signal_file());
+    }
+}
+
+impl Cues for Listener {
+    fn wait(&mut self, timeout: Duration) -> Result<()> {
+        Listener::wait(self, timeout);
+        Ok(())
+    }
+}

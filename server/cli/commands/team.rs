@@ -1,0 +1,91 @@
+//! `elbow join` and `elbow leave`.
+
+use std::io::{self, IsTerminal};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::{Value, json};
+
+use crate::cli::style::{NAME, PLAIN, paint};
+use crate::cli::table::Table;
+use crate::cli::{Context, Exit};
+use crate::engine::{Joined, Left, Membership};
+use crate::model::ledger::Lease;
+use crate::model::words::count;
+use crate::model::{ErrorCode, OrError, Publish, Result};
+
+#[derive(clap::Args)]
+#[command(after_help = "The token comes from ELBOW_TOKEN, or else from a prompt or standard input.")]
+pub struct JoinArgs {
+    /// The team server. Without it, shows the team that is joined, or changes --publish
+    url: Option<String>,
+    /// How much of your work is described to the team; never its text [default: saved]
+    #[arg(long, value_name = "LEVEL", value_parser = levels())]
+    publish: Option<Publish>,
+    /// Send the token over plain HTTP, though the server is not on this machine
+    #[arg(long, requires = "url")]
+    allow_http: bool,
+}
+
+fn levels() -> impl TypedValueParser<Value = Publish> {
+    PossibleValuesParser::new(["nothing", "commits", "saved", "unsaved"])
+        .try_map(|word| serde_json::from_value(word.into()))
+}
+
+pub fn join(context: &Context, args: &JoinArgs) -> Result<Exit> {
+    let engine = context.engine()?;
+    let Joined { membership, left_behind } = match &args.url {
+        Some(url) => engine.join(url, args.allow_http, args.publish, read_token)?,
+        None => Joined { membership: engine.set_publish(args.publish)?, left_behind: None },
+    };
+    let (locks, intents) = left_behind.map(|board| (board.locks, board.intents)).unwrap_or_default();
+    let mut answer = described(&membership);
+    (answer["localLocks"], answer["localIntents"]) = (json!(locks), json!(intents));
+    Ok(context.print(answer, || {
+        let Membership { name, space, server, publish, .. } = &membership;
+        let publish = format!("{publish:?}").to_lowercase();
+        let joined = paint(PLAIN, format!("Joined {space} at {server} as {name}. Publishing: {publish}."));
+        let open = format!("{} and {}", count(locks.len(), "local lock"), count(intents.len(), "intent"));
+        let behind = format!(
+            "{open} stay behind and count for nothing on the team. Take them again.\n{}",
+            table(&locks)
+        );
+        format!("{joined}\n{}", if locks.is_empty() && intents.is_empty() { "" } else { &behind })
+    }))
+}
+
+pub fn leave(context: &Context) -> Result<Exit> {
+    let Left { membership, released, local_locks } = context.engine()?.leave()?;
+    let answer = json!({
+        "left": membership.as_ref().map(described),
+        "released": released.as_ref().ok(),
+        "notReleased": released.as_ref().err(),
+        "localLocks": local_locks,
+    });
+    Ok(context.print(answer, || {
+        let team = membership.map_or("the team".to_owned(), |it| format!("{} at {}", it.space, it.server));
+        let released = match &released {
+            Ok(locks) => table(locks).titled("Released on the team"),
+            Err(error) => paint(PLAIN, format!("Your locks there stay until they expire: {error}")) + "\n",
+        };
+        let left = paint(PLAIN, format!("Left {team}, and deleted the token."));
+        format!("{left}\n{released}{}", table(&local_locks).titled("Local locks that hold again"))
+    }))
+}
+
+fn read_token() -> Result<String> {
+    let read = match std::env::var("ELBOW_TOKEN").ok().filter(|token| !token.is_empty()) {
+        Some(token) => Ok(token),
+        None if io::stdin().is_terminal() => rpassword::prompt_password("Token: "),
+        None => io::stdin().lines().next().unwrap_or_else(|| Ok(String::new())),
+    };
+    read.or_error(ErrorCode::Io, "read the token")
+}
+
+/// Everything but the token.
+fn described(team: &Membership) -> Value {
+    json!({ "server": team.server, "space": team.space, "name": team.name, "publish": team.publish })
+}
+
+fn table(locks: &[Lease]) -> Table {
+    locks.iter().map(|lease| [paint(PLAIN, &lease.symbol), paint(NAME, &lease.who)]).collect()
+}

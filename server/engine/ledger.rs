@@ -1,0 +1,103 @@
+//! Which ledger a worktree uses: the repository's own, or its team's.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Membership;
+use crate::backend::{Address, Backend, Http, Sqlite};
+use crate::lanes::Location;
+use crate::model::ledger::{Answer, Cursor, Reply, Request};
+use crate::model::words::ago;
+use crate::model::{Error, ErrorCode, Result, Time};
+
+pub(super) enum Ledger {
+    Local(Sqlite),
+    Team(Membership, Arc<Http>),
+    /// Falling back to the local ledger would grant locks that the team never sees.
+    Unknown(Error),
+}
+
+/// The ids by which the ledger knows this clone's worktrees.
+#[derive(Clone, Default)]
+pub struct WorktreeIds {
+    prefix: String,
+}
+
+/// A reply, and if it is only the last known state, why.
+pub(super) struct Heard<T> {
+    pub reply: Reply<T>,
+    pub stale: Option<Error>,
+}
+
+impl Ledger {
+    pub fn of(location: &Location, membership: Result<Option<Membership>>) -> Self {
+        let chosen = membership.and_then(|membership| match membership {
+            None => Ok(Self::Local(Sqlite::in_folder(&location.elbow_dir()))),
+            Some(team) => {
+                let http = Http::new(Address::new(&team.server, team.allow_http)?, team.token.clone());
+                let http = Arc::new(http.with_copy(team.copy_folder(location)));
+                Ok(Self::Team(team, http))
+            }
+        });
+        chosen.unwrap_or_else(Self::Unknown)
+    }
+
+    pub fn membership(&self) -> Result<Option<&Membership>> {
+        match self {
+            Self::Local(_) => Ok(None),
+            Self::Team(membership, _) => Ok(Some(membership)),
+            Self::Unknown(error) => Err(error.clone()),
+        }
+    }
+
+    pub fn worktree_ids(&self) -> WorktreeIds {
+        let prefix = self.membership().ok().flatten().map(|team| format!("{}/", team.clone));
+        WorktreeIds { prefix: prefix.unwrap_or_default() }
+    }
+
+    /// A read that the team server does not answer within `patience` is answered by the copy, if it can be.
+    pub fn hear(&self, mut request: Request, patience: Option<Duration>) -> Result<Heard<Answer>> {
+        let Self::Team(team, http) = self else {
+            return self.send(&request).map(|reply| Heard { reply, stale: None });
+        };
+        match patience.map_or_else(|| http.send(&request), |patience| http.send_within(&request, patience)) {
+            Err(error) if matches!(error.code, ErrorCode::LedgerUnreachable | ErrorCode::LedgerBusy) => {
+                request.caller.owner = Some(team.name.clone());
+                let Some(known) = http.last_known(&request) else { return Err(error) };
+                let age = ago(known.confirmed, Time::now());
+                let message = format!("{error}; this is the last known state, from {age}");
+                Ok(Heard { reply: known.reply, stale: Some(Error { message, ..error }) })
+            }
+            reply => reply.map(|reply| Heard { reply, stale: None }),
+        }
+    }
+
+    fn backend(&self) -> Result<&dyn Backend> {
+        match self {
+            Self::Local(sqlite) => Ok(sqlite),
+            Self::Team(_, http) => Ok(&**http),
+            Self::Unknown(error) => Err(error.clone()),
+        }
+    }
+}
+
+impl Backend for Ledger {
+    fn send(&self, request: &Request) -> Result<Reply<Answer>> {
+        self.backend()?.send(request)
+    }
+
+    fn wait(&self, cursor: Cursor, timeout: Duration) -> Result<Cursor> {
+        self.backend()?.wait(cursor, timeout)
+    }
+}
+
+impl WorktreeIds {
+    pub fn of(&self, worktree: &Location) -> String {
+        format!("{}{}", self.prefix, worktree.id())
+    }
+
+    /// Whether a worktree with this id is, or was, one of this clone's.
+    pub fn is_here(&self, id: &str) -> bool {
+        id.starts_with(&self.prefix)
+    }
+}

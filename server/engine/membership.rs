@@ -1,0 +1,77 @@
+//! That this clone has joined a team: one file in git's directory, which only its owner can read.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+use crate::lanes::Location;
+use crate::model::{Error, ErrorCode, OrError, Publish, Result};
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Membership {
+    pub server: String,
+    /// The user accepted plain HTTP beyond this machine.
+    pub allow_http: bool,
+    pub(super) token: String,
+    /// The token's owner and space.
+    pub name: String,
+    pub space: String,
+    /// Random. It tells this clone's worktrees from those of every other.
+    pub clone: String,
+    pub publish: Publish,
+}
+
+impl Membership {
+    pub(super) fn read(location: &Location) -> Result<Option<Self>> {
+        let file = Self::file(location);
+        let read = match fs::read(&file) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                return Ok(None);
+            }
+            Err(error) => Err(error.to_string()),
+            // The parser's own words could quote the token.
+            Ok(bytes) => {
+                serde_json::from_slice(&bytes).map_err(|it| format!("line {} is damaged", it.line()))
+            }
+        };
+        read.map_err(|cause| {
+            Error::new(ErrorCode::BadSettings, format!("could not read {}: {cause}", file.display()))
+                .hint("run `elbow leave`, and join again".to_owned())
+        })
+    }
+
+    pub(super) fn write(&self, location: &Location) -> Result<()> {
+        let (folder, file) = (location.elbow_dir(), Self::file(location));
+        let write = || {
+            fs::create_dir_all(&folder)?;
+            // A temporary file is made for its owner alone.
+            let mut draft = NamedTempFile::new_in(&folder)?;
+            draft.write_all(&serde_json::to_vec_pretty(self)?)?;
+            draft.as_file().sync_all()?;
+            draft.persist(&file).map(drop).map_err(std::io::Error::from)
+        };
+        write().or_error(ErrorCode::Io, format_args!("write {}", file.display()))
+    }
+
+    pub(super) fn remove(location: &Location) -> Result<()> {
+        let file = Self::file(location);
+        fs::remove_file(&file).or_error(ErrorCode::Io, format_args!("remove {}", file.display()))
+    }
+
+    /// Where the last known state is kept.
+    pub(super) fn copy_folder(&self, location: &Location) -> PathBuf {
+        Self::copies(location).join(&self.clone)
+    }
+
+    pub(super) fn copies(location: &Location) -> PathBuf {
+        location.elbow_dir().join("team")
+    }
+
+    fn file(location: &Location) -> PathBuf {
+        location.elbow_dir().join("team.json")
+    }
+}

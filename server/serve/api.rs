@@ -1,0 +1,82 @@
+//! The routes of the JSON API.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use axum::extract::rejection::QueryRejection;
+use axum::extract::{Query, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use futures_util::StreamExt;
+
+use super::{App, Member, feed};
+use crate::backend::wire::{self, Me, Since};
+use crate::model::ledger::Request;
+use crate::model::{Error, Result, limits, words};
+
+pub fn routes() -> Router<Arc<App>> {
+    Router::new()
+        .route(wire::ME, get(me))
+        .route(wire::REQUESTS, post(request))
+        .route(wire::CHANGES, get(changes))
+}
+
+async fn me(State(app): State<Arc<App>>, member: Member) -> Result<Json<Me>> {
+    app.hub.run_as(&member, false, |_| Ok(())).await?;
+    Ok(Json(Me { name: member.owner.clone().unwrap_or_default(), space: member.space.clone() }))
+}
+
+async fn request(
+    State(app): State<Arc<App>>,
+    member: Member,
+    since: Result<Query<Since>, QueryRejection>,
+    body: Body,
+) -> Result<wire::Response> {
+    let Query(since) = since.map_err(malformed)?;
+    let mut request: Request = serde_json::from_slice(&read(body).await?).map_err(malformed)?;
+    // The rules give each owner's actors names that no other owner can have.
+    request.caller.owner.clone_from(&member.owner);
+    let respond = app.hub.run_as(&member, request.action.writes(), move |turn| {
+        let reply = turn.apply(&request)?;
+        let update = since.after.map(|after| turn.update(after)).transpose()?;
+        Ok(wire::Response { error: reply.as_ref().err().cloned(), reply: reply.ok(), update })
+    });
+    respond.await
+}
+
+async fn changes(
+    State(app): State<Arc<App>>,
+    member: Member,
+    since: Result<Query<Since>, QueryRejection>,
+) -> Result<impl IntoResponse> {
+    let Query(since) = since.map_err(malformed)?;
+    let lasts = since.ms.map(|ms| Duration::from_millis(ms.into()));
+    let events = feed::stream(app, member, since.after.unwrap_or(0), lasts).await?;
+    // The second header keeps nginx from holding events back.
+    let headers = [(CONTENT_TYPE.as_str(), "text/event-stream"), ("x-accel-buffering", "no")];
+    Ok((headers, Body::from_stream(events.map(Ok::<_, Error>))))
+}
+
+async fn read(body: Body) -> Result<Vec<u8>> {
+    wire::fits(body.size_hint().lower().try_into().unwrap_or(usize::MAX))?;
+    let collect = async {
+        let (mut bytes, mut chunks) = (Vec::new(), body.into_data_stream());
+        while let Some(chunk) = chunks.next().await {
+            bytes.extend_from_slice(&chunk.map_err(malformed)?);
+            wire::fits(bytes.len())?;
+        }
+        Ok(bytes)
+    };
+    let late = |_| {
+        Error::bad_input(format!("a request must arrive within {}", words::span(limits::SERVER_READ_MAX)))
+    };
+    tokio::time::timeout(limits::SERVER_READ_MAX, collect).await.map_err(late)?
+}
+
+fn malformed(cause: impl ToString) -> Error {
+    // The cause may quote any amount of the request.
+    Error::bad_input(format!("the request is malformed: {}", words::shortened(&cause.to_string(), 400)))
+}

@@ -1,0 +1,146 @@
+//! The stream of changes. An event is written once, and every follower of the space is sent the same bytes.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Bytes;
+use futures_util::stream::{self, Stream, StreamExt};
+use tokio::sync::broadcast::error::RecvError;
+use tokio::sync::{OwnedSemaphorePermit, broadcast};
+use tokio::time::{Instant, timeout_at};
+
+use super::hub::Turn;
+use super::metrics::OpenStream;
+use super::{App, Member, tokens};
+use crate::model::ledger::{self, Cursor};
+use crate::model::{Error, ErrorCode, OrError, Result, limits};
+
+/// A follower that falls further behind is sent all that it lacks as one event, once it reads again.
+const EVENTS_KEPT: usize = 16;
+
+/// The followers of one space on this server.
+pub struct Feed {
+    sender: broadcast::Sender<Arc<Event>>,
+    last: Mark,
+    sent: Instant,
+}
+
+pub struct Event {
+    after: Cursor,
+    mark: Mark,
+    bytes: Bytes,
+}
+
+/// A state of a space.
+#[derive(Clone, PartialEq)]
+struct Mark {
+    cursor: Cursor,
+    revocation: Option<String>,
+}
+
+impl Feed {
+    pub fn is_followed(&self) -> bool {
+        self.sender.receiver_count() > 0
+    }
+
+    /// Call it after the commit.
+    pub fn publish(&mut self, event: Event) {
+        (self.last, self.sent) = (event.mark.clone(), Instant::now());
+        let _ = self.sender.send(Arc::new(event));
+    }
+}
+
+impl Event {
+    /// What the space's followers should hear at the end of a transaction, if anything.
+    pub fn next(turn: &mut Turn) -> Result<Option<Self>> {
+        let Some(feed) = &turn.feed else { return Ok(None) };
+        let is_due = feed.last != Mark::of(turn)? || feed.sent.elapsed() >= limits::STREAM_HEARTBEAT;
+        let after = feed.last.cursor;
+        is_due.then(|| Self::after(after, turn)).transpose()
+    }
+
+    fn after(after: Cursor, turn: &mut Turn) -> Result<Self> {
+        let json = serde_json::to_string(&turn.update(after)?).or_error(ErrorCode::Io, "write an update")?;
+        Ok(Self { after, mark: Mark::of(turn)?, bytes: format!("data: {json}\n\n").into() })
+    }
+}
+
+impl Mark {
+    fn of(turn: &Turn) -> Result<Self> {
+        Ok(Self {
+            cursor: ledger::cursor(&turn.records)?,
+            revocation: tokens::last_revocation(&turn.records)?,
+        })
+    }
+}
+
+/// Starts with what a copy at `after` lacks. It ends when the token is revoked or the store fails.
+pub async fn stream(
+    app: Arc<App>,
+    member: Member,
+    after: Cursor,
+    lasts: Option<Duration>,
+) -> Result<impl Stream<Item = Bytes>> {
+    let (counted, end) =
+        ((member.open_stream()?, app.metrics.open_stream()), lasts.map(|it| Instant::now() + it));
+    let (first, events) = subscribe(&app, &member, after).await?;
+    let follower = Follower { app, member, mark: first.mark, events, _counted: counted };
+    let rest = stream::unfold(follower, move |mut follower| async move {
+        let bytes = match end {
+            Some(end) => timeout_at(end, follower.next()).await.ok()?,
+            None => follower.next().await,
+        };
+        Some((bytes?, follower))
+    });
+    Ok(stream::iter([first.bytes]).chain(rest))
+}
+
+struct Follower {
+    app: Arc<App>,
+    member: Member,
+    mark: Mark,
+    events: broadcast::Receiver<Arc<Event>>,
+    _counted: (OwnedSemaphorePermit, OpenStream),
+}
+
+impl Follower {
+    async fn next(&mut self) -> Option<Bytes> {
+        let fits = |event: &Event, mark: &Mark| {
+            (event.after..=event.mark.cursor).contains(&mark.cursor)
+                && event.mark.revocation == mark.revocation
+        };
+        match self.events.recv().await {
+            Err(RecvError::Closed) => None,
+            Ok(event) if fits(&event, &self.mark) => {
+                self.mark.cursor = event.mark.cursor;
+                Some(event.bytes.clone())
+            }
+            _ => {
+                let (event, events) = subscribe(&self.app, &self.member, self.mark.cursor).await.ok()?;
+                (self.mark, self.events) = (event.mark, events);
+                Some(event.bytes)
+            }
+        }
+    }
+}
+
+async fn subscribe(
+    app: &App,
+    member: &Member,
+    after: Cursor,
+) -> Result<(Event, broadcast::Receiver<Arc<Event>>)> {
+    let subscribed = app.hub.run_as(member, false, move |turn| {
+        if turn.is_closing {
+            return Err(Error::new(ErrorCode::LedgerUnreachable, "the team server is stopping"));
+        }
+        let event = Event::after(after, turn)?;
+        let new = || Feed {
+            sender: broadcast::Sender::new(EVENTS_KEPT),
+            last: event.mark.clone(),
+            sent: Instant::now(),
+        };
+        let events = turn.feed.get_or_insert_with(new).sender.subscribe();
+        Ok((event, events))
+    });
+    subscribed.await
+}

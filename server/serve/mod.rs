@@ -1,0 +1,85 @@
+//! The team server. It holds no rule and no state: it checks tokens and runs the ledger's rules on a store.
+
+mod access;
+mod api;
+mod connections;
+mod feed;
+mod hub;
+mod metrics;
+mod respond;
+pub mod tokens;
+
+use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
+
+use axum::Router;
+
+use self::access::Access;
+pub use self::access::Member;
+use self::hub::Hub;
+use self::metrics::Metrics;
+use crate::backend::{Sqlite, Store};
+use crate::model::ledger::Writes;
+use crate::model::{ErrorCode, OrError, Result, limits};
+
+/// Listening, and not yet answering.
+pub struct Server {
+    pub address: SocketAddr,
+    listener: TcpListener,
+    app: Arc<App>,
+}
+
+pub struct Options {
+    /// Requests a second for each token.
+    pub rate: u32,
+    /// For serving one repository's own ledger: the only token, which is stored nowhere and has no owner.
+    pub local_token: Option<String>,
+}
+
+/// What every route shares.
+struct App {
+    hub: Hub,
+    access: Access,
+    metrics: Arc<Metrics>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { rate: limits::TEAM_REQUEST_RATE, local_token: None }
+    }
+}
+
+impl Server {
+    /// Creates or migrates the database, and fails if it cannot be used.
+    pub fn bind(address: &str, store: Arc<dyn Store>, options: Options) -> Result<Self> {
+        let doing = format!("listen on {address}");
+        let listener = TcpListener::bind(address).or_error(ErrorCode::Io, &doing)?;
+        listener.set_nonblocking(true).or_error(ErrorCode::Io, &doing)?;
+        store.transact(Sqlite::LOCAL, true, Box::new(|_, _| Ok(Writes::new())))?;
+        let metrics = Arc::<Metrics>::default();
+        let app = App { hub: Hub::start(&store, &metrics), access: Access::new(options), metrics };
+        Ok(Self { address: listener.local_addr().or_error(ErrorCode::Io, doing)?, listener, app: app.into() })
+    }
+
+    /// Answers until `stop` completes, and then finishes the requests that have begun.
+    pub fn run(self, stop: impl Future<Output = ()>) -> Result<()> {
+        let routes = Router::new().merge(api::routes()).merge(metrics::routes());
+        let routes = routes.fallback(respond::no_route).method_not_allowed_fallback(respond::no_method);
+        let runtime = tokio::runtime::Runtime::new().or_error(ErrorCode::Io, "start the server")?;
+        runtime.block_on(connections::serve(
+            self.listener,
+            routes.with_state(self.app.clone()),
+            self.app,
+            stop,
+        ))
+    }
+}
+
+/// Completes on Ctrl+C, or when a service manager asks the process to end.
+pub async fn interrupted() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
+    }
+    let _ = tokio::signal::ctrl_c().await;
+}

@@ -1,0 +1,130 @@
+//! A running `elbow serve`, and clones that join it.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use elbow::backend::{Address, Http};
+use serde_json::Value;
+
+use crate::support::{Run, Sandbox, Worktree};
+
+pub const CART: &str = "def total():\n    return 1\n\n\ndef tax():\n    return 2\n";
+
+pub struct Team {
+    pub server: Served,
+    pub database: String,
+    pub sandbox: Sandbox,
+}
+
+/// Killed when it is dropped.
+pub struct Served {
+    pub process: Child,
+    pub url: String,
+}
+
+impl Team {
+    pub fn new() -> Self {
+        Self::start(None, &[])
+    }
+
+    /// Without a database, on a new SQLite file.
+    pub fn start(database: Option<String>, options: &[&str]) -> Self {
+        let sandbox = Sandbox::new(&[("cart.py", CART)]);
+        let database = database.unwrap_or_else(|| sandbox.root.join("team.db").to_str().unwrap().to_owned());
+        Self { server: Served::start(&sandbox.main, "127.0.0.1:0", &database, options), database, sandbox }
+    }
+
+    /// One more server on the same database.
+    pub fn serve(&self, address: &str) -> Served {
+        Served::start(&self.sandbox.main, address, &self.database, &[])
+    }
+
+    pub fn restart(&mut self) {
+        self.server.kill();
+        self.server = self.serve(self.server.address());
+    }
+
+    #[track_caller]
+    pub fn admin(&self, code: i32, args: &[&str]) -> Value {
+        self.sandbox.main.json(code, &[&["token"], args, &["--database", &self.database]].concat())
+    }
+
+    pub fn token(&self, name: &str, space: &str) -> String {
+        self.admin(0, &["create", name, "--space", space])["token"].as_str().unwrap().to_owned()
+    }
+
+    /// A clone that has not joined.
+    pub fn clone_as(&self, name: &str) -> Worktree {
+        let clone = self.sandbox.folder(name);
+        self.sandbox.main.git(&["clone", "-q", ".", clone.root.to_str().unwrap()]);
+        clone.set_user(name);
+        clone
+    }
+
+    /// A clone that has joined the space `shop`.
+    pub fn member(&self, name: &str) -> Worktree {
+        let clone = self.clone_as(name);
+        let run = join(&clone, &self.token(name, "shop"), &[&self.server.url]);
+        assert_eq!(run.code, 0, "{run:?}");
+        clone
+    }
+}
+
+impl Served {
+    pub fn start(folder: &Worktree, address: &str, database: &str, options: &[&str]) -> Self {
+        let mut command =
+            folder.elbow_command(&["serve", "--json", "--listen", address, "--database", database]);
+        let log = std::fs::File::options().create(true).append(true).open(folder.root.join("../server.log"));
+        let mut process = command.args(options).stdout(Stdio::piped()).stderr(log.unwrap()).spawn().unwrap();
+        let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let said: Value = serde_json::from_str(&line).unwrap();
+        Self { process, url: said["url"].as_str().unwrap_or_else(|| panic!("{line}")).to_owned() }
+    }
+
+    pub fn address(&self) -> &str {
+        self.url.trim_start_matches("http://")
+    }
+
+    pub fn kill(&mut self) {
+        let _ = self.process.kill();
+        self.process.wait().unwrap();
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+pub fn join(clone: &Worktree, token: &str, args: &[&str]) -> Run {
+    let output = clone.elbow_command(&["join"]).args(args).env("ELBOW_TOKEN", token).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+pub fn client(url: &str, token: &str) -> Http {
+    Http::new(Address::new(url, false).unwrap(), token.to_owned())
+}
+
+/// The locks that `status` shows, as `who symbol`.
+#[track_caller]
+pub fn locks(clone: &Worktree) -> Vec<String> {
+    held(&clone.json(0, &["status"])["locks"])
+}
+
+pub fn held(locks: &Value) -> Vec<String> {
+    let word = |value: &Value| value.as_str().unwrap().to_owned();
+    locks.as_array().unwrap().iter().map(|lock| word(&lock["who"]) + " " + &word(&lock["symbol"])).collect()
+}
+
+/// For what another process does without telling.
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(60), "it did not come about");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
