@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Engine, Heard, WorktreeIds};
 use crate::lanes::Lane;
-use crate::model::ledger::{Dismiss, Edited, EndWorktrees, FileState, Files, IntentState, Lease, Standing};
+use crate::model::ledger::{Dismiss, Edited, EndWorktrees, FileState, Files, Hello, IntentState, Lease, Standing};
 use crate::model::{Code, Error, Finding, Patterns, RepoPath, Result, Severity, Symbol, Time};
 
 /// How soon a team server that did not answer is asked again.
@@ -80,6 +80,15 @@ impl Engine {
             }
         }
     }
+
+    /// Keeps my intents from going stale. Reads alone do not show that I am still here.
+    pub fn note_presence(&self) {
+        let has_intents = |files: Files| !files.my_intents.is_empty();
+        if self.ask(FileState { paths: Vec::new() }).is_ok_and(|reply| has_intents(reply.answer)) {
+            // Checking must work where writing does not.
+            let _ = self.ask(Hello);
+        }
+    }
 }
 
 impl Claims {
@@ -108,7 +117,12 @@ impl Claims {
         let holder =
             self.files.locks.iter().find(|lease| lease.worktree == worktree && lease.overlaps(symbol));
         let who = editor.or(holder.map(|lease| lease.who.as_str()));
-        let intents = self.files.intents.iter().filter(|it| it.worktree == worktree && !it.review);
+        let intents = self
+            .files
+            .intents
+            .iter()
+            .chain(&self.files.all_intents)
+            .filter(|it| it.worktree == worktree && !it.review);
         let intent = intents
             .filter(|it| who.is_none_or(|who| it.who == who))
             .max_by_key(|it| (it.covers(symbol), it.since));

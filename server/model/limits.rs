@@ -75,6 +75,8 @@ pub const NOTE_LASTS: Duration = minutes(5);
 pub const RECEIPT_LASTS: Duration = minutes(10);
 /// A lock follows its symbol through this many of its latest names.
 pub const ALIASES_MAX: usize = 16;
+/// A file's findings take their reasons from this many open intents that do not name it.
+pub const REASONS_MAX: usize = 64;
 /// Waits for locks in one space.
 pub const WAITERS_MAX: usize = 256;
 /// How many of the room's recent messages a new actor finds in its inbox.

@@ -161,10 +161,13 @@ fn a_huge_file_that_both_changed_is_a_trouble_and_no_verdict() {
     ana.write(FILE, vec![b'\n'; elbow::model::limits::FILE_BYTES_MAX + 1]);
     me.edit(FILE, "three", "3");
     let view = me.view(FILE);
-    assert!(view.rivals.is_empty() && view.troubles[0].incomplete && view.troubles[0].message.contains("MiB"));
+    assert!(
+        view.rivals.is_empty() && view.troubles[0].incomplete && view.troubles[0].message.contains("MiB")
+    );
 }
 
-#[test] fn what_a_checkout_converts_is_not_a_change() {
+#[test]
+fn what_a_checkout_converts_is_not_a_change() {
     let attributes = "a.txt text eol=crlf\nid ident\nwide working-tree-encoding=UTF-16LE\n";
     let wide = |text: &str| text.chars().flat_map(|letter| [letter, '\0']).collect::<String>();
     let (_sandbox, me, ana) =

@@ -136,6 +136,8 @@ fn their_intent_is_the_reason_and_covers_what_it_names() {
     let (_sandbox, me, ana) = shop_with(&[("cart.py", CART), ("other.py", "x = 1\n")]);
     ana.json(0, &["declare", "--description", "Free shipping", "--symbol", "cart.py:ship"]);
     assert_eq!(brief(&check(&me, 0, &["cart.py"])), ["information intent cart.py:Cart.ship ana"]);
+    ana.edit("other.py", "1", "2");
+    assert_has(&check(&me, 0, &["other.py"])[0]["message"], "\"Free shipping\"");
     ana.json(0, &["done"]);
     assert_eq!(brief(&check(&me, 0, &["cart.py"])), [""; 0]);
 }

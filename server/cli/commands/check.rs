@@ -19,6 +19,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let named = context.paths(&named)?;
     let files = context
         .with_progress(|progress| engine.check(&named, named.is_empty() || !roots.is_empty(), progress))?;
+    engine.note_presence();
     let all: Vec<_> = findings::all(&files).collect();
     context.print(json!({ "findings": all, "files": files.len() }), || findings::render(&files));
     Ok(findings::exit(&files))

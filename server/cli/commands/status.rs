@@ -19,6 +19,7 @@ const ROWS_SHOWN: usize = 24;
 
 pub fn run(context: &Context) -> Result<Exit> {
     let engine = context.engine()?;
+    engine.note_presence();
     let board = engine.board();
     let mutes = board.as_ref().map_or(&[][..], |board| &board.mutes);
     let picture =

@@ -26,8 +26,8 @@ pub enum Job {
     Closed(Arc<Document>),
     /// An event on a watched path.
     Event(PathBuf),
-    /// The files that my lane changed are others now.
-    Watch,
+    /// A sweep has looked at every lane, in folders that are not watched too.
+    Swept,
     /// Anything may have changed.
     Lanes,
 }
@@ -182,7 +182,11 @@ impl GitReader {
         for document in documents {
             self.share(&document, self.unsaved.get(&document.path).cloned(), &mut stale);
             let work = survey.clone().and_then(|survey| engine.work(&survey, &document.path));
+            let names = names_of(&document);
             document.state.lock().work = Some(Arc::new(work));
+            if names_of(&document) != names {
+                self.space.git.send(Job::Lanes);
+            }
             self.space.assessor.send(assessor::Job::Assess(document));
         }
         self.survey = Some(survey);
@@ -212,7 +216,10 @@ impl Worker for GitReader {
                     stale.paths.insert(document.path.clone());
                 }
                 Job::Event(path) => drop(events.insert(path)),
-                Job::Watch => stale.watches = true,
+                Job::Swept => {
+                    stale.watches = true;
+                    stale.paths.extend(self.space.documents().iter().map(|document| document.path.clone()));
+                }
                 Job::Lanes => stale.lanes = true,
             }
         }

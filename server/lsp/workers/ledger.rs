@@ -13,7 +13,7 @@ use crate::lsp::document::Document;
 use crate::lsp::editor::Editor;
 use crate::lsp::space::Space;
 use crate::lsp::worker::Worker;
-use crate::model::ledger::{Edited, MessageKind, PeekInbox};
+use crate::model::ledger::{Edited, Hello, MessageKind, PeekInbox};
 use crate::model::{ErrorCode, Result, Symbol, Time, limits};
 
 /// How soon a ledger that failed is tried again.
@@ -113,6 +113,10 @@ impl Worker for LedgerReader {
         if jobs.is_empty() || jobs.iter().any(|job| !matches!(job, Job::Typed(_))) {
             self.refresh();
             self.pass_on_news();
+        }
+        if jobs.iter().any(|job| matches!(job, Job::Opened)) {
+            // This lets others write to a person who has only read so far. A failure shows at the next edit.
+            let _ = self.space.engine().ask(Hello);
         }
         for job in jobs {
             if let Job::Typed(document) = job

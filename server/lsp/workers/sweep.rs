@@ -152,12 +152,10 @@ impl Worker for Sweeper {
         });
         self.lanes = Some(lanes);
         self.ledger_due = expires.map(|expires| Instant::now() + expires.since(Time::now()) + PAUSE);
+        *self.space.report.write() = Arc::new(report);
         if is_full {
             (self.swept_at, self.took) = (Instant::now(), now.elapsed());
-        }
-        let changed = report.changed.clone();
-        if std::mem::replace(&mut *self.space.report.write(), Arc::new(report)).changed != changed {
-            self.space.git.send(git::Job::Watch);
+            self.space.git.send(git::Job::Swept);
         }
         self.space.assessor.send(assessor::Job::Report(self.space.clone()));
     }

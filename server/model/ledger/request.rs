@@ -98,6 +98,7 @@ macro_rules! requests {
 
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(rename_all = "camelCase")]
+        #[allow(clippy::large_enum_variant, reason = "an answer is made once and moved twice")]
         pub enum Answer {
             $($request($answer),)+
         }

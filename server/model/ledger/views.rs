@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::transaction::{Record, Transaction};
 use super::{
-    Actor, Intent, IntentId, Item, Lease, Presence, Question, Review, Side, Standing, Touch, Waiter, Who,
+    Actor, Intent, IntentId, Item, Lease, Order, Presence, Question, Review, Side, Standing, Touch, Waiter,
+    Who,
 };
 use crate::model::{RepoPath, Result, Symbol, Time, limits};
 
@@ -25,6 +26,8 @@ pub struct Files {
     pub locks: Vec<Lease>,
     /// Open intents that cover the files, stale ones too.
     pub intents: Vec<Intent>,
+    /// Some open intents wherever they are, which say why a lane changes files that it did not name.
+    pub all_intents: Vec<Intent>,
     /// The caller's open intents, wherever they are. The last is the one that requests default to.
     pub my_intents: Vec<Intent>,
     /// Open items, of both sides, whose symbol is in the files.
@@ -101,8 +104,11 @@ impl FileState {
 
         let me = Actor { worktree: transaction.caller.worktree.clone(), ..transaction.my_actor()? };
         let (my_intents, mutes) = (transaction.open_intents_of(&me.name)?, transaction.mutes()?);
+        let all_intents =
+            transaction.linked_page(&Intent::open().all(), Order::Ascending, limits::REASONS_MAX)?;
         Ok(Files {
             me,
+            all_intents,
             locks,
             intents,
             my_intents,
