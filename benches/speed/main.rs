@@ -1,0 +1,76 @@
+//! Times the real binary against git and, when their paths are given, against its peers.
+//! `docs/performance.md` says how to read it.
+
+mod commands;
+mod growth;
+mod peers;
+mod scene;
+#[path = "../../tests/support/mod.rs"]
+mod support;
+mod timing;
+mod typing;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+use self::scene::Scene;
+
+#[derive(Parser)]
+struct Options {
+    /// Which parts to run; by default all but `growth`
+    parts: Vec<Part>,
+    /// A repository to clone and measure on; by default a generated one
+    #[arg(long, requires = "file")]
+    repo: Option<PathBuf>,
+    /// The Rust or Python file in it that every worktree changes
+    #[arg(long, requires = "repo")]
+    file: Option<String>,
+    #[command(flatten)]
+    peers: peers::Peers,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Commands,
+    Typing,
+    Footprint,
+    Growth,
+}
+
+fn main() {
+    let options = Options::parse();
+    let wants = |part| options.parts.contains(&part) || (options.parts.is_empty() && part != Part::Growth);
+    let real = options.repo.as_deref().zip(options.file.as_deref());
+    let sizes = if real.is_some() { &[0][..] } else { &[300, 5_000] };
+    for &lines in
+        sizes.iter().filter(|_| [Part::Commands, Part::Typing, Part::Footprint].into_iter().any(wants))
+    {
+        let mut scene =
+            real.map_or_else(|| Scene::generated(lines, 200), |(repo, file)| Scene::cloned(repo, file));
+        scene.grow_to(4);
+        if wants(Part::Commands) {
+            commands::first_lock(&scene, &options.peers);
+            commands::locks(&scene, &options.peers);
+            commands::checks(&scene, &options.peers);
+        }
+        scene.grow_to(16);
+        if wants(Part::Commands) {
+            commands::locks(&scene, &peers::Peers::default());
+            commands::checks(&scene, &options.peers);
+            commands::others(&scene);
+        }
+        if wants(Part::Typing) {
+            typing::latency(&scene);
+        }
+        if wants(Part::Footprint) {
+            typing::footprint(&scene);
+        }
+    }
+    if wants(Part::Growth) {
+        growth::run();
+    }
+}
