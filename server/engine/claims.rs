@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use super::{Engine, Heard, WorktreeIds};
 use crate::lanes::Lane;
-use crate::model::ledger::{Dismiss, Edited, EndWorktrees, FileState, Files, Hello, IntentState, Lease, Standing};
+use crate::model::ledger::{
+    Dismiss, Edited, EndWorktrees, FileState, Files, Hello, IntentState, Lease, Standing,
+};
 use crate::model::{Code, Error, Finding, Patterns, RepoPath, Result, Severity, Symbol, Time};
 
 /// How soon a team server that did not answer is asked again.

@@ -63,12 +63,7 @@ fn the_hover_has_who_why_and_their_change_and_their_words_stay_text() {
     let mut editor = Client::with_plugin(&me);
     editor.open("cart.py");
     let hover = editor.hover("cart.py", 13).unwrap();
-    assert!(
-        hover.starts_with(
-            "**in-progress**: `ana` in `Cart.ship`\n\n`` \"<b>` [run](command:evil)\" ``\n\n````diff\n"
-        ),
-        "{hover}"
-    );
+    assert!(hover.starts_with("`ana`: `` \"<b>` [run](command:evil)\" ``\n\n````diff\n"), "{hover}");
     assert!(hover.contains("\n-        return 0\n+        return 5") && hover.ends_with("\n````"), "{hover}");
     assert_eq!(editor.hover("cart.py", 7), None);
 }

@@ -34,14 +34,15 @@ fn section(encounter: &Encounter, markdown: bool) -> String {
     // Inside a code span nothing is a link, an image or HTML, in any editor, and nothing needs escaping.
     let theirs = |text: &str| if markdown { code_span(text) } else { words::plain(text).into_owned() };
     let finding = &encounter.finding;
-    let code =
-        if markdown { format!("**{}**", finding.code.as_str()) } else { finding.code.as_str().to_owned() };
-    let mut section = format!("{code}: {} in {}", theirs(&finding.who), theirs(finding.symbol.short()));
+    let mut section = theirs(&finding.who);
     if finding.lane != finding.who {
-        let _ = write!(section, ", on {}", theirs(&finding.lane));
+        let _ = write!(section, " in {}", theirs(&finding.lane));
+    }
+    if encounter.change.is_none() {
+        let _ = write!(section, " ({})", finding.code.as_str());
     }
     if let Some(why) = &encounter.why {
-        let _ = write!(section, "\n\n{}", theirs(&words::quoted(why)));
+        let _ = write!(section, ": {}", theirs(&words::quoted(why)));
     }
     let change = encounter.change.as_ref().filter(|change| !change.hunks.is_empty()).map(|change| {
         let rival = &change.work.rival;
@@ -59,11 +60,14 @@ fn section(encounter: &Encounter, markdown: bool) -> String {
     section.trim_end().to_owned()
 }
 
+/// Their line numbers mean nothing in my copy, so the hunks' headers go.
 fn excerpt(diff: &str) -> String {
-    let mut lines: Vec<_> =
-        diff.lines().take(DIFF_LINES_SHOWN).map(|line| words::shortened(line, 200)).collect();
-    lines.extend(diff.lines().nth(DIFF_LINES_SHOWN).map(|_| "…".into()));
-    words::plain_lines(&lines.join("\n"))
+    let mut lines = diff.lines().skip_while(|line| line.starts_with("@@"));
+    let shown =
+        lines.by_ref().take(DIFF_LINES_SHOWN).map(|line| if line.starts_with("@@") { "…" } else { line });
+    let mut shown: Vec<_> = shown.map(|line| words::shortened(line, 200)).collect();
+    shown.extend(lines.next().map(|_| "…".into()));
+    words::plain_lines(&shown.join("\n"))
 }
 
 fn code_span(text: &str) -> String {
