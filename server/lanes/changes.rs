@@ -40,7 +40,7 @@ impl Survey {
                 let has_work = spread(&touched, |path| {
                     let trace = self.trace(&lane.course, path)?;
                     let now = self.current(lane, path, objects.blob(lane.course.tip(), path)?, &drafts)?;
-                    Result::<_>::Ok(now.text != objects.text_of(trace.start)?)
+                    Result::<_>::Ok(now.lost_crlf || now.text != objects.text_of(trace.start)?)
                 });
                 for (path, has_work) in touched.into_iter().zip(has_work) {
                     // A file that cannot be read is listed, so that the look at it says why.
@@ -56,7 +56,19 @@ impl Survey {
         self.listings(lane).changed_paths.get_or_init(|| list().map(Arc::new)).clone()
     }
 
-    /// The own work of one lane as another sees it: without what has landed, or what they share.
+    /// The files in which a merge of `lane` could conflict: its changed paths and, if it has any, also
+/// those whose changes landed in a way that git does not see.
+pub fn paths_to_merge(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
+let changed = self.changed_paths(lane)?;
+if self.committed_paths(&lane.course)?.is_empty() {
+return Ok(changed);
+}
+let committed = self.store.objects.differences(lane.course.fork(), lane.course.tip())?;
+let landed = committed.into_keys().filter(|path| self.trace(&lane.course, path).is_ok_and(|trace| trace.landed.is_some()));
+Ok(Vec::from_iter(changed.iter().cloned().chain(landed).collect::<BTreeSet<_>>()).into())
+}
+
+/// The own work of one lane as another sees it: without what has landed, or what they share.
     pub fn changes(&self, of: &Lane, seen_from: &Lane) -> Result<Vec<Change>> {
         self.changes_where(of, seen_from, &|_| true)
     }

@@ -56,7 +56,8 @@ impl Region<'_> {
     }
 }
 
-/// Makes the change from `from` to `work` in `onto`. Where `onto` differs too, the work wins.
+/// Makes the change from `from` to `work` in `onto`. Where `onto` differs too, the work wins, if it
+/// has a place there.
 pub(super) fn replay(from: Option<&Text>, work: Option<&Text>, onto: Option<&Text>) -> Option<Text> {
     let (Some(from), Some(work), Some(onto)) = (from, work, onto) else { return work.cloned() };
     if from == work {
@@ -69,8 +70,19 @@ pub(super) fn replay(from: Option<&Text>, work: Option<&Text>, onto: Option<&Tex
     let new = regions(&drift, &hunks)
         .filter(|region| !region.is_agreed(onto, work))
         .flat_map(|region| region.theirs);
-    let edits = new.map(|hunk| (map_lines(&drift, hunk.before.clone()), work.lines(hunk.after.clone())));
+    let placed = new.filter(|hunk| !is_adrift(&drift, &hunk.before));
+let edits = placed.map(|hunk| (map_lines(&drift, hunk.before.clone()), work.lines(hunk.after.clone())));
     Some(Text::normal(splice(onto, edits)))
+}
+
+/// Whether `lines` are only part of a passage that was rewritten, so that nothing says where they are
+/// now. The lane on the older trunk hears of its conflict from the trunk.
+fn is_adrift(drift: &[Hunk], lines: &Range<u32>) -> bool {
+let next = drift.get(drift.partition_point(|hunk| hunk.before.end <= lines.start));
+next.is_some_and(|Hunk { before, after, .. }| {
+let is_inside = before.start <= lines.start && before.start < lines.end && lines.end <= before.end;
+is_inside && before != lines && before.len() != after.len()
+})
 }
 
 /// `text` with each range of lines, in order, replaced.

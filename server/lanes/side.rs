@@ -19,7 +19,7 @@ pub(super) struct Side {
     /// The file's name now.
     pub path: RepoPath,
     pub is_renamed: bool,
-    /// Whether its commits change every line end, which no text shows.
+    /// Whether it changes every line end, which no text shows.
     pub is_converted: bool,
     pub now: Current,
 }
@@ -30,6 +30,8 @@ pub(super) struct Current {
     pub state: State,
     /// Of a change that is not committed.
     pub changed_at: Option<Time>,
+/// Git has CRLF and the saved file LF. Unlike the reverse, no checkout does that and no commit undoes it.
+pub lost_crlf: bool,
 }
 
 /// A worktree's renames as they were when one file was looked for there.
@@ -50,7 +52,7 @@ pub(super) fn is_conversion(before: Option<&Text>, after: Option<&Text>) -> bool
 
 impl Current {
     pub fn committed(text: Option<Text>) -> Self {
-        Self { text, state: State::Committed, changed_at: None }
+        Self { text, state: State::Committed, changed_at: None, lost_crlf: false }
     }
 }
 
@@ -82,7 +84,7 @@ impl Survey {
             path = start_path.clone();
         }
         let (start, tip) = (self.store.objects.text_of(trace.start)?, self.store.objects.text_of(trace.tip)?);
-        let is_converted = is_conversion(start.as_ref(), tip.as_ref());
+        let is_converted = is_conversion(start.as_ref(), tip.as_ref()) != now.lost_crlf;
         Ok(Side { start, is_converted, is_renamed: path != *start_path, path, now, trace })
     }
 
@@ -118,7 +120,8 @@ impl Survey {
             _ => {}
         }
         let (saved, saved_at) = saved.unzip();
-        let draft =
+        let lost_crlf = committed.as_ref().is_some_and(Text::was_crlf) && is_conversion(committed.as_ref(), saved.as_ref());
+let draft =
             Drafts::newest(drafts, location, path).filter(|_| !saved.as_ref().is_some_and(Text::stands_in));
         let (text, state, changed_at) = match draft {
             Some((draft, typed_at)) if Some(&draft) != saved.as_ref() => {
@@ -126,7 +129,7 @@ impl Survey {
             }
             _ => (saved, State::Uncommitted, saved_at),
         };
-        if text == committed { unchanged(committed) } else { Ok(Current { text, state, changed_at }) }
+        if text == committed && !lost_crlf { unchanged(committed) } else { Ok(Current { text, state, changed_at, lost_crlf }) }
     }
 
     /// The name that the file at `path` had where the lane forked.

@@ -47,7 +47,7 @@ impl Text {
         if bytes.find("\r\n").is_some() {
             let length = bytes.len();
             bytes = bytes.replace("\r\n", "\n");
-            was_crlf = length - bytes.len() == memchr::memchr_iter(b'\n', &bytes).count();
+            was_crlf = 2 * (length - bytes.len()) > memchr::memchr_iter(b'\n', &bytes).count();
         }
         collapse_idents(&mut bytes);
         Ok(Self(Arc::new(Inner { bytes: bytes.into(), was_crlf, ..Inner::default() })))
@@ -128,7 +128,7 @@ impl Text {
         self.stands_in() && self.bytes().starts_with(OVERSIZED.as_bytes())
     }
 
-    /// Whether every line ended in CRLF.
+    /// Whether most lines ended in CRLF.
     pub(super) fn was_crlf(&self) -> bool {
         self.0.was_crlf
     }

@@ -75,7 +75,16 @@ fn the_trunks_changes_are_blamed_on_neither_of_two_lanes() {
 }
 
 #[test]
-fn the_trunk_names_the_author_of_the_work_and_not_of_the_merge() {
+fn work_inside_a_passage_that_only_the_newer_trunk_has_is_not_blamed() {
+    let (sandbox, old, new) = pair();
+    sandbox.main.change("six", "six\nalpha\nbeta\ngamma");
+    new.git(&["merge", "-q", "main"]);
+    new.edit(FILE, "beta", "b");
+    old.edit(FILE, "six", "six\nmine");
+    assert_eq!(old.sees(FILE), ["main conflicts: Lines 6..7"]);
+}
+
+#[test] fn the_trunk_names_the_author_of_the_work_and_not_of_the_merge() {
     let (sandbox, me, ana) = pair();
     ana.change("three", "3");
     sandbox.main.git(&["merge", "-q", "--no-ff", "ana"]);

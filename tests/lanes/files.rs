@@ -156,7 +156,15 @@ fn committing_other_line_ends_conflicts_with_any_edit() {
 }
 
 #[test]
-fn a_huge_file_that_both_changed_is_a_trouble_and_no_verdict() {
+fn saving_a_crlf_file_with_lf_conflicts_with_any_edit() {
+    let (_sandbox, me, ana) = pair_with(&[("make.bat", &WORDS.replace('\n', "\r\n"))]);
+    ana.write("make.bat", WORDS);
+    me.edit("make.bat", "three", "3");
+    assert_eq!(me.changed_in("ana"), ["make.bat"]);
+    check(&me, &ana, "make.bat", &["ana conflicts: Lines 2..3"]);
+}
+
+#[test] fn a_huge_file_that_both_changed_is_a_trouble_and_no_verdict() {
     let (_sandbox, me, ana) = pair();
     ana.write(FILE, vec![b'\n'; elbow::model::limits::FILE_BYTES_MAX + 1]);
     me.edit(FILE, "three", "3");

@@ -110,7 +110,7 @@ impl History {
 /// The files, by their first letters, in which `mine` is told of a conflict with each other lane.
 fn warnings(survey: &Survey, mine: &Lane) -> BTreeSet<(String, char)> {
     let mut warnings = BTreeSet::new();
-    for path in survey.changed_paths(mine).unwrap().iter().chain(&survey.paths(mine).unwrap()) {
+    for path in survey.paths_to_merge(mine).unwrap().iter() {
         let view = survey.file(mine, path).unwrap();
         for rival in view.rivals.iter().filter(|rival| !compare(&view, rival).conflicts.is_empty()) {
             warnings.insert((rival.lane.name.clone(), letter(path.as_str())));
