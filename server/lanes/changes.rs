@@ -57,18 +57,20 @@ impl Survey {
     }
 
     /// The files in which a merge of `lane` could conflict: its changed paths and, if it has any, also
-/// those whose changes landed in a way that git does not see.
-pub fn paths_to_merge(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
-let changed = self.changed_paths(lane)?;
-if self.committed_paths(&lane.course)?.is_empty() {
-return Ok(changed);
-}
-let committed = self.store.objects.differences(lane.course.fork(), lane.course.tip())?;
-let landed = committed.into_keys().filter(|path| self.trace(&lane.course, path).is_ok_and(|trace| trace.landed.is_some()));
-Ok(Vec::from_iter(changed.iter().cloned().chain(landed).collect::<BTreeSet<_>>()).into())
-}
+    /// those whose changes landed in a way that git does not see.
+    pub fn paths_to_merge(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
+        let changed = self.changed_paths(lane)?;
+        if self.committed_paths(&lane.course)?.is_empty() {
+            return Ok(changed);
+        }
+        let committed = self.store.objects.differences(lane.course.fork(), lane.course.tip())?;
+        let landed = committed
+            .into_keys()
+            .filter(|path| self.trace(&lane.course, path).is_ok_and(|trace| trace.landed.is_some()));
+        Ok(Vec::from_iter(changed.iter().cloned().chain(landed).collect::<BTreeSet<_>>()).into())
+    }
 
-/// The own work of one lane as another sees it: without what has landed, or what they share.
+    /// The own work of one lane as another sees it: without what has landed, or what they share.
     pub fn changes(&self, of: &Lane, seen_from: &Lane) -> Result<Vec<Change>> {
         self.changes_where(of, seen_from, &|_| true)
     }

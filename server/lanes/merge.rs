@@ -71,18 +71,18 @@ pub(super) fn replay(from: Option<&Text>, work: Option<&Text>, onto: Option<&Tex
         .filter(|region| !region.is_agreed(onto, work))
         .flat_map(|region| region.theirs);
     let placed = new.filter(|hunk| !is_adrift(&drift, &hunk.before));
-let edits = placed.map(|hunk| (map_lines(&drift, hunk.before.clone()), work.lines(hunk.after.clone())));
+    let edits = placed.map(|hunk| (map_lines(&drift, hunk.before.clone()), work.lines(hunk.after.clone())));
     Some(Text::normal(splice(onto, edits)))
 }
 
 /// Whether `lines` are only part of a passage that was rewritten, so that nothing says where they are
 /// now. The lane on the older trunk hears of its conflict from the trunk.
 fn is_adrift(drift: &[Hunk], lines: &Range<u32>) -> bool {
-let next = drift.get(drift.partition_point(|hunk| hunk.before.end <= lines.start));
-next.is_some_and(|Hunk { before, after, .. }| {
-let is_inside = before.start <= lines.start && before.start < lines.end && lines.end <= before.end;
-is_inside && before != lines && before.len() != after.len()
-})
+    let next = drift.get(drift.partition_point(|hunk| hunk.before.end <= lines.start));
+    next.is_some_and(|Hunk { before, after, .. }| {
+        let is_inside = before.start <= lines.start && before.start < lines.end && lines.end <= before.end;
+        is_inside && before != lines && before.len() != after.len()
+    })
 }
 
 /// `text` with each range of lines, in order, replaced.

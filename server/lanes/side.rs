@@ -30,8 +30,8 @@ pub(super) struct Current {
     pub state: State,
     /// Of a change that is not committed.
     pub changed_at: Option<Time>,
-/// Git has CRLF and the saved file LF. Unlike the reverse, no checkout does that and no commit undoes it.
-pub lost_crlf: bool,
+    /// Git has CRLF and the saved file LF. Unlike the reverse, no checkout does that and no commit undoes it.
+    pub lost_crlf: bool,
 }
 
 /// A worktree's renames as they were when one file was looked for there.
@@ -120,8 +120,9 @@ impl Survey {
             _ => {}
         }
         let (saved, saved_at) = saved.unzip();
-        let lost_crlf = committed.as_ref().is_some_and(Text::was_crlf) && is_conversion(committed.as_ref(), saved.as_ref());
-let draft =
+        let lost_crlf = committed.as_ref().is_some_and(Text::was_crlf)
+            && is_conversion(committed.as_ref(), saved.as_ref());
+        let draft =
             Drafts::newest(drafts, location, path).filter(|_| !saved.as_ref().is_some_and(Text::stands_in));
         let (text, state, changed_at) = match draft {
             Some((draft, typed_at)) if Some(&draft) != saved.as_ref() => {
@@ -129,7 +130,11 @@ let draft =
             }
             _ => (saved, State::Uncommitted, saved_at),
         };
-        if text == committed && !lost_crlf { unchanged(committed) } else { Ok(Current { text, state, changed_at, lost_crlf }) }
+        if text == committed && !lost_crlf {
+            unchanged(committed)
+        } else {
+            Ok(Current { text, state, changed_at, lost_crlf })
+        }
     }
 
     /// The name that the file at `path` had where the lane forked.

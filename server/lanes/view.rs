@@ -53,7 +53,8 @@ impl Survey {
             &lane.branch,
             &origin,
             path,
-            view.mine.is_some(), mine.is_converted,
+            view.mine.is_some(),
+            mine.is_converted,
         ));
         let works =
             self.store.works.get_or(key, || Ok(Table::load(&self.store.cache, "works", key).into()))?;
@@ -107,7 +108,12 @@ impl Viewer<'_> {
                     })
                     .transpose();
             }
-            facts = fingerprint(&(facts, theirs.is_converted, &theirs.path, theirs.now.text.as_ref().map(Text::hash)));
+            facts = fingerprint(&(
+                facts,
+                theirs.is_converted,
+                &theirs.path,
+                theirs.now.text.as_ref().map(Text::hash),
+            ));
             now = theirs.now.clone();
             side = Some((origin, theirs));
         }

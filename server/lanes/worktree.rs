@@ -63,7 +63,9 @@ impl Store {
                 let identity = format_args!("{} bytes saved at {}", metadata.len(), saved_at.0);
                 self.as_indexed(location, path, &metadata)?.unwrap_or_else(|| Text::oversized(identity))
             }
-            Saved::File(bytes) if committed.is_some_and(|committed| !committed.was_crlf() && committed.bytes() == bytes) => {
+            Saved::File(bytes)
+                if committed.is_some_and(|committed| !committed.was_crlf() && committed.bytes() == bytes) =>
+            {
                 committed.cloned().unwrap_or_default()
             }
             Saved::File(bytes) => self.cleaned(location, path, &metadata, bytes, committed)?,

@@ -84,7 +84,8 @@ fn work_inside_a_passage_that_only_the_newer_trunk_has_is_not_blamed() {
     assert_eq!(old.sees(FILE), ["main conflicts: Lines 6..7"]);
 }
 
-#[test] fn the_trunk_names_the_author_of_the_work_and_not_of_the_merge() {
+#[test]
+fn the_trunk_names_the_author_of_the_work_and_not_of_the_merge() {
     let (sandbox, me, ana) = pair();
     ana.change("three", "3");
     sandbox.main.git(&["merge", "-q", "--no-ff", "ana"]);

@@ -164,7 +164,8 @@ fn saving_a_crlf_file_with_lf_conflicts_with_any_edit() {
     check(&me, &ana, "make.bat", &["ana conflicts: Lines 2..3"]);
 }
 
-#[test] fn a_huge_file_that_both_changed_is_a_trouble_and_no_verdict() {
+#[test]
+fn a_huge_file_that_both_changed_is_a_trouble_and_no_verdict() {
     let (_sandbox, me, ana) = pair();
     ana.write(FILE, vec![b'\n'; elbow::model::limits::FILE_BYTES_MAX + 1]);
     me.edit(FILE, "three", "3");
