@@ -28,7 +28,7 @@ impl Engine {
         progress: Progress,
     ) -> Result<Vec<CheckedFile>> {
         let survey = self.survey(progress);
-        let changed = || survey.clone().and_then(|survey| survey.changed_paths(&survey.me));
+        let changed = || survey.clone().and_then(|survey| survey.paths_to_merge(&survey.me));
         let mut paths = if all_changed { changed()?.to_vec() } else { Vec::new() };
         for path in named {
             match (self.location.file(path).symlink_metadata(), &survey) {
