@@ -49,6 +49,14 @@ describe("Helix", () => {
     await eventually(() => assert.match(me.log(), /Keep saved items/));
   });
 
+  it("finishes and declares with no prompt to ask through", async () => {
+    const intents = () => me.status().intents.map(({ description }) => description);
+    await act(12, 'Finish "Keep saved items"');
+    await eventually(() => assert.deepEqual(intents(), []));
+    await act(6, "Declare intent");
+    await eventually(() => assert.match(intents().join(), /Cart\.add/));
+  });
+
   it("shows their change", async () => {
     await act(9, "Show their change");
     await helix.shows(/item\.net_price/);

@@ -96,6 +96,26 @@ for (const [version, program] of Object.entries(versions)) {
       assert.deepEqual(me.locks(), ["mara cart.py:Cart.clear"]);
     });
 
+    it("lists a message in the inbox at once, and announces it when insert mode ends", async () => {
+      neovim.type(":Elbow<CR>");
+      await matches("vim.bo.buftype", /quickfix/);
+      neovim.type("<C-w>pi");
+      mara.elbow("say", "--to", "me", "Prices are net now");
+      await matches("test.text(vim.fn.getqflist({ winid = 0 }).winid)", /^Inbox[^]*Prices are net now/m);
+      assert.doesNotMatch(neovim.lua("test.said()"), /Prices are net now/);
+      neovim.type("<Esc>");
+      await matches("test.said()", /mara.*Prices are net now/);
+      neovim.type(":Elbow inbox<CR>");
+      await lacks("test.text(vim.fn.getqflist({ winid = 0 }).winid)", /^Inbox/m);
+      neovim.type(":cclose<CR>");
+    });
+
+    it("sends a message to someone chosen through vim.ui.select", async () => {
+      neovim.type(":Elbow say Thanks, noted<CR>");
+      await neovim.answer("mara");
+      await eventually(() => assert.equal(mara.elbow("inbox").messages.at(-1)?.text, "Thanks, noted"));
+    });
+
     it("checks a file that has no file type", async () => {
       mara.edit("NOTES", "one", "hers");
       neovim.type(":split NOTES<CR>ccmine<Esc>");

@@ -124,6 +124,20 @@ describe("VS Code", () => {
     await eventually(() => assert.match(me.log(), /Shipping is charged/));
   });
 
+  scene("announces a message, lists it in the inbox, and sends one back", async () => {
+    mara.elbow("say", "--to", "me", `Net prices ${markup}`);
+    await assertPlain(vscode.toast("Net prices"));
+    await vscode.row("Cart.clear").click({ position: { x: 80, y: 10 } });
+    await vscode.row("Net prices").hover();
+    await page.getByRole("button", { name: "Read Inbox" }).click();
+    await vscode.row("Net prices").waitFor({ state: "detached" });
+    await vscode.command("Elbow: Send a Message");
+    await vscode.pick(/^mara/);
+    await vscode.answer("Thanks, noted");
+    await eventually(() => assert.equal(mara.elbow("inbox").messages.at(-1)?.text, "Thanks, noted"));
+    await vscode.command("Notifications: Clear All Notifications");
+  });
+
   scene("comes back after a crash", async () => {
     const [server] = vscode.servers();
     process.kill(server, "SIGKILL");

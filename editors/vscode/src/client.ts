@@ -67,8 +67,9 @@ export function showStopped({ marks, status, overview }: Displays): void {
 /** Lenses and actions bring their target. The palette brings none, a menu a file, and the side view a node. */
 async function execute(client: LanguageClient, command: string, args: unknown[]): Promise<void> {
   const [first] = args;
-  if (isNode(first)) return act(first, command);
-  const atCursor = first === undefined || first instanceof Uri;
+  // The view's own buttons pass whichever node has the focus.
+  if (isNode(first) && first.actions.some((action) => action.command === command)) return act(first, command);
+  const atCursor = first === undefined || first instanceof Uri || isNode(first);
   try {
     await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: atCursor ? cursor(client) : args });
   } catch (error) {

@@ -121,10 +121,13 @@ export class Worktree {
     return JSON.parse(run(binary, [...args, "--json"], this.options));
   }
 
+  status() {
+    return JSON.parse(spawnSync(binary, ["status", "--json"], this.options).stdout);
+  }
+
   /** Each lock as `who symbol`. */
   locks() {
-    const { stdout } = spawnSync(binary, ["status", "--json"], this.options);
-    return JSON.parse(stdout).locks.map(({ who, symbol }) => `${who} ${symbol}`);
+    return this.status().locks.map(({ who, symbol }) => `${who} ${symbol}`);
   }
 
   log() {

@@ -91,9 +91,9 @@ export class VsCode {
     await this.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: text }).first().click();
   }
 
-  /** Waits for one of Elbow's input boxes, which unlike the palette have a title. */
+  /** Waits for an input box, which unlike a list of choices says to press Enter. */
   async answer(text) {
-    await this.page.locator(".quick-input-title:visible", { hasText: /./ }).waitFor();
+    await this.page.locator(".quick-input-message:visible", { hasText: "Enter" }).waitFor();
     await this.input.fill(text);
     await this.input.press("Enter");
   }

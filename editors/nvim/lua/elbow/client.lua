@@ -35,13 +35,20 @@ function M.get()
   end)
 end
 
+--- Removes what a server that has gone left on the screen.
+local function erase()
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    vim.api.nvim_buf_clear_namespace(buffer, signs.namespace, 0, -1)
+    vim.api.nvim_buf_clear_namespace(buffer, lenses.namespace, 0, -1)
+  end
+end
+
 ---@param crashed boolean
 local function on_exit(crashed)
   if M.get() or vim.v.exiting ~= vim.NIL then
     return
   end
-  signs.clear()
-  lenses.clear()
+  erase()
   status.stopped()
   if crashed then
     crashes = crashes + 1
@@ -149,8 +156,7 @@ function M.restart()
   if client then
     client:stop(true)
   end
-  signs.clear()
-  lenses.clear()
+  erase()
   crashes = 0
   M.attach_all()
 end

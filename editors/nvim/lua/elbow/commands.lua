@@ -12,7 +12,7 @@ local M = {}
 local function at_cursor(command)
   return function(server, text)
     local arguments = {} ---@type any[]
-    if server.attached_buffers[vim.api.nvim_get_current_buf()] then
+    if vim.bo.buftype == "" and vim.api.nvim_buf_get_name(0) ~= "" then
       table.insert(arguments, { uri = vim.uri_from_bufnr(0), line = vim.fn.line(".") - 1 })
     end
     if text ~= "" then

@@ -10,7 +10,15 @@ local M = {}
 ---@param message string
 ---@param level integer
 function M.notify(message, level)
-  vim.notify("Elbow: " .. message, level)
+  if vim.fn.mode():match("^[iR]") then
+    -- A long message ends in "Press ENTER", which would take the next key that is typed.
+    local later = vim.schedule_wrap(function()
+      M.notify(message, level)
+    end)
+    vim.api.nvim_create_autocmd("ModeChanged", { pattern = "*:n", once = true, callback = later })
+  else
+    vim.notify("Elbow: " .. message, level)
+  end
 end
 
 ---@param params lsp.ShowMessageParams

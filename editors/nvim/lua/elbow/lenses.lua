@@ -2,7 +2,7 @@
 
 local M = {}
 
-local namespace = vim.api.nvim_create_namespace("elbow.lenses")
+M.namespace = vim.api.nvim_create_namespace("elbow.lenses")
 
 ---@type lsp.Handler
 local function draw(_, lenses, context)
@@ -14,10 +14,16 @@ local function draw(_, lenses, context)
   for _, lens in ipairs(lenses) do
     table.insert(titles[lens.range.start.line], lens.command.title)
   end
-  vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
+  vim.api.nvim_buf_clear_namespace(buffer, M.namespace, 0, -1)
   for line, on_line in pairs(titles) do
     local text = { { table.concat(on_line, " | "), "LspCodeLens" } }
-    vim.api.nvim_buf_set_extmark(buffer, namespace, line, 0, { virt_text = text, hl_mode = "combine", strict = false })
+    vim.api.nvim_buf_set_extmark(
+      buffer,
+      M.namespace,
+      line,
+      0,
+      { virt_text = text, hl_mode = "combine", strict = false }
+    )
   end
 end
 
@@ -48,12 +54,6 @@ end
 function M.refresh_all(client)
   for buffer in pairs(client.attached_buffers) do
     refresh(client, buffer)
-  end
-end
-
-function M.clear()
-  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
-    vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
   end
 end
 

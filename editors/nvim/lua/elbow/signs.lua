@@ -8,7 +8,7 @@
 
 local M = {}
 
-local namespace = vim.api.nvim_create_namespace("elbow.signs")
+M.namespace = vim.api.nvim_create_namespace("elbow.signs")
 
 ---@type table<elbow.Kind, { group: string, link: string }>
 local highlights = {
@@ -28,24 +28,18 @@ function M.set(file)
   if not signs or not vim.api.nvim_buf_is_loaded(buffer) then
     return
   end
-  vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
+  vim.api.nvim_buf_clear_namespace(buffer, M.namespace, 0, -1)
   -- Lines may have been deleted since the server saw the file.
   local last = vim.api.nvim_buf_line_count(buffer) - 1
   for _, mark in ipairs(file.marks) do
     if mark.line <= last then
-      vim.api.nvim_buf_set_extmark(buffer, namespace, mark.line, 0, {
+      vim.api.nvim_buf_set_extmark(buffer, M.namespace, mark.line, 0, {
         end_row = math.min(mark.endLine, last),
         sign_text = signs[mark.kind],
         sign_hl_group = highlights[mark.kind].group,
         priority = 8, -- Over git plugins' signs, under diagnostics.
       })
     end
-  end
-end
-
-function M.clear()
-  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
-    vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
   end
 end
 
