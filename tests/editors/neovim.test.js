@@ -171,6 +171,11 @@ for (const [version, program] of Object.entries(versions)) {
       assert.equal(neovim.lua("test.drawn()").match(/^11 LspCodeLens .*mara/gm).length, 1);
     });
 
+    it("takes a command that comes with the file, before the server has started", async () => {
+      neovim = await Neovim.start(sandbox, program, me, withPlugin, "cart.py", "+3", "+Elbow lock At once");
+      await eventually(() => assert(me.locks().includes("me cart.py:Cart.__init__"), neovim.lua("test.said()")));
+    });
+
     it("says so when the binary is missing", async () => {
       const init = `${withPlugin}\nrequire("elbow").setup({ path = "~/no-such-elbow" })`;
       neovim = await Neovim.start(sandbox, program, me, init, "cart.py");

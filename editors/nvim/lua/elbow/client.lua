@@ -139,6 +139,8 @@ end
 --- The server, ready for requests. With no file open, it starts for the current directory.
 ---@return vim.lsp.Client?
 function M.ready()
+  -- A command can come before the scheduled attach, as in `:edit a.py | Elbow lock`.
+  M.attach(vim.api.nvim_get_current_buf())
   if not M.get() then
     start(vim.fn.getcwd())
   end
