@@ -10,6 +10,7 @@ use super::work::gap;
 use super::{Assessment, Engine, Facts, Page, Progress, Uses, assess};
 use crate::lanes::{Survey, Text};
 use crate::model::{Finding, RepoPath, Result, Time};
+use crate::syntax::Language;
 
 pub struct CheckedFile {
     pub path: RepoPath,
@@ -47,7 +48,11 @@ impl Engine {
         {
             return Err(gap);
         }
-        let uses = survey.as_ref().ok().filter(|_| all_changed).map(|survey| self.uses(survey, progress));
+        let uses = survey
+            .as_ref()
+            .ok()
+            .filter(|_| all_changed)
+            .map(|survey| self.with_contracts(self.uses(survey, progress), survey, named));
         Ok(self.check_in(&survey, &paths, uses.as_ref(), progress))
     }
 
@@ -70,8 +75,13 @@ impl Engine {
         let check = |path: &RepoPath| {
             let work = survey.clone().and_then(|survey| self.work(&survey, path));
             let known = || {
-                let change = own_change(path, work.as_ref().ok()?)?;
-                Some(self.known_uses(survey.as_ref().ok()?, &[change]))
+                let (survey, change) = (survey.as_ref().ok()?, [own_change(path, work.as_ref().ok()?)]);
+                let is_changed_code = Language::of(path).is_some() && change[0].before != change[0].after;
+                let mut uses = self.known_uses(survey, if is_changed_code { &change } else { &[] });
+                if let Ok(claims) = &claims {
+                    uses = self.with_contracts_in(uses, survey, &claims.files, &change[0]);
+                }
+                Some(uses)
             };
             let known = if uses.is_none() { known() } else { None };
             let uses = uses.or(known.as_ref());

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::time::Duration;
 
+use super::contracts::Promises;
 use super::{Engine, Heard, WorktreeIds};
 use crate::lanes::Lane;
 use crate::model::ledger::{
@@ -21,6 +22,7 @@ pub struct Claims {
     /// Why this is only the last known state, and how old it is.
     pub stale: Option<Error>,
     ids: WorktreeIds,
+    pub(super) promises: Promises,
     muted: Patterns,
 }
 
@@ -38,7 +40,14 @@ impl Engine {
         let due =
             files.expires.into_iter().chain(reply.due).min().map(|due| Time::now() + due.since(reply.now));
         let due = stale.as_ref().map_or(due, |_| Some(Time::now() + RETRY));
-        Ok(Claims { muted: self.muted(&files.mutes), ids: self.worktree_ids(), files, due, stale })
+        Ok(Claims {
+            promises: Promises::default(),
+            muted: self.muted(&files.mutes),
+            ids: self.worktree_ids(),
+            files,
+            due,
+            stale,
+        })
     }
 
     /// Hides a finding until its facts change. The id of a grouped finding lists its members'.
@@ -105,6 +114,7 @@ impl Claims {
         self.stale.is_none()
             && !files.locks.iter().any(|lease| lease.overlaps(&file))
             && !files.intents.iter().any(|intent| intent.covers(&file))
+            && !files.items.iter().any(|item| item.symbol.as_ref().is_some_and(|it| it.path == *path))
             && !files.touches.iter().any(|touch| touch.symbol.path == *path)
     }
 

@@ -3,6 +3,7 @@
 mod assess;
 mod check;
 mod claims;
+mod contracts;
 mod diff;
 mod doctor;
 mod guard;
@@ -37,6 +38,7 @@ use parking_lot::Mutex;
 pub use self::assess::{Assessment, Encounter, Facts, Lens, LensAction, Mark, MarkKind, Page, assess};
 pub use self::check::CheckedFile;
 pub use self::claims::Claims;
+pub use self::contracts::review_line;
 pub use self::diff::FileDiff;
 pub use self::doctor::{Health, HealthCheck, doctor};
 pub use self::identity::{Agent, Call, Identity, Session};

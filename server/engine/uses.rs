@@ -6,20 +6,24 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use super::contracts::Bearing;
 use super::{Engine, Progress, Work};
 use crate::lanes::{Change, Lane, LaneKind, Survey, Text};
 use crate::model::{Error, RepoPath, Result, Time};
+use crate::syntax::FINGERPRINT;
 use crate::syntax::uses::{StaleUse, Summary, stale_uses};
-use crate::syntax::{FINGERPRINT, Language};
 
 /// The breaks in each of my files, with the text that their lines refer to.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Uses {
     pub(super) files: BTreeMap<RepoPath, (Text, Vec<Break>)>,
+    /// Filled by [`Engine::with_contracts`].
+    pub(super) contracts: BTreeMap<RepoPath, Bearing>,
     /// Why some lane could not be looked at.
     pub(super) gap: Option<Error>,
 }
 
+#[derive(Clone)]
 pub(super) struct Break {
     pub lane: Arc<Lane>,
     pub changed_at: Time,
@@ -31,7 +35,7 @@ pub(super) struct Break {
 
 impl Uses {
     pub(super) fn is_silent_on(&self, path: &RepoPath) -> bool {
-        self.gap.is_none() && !self.files.contains_key(path)
+        self.gap.is_none() && !self.files.contains_key(path) && !self.contracts.contains_key(path)
     }
 }
 
@@ -147,9 +151,8 @@ fn others(survey: &Survey) -> impl Iterator<Item = &Arc<Lane>> {
     survey.lanes.iter().filter(|lane| lane.is_comparable_to(&survey.me) && !Arc::ptr_eq(lane, &survey.me))
 }
 
-/// My change to one file, if it is code and I have changed it.
-pub(super) fn own_change(path: &RepoPath, work: &Work) -> Option<Change> {
+/// My change to one file, which may be none.
+pub(super) fn own_change(path: &RepoPath, work: &Work) -> Change {
     let before = Some(work.base.text.clone()).filter(|text| text.line_count() > 0);
-    let is_changed = Language::of(path).is_some() && before != work.text;
-    is_changed.then(|| Change { path: path.clone(), old_path: None, before, after: work.text.clone() })
+    Change { path: path.clone(), old_path: None, before, after: work.text.clone() }
 }

@@ -2,6 +2,8 @@
 
 mod check;
 mod completions;
+mod contract_tables;
+mod contracts;
 mod demo;
 mod diff;
 mod doctor;
@@ -28,7 +30,7 @@ use crate::model::Result;
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
-    /// Show every lane, which of them collide, and all locks and intents
+    /// Show every lane, which of them collide, and all locks, intents and contracts
     Status,
     /// Show the findings in the named files, else in those that this worktree changed
     Check(check::Args),
@@ -48,6 +50,11 @@ pub enum Command {
     Release(locks::ReleaseArgs),
     /// Show who holds a lock on a symbol, why, and who waits for it
     Inspect(locks::InspectArgs),
+    /// Say what your work provides and relies on, and read what others' does
+    #[command(subcommand)]
+    Contract(contracts::Command),
+    /// Give your verdict on a contract
+    Reply(contracts::ReplyArgs),
     /// Send a short message to the room, to one actor, or to a thread
     Say(talk::SayArgs),
     /// Read your unread direct, thread and room messages
@@ -113,6 +120,8 @@ impl Command {
             Self::Lock(args) => locks::lock(context, args),
             Self::Release(args) => locks::release(context, args),
             Self::Inspect(args) => locks::inspect(context, &args),
+            Self::Contract(command) => contracts::run(context, command),
+            Self::Reply(args) => contracts::reply(context, args),
             Self::Say(args) => talk::say(context, args),
             Self::Inbox(args) => talk::inbox(context, &args),
             Self::History(args) => talk::history(context, args),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 use serde_json::json;
 
-use super::locks;
+use super::{contract_tables, locks};
 use crate::cli::style::{self, FAINT, GOOD, NAME, PLAIN, STRONG, WARNING, paint};
 use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
@@ -113,7 +113,10 @@ fn collision_rows(collisions: &[Collision]) -> Vec<Vec<String>> {
 
 pub fn ledger(board: &Board, now: Time) -> String {
     let intents = board.intents.iter().map(|intent| intent_row(intent, now));
-    locks::tables(&board.locks, &board.queue, now) + &intents.collect::<Table>().titled("Intents")
+    locks::tables(&board.locks, &board.queue, now)
+        + &intents.collect::<Table>().titled("Intents")
+        + &limited(contract_tables::item_rows(board)).titled("Contracts")
+        + &limited(contract_tables::verdict_rows(board)).titled("Open verdicts")
 }
 
 fn intent_row(intent: &Intent, now: Time) -> [String; 5] {

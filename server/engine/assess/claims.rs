@@ -79,7 +79,7 @@ fn locked(
         lease.lane
     );
     let finding = finding.by(who, &lease.lane).saying(&message, format!("{who} {}", lease.since.0));
-    Encounter { finding, lines, why: lease.reason.clone(), change: None }
+    Encounter { finding, lines, why: lease.reason.clone(), change: None, item: None }
 }
 
 /// What I had changed before the grant is information; it becomes an error when I edit there again.

@@ -133,6 +133,7 @@ impl Meeting<'_> {
             lines: lines
                 .map_or_else(|| hunks.iter().map(|it| self.in_my_copy(it)).collect(), |it| vec![it.clone()]),
             why,
+            item: None,
             change: Some(Change { work: self.theirs.clone(), hunks, news }),
         }
     }

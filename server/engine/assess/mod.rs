@@ -1,6 +1,7 @@
 //! Turns the facts about one file into findings. It does no I/O, because it runs on every keystroke.
 
 mod claims;
+mod contracts;
 mod edits;
 mod lanes;
 mod lenses;
@@ -22,6 +23,7 @@ use self::wording::News;
 use super::work::{TheirWork, Work};
 use super::{Claims, Uses};
 use crate::lanes::{Hunk, Text};
+use crate::model::ledger::Item;
 use crate::model::{Error, Finding, RepoPath, Result};
 
 /// Each source can fail by itself, and the others still yield their findings.
@@ -53,6 +55,8 @@ pub struct Encounter {
     /// Their reason: an intent, a lock's reason or a commit's subject.
     pub why: Option<String>,
     pub change: Option<Change>,
+    /// Their contract's item, if I can reply to it.
+    pub item: Option<Arc<Item>>,
 }
 
 #[derive(Clone)]
@@ -72,6 +76,9 @@ pub fn assess(page: Page, facts: Facts) -> Assessment {
         encounters.extend(claims::meet(page, claims, own.as_deref(), facts.saved));
     }
     encounters.extend(facts.uses.into_iter().flat_map(|uses| uses::meet(page, uses, claims)));
+    if let Some(claims) = claims {
+        encounters.extend(contracts::meet(page, claims, facts.uses, own.as_deref(), &encounters));
+    }
     let encounters = noise::wanted(encounters, claims);
 
     let mut findings = noise::grouped(&encounters, page, work, claims);
@@ -118,6 +125,6 @@ impl Assessment {
 
 impl From<Finding> for Encounter {
     fn from(finding: Finding) -> Self {
-        Self { lines: vec![finding.lines()], finding, why: None, change: None }
+        Self { lines: vec![finding.lines()], finding, why: None, change: None, item: None }
     }
 }

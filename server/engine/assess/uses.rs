@@ -87,7 +87,7 @@ fn encounter(page: Page, found: &Break, lines: &Range<u32>, claims: Option<&Clai
     Encounter { why: why.map(str::to_owned), ..finding.by(who, &lane.name).saying(&message, facts).into() }
 }
 
-fn deed(change: &Change) -> String {
+pub fn deed(change: &Change) -> String {
     let (old, new) = (&change.symbol, &change.now.symbol);
     let code = |signature: &str| format!("`{}`", words::shortened(signature, 160));
     match (change.op, &change.old_signature, &change.new_signature) {

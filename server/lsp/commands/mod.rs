@@ -2,6 +2,7 @@
 
 mod changes;
 mod claims;
+pub mod contracts;
 mod talk;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use super::editor::Editor;
 use super::session::{Session, file_path};
 use super::space::Space;
 use crate::engine::Engine;
+use crate::model::ledger::Verdict;
 use crate::model::{Error, ErrorCode, Result, Symbol, words};
 
 macro_rules! actions {
@@ -40,6 +42,9 @@ actions! {
     Notify = "notify" => claims::notify,
     ShowChange = "showChange" => changes::show,
     Dismiss = "dismiss" => changes::dismiss,
+    Reply = "reply" => contracts::reply,
+    Rely = "rely" => contracts::rely,
+    DraftContract = "draftContract" => contracts::draft,
     Say = "say" => talk::say,
     Inbox = "inbox" => talk::inbox,
     Ask = "ask" => talk::ask,
@@ -71,6 +76,13 @@ pub struct Target {
     pub to: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ticket: Option<u64>,
+    /// An item of the intent's contract, and the version of it that was shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub item: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seen: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
 }
 
 /// One run of a command, on a thread of its own.

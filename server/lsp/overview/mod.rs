@@ -1,5 +1,6 @@
 //! The tree that plugins show in a side view or a list.
 
+mod contracts;
 mod lanes;
 mod ledger;
 
@@ -51,6 +52,7 @@ pub fn sections(
     if let Ok(board) = board {
         sections.push(section("Locks", board.locks.iter().map(|lease| tree.lock(lease))));
         sections.push(section("Intents", board.intents.iter().map(|intent| tree.intent(intent))));
+        sections.push(section("Contracts", board.contracts.iter().map(|it| tree.contract(it, board))));
         sections.push(section("Questions", board.questions.iter().map(|question| tree.question(question))));
         let inbox =
             space.engine().inbox(None, true, Duration::ZERO).map(|inbox| inbox.messages).unwrap_or_default();

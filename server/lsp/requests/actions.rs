@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams};
 
-use crate::lsp::commands::{Action, Target};
+use crate::lsp::commands::{Action, Target, contracts};
 use crate::lsp::diagnostics::diagnostic;
 use crate::lsp::document::View;
 use crate::lsp::editor::Editor;
 use crate::model::{Code, Finding, Severity, Symbol, words};
 
 /// An action, and the finding that it answers, if any.
-type Offer<'a> = (Action, String, Target, Option<&'a Finding>);
+pub type Offer<'a> = (Action, String, Target, Option<&'a Finding>);
 
 pub fn actions(editor: &Editor, view: &View, params: &CodeActionParams) -> Vec<CodeActionOrCommand> {
     // Editors ask for other kinds on save and for refactoring menus.
@@ -21,7 +21,9 @@ pub fn actions(editor: &Editor, view: &View, params: &CodeActionParams) -> Vec<C
     let line = params.range.start.line;
     let symbol = view.symbol_at(line);
     let mut offers = about_others(view, line);
+    offers.extend(contracts::replies(view, line));
     offers.extend(about_me(view, &symbol));
+    offers.extend(contracts::additions(view, &symbol));
     offers.extend(questions(view));
     offers.extend(dismissals(view, line));
 

@@ -4,6 +4,6 @@ mod actions;
 mod hover;
 mod lenses;
 
-pub use actions::actions;
+pub use actions::{Offer, actions};
 pub use hover::hover;
 pub use lenses::lenses;

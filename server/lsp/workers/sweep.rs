@@ -101,14 +101,17 @@ impl Sweeper {
         let engine = self.space.engine();
         let changed =
             lanes.survey.clone().and_then(|survey| survey.changed_paths(&survey.me)).unwrap_or_default();
-        let mut files = engine.check_in(&lanes.survey, &changed, lanes.uses.as_deref(), &quietly);
+        let open: Vec<_> = self.space.documents().iter().map(|document| document.path.clone()).collect();
+        let uses = lanes.uses.as_deref().zip(lanes.survey.as_ref().ok());
+        let uses = uses.map(|(uses, survey)| Arc::new(engine.with_contracts(uses.clone(), survey, &open)));
+        let mut files = engine.check_in(&lanes.survey, &changed, uses.as_deref(), &quietly);
         for file in &mut files {
             // The open files already say when something could not be checked.
             file.findings
                 .retain(|finding| finding.severity > Severity::Hint && finding.code != Code::Unchecked);
         }
         files.retain(|file| !file.findings.is_empty());
-        let mut report = Report { changed, files, uses: lanes.uses.clone(), ..Report::default() };
+        let mut report = Report { changed, files, uses, ..Report::default() };
         let Some(picture) = lanes.picture.as_ref().map(Option::as_ref).transpose() else {
             return (report, None);
         };

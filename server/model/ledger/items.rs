@@ -60,6 +60,13 @@ vocabulary! {
     }
 }
 
+impl Side {
+    /// `changes` or `relies on`, to stand between an owner and a name.
+    pub fn verb(self, op: Option<Op>) -> String {
+        op.filter(|_| self == Self::Provides).map_or_else(|| "relies on".to_owned(), |op| format!("{op}s"))
+    }
+}
+
 impl Item {
     /// Whether it can break the code of those who rely on it.
     pub fn breaks(&self) -> bool {
@@ -96,11 +103,7 @@ impl Item {
 
     /// ``changes `table:messages` ``, to follow its owner's name.
     pub fn phrase(&self) -> String {
-        let verb = match self.op.filter(|_| self.side == Side::Provides) {
-            Some(op) => format!("{op}s"),
-            None => "relies on".to_owned(),
-        };
-        format!("{verb} {}", listed([&self.name]))
+        format!("{} {}", self.side.verb(self.op), listed([&self.name]))
     }
 
     /// A table, an endpoint and the like: code names it only in strings.
@@ -124,10 +127,6 @@ impl Item {
 
     pub(super) fn at_place() -> Key {
         Key::new("item-at")
-    }
-
-    pub(super) fn breaking(text: bool) -> Key {
-        Key::new("item-breaks").part(if text { "text" } else { "code" })
     }
 
     /// All that it answers to: its name with and without the kind, and its symbol.
@@ -166,7 +165,7 @@ impl Record for Item {
         if self.open {
             links.push(by_name().node(&self.name.branch()));
             links.extend(self.symbol.as_ref().map(|symbol| Self::at_place().node(&branch_in_file(symbol))));
-            links.extend(self.breaks().then(|| Self::breaking(self.is_text())));
+            links.extend(self.breaking_link());
         }
         links
     }
@@ -218,16 +217,6 @@ impl SearchItems {
         let more = items.len() > limits::PAGE_MAX;
         items.truncate(limits::PAGE_MAX);
         Ok(Hits { items, more })
-    }
-}
-
-/// Lists every open item in the code that changes, removes, renames or moves something, to find its uses.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct BreakingItems;
-
-impl BreakingItems {
-    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Item>> {
-        transaction.linked([Item::breaking(false)])
     }
 }
 

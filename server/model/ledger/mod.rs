@@ -4,6 +4,7 @@
 //! reply with the writes to commit. `request.rs` lists every request; each stands beside its rule.
 
 mod actors;
+mod breaking;
 mod changes;
 mod contracts;
 mod edits;
@@ -32,6 +33,7 @@ mod verdicts;
 mod views;
 
 pub use actors::*;
+pub use breaking::*;
 pub use changes::*;
 pub use contracts::*;
 pub use edits::*;

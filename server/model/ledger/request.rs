@@ -164,7 +164,7 @@ requests! {
     Judge -> Judged, "writes";
     ShowContract -> Contract, "reads";
     SearchItems -> Hits, "reads";
-    BreakingItems -> Vec<Item>, "reads";
+    BreakingItems -> Vec<Affecting>, "reads";
 
     AskObserver -> Question, "writes";
     AnswerQuestion -> Question, "writes";

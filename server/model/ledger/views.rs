@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::transaction::{Record, Transaction};
 use super::{
-    Actor, Intent, IntentId, Item, Lease, Order, Presence, Question, Review, Side, Standing, Touch, Waiter,
+    Actor, Intent, IntentId, Item, Lease, Order, Presence, Question, Review, Standing, Touch, Waiter,
     Who,
 };
 use crate::model::{RepoPath, Result, Symbol, Time, limits};
@@ -32,8 +32,8 @@ pub struct Files {
     pub my_intents: Vec<Intent>,
     /// Open items, of both sides, whose symbol is in the files.
     pub items: Vec<Item>,
-    /// Open items that change or remove a table, an endpoint or the like, to match by their text.
-    pub text_items: Vec<Item>,
+    /// Whether [`BreakingItems`](super::BreakingItems) can find anything at all.
+    pub has_breaking_items: bool,
     /// The verdicts on `items`, and wherever they are the open ones that the caller is a party to.
     pub reviews: Vec<Review>,
     /// The questions that await the caller's answer.
@@ -51,13 +51,6 @@ pub struct Files {
 impl Files {
     pub fn standing(&self, who: &str) -> Standing {
         self.actors.get(who).map_or(Standing::Theirs, |other| self.me.standing(other))
-    }
-
-    /// The items of other actors that rely on what `item` provides.
-    pub fn reliers<'a>(&'a self, item: &'a Item) -> impl Iterator<Item = &'a Item> {
-        self.items
-            .iter()
-            .filter(|other| other.side == Side::Relies && other.who != item.who && other.overlaps(item))
     }
 
     /// The caller's verdict on `item`. One whose `verdict` is None is awaited.
@@ -79,7 +72,6 @@ impl FileState {
 
         let items: Vec<Item> =
             transaction.linked(self.paths.iter().map(|path| Item::at_place().part(path.as_str())))?;
-        let text_items: Vec<Item> = transaction.linked([Item::breaking(true)])?;
         let mut reviews: Vec<Review> = transaction.linked([Review::open().part(&transaction.me)])?;
         for item in &items {
             reviews.extend(transaction.reviews_of(item)?);
@@ -90,7 +82,7 @@ impl FileState {
         questions.retain(|question| question.asked.contains(&transaction.me));
 
         let mut names = BTreeSet::from([&transaction.me]);
-        names.extend(items.iter().chain(&text_items).map(|item| &item.who));
+        names.extend(items.iter().map(|item| &item.who));
         names.extend(locks.iter().map(|lease| &lease.who));
         names.extend(intents.iter().map(|intent| &intent.who));
         names.extend(touches.iter().map(|touch| &touch.who));
@@ -113,7 +105,7 @@ impl FileState {
             intents,
             my_intents,
             items,
-            text_items,
+            has_breaking_items: transaction.has_breaking_items()?,
             reviews,
             questions,
             touches,

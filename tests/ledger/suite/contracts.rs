@@ -50,7 +50,7 @@ cases! {
         }
         let files = w.files(&bo, "app/models.py");
         let removed = files.items.iter().find(|item| item.breaks()).unwrap();
-        assert_eq!((files.reliers(removed).count(), files.my_review(removed).unwrap().verdict), (1, None));
+        assert_eq!((files.items.len(), files.my_review(removed).unwrap().verdict), (2, None));
     }
 
     fn two_who_provide_one_name_are_told_once_and_either_may_reply(w) {
@@ -130,12 +130,12 @@ cases! {
 
     fn done_lands_and_tells_and_the_record_stays(w) {
         let (ana, bo, thread) = collide(w);
-        assert_eq!(w.files(&bo, "a.py").text_items.len(), 1);
+        assert!(w.files(&bo, "a.py").has_breaking_items);
         assert_eq!(w.ask(&ana, Finish { summary: Some("shipped".into()), ..Finish::default() }).told, ["bo"]);
         assert_one(w.inbox(&bo), &["ana finished `table:messages.reply_to`", "shipped"]);
         assert_eq!(found(w, "table:messages.*"), ["table:messages.reply_to landed"]);
         assert_eq!(w.ask(&bo, ShowContract(Some(thread))).intent.state, IntentState::Done);
-        assert!(w.files(&bo, "a.py").text_items.is_empty());
+        assert!(!w.files(&bo, "a.py").has_breaking_items);
     }
 
     fn abandoning_tells_and_lands_nothing(w) {

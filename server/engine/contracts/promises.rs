@@ -1,0 +1,35 @@
+//! Holds my definitions against the shapes that I promised for them.
+
+use std::collections::HashMap;
+
+use parking_lot::Mutex;
+
+use crate::model::Symbol;
+use crate::syntax::uses::shape_matches;
+use crate::syntax::{Definition, Kind, Outline};
+
+/// The last signatures that each symbol had, and whether they broke its promise. Reading a shape takes a
+/// parse, which a keystroke outside the signature should not pay for. The shapes must stay the same.
+#[derive(Default)]
+pub struct Promises(Mutex<HashMap<Symbol, (Vec<String>, bool)>>);
+
+impl Promises {
+    /// The definition, if `shape` is a signature and none of the symbol's overloads has it.
+    pub fn broken<'a>(
+        &self,
+        symbol: &'a Symbol,
+        shape: &str,
+        outline: &'a Outline,
+    ) -> Option<&'a Definition> {
+        let mut definitions = outline.named(&symbol.name).filter(|it| it.kind != Kind::Impl).peekable();
+        let first = *definitions.peek()?;
+        let signatures: Vec<_> = definitions.map(|it| it.signature.clone()).collect();
+        let mut known = self.0.lock();
+        if known.get(symbol).is_none_or(|(judged, _)| *judged != signatures) {
+            let differs = |signature: &String| shape_matches(shape, symbol, signature) == Some(false);
+            let is_broken = !signatures.iter().any(|it| it == shape) && signatures.iter().all(differs);
+            known.insert(symbol.clone(), (signatures, is_broken));
+        }
+        known[symbol].1.then_some(first)
+    }
+}
