@@ -72,6 +72,15 @@ impl Ledger {
         }
     }
 
+    /// A read that tells too much of my code to leave this machine. On a team, the copy answers it.
+    pub fn read_at_home(&self, mut request: Request) -> Result<Reply<Answer>> {
+        let Self::Team(team, http) = self else { return self.send(&request) };
+        request.caller.owner = Some(team.name.clone());
+        let no_copy =
+            || Error::new(ErrorCode::LedgerUnreachable, "there is no copy of the team's ledger yet");
+        http.last_known(&request).map(|known| known.reply).ok_or_else(no_copy)
+    }
+
     fn backend(&self) -> Result<&dyn Backend> {
         match self {
             Self::Local(sqlite) => Ok(sqlite),

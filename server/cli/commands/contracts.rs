@@ -43,7 +43,8 @@ pub enum Command {
 #[derive(clap::Args)]
 pub struct AddArgs {
     /// PATH:NAME, or KIND:NAME with the kind rust, py, ts, js, go, table, endpoint, tool, env, file or event
-    name: String,
+    #[arg(value_name = "NAME")]
+    item: String,
     /// `provides` if you make or change it, `relies` if you need it to stay
     #[arg(long)]
     side: String,
@@ -91,7 +92,7 @@ pub fn run(context: &Context, command: Command) -> Result<Exit> {
     match command {
         Command::Add(args) => {
             let item = NewItem {
-                name: from_root(context, &args.name)?.parse()?,
+                name: from_root(context, &args.item)?.parse()?,
                 symbol: None,
                 side: args.side.parse()?,
                 op: args.op.as_deref().map(str::parse).transpose()?,

@@ -4,9 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::backend::typed;
 use crate::engine::{Engine, Uses};
 use crate::lanes::{self, Change, Survey, Text};
-use crate::model::ledger::{Affecting, BreakingItems, Files, Item, Review, Side, Verdict, word_hashes};
+use crate::model::ledger::{
+    Affecting, BreakingItems, Files, Item, Request, Review, Side, Verdict, word_hashes,
+};
 use crate::model::{RepoPath, Result, Symbol};
 use crate::syntax::Language;
 use crate::syntax::uses::{self, Op, Site, uses_of};
@@ -95,9 +98,10 @@ impl Engine {
         }
         let signatures: HashMap<_, _> = summary.relies().collect();
         let workspace = self.files_of(survey, &survey.me, changes);
+        let action = BreakingItems { symbols: symbols.clone(), words }.into();
+        let request = Request { id: None, caller: self.caller(), action };
         let mut sightings = Vec::new();
-        for Affecting { item, review } in
-            self.hear(BreakingItems { symbols: symbols.clone(), words })?.reply.answer
+        for Affecting { item, review } in typed::<BreakingItems>(self.ledger().read_at_home(request)?)?.answer
         {
             let verdict = review.as_ref().map(|review| review.verdict);
             if matches!(verdict, Some(Some(Verdict::Compatible | Verdict::DependsOn))) {

@@ -112,7 +112,6 @@ impl ItemName {
     }
 }
 
-/// Hashed, so that no line of code is sent to a team's server.
 pub fn word_hashes(text: &[u8]) -> impl Iterator<Item = u32> {
     words(text).map(|word| xxh3_64(word) as u32)
 }

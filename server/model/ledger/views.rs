@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::transaction::{Record, Transaction};
 use super::{
-    Actor, Intent, IntentId, Item, Lease, Order, Presence, Question, Review, Standing, Touch, Waiter,
-    Who,
+    Actor, Intent, IntentId, Item, Lease, Order, Presence, Question, Review, Standing, Touch, Waiter, Who,
 };
 use crate::model::{RepoPath, Result, Symbol, Time, limits};
 
