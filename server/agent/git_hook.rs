@@ -19,7 +19,7 @@ pub struct Verdict {
 
 /// Looks at locks first, so that a slow look at the other lanes cannot hide them.
 pub fn pre_commit(engine: Engine, patience: Duration) -> Verdict {
-    let mut verdict = Verdict::default();
+    let (engine, mut verdict) = (engine.hurried(patience / 2), Verdict::default());
     let steps = in_time(patience, move |steps| {
         let staged = engine.staged()?;
         let _ = steps.send(engine.staged_trespasses(&staged)?.into_iter().map(|it| (true, it)).collect());

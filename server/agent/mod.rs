@@ -3,6 +3,8 @@
 pub mod git_hook;
 pub mod hook;
 mod host;
+pub mod init;
+pub mod mcp;
 mod prose;
 
 pub use host::Host;

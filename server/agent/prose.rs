@@ -1,6 +1,7 @@
 //! Findings and messages as a model reads them.
 
-use crate::model::ledger::{Message, MessageKind};
+use crate::engine::message_line;
+use crate::model::ledger::Message;
 use crate::model::{Finding, limits, words};
 
 /// Stands above any text that holds what others wrote.
@@ -22,28 +23,12 @@ pub fn findings(findings: &[Finding], most: usize) -> Vec<String> {
     lines
 }
 
-/// Who says what, and where an answer would go.
+/// Whole, with the id that a cursor refers to.
 pub fn message(message: &Message) -> String {
-    let from = words::plain(&message.from);
-    let mut place = match (&message.to, message.thread) {
-        (Some(to), _) => format!("to {}", words::plain(to)),
-        (None, Some(thread)) => format!("in thread {thread}"),
-        (None, None) => "in the room".to_owned(),
-    };
-    if !message.items.is_empty() {
-        place += &format!(", on {}", verbatim(&message.items.join(", ")));
-    }
-    let (id, text, ticket) = (message.id, verbatim(&message.text), message.ticket.unwrap_or_default());
-    match message.kind {
-        MessageKind::Notice => format!("#{id} notice: {}", words::plain(&message.text)),
-        MessageKind::Contract => format!("#{id} notice {place}: {}", words::plain(&message.text)),
-        MessageKind::Question => format!("#{id} {from} asks (ticket {ticket}): {text}"),
-        MessageKind::Answer => format!("#{id} {from} answers (ticket {ticket}): {text}"),
-        MessageKind::Said | MessageKind::Verdict => format!("#{id} {from} {place}: {text}"),
-    }
+    format!("#{} {}", message.id, message_line(message, limits::TEXT_CHARS_MAX))
 }
 
-/// Another actor's words, whole, as a JSON string: they cannot end their quotes or start a line.
+/// Another actor's code, whole, as a JSON string: it cannot end its quotes or start a line.
 pub fn verbatim(text: &str) -> String {
     serde_json::Value::from(words::plain_lines(&words::shortened(text, limits::TEXT_CHARS_MAX))).to_string()
 }

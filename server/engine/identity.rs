@@ -59,9 +59,9 @@ impl Identity {
         let here = Caller { worktree, lane: location.lane_name(), ..Caller::default() };
         match (&self.name, &self.agent) {
             (Some(name), agent) => {
-                let voice = agent.as_ref().map(|agent| agent.caller(here.clone()));
-                let (kind, parent) = voice.map_or((here.kind, None), |voice| (voice.kind, Some(voice.key)));
-                Caller { key: format!("named:{name}"), name: name.clone(), named: true, kind, parent, ..here }
+                let voice = agent.as_ref().map_or(here.clone(), |agent| agent.caller(here));
+                let parent = Some(voice.key.clone()).filter(|_| agent.is_some() && !voice.ambiguous);
+                Caller { key: format!("named:{name}"), name: name.clone(), named: true, parent, ..voice }
             }
             (None, Some(agent)) => agent.caller(here),
             (None, None) => {
@@ -146,12 +146,15 @@ impl Engine {
         Ok(())
     }
 
-    /// The agent, under one of `hosts`, whose hook announced the call, and the id of its worktree.
-    pub fn recall(&self, hosts: &[Agent], call: &Call) -> Option<(Agent, String)> {
+    /// The agent, under one of `hosts`, whose hook announced the call, and the worktree that it is in.
+    pub fn recall(&self, hosts: &[Agent], call: &Call) -> Option<(Agent, Location)> {
         hosts.iter().find_map(|agent| {
             let key = call.key(&agent.host, &agent.session, &self.location);
             let announced = self.backend().ask(&self.caller(), Recall { key }).ok()?.answer?;
-            Some((agent.as_announced(&announced)?, announced.worktree))
+            let is_it = |location: &Location| self.worktree_ids().of(location) == announced.worktree;
+            let elsewhere =
+                (!is_it(&self.location)).then(|| self.location.worktrees().into_iter().find(is_it));
+            Some((agent.as_announced(&announced)?, elsewhere.flatten().unwrap_or(self.location.clone())))
         })
     }
 

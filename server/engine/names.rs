@@ -53,6 +53,16 @@ impl Engine {
         Symbol::new(self.path(folder, path)?, name.trim()).to_string().parse()
     }
 
+    /// A contract item's name, with any path in it counted from the root.
+    pub fn item_name(&self, folder: &Path, typed: &str) -> Result<String> {
+        let start = typed.split(':').next().unwrap_or_default();
+        match typed.strip_prefix("file:") {
+            Some(path) if !path.trim().is_empty() => Ok(format!("file:{}", self.path(folder, path.trim())?)),
+            _ if start.contains(['.', '/']) => Ok(self.unresolved(folder, typed)?.to_string()),
+            _ => Ok(typed.to_owned()),
+        }
+    }
+
     /// Completes a unique short name. With `new`, a name that is not written yet stands as it is.
     pub fn resolve(&self, symbol: &Symbol, new: bool) -> Result<Symbol> {
         let (path, file) = (&symbol.path, self.location.file(&symbol.path));

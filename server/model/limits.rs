@@ -96,8 +96,12 @@ pub const HOOK_PAYLOAD_BYTES_MAX: u64 = 64 << 20;
 pub const AGENT_LINES_MAX: usize = 12;
 /// The messages that an agent gets at once, though the first always comes whole. Hosts cut long answers.
 pub const AGENT_TEXT_BYTES_MAX: usize = 5_000;
-/// Every known MCP host allows a call 60 seconds.
-pub const MCP_WAIT_MAX: Duration = Duration::from_secs(55);
+/// Every known MCP host allows a call 60 seconds, and a wait is not all that a call does.
+pub const MCP_WAIT_MAX: Duration = Duration::from_secs(50);
+/// Between two such waits an agent keeps its place in the queue, or a lock that is handed to it, this long.
+pub const MCP_PLACE_KEPT: Duration = minutes(5);
+/// One MCP answer. Hosts cut longer ones, or spill them into files.
+pub const MCP_ANSWER_BYTES_MAX: usize = 40_000;
 /// Room for the largest file with every character escaped.
 pub const LSP_MESSAGE_BYTES_MAX: u64 = 64 << 20;
 

@@ -62,6 +62,18 @@ fn a_person_can_commit_what_their_agent_did_under_its_lock() {
 }
 
 #[test]
+fn a_contract_warning_refuses_the_commit_only_if_a_setting_says_so() {
+    let (_sandbox, mine, mara) = shop();
+    mara.json(0, &["contract", "add", "cart.py:tax", "--side", "relies"]);
+    mine.edit("cart.py", "def tax(amount)", "def tax(amount, rate)");
+    let warned = pre_commit(&mine);
+    assert_eq!(warned.code, 0);
+    assert_has(&warned.stderr, &["warning[contract]", "mara"]);
+    mine.write(".elbow.toml", "block-on-contract = true\n");
+    assert_eq!(pre_commit(&mine).code, 1);
+}
+
+#[test]
 fn other_warnings_are_printed_and_the_commit_goes_ahead() {
     let (_sandbox, mine, mara) = shop();
     mara.edit("cart.py", "0.2", "0.3");

@@ -1,20 +1,12 @@
 //! What an agent is told, when, and how often.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use elbow::backend::{Backend, Sqlite};
-use elbow::engine::{Engine, Identity};
-use elbow::model::Time;
-use elbow::model::ledger::{AskObserver, Channel, Say};
+use elbow::model::ledger::{AskObserver, Hello, Observe};
 
 use crate::*;
 
 fn say(from: &Worktree, to: Option<&str>, text: &str) {
-    let channel = to.map_or(Channel::Room, |to| Channel::Direct(to.to_owned()));
-    let say = Say { channel, text: text.to_owned(), ..Say::default() };
-    let identity = Identity { name: Some("mara".to_owned()), agent: None };
-    Engine::open(&from.root, identity).unwrap().ask(say).unwrap();
+    let to = to.map(|to| vec!["--to", to]).unwrap_or_default();
+    from.json(0, &[&["say"], &to[..], &[text]].concat());
 }
 
 #[test]
@@ -93,17 +85,9 @@ fn a_question_is_repeated_at_5_minutes_goes_to_a_peer_at_8_and_ends_at_13() {
     let heard_after = |minutes: u64| {
         let (_sandbox, mine, _) = shop();
         let [asker, observer, peer] = ["asker", "observer", "peer"].map(|id| Session::claude(&mine, id));
-        let then = Time::now() - Duration::from_secs(minutes * 60 + 5);
-        let engine = |id: &str| {
-            let session = |name: &str| (name == "CLAUDE_CODE_SESSION_ID").then(|| id.to_owned());
-            Engine::open(&mine.root, Identity::detect(None, session)).unwrap()
-        };
-        let past =
-            Sqlite::in_folder(&engine("asker").location.elbow_dir()).with_clock(Arc::new(move || then));
-        let past: &dyn Backend = &past;
-        past.ask(&engine("peer").caller(), elbow::model::ledger::Hello).unwrap();
-        past.ask(&engine("observer").caller(), elbow::model::ledger::Observe(true)).unwrap();
-        past.ask(&engine("asker").caller(), AskObserver("Round up or down?".to_owned())).unwrap();
+        peer.ask_in_the_past(minutes, Hello);
+        observer.ask_in_the_past(minutes, Observe(true));
+        asker.ask_in_the_past(minutes, AskObserver("Round up or down?".to_owned()));
         [observer, peer, asker].map(|agent| agent.read("notes.txt").matches("Round up or down?").count())
     };
     assert_eq!(heard_after(4), [1, 0, 0]);

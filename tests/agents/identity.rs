@@ -1,5 +1,7 @@
 //! An agent is one actor however it calls, and two agents are two.
 
+use elbow::model::ledger::{Lock, TakeName};
+
 use crate::*;
 
 #[test]
@@ -61,6 +63,27 @@ fn where_the_holder_may_be_the_caller_the_edit_goes_ahead_with_a_warning() {
 }
 
 #[test]
+fn a_lock_taken_under_another_name_in_its_shell_does_not_block_the_agent_and_ends_with_it() {
+    let (_sandbox, mine, _) = shop();
+    let agent = Session::claude(&mine, "s");
+    assert!(
+        agent
+            .command("elbow")
+            .args(["lock", "cart.py:tax", "--as", "fixer"])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert_eq!(holders(&mine), ["fixer"]);
+    assert_has(&agent.edit("cart.py", "0.2", "0.3").unwrap(), &["may be you"]);
+    assert!(Session::claude(&mine, "other").edit("cart.py", "0.3", "0.4").is_err());
+    assert!(agent.name().starts_with("claude-"));
+    agent.fire("SessionEnd", json!({}));
+    assert!(holders(&mine).is_empty());
+}
+
+#[test]
 fn an_agent_that_another_host_started_keeps_its_own_name() {
     let (_sandbox, mine, _) = shop();
     let agent = Session::of("codex", &mine, "inner");
@@ -81,4 +104,34 @@ fn locks_end_with_the_sub_agent_or_the_session_but_not_with_a_turn() {
     assert_eq!(holders(&mine), [agent.name()]);
     agent.fire("SessionEnd", json!({}));
     assert!(holders(&mine).is_empty());
+}
+
+#[test]
+fn a_killed_agents_lock_ends_with_its_lease_and_its_name_is_taken_up_with_its_inbox() {
+    let (_sandbox, mine, mara) = shop();
+    let lock = |symbol: &str| Lock { symbols: vec![symbol.parse().unwrap()], ..Lock::default() };
+    let name = Session::claude(&mine, "killed").ask_in_the_past(30, lock("cart.py:tax")).me;
+    Session::claude(&mine, "quiet").ask_in_the_past(25, lock("cart.py:Cart"));
+    mara.json(0, &["say", "--to", &name, "For whoever goes on"]);
+    let heir = Session::claude(&mine, "heir");
+    heir.edit("cart.py", "0.2", "0.3").unwrap();
+    assert!(heir.edit("cart.py", "sum(", "max(").is_err());
+    heir.ask_in_the_past(0, TakeName { name: name.clone() });
+    assert_has(&heir.read("notes.txt"), &[&format!("you are {name}"), "For whoever goes on"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn in_a_sandbox_with_a_read_only_git_directory_reads_work_and_a_write_says_the_fix() {
+    let (_sandbox, mine, _) = locked_shop();
+    let sandboxed = |command: &str| {
+        let mut shell = Session::of("codex", &mine, "s").command("unshare");
+        shell.args(["--map-root-user", "--mount", "sh", "-ec"]);
+        shell.arg(format!("mount --bind -o ro ../main/.git ../main/.git; {command}"));
+        run(shell, b"")
+    };
+    assert_has(&sandboxed("elbow check cart.py").stdout, &["mara locked Cart.total"]);
+    let write = sandboxed("elbow lock cart.py:tax");
+    assert_eq!(write.code, 2);
+    assert_has(&write.stderr, &["read-only", "elbow init"]);
 }

@@ -5,13 +5,21 @@ mod edits;
 mod fuzz;
 mod hearing;
 mod identity;
+#[cfg(unix)]
+mod init;
 mod payloads;
 #[path = "../support/mod.rs"]
 mod support;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
 
+use elbow::backend::{Backend, Sqlite};
+use elbow::engine::{Engine, Identity};
+use elbow::model::Time;
+use elbow::model::ledger::{Ask, Reply};
 use serde_json::{Value, json};
 use support::{Run, Sandbox, Worktree};
 
@@ -145,6 +153,15 @@ impl Session {
         let run = run(command, b"");
         assert_eq!(run.code, 0, "{run:?}");
         run.stdout
+    }
+
+    /// Makes a request a little over `minutes` ago, so that no test has to wait for time to pass.
+    fn ask_in_the_past<A: Ask>(&self, minutes: u64, request: A) -> Reply<A::Answer> {
+        let session = |name: &str| (name == "CLAUDE_CODE_SESSION_ID").then(|| self.id.to_owned());
+        let engine = Engine::open(&self.at.root, Identity::detect(None, session)).unwrap();
+        let then = Time::now() - Duration::from_secs(minutes * 60 + 5);
+        let ledger = Sqlite::in_folder(&engine.location.elbow_dir()).with_clock(Arc::new(move || then));
+        <dyn Backend>::ask(&ledger, &engine.caller(), request).unwrap()
     }
 
     fn name(&self) -> String {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::mpsc::Sender;
+use std::time::Duration;
 
 use super::{Event, Moment, Tool};
 use crate::agent::prose;
@@ -24,6 +25,7 @@ pub struct Report {
 pub struct Handler {
     event: Event,
     identity: Identity,
+    patience: Duration,
     reports: Sender<Report>,
 }
 
@@ -35,8 +37,8 @@ struct Run<'a> {
 }
 
 impl Handler {
-    pub fn new(event: Event, identity: Identity, reports: Sender<Report>) -> Self {
-        Self { event, identity, reports }
+    pub fn new(event: Event, identity: Identity, patience: Duration, reports: Sender<Report>) -> Self {
+        Self { event, identity, patience, reports }
     }
 
     /// Sends a report after each step, so that the last one can be shown if time runs out.
@@ -182,9 +184,12 @@ impl Run<'_> {
     fn engine(&mut self, location: Location) -> Rc<Engine> {
         match self.engines.iter().find(|engine| engine.location == location) {
             Some(engine) => engine.clone(),
-            None => {
-                self.engines.push_mut(Rc::new(Engine::new(location, self.handler.identity.clone()))).clone()
-            }
+            None => self
+                .engines
+                .push_mut(Rc::new(
+                    Engine::new(location, self.handler.identity.clone()).hurried(self.handler.patience / 2),
+                ))
+                .clone(),
         }
     }
 }

@@ -33,7 +33,8 @@ pub fn run(host: Host, name: Option<String>, patience: Duration) {
 
     let (sender, reports) = mpsc::channel();
     let (printed, wait_for_print) = mpsc::channel();
-    let handler = Handler::new(event.clone(), Identity { name, agent: Some(event.agent.clone()) }, sender);
+    let handler =
+        Handler::new(event.clone(), Identity { name, agent: Some(event.agent.clone()) }, patience, sender);
     thread::spawn(move || handler.run(|| wait_for_print.recv().is_ok()));
 
     let mut report = Report::default();

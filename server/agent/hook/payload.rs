@@ -59,8 +59,7 @@ impl Event {
     pub fn parse(host: Host, payload: &[u8]) -> Option<Self> {
         let payload = String::from_utf8_lossy(payload);
         let payload: Value = serde_json::from_str(payload.trim_start_matches('\u{feff}')).ok()?;
-        // Cursor also runs the hooks that are written for Claude Code.
-        let host = if payload.get("cursor_version").is_some() { Host::Cursor } else { host };
+        let host = sender(host, &payload);
         let name = text(&payload, &["hook_event_name"])?;
         let sub_agent = text(&payload, &["agent_id"]).filter(|id| !id.is_empty()).map(str::to_owned);
         let is_repeat = payload["stop_hook_active"] == true || payload["loop_count"].as_u64() > Some(0);
@@ -108,6 +107,18 @@ impl Event {
             Moment::BeforeTool => !matches!(self.host, Host::Gemini | Host::Cursor),
             Moment::Stop { .. } | Moment::End => false,
         }
+    }
+}
+
+/// Cursor and Copilot also run the hooks that are written for Claude Code, and must stay one actor.
+fn sender(named: Host, payload: &Value) -> Host {
+    let has = |field: &str| payload.get(field).is_some();
+    match named {
+        Host::Claude if has("cursor_version") => Host::Cursor,
+        Host::Claude if has("timestamp") && std::env::var_os("COPILOT_PROJECT_DIR").is_some() => {
+            Host::Copilot
+        }
+        _ => named,
     }
 }
 

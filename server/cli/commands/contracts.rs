@@ -92,7 +92,7 @@ pub fn run(context: &Context, command: Command) -> Result<Exit> {
     match command {
         Command::Add(args) => {
             let item = NewItem {
-                name: from_root(context, &args.item)?.parse()?,
+                name: engine.item_name(&context.folder()?, &args.item)?.parse()?,
                 symbol: None,
                 side: args.side.parse()?,
                 op: args.op.as_deref().map(str::parse).transpose()?,
@@ -102,7 +102,9 @@ pub fn run(context: &Context, command: Command) -> Result<Exit> {
             write(context, vec![item], args.audience)
         }
         Command::Remove { names, intent } => {
-            let names = names.into_iter().map(|name| from_root(context, &name).unwrap_or(name)).collect();
+            let folder = context.folder()?;
+            let names =
+                names.into_iter().map(|name| engine.item_name(&folder, &name).unwrap_or(name)).collect();
             let items = engine.remove_from_contract(RemoveItems { intent, names })?;
             let lines =
                 items.iter().map(|it| format!("{} {}\n", paint(GOOD, "Removed"), paint(PLAIN, &it.name)));
@@ -137,18 +139,4 @@ fn write(context: &Context, items: Vec<NewItem>, audience: Audience) -> Result<E
     let (engine, Audience { mention: mentions, text, intent }) = (context.engine()?, audience);
     let stored = engine.write_contract(WriteItems { intent, items, mentions, text })?;
     Ok(context.print(&stored, || written(&stored)))
-}
-
-/// A path in a name may be absolute, or relative to the current folder.
-fn from_root(context: &Context, name: &str) -> Result<String> {
-    let start = name.split(':').next().unwrap_or_default();
-    match name.strip_prefix("file:") {
-        Some(path) if !path.trim().is_empty() => {
-            Ok(format!("file:{}", context.engine()?.path(&context.folder()?, path.trim())?))
-        }
-        _ if start.contains(['.', '/']) => {
-            Ok(context.engine()?.unresolved(&context.folder()?, name)?.to_string())
-        }
-        _ => Ok(name.to_owned()),
-    }
 }

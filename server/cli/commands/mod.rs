@@ -8,6 +8,7 @@ mod demo;
 mod diff;
 mod doctor;
 mod hooks;
+mod init;
 mod intents;
 mod locks;
 mod log;
@@ -24,8 +25,8 @@ use std::time::Duration;
 use clap::Subcommand;
 
 use super::{Context, Exit};
-use crate::lsp;
 use crate::model::Result;
+use crate::{agent, lsp};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -89,12 +90,16 @@ pub enum Command {
     Serve(serve::ServeArgs),
     /// Create, list and revoke a team server's tokens
     Token(serve::TokenArgs),
+    /// Wire Elbow into git's hooks and the coding agents that you use
+    Init(init::Args),
     /// Say what works, what does not, and how to fix it
     Doctor,
     /// Make a scratch repository with colliding worktrees, and check it
     Demo(demo::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
+    /// Run the MCP server on standard input and output
+    Mcp,
     /// Answer one hook event of an agent host, on standard input and output
     Hook(hooks::AgentArgs),
     /// Do the work of one of git's hooks
@@ -142,6 +147,10 @@ impl Command {
             Self::Doctor => doctor::run(context),
             Self::Demo(args) => demo::run(context, args),
             Self::Completions(args) => Ok(completions::run(context, &args)),
+            Self::Init(args) => init::run(context, &args),
+            Self::Mcp => {
+                agent::mcp::run(context.identity.name.clone(), context.folder()?).map(|()| Exit::Done)
+            }
             Self::Hook(args) => Ok(hooks::agent(context, &args)),
             Self::GitHook(args) => hooks::git(context, &args),
             Self::Lsp { .. } => lsp::run(context.identity.clone()).map(|()| Exit::Done),

@@ -17,6 +17,9 @@ pub struct Actor {
     pub owner: Option<String>,
     /// For a sub-agent, the agent that started it, then the one that started that.
     pub parents: Vec<String>,
+    /// For a name that was given outright, the agent whose shell last used it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub voiced_by: Option<String>,
     /// Where it last acted.
     pub worktree: String,
     pub lane: String,
@@ -67,6 +70,8 @@ impl Actor {
             Standing::Mine
         } else if self.parents.contains(&other.name) {
             Standing::Parents
+        } else if self.is_voice_of(other) || other.is_voice_of(self) {
+            Standing::MaybeMine
         } else if (self.ambiguous || other.ambiguous)
             && self.worktree == other.worktree
             && self.owner == other.owner
@@ -80,6 +85,10 @@ impl Actor {
     /// Whether `who` is this actor or one that started it.
     pub fn acts_for(&self, who: &str) -> bool {
         self.name == who || self.parents.iter().any(|parent| parent == who)
+    }
+
+    fn is_voice_of(&self, name: &Self) -> bool {
+        name.voiced_by.as_ref().is_some_and(|voice| self.acts_for(voice))
     }
 
     pub(super) fn under(parent: &str) -> Key {
@@ -106,7 +115,7 @@ impl Record for Actor {
     }
 
     fn links(&self) -> Vec<Key> {
-        self.parents.iter().map(|parent| Self::under(parent)).collect()
+        self.parents.iter().chain(&self.voiced_by).map(|parent| Self::under(parent)).collect()
     }
 }
 
@@ -214,7 +223,7 @@ impl Who {
     }
 }
 
-/// The caller and its sub-agents go offline. Answers with the locks that this ends.
+/// The caller, its sub-agents and the names that it used go offline. Answers with the locks that this ends.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct EndSession;
 

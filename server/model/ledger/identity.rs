@@ -18,7 +18,7 @@ pub struct Caller {
     /// `name` was given outright, so it is the actor, whatever the key.
     pub named: bool,
     pub kind: ActorKind,
-    /// For a sub-agent, the key of the session that started it.
+    /// For a sub-agent, the key of the session that started it. With `named`, that of the agent that speaks.
     pub parent: Option<String>,
     /// The id of the worktree that this request is about.
     pub worktree: String,
@@ -59,10 +59,12 @@ impl Caller {
         let hash = blake3::hash(format!("{key} {attempt}").as_bytes());
         let [animal, high, low, ..] = *hash.as_bytes();
         let animal = ANIMALS[usize::from(animal) % ANIMALS.len()];
+        // A named caller's `name` is not its host's, which starts the key of the agent behind it.
+        let host = slug(if self.named { key.split(':').next().unwrap_or(key) } else { &self.name });
         let name = match attempt {
-            ..4 => format!("{}-{animal}", slug(&self.name)),
-            4..8 => format!("{}-{animal}{}", slug(&self.name), low % 100),
-            _ => format!("{}-{animal}{}", slug(&self.name), u16::from_be_bytes([high, low])),
+            ..4 => format!("{host}-{animal}"),
+            4..8 => format!("{host}-{animal}{}", low % 100),
+            _ => format!("{host}-{animal}{}", u16::from_be_bytes([high, low])),
         };
         owner.map_or_else(|| name.clone(), |owner| format!("{owner}/{name}"))
     }
@@ -130,6 +132,13 @@ impl Transaction<'_> {
         } else {
             self.actor_of_session(&caller.key, caller.parent.as_deref())?
         };
+        if caller.named && present {
+            let voice = caller.parent.as_deref().map(|key| self.voice(key)).transpose()?;
+            if voice != me.voiced_by {
+                me.voiced_by = voice;
+                self.put(&me)?;
+            }
+        }
         self.me.clone_from(&me.name);
         if self.now + limits::CLOCK_SLACK < me.seen {
             // The clock was set back, so its locks may have lapsed long before they were due to.
@@ -146,6 +155,16 @@ impl Transaction<'_> {
             self.put(&me)?;
         }
         Ok(())
+    }
+
+    /// The name of the agent behind a name that was given outright. One that only ever speaks so is offline.
+    fn voice(&mut self, key: &str) -> Result<String> {
+        let is_new = self.get::<Session>(&self.caller.session(key))?.is_none();
+        let name = self.actor_of_session(key, None)?.name;
+        if is_new {
+            self.update_actor(&name, |actor| actor.presence = Presence::Offline)?;
+        }
+        Ok(name)
     }
 
     fn actor_of_session(&mut self, key: &str, parent: Option<&str>) -> Result<Actor> {
@@ -196,6 +215,7 @@ impl Transaction<'_> {
             kind: caller.kind,
             owner: caller.owner.clone(),
             parents,
+            voiced_by: None,
             worktree: caller.worktree.clone(),
             lane: caller.lane.clone(),
             ambiguous: caller.ambiguous,
@@ -250,6 +270,7 @@ impl TakeName {
             child
                 .parents
                 .iter_mut()
+                .chain(&mut child.voiced_by)
                 .filter(|parent| **parent == old.name)
                 .for_each(|parent| parent.clone_from(&actor.name));
             transaction.put(&child)?;

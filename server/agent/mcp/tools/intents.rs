@@ -1,0 +1,68 @@
+//! `declare` and `finish`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Tool;
+use crate::agent::mcp::turn::{Lines, Turn, section};
+use crate::model::{Result, ledger};
+
+/// Announce a task before you edit, and hear who is there already. The intent's number is also its thread.
+/// The same description again updates it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Declare {
+    description: String,
+    #[serde(default)]
+    files: Vec<String>,
+    #[serde(default)]
+    symbols: Vec<String>,
+    /// You will only read
+    #[serde(default)]
+    review: bool,
+    /// Mark it started now, not at your first edit
+    #[serde(default)]
+    start: bool,
+}
+
+impl Tool for Declare {
+    const NAME: &str = "declare";
+
+    fn run(self, turn: &Turn) -> Result<Lines> {
+        let (files, symbols) = (turn.paths(&self.files)?, turn.symbols(&self.symbols)?);
+        let request = ledger::Declare { description: self.description, files, symbols, review: self.review };
+        let mut declared = turn.engine.declare(request)?;
+        if self.start {
+            declared.intent = turn.engine.ask(ledger::Start(Some(declared.intent.id)))?.answer;
+        }
+        let alone = if declared.has_conflicts { "" } else { " Nobody else is there." };
+        let done = format!("Intent {} is {}.{alone}", declared.intent.id, declared.intent.state);
+        let conflicts = declared.conflicts.iter().map(|it| format!("[{}] {}", it.code.as_str(), it.message));
+        Ok([vec![done], section("Already there", conflicts)].concat())
+    }
+}
+
+/// End your intent: it releases your locks and lands your contract.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Finish {
+    /// What you changed, for whoever comes next
+    summary: Option<String>,
+    /// You gave the task up
+    #[serde(default)]
+    abandon: bool,
+    /// Default: your newest
+    intent: Option<u64>,
+}
+
+impl Tool for Finish {
+    const NAME: &str = "finish";
+
+    fn run(self, turn: &Turn) -> Result<Lines> {
+        let request = ledger::Finish { intent: self.intent, abandon: self.abandon, summary: self.summary };
+        let ledger::Finished { intent, released, told } = turn.engine.ask(request)?.answer;
+        let released = section("Released", released.iter().map(|lease| lease.symbol.to_string()));
+        Ok([vec![format!("Intent {} is {}.", intent.id, intent.state)], released, section("Told", told)]
+            .concat())
+    }
+}
