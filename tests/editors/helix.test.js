@@ -57,6 +57,13 @@ describe("Helix", () => {
     await eventually(() => assert.match(intents().join(), /Cart\.add/));
   });
 
+  it("replies to a contract", async () => {
+    mara.changeTotal("--mention", "me");
+    await helix.shows(/mara.*(currency|currencies|contract)/);
+    await act(8, "Reply compatible");
+    await eventually(() => assert.match(mara.inbox(), /compatible/));
+  });
+
   it("shows their change", async () => {
     await act(9, "Show their change");
     await helix.shows(/item\.net_price/);

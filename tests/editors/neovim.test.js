@@ -1,9 +1,11 @@
 // The Neovim plugin, on the runtime path with no setup(), beside Pyright.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
 import { after, before, describe, it } from "node:test";
 import { Neovim, versions, withPlugin, withPyright } from "./support/neovim.js";
-import { cart, eventually, markup, markupAsText, Sandbox } from "./support/sandbox.js";
+import { cart, checkout, eventually, markup, markupAsText, Sandbox } from "./support/sandbox.js";
 
 for (const [version, program] of Object.entries(versions)) {
   describe(`the plugin in Neovim ${version}`, () => {
@@ -113,7 +115,22 @@ for (const [version, program] of Object.entries(versions)) {
     it("sends a message to someone chosen through vim.ui.select", async () => {
       neovim.type(":Elbow say Thanks, noted<CR>");
       await neovim.answer("mara");
-      await eventually(() => assert.equal(mara.elbow("inbox").messages.at(-1)?.text, "Thanks, noted"));
+      await eventually(() => assert.match(mara.inbox(), /Thanks, noted/));
+    });
+
+    it("shows a contract that changes what I rely on, and replies compatible", async () => {
+      neovim.type("8G:Elbow rely<CR>");
+      await matches("test.said()", /relies on .*Cart\.total/);
+      mara.changeTotal();
+      await matches("test.diagnostics('elbow')", /^\d+ contract .*mara/m);
+      neovim.type(":Elbow<CR>");
+      await matches("test.text()", /^Contracts[^]*Support currencies .*awaits your verdict/m);
+      neovim.type("<C-w>p");
+      await neovim.act("Reply compatible");
+      await neovim.answer("I will pass one");
+      await eventually(() => assert.match(mara.inbox(), /I will pass one/));
+      await lacks("test.text(vim.fn.getqflist({ winid = 0 }).winid)", /awaits your verdict/);
+      neovim.type(":cclose<CR>");
     });
 
     it("checks a file that has no file type", async () => {
@@ -147,6 +164,16 @@ for (const [version, program] of Object.entries(versions)) {
         assert.match(help, new RegExp(`^:Elbow ${name}\\s`, "m"));
       }
       neovim.type(":quit<CR>");
+    });
+
+    it("has a subcommand for each of the server's commands, as VS Code has a palette entry", () => {
+      const read = (file) => fs.readFileSync(path.join(checkout, "editors", file), "utf8");
+      const named = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name).sort();
+      const server = "vim.lsp.get_clients({ name = 'elbow' })[1].server_capabilities";
+      const commands = neovim.lua(server).executeCommandProvider.commands.sort();
+      assert.deepEqual(named(read("nvim/lua/elbow/commands.lua"), /at_cursor\("(.+)"\)/g), commands);
+      const palette = JSON.parse(read("vscode/package.json")).contributes.commands.filter((it) => it.enablement);
+      assert.deepEqual(palette.map(({ command }) => command).sort(), commands);
     });
 
     it("shows the doctor's checks in :checkhealth", async () => {

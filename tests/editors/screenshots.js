@@ -50,6 +50,8 @@ async function stage(sandbox) {
   kai.write("shutdown.py", "def drain(pool):\n    pool.close()\n");
   kai.elbow("lock", "pool.py:Pool.close", "--reason", "Drain before exit");
   mara.elbow("declare", "--description", "Stop leaking", "--symbol", "pool.py:Pool.acquire");
+  jo.elbow("declare", "--description", "Label metrics");
+  jo.elbow("contract", "add", "metrics.py:count", "--side", "provides", "--shape", "def count(name, labels)");
   const hers = await Neovim.start(sandbox, versions[0.12], mara, withPlugin, "pool.py");
   hers.type("14Gccraise PoolTimeout(timeout)");
   return me;
@@ -85,7 +87,7 @@ const editors = {
   },
 
   async neovim(sandbox, me) {
-    const size = { columns: 130, rows: 31 };
+    const size = { columns: 130, rows: 33 };
     const init = sandbox.path("init.lua");
     const options = `
       vim.cmd("set termguicolors background=dark number signcolumn=yes:1 noswapfile laststatus=3 shortmess+=F")
@@ -96,7 +98,7 @@ const editors = {
     await terminal.shows(/mara/);
     terminal.type(":Elbow\r");
     await terminal.shows(/Locks/);
-    terminal.type(":resize 13 | setlocal nonumber | wincmd p\r14G$iretries=3");
+    terminal.type(":resize 15 | setlocal nonumber | wincmd p\r14G$iretries=3");
     await terminal.shows(/Will conflict[^]*1 conflict/);
 
     const page = await openPage(sandbox, { viewport: { width: 1600, height: 1000 }, deviceScaleFactor: 1.5 });

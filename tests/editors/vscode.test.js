@@ -134,8 +134,20 @@ describe("VS Code", () => {
     await vscode.command("Elbow: Send a Message");
     await vscode.pick(/^mara/);
     await vscode.answer("Thanks, noted");
-    await eventually(() => assert.equal(mara.elbow("inbox").messages.at(-1)?.text, "Thanks, noted"));
+    await eventually(() => assert.match(mara.inbox(), /Thanks, noted/));
     await vscode.command("Notifications: Clear All Notifications");
+  });
+
+  scene("shows a contract that changes what I rely on, and replies compatible", async () => {
+    await vscode.goTo("def total");
+    await vscode.act("Rely on Cart.total");
+    await vscode.row(/relies on|1 item/).waitFor();
+    mara.changeTotal();
+    await vscode.row(/Support currencies.*awaits your verdict/).waitFor();
+    await vscode.act("Reply compatible");
+    await vscode.answer("I will pass one");
+    await eventually(() => assert.match(mara.inbox(), /I will pass one/));
+    await vscode.row("awaits your verdict").waitFor({ state: "detached" });
   });
 
   scene("comes back after a crash", async () => {

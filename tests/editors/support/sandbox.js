@@ -130,6 +130,20 @@ export class Worktree {
     return this.status().locks.map(({ who, symbol }) => `${who} ${symbol}`);
   }
 
+  /** Announces a new parameter of `Cart.total`, as a contract. */
+  changeTotal(...more) {
+    this.elbow("declare", "--description", "Support currencies");
+    const shape = ["--shape", "def total(self, currency)"];
+    this.elbow("contract", "add", "cart.py:Cart.total", "--side", "provides", ...shape, ...more);
+  }
+
+  /** The unread messages' text. */
+  inbox() {
+    return this.elbow("inbox")
+      .messages.map(({ text }) => text)
+      .join("\n");
+  }
+
   log() {
     return JSON.stringify(this.elbow("log"));
   }

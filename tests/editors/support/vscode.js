@@ -13,6 +13,7 @@ const quiet = {
   "editor.quickSuggestions": { other: "off" },
   "files.autoSave": "off",
   "git.enabled": false,
+  "remote.autoForwardPorts": false,
   "telemetry.telemetryLevel": "off",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
@@ -41,7 +42,7 @@ export class VsCode {
     server.stdout.on("data", (data) => (output += data));
     await eventually(() => assert.match(output, /listening on http\S+\s/), 60);
 
-    const page = await openPage(sandbox, { viewport: { width: 1400, height: 800 }, ...pageOptions });
+    const page = await openPage(sandbox, { viewport: { width: 1400, height: 1000 }, ...pageOptions });
     await page.goto(`${output.match(/listening on (http\S+)/)[1]}?${new URLSearchParams(open)}`);
     const vscode = Object.assign(new VsCode(), { page, group: server.pid });
     await vscode.status.waitFor();
