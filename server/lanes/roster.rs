@@ -14,47 +14,8 @@ use super::objects::Id;
 use super::refs::{Branch, Refs};
 use super::repository::Store;
 use super::traffic::Traffic;
-use super::{Cache, Location};
+use super::{Cache, Lane, LaneKind, Trouble};
 use crate::model::{RepoPath, Result, Time, limits};
-
-#[derive(Clone, Debug)]
-pub struct Lane {
-    /// Without a remote, the trunk and a worktree on it have the same name.
-    pub name: String,
-    pub kind: LaneKind,
-    pub owner: String,
-    /// Of its last own commit.
-    pub subject: Option<String>,
-    /// When its last commit was made.
-    pub moved_at: Time,
-    pub worktree: Option<Location>,
-    /// The name of the trunk lane that it lands on. Empty if it has none.
-    pub trunk: String,
-    pub bot: bool,
-    /// Tells lanes apart where names do not.
-    pub(super) key: u128,
-    pub(super) course: Arc<Course>,
-    /// The full name of its ref.
-    pub(super) branch: Option<String>,
-    /// Whether its worktree's files are its work. They are not while git steps through other commits there.
-    pub(super) has_files: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum LaneKind {
-    Worktree,
-    Branch,
-    Trunk,
-}
-
-/// Something that could not be compared, or only in part.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Trouble {
-    pub lane: String,
-    pub message: String,
-    /// Whether a collision with my lane may be hidden behind it.
-    pub incomplete: bool,
-}
 
 /// The lanes at one state of the refs.
 pub(super) struct Roster {
@@ -80,28 +41,6 @@ pub(super) struct Muster<'a> {
 
 const BOTS: [&str; 6] =
     ["dependabot", "renovate", "pre-commit-ci", "github-actions", "snyk-", "release-please"];
-
-impl Lane {
-    /// Whether the two lanes have one trunk, so that their work can collide.
-    pub fn is_comparable_to(&self, other: &Self) -> bool {
-        self.course.ground == other.course.ground
-    }
-
-    /// Whether both are the same lane, which equal names do not prove.
-    pub fn is(&self, other: &Self) -> bool {
-        self.key == other.key
-    }
-
-    pub(super) fn files(&self) -> Option<&Location> {
-        self.worktree.as_ref().filter(|_| self.has_files)
-    }
-}
-
-impl Trouble {
-    pub(super) fn new(lane: &str, message: impl ToString, incomplete: bool) -> Self {
-        Self { lane: lane.into(), message: message.to_string(), incomplete }
-    }
-}
 
 impl Roster {
     pub fn anchors(&self, cache: &Cache) -> &Table<Option<Anchor>> {
@@ -149,27 +88,14 @@ impl Muster<'_> {
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, branches.len());
             self.recent_lane(branch)
         });
-        // A worktree, its branch and the branches of that name on remotes are one lane, as far as one holds the other.
-        let mut by_name: HashMap<String, usize> = HashMap::new();
-        for (index, lane) in lanes.iter().enumerate().filter(|(_, lane)| lane.kind == LaneKind::Worktree) {
-            by_name.extend(lane.branch.is_some().then(|| (lane.name.clone(), index)));
-        }
-        for (branch, lane) in branches.iter().zip(found) {
-            let Some(lane) = keep(&branch.short_name(), lane) else { continue };
-            let namesake = *by_name.entry(branch.name.clone()).or_insert(lanes.len());
-            match lanes.get(namesake) {
-                Some(known) if self.supersedes(known, &lane)? => {}
-                Some(known) if known.worktree.is_none() && self.supersedes(&lane, known)? => {
-                    lanes[namesake] = lane.into()
-                }
-                _ => lanes.push(lane.into()),
-            }
-        }
-        troubles.extend(
-            others.iter().chain([mine]).filter_map(|checkout| midway(checkout, std::ptr::eq(checkout, mine))),
-        );
+        let found = branches
+            .iter()
+            .zip(found)
+            .filter_map(|(branch, lane)| Some((&*branch.name, keep(&branch.short_name(), lane)?)));
+        self.add_branches(&mut lanes, found)?;
+        troubles.extend(others.iter().filter_map(|other| midway(other, false)).chain(midway(mine, true)));
         troubles.extend(lanes.iter().filter_map(|lane| self.apart(lane, &me)));
-        // A branch with a history of its own, such as `gh-pages`, is a lane only beside a worktree of that history.
+        // A branch with a history of its own, such as `gh-pages`, matters only to worktrees of that history.
         let grounds: Vec<_> = lanes
             .iter()
             .filter(|lane| lane.kind != LaneKind::Branch)
@@ -198,6 +124,29 @@ impl Muster<'_> {
         });
         let taken: HashSet<_> = taken.iter().filter_map(|lane| lane.branch.as_deref()).collect();
         all.filter(|branch| !taken.contains(branch.full_name().as_str())).collect()
+    }
+
+    /// A worktree, its branch and remote branches of that name are one lane, if one holds the other.
+    fn add_branches<'a>(
+        &self,
+        lanes: &mut Vec<Arc<Lane>>,
+        found: impl Iterator<Item = (&'a str, Lane)>,
+    ) -> Result<()> {
+        let on_branches =
+            lanes.iter().enumerate().filter(|(_, lane)| lane.worktree.is_some() && lane.branch.is_some());
+        let mut by_name: HashMap<_, _> =
+            on_branches.map(|(index, lane)| (lane.name.clone(), index)).collect();
+        for (name, lane) in found {
+            let namesake = *by_name.entry(name.to_owned()).or_insert(lanes.len());
+            match lanes.get(namesake) {
+                Some(known) if self.supersedes(known, &lane)? => {}
+                Some(known) if known.worktree.is_none() && self.supersedes(&lane, known)? => {
+                    lanes[namesake] = lane.into()
+                }
+                _ => lanes.push(lane.into()),
+            }
+        }
+        Ok(())
     }
 
     fn supersedes(&self, lane: &Lane, other: &Lane) -> Result<bool> {

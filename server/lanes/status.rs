@@ -84,7 +84,7 @@ impl Store {
                 if let Some(name) = name.strip_suffix(b"/") {
                     let summary = summary
                         .and_then(|summary| summary.children.iter().find(|child| *child.name == *name));
-                    if !matches!(inside, [left_out] if left_out.mode.is_sparse() && left_out.path(index) == &path)
+                    if !matches!(inside, [left_out] if left_out.mode.is_sparse() && *left_out.path(index) == path)
                     {
                         pending.push((path, inside, before, summary));
                     }

@@ -9,6 +9,7 @@ use super::cache::fingerprint;
 use super::renames::Renames;
 use super::repository::Store;
 use super::roster::Roster;
+use super::worktree::holds_file;
 use super::{Drafts, Lane, Text, Trouble};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Time};
 
@@ -68,7 +69,7 @@ impl Survey {
             self.store.objects.differences(None, lane.course.tip())?.into_keys().collect();
         if let Some(location) = lane.files() {
             for path in self.status(lane)?.iter() {
-                if location.file(path).symlink_metadata().is_ok_and(|metadata| !metadata.is_dir()) {
+                if holds_file(location, path) {
                     paths.insert(path.clone());
                 } else {
                     paths.remove(path);

@@ -191,7 +191,7 @@ impl<'a> Viewer<'a> {
                 .forks
                 .iter()
                 .filter(|other| other.ground == course.ground && other.forked_at <= course.forked_at);
-            // Forks of one second are in no order, so one that has the file ends the search only for later ones.
+            // Forks of one second are in no order, so one with the file rules out only later seconds.
             let (mut nearest, mut had_since) = (None, None);
             for other in forks.filter(|_| self.mine.trace.fork.is_some()) {
                 if had_since.is_some_and(|since| since < other.forked_at) {

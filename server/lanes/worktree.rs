@@ -105,6 +105,10 @@ impl Store {
     }
 }
 
+pub(super) fn holds_file(location: &Location, path: &RepoPath) -> bool {
+    location.file(path).symlink_metadata().is_ok_and(|metadata| !metadata.is_dir())
+}
+
 /// Whether a sparse checkout leaves `path` out, so that its absence is no deletion.
 pub(super) fn is_left_out(location: &Location, index: &gix::index::State, path: &RepoPath) -> bool {
     let name = path.to_git();

@@ -1,0 +1,68 @@
+//! A line of work, and what kept one from being compared.
+
+use std::sync::Arc;
+
+use super::Location;
+use super::course::Course;
+use crate::model::Time;
+
+#[derive(Clone, Debug)]
+pub struct Lane {
+    /// Without a remote, the trunk and a worktree on it have the same name.
+    pub name: String,
+    pub kind: LaneKind,
+    pub owner: String,
+    /// Of its last own commit.
+    pub subject: Option<String>,
+    /// When its last commit was made.
+    pub moved_at: Time,
+    pub worktree: Option<Location>,
+    /// The name of the trunk lane that it lands on. Empty if it has none.
+    pub trunk: String,
+    pub bot: bool,
+    /// Tells lanes apart where names do not.
+    pub(super) key: u128,
+    pub(super) course: Arc<Course>,
+    /// The full name of its ref.
+    pub(super) branch: Option<String>,
+    /// Whether its worktree's files are its work. They are not while git steps through other commits there.
+    pub(super) has_files: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LaneKind {
+    Worktree,
+    Branch,
+    Trunk,
+}
+
+/// Something that could not be compared, or only in part.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trouble {
+    pub lane: String,
+    pub message: String,
+    /// Whether a collision with my lane may be hidden behind it.
+    pub incomplete: bool,
+}
+
+impl Lane {
+    /// Whether the two lanes have one trunk, so that their work can collide.
+    pub fn is_comparable_to(&self, other: &Self) -> bool {
+        self.course.ground == other.course.ground
+    }
+
+    /// Whether both are the same lane, which equal names do not prove.
+    pub fn is(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+
+    pub(super) fn files(&self) -> Option<&Location> {
+        self.worktree.as_ref().filter(|_| self.has_files)
+    }
+}
+
+impl Trouble {
+    pub(super) fn new(lane: &str, message: impl ToString, incomplete: bool) -> Self {
+        Self { lane: lane.into(), message: message.to_string(), incomplete }
+    }
+}
