@@ -122,5 +122,5 @@
   (field_declaration (visibility_modifier) name: (_) @exported)
 ]
 
-(impl_item trait: (_) @implementation.of type: (_) @implementation.type) @implementation @exact
+(impl_item trait: (_) @implementation.of) @implementation @exact
 (impl_item trait: (_) body: (declaration_list (macro_invocation))) @incomplete

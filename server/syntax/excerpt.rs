@@ -6,12 +6,14 @@ pub struct Excerpt {
     pub text: Vec<u8>,
     /// For each gap: its place in the excerpt, and how many bytes are left out up to and including it.
     seams: Vec<(usize, usize)>,
+    source_length: usize,
 }
 
 impl Excerpt {
     /// `gaps` are in order and do not overlap.
     pub fn new(source: &[u8], gaps: &[Span]) -> Self {
-        let mut excerpt = Self { text: Vec::new(), seams: Vec::with_capacity(gaps.len()) };
+        let mut excerpt =
+            Self { text: Vec::new(), seams: Vec::with_capacity(gaps.len()), source_length: source.len() };
         let mut from = 0;
         for gap in gaps {
             excerpt.text.extend_from_slice(&source[from..gap.start]);
@@ -19,6 +21,10 @@ impl Excerpt {
             from = gap.end;
         }
         excerpt.text.extend_from_slice(&source[from..]);
+        // Some grammars need a line break to end the last statement.
+        if !excerpt.text.ends_with(b"\n") {
+            excerpt.text.push(b'\n');
+        }
         excerpt
     }
 
@@ -38,7 +44,7 @@ impl Excerpt {
     pub fn source(&self, span: &Span) -> Span {
         let start = span.start + self.left_out(self.seams.partition_point(|seam| seam.0 <= span.start));
         let end = span.end + self.left_out(self.seams.partition_point(|seam| seam.0 < span.end));
-        start..end.max(start)
+        start.min(self.source_length)..end.max(start).min(self.source_length)
     }
 
     fn place_of(&self, source: usize) -> usize {

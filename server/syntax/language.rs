@@ -95,7 +95,7 @@ const fn table() -> [Language; 6] {
 }
 
 /// Raise this when a grammar or this module changes what the same queries yield.
-const REVISION: u64 = 1;
+const REVISION: u64 = 2;
 
 /// Changes whenever the same text may give another result, so it belongs in every cache key.
 pub const FINGERPRINT: u64 = {

@@ -96,7 +96,7 @@ const PREAMBLES: &[u8] = b"@#/";
 const CLAUSES: [&[u8]; 8] =
     [b"case", b"catch", b"default", b"elif", b"else", b"except", b"finally", b"where"];
 /// One of these makes a definition of a header that is cut off after its name.
-const ENDINGS: [&str; 5] = ["() {}", "(): pass", " {}", ": pass", " = a"];
+const ENDINGS: [&str; 5] = ["() {}", "(): pass", " {}", ": pass", " = a;"];
 const NAME_GUESSES_MAX: usize = 4;
 
 /// The lines of a statement, and those of its body.

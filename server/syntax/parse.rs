@@ -6,7 +6,7 @@ use std::time::Instant;
 use tree_sitter::{ParseOptions, ParseState, Tree};
 
 use super::Language;
-use crate::model::{Error, ErrorCode, OrError, Result, limits};
+use crate::model::{Error, ErrorCode, OrError, Result, limits, words};
 
 /// All the parses of one request share one deadline.
 pub struct Parser {
@@ -48,7 +48,6 @@ impl Parser {
 }
 
 fn too_slow() -> Error {
-    let message =
-        format!("reading its symbols took over {}", crate::model::words::span(limits::PARSE_TIME_MAX));
+    let message = format!("reading its symbols took over {}", words::span(limits::PARSE_TIME_MAX));
     Error::new(ErrorCode::LimitExceeded, message)
 }

@@ -195,7 +195,8 @@ impl<'tree> Scanner<'_> {
     fn define(&mut self, node: Node<'tree>, found: &Match<'tree>, has_members: bool, lead: Lead) {
         let name_node = self.matcher.core(found.name);
         let mut name = text::name(&self.text[name_node.byte_range()]);
-        if name.is_empty() || name == "_" {
+        let is_discard = name == "_" && matches!(found.kind, Kind::Constant | Kind::Variable | Kind::Field);
+        if name.is_empty() || is_discard {
             return;
         }
         if let Some(suffix) = found.suffix {

@@ -13,7 +13,9 @@
 //! Contracts build on [`Summary::changes`], [`Summary::relies`], [`uses_of`], [`symbols_named`],
 //! [`code_name`] and [`shape_matches`]. All lines count from 0.
 
+mod canonical;
 mod changes;
+mod compare;
 pub(super) mod dialect;
 mod facts;
 mod files;

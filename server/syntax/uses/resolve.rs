@@ -4,10 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::facts::{Chain, FIELD, Item, Root, Step};
 use super::files::{Files, Key, Source};
-use super::shape::{NAMED, Type, Usage};
+use super::shape::Usage;
 use crate::model::limits;
 use crate::syntax::Kind;
-use crate::syntax::outline::parts;
 
 /// Why a name leads nowhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -296,27 +295,5 @@ impl<'a> Resolver<'a> {
         let found = look(self);
         self.active.pop();
         found
-    }
-}
-
-/// Replaces the project's own types by [`NAMED`], or by `?` where they may stand for any other.
-pub fn settle<'t>(files: &Files, from: &Source, types: impl Iterator<Item = &'t mut Type>) {
-    for name in types.flat_map(|written| &mut written.0).filter(|name| !name.starts_with(['{', '('])) {
-        let bare = name.trim_start_matches('&');
-        let steps: Vec<_> = parts(bare).into_iter().map(|part| Step::Name(part.to_owned())).collect();
-        let chain = Chain { root: Root::Within(String::new()), steps };
-        if let Ok((key, _)) = Resolver::new(files).follow(from, &chain, &mut Vec::new())
-            && !bare.is_empty()
-        {
-            let is_named = files.defined(&key, |source, items| {
-                let inherits = source
-                    .facts
-                    .bases
-                    .get(&key.name)
-                    .is_some_and(|bases| bases.iter().any(|base| base.is_inherited));
-                !inherits && files.dialect.distinct.contains(&items[0].definition.kind)
-            });
-            *name = name.replace(bare, if is_named == Some(true) { NAMED } else { "?" });
-        }
     }
 }

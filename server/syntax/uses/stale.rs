@@ -73,8 +73,14 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a F
             .iter()
             .rfind(|fate| fate.reach == Reach::Nowhere && fate.change.kind.is_some())
             .unwrap_or(&first);
-        let may_be_found = found.hop.among_globs && told.change.op == Op::Move;
-        return (!may_be_found).then_some((told, Cause::Gone));
+        // Git carries my edit along with a file that they moved, to where these names may well hold.
+        let is_carried = definer.vacated.contains(&found.path);
+        let is_definition = told.change.kind.is_some_and(|kind| kind != Kind::Module);
+        let may_be_found = (told.change.op == Op::Move && (found.hop.among_globs || is_carried))
+            || (is_carried && !is_definition);
+        if !may_be_found {
+            return Some((told, Cause::Gone));
+        }
     }
     // The definition is the last key, but for a member that another file adds to its type.
     let (key, fate) = match definer.fate(last_key) {

@@ -1,15 +1,17 @@
 //! One lane's own work, as far as it can break another's or be broken by it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
-use super::changes::{self, Change, Fate, Op, Pair};
+use super::canonical::{key_of, settle};
+use super::changes::{self, Change, Fate, Op};
+use super::compare::{self, Pair};
 use super::dialect::Dialect;
 use super::facts::{PRINTS, Reference, Site, Step};
 use super::files::{Files, Key, Source};
-use super::resolve::{Hop, Resolver, settle};
+use super::resolve::{Hop, Resolver};
 use super::shape::Usage;
 use crate::model::{RepoPath, Symbol};
 use crate::syntax::{Kind, Language};
@@ -32,6 +34,8 @@ pub(super) struct Part {
     /// Sorted by key.
     pub fates: Vec<(Key, Fate)>,
     pub uses: Vec<Use>,
+    /// The old paths of the files that it renamed or deleted.
+    pub vacated: BTreeSet<RepoPath>,
     relies: BTreeMap<Symbol, String>,
 }
 
@@ -92,7 +96,7 @@ impl Part {
             .iter()
             .flat_map(|pair| &pair.1)
             .for_each(|after| files.know(&after.path, Some(after.facts.clone())));
-        let fates = changes::fates(files, pairs);
+        let fates = compare::fates(files, pairs);
         let is_added = |key: &Key| {
             let outwards = std::iter::successors(Some(key.clone()), |inner| {
                 (!inner.name.is_empty()).then(|| inner.outer())
@@ -101,6 +105,10 @@ impl Part {
         };
         let mut part = Self::default();
         for (before, after) in pairs {
+            let old_path = before.as_ref().map(|before| &before.path);
+            part.vacated.extend(
+                old_path.filter(|&path| after.as_ref().is_none_or(|after| after.path != *path)).cloned(),
+            );
             let Some(after) = after else { continue };
             for reference in
                 added(before.as_ref().map_or(&[], |before| &before.facts.references), &after.facts.references)
@@ -144,9 +152,8 @@ pub fn uses_of(symbol: &Symbol, path: &RepoPath, workspace: &dyn Workspace) -> V
         }
     };
     // A member that another file adds to a type is known only by its key.
-    let foreign = files
-        .source(symbol.path.clone())
-        .map(|home| changes::key_of(&files, &home, &symbol.name.replace("::", ".")));
+    let foreign =
+        files.source(symbol.path.clone()).map(|home| key_of(&files, &home, &symbol.name.replace("::", ".")));
     let all = source.facts.references.iter().flat_map(|reference| uses(&files, &source, reference));
     let named = all.filter(|(found, target)| {
         target.as_ref().is_some_and(is_it)
@@ -181,7 +188,14 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
     // How far the chain got shows in its stops.
     let _ = Resolver::new(files).follow(source, &reference.chain, &mut stops);
     let mut uses = Vec::new();
-    for stop in stops {
+    let mut way = Hop::default();
+    for mut stop in stops {
+        // What is in a module is reached through the names that led to the module.
+        stop.hop.keys.splice(..0, std::mem::take(&mut way.keys));
+        stop.hop.among_globs |= std::mem::take(&mut way.among_globs);
+        if stop.found.as_ref().is_ok_and(|key| files.kind(key) == Some(Kind::Module)) {
+            way = stop.hop.clone();
+        }
         let site_of = |step: usize| reference.sites.get(step).cloned().flatten();
         let is_called = matches!(reference.chain.steps.get(stop.step + 1), Some(Step::Use(_)));
         let Some(site) = site_of(stop.step).or(site_of(stop.step + 1).filter(|_| is_called)) else {

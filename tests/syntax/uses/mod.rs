@@ -17,6 +17,8 @@ use elbow::model::RepoPath;
 use elbow::syntax::Language;
 use elbow::syntax::uses::{Cause, ChangedFile, Facts, Source, StaleUse, Summary, Workspace, stale_uses};
 
+use crate::path;
+
 #[derive(Default)]
 pub struct Tree(BTreeMap<RepoPath, String>);
 
@@ -32,10 +34,6 @@ impl Workspace for Tree {
         entries.dedup();
         entries
     }
-}
-
-pub fn path(text: &str) -> RepoPath {
-    RepoPath::new(text).unwrap()
 }
 
 #[derive(Default)]

@@ -324,3 +324,59 @@ import db
     assert_eq!((stale.site.line, stale.site.columns.clone()), (1, 30..37));
     assert!(!serde_json::to_string(&[lanes.their_summary(), lanes.my_summary()]).unwrap().contains("secret"));
 }
+
+#[test]
+fn my_edit_follows_a_file_that_they_moved() {
+    check(
+        "
+//- old.py -> new.py
+import os
+def helper(): ...
+-def grown(): ...
++def grown(a): ...
+>helper(), os.getcwd()
+>grown() !! grown: it does not give `a`
+",
+    );
+}
+
+#[test]
+fn a_move_to_the_src_layout_keeps_every_import() {
+    check(
+        "//- app/__init__.py -> src/app/__init__.py\ndef run(): ...\n//- tests/a.py\n>import app\n>app.run()\n",
+    );
+}
+
+#[test]
+fn a_module_that_answers_for_old_names_has_not_lost_them() {
+    check(
+        "
+//- db.py
+-def kept(): ...
+-def lost(a): ...
++DEPRECATED = {'kept': None}
+def __getattr__(name): return DEPRECATED[name]
+//- main.py
+>from db import kept
+>from db import lost !! Remove lost
+",
+    );
+}
+
+#[test]
+fn a_class_that_became_an_alias_or_an_import_may_still_have_its_members() {
+    check(
+        "
+//- db.py
+-class Pool:
+-    def acquire(self): ...
+-class Row:
+-    def get(self): ...
++from library import Pool
++Row = make_row()
+//- main.py
+>from db import Pool, Row
+>Pool().acquire(), Row().get()
+",
+    );
+}

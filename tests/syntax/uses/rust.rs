@@ -251,3 +251,31 @@ pub fn inside() {}
 ",
     );
 }
+
+#[test]
+fn a_module_that_is_kept_by_other_means_is_not_gone() {
+    check(
+        "
+//- src/lib.rs
+mod user;
+-pub mod inlined;
++pub mod inlined { pub use crate::real::one; }
+-pub mod forwarded;
++pub use real::forwarded;
++mod real;
+-mod listed;
++declare_all!();
+//- src/inlined.rs
+-pub fn one() {}
+//- src/forwarded.rs -> src/real/forwarded.rs
+pub fn two() {}
+//- src/listed.rs
+pub fn three() {}
+//- src/real.rs
++pub mod forwarded;
++pub fn one() {}
+//- src/user.rs
+>fn run() { crate::inlined::one(); crate::forwarded::two(); crate::listed::three(); }
+",
+    );
+}

@@ -13,24 +13,15 @@ impl File<'_> {
     pub(super) fn imports(&self, facts: &mut Facts) {
         for &node in self.marks.nodes("import") {
             let chain = self.imported(node);
-            let name = match (
-                self.marks.has(node, "import.alias") || self.marks.has(node, "glob"),
-                chain.steps.last(),
-            ) {
-                (false, Some(Step::Name(last))) => last.clone(),
+            let is_renamed = self.marks.has(node, "import.alias") || self.marks.has(node, "glob");
+            let name = match chain.steps.last() {
+                Some(Step::Name(last)) if !is_renamed => last.clone(),
                 _ => bound_name(self.marks, node),
             };
             let is_itself =
                 matches!(chain.root, Root::Within(_)) && chain.steps == [Step::Name(name.clone())];
-            if !is_itself
-                && name != "_"
-                && self
-                    .locals
-                    .scopes
-                    .around(node.start_byte())
-                    .next()
-                    .is_none_or(|(_, scope)| scope.start_byte() == node.start_byte())
-            {
+            let is_local = self.locals.scopes.around(node.start_byte()).next().is_some();
+            if !is_itself && !is_local && name != "_" {
                 let import = Import { chain, line: node.start_position().row as u32 };
                 facts.imports.entry(qualified(&self.namespace(node), &name)).or_default().push(import);
             }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use tree_sitter::Node;
 
 use super::{Base, Chain, Facts, File, Item, Root, Step, dotted, hash, qualified, unqualified};
+use crate::syntax::outline::parts;
 use crate::syntax::text::{self, Span};
 use crate::syntax::uses::shape::{Parameter, Parameters, Receiver, Shape, Type};
 use crate::syntax::{Definition, Kind};
@@ -199,8 +200,7 @@ impl<'a> File<'a> {
 
     /// The members of a trait's impl are the trait's to define. The type only gains them.
     fn implemented(&self, implementation: Node<'a>, definition: &Definition, facts: &mut Facts) {
-        let parts = crate::syntax::outline::parts(&definition.name);
-        match (definition.kind, &parts[..]) {
+        match (definition.kind, &parts(&definition.name)[..]) {
             (Kind::Impl, [owner @ .., _]) => {
                 let chain = self.marks.one(implementation, "implementation.of").and_then(|of| self.chain(of));
                 facts.bases.entry(owner.join(".")).or_default().push(Base { chain, is_inherited: false });

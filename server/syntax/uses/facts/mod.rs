@@ -140,7 +140,7 @@ impl Facts {
         });
         let definitions = Nest::new(definitions.collect());
         let locals = Locals::of(&marks, &definitions);
-        let file = File { language, marks: &marks, source, definitions: &definitions, locals };
+        let file = File { language, marks: &marks, source: &excerpt.text, definitions: &definitions, locals };
         file.imports(&mut facts);
         file.items(&mut facts);
         file.references(&mut facts);

@@ -32,6 +32,11 @@ pub trait Modules: Sync {
         None
     }
 
+    /// Whether the imports that named a module, which is gone, now name one in another place.
+    fn has_namesake(&self, _files: &Files, _module: &str) -> bool {
+        false
+    }
+
     /// What a word such as `super` means in the namespace `at`.
     fn keyword(&self, _files: &Files, _at: &Key, _word: &str) -> Option<Key> {
         None

@@ -35,6 +35,11 @@ impl Modules for Packages {
         (is_folder && (!files.module(&child).is_empty() || !files.list(&child).is_empty())).then_some(child)
     }
 
+    fn has_namesake(&self, files: &Files, module: &str) -> bool {
+        let elsewhere = module.strip_prefix("src/").map_or_else(|| join("src", module), str::to_owned);
+        !files.module(&elsewhere).is_empty()
+    }
+
     fn read_name<'a>(&self, files: &Files, name: &'a str) -> Vec<(String, Vec<&'a str>)> {
         let inner = files
             .list("")

@@ -1,0 +1,52 @@
+//! Puts members and written types into a form that means the same in every file and lane.
+
+use super::facts::{Chain, Item, Root, Step, unqualified};
+use super::files::{Files, Key, Source};
+use super::resolve::{Hop, Resolver};
+use super::shape::{NAMED, Shape, Type};
+use crate::syntax::outline::parts;
+
+/// A member is known by its type's module, wherever it is written.
+pub fn key_of(files: &Files, source: &Source, name: &str) -> Key {
+    let key = Key { module: files.dialect.modules.module_of(&source.path), name: name.to_owned() };
+    let (outer, own) = unqualified(name);
+    if outer.is_empty() || source.facts.items.contains_key(outer) {
+        return key;
+    }
+    let owner = Resolver::new(files).lexical(
+        source,
+        &key.outer().outer(),
+        unqualified(outer).1,
+        true,
+        &mut Hop::default(),
+    );
+    owner.map_or(key, |owner| owner.inner(own))
+}
+
+pub fn shapes(files: &Files, source: &Source, items: &[Item]) -> Vec<Shape> {
+    let mut shapes: Vec<_> = items.iter().map(|item| item.shape.clone()).collect();
+    settle(files, source, shapes.iter_mut().flat_map(Shape::types));
+    shapes
+}
+
+/// Replaces the project's own types by [`NAMED`], or by `?` where they may stand for any other.
+pub fn settle<'t>(files: &Files, from: &Source, types: impl Iterator<Item = &'t mut Type>) {
+    for name in types.flat_map(|written| &mut written.0).filter(|name| !name.starts_with(['{', '('])) {
+        let bare = name.trim_start_matches('&');
+        let steps: Vec<_> = parts(bare).into_iter().map(|part| Step::Name(part.to_owned())).collect();
+        let chain = Chain { root: Root::Within(String::new()), steps };
+        if let Ok((key, _)) = Resolver::new(files).follow(from, &chain, &mut Vec::new())
+            && !bare.is_empty()
+        {
+            let is_named = files.defined(&key, |source, items| {
+                let inherits = source
+                    .facts
+                    .bases
+                    .get(&key.name)
+                    .is_some_and(|bases| bases.iter().any(|base| base.is_inherited));
+                !inherits && files.dialect.distinct.contains(&items[0].definition.kind)
+            });
+            *name = name.replace(bare, if is_named == Some(true) { NAMED } else { "?" });
+        }
+    }
+}

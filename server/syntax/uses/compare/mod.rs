@@ -1,0 +1,213 @@
+//! Compares a lane's changed files, before and after, for what became of each name.
+
+mod trace;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use self::trace::Likeness;
+use super::canonical::{key_of, shapes};
+use super::changes::{Change, Fate, Op, Place, Reach, signature, symbol};
+use super::facts::{Import, Item, unqualified};
+use super::files::{Files, Key, Source};
+use super::fit;
+use super::names::tokens;
+use super::resolve::Lost;
+use crate::model::Symbol;
+use crate::syntax::{Kind, text};
+
+type Items<'a> = BTreeMap<Key, (&'a Source, &'a [Item])>;
+type Imports<'a> = BTreeMap<Key, (&'a Source, &'a [Import])>;
+
+/// Each file's old path and facts with its new ones.
+pub type Pair = (Option<Source>, Option<Source>);
+
+pub fn fates(files: &Files, pairs: &[Pair]) -> BTreeMap<Key, Fate> {
+    let before = || pairs.iter().filter_map(|pair| pair.0.as_ref());
+    let after = || pairs.iter().filter_map(|pair| pair.1.as_ref());
+    let mut lane = Lane {
+        files,
+        pairs,
+        old: items(files, before()),
+        new: items(files, after()),
+        old_imports: imports(files, before()),
+        new_imports: imports(files, after()),
+        added: HashMap::new(),
+        successors: HashMap::new(),
+        fates: BTreeMap::new(),
+    };
+    for (key, (_, items)) in lane.new.iter().filter(|(key, _)| !lane.old.contains_key(key)) {
+        lane.added.entry(Likeness::Name(key.name.clone())).or_default().push(key.clone());
+        lane.added.entry(Likeness::Content(key.outer(), items[0].content)).or_default().push(key.clone());
+        lane.added.entry(Likeness::Neighbour(key.outer())).or_default().push(key.clone());
+    }
+    // Keys sort a type before its members, so each member knows where its type went.
+    for (key, (source, items)) in lane.old.clone() {
+        lane.definition(key, source, items);
+    }
+    lane.additions();
+    lane.imports();
+    lane.modules();
+    lane.fates
+}
+
+struct Lane<'a> {
+    files: &'a Files<'a>,
+    pairs: &'a [Pair],
+    old: Items<'a>,
+    new: Items<'a>,
+    old_imports: Imports<'a>,
+    new_imports: Imports<'a>,
+    added: HashMap<Likeness, Vec<Key>>,
+    successors: HashMap<Key, Key>,
+    fates: BTreeMap<Key, Fate>,
+}
+
+impl Lane<'_> {
+    fn definition(&mut self, key: Key, source: &Source, items: &[Item]) {
+        let parent = self.successors.get(&key.outer()).cloned().unwrap_or_else(|| key.outer());
+        let expected = parent.inner(unqualified(&key.name).1);
+        let (reach, successor) = self.trace(&key, &expected, source, &items[0]);
+        let now = successor.as_ref().and_then(|key| match self.new.get(key) {
+            Some(&(source, items)) => Some((source.clone(), items.to_vec())),
+            None => self.files.defined(key, |source, items| (source.clone(), items.to_vec())),
+        });
+        let change = |op, new_signature, now| Change {
+            op,
+            symbol: symbol(source, &items[0]),
+            kind: Some(items[0].definition.kind),
+            old_signature: Some(signature(items)),
+            new_signature,
+            now,
+        };
+        let (Some(successor), Some((new_source, new_items))) = (successor, now) else {
+            let stood = self.vacancy(source, symbol(source, &items[0]), items[0].definition.lines.start);
+            let with_parent = self.old.contains_key(&key.outer()) && !self.new.contains_key(&parent);
+            let (change, implied) =
+                (change(Op::Remove, None, stood), with_parent || reach == Reach::Elsewhere);
+            self.fates.insert(key, Fate { change, reach, old: Vec::new(), new: Vec::new(), implied });
+            return;
+        };
+        let is_alike = items.iter().map(|item| &item.shape).eq(new_items.iter().map(|item| &item.shape))
+            && tokens(&signature(items)) == tokens(&signature(&new_items));
+        if is_alike && successor == key {
+            return;
+        }
+        let has_more_overloads = items.len() < new_items.len();
+        let is_extended = |old: &Item| {
+            new_items.iter().any(|new| {
+                (has_more_overloads && old.shape == new.shape) || fit::extends(&old.shape, &new.shape)
+            })
+        };
+        let op = if unqualified(&successor.name).1 != unqualified(&key.name).1 {
+            Op::Rename
+        } else if successor != expected || is_alike {
+            Op::Move
+        } else if items.iter().all(is_extended) {
+            Op::Extend
+        } else {
+            Op::Change
+        };
+        let now =
+            Place { symbol: symbol(&new_source, &new_items[0]), line: new_items[0].definition.name_line };
+        let fate = Fate {
+            change: change(op, Some(signature(&new_items)), now),
+            reach,
+            old: shapes(self.files, source, items),
+            new: shapes(self.files, &new_source, &new_items),
+            implied: is_alike && successor == expected,
+        };
+        self.fates.insert(key.clone(), fate);
+        self.successors.insert(key, successor);
+    }
+
+    fn additions(&mut self) {
+        let taken: HashSet<_> = self.successors.values().collect();
+        for (key, &(source, items)) in self.new.iter().filter(|(key, _)| !self.old.contains_key(key)) {
+            let symbol = symbol(source, &items[0]);
+            let change = Change {
+                op: Op::Add,
+                now: Place { symbol: symbol.clone(), line: items[0].definition.name_line },
+                symbol,
+                kind: Some(items[0].definition.kind),
+                old_signature: None,
+                new_signature: Some(signature(items)),
+            };
+            let parent = key.outer();
+            let with_parent =
+                self.new.contains_key(&parent) && !self.old.contains_key(&parent) && !taken.contains(&parent);
+            if !with_parent {
+                let implied = taken.contains(key);
+                self.fates.insert(
+                    key.clone(),
+                    Fate { change, reach: Reach::Elsewhere, old: Vec::new(), new: Vec::new(), implied },
+                );
+            }
+        }
+    }
+
+    fn imports(&mut self) {
+        let chains = |imports: &Imports, key: &Key| {
+            imports
+                .get(key)
+                .map(|(_, imports)| imports.iter().map(|import| import.chain.clone()).collect::<HashSet<_>>())
+        };
+        for (key, &(source, imports)) in self.old_imports.iter().chain(&self.new_imports) {
+            let (old, new) = (chains(&self.old_imports, key), chains(&self.new_imports, key));
+            if old == new || self.fates.contains_key(key) {
+                continue;
+            }
+            let name = unqualified(&key.name).1;
+            let is_gone = new.is_none()
+                && name != "*"
+                && !self.new.contains_key(key)
+                && self.look_up(&key.outer(), name, source) == Err(Lost::Missing);
+            let op = if old.is_none() {
+                Op::Add
+            } else if is_gone {
+                Op::Remove
+            } else {
+                Op::Change
+            };
+            let symbol = Symbol::new(source.path.clone(), text::name(name.as_bytes()));
+            let now = self.vacancy(source, symbol.clone(), imports[0].line);
+            self.fates.insert(key.clone(), Fate::bare(op, symbol, None, now, is_gone));
+        }
+    }
+
+    fn modules(&mut self) {
+        let modules = self.files.dialect.modules;
+        for (before, after) in self.pairs {
+            let Some(before) = before else { continue };
+            let module = modules.module_of(&before.path);
+            if self.files.module(&module).is_empty() && self.files.list(&module).is_empty() {
+                let symbol = Symbol::file(before.path.clone());
+                let now =
+                    Place { symbol: Symbol::file(after.as_ref().unwrap_or(before).path.clone()), line: 0 };
+                let op = if after.is_some() { Op::Move } else { Op::Remove };
+                let is_gone = !modules.has_namesake(self.files, &module);
+                self.fates
+                    .insert(Key::module(module), Fate::bare(op, symbol, Some(Kind::Module), now, is_gone));
+            }
+        }
+    }
+}
+
+fn items<'a>(files: &Files, sources: impl Iterator<Item = &'a Source>) -> Items<'a> {
+    let mut all = Items::new();
+    for source in sources {
+        for (name, items) in &source.facts.items {
+            all.entry(key_of(files, source, name)).or_insert((source, items));
+        }
+    }
+    all
+}
+
+fn imports<'a>(files: &Files, sources: impl Iterator<Item = &'a Source>) -> Imports<'a> {
+    let of = |source: &'a Source| {
+        let module = files.dialect.modules.importer(&source.path);
+        source.facts.imports.iter().map(move |(name, imports)| {
+            (Key { module: module.clone(), name: name.clone() }, (source, &imports[..]))
+        })
+    };
+    sources.flat_map(of).collect()
+}

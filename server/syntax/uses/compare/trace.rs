@@ -1,0 +1,142 @@
+//! Finds where an old name leads now, and where its definition went.
+
+use super::Lane;
+use crate::model::Symbol;
+use crate::syntax::Kind;
+use crate::syntax::uses::canonical::key_of;
+use crate::syntax::uses::changes::{Place, Reach, symbol};
+use crate::syntax::uses::dialect::lists;
+use crate::syntax::uses::facts::{FIELD, Item, qualified, unqualified};
+use crate::syntax::uses::files::{Key, Source};
+use crate::syntax::uses::names::tokens;
+use crate::syntax::uses::resolve::{Hop, Lost, Resolver};
+
+/// What a new definition may share with one that is gone.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Likeness {
+    Name(String),
+    Content(Key, u64),
+    Neighbour(Key),
+}
+
+impl Lane<'_> {
+    /// `expected` is where `key` would be if it had only gone along with its type.
+    pub(super) fn trace(
+        &self,
+        key: &Key,
+        expected: &Key,
+        source: &Source,
+        item: &Item,
+    ) -> (Reach, Option<Key>) {
+        let name = unqualified(&key.name).1;
+        if let Some((_, new)) = self.new.get(expected) {
+            // A module that moved between a file of its own and its parent's has other keys inside.
+            let is_same = new[0].is_submodule == item.is_submodule;
+            return if is_same { (Reach::Same, Some(expected.clone())) } else { (Reach::Elsewhere, None) };
+        }
+        // While a module's file is there, a macro may declare it.
+        let has_file = item.is_submodule
+            && self.files.dialect.modules.child(self.files, &key.module, name, true).is_some();
+        if has_file || self.is_opaque(&key.outer()) {
+            return (Reach::Elsewhere, None);
+        }
+        match self.look_up(&expected.outer(), name, source) {
+            Ok(found) => (Reach::Elsewhere, Some(found)),
+            Err(Lost::Missing) => (Reach::Nowhere, self.successor(expected, source, item)),
+            Err(Lost::Unknown) => (Reach::Elsewhere, self.successor(expected, source, item)),
+        }
+    }
+
+    /// Whether a type is now an alias or an import of something whose members we cannot see.
+    fn is_opaque(&self, owner: &Key) -> bool {
+        let Some(fate) = self.fates.get(owner).filter(|_| !owner.name.is_empty()) else { return false };
+        match self.successors.get(owner).and_then(|now| self.files.kind(now)) {
+            Some(kind) => {
+                matches!(kind, Kind::Type | Kind::Variable | Kind::Constant) && fate.change.kind != Some(kind)
+            }
+            None => fate.reach == Reach::Elsewhere,
+        }
+    }
+
+    /// Where a name that its files no longer define leads now.
+    pub(super) fn look_up(&self, parent: &Key, name: &str, was_in: &Source) -> Result<Key, Lost> {
+        let found = Resolver::new(self.files).member(parent, name, false, &mut Hop::default());
+        let (bare, full) = (name.trim_end_matches(FIELD), qualified(&parent.name, name));
+        let doubts = [bare, &full, "*", &qualified(&parent.name, "*")];
+        let modules = self.files.dialect.modules;
+        let is_unsure = self.pairs.iter().any(|(before, after)| {
+            let Some(after) = after else { return false };
+            let is_near = modules.module_of(&after.path) == parent.module
+                || before.as_ref().is_some_and(|before| before.path == was_in.path);
+            let has_new_fallback =
+                after.facts.fallback != before.as_ref().map_or(0, |before| before.facts.fallback);
+            (!parent.name.is_empty() && after.facts.unsure.contains(&full))
+                || (is_near
+                    && (has_new_fallback || doubts.iter().any(|doubt| after.facts.unsure.contains(*doubt))))
+        });
+        let glob = parent.inner("*");
+        let has_new_glob = self.new_imports.get(&glob).is_some_and(|(_, globs)| {
+            globs.iter().any(|new| {
+                self.old_imports
+                    .get(&glob)
+                    .is_none_or(|(_, old)| old.iter().all(|old| old.chain != new.chain))
+            })
+        });
+        let is_builtin = (lists(self.files.dialect.builtins, bare)
+            && (parent.name.is_empty() || self.files.dialect.fields_apart))
+            || (bare.starts_with("__") && bare.ends_with("__"));
+        match found {
+            Err(Lost::Missing) if is_unsure || has_new_glob || is_builtin => Err(Lost::Unknown),
+            _ => found,
+        }
+    }
+
+    /// The one new definition that is plainly the old one: moved, or renamed in place.
+    fn successor(&self, key: &Key, source: &Source, item: &Item) -> Option<Key> {
+        let only = |likeness, fits: &dyn Fn(&Item) -> bool| {
+            let mut found = self.added.get(&likeness)?.iter().filter(|key| {
+                let new = &self.new[*key].1[0];
+                new.definition.kind == item.definition.kind && fits(new)
+            });
+            found.next().filter(|_| found.next().is_none()).cloned()
+        };
+        let after_name = |item: &Item| {
+            let name = item.definition.name.rsplit(['.', ':']).next().unwrap_or_default();
+            tokens(&item.definition.signature.replacen(name, "", 1))
+        };
+        let stood = || self.vacancy(source, symbol(source, item), item.definition.lines.start).line;
+        let renamed_file = self.after(source).map(|after| key_of(self.files, after, &key.name));
+        renamed_file
+            .filter(|key| self.new.contains_key(key))
+            .or_else(|| only(Likeness::Name(key.name.clone()), &|_| true))
+            .or_else(|| {
+                only(Likeness::Content(key.outer(), item.content), &|new| {
+                    item.definition.lines.len() > 1 || new.definition.lines.start.abs_diff(stood()) <= 1
+                })
+            })
+            .or_else(|| {
+                only(Likeness::Neighbour(key.outer()), &|new| {
+                    !after_name(item).is_empty()
+                        && after_name(new) == after_name(item)
+                        && new.definition.lines.start.abs_diff(stood()) <= 1
+                })
+            })
+    }
+
+    fn after(&self, before: &Source) -> Option<&Source> {
+        self.pairs.iter().find(|pair| pair.0.as_ref().is_some_and(|old| old.path == before.path))?.1.as_ref()
+    }
+
+    /// Where the old `line` of a file is now, going by the nearest definition above it that stayed.
+    pub(super) fn vacancy(&self, source: &Source, symbol: Symbol, line: u32) -> Place {
+        let Some(after) = self.after(source) else { return Place { symbol, line: 0 } };
+        let anchors = source.facts.items.iter().filter_map(|(name, items)| {
+            let (old, new) = (&items[0].definition, &after.facts.items.get(name)?[0].definition);
+            [(old.lines.end, new.lines.end), (old.name_line, new.name_line)]
+                .into_iter()
+                .find(|&(old, _)| old <= line)
+        });
+        let (old, new) = anchors.max().unwrap_or_default();
+        Place { symbol: Symbol::new(after.path.clone(), symbol.name), line: new + line - old }
+    }
+}
