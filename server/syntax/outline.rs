@@ -98,7 +98,8 @@ impl Outline {
         }
         let asked = parts(wanted);
         let names = || self.definitions.iter().map(|definition| definition.name.as_str());
-        let readings: [fn(&[&str], &[&str]) -> bool; 3] =
+        type Fits = fn(&[&str], &[&str]) -> bool;
+        let readings: [Fits; 3] =
             [|name, asked| name == asked, |name, asked| name.ends_with(asked), abbreviates];
         for fits in readings {
             let mut found: Vec<_> = names().filter(|name| fits(&parts(name), &asked)).collect();

@@ -221,7 +221,7 @@ impl<'a> Resolver<'a> {
         if items.iter().any(|item| item.is_submodule) && (goes_on || !has_other) {
             let child = modules.child(
                 self.files,
-                &[&of.module, "/", &of.name.replace('.', "/")].concat().trim_matches('/'),
+                [&of.module, "/", &of.name.replace('.', "/")].concat().trim_matches('/'),
                 name,
                 true,
             );

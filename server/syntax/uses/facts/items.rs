@@ -153,7 +153,7 @@ impl<'a> File<'a> {
                                 .map(|node| self.written(node))
                                 .unwrap_or_default(),
                             optional: has("optional") || name.is_some_and(|name| self.is_tested(name)),
-                            by_position: by_position && !(has("by_keyword") && !has("optional")),
+                            by_position: by_position && (has("optional") || !has("by_keyword")),
                             by_keyword: has("by_keyword") || self.language.dialect.keywords,
                         }
                     },
