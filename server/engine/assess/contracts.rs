@@ -56,48 +56,49 @@ pub fn meet(
 
 fn sighted(page: Page, sighting: &Sighting, line: u32) -> Encounter {
     let Sighting { item, review, signature, site } = sighting;
-    let (severity, opening) = match item.is_text() {
-        true => (Severity::Information, "This line may name it: "),
-        false => (Severity::Warning, "You use it here: "),
+    let (severity, here) = match item.is_text() {
+        true => (Severity::Information, ", which this line may name"),
+        false => (Severity::Warning, ", which you use here"),
     };
     let finding = page.at_lines(Code::Contract, severity, &(line..line + 1));
     let finding =
         Finding { focus: Some(Focus { line: finding.line, columns: site.columns.clone() }), ..finding };
-    theirs(page, finding, opening, item, review.as_ref(), signature.as_deref())
+    theirs(page, finding, here, item, review.as_ref(), signature.as_deref())
 }
 
 /// Another's item, which I can answer. `signature` is what my lane has for it.
 fn theirs(
     page: Page,
     mut finding: Finding,
-    opening: &str,
+    here: &str,
     item: &Arc<Item>,
     review: Option<&Review>,
     signature: Option<&str>,
 ) -> Encounter {
     let (thread, verdict) = (item.intent, review.map(|review| review.verdict));
-    let shape = item.shape.as_deref().map(|shape| format!(": {}", quoted(shape))).unwrap_or_default();
-    let reply = format!("elbow reply {thread} (compatible | depends-on | conflicts | duplicate)");
+    let reply = format!("Answer: elbow reply {thread} (compatible | depends-on | conflicts | duplicate)");
     let (standing, next) = match verdict {
         Some(Some(verdict)) => {
             (format!(", and you replied {verdict}"), format!("Settle it: elbow say --thread {thread} TEXT"))
         }
-        Some(None) => (", and awaits your verdict".to_owned(), format!("Answer: {reply}")),
-        None => (String::new(), format!("Answer: {reply}")),
+        Some(None) => (", and awaits your verdict".to_owned(), reply),
+        None => (String::new(), reply),
     };
+    let shape =
+        item.shape.as_deref().map(|shape| format!(" Its shape: {}.", quoted(shape))).unwrap_or_default();
     let message = format!(
-        "{opening}{}'s contract {}{shape}{standing} ({}, {}, {}). {next}",
+        "{}'s contract {}{here}{standing}{}.{shape} {next}",
         item.who,
         item.phrase(),
-        item.lane,
-        item.state,
-        ago(item.at, page.now)
+        source(item, page)
     );
     let is_removed = item.op == Some(Op::Remove);
-    let old = item.previous_shape.as_deref().or(signature).filter(|_| item.shape.is_some() || is_removed);
+    // Only one who was asked has seen the earlier shape.
+    let seen = item.previous_shape.as_deref().filter(|_| review.is_some());
+    let old = seen.or(signature).filter(|_| item.shape.is_some() || is_removed);
     finding.detail = difference(old, item.shape.as_deref());
     let finding = finding.by(&item.who, &item.lane).saying(&message, facts(item, verdict));
-    Encounter { item: Some(item.clone()), ..finding.into() }
+    Encounter { why: item.why.clone(), item: Some(item.clone()), ..finding.into() }
 }
 
 fn disputed(page: Page, files: &Files, item: &Item, symbol: &Symbol, review: &Review) -> Encounter {
@@ -163,16 +164,14 @@ fn undermined(
             format!("Ask them: elbow contract add {} --side provides", shell_word(&item.name.to_string()))
         }
     };
-    let message = format!(
-        "You {}, and {}'s contract {} ({}, {}). {next}",
-        change.map_or_else(|| format!("changed {changed}"), deed),
-        item.who,
-        item.phrase(),
-        item.lane,
-        ago(item.at, page.now)
-    );
+    let deed = change.map_or_else(|| format!("changed {changed}"), deed);
+    let message =
+        format!("{}'s contract {}{}, and you {deed}. {next}", item.who, item.phrase(), source(item, page));
     let facts = format!("{} {:?}", facts(item, None), finding.detail);
-    Some(finding.by(&item.who, &item.lane).saying(&message, facts).into())
+    Some(Encounter {
+        why: item.why.clone(),
+        ..finding.by(&item.who, &item.lane).saying(&message, facts).into()
+    })
 }
 
 fn broken_promise(page: Page, claims: &Claims, item: &Item, symbol: &Symbol) -> Option<Encounter> {
@@ -192,6 +191,12 @@ fn broken_promise(page: Page, claims: &Claims, item: &Item, symbol: &Symbol) -> 
     finding.detail = difference(Some(shape), Some(&definition.signature));
     let facts = format!("{} {}", facts(item, None), definition.signature);
     Some(finding.by(&item.who, &item.lane).saying(&message, facts).into())
+}
+
+/// Why, where and how fresh.
+fn source(item: &Item, page: Page) -> String {
+    let why = item.why.as_deref().map(|why| format!(": {}", quoted(why))).unwrap_or_default();
+    format!("{why} ({}, {})", item.lane, ago(item.at, page.now))
 }
 
 fn is_disputed(review: &Review) -> bool {

@@ -9,7 +9,10 @@ use super::transaction::{Record, Transaction};
 use super::{
     Event, Intent, IntentId, IntentState, Item, ItemName, ItemState, Message, MessageKind, Op, Review, Side,
 };
-use crate::model::{ErrorCode, Result, Symbol, limits};
+use crate::model::{ErrorCode, Result, Symbol, limits, words};
+
+/// Starts the description of an intent that nobody declared.
+const UNDECLARED: &str = "Contract for ";
 
 /// Adds or updates items, compares them with every other open contract, and asks those concerned.
 /// A caller with no open intent gets one.
@@ -53,7 +56,7 @@ impl WriteItems {
         let text = input::optional("a message", self.text.as_deref())?;
         let mut intent = match (transaction.my_intent(self.intent), self.items.first()) {
             (Err(error), Some(first)) if error.code == ErrorCode::NoIntent && self.intent.is_none() => {
-                let intent = transaction.new_intent(format!("Contract for {}", first.name));
+                let intent = transaction.new_intent(format!("{UNDECLARED}{}", first.name));
                 transaction.store_intent(&intent, Event::Declared)?;
                 intent
             }
@@ -161,6 +164,8 @@ impl Transaction<'_> {
             state: ItemState::Planned,
             version: intent.revision + 1,
             intent: intent.id,
+            why: (!intent.description.starts_with(UNDECLARED))
+                .then(|| words::shortened(&intent.description, limits::QUOTE_CHARS_MAX).into_owned()),
             who: intent.who.clone(),
             worktree: self.caller.worktree.clone(),
             lane: self.caller.lane.clone(),

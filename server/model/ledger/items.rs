@@ -25,6 +25,8 @@ pub struct Item {
     /// The contract's revision at which the op or the shape last changed. A verdict belongs to one.
     pub version: u32,
     pub intent: IntentId,
+    /// The start of the intent's description, unless that was made up for this contract.
+    pub why: Option<String>,
     pub who: String,
     pub worktree: String,
     pub lane: String,
