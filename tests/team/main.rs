@@ -4,5 +4,6 @@
 mod support;
 
 mod clones;
+mod contracts;
 mod team;
 mod tokens;
