@@ -77,9 +77,10 @@ const editors = {
     await vscode.goTo("return self.connect()");
     await vscode.page.keyboard.press("ArrowLeft");
     await vscode.page.keyboard.type("retries=3");
+    // VS Code drops a pending lens update when the editor loses the focus.
+    await vscode.lens("Will conflict").waitFor();
     await vscode.status.filter({ hasText: "conflict" }).click();
     await vscode.row("Pool.acquire").waitFor();
-    await vscode.lens("Will conflict").waitFor();
     await vscode.goTo("return self.connect(");
     await vscode.page.keyboard.press("Home");
     await vscode.hover("PoolTimeout");
