@@ -96,9 +96,15 @@ impl Engine {
                         Assessment::default()
                     } else {
                         let base = work.as_ref().map(|work| work.base.text.clone()).unwrap_or_default();
-                        let outline = self.outline_or_none(path, &base, text.as_ref());
-                        let page = Page { path, text: text.as_ref(), outline: &outline, now };
-                        assess(page, Facts { work: &work, claims: &claims, uses, saved: None })
+                        let parsed = self.outlines.of_edited(path, &base, &text.clone().unwrap_or_default());
+                        let page = Page {
+                            path,
+                            text: text.as_ref(),
+                            outline: &parsed.clone().unwrap_or_default(),
+                            now,
+                        };
+                        let unparsed = parsed.as_ref().err();
+                        assess(page, Facts { work: &work, claims: &claims, uses, saved: None, unparsed })
                     }
                 }
                 Err(error) => Assessment::unchecked(path, error),

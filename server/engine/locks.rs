@@ -1,14 +1,13 @@
 //! Locking and releasing: the part that needs the code. The rules are the ledger's.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::assess::{LIKE_THE_HOLDER, lane_encounters};
+use super::assess::lane_encounters;
 use super::renames::has_moved;
 use super::{Engine, Page, quietly};
-use crate::lanes::{Location, Text};
 use crate::model::ledger::{
     FileState, Files, Handover, Lease, LeaveQueue, Lock, Overview, Queue, Release, Turn,
 };
@@ -131,47 +130,6 @@ impl Engine {
             })
         };
         symbols.into_iter().map(resolve).collect()
-    }
-
-    /// Records what each worktree has in the symbols now, to tell earlier work from a later trespass.
-    fn with_fingerprints(&self, request: &Lock) -> Lock {
-        let mut others = self.location.worktrees();
-        others.retain(|worktree| *worktree != self.location);
-        let mut by_path: BTreeMap<&RepoPath, Vec<&Symbol>> = BTreeMap::new();
-        request.symbols.iter().for_each(|symbol| by_path.entry(&symbol.path).or_default().push(symbol));
-
-        let mut request = request.clone();
-        for (path, symbols) in by_path {
-            let read = |worktree: &Location| worktree.read(path).ok().flatten();
-            let fingerprints = |base: &Text, text: Option<&Text>| {
-                let page = Page {
-                    path,
-                    text,
-                    outline: &self.outline_or_none(path, base, text),
-                    now: Time::default(),
-                };
-                symbols.iter().map(|symbol| page.fingerprint(&symbol.name)).collect::<Vec<_>>()
-            };
-            let mine = read(&self.location);
-            let base = mine.clone().unwrap_or_default();
-            let own = fingerprints(&base, mine.as_ref());
-            let mut record = |id: &str, prints: Vec<u64>| {
-                for ((&symbol, print), own) in symbols.iter().zip(prints).zip(&own) {
-                    if id == LIKE_THE_HOLDER || print != *own {
-                        request
-                            .already_changed
-                            .entry(symbol.clone())
-                            .or_default()
-                            .insert(id.to_owned(), print);
-                    }
-                }
-            };
-            record(LIKE_THE_HOLDER, own.clone());
-            for (worktree, text) in others.iter().map(|it| (it, read(it))).filter(|(_, text)| *text != mine) {
-                record(&self.worktree_ids().of(worktree), fingerprints(&base, text.as_ref()));
-            }
-        }
-        request
     }
 
     fn locked(&self, request: &Lock, locks: Vec<Lease>, previous: &[Handover]) -> Locked {

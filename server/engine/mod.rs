@@ -6,6 +6,7 @@ mod claims;
 mod contracts;
 mod diff;
 mod doctor;
+mod fingerprints;
 mod guard;
 mod hearing;
 mod identity;

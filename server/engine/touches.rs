@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Hunk, Text};
-use crate::syntax::Outline;
+use crate::syntax::{Kind, Outline};
 
 /// One version of a file.
 #[derive(Clone, Copy)]
@@ -61,6 +61,27 @@ pub fn touches(before: Version, after: Version, hunks: &[Hunk]) -> Vec<Touch> {
         }
     }
     touches
+}
+
+/// The touches of hunks that all stay inside the bodies of functions, which needs no parse of `after`.
+/// A hunk stays inside if each of its lines is indented deeper than the function's name.
+pub fn touches_in_bodies(before: Version, after: &Text, hunks: &[Hunk]) -> Option<Vec<Touch>> {
+    let indent = |line: &[u8]| line.len() - line.trim_ascii_start().len();
+    let touch = |(index, hunk): (usize, &Hunk)| {
+        let function = before.outline.innermost(hunk.before.start.checked_sub(1)?)?;
+        let depth = indent(before.text.line(function.name_line));
+        let old = hunk.before.clone().map(|line| before.text.line(line));
+        let mut written = old
+            .chain(hunk.after.clone().map(|line| after.line(line)))
+            .filter(|it| !it.trim_ascii().is_empty());
+        let is_inside = matches!(function.kind, Kind::Function | Kind::Method)
+            && function.name_line < hunk.before.start
+            && hunk.before.end <= function.lines.end
+            && written.next().is_some_and(|first| indent(first) > depth)
+            && written.all(|line| indent(line) > depth);
+        is_inside.then(|| Touch { hunk: index, name: function.name.clone(), fate: Fate::Changed })
+    };
+    hunks.iter().enumerate().map(touch).collect()
 }
 
 impl<'a> Version<'a> {

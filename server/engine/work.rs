@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Engine;
 use super::outlines::{self, Outlines};
-use super::touches::{Touch, Version, touches};
+use super::touches::{Touch, Version, touches, touches_in_bodies};
 use crate::lanes::{Lane, Rival, State, Survey, Text, Trouble};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Time};
 use crate::syntax::{Language, Outline};
@@ -84,9 +84,11 @@ impl Engine {
             return touches;
         }
         let before = base.version();
-        // A file past the parser's limits has no symbols, and its lines are still compared.
-        let outline = self.outlines.of_draft(&base.path, &base.text, &text).unwrap_or_default();
-        let touches = touches(before, Version { text: &text, outline: &outline }, &rival.hunks);
+        let touches = touches_in_bodies(before, &text, &rival.hunks).unwrap_or_else(|| {
+            // A file past the parser's limits has no symbols, and its lines are still compared.
+            let outline = self.outlines.of_draft(&base.path, &base.text, &text).unwrap_or_default();
+            touches(before, Version { text: &text, outline: &outline }, &rival.hunks)
+        });
         if let Some(key) = key {
             self.cache.put("touches", &key, &touches);
         }

@@ -67,6 +67,16 @@ fn binary_minified_and_deeply_nested_files_say_what_they_are() {
 }
 
 #[test]
+fn a_file_past_the_parsers_limit_is_unchecked_once_a_symbol_in_it_is_locked() {
+    let (_sandbox, me, ana) = shop();
+    me.edit("cart.py", "return 0", &format!("return '{}'", "x".repeat(70_000)));
+    assert_eq!(check(&me, 0, &[]).len(), 0);
+    ana.json(0, &["lock", "cart.py:ship"]);
+    assert_has(&check(&me, 2, &[])[0]["message"], "64");
+    assert_eq!(codes(&Client::start(&me).open("cart.py")), ["unchecked", "locked"]);
+}
+
+#[test]
 fn a_100_mb_log_is_refused_with_the_limit_and_other_files_go_on() {
     let (_sandbox, me, _) = shop();
     let mut editor = Client::start(&me);

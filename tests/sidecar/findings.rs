@@ -167,3 +167,20 @@ fn typescript_javascript_and_go_need_nothing_special() {
         assert_eq!(brief(&check(&me, 0, &[])), [format!("information same-symbol {symbol} ana")]);
     }
 }
+
+#[test]
+fn a_stack_on_a_squashed_branch_gets_one_finding_with_the_rebase_command() {
+    for (my_edit, exit) in [(("return 5", "return 6"), 1), (("return 2", "return 3"), 0)] {
+        let (sandbox, me, ana) = shop();
+        ana.edit("cart.py", "return 0", "return 5");
+        ana.commit("Charge");
+        me.git(&["merge", "-q", "ana"]);
+        me.edit("cart.py", my_edit.0, my_edit.1);
+        me.commit("Mine");
+        sandbox.main.git(&["merge", "-q", "--squash", "ana"]);
+        sandbox.main.commit("Charge (#1)");
+        let findings = check(&me, exit, &[]);
+        assert_eq!(findings.len(), 1, "{findings:#?}");
+        assert_has(&findings[0]["message"], "Run: git rebase --onto main ");
+    }
+}

@@ -25,7 +25,7 @@ fn the_trunks_hints_are_one_per_file() {
     assert_eq!(brief(&findings), ["hint in-progress cart.py:Cart.total root"]);
     assert_has(
         &findings[0]["message"],
-        "changed Cart.total and 2 more in this file: \"Sevens\" (main, landed",
+        "main changed Cart.total and 2 more in this file. Its last change to this file is by root: \"Sevens\" (main, landed",
     );
 }
 

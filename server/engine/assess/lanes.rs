@@ -66,6 +66,10 @@ pub fn meet(
         let finding = meeting.place(code, severity, name, &hunks[0]);
         encounters.push(meeting.encounter(finding, news, hunks, None));
     }
+    if encounters.is_empty() && theirs.rival.advice.is_some() {
+        let finding = page.at_symbol(Code::InProgress, Severity::Hint, "");
+        encounters.push(meeting.encounter(finding, News::InProgress(Fate::Changed), Vec::new(), None));
+    }
     encounters
 }
 

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::edits::Edits;
 use super::{Encounter, Page};
-use crate::lanes::LaneKind;
 use crate::model::{Code, Severity, Symbol, words};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,13 +36,13 @@ pub fn lenses(page: Page, encounters: &[Encounter], held: &[&Symbol], own: Optio
 
     let mut present: BTreeMap<&str, Vec<&Encounter>> = BTreeMap::new();
     let mut locked: Vec<&Symbol> = held.to_vec();
-    for encounter @ Encounter { finding, change, .. } in encounters {
-        let is_trunk = change.as_ref().is_some_and(|change| change.work.rival.lane.kind == LaneKind::Trunk);
+    for encounter @ Encounter { finding, .. } in encounters {
         if finding.code == Code::Locked {
             let title = format!("Locked by {}{}", finding.who, reason(encounter));
             add(&finding.symbol.name, &title, LensAction::AwaitRelease);
             locked.push(&finding.symbol);
-        } else if !(finding.symbol.is_file() || is_trunk && finding.severity == Severity::Hint) {
+        } else if !(finding.symbol.is_file() || encounter.has_landed() && finding.severity == Severity::Hint)
+        {
             present.entry(&finding.symbol.name).or_default().push(encounter);
         }
     }
@@ -72,7 +71,8 @@ pub fn lenses(page: Page, encounters: &[Encounter], held: &[&Symbol], own: Optio
 
 fn title(encounter: &Encounter, others: usize) -> String {
     let finding = &encounter.finding;
-    let who = if others == 0 { finding.who.clone() } else { format!("{} +{others}", finding.who) };
+    let name = if encounter.has_landed() { &finding.lane } else { &finding.who };
+    let who = if others == 0 { name.clone() } else { format!("{name} +{others}") };
     let news = match finding.code {
         Code::WillConflict => format!("Will conflict with {who}"),
         Code::StaleUse => format!("Breaks when merged with {who}"),
@@ -81,6 +81,9 @@ fn title(encounter: &Encounter, others: usize) -> String {
         Code::Intent => format!("Planned by {who}"),
         _ => format!("Being changed by {who}"),
     };
+    if encounter.has_landed() {
+        return news;
+    }
     let lane = if finding.lane == finding.who { String::new() } else { format!(" ({})", finding.lane) };
     format!("{news}{lane}{}", reason(encounter))
 }

@@ -22,7 +22,7 @@ pub use self::page::Page;
 use self::wording::News;
 use super::work::{TheirWork, Work};
 use super::{Claims, Uses};
-use crate::lanes::{Hunk, Text};
+use crate::lanes::{Hunk, LaneKind, Text};
 use crate::model::ledger::Item;
 use crate::model::{Error, Finding, RepoPath, Result};
 
@@ -34,6 +34,8 @@ pub struct Facts<'a> {
     pub uses: Option<&'a Uses>,
     /// The file on disk, when the page is an editor's buffer.
     pub saved: Option<&'a Text>,
+    /// Why the page has no symbols, if it is past the parser's limits.
+    pub unparsed: Option<&'a Error>,
 }
 
 #[derive(Default)]
@@ -82,12 +84,18 @@ pub fn assess(page: Page, facts: Facts) -> Assessment {
     let encounters = noise::wanted(encounters, claims);
 
     let mut findings = noise::grouped(&encounters, page, work, claims);
-    let failures = facts.work.as_ref().err().into_iter().chain(facts.claims.as_ref().err());
-    let failure = failures
-        .chain(claims.and_then(|claims| claims.stale.as_ref()))
-        .chain(work.into_iter().flat_map(|work| &work.gaps));
-    let failure = failure.chain(facts.uses.and_then(|uses| uses.gap.as_ref())).next();
-    findings.extend(failure.map(|cause| Finding::unchecked(page.path, cause)));
+    // Without symbols, only whole files and lines have been compared. That matters once others are here.
+    let is_routine = work.is_some_and(|work| work.routine);
+    let needs_symbols = encounters.iter().any(|it| it.change.is_none() || !is_routine);
+    let failures = [
+        facts.work.as_ref().err(),
+        facts.claims.as_ref().err(),
+        claims.and_then(|claims| claims.stale.as_ref()),
+        work.and_then(|work| work.gaps.first()),
+        facts.uses.and_then(|uses| uses.gap.as_ref()),
+        facts.unparsed.filter(|_| needs_symbols),
+    ];
+    findings.extend(failures.into_iter().flatten().next().map(|cause| Finding::unchecked(page.path, cause)));
     findings.sort_by_key(|finding| (finding.line, finding.code));
 
     let held: Vec<_> = claims.into_iter().flat_map(|claims| claims.held_in(page.path)).collect();
@@ -120,6 +128,12 @@ impl Assessment {
 
     pub fn unchecked(path: &RepoPath, cause: &Error) -> Self {
         Self { findings: vec![Finding::unchecked(path, cause)], ..Self::default() }
+    }
+}
+
+impl Encounter {
+    fn has_landed(&self) -> bool {
+        self.change.as_ref().is_some_and(|change| change.work.rival.lane.kind == LaneKind::Trunk)
     }
 }
 

@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::wording::Speaker;
 use super::{Encounter, Page};
 use crate::engine::{Claims, Work};
-use crate::lanes::LaneKind;
 use crate::model::{Code, Finding, Symbol, words};
 
 /// Leaves out the muted, the dismissed, and what a stronger finding about the same lane covers.
@@ -31,7 +30,8 @@ enum Group<'a> {
     Alone(usize),
     /// Everything that git shows in a changelog, a lock file or a generated file.
     Routine,
-    TrunkHints(&'a str),
+    /// The trunk's hints, or all that one rebase would settle.
+    OneLane(&'a str),
     Hints(&'a Symbol),
 }
 
@@ -44,9 +44,12 @@ pub fn grouped(
     let mut groups: BTreeMap<Group, Vec<&Encounter>> = BTreeMap::new();
     for (index, encounter) in encounters.iter().enumerate() {
         let finding = &encounter.finding;
-        let group = match encounter.change.as_ref().map(|change| change.work.rival.lane.kind) {
+        let group = match encounter.change.as_ref().map(|change| &change.work.rival) {
             Some(_) if work.is_some_and(|work| work.routine) => Group::Routine,
-            Some(LaneKind::Trunk) if finding.code == Code::InProgress => Group::TrunkHints(&finding.lane),
+            Some(rival) if rival.advice.is_some() => Group::OneLane(&finding.lane),
+            Some(_) if encounter.has_landed() && finding.code == Code::InProgress => {
+                Group::OneLane(&finding.lane)
+            }
             Some(_) if finding.code == Code::InProgress => Group::Hints(&finding.symbol),
             _ => Group::Alone(index),
         };
@@ -65,7 +68,7 @@ pub fn grouped(
         {
             let mut speaker =
                 Speaker::new(&members[0].finding.symbol, work, &change.work.rival, claims, page.now);
-            if let Group::TrunkHints(_) = group {
+            if let Group::OneLane(_) = group {
                 speaker.more_places = others.len();
             } else {
                 speaker.more_lanes =

@@ -40,7 +40,11 @@ impl<'a> Speaker<'a> {
 
     pub fn tell(&self, news: &News) -> String {
         let rival = self.rival;
-        let why = self.why.map(|why| format!(": {}", quoted(why))).unwrap_or_default();
+        let mut why = self.why.map(|why| format!(": {}", quoted(why))).unwrap_or_default();
+        if self.has_landed() {
+            // That commit need not be the one that changed these very lines.
+            why = format!(". Its last change to this file is by {}{why}", self.who);
+        }
         let state = match rival.state {
             _ if self.has_landed() => "landed",
             State::Committed => "committed",
@@ -64,7 +68,8 @@ impl<'a> Speaker<'a> {
     }
 
     fn opening(&self, news: &News) -> String {
-        let (mut who, mut place) = (self.who.to_owned(), self.symbol.short().to_owned());
+        let who = if self.has_landed() { &self.rival.lane.name } else { self.who };
+        let (mut who, mut place) = (who.to_owned(), self.symbol.short().to_owned());
         if self.more_lanes > 0 {
             who += &format!(" +{}", self.more_lanes);
         }
@@ -78,11 +83,7 @@ impl<'a> Speaker<'a> {
         };
         match news {
             News::Conflict(kind) => {
-                let order = if self.has_landed() {
-                    ", who has landed"
-                } else {
-                    order(", who was here first", ", who came after you")
-                };
+                let order = order(", who was here first", ", who came after you");
                 format!("Will conflict in {place}{} with {who}{order}", cause(kind))
             }
             News::SameSymbol(Fate::Added) => {

@@ -36,7 +36,8 @@ pub struct Assessor {
 struct Tracked {
     document: Arc<Document>,
     typed: Option<(u64, Result<Text>)>,
-    tree: Option<syntax::Document>,
+    /// `None` in a language that Elbow does not read.
+    tree: Option<Result<syntax::Document>>,
     due: Option<Instant>,
 }
 
@@ -116,7 +117,7 @@ impl Tracked {
                 );
             }
         };
-        let outline = self.tree.as_ref().map(syntax::Document::outline).unwrap_or_default();
+        let outline = self.tree.iter().flatten().map(syntax::Document::outline).next().unwrap_or_default();
         let report = document.space.report.read().clone();
         let late =
             |what| Error::new(ErrorCode::LedgerBusy, format!("{what} yet")).hint("wait a moment".to_owned());
@@ -127,6 +128,7 @@ impl Tracked {
             claims: state.claims.as_deref().unwrap_or(&no_claims),
             uses: report.uses.as_deref(),
             saved: state.saved.as_ref(),
+            unparsed: self.tree.as_ref().and_then(|tree| tree.as_ref().err()),
         };
         let page = Page { path: &document.path, text: Some(&text), outline: &outline, now: Time::now() };
         let assessment = assess(page, facts);
@@ -144,11 +146,9 @@ impl Tracked {
         self.typed = Some((state.revision, text.clone()));
         let text = text?;
         self.document.space.git.send(git::Job::Typed(self.document.clone(), text.clone()));
-        // A file past the parser's limits has no symbols, and its lines are still compared.
         self.tree = match self.tree.take() {
-            Some(mut tree) => tree.update(text.bytes()).ok().map(|()| tree),
-            None => Language::of(&self.document.path)
-                .and_then(|it| syntax::Document::parse(it, text.bytes()).ok()),
+            Some(Ok(mut tree)) => Some(tree.update(text.bytes()).map(|()| tree)),
+            _ => Language::of(&self.document.path).map(|it| syntax::Document::parse(it, text.bytes())),
         };
         Ok(text)
     }

@@ -100,7 +100,7 @@ impl Sweeper {
     fn report(&self, lanes: &Lanes) -> (Report, Option<Time>) {
         let engine = self.space.engine();
         let changed =
-            lanes.survey.clone().and_then(|survey| survey.changed_paths(&survey.me)).unwrap_or_default();
+            lanes.survey.clone().and_then(|survey| survey.paths_to_merge(&survey.me)).unwrap_or_default();
         let open: Vec<_> = self.space.documents().iter().map(|document| document.path.clone()).collect();
         let uses = lanes.uses.as_deref().zip(lanes.survey.as_ref().ok());
         let uses = uses.map(|(uses, survey)| Arc::new(engine.with_contracts(uses.clone(), survey, &open)));
