@@ -89,8 +89,9 @@ impl ItemName {
             let continues = |at: Option<usize>| at.and_then(|at| line.get(at)).is_some_and(is_in_word);
             let mut found = memchr::memmem::find_iter(line, wanted).map(|at| at..at + wanted.len());
             found.find(|at| {
-                let starts_word = wanted.first().is_some_and(is_in_word);
-                !(starts_word && continues(at.start.checked_sub(1))) && !continues(Some(at.end))
+                let starts_inside =
+                    wanted.first().is_some_and(is_in_word) && continues(at.start.checked_sub(1));
+                !starts_inside && !continues(Some(at.end))
             })
         };
         find(written).or_else(|| {
