@@ -119,7 +119,13 @@ impl Claims {
     }
 
     /// The actor at work on a symbol in another lane, and their intent, as far as the ledger knows.
-    pub(super) fn behind(&self, lane: &Lane, symbol: &Symbol) -> (Option<&str>, Option<&str>) {
+    /// An intent that names other places explains only work that has no commit to explain it.
+    pub(super) fn behind(
+        &self,
+        lane: &Lane,
+        symbol: &Symbol,
+        is_committed: bool,
+    ) -> (Option<&str>, Option<&str>) {
         let Some(worktree) = lane.worktree.as_ref().map(|worktree| self.ids.of(worktree)) else {
             return (None, None);
         };
@@ -137,6 +143,7 @@ impl Claims {
             .filter(|it| it.worktree == worktree && !it.review);
         let intent = intents
             .filter(|it| who.is_none_or(|who| it.who == who))
+            .filter(|it| !is_committed || it.covers(symbol) || it.places().next().is_none())
             .max_by_key(|it| (it.covers(symbol), it.since));
         let why = intent.map(|intent| &intent.description).or(holder.and_then(|lease| lease.reason.as_ref()));
         (who.or(intent.map(|intent| intent.who.as_str())), why.map(String::as_str))

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::assess::lane_encounters;
 use super::uses::clash;
 use super::{Engine, Page, Progress};
-use crate::lanes::{Lane, LaneKind, Survey};
+use crate::lanes::{Drafts, Lane, LaneKind, Survey};
 use crate::model::ledger::{Board, Overview};
 use crate::model::{Code, Patterns, RepoPath, Result, Severity, Symbol, Time};
 use crate::syntax::uses::Summary;
@@ -195,11 +195,12 @@ impl Engine {
         let saved = lane.worktree.iter().flat_map(|worktree| files.iter().map(|path| worktree.file(path)));
         let saved_at =
             saved.filter_map(|file| Some(Time::from(file.metadata().ok()?.modified().ok()?))).max();
+        let typed_at = lane.worktree.as_ref().and_then(Drafts::last_typed);
         let lane = LaneStatus {
             name: lane.name.clone(),
             owner: lane.owner.clone(),
             subject: lane.subject.clone(),
-            changed_at: lane.moved_at.max(saved_at.unwrap_or_default()),
+            changed_at: lane.moved_at.max(saved_at.max(typed_at).unwrap_or_default()),
             worktree: lane.worktree.as_ref().map(|worktree| worktree.root.display().to_string()),
             trunk: lane.trunk.clone(),
             mine,

@@ -97,6 +97,11 @@ impl Drafts {
         drafts
     }
 
+    /// When an editor last changed a draft in this worktree.
+    pub fn last_typed(location: &Location) -> Option<Time> {
+        in_worktree(&Self::live(location), location).map(|draft| draft.changed_at).max()
+    }
+
     /// The last typed of the `live` drafts of one file.
     pub(super) fn newest(live: &[Draft], location: &Location, path: &RepoPath) -> Option<(Text, Time)> {
         let mut drafts =

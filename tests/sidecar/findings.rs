@@ -138,6 +138,8 @@ fn their_intent_is_the_reason_and_covers_what_it_names() {
     assert_eq!(brief(&check(&me, 0, &["cart.py"])), ["information intent cart.py:Cart.ship ana"]);
     ana.edit("other.py", "1", "2");
     assert_has(&check(&me, 0, &["other.py"])[0]["message"], "\"Free shipping\"");
+    ana.commit("Count to two");
+    assert_has(&check(&me, 0, &["other.py"])[0]["message"], "\"Count to two\"");
     ana.json(0, &["done"]);
     assert_eq!(brief(&check(&me, 0, &["cart.py"])), [""; 0]);
 }

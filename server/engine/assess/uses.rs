@@ -1,6 +1,7 @@
 //! `stale-use`, at my use of their definition, or at my definition that they use.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use super::{Encounter, Page};
 use crate::engine::uses::Break;
@@ -30,7 +31,9 @@ fn encounter(page: Page, found: &Break, lines: &Range<u32>, claims: Option<&Clai
     let (lane, first) = (&found.lane, &found.uses[0]);
     let change = &first.change;
     let theirs = if found.use_is_mine { change.now.symbol.clone() } else { Symbol::file(first.path.clone()) };
-    let (who, why) = claims.map_or((None, None), |claims| claims.behind(lane, &theirs));
+    // Git records whole seconds.
+    let is_committed = found.changed_at <= lane.moved_at + Duration::from_secs(1);
+    let (who, why) = claims.map_or((None, None), |claims| claims.behind(lane, &theirs, is_committed));
     // A trunk's last commit is seldom the one in question.
     let is_trunk = lane.kind == LaneKind::Trunk;
     let who = if is_trunk { &lane.name } else { who.unwrap_or(&lane.owner) };

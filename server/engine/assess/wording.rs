@@ -33,7 +33,9 @@ impl<'a> Speaker<'a> {
         claims: Option<&'a Claims>,
         now: Time,
     ) -> Self {
-        let (who, why) = claims.map_or((None, None), |claims| claims.behind(&rival.lane, symbol));
+        let (who, why) = claims.map_or((None, None), |claims| {
+            claims.behind(&rival.lane, symbol, rival.state == State::Committed)
+        });
         let (who, why) = (who.unwrap_or(&rival.who), why.or(rival.why.as_deref()));
         Self { who, why, more_lanes: 0, more_places: 0, symbol, work, rival, now }
     }
