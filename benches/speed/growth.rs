@@ -3,8 +3,8 @@
 use std::fmt::Write as _;
 use std::fs::{self, File};
 
-use elbow::backend::Sqlite;
-use elbow::model::ledger::{Action, Caller, Lock, Release, Request};
+use elbow::backend::{Sqlite, Store};
+use elbow::model::ledger::{Action, Caller, Lock, Pending, Records, Release, Request, Writes, apply};
 
 use crate::commands::{against_rev_parse, elbow, forget};
 use crate::scene::Scene;
@@ -106,8 +106,15 @@ fn fill_ledger(scene: &Scene, locks: usize, entries: usize) {
     let past = (0..(entries - locks) / 2).flat_map(|number| [lock(number % 100), release(number % 100)]);
     let requests: Vec<_> = past.chain((0..locks).map(lock)).collect();
     for batch in requests.chunks(2_000) {
-        let replies =
-            ledger.batch(&batch.iter().map(|request| (Sqlite::LOCAL, request)).collect::<Vec<_>>()).unwrap();
-        assert!(replies.iter().all(Result::is_ok));
+        let apply_all = |base: &dyn Records, now| {
+            let mut records = Pending { base, writes: Writes::new() };
+            for request in batch {
+                let outcome = apply(&records, request, now)?;
+                outcome.reply?;
+                records.writes.extend(outcome.writes);
+            }
+            Ok(records.writes)
+        };
+        ledger.transact(Sqlite::LOCAL, true, Box::new(apply_all)).unwrap();
     }
 }

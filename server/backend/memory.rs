@@ -1,4 +1,4 @@
-//! A ledger in memory: a client's copy of a team's ledger, or the store of a simulation.
+//! A ledger in memory: the store of a simulation.
 
 use std::time::Duration;
 

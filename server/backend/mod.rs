@@ -1,11 +1,13 @@
 //! Where the ledger is stored. A store holds no rule: it runs `ledger::apply` in a transaction.
 
+mod excerpt;
 mod http;
 mod memory;
 mod postgres;
 mod sqlite;
 mod store;
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -59,6 +61,10 @@ pub fn random_hex<const BYTES: usize>() -> Result<String> {
 fn enable_tls() {
     // It fails only if it has been done before.
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+fn is_loopback(host: &str) -> bool {
+    host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
 /// Network libraries wrap what went wrong in layers that say little.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Postgres, Sqlite};
-use crate::model::ledger::{Records, Writes};
+use crate::model::ledger::{self, Answer, Records, Reply, Request, Writes};
 use crate::model::{Error, ErrorCode, Result, Time};
 
 pub trait Store: Send + Sync {
@@ -27,6 +27,13 @@ pub trait Cues {
 }
 
 impl dyn Store + '_ {
+    /// Decides one request in a transaction of its own.
+    pub fn apply(&self, space: &str, request: &Request) -> Result<Reply<Answer>> {
+        self.decide(space, request.action.writes(), |records, now| {
+            ledger::apply(records, request, now).map(|outcome| (outcome.reply, outcome.writes))
+        })?
+    }
+
     /// Like `transact`, for work that has a result besides its writes.
     pub fn decide<T>(
         &self,
@@ -53,7 +60,7 @@ impl dyn Store {
             Some((scheme, _)) => Err(Error::bad_input(format!("Elbow cannot use a `{scheme}://` database"))
                 .hint("give the path of an SQLite file, or a postgres:// URL".to_owned())),
             None if database.is_empty() => Err(Error::bad_input("the database's name is empty")),
-            None => Ok(Arc::new(Sqlite::at(database.into()))),
+            None => Ok(Arc::new(Sqlite::at(database.into()).for_server())),
         }
     }
 }

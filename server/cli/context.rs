@@ -82,6 +82,7 @@ impl Context {
     pub fn print(&self, answer: impl Serialize, text: impl FnOnce() -> String) -> Exit {
         let notices =
             self.engine.get().into_iter().flatten().map(Engine::take_notices).next().unwrap_or_default();
+        let exit = if notices.is_stale { Exit::Trouble } else { Exit::Done };
         if self.json {
             #[derive(Serialize)]
             struct Answer<'a, T> {
@@ -97,7 +98,7 @@ impl Context {
             let (me, warnings) = (notices.me.as_deref(), &notices.warnings);
             let answer = Answer { answer, me, unread: me.map(|_| notices.unread), warnings };
             show(serde_json::to_string(&answer).unwrap_or_default());
-            return Exit::Done;
+            return exit;
         }
         show(text());
         for warning in &notices.warnings {
@@ -110,7 +111,7 @@ impl Context {
                 words::count(notices.unread, "unread message")
             );
         }
-        Exit::Done
+        exit
     }
 
     pub fn fail(&self, error: &Error) -> Exit {

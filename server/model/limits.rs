@@ -123,5 +123,5 @@ pub const STREAM_HEARTBEAT: Duration = Duration::from_secs(10);
 pub const SERVER_READ_MAX: Duration = Duration::from_secs(30);
 /// Requests that may wait for one connection to the database.
 pub const SERVER_QUEUE_MAX: usize = 4_096;
-/// What one connection to PostgreSQL may remember of the ledger.
+/// What each of a server's connections to its database may remember of it.
 pub const SERVER_CACHE_BYTES_MAX: usize = 128 << 20;

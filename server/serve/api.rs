@@ -1,7 +1,6 @@
 //! The routes of the JSON API.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::rejection::QueryRejection;
@@ -41,7 +40,7 @@ async fn request(
     request.caller.owner.clone_from(&member.owner);
     let respond = app.hub.run_as(&member, request.action.writes(), move |turn| {
         let reply = turn.apply(&request)?;
-        let update = since.after.map(|after| turn.update(after)).transpose()?;
+        let update = since.after.map(|_| turn.update(since)).transpose()?;
         Ok(wire::Response { error: reply.as_ref().err().cloned(), reply: reply.ok(), update })
     });
     respond.await
@@ -53,8 +52,8 @@ async fn changes(
     since: Result<Query<Since>, QueryRejection>,
 ) -> Result<impl IntoResponse> {
     let Query(since) = since.map_err(malformed)?;
-    let lasts = since.ms.map(|ms| Duration::from_millis(ms.into()));
-    let events = feed::stream(app, member, since.after.unwrap_or(0), lasts).await?;
+
+    let events = feed::stream(app, member, since).await?;
     // The second header keeps nginx from holding events back.
     let headers = [(CONTENT_TYPE.as_str(), "text/event-stream"), ("x-accel-buffering", "no")];
     Ok((headers, Body::from_stream(events.map(Ok::<_, Error>))))

@@ -56,7 +56,7 @@ pub async fn serve(
     tracing::info!("stopping");
     drop(listener);
     closing.send_replace(());
-    app.hub.end_streams().await;
+    app.hub.end_streams();
     // A reader that has stopped reading would never finish.
     let _ = tokio::time::timeout(limits::LEDGER_WAIT_MAX, closing.closed()).await;
     Ok(())

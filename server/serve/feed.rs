@@ -12,6 +12,7 @@ use tokio::time::{Instant, timeout_at};
 use super::hub::Turn;
 use super::metrics::OpenStream;
 use super::{App, Member, tokens};
+use crate::backend::wire::Since;
 use crate::model::ledger::{self, Cursor};
 use crate::model::{Error, ErrorCode, OrError, Result, limits};
 
@@ -55,13 +56,14 @@ impl Event {
     pub fn next(turn: &mut Turn) -> Result<Option<Self>> {
         let Some(feed) = &turn.feed else { return Ok(None) };
         let is_due = feed.last != Mark::of(turn)? || feed.sent.elapsed() >= limits::STREAM_HEARTBEAT;
-        let after = feed.last.cursor;
-        is_due.then(|| Self::after(after, turn)).transpose()
+        let since = Since::cursor(feed.last.cursor);
+        is_due.then(|| Self::since(since, turn)).transpose()
     }
 
-    fn after(after: Cursor, turn: &mut Turn) -> Result<Self> {
-        let json = serde_json::to_string(&turn.update(after)?).or_error(ErrorCode::Io, "write an update")?;
-        Ok(Self { after, mark: Mark::of(turn)?, bytes: format!("data: {json}\n\n").into() })
+    fn since(since: Since, turn: &mut Turn) -> Result<Self> {
+        let update = turn.update(since)?;
+        let json = serde_json::to_string(&update).or_error(ErrorCode::Io, "write an update")?;
+        Ok(Self { after: update.after, mark: Mark::of(turn)?, bytes: format!("data: {json}\n\n").into() })
     }
 }
 
@@ -74,16 +76,13 @@ impl Mark {
     }
 }
 
-/// Starts with what a copy at `after` lacks. It ends when the token is revoked or the store fails.
-pub async fn stream(
-    app: Arc<App>,
-    member: Member,
-    after: Cursor,
-    lasts: Option<Duration>,
-) -> Result<impl Stream<Item = Bytes>> {
-    let (counted, end) =
-        ((member.open_stream()?, app.metrics.open_stream()), lasts.map(|it| Instant::now() + it));
-    let (first, events) = subscribe(&app, &member, after).await?;
+/// Starts with what the copy lacks. It ends when the token is revoked or the store fails.
+pub async fn stream(app: Arc<App>, member: Member, since: Since) -> Result<impl Stream<Item = Bytes>> {
+    let (counted, end) = (
+        (member.open_stream()?, app.metrics.open_stream()),
+        since.ms.map(|ms| Instant::now() + Duration::from_millis(ms.into())),
+    );
+    let (first, events) = subscribe(&app, &member, since).await?;
     let follower = Follower { app, member, mark: first.mark, events, _counted: counted };
     let rest = stream::unfold(follower, move |mut follower| async move {
         let bytes = match end {
@@ -116,7 +115,8 @@ impl Follower {
                 Some(event.bytes.clone())
             }
             _ => {
-                let (event, events) = subscribe(&self.app, &self.member, self.mark.cursor).await.ok()?;
+                let (event, events) =
+                    subscribe(&self.app, &self.member, Since::cursor(self.mark.cursor)).await.ok()?;
                 (self.mark, self.events) = (event.mark, events);
                 Some(event.bytes)
             }
@@ -127,13 +127,13 @@ impl Follower {
 async fn subscribe(
     app: &App,
     member: &Member,
-    after: Cursor,
+    since: Since,
 ) -> Result<(Event, broadcast::Receiver<Arc<Event>>)> {
     let subscribed = app.hub.run_as(member, false, move |turn| {
         if turn.is_closing {
             return Err(Error::new(ErrorCode::LedgerUnreachable, "the team server is stopping"));
         }
-        let event = Event::after(after, turn)?;
+        let event = Event::since(since, turn)?;
         let new = || Feed {
             sender: broadcast::Sender::new(EVENTS_KEPT),
             last: event.mark.clone(),

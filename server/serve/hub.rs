@@ -2,30 +2,32 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Arc, Weak};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 
 use super::Member;
 use super::feed::{Event, Feed};
 use super::metrics::Metrics;
-use crate::backend::wire::Update;
+use crate::backend::wire::{Since, Update};
 use crate::backend::{SHARDS, Store, shard, typed};
-use crate::model::ledger::{self, Answer, Caller, ChangesAfter, Cursor, Pending, Reply, Request, Writes};
+use crate::model::ledger::{self, Answer, Caller, ChangesAfter, Pending, Reply, Request, Writes};
 use crate::model::{Error, ErrorCode, Result, Time, limits};
 
 /// Spaces that someone follows are read this often, in case a cue was lost.
 const POLL: Duration = Duration::from_secs(1);
 /// Cues that come faster than this, as they do under load, are taken together.
 const CUE_STEP: Duration = Duration::from_millis(5);
-/// Bounds how long the first request of a group waits for the last.
+/// These bound how long the first request of a group waits for the last.
 const GROUP_MAX: usize = 256;
+const GATHER_MAX: Duration = Duration::from_millis(2);
 
 /// The way to the threads that use the store.
 pub struct Hub {
-    workers: Vec<mpsc::Sender<Message>>,
+    workers: Arc<[SyncSender<Message>]>,
 }
 
 /// A space within a transaction, as the earlier requests of the group have left it.
@@ -44,6 +46,12 @@ enum Message {
     EndStreams,
 }
 
+impl Message {
+    fn writes(&self) -> bool {
+        matches!(self, Self::Job(job) if job.writes)
+    }
+}
+
 struct Job {
     space: String,
     writes: bool,
@@ -55,15 +63,15 @@ impl Hub {
     /// The threads end when the hub is dropped.
     pub fn start(store: &Arc<dyn Store>, metrics: &Arc<Metrics>) -> Self {
         let start_worker = |_| {
-            let (sender, messages) = mpsc::channel(limits::SERVER_QUEUE_MAX);
+            let (sender, messages) = mpsc::sync_channel(limits::SERVER_QUEUE_MAX);
             let (store, metrics) = (store.clone(), metrics.clone());
             thread::spawn(|| {
                 Worker { store, metrics, feeds: HashMap::new(), is_closing: false }.run(messages)
             });
             sender
         };
-        let workers: Vec<_> = (0..SHARDS).map(start_worker).collect();
-        let (store, cued) = (store.clone(), workers.iter().map(mpsc::Sender::downgrade).collect::<Vec<_>>());
+        let workers: Arc<[_]> = (0..SHARDS).map(start_worker).collect();
+        let (store, cued) = (store.clone(), Arc::downgrade(&workers));
         let metrics = metrics.clone();
         thread::spawn(move || pass_on_cues(&*store, &cued, &metrics));
         Self { workers }
@@ -100,9 +108,9 @@ impl Hub {
         result.await.map_err(crashed)?
     }
 
-    pub async fn end_streams(&self) {
-        for worker in &self.workers {
-            let _ = worker.send(Message::EndStreams).await;
+    pub fn end_streams(&self) {
+        for worker in self.workers.iter() {
+            let _ = worker.try_send(Message::EndStreams);
         }
     }
 }
@@ -115,9 +123,13 @@ impl Turn<'_> {
         Ok(outcome.reply)
     }
 
-    /// What a copy at this cursor lacks. It is the same for every member, and holds no message.
-    pub fn update(&mut self, after: Cursor) -> Result<Update> {
-        let request = Request { id: None, caller: Caller::default(), action: ChangesAfter(after).into() };
+    /// What a copy lacks. It is the same for every member, and holds no message.
+    pub fn update(&mut self, since: Since) -> Result<Update> {
+        let after = since.after.unwrap_or(0);
+        let is_ours =
+            since.written.map_or(Ok(true), |written| ledger::has_passed(&self.records, after, written))?;
+        let action = ChangesAfter(if is_ours { after } else { 0 }).into();
+        let request = Request { id: None, caller: Caller::default(), action };
         let reply = typed::<ChangesAfter>(self.apply(&request)??)?;
         Ok(Update { after, cursor: reply.cursor, now: reply.now, changes: reply.answer })
     }
@@ -131,9 +143,20 @@ struct Worker {
 }
 
 impl Worker {
-    fn run(mut self, mut messages: mpsc::Receiver<Message>) {
-        let mut arrived = Vec::new();
-        while messages.blocking_recv_many(&mut arrived, GROUP_MAX) > 0 {
+    fn run(mut self, messages: Receiver<Message>) {
+        let (mut arrived, mut expected, mut patience) = (Vec::new(), 0, Duration::ZERO);
+        loop {
+            if arrived.is_empty() {
+                let Ok(message) = messages.recv() else { return };
+                arrived.push(message);
+            }
+            let end = Instant::now() + patience;
+            while arrived.len() < expected.min(GROUP_MAX)
+                && let Ok(message) = messages.recv_timeout(end.saturating_duration_since(Instant::now()))
+            {
+                arrived.push(message);
+            }
+            let (start, served) = (Instant::now(), arrived.iter().filter(|it| it.writes()).count());
             let mut groups = BTreeMap::<String, Vec<Job>>::new();
             for message in arrived.drain(..) {
                 match message {
@@ -147,6 +170,10 @@ impl Worker {
                 }
             }
             groups.into_iter().for_each(|(space, jobs)| self.commit(space, jobs));
+            // Writers that were just answered tend to be back at once. Waiting a moment for them saves a
+            // commit. A lone writer never waits.
+            arrived.extend(messages.try_iter().take(GROUP_MAX));
+            (expected, patience) = (served + arrived.len(), (start.elapsed() / 3).min(GATHER_MAX));
         }
     }
 
@@ -180,14 +207,18 @@ impl Worker {
     }
 }
 
-fn pass_on_cues(store: &dyn Store, workers: &[mpsc::WeakSender<Message>], metrics: &Metrics) {
+/// Listens only while there are streams to feed.
+fn pass_on_cues(store: &dyn Store, workers: &Weak<[SyncSender<Message>]>, metrics: &Metrics) {
     let mut cues = None;
-    while workers.iter().all(|worker| worker.strong_count() > 0) {
+    while workers.strong_count() > 0 {
+        if !metrics.has_streams() {
+            cues = None;
+            metrics.await_stream(POLL);
+            continue;
+        }
         cues = cues.or_else(|| store.listen().ok());
-        if metrics.has_streams() {
-            for worker in workers.iter().filter_map(mpsc::WeakSender::upgrade) {
-                let _ = worker.try_send(Message::Look);
-            }
+        for worker in workers.upgrade().as_deref().into_iter().flatten() {
+            let _ = worker.try_send(Message::Look);
         }
         thread::sleep(CUE_STEP);
         if cues.as_mut().is_none_or(|cues| cues.wait(POLL).is_err()) {

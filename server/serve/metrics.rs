@@ -11,7 +11,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Json, Router};
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 use serde_json::json;
 
 use super::App;
@@ -21,7 +21,10 @@ use crate::backend::{Sqlite, wire};
 const BOUNDS: [f64; 8] = [0.001, 0.005, 0.025, 0.1, 0.3, 1.0, 5.0, f64::INFINITY];
 
 #[derive(Default)]
-pub struct Metrics(Mutex<Counts>);
+pub struct Metrics {
+    counts: Mutex<Counts>,
+    stream_opened: Condvar,
+}
 
 #[derive(Clone, Default)]
 struct Counts {
@@ -49,7 +52,8 @@ async fn health(State(app): State<Arc<App>>) -> impl IntoResponse {
 }
 
 async fn metrics(State(app): State<Arc<App>>) -> impl IntoResponse {
-    let Counts { responses, within, seconds, transactions, failures, streams } = app.metrics.0.lock().clone();
+    let Counts { responses, within, seconds, transactions, failures, streams } =
+        app.metrics.counts.lock().clone();
     let mut text = String::new();
     let mut family = |name: &str, kind: &str, help: &str, samples: Vec<String>| {
         let _ = writeln!(text, "# HELP elbow_{name} {help}\n# TYPE elbow_{name} {kind}");
@@ -75,30 +79,35 @@ async fn metrics(State(app): State<Arc<App>>) -> impl IntoResponse {
 
 impl Metrics {
     pub fn answered(&self, status: StatusCode, took: Duration) {
-        let (mut counts, seconds) = (self.0.lock(), took.as_secs_f64());
+        let (mut counts, seconds) = (self.counts.lock(), took.as_secs_f64());
         *counts.responses.entry(status.as_u16()).or_default() += 1;
         counts.seconds += seconds;
         counts.within.iter_mut().zip(BOUNDS).for_each(|(count, bound)| *count += u64::from(seconds <= bound));
     }
 
     pub fn transacted(&self, succeeded: bool) {
-        let mut counts = self.0.lock();
+        let mut counts = self.counts.lock();
         counts.transactions += 1;
         counts.failures += u64::from(!succeeded);
     }
 
     pub fn open_stream(self: &Arc<Self>) -> OpenStream {
-        self.0.lock().streams += 1;
+        self.counts.lock().streams += 1;
+        self.stream_opened.notify_all();
         OpenStream(self.clone())
     }
 
+    pub fn await_stream(&self, timeout: Duration) {
+        self.stream_opened.wait_while_for(&mut self.counts.lock(), |counts| counts.streams == 0, timeout);
+    }
+
     pub fn has_streams(&self) -> bool {
-        self.0.lock().streams > 0
+        self.counts.lock().streams > 0
     }
 }
 
 impl Drop for OpenStream {
     fn drop(&mut self) {
-        self.0.0.lock().streams -= 1;
+        self.0.counts.lock().streams -= 1;
     }
 }

@@ -141,12 +141,13 @@ fn a_running_process_follows_a_ledger_that_was_replaced() {
 }
 
 #[test]
-fn a_batch_keeps_its_order_and_its_spaces_apart() {
+fn one_file_keeps_its_spaces_apart() {
     let folder = TempDir::new().unwrap();
     let ledger = Sqlite::in_folder(folder.path());
     let [ana, bo] =
         ["ana", "bo"].map(|name| Request { id: None, caller: named(name), action: lock("a.py").into() });
-    let replies = ledger.batch(&[("one", &ana), ("one", &bo), ("two", &bo)]).unwrap();
+    let replies = [("one", &ana), ("one", &bo), ("two", &bo)]
+        .map(|(space, request)| <dyn elbow::backend::Store>::apply(&ledger, space, request));
     assert_eq!(replies.iter().map(Result::is_ok).collect::<Vec<_>>(), [true, false, true]);
     assert_eq!((ledger.cursor("one"), ledger.wait(1, minutes(1))), (Ok(1), Ok(0)));
 }

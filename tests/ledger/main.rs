@@ -4,6 +4,7 @@ mod file;
 mod fuzz;
 #[cfg(unix)]
 mod processes;
+mod remote;
 mod simulation;
 mod suite;
 mod world;

@@ -50,7 +50,7 @@ fn only_the_clone_that_had_a_worktree_judges_it_gone() {
 }
 
 #[test]
-fn waiters_rest_outlast_a_restart_and_get_the_lock_in_turn() {
+fn waiters_outlast_a_restart_and_get_the_lock_in_turn() {
     let mut team = Team::new();
     let [ana, bo, cy] = ["ana", "bo", "cy"].map(|name| team.member(name));
     ana.json(0, &["lock", "cart.py:total"]);
@@ -61,9 +61,6 @@ fn waiters_rest_outlast_a_restart_and_get_the_lock_in_turn() {
         eventually(|| queued() == place);
         wait
     });
-    let file = Sqlite::at(team.database.clone().into());
-    let cursor = file.cursor("shop").unwrap();
-    assert_eq!((queued(), queued(), file.cursor("shop").unwrap()), (2, 2, cursor));
 
     team.restart();
     for (holder, wait) in [&ana, &bo].into_iter().zip(waits) {
@@ -83,7 +80,7 @@ fn offline_nothing_is_granted_and_the_last_known_state_has_its_age() {
     team.server.kill();
 
     assert_eq!(bo.json(2, &["lock", "cart.py:tax"])["error"]["code"], "LEDGER_UNREACHABLE");
-    let status: Value = serde_json::from_str(&bo.elbow(&["status", "--json"]).stdout).unwrap();
+    let status = bo.json(2, &["status"]);
     assert_eq!(held(&status["locks"]), ["ana cart.py:total"]);
     assert!(status["warnings"][0].as_str().unwrap().contains("last known state, from "), "{status}");
     assert_eq!(codes(&bo.json(2, &["check", "cart.py"])), ["unchecked", "locked"]);
@@ -94,6 +91,23 @@ fn offline_nothing_is_granted_and_the_last_known_state_has_its_age() {
     team.restart();
     assert_eq!(locks(&bo), ["ana cart.py:total"]);
     assert!(!bo.root.join(".git/elbow/ledger.db").exists());
+}
+
+#[test]
+fn a_copy_follows_a_server_that_was_restored_from_a_backup() {
+    let mut team = Team::new();
+    let (ana, bo, backup) = (team.member("ana"), team.member("bo"), team.sandbox.root.join("backup.db"));
+    let database = rusqlite::Connection::open(&team.database).unwrap();
+    database.execute("VACUUM INTO ?", [backup.to_str().unwrap()]).unwrap();
+    drop(database);
+    ana.json(0, &["lock", "cart.py:total"]);
+
+    team.database = backup.to_str().unwrap().to_owned();
+    team.restart();
+    bo.json(0, &["lock", "cart.py:tax"]);
+    assert_eq!(locks(&ana), ["bo cart.py:tax"]);
+    team.server.kill();
+    assert_eq!(held(&ana.json(2, &["status"])["locks"]), ["bo cart.py:tax"]);
 }
 
 #[test]

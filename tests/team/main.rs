@@ -1,9 +1,16 @@
 //! The team server and its clients, as real processes on loopback.
+#![cfg(unix)]
 
+#[path = "../support/postgres.rs"]
+mod postgres;
 #[path = "../support/mod.rs"]
 mod support;
 
 mod clones;
 mod contracts;
+mod database;
+mod history;
+mod network;
+mod raw;
 mod team;
 mod tokens;

@@ -32,7 +32,7 @@ impl Team {
     pub fn start(database: Option<String>, options: &[&str]) -> Self {
         let sandbox = Sandbox::new(&[("cart.py", CART)]);
         let database = database.unwrap_or_else(|| sandbox.root.join("team.db").to_str().unwrap().to_owned());
-        Self { server: Served::start(&sandbox.main, "127.0.0.1:0", &database, options), database, sandbox }
+        Self { server: Served::start(&sandbox.main, &free_address(), &database, options), database, sandbox }
     }
 
     /// One more server on the same database.
@@ -96,6 +96,10 @@ impl Drop for Served {
     fn drop(&mut self) {
         self.kill();
     }
+}
+
+pub fn free_address() -> String {
+    format!("127.0.0.1:{}", crate::postgres::free_port())
 }
 
 pub fn join(clone: &Worktree, token: &str, args: &[&str]) -> Run {

@@ -1,10 +1,10 @@
 //! A team server's URL, checked before anything is sent to it.
 
 use std::fmt::{self, Display};
-use std::net::IpAddr;
 
 use reqwest::Url;
 
+use crate::backend::is_loopback;
 use crate::model::{Error, Result};
 
 /// A token may travel to it.
@@ -37,8 +37,7 @@ impl Address {
     }
 
     pub fn is_loopback(&self) -> bool {
-        let host = self.0.host_str().unwrap_or_default();
-        host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+        self.0.host_str().is_some_and(is_loopback)
     }
 }
 

@@ -5,9 +5,9 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::wire::Update;
+use super::wire::{Since, Update};
 use crate::backend::{Sqlite, Store};
-use crate::model::ledger::{self, Action, Answer, Cursor, Order, Records, Reply, Request, Writes};
+use crate::model::ledger::{self, Action, Answer, Order, Records, Reply, Request, Writes};
 use crate::model::{ErrorCode, Time};
 
 pub struct LocalCopy {
@@ -28,19 +28,23 @@ impl LocalCopy {
         Self { folder, records }
     }
 
-    pub fn cursor(&self) -> Cursor {
-        self.records.cursor(Sqlite::LOCAL).unwrap_or(0)
+    /// Where it stands. One that cannot be read has nothing.
+    pub fn since(&self) -> Since {
+        let read = |records: &dyn Records, _| Ok((ledger::latest(records)?, Writes::new()));
+        let (after, written) = self.store().decide(Sqlite::LOCAL, false, read).unwrap_or_default();
+        Since { written: Some(written), ..Since::cursor(after) }
     }
 
     /// A copy that cannot be written stays as old as it is, and one that is damaged starts afresh.
     pub fn absorb(&self, update: Update) {
         let ahead = update.now.0.saturating_sub(Time::now().0);
         let Update { after, cursor, changes, .. } = update;
+        let is_news = changes.whole || cursor != after;
         let store = |records: &dyn Records, _| {
             // Another process may have moved the copy meanwhile.
             let stands = ledger::cursor(records)?;
             let fits = stands == after || (stands < cursor && (changes.whole || stands > after));
-            if !fits {
+            if !(is_news && fits) {
                 return Ok((stands >= cursor, Writes::new()));
             }
             let everything = String::new()..char::MAX.into();
@@ -49,11 +53,7 @@ impl LocalCopy {
             let gone = old.into_iter().flatten().map(|(key, _)| (key, None));
             Ok((true, gone.chain(changes.writes).collect()))
         };
-        let is_current = match cursor > 0 && cursor == after {
-            true => Ok(self.cursor() >= cursor),
-            false => (&self.records as &dyn Store).decide(Sqlite::LOCAL, true, store),
-        };
-        match is_current {
+        match self.store().decide(Sqlite::LOCAL, is_news, store) {
             Ok(true) => {
                 let file = File::options().write(true).create(true).truncate(false).open(self.clock_file());
                 let _ = file.and_then(|mut file| file.write_all(&ahead.to_le_bytes()));
@@ -76,10 +76,14 @@ impl LocalCopy {
         }
         let confirmed = fs::metadata(self.clock_file()).and_then(|file| file.modified()).ok()?.into();
         let ahead = i64::from_le_bytes(fs::read(self.clock_file()).ok()?.try_into().ok()?);
-        let reply = (&self.records as &dyn Store).decide(Sqlite::LOCAL, false, |records, now| {
+        let reply = self.store().decide(Sqlite::LOCAL, false, |records, now| {
             Ok((ledger::apply(records, request, Time(now.0.saturating_add(ahead)))?.reply?, Writes::new()))
         });
         Some(LastKnown { reply: reply.ok()?, confirmed })
+    }
+
+    fn store(&self) -> &dyn Store {
+        &self.records
     }
 
     /// Holds how far the server's clock is ahead of ours, and is written whenever the copy is confirmed.

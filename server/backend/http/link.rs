@@ -15,11 +15,17 @@ use super::wire::{self, Since, Update};
 use crate::backend::{enable_tls, root_cause};
 use crate::model::{Error, ErrorCode, OrError, Result, limits};
 
+/// A call that stalls this long is given up, which leaves time to ask again. One that moves may take longer.
+const STALL: Duration = limits::TEAM_WAIT_MAX.checked_div(2).unwrap();
+/// A request gets a second more for each of these that it has to upload.
+const UPLOAD_BYTES: usize = 32 << 10;
+
 pub struct Link {
     pub address: Address,
     token: String,
-    /// Made on first need, since that starts a thread and may read the system's certificates.
-    client: OnceLock<Result<Client>>,
+    /// Each is made on first need, since that starts a thread and may read the system's certificates.
+    calls: OnceLock<Result<Client>>,
+    streams: OnceLock<Result<Client>>,
 }
 
 enum Failure {
@@ -32,7 +38,7 @@ enum Failure {
 
 impl Link {
     pub fn new(address: Address, token: String) -> Self {
-        Self { address, token, client: OnceLock::new() }
+        Self { address, token, calls: OnceLock::new(), streams: OnceLock::new() }
     }
 
     /// Posts `body`, or without one gets. It may arrive more than once.
@@ -52,9 +58,14 @@ impl Link {
                     .body(body.to_owned()),
                 None => self.request(Method::GET, path, since)?,
             };
-            // A reply that is lost without a sign must leave time to ask again.
-            let timeout = patience.saturating_sub(start.elapsed()).min(limits::TEAM_WAIT_MAX / 2);
-            let error = match self.send(request.timeout(timeout)).and_then(|response| self.read(response)) {
+            let request = match body.map_or(0, str::len) / UPLOAD_BYTES {
+                _ if patience < limits::TEAM_WAIT_MAX => {
+                    request.timeout(patience.saturating_sub(start.elapsed()))
+                }
+                0 => request,
+                seconds => request.timeout(patience + Duration::from_secs(seconds as u64)),
+            };
+            let error = match self.send(request).and_then(|response| self.read(response)) {
                 Ok(answer) => return Ok(answer),
                 Err(Failure::Lasting(error)) => return Err(error),
                 // Being offline is found out at once.
@@ -95,18 +106,22 @@ impl Link {
     }
 
     fn request(&self, method: Method, path: &str, since: Since) -> Result<RequestBuilder> {
-        let client = self.client.get_or_init(|| self.build_client()).as_ref().map_err(Error::clone)?;
+        let (client, silence) = match path {
+            wire::CHANGES => (&self.streams, 2 * limits::STREAM_HEARTBEAT + STALL),
+            _ => (&self.calls, STALL),
+        };
+        let client = client.get_or_init(|| self.build_client(silence)).as_ref().map_err(Error::clone)?;
         let request = client.request(method, format!("{}{path}", self.address)).query(&since);
         Ok(request.bearer_auth(&self.token).header(wire::VERSION_HEADER, wire::VERSION))
     }
 
-    fn build_client(&self) -> Result<Client> {
+    fn build_client(&self, silence: Duration) -> Result<Client> {
         enable_tls();
         let mut client = Client::builder()
             .redirect(redirect::Policy::none())
-            .connect_timeout(limits::TEAM_WAIT_MAX / 2)
+            .connect_timeout(STALL)
             .pool_idle_timeout(limits::SERVER_READ_MAX / 2)
-            .timeout(2 * limits::STREAM_HEARTBEAT + limits::TEAM_WAIT_MAX);
+            .timeout(silence);
         if !self.address.is_encrypted() {
             client = client.tls_certs_only([]);
         }

@@ -19,7 +19,7 @@ use self::link::{Link, next_pause};
 use self::wire::{Me, Response, Since};
 use super::Backend;
 use crate::model::ledger::{Action, Answer, Cursor, Reply, Request};
-use crate::model::{Error, ErrorCode, OrError, Result, limits};
+use crate::model::{Error, ErrorCode, OrError, Result, Time, limits};
 
 /// Once the server has been waited for in vain, requests fail at once for this long.
 const OUTAGE_LASTS: Duration = Duration::from_secs(2);
@@ -48,7 +48,7 @@ impl Http {
 
     /// Like `send`, for a caller that has little time. It leaves the copy as it is, which may be far behind.
     pub fn send_within(&self, request: &Request, patience: Duration) -> Result<Reply<Answer>> {
-        self.exchange(request, None, patience)
+        self.exchange(request, Since::default(), patience)
     }
 
     /// What the copy says, without asking the server. The request's caller needs its `owner`.
@@ -62,7 +62,7 @@ impl Http {
         let backend = Arc::downgrade(self);
         thread::spawn(move || {
             let mut pause = Duration::ZERO;
-            while let Some(opened) = backend.upgrade().map(|it| it.link.stream(it.since_copy(None))) {
+            while let Some(opened) = backend.upgrade().map(|it| it.link.stream(it.since_copy())) {
                 let mut cursor = None;
                 for update in opened.into_iter().flatten() {
                     let Some(backend) = backend.upgrade() else { return };
@@ -82,25 +82,20 @@ impl Http {
         });
     }
 
-    fn exchange(
-        &self,
-        request: &Request,
-        after: Option<Cursor>,
-        patience: Duration,
-    ) -> Result<Reply<Answer>> {
+    fn exchange(&self, request: &Request, since: Since, patience: Duration) -> Result<Reply<Answer>> {
         if let Some((_, error)) = self.outage.lock().as_ref().filter(|(at, _)| at.elapsed() < OUTAGE_LASTS) {
             return Err(error.clone());
         }
         let mut request = request.clone();
-        // A receipt is a write, which wakes everyone. These are sent often, and do no harm if they arrive twice.
-        let is_repeatable = matches!(request.action, Action::Queue(_) | Action::Edited(_) | Action::Hello(_));
+        // These are sent often and do no harm if they arrive twice, so they are spared the cost of a receipt.
+        let is_repeatable = matches!(request.action, Action::Edited(_) | Action::Hello(_));
         if request.action.writes() && !is_repeatable && request.id.is_none() {
-            request.id = Some(super::random_hex::<16>()?);
+            request.id = Some(format!("{:012x}{}", Time::now().0, super::random_hex::<12>()?));
         }
         let body = serde_json::to_string(&request).or_error(ErrorCode::BadInput, "write a request")?;
         wire::fits(body.len())?;
         let start = Instant::now();
-        let called = self.link.call(wire::REQUESTS, Since { after, ms: None }, Some(&body), patience);
+        let called = self.link.call(wire::REQUESTS, since, Some(&body), patience);
         let Response { reply, error, update } = called.inspect_err(|error| {
             if error.code == ErrorCode::LedgerUnreachable && start.elapsed() > patience / 3 {
                 *self.outage.lock() = Some((Instant::now(), error.clone()));
@@ -118,14 +113,14 @@ impl Http {
         }
     }
 
-    fn since_copy(&self, ms: Option<u32>) -> Since {
-        Since { after: self.copy.as_ref().map(LocalCopy::cursor), ms }
+    fn since_copy(&self) -> Since {
+        self.copy.as_ref().map(LocalCopy::since).unwrap_or_default()
     }
 }
 
 impl Backend for Http {
     fn send(&self, request: &Request) -> Result<Reply<Answer>> {
-        self.exchange(request, self.since_copy(None).after, limits::TEAM_WAIT_MAX)
+        self.exchange(request, self.since_copy(), limits::TEAM_WAIT_MAX)
     }
 
     /// It outlasts a restart of the server.
@@ -134,7 +129,7 @@ impl Backend for Http {
         let left = || timeout.saturating_sub(start.elapsed());
         loop {
             let ms = Some(u32::try_from(left().as_micros().div_ceil(1000)).unwrap_or(u32::MAX));
-            let moved = (self.link.stream(Since { after: Some(cursor), ms }))
+            let moved = (self.link.stream(Since { ms, ..Since::cursor(cursor) }))
                 .map(|updates| updates.map(|update| update.cursor).find(|&current| current != cursor));
             match moved {
                 Ok(Some(current)) => return Ok(current),

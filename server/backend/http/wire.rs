@@ -24,8 +24,16 @@ pub struct Me {
 pub struct Since {
     /// Where the client's copy stands. Without it, a request's response has no update.
     pub after: Option<Cursor>,
+    /// When that cursor was written. After a restore from a backup, the number alone may mean another state.
+    pub written: Option<Time>,
     /// Ends the stream of changes after this many milliseconds.
     pub ms: Option<u32>,
+}
+
+impl Since {
+    pub fn cursor(after: Cursor) -> Self {
+        Self { after: Some(after), ..Self::default() }
+    }
 }
 
 /// The body of every response to a request, and of every error.

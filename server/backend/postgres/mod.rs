@@ -4,13 +4,15 @@
 //! connection remembers what it has read, and each transaction starts by asking what others have written.
 
 mod connection;
-mod excerpt;
+
 mod session;
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio_postgres::Config;
+use tokio_postgres::config::{Host, SslMode};
 
 use self::connection::Connection;
 use self::session::Session;
@@ -33,6 +35,13 @@ impl Postgres {
         if config.get_application_name().is_none() {
             config.application_name("elbow");
         }
+        // Debian's PostgreSQL offers a certificate that nobody trusts, and on this machine none is needed.
+        if config.get_ssl_mode() == SslMode::Prefer
+            && config.get_hosts().iter().all(is_this_machine)
+            && config.get_hostaddrs().iter().all(IpAddr::is_loopback)
+        {
+            config.ssl_mode(SslMode::Disable);
+        }
         config.connect_timeout(limits::LEDGER_WAIT_MAX);
         Ok(Self { config, sessions: Default::default(), clock: None })
     }
@@ -53,6 +62,10 @@ impl Postgres {
     }
 }
 
+fn is_this_machine(host: &Host) -> bool {
+    !matches!(host, Host::Tcp(name) if !super::is_loopback(name))
+}
+
 impl Store for Postgres {
     fn transact(&self, space: &str, writes: bool, work: Work) -> Result<()> {
         self.with_session(space, |session| {
@@ -62,7 +75,7 @@ impl Store for Postgres {
                 session.begin(space, writes)
             })?;
             let now = self.clock.as_ref().map_or(begun, |clock| clock());
-            let written = work(&session.records(space), now)?;
+            let written = session.read(space, |records| work(records, now))?;
             session.commit(space, written)
         })
     }

@@ -1,14 +1,12 @@
 //! The tables and the statements. A transaction takes two round trips, plus one for each page not yet read.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ops::Range;
 
 use futures_util::future::{try_join, try_join3};
 use tokio_postgres::{Config, Statement};
 
 use super::connection::Connection;
-use super::excerpt::Excerpt;
+use crate::backend::excerpt::{Excerpt, Excerpts};
 use crate::model::ledger::{Order, Records, Writes};
 use crate::model::{Error, ErrorCode, Result, Time, limits};
 
@@ -37,14 +35,7 @@ const COMMITS_KEPT: i64 = 1_000;
 pub struct Session {
     statements: Statements,
     connection: Connection,
-    spaces: RefCell<HashMap<String, Known>>,
-}
-
-/// What has been read of a space, and the commit that it is true of.
-#[derive(Default)]
-struct Known {
-    version: i64,
-    excerpt: Excerpt,
+    excerpts: Excerpts,
 }
 
 struct Statements {
@@ -94,19 +85,13 @@ impl Session {
                  ) SELECT pg_notify('elbow', '')"
             ))?,
         };
-        Ok(Self { statements, connection, spaces: RefCell::default() })
+        Ok(Self { statements, connection, excerpts: Excerpts::default() })
     }
 
     /// Starts a transaction, catches up with the other servers, and returns the database's time.
     pub fn begin(&mut self, space: &str, writes: bool) -> Result<Time> {
-        let (client, spaces) = (&self.connection.client, self.spaces.get_mut());
-        if spaces.values().map(|known| known.excerpt.bytes()).sum::<usize>() > limits::SERVER_CACHE_BYTES_MAX
-        {
-            spaces.clear();
-        }
-        // Anyone can name a space in a made-up token, so those that do not exist are not remembered.
-        spaces.retain(|_, known| known.version > 0);
-        let known = spaces.entry(space.to_owned()).or_default();
+        self.excerpts.trim();
+        let (client, known) = (&self.connection.client, self.excerpts.of(space));
         let since = if known.version > 0 { known.version } else { i64::MAX };
         let begin = if writes { "BEGIN" } else { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" };
         // All three are sent at once, and run in this order.
@@ -118,15 +103,24 @@ impl Session {
         supported(news.get(0))?;
         let latest: i64 = news.get(1);
         if !(0..COMMITS_KEPT).contains(&(latest - known.version)) {
-            known.excerpt = Excerpt::default();
+            *known = Excerpt::default();
         }
         known.version = latest;
-        known.excerpt.write(news.get::<_, Vec<String>>(3).into_iter().zip(news.get::<_, Vec<_>>(4)));
+        known.write(news.get::<_, Vec<String>>(3).into_iter().zip(news.get::<_, Vec<_>>(4)));
         Ok(Time(news.get(2)))
     }
 
-    pub fn records<'a>(&'a self, space: &'a str) -> impl Records + 'a {
-        Space { session: self, space }
+    pub fn read<T>(&mut self, space: &str, with: impl FnOnce(&dyn Records) -> T) -> T {
+        let Self { statements, connection, excerpts } = self;
+        let fetch = |range: &Range<String>, order, size: usize| {
+            let statement =
+                if order == Order::Ascending { &statements.ascending } else { &statements.descending };
+            let rows = connection.run(
+                connection.client.query(statement, &[&space, &range.start, &range.end, &(size as i64)]),
+            )?;
+            Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
+        };
+        with(&excerpts.of(space).over(&fetch))
     }
 
     pub fn commit(&mut self, space: &str, writes: Writes) -> Result<()> {
@@ -134,7 +128,7 @@ impl Session {
         if writes.is_empty() {
             return self.connection.run(client.batch_execute("COMMIT"));
         }
-        let known = self.spaces.get_mut().entry(space.to_owned()).or_default();
+        let known = self.excerpts.of(space);
         let (keys, values): (Vec<_>, Vec<_>) =
             writes.iter().filter_map(|(key, value)| Some((key, value.as_ref()?))).unzip();
         let deleted: Vec<_> =
@@ -144,7 +138,7 @@ impl Session {
             client.execute(&self.statements.write, &[&space, &known.version, &keys, &values, &deleted]),
             client.batch_execute("COMMIT"),
         ))?;
-        known.excerpt.write(writes);
+        known.write(writes);
         Ok(())
     }
 
@@ -191,31 +185,4 @@ fn supported(format: i32) -> Result<()> {
         MIGRATIONS.len()
     );
     Err(Error::new(ErrorCode::VersionMismatch, message).hint("upgrade the server".to_owned()))
-}
-
-struct Space<'a> {
-    session: &'a Session,
-    space: &'a str,
-}
-
-impl Records for Space<'_> {
-    fn get(&self, key: &str) -> Result<Option<String>> {
-        let only = key.to_owned()..Excerpt::after(key);
-        Ok(self.scan(&only, Order::Ascending, 1)?.pop().map(|(_, value)| value))
-    }
-
-    fn scan(&self, range: &Range<String>, order: Order, limit: usize) -> Result<Vec<(String, String)>> {
-        let Session { statements, connection, spaces } = self.session;
-        let statement =
-            if order == Order::Ascending { &statements.ascending } else { &statements.descending };
-        let mut spaces = spaces.borrow_mut();
-        let excerpt = &mut spaces.entry(self.space.to_owned()).or_default().excerpt;
-        excerpt.scan(range, order, limit, |page, size| {
-            let size = size as i64;
-            let rows = connection.run(async {
-                connection.client.query(statement, &[&self.space, &page.start, &page.end, &size]).await
-            })?;
-            Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
-        })
-    }
 }

@@ -1,5 +1,6 @@
 //! One connection: opening, creating and migrating the file, and reading and writing its records.
 
+use std::cell::RefCell;
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
 use std::ops::Range;
@@ -10,6 +11,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
 use super::{Fault, beside};
+use crate::backend::excerpt::{Excerpt, Excerpts};
 use crate::model::ledger::{Order, Records, Writes};
 use crate::model::{Result, Time};
 
@@ -31,6 +33,7 @@ pub struct Database {
     file: PathBuf,
     identity: Identity,
     patience: Duration,
+    excerpts: RefCell<Excerpts>,
 }
 
 impl Database {
@@ -62,7 +65,7 @@ impl Database {
         // A checkpoint on close is slow, and removes the side files that a read-only sandbox needs.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         connection.execute_batch("PRAGMA synchronous = FULL")?;
-        Ok(Some(Self { connection, file: file.to_owned(), identity, patience }))
+        Ok(Some(Self { connection, file: file.to_owned(), identity, patience, excerpts: RefCell::default() }))
     }
 
     /// After a fault, drop the connection: that rolls the transaction back.
@@ -79,13 +82,39 @@ impl Database {
         }
         let result = work()?;
         self.connection.prepare_cached("COMMIT")?.execute([])?;
-        if writes && fs::metadata(beside(&self.file, "-wal")).is_ok_and(|wal| wal.len() > WAL_BYTES) {
+        Ok(result)
+    }
+
+    pub fn shorten_log(&self) {
+        if fs::metadata(beside(&self.file, "-wal")).is_ok_and(|wal| wal.len() > WAL_BYTES) {
             // The commit stands whatever happens here. If a reader is in the way, a later write tries again.
             let _ = self.connection.busy_timeout(Duration::ZERO);
             let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
             let _ = self.connection.busy_timeout(self.patience);
         }
-        Ok(result)
+    }
+
+    /// Runs `work` on what this connection remembers of a space, and stores what it returns.
+    pub fn remembering(
+        &self,
+        space: &str,
+        work: impl FnOnce(&dyn Records) -> Result<Writes>,
+    ) -> Result<bool, Fault> {
+        // It changes with the commits of every other connection.
+        let version =
+            self.connection.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?;
+        let (mut excerpts, database) = (self.excerpts.borrow_mut(), self.space(space));
+        excerpts.trim();
+        let excerpt = excerpts.of(space);
+        if excerpt.version != version {
+            *excerpt = Excerpt::default();
+            excerpt.version = version;
+        }
+        let writes = work(&excerpt.over(&|range, order, size| database.scan(range, order, size)))?;
+        self.write(space, &writes)?;
+        let wrote = !writes.is_empty();
+        excerpt.write(writes);
+        Ok(wrote)
     }
 
     pub fn space<'a>(&'a self, space: &'a str) -> impl Records + 'a {
@@ -93,15 +122,15 @@ impl Database {
     }
 
     pub fn write(&self, space: &str, writes: &Writes) -> Result<(), Fault> {
+        if writes.is_empty() {
+            return Ok(());
+        }
+        let mut replace = self.connection.prepare_cached("REPLACE INTO records VALUES (?, ?, ?)")?;
+        let mut delete = self.connection.prepare_cached("DELETE FROM records WHERE space = ? AND key = ?")?;
         for (key, value) in writes {
-            let statement = |sql| self.connection.prepare_cached(sql);
             match value {
-                Some(value) => {
-                    statement("REPLACE INTO records VALUES (?, ?, ?)")?.execute((space, key, value))?
-                }
-                None => {
-                    statement("DELETE FROM records WHERE space = ? AND key = ?")?.execute((space, key))?
-                }
+                Some(value) => replace.execute((space, key, value))?,
+                None => delete.execute((space, key))?,
             };
         }
         Ok(())

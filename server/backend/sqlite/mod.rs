@@ -16,7 +16,7 @@ use self::database::Database;
 use self::fault::Fault;
 use self::signal::Listener;
 use self::turn::Turns;
-use super::{Backend, Clock};
+use super::{Backend, Clock, Store};
 use crate::model::ledger::{self, Answer, Cursor, MemoryRecords, Records, Reply, Request};
 use crate::model::{Result, Time, limits};
 
@@ -28,6 +28,8 @@ pub struct Sqlite {
     turns: Turns,
     /// Open connections that no thread is using, so that a read never waits for a write.
     idle: Mutex<Vec<Database>>,
+    /// For a server, which lines up its transactions so that they all find the same connection.
+    line: Option<Mutex<()>>,
 }
 
 impl Sqlite {
@@ -47,7 +49,14 @@ impl Sqlite {
             patience: limits::LEDGER_WAIT_MAX,
             turns,
             idle: Mutex::default(),
+            line: None,
         }
+    }
+
+    /// For a process that has the file nearly to itself: it remembers what it reads, and reuses the log.
+    #[must_use]
+    pub fn for_server(self) -> Self {
+        Self { line: Some(Mutex::default()), ..self }
     }
 
     #[must_use]
@@ -68,33 +77,6 @@ impl Sqlite {
     /// Written after each commit, and by nothing else. Watch its folder, since it may not exist yet.
     pub fn signal_file(&self) -> PathBuf {
         beside(&self.file, "-changed")
-    }
-
-    /// Decides requests in order, each in its space, with one commit. One that is refused undoes no other.
-    pub fn batch(&self, requests: &[(&str, &Request)]) -> Result<Vec<Result<Reply<Answer>>>> {
-        let writes = requests.iter().any(|(_, request)| request.action.writes());
-        let turn = writes
-            .then(|| self.turns.take(self.patience))
-            .transpose()
-            .map_err(|fault| self.explain(fault))?;
-        let (replies, wrote) = self.transaction(writes, |database| {
-            let (mut replies, mut wrote) = (Vec::new(), false);
-            for (space, request) in requests {
-                let outcome =
-                    read(database, space, |records| ledger::apply(records, request, (self.clock)()))?;
-                if let Some(database) = database.filter(|_| !outcome.writes.is_empty()) {
-                    database.write(space, &outcome.writes)?;
-                    wrote = true;
-                }
-                replies.push(outcome.reply);
-            }
-            Ok((replies, wrote))
-        })?;
-        drop(turn);
-        if wrote {
-            signal::raise(&self.signal_file());
-        }
-        Ok(replies)
     }
 
     pub fn cursor(&self, space: &str) -> Result<Cursor> {
@@ -118,6 +100,9 @@ impl Sqlite {
                 return work(None);
             };
             let result = database.transaction(writes, || work(Some(&database)))?;
+            if writes && self.line.is_none() {
+                database.shorten_log();
+            }
             self.idle.lock().push(database);
             Ok(result)
         };
@@ -131,7 +116,7 @@ impl Sqlite {
 
 impl Backend for Sqlite {
     fn send(&self, request: &Request) -> Result<Reply<Answer>> {
-        self.batch(&[(Self::LOCAL, request)])?.remove(0)
+        <dyn Store>::apply(self, Self::LOCAL, request)
     }
 
     fn wait(&self, cursor: Cursor, timeout: Duration) -> Result<Cursor> {

@@ -1,19 +1,27 @@
-//! The file as a team server's database.
+//! Transactions on any space of the file.
 
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use super::database::Database;
 use super::signal::{self, Listener};
 use super::{Sqlite, read};
 use crate::backend::{Cues, Store, Work};
 use crate::model::Result;
+use crate::model::ledger::Records;
 
 impl Store for Sqlite {
     fn transact(&self, space: &str, writes: bool, work: Work) -> Result<()> {
+        let _line = self.line.as_ref().map(Mutex::lock);
         let turn = writes.then(|| self.turns.take(self.patience)).transpose();
         let turn = turn.map_err(|fault| self.explain(fault))?;
         let wrote = self.transaction(writes, |database| {
-            let writes = read(database, space, |records| work(records, (self.clock)()))?;
+            let work = |records: &dyn Records| work(records, (self.clock)());
+            if let Some(database) = database.filter(|_| self.line.is_some()) {
+                return database.remembering(space, work);
+            }
+            let writes = read(database, space, work)?;
             database.map(|database| database.write(space, &writes)).transpose()?;
             Ok(!writes.is_empty())
         })?;

@@ -35,8 +35,9 @@ pub fn run(context: &Context) -> Result<Exit> {
                 #[serde(flatten)]
                 board: &'a Board,
             }
-            context.print(Status { picture: &picture, board }, || lanes(&picture, now) + &ledger(board, now));
-            Ok(if is_complete { Exit::Done } else { Exit::Trouble })
+            let exit = context
+                .print(Status { picture: &picture, board }, || lanes(&picture, now) + &ledger(board, now));
+            Ok(if is_complete { exit } else { Exit::Trouble })
         }
         Err(error) if context.json => {
             let mut answer = json!(picture);

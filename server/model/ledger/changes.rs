@@ -3,15 +3,26 @@
 use serde::{Deserialize, Serialize};
 
 use super::key::Key;
-use super::transaction::{Head, Record, Transaction, encode};
+use super::transaction::{Head, Record, Transaction, decode, encode};
 use super::{Order, Records, Writes};
-use crate::model::{Result, limits};
+use crate::model::{Result, Time, limits};
 
 /// The number of a space's latest write. An empty space is at 0.
 pub type Cursor = u64;
 
 pub fn cursor(records: &dyn Records) -> Result<Cursor> {
     Ok(Head::read(records)?.cursor)
+}
+
+/// The cursor, and when it was written.
+pub fn latest(records: &dyn Records) -> Result<(Cursor, Time)> {
+    Head::read(records).map(|head| (head.cursor, head.written))
+}
+
+/// Whether this was lately the space's [`latest`]. A state that a restore has undone was not.
+pub fn has_passed(records: &dyn Records, cursor: Cursor, written: Time) -> Result<bool> {
+    let change = records.get(&Change::table().number(cursor).0)?;
+    Ok(change.map(|change| decode::<Change>(&change)).transpose()?.is_some_and(|change| change.at == written))
 }
 
 /// The tables that a copy holds, each with the indexes named after it. Messages and the log stay behind.
@@ -44,6 +55,8 @@ pub struct Changes {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Change {
     pub cursor: Cursor,
+    #[serde(default)]
+    at: Time,
     keys: Vec<String>,
 }
 
@@ -81,14 +94,15 @@ impl ChangesAfter {
 
 impl Transaction<'_> {
     /// Gives the writes their number.
-    pub(super) fn seal(mut self) -> Result<Writes> {
+    pub(super) fn number(&mut self) -> Result<()> {
         self.head.cursor += 1;
         self.head.written = self.now;
         let copied = |key: &&String| COPIED.iter().any(|table| key.starts_with(table));
         let keys: Vec<_> = self.records.writes.keys().filter(copied).cloned().collect();
-        if !keys.is_empty() {
-            self.put(&Change { cursor: self.head.cursor, keys })?;
-        }
+        self.put(&Change { cursor: self.head.cursor, at: self.now, keys })
+    }
+
+    pub(super) fn seal(mut self) -> Result<Writes> {
         self.records.writes.insert(self.head.key().0, Some(encode(&self.head)?));
         Ok(self.records.writes)
     }

@@ -31,13 +31,20 @@ pub fn apply(records: &dyn Records, request: &Request, now: Time) -> Result<Outc
     if !writes || (id.is_none() && transaction.records.writes.is_empty()) {
         return Ok(Outcome { reply, writes: Writes::new() });
     }
+    // A receipt alone is no change: waiters ask again after each, and would keep waking one another.
+    let is_change = !transaction.records.writes.is_empty();
     if let Ok(reply) = &mut reply {
-        reply.cursor += 1;
+        reply.cursor += u64::from(is_change);
     }
     if let Some(id) = id {
         transaction.put(&Receipt { id, at: now, reply: reply.clone() })?;
     }
-    transaction.sweep()?;
+    if is_change {
+        transaction.sweep()?;
+        transaction.number()?;
+    } else {
+        transaction.sweep_receipts()?;
+    }
     Ok(Outcome { reply, writes: transaction.seal()? })
 }
 
@@ -231,8 +238,10 @@ pub(super) struct Receipt {
 }
 
 impl Receipt {
+    /// Clients start their ids with the time, so that the receipts of one commit share a page of the store.
     fn id(caller: &Caller, id: &str) -> String {
-        blake3::hash(caller.session(&caller.key).part(id).0.as_bytes()).to_hex()[..32].to_owned()
+        let hash = blake3::hash(caller.session(&caller.key).part(id).0.as_bytes());
+        format!("{id:.12}{}", &hash.to_hex()[..32])
     }
 }
 

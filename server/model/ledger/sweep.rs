@@ -49,7 +49,7 @@ impl Transaction<'_> {
         self.weed(|told: &Told| older(told.at, limits::ABSENCE_MAX))?;
         self.weed(|touch: &Touch| older(touch.at, limits::TOUCH_LASTS))?;
         self.weed(|note: &Note| older(note.at, limits::NOTE_LASTS))?;
-        self.weed(|receipt: &Receipt| older(receipt.at, limits::RECEIPT_LASTS))?;
+        self.sweep_receipts()?;
         let leases = self.stretch::<Lease>()?;
         self.keep_live(leases)?;
         for intent in self.stretch::<Intent>()? {
@@ -72,6 +72,13 @@ impl Transaction<'_> {
         self.catch_up()?;
         // The other tables shrink along with the ones above.
         self.head.unswept.retain(|_, gained| *gained < GAIN);
+        Ok(())
+    }
+
+    pub(super) fn sweep_receipts(&mut self) -> Result<()> {
+        let now = self.now;
+        self.weed(|receipt: &Receipt| now.since(receipt.at) > limits::RECEIPT_LASTS)?;
+        self.head.unswept.retain(|table, gained| table != Receipt::TABLE || *gained < GAIN);
         Ok(())
     }
 

@@ -17,6 +17,17 @@ macro_rules! cases {
             fn on_sqlite() {
                 case(&World::sqlite());
             }
+
+            #[cfg(unix)]
+            #[test]
+            fn on_postgres() {
+                case(&World::postgres());
+            }
+
+            #[test]
+            fn over_http() {
+                case(&World::http());
+            }
         })+
     };
 }

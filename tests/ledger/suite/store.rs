@@ -18,6 +18,14 @@ cases! {
         assert!(send("2", lock("a.py").into()).is_err() && w.held().is_empty());
     }
 
+    fn a_receipt_alone_wakes_nobody(w) {
+        let [ana] = w.join(["ana"]);
+        for id in 0..40 {
+            let request = Request { id: Some(id.to_string()), caller: ana.clone(), action: TakeInbox::default().into() };
+            assert_eq!(w.backend.send(&request).unwrap().cursor, 1);
+        }
+    }
+
     fn a_wait_ends_at_each_write_from_the_very_first(w) {
         assert_eq!(w.backend.wait(0, std::time::Duration::from_millis(5)).unwrap(), 0);
         for cursor in 0..20 {

@@ -1,16 +1,23 @@
-//! The stretches of a space that have been read, so that a key's absence is remembered too.
+//! What a server's connection has read of the database: whole stretches, so that absence is known too.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use crate::model::Result;
 use crate::model::ledger::{MemoryRecords, Order, Records};
+use crate::model::{Result, limits};
 
 /// How many records are fetched at once.
 const PAGE: usize = 128;
 
+/// By space. After anyone's commit, its keeper must pass on the writes or start afresh.
+#[derive(Default)]
+pub struct Excerpts(HashMap<String, Excerpt>);
+
 #[derive(Default)]
 pub struct Excerpt {
+    /// For the keeper: which commit it is true of.
+    pub version: i64,
     records: MemoryRecords,
     /// The end of each stretch in which every record is here, by its start. No two touch.
     complete: BTreeMap<String, String>,
@@ -19,20 +26,55 @@ pub struct Excerpt {
 
 type Rows = Vec<(String, String)>;
 
+/// [`Records::scan`] on the database itself.
+type Fetch<'a> = &'a dyn Fn(&Range<String>, Order, usize) -> Result<Rows>;
+
+impl Excerpts {
+    /// Call it between transactions.
+    pub fn trim(&mut self) {
+        let is_full = self.0.values().map(|it| it.bytes).sum::<usize>() > limits::SERVER_CACHE_BYTES_MAX;
+        // Anyone can name a space in a made-up token, so those that hold nothing are not remembered.
+        self.0.retain(|_, excerpt| !is_full && excerpt.bytes > 0);
+    }
+
+    pub fn of(&mut self, space: &str) -> &mut Excerpt {
+        self.0.entry(space.to_owned()).or_default()
+    }
+}
+
+struct Through<'a> {
+    excerpt: RefCell<&'a mut Excerpt>,
+    fetch: Fetch<'a>,
+}
+
+impl Records for Through<'_> {
+    fn get(&self, key: &str) -> Result<Option<String>> {
+        if let Some(value) = self.excerpt.borrow().records.get(key) {
+            return Ok(Some(value.clone()));
+        }
+        Ok(self
+            .scan(&(key.to_owned()..Excerpt::after(key)), Order::Ascending, 1)?
+            .pop()
+            .map(|(_, value)| value))
+    }
+
+    fn scan(&self, range: &Range<String>, order: Order, limit: usize) -> Result<Rows> {
+        self.excerpt.borrow_mut().scan(range, order, limit, self.fetch)
+    }
+}
+
 impl Excerpt {
-    /// Like [`Records::scan`]. `fetch` scans the database in the same order, up to a number of records.
-    pub fn scan(
-        &mut self,
-        range: &Range<String>,
-        order: Order,
-        limit: usize,
-        fetch: impl Fn(&Range<String>, usize) -> Result<Rows>,
-    ) -> Result<Rows> {
+    /// The database's records. It is asked only for what has not been read before.
+    pub fn over<'a>(&'a mut self, fetch: Fetch<'a>) -> impl Records + 'a {
+        Through { excerpt: RefCell::new(self), fetch }
+    }
+
+    fn scan(&mut self, range: &Range<String>, order: Order, limit: usize, fetch: Fetch) -> Result<Rows> {
         let (mut rows, mut rest) = (Vec::new(), range.clone());
         while !rest.is_empty() && rows.len() < limit {
             let Some(known) = self.known_part(&rest, order) else {
                 let page = read_ahead(&rest, order);
-                self.learn(fetch(&page, PAGE)?, page, order);
+                self.learn(fetch(&page, order, PAGE)?, page, order);
                 continue;
             };
             rows.extend(self.records.scan(&known, order, limit - rows.len())?);
@@ -58,12 +100,8 @@ impl Excerpt {
         }
     }
 
-    pub fn bytes(&self) -> usize {
-        self.bytes
-    }
-
     /// The first key after `key`, since none holds a NUL.
-    pub fn after(key: &str) -> String {
+    fn after(key: &str) -> String {
         format!("{key}\u{1}")
     }
 
@@ -128,9 +166,10 @@ mod tests {
                 let range = a.clone().min(b.clone())..a.max(b);
                 let order = if random.bool() { Order::Ascending } else { Order::Descending };
                 let limit = [1, 5, 200, usize::MAX][random.usize(..4)];
-                let read = excerpt.scan(&range, order, limit, |page, size| database.scan(page, order, size));
+                let read =
+                    excerpt.scan(&range, order, limit, &|page, order, size| database.scan(page, order, size));
                 assert_eq!(read, database.scan(&range, order, limit), "seed {seed}, step {step}");
-                let again = excerpt.scan(&range, order, limit, |_, _| panic!("seed {seed}: read twice"));
+                let again = excerpt.scan(&range, order, limit, &|_, _, _| panic!("seed {seed}: read twice"));
                 assert_eq!(again, read, "seed {seed}, step {step}");
             }
         }
