@@ -29,6 +29,7 @@ impl Engine {
         progress: Progress,
     ) -> Result<Vec<CheckedFile>> {
         let survey = self.survey(progress);
+        survey.iter().filter(|_| all_changed).for_each(|survey| self.publish(survey));
         let changed = || survey.clone().and_then(|survey| survey.paths_to_merge(&survey.me));
         let mut paths = if all_changed { changed()?.to_vec() } else { Vec::new() };
         for path in named {

@@ -37,6 +37,7 @@ impl Engine {
         let Heard { reply, stale } = self.hear(FileState { paths: paths.to_vec() })?;
         let mut files = reply.answer;
         self.drop_orphans(&mut files.locks);
+        self.note_head_starts(&mut files.locks, reply.now);
         let due =
             files.expires.into_iter().chain(reply.due).min().map(|due| Time::now() + due.since(reply.now));
         let due = stale.as_ref().map_or(due, |_| Some(Time::now() + RETRY));
@@ -126,7 +127,7 @@ impl Claims {
         symbol: &Symbol,
         is_committed: bool,
     ) -> (Option<&str>, Option<&str>) {
-        let Some(worktree) = lane.worktree.as_ref().map(|worktree| self.ids.of(worktree)) else {
+        let Some(worktree) = self.ids.of_lane(lane) else {
             return (None, None);
         };
         let touches =

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::touches::{Version, touches};
+use super::touches::{Touch, Version, touches};
 use super::{Engine, Progress};
 use crate::lanes::{self, Change, Hunk, Lane, Survey, Text};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, words};
@@ -47,7 +47,20 @@ impl Engine {
                 drop(self.resolve(symbol, false)?)
             }
             Some(symbol) if !symbol.is_file() => {
-                files.iter_mut().try_for_each(|file| self.narrow(file, &symbol.name))?;
+                for file in &mut files {
+                    match survey.labels(
+                        &lanes[0],
+                        &file.path,
+                        &file.before.clone().unwrap_or_default(),
+                        &file.hunks,
+                    ) {
+                        Some(labels) => file
+                            .keep(&labels.into_iter().map(Touch::published).collect::<Vec<_>>(), |name| {
+                                is_named(name, &symbol.name)
+                            }),
+                        None => self.narrow(file, &symbol.name)?,
+                    }
+                }
                 files.retain(|file| !file.hunks.is_empty());
             }
             _ => {}
@@ -69,12 +82,15 @@ impl Engine {
         );
         let is_inside =
             |name: &str| !name.is_empty() && symbol.overlaps(&Symbol::new(symbol.path.clone(), name));
-        let mut inside: Vec<_> =
-            touches.iter().filter(|touch| is_inside(&touch.name)).map(|touch| touch.hunk).collect();
-        inside.dedup();
-        file.hunks = inside.into_iter().map(|index| file.hunks[index].clone()).collect();
+        file.keep(&touches, is_inside);
         Ok(())
     }
+}
+
+/// Whether `wanted` stands in a qualified name, as a whole part or several.
+fn is_named(name: &str, wanted: &str) -> bool {
+    let parts = |name: &str| format!(".{}.", name.replace("::", "."));
+    parts(name).contains(&parts(wanted))
 }
 
 /// Without a remote, the trunk and a worktree on it share a name, and it stands for both.
@@ -102,6 +118,13 @@ fn find_lanes(survey: &Survey, name: &str) -> Result<Vec<Arc<Lane>>> {
 }
 
 impl FileDiff {
+    fn keep(&mut self, touches: &[Touch], is_inside: impl Fn(&str) -> bool) {
+        let mut inside: Vec<_> =
+            touches.iter().filter(|touch| is_inside(&touch.name)).map(|touch| touch.hunk).collect();
+        inside.dedup();
+        self.hunks = inside.into_iter().map(|index| self.hunks[index].clone()).collect();
+    }
+
     /// As `git diff` would print it, with nothing in it that a terminal would obey.
     pub fn patch(&self) -> String {
         let side = |text: &Option<Text>, prefix, path| {

@@ -1,6 +1,5 @@
 //! Whether an agent's edit may go ahead, and what it has touched once it has.
 
-use super::assess::LIKE_THE_HOLDER;
 use super::touches::{Version, touches};
 use super::{Engine, Page, Rewrite};
 use crate::lanes::{self, Text};
@@ -79,10 +78,9 @@ impl Engine {
         let new = Page { text: Some(after), outline: &outlines[1], ..old };
         let breaks = |lease: &Lease, name: &str| {
             let fingerprint = new.fingerprint(name);
-            let at_grant = [&files.me.worktree, LIKE_THE_HOLDER].map(|id| lease.already_changed.get(id));
             // Whoever has strayed into a lock must be able to take that back.
-            let restores = lease.worktree != files.me.worktree
-                && at_grant.into_iter().flatten().next() == Some(&fingerprint);
+            let restores =
+                lease.worktree != files.me.worktree && lease.found_at_grant(&files.me.worktree, fingerprint);
             let is_near = |it: &String| Symbol::name_contains(name, it) || Symbol::name_contains(it, name);
             changed.iter().any(is_near) && fingerprint != old.fingerprint(name) && !restores
         };

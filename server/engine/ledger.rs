@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Membership;
 use crate::backend::{Address, Backend, Http, Sqlite};
-use crate::lanes::Location;
+use crate::lanes::{Lane, Location};
 use crate::model::ledger::{Answer, Cursor, Reply, Request};
 use crate::model::words::ago;
 use crate::model::{Error, ErrorCode, Result, Time};
@@ -24,7 +24,7 @@ pub struct WorktreeIds {
 }
 
 /// A reply, and if it is only the last known state, why.
-pub(super) struct Heard<T> {
+pub struct Heard<T> {
     pub reply: Reply<T>,
     pub stale: Option<Error>,
 }
@@ -103,6 +103,11 @@ impl Backend for Ledger {
 impl WorktreeIds {
     pub fn of(&self, worktree: &Location) -> String {
         format!("{}{}", self.prefix, worktree.id())
+    }
+
+    pub fn of_lane(&self, lane: &Lane) -> Option<String> {
+        let theirs = || lane.teammate.as_ref().map(|it| it.published.head.worktree.clone());
+        lane.worktree.as_ref().map(|worktree| self.of(worktree)).or_else(theirs)
     }
 
     /// Whether a worktree with this id is, or was, one of this clone's.

@@ -133,9 +133,9 @@ impl Engine {
     }
 
     fn locked(&self, request: &Lock, locks: Vec<Lease>, previous: &[Handover]) -> Locked {
-        // Git is asked only if some worktree's copy differs from mine.
-        let differing =
-            request.already_changed.iter().filter(|(_, prints)| prints.len() > 1 || !previous.is_empty());
+        // Git is asked only if some worktree's copy differs from mine, or a teammate's may.
+        let is_wide = !previous.is_empty() || self.teammates().is_ok_and(|lanes| !lanes.is_empty());
+        let differing = request.already_changed.iter().filter(|(_, prints)| prints.len() > 1 || is_wide);
         let symbols: Vec<_> = differing.map(|(symbol, _)| symbol.clone()).collect();
         let work = self.work_in(&symbols).unwrap_or_else(|error| {
             self.warn(&format!("could not check whether others have work there: {error}"));

@@ -5,9 +5,11 @@ mod check;
 mod claims;
 mod contracts;
 mod diff;
+mod discretion;
 mod doctor;
 mod fingerprints;
 mod guard;
+mod head_start;
 mod hearing;
 mod identity;
 mod intents;
@@ -17,12 +19,14 @@ mod membership;
 mod messages;
 mod names;
 mod outlines;
+mod publish;
 mod renames;
 mod rewrite;
 mod staged;
 mod status;
 mod summaries;
 mod team;
+mod teammates;
 mod touches;
 mod uses;
 mod work;
@@ -44,20 +48,20 @@ pub use self::diff::FileDiff;
 pub use self::doctor::{Health, HealthCheck, doctor};
 pub use self::identity::{Agent, Call, Identity, Session};
 pub use self::intents::{Declaration, Overlap};
-pub use self::ledger::WorktreeIds;
-use self::ledger::{Heard, Ledger};
+use self::ledger::Ledger;
+pub use self::ledger::{Heard, WorktreeIds};
 pub use self::locks::Locked;
 pub use self::membership::Membership;
 pub use self::messages::message_line;
 use self::outlines::Outlines;
 pub use self::rewrite::{Chunk, Replacement, Rewrite};
-pub use self::status::{Collision, LaneStatus, Picture};
+pub use self::status::{Collision, LaneStatus, NotCompared, Picture};
 pub use self::team::{Joined, Left};
 pub use self::uses::Uses;
 pub use self::work::Work;
 use crate::backend::{Backend, Sqlite, typed};
 use crate::lanes::{Cache, Location, Repository, Survey};
-use crate::model::ledger::{Ask, Caller, Reply, Request};
+use crate::model::ledger::{Ask, Caller, Hello, Reply, Request};
 use crate::model::{Error, ErrorCode, OrError, Result, Settings, limits};
 
 /// Hears how many steps of how many are done, during a long first run.
@@ -146,9 +150,14 @@ impl Engine {
     }
 
     /// Like `ask`, for callers that say themselves when the answer is stale.
-    fn hear<A: Ask>(&self, ask: A) -> Result<Heard<A::Answer>> {
-        let request = Request { id: None, caller: self.caller(), action: ask.into() };
-        let Heard { reply, stale } = self.ledger().hear(request, self.patience)?;
+    pub fn hear<A: Ask>(&self, ask: A) -> Result<Heard<A::Answer>> {
+        let (ledger, mut action) = (self.ledger(), ask.into());
+        let team = ledger.membership()?;
+        let withheld = team.map(|team| self.redact(&mut action, team.publish)).transpose()?.flatten();
+        let action = if withheld.is_some() { Hello.into() } else { action };
+        let request = Request { id: None, caller: self.caller(), action };
+        let Heard { mut reply, stale } = ledger.hear(request, self.patience)?;
+        reply.answer = withheld.unwrap_or(reply.answer);
         let reply = typed::<A>(reply)?;
         let mut notices = self.notices.lock();
         (notices.me, notices.unread) = (Some(reply.me.clone()), reply.unread);
@@ -202,7 +211,8 @@ impl Engine {
 
     /// Every lane as it is now.
     pub fn survey(&self, progress: Progress) -> Result<Arc<Survey>> {
-        self.repository()?.survey(progress)
+        let (teammates, gap) = self.published_lanes();
+        self.repository()?.survey_with(&teammates, gap, progress)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::model::ledger::{Board, Overview};
 use crate::model::{Code, Patterns, RepoPath, Result, Severity, Symbol, Time};
 use crate::syntax::uses::Summary;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Picture {
     pub trunk: String,
@@ -35,6 +35,8 @@ pub struct LaneStatus {
     pub subject: Option<String>,
     pub changed_at: Time,
     pub worktree: Option<String>,
+    /// As actors, locks and intents name the worktree, be it here or a teammate's.
+    pub worktree_id: Option<String>,
     pub trunk: String,
     pub mine: bool,
     pub bot: bool,
@@ -202,6 +204,7 @@ impl Engine {
             subject: lane.subject.clone(),
             changed_at: lane.moved_at.max(saved_at.max(typed_at).unwrap_or_default()),
             worktree: lane.worktree.as_ref().map(|worktree| worktree.root.display().to_string()),
+            worktree_id: self.worktree_ids().of_lane(lane),
             trunk: lane.trunk.clone(),
             mine,
             bot: lane.bot,

@@ -6,7 +6,7 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Engine, outlines};
+use super::{Engine, outlines, teammates};
 use crate::lanes::{Change, Lane, Survey, Text};
 use crate::model::{RepoPath, Result};
 use crate::syntax::uses::{ChangedFile, Facts, Source, Summary, Workspace};
@@ -15,6 +15,9 @@ use crate::syntax::{self, Language};
 impl Engine {
     /// The own work of `lane`, without what it shares with `seen_from`.
     pub fn summary(&self, survey: &Survey, lane: &Lane, seen_from: &Lane) -> Result<Summary> {
+        if lane.teammate.is_some() {
+            return teammates::own_summary(survey, lane, seen_from);
+        }
         let summarize = || {
             let changes = survey.changes_where(lane, seen_from, &|path| Language::of(path).is_some())?;
             Ok(self.summary_of(survey, lane, &changes))

@@ -63,6 +63,7 @@ impl Engine {
         }
         let left_behind = old.is_none().then(|| self.board().ok()).flatten();
         let publish = publish.or(old.as_ref().map(|old| old.publish)).unwrap_or_default();
+        self.withdraw_below(old.as_ref(), publish);
         let clone = old.map_or_else(random_hex::<8>, |old| Ok(old.clone))?;
         let membership =
             Membership { server, allow_http, token, name: me.name, space: me.space, clone, publish };
@@ -75,6 +76,7 @@ impl Engine {
     pub fn set_publish(&self, publish: Option<Publish>) -> Result<Membership> {
         let mut membership = self.membership()?.ok_or_else(|| self.not_joined())?;
         if let Some(publish) = publish {
+            self.withdraw_below(Some(&membership), publish);
             membership.publish = publish;
             self.switch_to(Some(membership.clone()))?;
         }
@@ -155,6 +157,7 @@ impl Engine {
     fn release_clone(&self) -> Result<Vec<Lease>> {
         let (ledger, ids, caller) = (self.ledger(), self.worktree_ids(), self.caller());
         let backend: &dyn Backend = &*ledger;
+        self.withdraw_lanes()?;
         let mut released = backend.ask(&caller, EndSession)?.answer;
         let worktrees = backend.ask(&caller, Overview)?.answer.locks.into_iter().map(|lease| lease.worktree);
         let mut worktrees: Vec<_> = worktrees.filter(|id| ids.is_here(id)).collect();

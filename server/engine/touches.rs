@@ -6,6 +6,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Hunk, Text};
+pub use crate::model::ledger::Fate;
+use crate::model::ledger::Label;
 use crate::syntax::{Kind, Outline};
 
 /// One version of a file.
@@ -23,11 +25,11 @@ pub struct Touch {
     pub fate: Fate,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Fate {
-    Changed,
-    Added,
-    Removed,
+impl Touch {
+    /// A teammate's lane has no text to parse, and names its symbols itself.
+    pub fn published((hunk, label): (usize, &Label)) -> Self {
+        Self { hunk, name: label.name.clone(), fate: label.fate }
+    }
 }
 
 pub fn touches(before: Version, after: Version, hunks: &[Hunk]) -> Vec<Touch> {

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::contracts::Bearing;
+use super::teammates::published_summary;
 use super::{Engine, Progress, Work};
 use crate::lanes::{Change, Lane, LaneKind, Survey, Text};
 use crate::model::{Error, RepoPath, Result, Time};
@@ -71,7 +72,9 @@ impl Engine {
         let relied: Vec<_> =
             relied.into_iter().map(|path| (path, self.location.read(path).ok().flatten())).collect();
         let differs = |lane: &Lane| {
-            let Some(worktree) = &lane.worktree else { return false };
+            let Some(worktree) = &lane.worktree else {
+                return published_summary(lane).is_ok_and(|theirs| clash(&mine, &theirs));
+            };
             let change = |(path, before): &(&RepoPath, Option<Text>)| {
                 let (path, before, after) = ((*path).clone(), before.clone(), worktree.read(path).ok()?);
                 (before != after).then_some(Change { path, old_path: None, before, after })

@@ -66,7 +66,7 @@ impl Engine {
             .into_iter()
             .map(|rival| {
                 let base = shared(&rival.base);
-                Arc::new(TheirWork { touches: self.their_touches(&base, &rival), base, rival })
+                Arc::new(TheirWork { touches: self.their_touches(survey, &base, &rival), base, rival })
             })
             .collect();
         let routine = !theirs.is_empty()
@@ -75,7 +75,10 @@ impl Engine {
         Ok(Work { text: view.mine, base, since: view.since, lane: lane.clone(), routine, theirs, gaps })
     }
 
-    fn their_touches(&self, base: &Base, rival: &Rival) -> Vec<Touch> {
+    fn their_touches(&self, survey: &Survey, base: &Base, rival: &Rival) -> Vec<Touch> {
+        if let Some(labels) = survey.labels(&rival.lane, &rival.path, &base.text, &rival.hunks) {
+            return labels.into_iter().map(Touch::published).collect();
+        }
         let text = rival.theirs.clone().unwrap_or_default();
         let is_draft = rival.state == State::Unsaved;
         let key =

@@ -31,6 +31,9 @@ impl Survey {
             if lane.kind == LaneKind::Trunk {
                 return Ok(self.lacking(&self.me, lane)?.into_keys().collect());
             }
+            if let Some(teammate) = &lane.teammate {
+                return Ok(self.published_paths(lane, teammate));
+            }
             let mut paths = Arc::unwrap_or_clone(self.committed_paths(&lane.course)?);
             if let Some(location) = lane.files() {
                 let mut touched = BTreeSet::clone(&*self.status(lane)?);

@@ -23,6 +23,9 @@ pub fn diff(before: &Text, after: &Text) -> Vec<Hunk> {
     if before == after {
         return Vec::new();
     }
+    if let Some(hunks) = after.hunks_from(before) {
+        return hunks.to_vec();
+    }
     let mut input = InternedInput::default();
     input.reserve(before.line_count(), after.line_count());
     input.update_before((0..before.line_count()).map(|line| before.lines(line..line + 1)));

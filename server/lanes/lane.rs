@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Location;
 use super::course::Course;
+use super::{Location, Teammate};
 use crate::model::Time;
 
 #[derive(Clone, Debug)]
@@ -17,6 +17,7 @@ pub struct Lane {
     /// When its last commit was made.
     pub moved_at: Time,
     pub worktree: Option<Location>,
+    pub teammate: Option<Arc<Teammate>>,
     /// The name of the trunk lane that it lands on. Empty if it has none.
     pub trunk: String,
     pub bot: bool,
@@ -27,6 +28,7 @@ pub struct Lane {
     pub(super) branch: Option<String>,
     /// Whether its worktree's files are its work. They are not while git steps through other commits there.
     pub(super) has_files: bool,
+    pub(super) has_drafts: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +36,7 @@ pub enum LaneKind {
     Worktree,
     Branch,
     Trunk,
+    Teammate,
 }
 
 /// Something that could not be compared, or only in part.

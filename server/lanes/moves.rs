@@ -21,6 +21,9 @@ pub(super) struct Sighting {
 impl Survey {
     /// The name that the file at `path` had where the lane forked.
     pub(super) fn origin(&self, lane: &Lane, path: &RepoPath) -> Result<RepoPath> {
+        if let Some(teammate) = &lane.teammate {
+            return Ok(teammate.file(path).map_or(path, |file| file.origin()).clone());
+        }
         let trace = self.trace(&lane.course, path)?;
         if trace.fork.is_some() {
             return Ok(path.clone());

@@ -20,6 +20,7 @@ use super::roster::{Muster, Roster};
 use super::trace::{Trace, TrunkLog};
 use super::view::Works;
 use super::{Cache, Change, Drafts, Location, Survey, Text, Trouble, attributes, changes};
+use crate::model::ledger::Published;
 use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Settings, Time};
 
 pub struct Repository {
@@ -75,6 +76,16 @@ impl Repository {
 
     /// The lanes as they are now. `progress` hears how many of how many branches have been placed.
     pub fn survey(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Arc<Survey>> {
+        self.survey_with(&[], None, progress)
+    }
+
+    /// The same with the lanes that teammates have published. `gap` says why some may be missing.
+    pub fn survey_with(
+        &self,
+        teammates: &[Arc<Published>],
+        gap: Option<Error>,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<Arc<Survey>> {
         let Store { location, objects, settings, cache, .. } = &*self.store;
         self.store.attributes.clear();
         let mut last = self.last.lock();
@@ -98,13 +109,15 @@ impl Repository {
                 }
             }
         }
+        troubles.extend(gap.map(|gap| Trouble::new("the team", gap, true)));
+        let heads: Vec<_> = teammates.iter().map(|lane| &lane.head).collect();
         let mine = Checkout::read(location.clone());
         let git_dirs = || others.iter().chain([&mine]).map(|checkout| &checkout.location.git_dir);
         let shallow = modified(&location.common_dir.join("shallow"));
         let places: Vec<_> = others.iter().map(|other| other.location.root.as_os_str()).collect();
         let users: Vec<_> = git_dirs().map(|git_dir| modified(&git_dir.join("config.worktree"))).collect();
         let hour = Time::now().0 / 3_600_000;
-        let key = fingerprint(&(refs.key, &mine, &others, places, users, shallow, hour));
+        let key = fingerprint(&(refs.key, &mine, &others, places, users, shallow, hour, heads));
         let roster = match last.roster.take() {
             Some((known, roster)) if known == key => roster,
             previous => {
@@ -122,6 +135,7 @@ impl Repository {
                     trunks: &trunks,
                     courses,
                     is_shallow: shallow.is_some(),
+                    teammates,
                 };
                 muster.roster(&mine, &others, progress)?.into()
             }
@@ -159,9 +173,7 @@ impl Repository {
 
     /// Whether this is a changelog, a lock file or a generated file.
     pub fn is_routine(&self, path: &RepoPath, text: &Text) -> bool {
-        let marked = self.store.attributes(path).generated;
-        self.store.settings.routine_files.matches(path.as_str())
-            || marked.unwrap_or_else(|| attributes::looks_routine(path, text))
+        self.store.is_routine(path, text)
     }
 
     /// Whether git neither tracks the file nor would add it.
@@ -204,6 +216,12 @@ impl Repository {
 }
 
 impl Store {
+    pub fn is_routine(&self, path: &RepoPath, text: &Text) -> bool {
+        let marked = self.attributes(path).generated;
+        self.settings.routine_files.matches(path.as_str())
+            || marked.unwrap_or_else(|| attributes::looks_routine(path, text))
+    }
+
     pub fn user_at(&self, location: &Location) -> String {
         if location.git_dir.join("config.worktree").exists() {
             return location.user();

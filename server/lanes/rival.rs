@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::merge::regions;
-use super::{Hunk, Lane, Text, diff};
+use super::{Hunk, Lane, State, Text, diff};
 use crate::model::{RepoPath, Time};
 
 #[derive(Clone, Debug)]
@@ -31,14 +31,9 @@ pub struct Rival {
     pub advice: Option<String>,
     /// Other lanes whose whole work in this file is part of this.
     pub also: Vec<Arc<Lane>>,
+    /// They changed a version that this clone lacks, so only symbols can be compared.
+    pub approximate: bool,
     pub(super) rules: Rules,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum State {
-    Committed,
-    Uncommitted,
-    Unsaved,
 }
 
 /// What decides a conflict besides the hunks.

@@ -15,6 +15,7 @@ use super::refs::{Branch, Refs};
 use super::repository::Store;
 use super::traffic::Traffic;
 use super::{Cache, Lane, LaneKind, Trouble};
+use crate::model::ledger::Published;
 use crate::model::{RepoPath, Result, Time, limits};
 
 /// The lanes at one state of the refs.
@@ -25,6 +26,8 @@ pub(super) struct Roster {
     pub courses: Arc<Courses>,
     /// One course for each commit that a lane forks from, oldest first.
     pub forks: Vec<Arc<Course>>,
+    /// Each trunk's name without its remote's.
+    pub trunk_names: HashMap<String, String>,
     pub traffic: OnceLock<Traffic>,
     anchors: OnceLock<Table<Option<Anchor>>>,
     paths: OnceLock<Table<Arc<BTreeSet<RepoPath>>>>,
@@ -37,6 +40,7 @@ pub(super) struct Muster<'a> {
     pub trunks: &'a [Branch],
     pub courses: Arc<Courses>,
     pub is_shallow: bool,
+    pub teammates: &'a [Arc<Published>],
 }
 
 const BOTS: [&str; 6] =
@@ -95,6 +99,7 @@ impl Muster<'_> {
         self.add_branches(&mut lanes, found)?;
         troubles.extend(others.iter().filter_map(|other| midway(other, false)).chain(midway(mine, true)));
         troubles.extend(lanes.iter().filter_map(|lane| self.apart(lane, &me)));
+        self.add_teammates(&mut lanes, &mut troubles);
         // A branch with a history of its own, such as `gh-pages`, matters only to worktrees of that history.
         let grounds: Vec<_> = lanes
             .iter()
@@ -109,7 +114,8 @@ impl Muster<'_> {
         forks.sort_by_key(|course| (course.forked_at, course.fork()));
         self.courses.save();
         let (traffic, anchors, paths) = Default::default();
-        Ok(Roster { me, lanes, troubles, courses: self.courses, forks, traffic, anchors, paths })
+        let trunk_names = self.trunks.iter().map(|trunk| (trunk.short_name(), trunk.name.clone())).collect();
+        Ok(Roster { me, lanes, troubles, courses: self.courses, forks, trunk_names, traffic, anchors, paths })
     }
 
     /// Local branches first. Those that are a trunk or are checked out are `taken`.
@@ -199,7 +205,7 @@ impl Muster<'_> {
         })
     }
 
-    fn lane(&self, name: String, branch: &str, tips: &[Id]) -> Result<Lane> {
+    pub fn lane(&self, name: String, branch: &str, tips: &[Id]) -> Result<Lane> {
         let named = self.trunks.iter().position(|trunk| trunk.name == branch);
         let course = self.courses.of(&self.store.objects, tips, named)?;
         Ok(Lane {
@@ -209,6 +215,7 @@ impl Muster<'_> {
             subject: course.is_ahead.then(|| course.credit.subject.clone()),
             moved_at: course.credit.at,
             worktree: None,
+            teammate: None,
             trunk: if let Ground::Trunk(trunk, _) = course.ground {
                 self.trunks[trunk].short_name()
             } else {
@@ -219,10 +226,11 @@ impl Muster<'_> {
             course,
             branch: None,
             has_files: false,
+            has_drafts: true,
         })
     }
 
-    fn is_bot(&self, author: &str, branch: &str) -> bool {
+    pub fn is_bot(&self, author: &str, branch: &str) -> bool {
         let is_named = |name: &str| {
             BOTS.iter().any(|bot| name.starts_with(bot)) || self.store.settings.bots.matches(name)
         };

@@ -59,6 +59,9 @@ impl Side {
 impl Survey {
     /// `origin` is the file's name where the lane forked.
     pub(super) fn side(&self, lane: &Lane, origin: &RepoPath, drafts: &[Draft]) -> Result<Side> {
+        if let Some(teammate) = &lane.teammate {
+            return self.veiled_side(lane, teammate, origin, &[]);
+        }
         let trace = self.trace(&lane.course, origin)?;
         let mut path = trace.moved_to.as_ref().unwrap_or(origin).clone();
         let mut now = self.current(lane, &path, trace.tip, drafts)?;
@@ -111,8 +114,8 @@ impl Survey {
         let (saved, saved_at) = saved.unzip();
         let lost_crlf = committed.as_ref().is_some_and(Text::was_crlf)
             && is_conversion(committed.as_ref(), saved.as_ref());
-        let draft =
-            Drafts::newest(drafts, location, path).filter(|_| !saved.as_ref().is_some_and(Text::stands_in));
+        let draft = Drafts::newest(drafts, location, path)
+            .filter(|_| lane.has_drafts && !saved.as_ref().is_some_and(Text::stands_in));
         let (text, state, changed_at) = match draft {
             Some((draft, typed_at)) if Some(&draft) != saved.as_ref() => {
                 (Some(draft), State::Unsaved, Some(typed_at))
@@ -132,7 +135,12 @@ impl Survey {
         const KIND: &str = "since";
         let committed = side.trace.last.as_ref().map(|&(_, since)| since);
         if lane.worktree.is_none() {
-            return committed;
+            return lane
+                .teammate
+                .as_ref()
+                .and_then(|it| it.file(origin))
+                .map(|file| file.since)
+                .or(committed);
         }
         let (cache, key) = (&self.store.cache, fingerprint(&(lane.key, origin)).to_le_bytes());
         let recorded = cache.get::<(Option<Id>, Time)>(KIND, &key);

@@ -89,7 +89,7 @@ impl Survey {
     /// Stays the same while the own work of a lane with no worktree does, as `seen_from` sees it.
     pub fn history_key(&self, lane: &Lane, seen_from: &Lane) -> Option<u128> {
         let history = (self.roster.courses.epoch, lane.kind as u8, lane.course.key(), seen_from.course.key());
-        lane.worktree.is_none().then(|| fingerprint(&history))
+        (lane.worktree.is_none() && lane.teammate.is_none()).then(|| fingerprint(&history))
     }
 
     pub(super) fn listings(&self, lane: &Lane) -> Arc<Listings> {

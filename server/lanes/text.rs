@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use gix::bstr::ByteSlice;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::Hunk;
 use super::patch::Patch;
 use crate::model::{Error, ErrorCode, Result, limits};
 
@@ -109,6 +110,11 @@ impl Text {
             hash: patch.hash.into(),
             ..Inner::default()
         }))
+    }
+
+    /// The hunks that made this text from `before`, if that is how it came to be.
+    pub(super) fn hunks_from(&self, before: &Self) -> Option<&[Hunk]> {
+        self.0.source.as_ref().filter(|(source, _)| source == before).map(|(_, patch)| &patch.hunks[..])
     }
 
     /// One line in place of content that git merges as a whole, so that two changes to it conflict.

@@ -214,6 +214,11 @@ impl Store {
         Ok(news)
     }
 
+    /// The blobs that a file has had on a trunk `since`, newest first.
+    pub fn trunk_versions(&self, trunk: Id, path: &RepoPath, since: Time) -> Result<Vec<Option<Id>>> {
+        Ok(self.trunk_steps(trunk, path, since)?.iter().map(|step| step.after).collect())
+    }
+
     fn trunk_steps(&self, trunk: Id, path: &RepoPath, since: Time) -> Result<Vec<Arc<Step>>> {
         let objects = &self.objects;
         let begin =

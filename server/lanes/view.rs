@@ -61,6 +61,10 @@ impl Survey {
         let viewer = Viewer::new(self, lane, origin, mine, drafts);
         let mut others = viewer.candidates();
         others.retain(|other| other.is_comparable_to(lane) && !other.is(lane));
+        // A lane with its text sees its collisions with a teammate's better than that sees them.
+        others.retain(|other| {
+            lane.teammate.is_none() || matches!(other.kind, LaneKind::Teammate | LaneKind::Trunk)
+        });
         for (other, rival) in others
             .iter()
             .zip(spread(&others, |other| viewer.rival(other, &works).map(|rival| rival.map(Box::new))))
@@ -97,7 +101,7 @@ impl Viewer<'_> {
     fn rival(&self, other: &Arc<Lane>, works: &Works) -> Result<Option<Rival>> {
         let mut facts = other.course.key();
         let (mut now, mut since, mut side) = (Current::committed(None), None, None);
-        if other.files().is_some() {
+        if other.files().is_some() || other.teammate.is_some() {
             let (origin, theirs) = self.side_of(other)?;
             since = self.survey.since(other, &origin, &theirs);
             if !theirs.has_work() {
@@ -145,6 +149,11 @@ impl Viewer<'_> {
             my_stand_in: mine.now.text.clone().filter(Text::stands_in),
             ..Rules::default()
         };
+        let approximate =
+            survey.is_approximate(lane, &work.path) || survey.is_approximate(self.lane, &mine.path);
+        if approximate && rules.driver == Driver::Lines {
+            rules.driver = Driver::Union;
+        }
         if let (LaneKind::Trunk, Some(_), Some(theirs)) = (lane.kind, mine.trace.landed, &theirs) {
             let fork = survey.store.objects.text_of(mine.trace.fork)?.unwrap_or_default();
             rules.git_base = Some((fork.clone(), diff(&fork, theirs)));
@@ -165,10 +174,14 @@ impl Viewer<'_> {
             state: now.state,
             changed_at: now.changed_at.or(committed_at).unwrap_or(since),
             since,
-            who: last.filter(|_| lane.worktree.is_none()).map_or(&lane.owner, |last| &last.author).clone(),
+            who: last
+                .filter(|_| matches!(lane.kind, LaneKind::Branch | LaneKind::Trunk))
+                .map_or(&lane.owner, |last| &last.author)
+                .clone(),
             why: last.map(|last| last.subject.clone()).or_else(|| lane.subject.clone()),
             advice: work.advice.clone(),
             also: Vec::new(),
+            approximate,
             rules,
         })
     }

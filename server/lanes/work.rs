@@ -50,7 +50,12 @@ impl<'a> Viewer<'a> {
     /// The file's name where the other lane forked, and that lane's side of it.
     pub fn side_of(&self, other: &Lane) -> Result<(RepoPath, Side)> {
         let origin = self.name_at_fork_of(other)?;
-        self.survey.side(other, &origin, &self.drafts).map(|side| (origin, side))
+        let witnesses: Vec<_> = self.mine.start.iter().chain(&self.mine.now.text).collect();
+        let side = match &other.teammate {
+            Some(teammate) => self.survey.veiled_side(other, teammate, &origin, &witnesses),
+            None => self.survey.side(other, &origin, &self.drafts),
+        };
+        side.map(|side| (origin, side))
     }
 
     /// Reads no blob of a branch that left the file alone.

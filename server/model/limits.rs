@@ -105,6 +105,20 @@ pub const MCP_ANSWER_BYTES_MAX: usize = 40_000;
 /// Room for the largest file with every character escaped.
 pub const LSP_MESSAGE_BYTES_MAX: u64 = 64 << 20;
 
+/// For one published lane. Half of it is for its files, and the rest for its summary.
+pub const LANE_BYTES_MAX: usize = 2 << 20;
+/// Changed files in one published lane. It says how many it leaves out.
+pub const LANE_FILES_MAX: usize = 2_000;
+/// How many pushed commits a lane names, for readers who have not fetched the latest.
+pub const LANE_PUSHED_MAX: usize = 32;
+/// Published lanes of one person; one more replaces the oldest.
+pub const LANES_MAX: usize = 64;
+/// A published lane outlasts a holiday weekend, and is confirmed this often while Elbow runs there.
+pub const LANE_LASTS: Duration = days(7);
+pub const LANE_RENEWS: Duration = days(1);
+/// How many hunks against another base one published hunk lends its symbols to.
+pub const SKETCH_HUNKS_MAX: usize = 16;
+
 /// For one request to a team server. A published lane fits several times.
 pub const TEAM_REQUEST_BYTES_MAX: usize = 4 << 20;
 /// For one answer or event from it, which may hold every published lane.

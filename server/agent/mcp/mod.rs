@@ -112,6 +112,7 @@ fn keep_fresh(engine: &Engine) {
             let engine = engine.reopened();
             let _ = engine.survey(&quietly).map(|survey| engine.uses(&survey, &quietly));
         }
+        engine.publish_afresh();
         thread::sleep(REFRESH);
     }
 }

@@ -67,10 +67,16 @@ impl LocalCopy {
 
     /// None for a request that needs more than a copy holds, or if there is no copy.
     pub fn answer(&self, request: &Request) -> Option<LastKnown> {
-        use Action::{BreakingItems, FileState, Inspect, Overview, SearchItems, Who};
+        use Action::{BreakingItems, FileState, Inspect, ListLanes, Overview, SearchItems, Who};
         if !matches!(
             request.action,
-            FileState(_) | Overview(_) | Who(_) | Inspect(_) | SearchItems(_) | BreakingItems(_)
+            FileState(_)
+                | Overview(_)
+                | Who(_)
+                | Inspect(_)
+                | SearchItems(_)
+                | BreakingItems(_)
+                | ListLanes(_)
         ) {
             return None;
         }

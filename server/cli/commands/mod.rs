@@ -15,6 +15,7 @@ mod log;
 mod mute;
 mod presence;
 mod serve;
+mod shared;
 mod status;
 mod symbols;
 mod talk;
@@ -86,6 +87,8 @@ pub enum Command {
     Join(team::JoinArgs),
     /// Go back to this repository's own ledger
     Leave,
+    /// Print exactly what a team server gets about this worktree
+    Shared(shared::Args),
     /// Run a team server
     Serve(serve::ServeArgs),
     /// Create, list and revoke a team server's tokens
@@ -142,6 +145,7 @@ impl Command {
             Self::Unmute(args) => mute::run(context, args, false),
             Self::Join(args) => team::join(context, &args),
             Self::Leave => team::leave(context),
+            Self::Shared(args) => shared::run(context, &args),
             Self::Serve(args) => serve::serve(context, &args),
             Self::Token(args) => serve::token(context, args),
             Self::Doctor => doctor::run(context),

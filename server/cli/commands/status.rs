@@ -22,8 +22,11 @@ pub fn run(context: &Context) -> Result<Exit> {
     engine.note_presence();
     let board = engine.board();
     let mutes = board.as_ref().map_or(&[][..], |board| &board.mutes);
-    let picture =
-        context.with_progress(|progress| Ok(engine.picture(&*engine.survey(progress)?, mutes, progress)))?;
+    let picture = context.with_progress(|progress| {
+        let survey = engine.survey(progress)?;
+        engine.publish(&survey);
+        Ok(engine.picture(&survey, mutes, progress))
+    })?;
     let now = Time::now();
     let is_complete = !picture.not_compared.iter().any(|it| it.incomplete);
     match &board {

@@ -26,7 +26,7 @@ pub struct JoinArgs {
     allow_http: bool,
 }
 
-fn levels() -> impl TypedValueParser<Value = Publish> {
+pub fn levels() -> impl TypedValueParser<Value = Publish> {
     PossibleValuesParser::new(["nothing", "commits", "saved", "unsaved"])
         .try_map(|word| serde_json::from_value(word.into()))
 }

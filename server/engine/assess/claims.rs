@@ -89,9 +89,7 @@ fn trespass(page: Page, claims: &Claims, lease: &Lease, symbol: &Symbol, own: Op
         |name: &str| Symbol::name_contains(name, &symbol.name) && page.definition(name).is_none();
     let mut touched = own.iter().flat_map(|own| &own.touches).map(|touch| touch.name.as_str());
     let has_work = touched.any(|name| inside(name) || (!name.is_empty() && removed_around(name)));
-    let at_grant =
-        [claims.files.me.worktree.as_str(), LIKE_THE_HOLDER].map(|id| lease.already_changed.get(id));
-    let is_as_it_was = || at_grant.into_iter().flatten().next() == Some(&page.fingerprint(&symbol.name));
+    let is_as_it_was = || lease.found_at_grant(&claims.files.me.worktree, page.fingerprint(&symbol.name));
     if has_work && !is_as_it_was() { Severity::Error } else { Severity::Information }
 }
 

@@ -56,9 +56,11 @@ pub fn meet(
     for (touch, hunk) in touches_among(&theirs.touches, &theirs.rival.hunks, &unexplained) {
         by_symbol.entry(&touch.name).or_insert((touch.fate, Vec::new())).1.push(hunk.clone());
     }
+    // In a file without symbols, that is all there is to compare.
+    let is_guess = theirs.rival.approximate && page.outline.definitions.is_empty();
     for (name, (fate, hunks)) in by_symbol {
         // Everybody's imports share the top level; only a real conflict there is worth more than a hint.
-        let (code, severity, news) = if !name.is_empty() && mine.contains(name) {
+        let (code, severity, news) = if (!name.is_empty() || is_guess) && mine.contains(name) {
             (Code::SameSymbol, Severity::Information, News::SameSymbol(fate))
         } else {
             (Code::InProgress, Severity::Hint, News::InProgress(fate))
@@ -119,6 +121,7 @@ impl Meeting<'_> {
         let speaker = Speaker::new(&finding.symbol, self.work, rival, self.claims, self.page.now);
         let (who, why, message) =
             (speaker.who.to_owned(), speaker.why.map(str::to_owned), speaker.tell(&news));
+        finding.approximate = rival.approximate;
         if rival.lane.bot || self.work.routine {
             finding.severity = finding.severity.min(Severity::Information);
         }

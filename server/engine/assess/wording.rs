@@ -94,6 +94,10 @@ impl<'a> Speaker<'a> {
                     order(" before you", " after you")
                 )
             }
+            News::SameSymbol(_) if self.rival.approximate => format!(
+                "{who} also changed {place}{}, which may conflict (approximate: fetch to compare lines)",
+                order(" before you", " after you")
+            ),
             News::SameSymbol(_) => {
                 format!(
                     "{who} also changed {place}{}, and it merges cleanly",

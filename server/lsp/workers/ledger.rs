@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 
 use tower_lsp_server::ls_types::MessageType;
 
-use super::{assessor, crashed, sweep};
+use super::{assessor, crashed, git, sweep};
 use crate::engine::{Claims, message_line};
 use crate::lsp::document::Document;
 use crate::lsp::editor::Editor;
 use crate::lsp::space::Space;
 use crate::lsp::worker::Worker;
-use crate::model::ledger::{Edited, Hello, MessageKind, PeekInbox};
+use crate::model::ledger::{Hello, LaneHead, MessageKind, PeekInbox};
 use crate::model::{ErrorCode, Result, Symbol, Time, limits};
 
 /// How soon a ledger that failed is tried again.
@@ -37,6 +37,7 @@ pub struct LedgerReader {
     shown: Option<u64>,
     warned: Vec<String>,
     due: Option<Instant>,
+    teammates: Vec<LaneHead>,
 }
 
 impl LedgerReader {
@@ -48,6 +49,7 @@ impl LedgerReader {
             shown: None,
             warned: Vec::new(),
             due: Some(Instant::now()),
+            teammates: Vec::new(),
         }
     }
 
@@ -59,7 +61,7 @@ impl LedgerReader {
         let symbol = Symbol::new(document.path.clone(), name.clone().unwrap_or_default());
         if let Entry::Vacant(unreported) = self.reported.entry(symbol) {
             unreported.insert(Instant::now());
-            self.space.engine().ask(Edited { path: document.path.clone(), names: Vec::from_iter(name) })?;
+            self.space.engine().note_typing(&document.path, name)?;
         }
         Ok(())
     }
@@ -72,6 +74,10 @@ impl LedgerReader {
         self.due = wait.map(|wait| Instant::now() + wait + Duration::from_millis(5));
         self.hand_out(claims, |document| paths.contains(&document.path));
         self.space.sweeper.send(sweep::Job::Ledger);
+        let teammates = self.space.engine().teammates().unwrap_or_default();
+        if std::mem::replace(&mut self.teammates, teammates) != self.teammates {
+            self.space.git.send(git::Job::Lanes);
+        }
     }
 
     fn hand_out(&self, claims: Result<Claims>, is_covered: impl Fn(&Document) -> bool) {

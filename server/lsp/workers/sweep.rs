@@ -88,6 +88,7 @@ impl Sweeper {
     fn look_at_lanes(&self) -> Lanes {
         let engine = self.space.engine();
         let survey = engine.survey(&quietly);
+        survey.iter().for_each(|survey| engine.publish(survey));
         let uses = survey.as_ref().ok().map(|survey| Arc::new(engine.uses(survey, &quietly)));
         let picture = survey.clone().map(|survey| {
             let mutes = || engine.board().map(|board| board.mutes).unwrap_or_default();

@@ -26,7 +26,7 @@ pub fn has_passed(records: &dyn Records, cursor: Cursor, written: Time) -> Resul
 }
 
 /// The tables that a copy holds, each with the indexes named after it. Messages and the log stay behind.
-const COPIED: [&str; 11] = [
+const COPIED: [&str; 12] = [
     "actor",
     "session",
     "lease",
@@ -38,6 +38,7 @@ const COPIED: [&str; 11] = [
     "touch",
     "mutes",
     "dismissal",
+    "lane",
 ];
 
 /// Asks what a copy that stands at this cursor lacks.

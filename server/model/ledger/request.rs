@@ -188,6 +188,11 @@ requests! {
     Dismiss -> (), "writes";
     KeepNew -> Vec<String>, "writes";
 
+    PublishLane -> (), "writes";
+    WithdrawLanes -> (), "writes";
+    ListLanes -> Vec<LaneHead>, "reads";
+    ReadLanes -> Vec<Published>, "reads";
+
     FileState -> Files, "reads";
     Overview -> Board, "reads";
     ChangesAfter -> Changes, "reads";

@@ -13,7 +13,7 @@ use super::notes::Note;
 use super::quiet::{Dismissal, Mutes, Told};
 use super::request::Receipt;
 use super::transaction::{Record, Transaction};
-use super::{Actor, Entry, Intent, Item, Lease, Message, Order, Question, Review, Touch};
+use super::{Actor, Entry, Intent, Item, LaneHead, Lease, Message, Order, Question, Review, Touch};
 use crate::model::{Result, Time, limits};
 
 /// A table is swept once it has gained this many records. Twice as many are then looked at, so the sweep
@@ -50,6 +50,9 @@ impl Transaction<'_> {
         self.weed(|touch: &Touch| older(touch.at, limits::TOUCH_LASTS))?;
         self.weed(|note: &Note| older(note.at, limits::NOTE_LASTS))?;
         self.sweep_receipts()?;
+        for lane in self.stretch::<LaneHead>()?.iter().filter(|it| older(it.confirmed, limits::LANE_LASTS)) {
+            self.withdraw(lane);
+        }
         let leases = self.stretch::<Lease>()?;
         self.keep_live(leases)?;
         for intent in self.stretch::<Intent>()? {

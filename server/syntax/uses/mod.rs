@@ -6,7 +6,7 @@
 //! 2. [`Summary::of`] compares the facts of a lane's changed files, before and after. It follows each
 //!    added reference through a [`Workspace`], which it asks only for the files on the way, and notes
 //!    every name that the reference passed: imports, re-exports, modules, base classes, the definition.
-//!    A summary holds names and signatures and no bodies, so it can be sent to a team server.
+//!    A summary holds names and signatures and no bodies, and goes to a team server without its values.
 //! 3. [`stale_uses`] needs only two summaries. A use is stale if the other lane took away a name that
 //!    it passed, or if it fits the old shape and not the new. In any doubt it is not.
 //!
@@ -22,6 +22,7 @@ mod files;
 mod fit;
 mod modules;
 mod names;
+mod outgoing;
 mod resolve;
 mod shape;
 mod stale;
@@ -34,6 +35,7 @@ pub use facts::{Facts, Site};
 pub use files::Source;
 pub use fit::Misfit;
 pub use names::{code_name, shape_matches, symbols_named};
+pub use outgoing::without_values;
 pub use stale::{Cause, StaleUse, stale_uses};
 pub use summary::{ChangedFile, Summary, uses_of};
 

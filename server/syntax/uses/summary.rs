@@ -36,7 +36,7 @@ pub(super) struct Part {
     pub uses: Vec<Use>,
     /// The old paths of the files that it renamed or deleted.
     pub vacated: BTreeSet<RepoPath>,
-    relies: BTreeMap<Symbol, String>,
+    pub relies: BTreeMap<Symbol, String>,
 }
 
 /// One name that the lane's new code uses.

@@ -1,0 +1,75 @@
+//! Takes out of a request what a team server is not to learn. Every request passes through here.
+
+use std::collections::BTreeSet;
+
+use super::Engine;
+use crate::model::ledger::{Action, Answer, Dismiss, Edited, Lease, Lock, Overview, Queue, Renamed};
+use crate::model::{Publish, RepoPath, Result};
+
+impl Engine {
+    /// Records typing in a symbol. Its name may be in no saved file, so a team hears it only if it is
+    /// to hear of unsaved work.
+    pub fn note_typing(&self, path: &RepoPath, name: Option<String>) -> Result<()> {
+        let is_shared = self.membership()?.is_none_or(|team| team.publish == Publish::Unsaved);
+        self.ask(Edited { path: path.clone(), names: Vec::from_iter(name.filter(|_| is_shared)) }).map(drop)
+    }
+
+    /// Returns an answer in place of the ledger's if none of the action may be sent.
+    pub(super) fn redact(&self, action: &mut Action, level: Publish) -> Result<Option<Answer>> {
+        match action {
+            Action::FileState(state) => {
+                let secret = self.secret_among(&state.paths)?;
+                state.paths.retain(|path| !secret.contains(path));
+            }
+            Action::Edited(Edited { path, .. }) if self.is_secret(path)? => {
+                return Ok(Some(Answer::Edited(())));
+            }
+            Action::Dismiss(Dismiss { path, .. }) if self.is_secret(path)? => {
+                return Ok(Some(Answer::Dismiss(())));
+            }
+            Action::Edited(edited) if level < Publish::Saved => edited.names.clear(),
+            Action::Renamed(renamed) if level < Publish::Unsaved && !self.is_saved(renamed) => {
+                return Ok(Some(Answer::Renamed(Vec::new())));
+            }
+            Action::Lock(Lock { already_changed, .. })
+            | Action::Queue(Queue { lock: Lock { already_changed, .. }, .. }) => {
+                let prints = already_changed.values_mut().flat_map(|prints| prints.values_mut());
+                prints.for_each(|print| *print &= Lease::SHORT_PRINT);
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn is_secret(&self, path: &RepoPath) -> Result<bool> {
+        Ok(!self.secret_among(std::slice::from_ref(path))?.is_empty())
+    }
+
+    /// The ignored files, but for those that someone has named in a lock or an intent.
+    fn secret_among(&self, paths: &[RepoPath]) -> Result<BTreeSet<RepoPath>> {
+        let mut secret = BTreeSet::new();
+        for path in paths {
+            if self.repository()?.is_ignored(path) {
+                secret.insert(path.clone());
+            }
+        }
+        if !secret.is_empty() {
+            let board = self.hear(Overview)?.reply.answer;
+            let locked = board.locks.iter().flat_map(Lease::names).cloned();
+            for named in locked.chain(board.intents.iter().flat_map(|intent| intent.places())) {
+                secret.remove(&named.path);
+            }
+        }
+        Ok(secret)
+    }
+
+    /// Whether the new name is in a saved file.
+    fn is_saved(&self, Renamed { worktree, to, .. }: &Renamed) -> bool {
+        let (ids, worktrees) = (self.worktree_ids(), self.location.worktrees());
+        let holder = worktrees.iter().find(|it| ids.of(it) == *worktree);
+        holder.and_then(|it| it.read_saved(&to.path).ok()?).is_some_and(|text| {
+            to.is_file()
+                || self.outlines.of(&to.path, &text).is_ok_and(|it| it.named(&to.name).next().is_some())
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! Tells the team where my lane's changes are.
+
+use super::touches::{Version, touches};
+use super::{Engine, Membership, quietly};
+use crate::lanes::{Hunk, Outgoing, Survey, Text};
+use crate::model::ledger::{Fate, Label, LaneHead, LaneWork, ListLanes, PublishLane, WithdrawLanes};
+use crate::model::{ErrorCode, OrError, Publish, RepoPath, Result, Time, limits};
+use crate::syntax::Language;
+use crate::syntax::uses::{Summary, without_values};
+
+impl Engine {
+    /// Brings my published lane up to date, and withdraws those of worktrees that are gone.
+    /// It does nothing without a team. A failure is a warning: what others did can still be checked.
+    pub fn publish(&self, survey: &Survey) {
+        let Ok(Some(team)) = self.membership() else { return };
+        // That the team is away is said with its last known state.
+        if let Err(error) = self.send_lane(survey, &team.name, team.publish)
+            && error.code != ErrorCode::LedgerUnreachable
+        {
+            self.warn(&format!("your lane was not published: {error}"));
+        }
+    }
+
+    /// For a process that has no survey at hand, and without a team no reason to make one.
+    pub fn publish_afresh(&self) {
+        if self.membership().is_ok_and(|team| team.is_some()) {
+            self.survey(&quietly).iter().for_each(|survey| self.publish(survey));
+        }
+    }
+
+    /// What `publish` sends at this level. `None` if there is nothing to tell.
+    pub fn outgoing(&self, survey: &Survey, level: Publish) -> Result<Option<LaneWork>> {
+        let Outgoing { mut work, mut lane, mut changes } =
+            survey.outgoing(level, &|path, before, after, hunks| self.label(path, before, after, hunks))?;
+        changes.retain(|change| Language::of(&change.path).is_some());
+        // Summaries are cached by the lane's name, and my own may have seen more than this level shares.
+        lane.name = format!("{} {level:?}", lane.name);
+        let summary = self.summary_of(survey, &lane, &changes).without_values();
+        if summary != Summary::default() {
+            work.summary = Some(serde_json::to_string(&summary).or_error(ErrorCode::Io, "write a summary")?);
+        }
+        if work.digest().is_err() {
+            work.summary = None;
+            self.warn("your lane's definitions and uses are too many to publish, so the team gets no `stale-use` for it");
+        }
+        Ok((!work.files.is_empty() || work.omitted > 0).then_some(work))
+    }
+
+    /// Whoever lowers the level takes back at once what the old one shared.
+    pub(super) fn withdraw_below(&self, old: Option<&Membership>, level: Publish) {
+        if old.is_some_and(|old| level < old.publish)
+            && let Err(error) = self.withdraw_lanes()
+        {
+            self.warn(&format!("what you published stays until this clone next reaches the team: {error}"));
+        }
+    }
+
+    /// Withdraws every lane of this clone.
+    pub(super) fn withdraw_lanes(&self) -> Result<()> {
+        let ids = self.worktree_ids();
+        let heads = self.hear(ListLanes)?.reply.answer.into_iter();
+        self.withdraw(heads.map(|head| head.worktree).filter(|id| ids.is_here(id)).collect())
+    }
+
+    fn send_lane(&self, survey: &Survey, owner: &str, level: Publish) -> Result<()> {
+        let (ids, work) = (self.worktree_ids(), self.outgoing(survey, level)?);
+        let here = ids.of(&self.location);
+        let mut heads = self.lane_heads()?;
+        heads.retain(|head| head.owner == owner && ids.is_here(&head.worktree));
+
+        let mut wanted: Vec<_> = self.location.worktrees().iter().map(|worktree| ids.of(worktree)).collect();
+        wanted.retain(|id| level > Publish::Nothing && (*id != here || work.is_some()));
+        self.withdraw(
+            heads.iter().map(|head| head.worktree.clone()).filter(|id| !wanted.contains(id)).collect(),
+        )?;
+
+        let Some(work) = work else { return Ok(()) };
+        let digest = work.digest()?;
+        let is_current = |head: &LaneHead| {
+            head.worktree == here
+                && head.digest == digest
+                && Time::now().since(head.confirmed) < limits::LANE_RENEWS
+        };
+        if !heads.iter().any(is_current) {
+            self.keep_versions(&work.files);
+            self.ask(PublishLane(work))?;
+        }
+        Ok(())
+    }
+
+    fn withdraw(&self, worktrees: Vec<String>) -> Result<()> {
+        if worktrees.is_empty() { Ok(()) } else { self.ask(WithdrawLanes(worktrees)).map(drop) }
+    }
+
+    fn label(&self, path: &RepoPath, before: &Text, after: &Text, hunks: &[Hunk]) -> Vec<Vec<Label>> {
+        let old = self.outlines.of(path, before).unwrap_or_default();
+        let new = self.outlines.of_edited(path, before, after).unwrap_or_default();
+        let mut labels = vec![Vec::new(); hunks.len()];
+        for touch in
+            touches(Version { text: before, outline: &old }, Version { text: after, outline: &new }, hunks)
+        {
+            let written = new.named(&touch.name).find(|it| hunks[touch.hunk].after.contains(&it.name_line));
+            let signature =
+                written.filter(|_| touch.fate != Fate::Removed).map(|it| without_values(&it.signature));
+            labels[touch.hunk].push(Label { name: touch.name, fate: touch.fate, signature });
+        }
+        labels
+    }
+}

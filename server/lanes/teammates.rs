@@ -1,0 +1,96 @@
+//! Turns what teammates have published into lanes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::cache::fingerprint;
+use super::objects::Id;
+use super::roster::Muster;
+use super::{Lane, LaneKind, Trouble};
+use crate::model::ledger::{FileWork, Published};
+use crate::model::words::count;
+use crate::model::{RepoPath, Result, Time};
+
+/// A worktree on another machine. Its lane's course is the newest of its commits that this clone has.
+#[derive(Debug)]
+pub struct Teammate {
+    pub published: Arc<Published>,
+    /// Whether the course is that of its newest pushed commit.
+    pub(super) is_fetched: bool,
+    /// The tips of its pushed branch where that has moved on since it published.
+    pub(super) later_pushes: Vec<Id>,
+    /// The place of each file, under its old name and its new.
+    files: HashMap<RepoPath, usize>,
+}
+
+impl Teammate {
+    pub(super) fn file(&self, name: &RepoPath) -> Option<&FileWork> {
+        self.files.get(name).map(|&index| &self.published.work.files[index])
+    }
+}
+
+impl Muster<'_> {
+    /// A teammate's lane takes the place of the branch that they pushed from it.
+    pub(super) fn add_teammates(&self, lanes: &mut Vec<Arc<Lane>>, troubles: &mut Vec<Trouble>) {
+        for published in self.teammates {
+            let name = published.name_among(|name| lanes.iter().any(|lane| lane.name == name));
+            let work = &published.work;
+            if work.omitted > 0 {
+                let message = format!("{} went unpublished", count(work.omitted, "changed file"));
+                troubles.push(Trouble::new(&name, message, work.omits_edits));
+            }
+            match self.teammate_lane(name.clone(), published, lanes) {
+                Ok(Some(lane)) => lanes.push(lane.into()),
+                Ok(None) => {
+                    let message = format!("lands on {}, which this clone has not fetched", work.trunk);
+                    troubles.push(Trouble::new(&name, message, false));
+                }
+                Err(error) => troubles.push(Trouble::new(&name, error, true)),
+            }
+        }
+    }
+
+    fn teammate_lane(
+        &self,
+        name: String,
+        published: &Arc<Published>,
+        lanes: &mut Vec<Arc<Lane>>,
+    ) -> Result<Option<Lane>> {
+        let Published { head, work } = &**published;
+        work.check()?;
+        let Some(trunk) = self.trunks.iter().find(|trunk| trunk.name == work.trunk) else { return Ok(None) };
+        let commits: Vec<_> = work.pushed.iter().chain([&work.fork]).filter_map(|id| Id::parse(id)).collect();
+        let known = commits.iter().position(|&id| self.store.objects.commit(id).is_ok());
+
+        let namesakes: Vec<_> =
+            self.refs.fetched.keys().map(|remote| format!("refs/remotes/{remote}/{}", work.name)).collect();
+        let mut later_pushes = Vec::new();
+        lanes.retain(|lane| {
+            let is_namesake = lane.branch.as_ref().is_some_and(|branch| namesakes.contains(branch));
+            let Some(tip) = lane.course.tip().filter(|_| is_namesake && lane.kind == LaneKind::Branch) else {
+                return true;
+            };
+            let is_theirs =
+                commits.contains(&tip) || (lane.owner == work.user && lane.moved_at <= head.confirmed);
+            later_pushes.extend((!is_theirs).then_some(tip));
+            !is_theirs
+        });
+
+        let mut files = HashMap::new();
+        for (index, file) in work.files.iter().enumerate() {
+            files.extend([(file.origin().clone(), index), (file.path.clone(), index)]);
+        }
+        let is_fetched = known == Some(0) && !work.pushed.is_empty();
+        let changed_at = work.files.iter().map(|file| file.changed_at).max().unwrap_or(head.confirmed);
+        Ok(Some(Lane {
+            kind: LaneKind::Teammate,
+            key: fingerprint(&(&head.owner, &head.worktree)),
+            owner: head.owner.clone(),
+            subject: work.subject.clone(),
+            moved_at: changed_at.min(Time::now()),
+            bot: self.is_bot(&head.owner, &work.name),
+            teammate: Some(Teammate { published: published.clone(), is_fetched, later_pushes, files }.into()),
+            ..self.lane(name, &trunk.name, &[known.map_or(trunk.tip, |index| commits[index])])?
+        }))
+    }
+}

@@ -1,0 +1,140 @@
+//! A teammate's lane gives the findings that a worktree here would.
+
+use crate::support::client::Client;
+use crate::team::CART;
+use crate::{FILE, check, found, lanes, pair, publish};
+
+#[test]
+fn both_hear_of_a_conflict_and_agree_who_was_first() {
+    let (_team, ana, bo) = pair();
+    ana.edit(FILE, "return 1", "return 10");
+    assert_eq!(found(&ana, &[]), [""; 0]);
+    assert_eq!(found(&bo, &[FILE]), ["in-progress cart.py:total ana/rounding"]);
+
+    ana.json(0, &["declare", "--description", "Round totals"]);
+    bo.edit(FILE, "return 1", "return 11");
+    let said = check(&bo, &[])[0]["message"].to_string();
+    assert!(said.contains("total with ana, who was here first: \\\"Round totals"), "{said}");
+    assert!(check(&ana, &[])[0]["message"].to_string().contains("bo, who came after you"));
+    assert_eq!(found(&ana, &[]), ["will-conflict cart.py:total bo/coupons"]);
+    assert_eq!(ana.json(0, &["status"])["collisions"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn the_same_change_on_both_sides_is_no_conflict() {
+    let (_team, ana, bo) = pair();
+    for clone in [&ana, &bo] {
+        clone.edit(FILE, "return 1", "return 10");
+        clone.write("new.py", "A = 1\n");
+        clone.write("logo.png", b"\0same");
+        publish(clone);
+    }
+    assert_eq!(found(&ana, &[]), [""; 0]);
+    bo.write("new.py", "A = 2\n");
+    bo.write("logo.png", b"\0other");
+    assert_eq!(
+        found(&bo, &[]),
+        ["will-conflict logo.png ana/rounding", "will-conflict new.py:A ana/rounding"]
+    );
+}
+
+#[test]
+fn renames_and_deletions_are_followed() {
+    let (_team, ana, bo) = pair();
+    ana.git(&["mv", FILE, "basket.py"]);
+    ana.edit("basket.py", "return 2", "return 20");
+    publish(&ana);
+    bo.edit(FILE, "return 2", "return 21");
+    assert_eq!(found(&bo, &[]), ["will-conflict cart.py:tax ana/rounding"]);
+    assert_eq!(found(&ana, &[]), ["will-conflict basket.py:tax bo/coupons"]);
+
+    ana.git(&["rm", "-qf", "basket.py"]);
+    publish(&ana);
+    assert!(check(&bo, &[])[0]["message"].to_string().contains("they deleted the file"));
+}
+
+#[test]
+fn a_changed_signature_breaks_a_teammates_new_use() {
+    let (_team, ana, bo) = pair();
+    ana.edit(FILE, "def tax():", "def tax(region):");
+    publish(&ana);
+    bo.write("pay.py", "from cart import tax\n\n\ndef pay():\n    return tax()\n");
+    assert_eq!(found(&bo, &["pay.py"]), ["stale-use pay.py:pay ana/rounding"]);
+    assert_eq!(found(&bo, &[]), ["stale-use pay.py:pay ana/rounding"]);
+    assert_eq!(found(&ana, &[]), ["stale-use cart.py:tax bo/coupons"]);
+}
+
+#[test]
+fn diff_and_declare_show_ranges_and_signatures() {
+    let (_team, ana, bo) = pair();
+    ana.edit(FILE, "return 1", "return 10");
+    ana.write(FILE, ana.read(FILE) + "\n\ndef fee(rate=7):\n    return rate\n");
+    publish(&ana);
+    let all = bo.elbow(&["diff", "ana"]).stdout;
+    assert!(all.contains("-    return 1\n+    ‹1 line, not shared"), "{all}");
+    let fee = bo.elbow(&["diff", "ana", "cart.py:fee"]).stdout;
+    assert!(fee.contains("‹4 lines") && fee.contains("def fee(rate=…)") && !fee.contains("total"), "{fee}");
+    let declared = bo.json(0, &["declare", "--description", "Coupons", "--symbol", "cart.py:total"]);
+    assert_eq!(declared["conflicts"][0]["lane"], "ana/rounding");
+}
+
+#[test]
+fn work_from_before_a_teammates_lock_is_no_error_until_it_is_edited_again() {
+    let (_team, ana, bo) = pair();
+    let severity =
+        || check(&bo, &[]).into_iter().find(|it| it["code"] == "locked").unwrap()["severity"].clone();
+    bo.edit(FILE, "return 1", "return 11");
+    publish(&bo);
+    assert_eq!(ana.json(0, &["lock", "cart.py:total"])["alreadyChanged"][0]["lane"], "bo/coupons");
+    bo.edit(FILE, "return 2", "return 22");
+    assert_eq!(severity(), "information");
+    bo.edit(FILE, "return 11", "return 12");
+    assert_eq!(severity(), "error");
+}
+
+#[test]
+fn editors_publish_what_is_saved_and_show_what_arrives() {
+    let (_team, ana, bo) = pair();
+    let (mut hers, mut his) = (Client::start(&ana), Client::start(&bo));
+    hers.open(FILE);
+    his.open(FILE);
+    ana.edit(FILE, "return 1", "return 10");
+    his.expect(FILE, &["in-progress"]);
+    assert!(his.hover(FILE, 1).unwrap().contains("not shared"));
+    his.set_text(FILE, &CART.replace("return 1", "return 11"));
+    his.expect(FILE, &["will-conflict"]);
+    ana.write(FILE, CART);
+    his.expect(FILE, &[]);
+}
+
+#[test]
+fn my_own_worktrees_are_no_teammates_and_go_when_they_are_removed() {
+    let (team, ana, bo) = pair();
+    let second = team.sandbox.folder("second");
+    ana.git(&["worktree", "add", "-qb", "second", second.root.to_str().unwrap()]);
+    for worktree in [&ana, &second] {
+        worktree.write("notes.txt", worktree.root.to_str().unwrap());
+        publish(worktree);
+    }
+    assert_eq!(lanes(&ana), ["second"]);
+    assert_eq!(lanes(&bo), ["ana/rounding", "ana/second"]);
+    assert_eq!(bo.json(0, &["status"])["collisions"][0]["code"], "will-conflict");
+
+    ana.git(&["worktree", "remove", "--force", second.root.to_str().unwrap()]);
+    publish(&ana);
+    assert_eq!(lanes(&bo), ["ana/rounding"]);
+    ana.json(0, &["leave"]);
+    assert_eq!(lanes(&bo), [""; 0]);
+}
+
+#[test]
+fn offline_the_last_known_lanes_still_count() {
+    let (mut team, ana, bo) = pair();
+    ana.edit(FILE, "return 1", "return 10");
+    publish(&ana);
+    publish(&bo);
+    team.server.kill();
+    bo.edit(FILE, "return 1", "return 11");
+    let findings = bo.json(2, &["check"])["findings"].clone();
+    assert_eq!(crate::support::client::codes(findings.as_array().unwrap()), ["unchecked", "will-conflict"]);
+}

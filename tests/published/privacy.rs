@@ -1,0 +1,184 @@
+//! What leaves the machine, seen on the wire.
+
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::process::Stdio;
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use serde_json::{Value, json};
+
+use crate::support::Worktree;
+use crate::support::client::Client;
+use crate::team::{CART, Team, eventually, join};
+use crate::{FILE, found, lanes, pair, publish};
+
+/// Stands between a clone and the test's server, and keeps all that passes.
+struct Tap {
+    url: String,
+    traffic: Arc<Mutex<Vec<u8>>>,
+}
+
+impl Tap {
+    fn before(team: &Team) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let tap = Self { url: format!("http://{}", listener.local_addr().unwrap()), traffic: Arc::default() };
+        let (server, traffic) = (team.server.address().to_owned(), tap.traffic.clone());
+        thread::spawn(move || {
+            for client in listener.incoming().flatten() {
+                let Ok(server) = TcpStream::connect(&server) else { return };
+                for (from, to) in
+                    [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)]
+                {
+                    let traffic = traffic.clone();
+                    thread::spawn(move || pass_on(from, to, &traffic));
+                }
+            }
+        });
+        tap
+    }
+
+    fn seen(&self) -> String {
+        String::from_utf8_lossy(&self.traffic.lock().unwrap()).into_owned()
+    }
+}
+
+fn pass_on(mut from: TcpStream, mut to: TcpStream, traffic: &Mutex<Vec<u8>>) -> io::Result<()> {
+    let mut buffer = vec![0; 1 << 16];
+    while let length @ 1.. = from.read(&mut buffer)? {
+        traffic.lock().unwrap().extend(&buffer[..length]);
+        to.write_all(&buffer[..length])?;
+    }
+    to.shutdown(Shutdown::Write)
+}
+
+fn tapped() -> (Team, Tap, Worktree) {
+    let team = Team::new();
+    let (tap, ana) = (Tap::before(&team), team.clone_as("ana"));
+    assert_eq!(join(&ana, &team.token("ana", "shop"), &[&tap.url]).code, 0);
+    (team, tap, ana)
+}
+
+fn edit_as_agent(clone: &Worktree, path: &str, old: &str, new: &str) {
+    let input = json!({ "file_path": clone.root.join(path), "old_string": old, "new_string": new });
+    let fire = |event: &str| {
+        let payload = json!({
+            "hook_event_name": event, "session_id": "one", "cwd": clone.root, "tool_name": "Edit", "tool_input": input,
+        });
+        let mut command = clone.elbow_command(&["hook", "claude"]);
+        command.env("ELBOW_HOOK_TIMEOUT", "60s").stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut hook = command.spawn().unwrap();
+        hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
+        assert!(hook.wait_with_output().unwrap().status.success());
+    };
+    fire("PreToolUse");
+    clone.edit(path, old, new);
+    fire("PostToolUse");
+}
+
+#[test]
+fn a_lock_on_an_ignored_file_still_holds() {
+    let (_team, ana, bo) = pair();
+    for clone in [&ana, &bo] {
+        clone.write(".git/info/exclude", "local.txt\n");
+        clone.write("local.txt", "1\n");
+    }
+    ana.json(0, &["lock", "local.txt"]);
+    assert_eq!(found(&bo, &["local.txt"]), ["locked local.txt rounding"]);
+}
+
+#[test]
+fn no_body_no_value_no_ignored_path_and_nothing_unsaved_is_sent() {
+    let (_team, tap, ana) = tapped();
+    ana.write(".gitignore", "HUSH*\n");
+    ana.edit(FILE, "return 1", "return 'HUSH committed'  # HUSH comment");
+    ana.commit("Visible subject");
+    ana.write("HUSH.env", "HUSH=1\n");
+    ana.write("HUSH/local.py", "def HUSH_ignored():\n    pass\n");
+    ana.write("notes.txt", "HUSH prose\n");
+    ana.write(
+        "a.py",
+        "from cart import tax\nKEY = 'HUSH'\n\n\n@guard('HUSH')\ndef visible_py(a='HUSH', b=f('HUSH')):\n    \
+         '''HUSH'''\n    HUSH_local = tax('HUSH', rate='HUSH')\n\n\nclass C:\n    pin: str = 'HUSH'\n",
+    );
+    ana.write(
+        "src/lib.rs",
+        "pub const KEY: &str = \"HUSH\";\npub enum E { A = HUSH }\n/// HUSH\npub fn visible_rs() { g(\"HUSH\") }\n\
+         macro_rules! m { () => { HUSH } }\npub struct S { #[doc = \"HUSH\"] pub a: u8 }\n",
+    );
+    ana.write(
+        "a.ts",
+        "export const key = `HUSH`;\nexport enum E { A = 'HUSH' }\nexport const f = (a = 'HUSH') => HUSH + 1;\n\
+         export function visible_ts(a: 'HUSH', b = /HUSH/) { return 'HUSH' }\nexport default { a: 'HUSH' };\n\
+         describe('HUSH', () => { it('HUSH', () => {}) });\n",
+    );
+    ana.write(
+        "a.go",
+        "package a\n\nconst Key = \"HUSH\"\n\nvar X, Y = \"HUSH\", 2\n\ntype T struct {\n\tA string `x:\"HUSH\"`\n}\n\n\
+         func VisibleGo() { print(\"HUSH\") }\n",
+    );
+    let mut editor = Client::start(&ana);
+    editor.open(FILE);
+    editor.set_text(FILE, &format!("{CART}\n\ndef HUSH_unsaved():\n    pass\n"));
+    editor.open("HUSH/local.py");
+    editor.set_text("HUSH/local.py", "def HUSH_ignored():\n    return 1\n");
+    eventually(|| ana.elbow(&["shared", "--publish", "unsaved"]).stdout.contains("HUSH_unsaved"));
+    eventually(|| tap.seen().contains(r#""edited":{"path":"cart.py""#));
+    ana.json(0, &["check", "HUSH.env", "HUSH/local.py"]);
+    edit_as_agent(&ana, "HUSH/local.py", "pass", "return 2");
+    edit_as_agent(&ana, "a.go", "print", "println");
+    assert!(tap.seen().contains(r#""edited":{"path":"a.go","names":["VisibleGo"]"#));
+    ana.json(0, &["check"]);
+    ana.json(0, &["status"]);
+
+    let seen = tap.seen();
+    for visible in ["Visible subject", "visible_py", "visible_rs", "visible_ts", "VisibleGo", "notes.txt"] {
+        assert!(seen.contains(visible), "{visible}");
+    }
+    let leaks = seen.match_indices("HUSH").map(|(at, _)| seen.get(at.saturating_sub(60)..at + 20));
+    assert_eq!(leaks.collect::<Vec<_>>(), []);
+    assert!(!seen.contains(&ana.git(&["rev-parse", "HEAD"])));
+    assert!(!seen.contains(ana.root.to_str().unwrap()));
+}
+
+#[test]
+fn shared_prints_what_is_sent_and_it_is_sent_only_when_it_changes() {
+    let (_team, tap, ana) = tapped();
+    assert_eq!(ana.json(0, &["shared"])["request"], Value::Null);
+    ana.edit(FILE, "return 1", "return 10");
+    let action = ana.json(0, &["shared"])["request"]["action"].to_string();
+    assert!(!tap.seen().contains("publishLane"));
+    publish(&ana);
+    publish(&ana);
+    assert_eq!(tap.seen().matches(&action).count(), 1);
+}
+
+#[test]
+fn each_level_shares_one_step_more() {
+    let (_team, ana, bo) = pair();
+    ana.write("committed.txt", "1\n");
+    ana.commit("One");
+    ana.write("saved.txt", "2\n");
+    let mut editor = Client::start(&ana);
+    editor.open(FILE);
+    editor.set_text(FILE, &CART.replace("return 1", "return 10"));
+    for (level, files) in [
+        ("unsaved", &[FILE, "committed.txt", "saved.txt"][..]),
+        ("saved", &["committed.txt", "saved.txt"]),
+        ("commits", &["committed.txt"]),
+    ] {
+        ana.json(0, &["join", "--publish", level]);
+        eventually(|| {
+            publish(&ana);
+            bo.json(0, &["status"])["lanes"][1]["files"] == Value::from(files)
+        });
+    }
+    drop(editor);
+    ana.json(0, &["join", "--publish", "nothing"]);
+    assert_eq!(lanes(&bo), [""; 0]);
+
+    bo.edit(FILE, "return 2", "return 21");
+    publish(&bo);
+    assert_eq!(found(&ana, &[FILE]), ["in-progress cart.py:tax bo/coupons"]);
+    assert_eq!(lanes(&bo), [""; 0]);
+}
