@@ -8,6 +8,7 @@ mod diff;
 mod discretion;
 mod doctor;
 mod fingerprints;
+mod from_afar;
 mod guard;
 mod head_start;
 mod hearing;

@@ -75,7 +75,7 @@ async fn read(body: Body) -> Result<Vec<u8>> {
     tokio::time::timeout(limits::SERVER_READ_MAX, collect).await.map_err(late)?
 }
 
-fn malformed(cause: impl ToString) -> Error {
+pub fn malformed(cause: impl ToString) -> Error {
     // The cause may quote any amount of the request.
     Error::bad_input(format!("the request is malformed: {}", words::shortened(&cause.to_string(), 400)))
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+pub mod board;
 mod connections;
 mod feed;
 mod hub;
@@ -19,6 +20,7 @@ pub use self::access::Member;
 use self::hub::Hub;
 use self::metrics::Metrics;
 use crate::backend::{Sqlite, Store};
+use crate::engine::Engine;
 use crate::model::ledger::Writes;
 use crate::model::{ErrorCode, OrError, Result, limits};
 
@@ -34,6 +36,8 @@ pub struct Options {
     pub rate: u32,
     /// For serving one repository's own ledger: the only token, which is stored nowhere and has no owner.
     pub local_token: Option<String>,
+    /// The board then shows what this engine sees, and acts as its actor.
+    pub worktree: Option<Arc<Engine>>,
 }
 
 /// What every route shares.
@@ -41,11 +45,12 @@ struct App {
     hub: Hub,
     access: Access,
     metrics: Arc<Metrics>,
+    worktree: Option<Arc<Engine>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { rate: limits::TEAM_REQUEST_RATE, local_token: None }
+        Self { rate: limits::TEAM_REQUEST_RATE, local_token: None, worktree: None }
     }
 }
 
@@ -57,13 +62,14 @@ impl Server {
         listener.set_nonblocking(true).or_error(ErrorCode::Io, &doing)?;
         store.transact(Sqlite::LOCAL, true, Box::new(|_, _| Ok(Writes::new())))?;
         let metrics = Arc::<Metrics>::default();
-        let app = App { hub: Hub::start(&store, &metrics), access: Access::new(options), metrics };
+        let worktree = options.worktree.clone();
+        let app = App { hub: Hub::start(&store, &metrics), access: Access::new(options), metrics, worktree };
         Ok(Self { address: listener.local_addr().or_error(ErrorCode::Io, doing)?, listener, app: app.into() })
     }
 
     /// Answers until `stop` completes, and then finishes the requests that have begun.
     pub fn run(self, stop: impl Future<Output = ()>) -> Result<()> {
-        let routes = Router::new().merge(api::routes()).merge(metrics::routes());
+        let routes = Router::new().merge(api::routes()).merge(board::routes()).merge(metrics::routes());
         let routes = routes.fallback(respond::no_route).method_not_allowed_fallback(respond::no_method);
         let runtime = tokio::runtime::Runtime::new().or_error(ErrorCode::Io, "start the server")?;
         runtime.block_on(connections::serve(

@@ -1,5 +1,6 @@
 //! The table of commands.
 
+mod board;
 mod check;
 mod completions;
 mod contract_tables;
@@ -77,6 +78,8 @@ pub enum Command {
     Away(presence::AwayArgs),
     /// Go by another name: a new one, or an away or offline one with its inbox
     Name(presence::NameArgs),
+    /// Serve a live page of lanes, collisions, locks, contracts and questions
+    Board(board::Args),
     /// Show what has happened in the ledger
     Log(log::Args),
     /// Hear nothing about some lanes, paths or people
@@ -140,6 +143,7 @@ impl Command {
             Self::Observe(args) => presence::observe(context, &args),
             Self::Away(args) => presence::away(context, &args),
             Self::Name(args) => presence::name(context, args),
+            Self::Board(args) => board::run(context, &args),
             Self::Log(args) => log::run(context, &args),
             Self::Mute(args) => mute::run(context, args, true),
             Self::Unmute(args) => mute::run(context, args, false),
