@@ -50,7 +50,9 @@ impl Engine {
                 others(survey).filter(|lane| mine != Summary::default() || lane.worktree.is_some()).collect();
             let summaries = self.summaries(survey, &wanted, progress)?;
             let named: Vec<_> = wanted.iter().map(|lane| lane.name.clone()).zip(summaries).collect();
-            self.cache.put("summaries", &self.summaries_key(), &named);
+            let telling: Vec<_> =
+                named.iter().filter(|(_, summary)| *summary != Summary::default()).collect();
+            self.cache.put("summaries", &self.summaries_key(), &telling);
             let suspects = wanted.into_iter().zip(&named).filter(|(_, (_, theirs))| clash(&mine, theirs));
             self.breaks_with(survey, suspects.map(|(lane, _)| lane))
         };
@@ -60,12 +62,11 @@ impl Engine {
     /// For a few files, without a look at every lane. A lane is read afresh only if its last summary
     /// clashes with these files, or its worktree differs in a file that they rely on.
     pub fn known_uses(&self, survey: &Survey, changes: &[Change]) -> Uses {
+        let known = || self.cache.get::<Vec<(String, Summary)>>("summaries", &self.summaries_key());
+        let has_neighbours = others(survey).any(|lane| lane.worktree.is_some());
+        let known = if changes.is_empty() { None } else { known().or(has_neighbours.then(Vec::new)) };
+        let Some(known) = known else { return Uses::default() };
         let mine = self.summary_of(survey, &survey.me, changes);
-        if mine == Summary::default() {
-            return Uses::default();
-        }
-        let known: Vec<(String, Summary)> =
-            self.cache.get("summaries", &self.summaries_key()).unwrap_or_default();
         let clashing: HashSet<_> =
             known.iter().filter(|(_, theirs)| clash(&mine, theirs)).map(|(name, _)| name).collect();
         let relied: BTreeSet<_> = mine.relies().map(|(symbol, _)| &symbol.path).collect();

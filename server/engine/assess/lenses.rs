@@ -76,7 +76,7 @@ fn title(encounter: &Encounter, others: usize) -> String {
     let news = match finding.code {
         Code::WillConflict => format!("Will conflict with {who}"),
         Code::StaleUse => format!("Breaks when merged with {who}"),
-        Code::Contract => format!("Contract with {who}"),
+        Code::Contract => format!("In the contract of {who}"),
         Code::SameSymbol => format!("Also changed by {who}"),
         Code::Intent => format!("Planned by {who}"),
         _ => format!("Being changed by {who}"),

@@ -380,3 +380,21 @@ fn a_class_that_became_an_alias_or_an_import_may_still_have_its_members() {
 ",
     );
 }
+
+#[test]
+fn of_two_neighbours_that_went_only_one_was_renamed() {
+    check(
+        "
+//- db.py
+-def first(a):
+-    return 1
+-def second(a):
+-    return 2
++def renamed(a):
++    return 2
+//- main.py
+>from db import first !! Remove first
+>from db import second !! Rename second
+",
+    );
+}

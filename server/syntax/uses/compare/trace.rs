@@ -105,6 +105,19 @@ impl Lane<'_> {
             tokens(&item.definition.signature.replacen(name, "", 1))
         };
         let stood = || self.vacancy(source, symbol(source, item), item.definition.lines.start).line;
+        // Of two alike that went from one place, nothing says which became the new one.
+        let has_gone_twin = || {
+            let lines = &item.definition.lines;
+            let is_twin = |twin: &Item| {
+                let near = &twin.definition.lines;
+                near.start <= lines.end + 2
+                    && lines.start <= near.end + 2
+                    && after_name(twin) == after_name(item)
+            };
+            let mut gone =
+                self.old.iter().filter(|(other, _)| *other != key && !self.new.contains_key(*other));
+            gone.any(|(other, (_, items))| other.outer() == key.outer() && is_twin(&items[0]))
+        };
         let renamed_file = self.after(source).map(|after| key_of(self.files, after, &key.name));
         renamed_file
             .filter(|key| self.new.contains_key(key))
@@ -119,6 +132,7 @@ impl Lane<'_> {
                     !after_name(item).is_empty()
                         && after_name(new) == after_name(item)
                         && new.definition.lines.start.abs_diff(stood()) <= 1
+                        && !has_gone_twin()
                 })
             })
     }

@@ -45,7 +45,7 @@ impl Modules for Packages {
             .list("")
             .into_iter()
             .map(|entry| entry.to_string())
-            .filter(|folder| !is_package(files, folder));
+            .filter(|folder| !files.list(folder).is_empty() && !is_package(files, folder));
         let roots = [String::new()].into_iter().chain(inner).flat_map(|root| [join(&root, "src"), root]);
         let mut names = name.split('.');
         let first = names.next().unwrap_or_default();
