@@ -1,5 +1,8 @@
 //! Lanes that teammates publish, between real clones and a real server.
+#![cfg(unix)]
 
+#[path = "../support/postgres.rs"]
+mod postgres;
 #[path = "../support/mod.rs"]
 mod support;
 #[path = "../team/team.rs"]
