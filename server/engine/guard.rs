@@ -1,8 +1,12 @@
 //! Whether an agent's edit may go ahead, and what it has touched once it has.
 
+use std::ops::Range;
+
+use gix::bstr::ByteSlice;
+
 use super::touches::{Version, touches};
 use super::{Engine, Page, Rewrite};
-use crate::lanes::{self, Text};
+use crate::lanes::{self, Hunk, Text};
 use crate::model::ledger::{Edited, Files, Lease, Standing};
 use crate::model::words::{ago, quoted, shell_word, span};
 use crate::model::{Code, Finding, RepoPath, Result, Severity, Symbol, Time, limits};
@@ -10,7 +14,7 @@ use crate::syntax::Language;
 
 impl Engine {
     /// The locks that the edit would break. An error forbids it; a warning's holder may be the caller.
-    /// It asks nothing of git, and parses nothing unless someone else has a lock in the file.
+    /// It asks nothing of git, and parses only an edit that comes near the lock of someone else.
     pub fn guard(&self, path: &RepoPath, rewrite: &Rewrite) -> Result<Vec<Finding>> {
         let files = self.claims(std::slice::from_ref(path))?.files;
         let before = self.location.read_saved(path).map(Option::unwrap_or_default);
@@ -67,15 +71,24 @@ impl Engine {
     pub(super) fn broken_locks<'a>(
         &self,
         files: &Files,
-        locks: Vec<&'a Lease>,
+        mut locks: Vec<&'a Lease>,
         path: &RepoPath,
         before: &Text,
         after: &Text,
     ) -> Vec<(&'a Lease, Finding)> {
-        let changed = self.changed_names(path, before, after);
-        let outlines = [before, after].map(|text| self.outline_or_none(path, before, Some(text)));
-        let old = Page { path, text: Some(before), outline: &outlines[0], now: Time::now() };
-        let new = Page { text: Some(after), outline: &outlines[1], ..old };
+        let (outline, hunks) = (self.outline_or_none(path, before, Some(before)), lanes::diff(before, after));
+        let old = Page { path, text: Some(before), outline: &outline, now: Time::now() };
+        // The old outline is cached, and most edits are nowhere near a lock, so most need no parse.
+        let is_reached = |it: &Symbol| {
+            hunks.iter().any(|hunk| may_reach(hunk, &old.ranges(&it.name), &it.name, [before, after]))
+        };
+        locks.retain(|lease| lease.names().any(|it| it.path == *path && is_reached(it)));
+        if locks.is_empty() {
+            return Vec::new();
+        }
+        let (changed, outline) =
+            (self.changed_names(path, before, after), self.outline_or_none(path, before, Some(after)));
+        let new = Page { text: Some(after), outline: &outline, ..old };
         let breaks = |lease: &Lease, name: &str| {
             let fingerprint = new.fingerprint(name);
             // Whoever has strayed into a lock must be able to take that back.
@@ -105,6 +118,19 @@ impl Engine {
     fn edit_key(&self, path: &RepoPath) -> Vec<u8> {
         format!("{:?} {} {path}", self.identity, self.location.id()).into_bytes()
     }
+}
+
+/// Whether a hunk lies in or next to a symbol's ranges, or holds a part of its name.
+fn may_reach(hunk: &Hunk, ranges: &[Range<u32>], name: &str, [before, after]: [&Text; 2]) -> bool {
+    let is_next_to = |range: &Range<u32>| {
+        let between = hunk.before.end.min(range.end)..hunk.before.start.max(range.start);
+        before.lines(between).trim_ascii().is_empty()
+    };
+    let lines = [before.lines(hunk.before.clone()), after.lines(hunk.after.clone())];
+    let mut parts = name.split(|it: char| !it.is_alphanumeric()).filter(|part| !part.is_empty()).peekable();
+    ranges.iter().any(is_next_to)
+        || parts.peek().is_none()
+        || parts.any(|part| lines.iter().any(|it| it.contains_str(part)))
 }
 
 /// Says who holds the lock that `what` breaks, why, and what to do.

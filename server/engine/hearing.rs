@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Engine;
 use crate::model::ledger::{Inbox, KeepNew, PeekInbox, TakeInbox};
-use crate::model::{Finding, Result, limits};
+use crate::model::{Code, Finding, Result, Time, limits};
 
 impl Engine {
     /// Keeps the findings that I have not been told since their facts changed, the strongest first.
@@ -12,12 +12,26 @@ impl Engine {
         findings.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.code));
         let ids = findings.iter().flat_map(|finding| finding.id.split(',')).take(limits::REQUEST_ITEMS_MAX);
         let ids: Vec<_> = ids.map(str::to_owned).collect();
-        // Without the ledger, saying a thing twice is better than never.
-        if let Some(Ok(reply)) = (!ids.is_empty()).then(|| self.ask(KeepNew(ids))) {
-            let new = BTreeSet::from_iter(reply.answer);
-            findings.retain(|finding| finding.id.split(',').any(|id| new.contains(id)));
+        match (!ids.is_empty()).then(|| self.ask(KeepNew(ids))) {
+            Some(Ok(reply)) => {
+                let new = BTreeSet::from_iter(reply.answer);
+                findings.retain(|finding| finding.id.split(',').any(|id| new.contains(id)));
+            }
+            _ => findings.retain(|finding| self.is_new_for_a_while(finding)),
         }
         findings
+    }
+
+    /// While the ledger is out of reach the cache remembers, and `unchecked` is repeated only now and then.
+    fn is_new_for_a_while(&self, finding: &Finding) -> bool {
+        let what = if finding.code == Code::Unchecked { finding.path.as_str() } else { &finding.id };
+        let (key, now) = (format!("{:?} {what}", self.identity), Time::now());
+        let told =
+            self.cache.get("told", key.as_bytes()).is_some_and(|at| now.is_within(at, limits::TOUCH_LASTS));
+        if !told {
+            self.cache.put("told", key.as_bytes(), &now);
+        }
+        !told
     }
 
     /// As many of my unread messages as one answer to an agent has room for. They stay unread.

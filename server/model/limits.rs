@@ -88,6 +88,8 @@ pub const LEDGER_WAIT_MAX: Duration = Duration::from_secs(5);
 
 /// An agent's hook gives up after this and says `unchecked`.
 pub const HOOK_TIME_MAX: Duration = Duration::from_millis(300);
+/// The same at the end of a session, where the strictest host allows 1.5 seconds.
+pub const HOOK_END_TIME_MAX: Duration = Duration::from_millis(1_200);
 /// A git hook gives up after this, and the commit goes ahead.
 pub const GIT_HOOK_TIME_MAX: Duration = Duration::from_secs(2);
 /// Room for the largest file before and after an edit. A longer payload lets the edit through.

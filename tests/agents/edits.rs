@@ -31,6 +31,8 @@ fn decorating_extending_renaming_or_removing_a_locked_symbol_is_denied() {
     for (old, new) in [
         ("    def total", "    @property\n    def total"),
         ("sum(self.items)\n", "sum(self.items)\n        pass\n"),
+        ("\n    def clear", "\n        pass\n\n    def clear"),
+        ("self.items = []\n", "self.items = []\n\n    def total(self):\n        pass\n"),
         ("def total", "def sum"),
         ("class Cart", "class Basket"),
         ("    def total(self):\n        return sum(self.items)\n\n", ""),
@@ -168,6 +170,7 @@ fn a_corrupt_ledger_lets_the_edit_through_as_unchecked() {
         &Session::claude(&mine, "s").edit("cart.py", "sum(", "max(").unwrap(),
         &["[unchecked]", "corrupt"],
     );
+    assert_eq!(Session::claude(&mine, "s").edit("cart.py", "max(", "min("), Ok(String::new()), "told once");
 }
 
 #[test]

@@ -64,6 +64,14 @@ fn a_message_waits_for_a_hook_whose_words_reach_the_model() {
 }
 
 #[test]
+fn a_hook_leaves_a_message_to_the_call_that_asks_for_it() {
+    let (_sandbox, mine, mara) = shop();
+    let agent = Session::claude(&mine, "s");
+    say(&mara, Some(&agent.name()), "Hello");
+    assert_has(&agent.shell("elbow inbox"), &["Hello"]);
+}
+
+#[test]
 fn an_agent_is_kept_from_stopping_once_by_what_awaits_its_answer() {
     let (_sandbox, mine, mara) = shop();
     let agent = Session::claude(&mine, "s");

@@ -92,6 +92,15 @@ fn an_agent_that_another_host_started_keeps_its_own_name() {
 }
 
 #[test]
+fn a_sub_agent_that_stops_leaves_the_locks_of_a_name_that_it_shares() {
+    let (_sandbox, mine, _) = shop();
+    mine.json(0, &["lock", "cart.py:tax", "--as", "fixer"]);
+    let stop = Session::claude(&mine, "s").sub_agent("child").payload("SubagentStop", json!({}));
+    run(mine.elbow_command(&["hook", "claude", "--as", "fixer"]), &stop);
+    assert_eq!(holders(&mine), ["fixer"]);
+}
+
+#[test]
 fn locks_end_with_the_sub_agent_or_the_session_but_not_with_a_turn() {
     let (_sandbox, mine, _) = shop();
     let (agent, child) = (Session::claude(&mine, "s"), Session::claude(&mine, "s").sub_agent("child"));

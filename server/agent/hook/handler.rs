@@ -47,7 +47,7 @@ impl Handler {
         let event = &self.event;
         match (event.moment, &event.tool) {
             (Moment::BeforeTool, Tool::Edit(edits)) => run.guard(edits),
-            (Moment::BeforeTool, Tool::Shell { calls, .. } | Tool::Elbow(calls)) => run.announce(calls),
+            (Moment::BeforeTool, tool) => run.announce(tool.calls()),
             (Moment::AfterTool, Tool::Edit(edits)) => run.note(edits),
             _ => {}
         }
@@ -124,20 +124,17 @@ impl Run<'_> {
                     owed = home.ask(TakeUnanswered)?.answer;
                 }
                 if owed.is_empty() {
-                    // A sub-agent that stops is over; a session only waits for its next prompt.
-                    return event
-                        .agent
-                        .sub_agent
-                        .as_ref()
-                        .map(|_| home.ask(EndSession))
-                        .transpose()
-                        .map(|_| None);
+                    // A sub-agent that stops is over, unless one name stands for its whole session.
+                    let is_over = event.agent.sub_agent.is_some() && self.handler.identity.name.is_none();
+                    return is_over.then(|| home.ask(EndSession)).transpose().map(|_| None);
                 }
                 self.report.denials.push(reminder(&owed));
             }
             Moment::BeforeTool if !event.carries_context() || !self.report.denials.is_empty() => {
                 return Ok(None);
             }
+            // The call may be a wait for the very message that this would take.
+            Moment::BeforeTool if !event.tool.calls().is_empty() => return Ok(None),
             Moment::BeforeTool if home.me().is_some() => {}
             _ => drop(home.ask(Hello)?),
         }

@@ -28,6 +28,9 @@ pub fn run(host: Host, name: Option<String>, patience: Duration) {
     let mut payload = Vec::new();
     let read = std::io::stdin().take(limits::HOOK_PAYLOAD_BYTES_MAX).read_to_end(&mut payload);
     let Some(event) = read.ok().and_then(|_| Event::parse(host, &payload)) else { return };
+    // Nothing waits for a session's end, and locks that outlive it hold others up.
+    let patience =
+        if event.moment == Moment::End { patience.max(limits::HOOK_END_TIME_MAX) } else { patience };
     let deadline = Instant::now() + patience;
     let left = || deadline.saturating_duration_since(Instant::now());
 

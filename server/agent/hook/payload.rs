@@ -123,6 +123,14 @@ fn sender(named: Host, payload: &Value) -> Host {
 }
 
 impl Tool {
+    /// Its calls to Elbow.
+    pub fn calls(&self) -> &[Call] {
+        match self {
+            Self::Shell { calls, .. } | Self::Elbow(calls) => calls,
+            _ => &[],
+        }
+    }
+
     fn parse(host: Host, name: &str, payload: &Value, folder: &Path) -> Option<Self> {
         let (name, input) = (name.to_lowercase(), &payload["tool_input"]);
         match name.as_str() {
