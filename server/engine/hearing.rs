@@ -2,11 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use super::Engine;
+use super::{Engine, Uses, quietly};
 use crate::model::ledger::{Inbox, KeepNew, PeekInbox, TakeInbox};
-use crate::model::{Code, Finding, Result, Time, limits};
+use crate::model::{Code, Finding, RepoPath, Result, Severity, Time, limits};
 
 impl Engine {
+    /// The warnings that git and the ledger alone give. After an edit, finding broken uses takes far longer.
+    pub fn quick_warnings(&self, paths: &[RepoPath]) -> Vec<Finding> {
+        let files = self.check_in(&self.survey(&quietly), paths, Some(&Uses::default()), &quietly);
+        files
+            .into_iter()
+            .flat_map(|file| file.findings)
+            .filter(|it| it.severity >= Severity::Warning)
+            .collect()
+    }
+
     /// Keeps the findings that I have not been told since their facts changed, the strongest first.
     pub fn keep_new(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         findings.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.code));

@@ -104,6 +104,9 @@ impl Run<'_> {
         for same_worktree in places.chunk_by(|a, b| Rc::ptr_eq(&a.0, &b.0)) {
             let engine = &same_worktree[0].0;
             let paths: Vec<_> = same_worktree.iter().map(|(_, path)| path.clone()).collect();
+            if matches!(self.handler.event.tool, Tool::Edit(_)) {
+                self.tell(engine, engine.quick_warnings(&paths));
+            }
             let findings = match engine.check(&paths, false, &quietly) {
                 Ok(files) => files.into_iter().flat_map(|file| file.findings).collect(),
                 Err(error) if error.code == ErrorCode::UnknownPath => Vec::new(),
