@@ -44,12 +44,15 @@ pub fn join(context: &Context, args: &JoinArgs) -> Result<Exit> {
         let Membership { name, space, server, publish, .. } = &membership;
         let publish = format!("{publish:?}").to_lowercase();
         let joined = paint(PLAIN, format!("Joined {space} at {server} as {name}. Publishing: {publish}."));
-        let open = format!("{} and {}", count(locks.len(), "local lock"), count(intents.len(), "intent"));
+        let open = [(locks.len(), "local lock"), (intents.len(), "local intent")];
+        let open: Vec<_> =
+            open.into_iter().filter(|it| it.0 > 0).map(|(number, noun)| count(number, noun)).collect();
         let behind = format!(
-            "{open} stay behind and count for nothing on the team. Take them again.\n{}",
+            "The team does not see your {}. Lock or declare again what you still need.\n{}",
+            open.join(" and "),
             table(&locks)
         );
-        format!("{joined}\n{}", if locks.is_empty() && intents.is_empty() { "" } else { &behind })
+        format!("{joined}\n{}", if open.is_empty() { "" } else { &behind })
     }))
 }
 
