@@ -20,7 +20,8 @@ pub struct Verdict {
 /// Looks at locks first, so that a slow look at the other lanes cannot hide them.
 pub fn pre_commit(engine: Engine, patience: Duration) -> Verdict {
     let (engine, mut verdict) = (engine.hurried(patience / 2), Verdict::default());
-    let steps = in_time(patience, move |steps| {
+    // Each finding comes with whether it refuses the commit.
+    let (steps, outcome) = in_time(patience, move |steps| {
         let staged = engine.staged()?;
         let _ = steps.send(engine.staged_trespasses(&staged)?.into_iter().map(|it| (true, it)).collect());
         // Locks have been judged by what is staged, and these findings are about the files.
@@ -28,8 +29,8 @@ pub fn pre_commit(engine: Engine, patience: Duration) -> Verdict {
         let _ = steps.send(warnings.map(|it| (engine.blocks_commit(&it), it)).collect::<Vec<_>>());
         Ok(())
     });
-    verdict.failure = steps.1.err();
-    for (refuses, finding) in steps.0.into_iter().flatten() {
+    verdict.failure = outcome.err();
+    for (refuses, finding) in steps.into_iter().flatten() {
         if refuses { &mut verdict.refusals } else { &mut verdict.warnings }.push(finding);
     }
     verdict

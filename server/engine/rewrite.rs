@@ -116,7 +116,8 @@ fn patch(text: &Text, chunks: &[Chunk]) -> Option<Text> {
 /// The first run of `lines` from a line on: as they are, else but for trailing space, else but for any.
 fn find(text: &Text, lines: &[String], from: u32) -> Option<Range<u32>> {
     let length = u32::try_from(lines.len()).ok()?;
-    let trims: [fn(&[u8]) -> &[u8]; 3] = [|line| line, <[u8]>::trim_ascii_end, <[u8]>::trim_ascii];
+    type Trim = fn(&[u8]) -> &[u8];
+    let trims: [Trim; 3] = [|line| line, <[u8]>::trim_ascii_end, <[u8]>::trim_ascii];
     trims.into_iter().find_map(|trim| {
         let is_at = |&start: &u32| {
             lines.iter().zip(start..).all(|(line, number)| trim(line.as_bytes()) == trim(text.line(number)))

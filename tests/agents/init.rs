@@ -19,7 +19,9 @@ fn snapshot(folder: &Path) -> BTreeMap<PathBuf, (u32, String)> {
         let content =
             fs::read_link(&path).map(|it| it.display().to_string()).or_else(|_| fs::read_to_string(&path));
         let metadata = path.symlink_metadata().unwrap();
-        all.extend(metadata.is_dir().then(|| snapshot(&path)).unwrap_or_default());
+        if metadata.is_dir() {
+            all.extend(snapshot(&path));
+        }
         all.insert(path, (metadata.permissions().mode(), content.unwrap_or_default()));
     }
     all

@@ -70,11 +70,11 @@ impl Actor {
             Standing::Mine
         } else if self.parents.contains(&other.name) {
             Standing::Parents
-        } else if self.is_voice_of(other) || other.is_voice_of(self) {
-            Standing::MaybeMine
-        } else if (self.ambiguous || other.ambiguous)
-            && self.worktree == other.worktree
-            && self.owner == other.owner
+        } else if self.is_voice_of(other)
+            || other.is_voice_of(self)
+            || ((self.ambiguous || other.ambiguous)
+                && self.worktree == other.worktree
+                && self.owner == other.owner)
         {
             Standing::MaybeMine
         } else {
