@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Collision, LaneStatus, NotCompared, Picture};
 use crate::model::ledger::{Delta, FileWork, Form, Published, Sketch};
-use crate::model::words::count;
 use crate::model::{Code, Severity, Symbol};
 use crate::syntax::uses::{Summary, stale_uses};
 
@@ -16,8 +15,7 @@ impl Picture {
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (index, lane) in published.iter().enumerate() {
             let name = lane.name_among(|name| picture.lanes.iter().any(|lane| lane.name == name));
-            if lane.work.omitted > 0 {
-                let message = format!("{} went unpublished", count(lane.work.omitted, "changed file"));
+            if let Some(message) = lane.work.omissions() {
                 picture.not_compared.push(NotCompared { lane: name.clone(), message, incomplete: false });
             }
             picture.lanes.push(status(lane, name));

@@ -1,12 +1,14 @@
 //! Tells the team where my lane's changes are.
 
-use super::touches::{Version, touches};
+use std::sync::Arc;
+
+use super::touches::{Version, touches, touches_in_bodies};
 use super::{Engine, Membership, quietly};
 use crate::lanes::{Hunk, Outgoing, Survey, Text};
 use crate::model::ledger::{Fate, Label, LaneHead, LaneWork, ListLanes, PublishLane, WithdrawLanes};
 use crate::model::{ErrorCode, OrError, Publish, RepoPath, Result, Time, limits};
-use crate::syntax::Language;
 use crate::syntax::uses::{Summary, without_values};
+use crate::syntax::{Language, Outline};
 
 impl Engine {
     /// Brings my published lane up to date, and withdraws those of worktrees that are gone.
@@ -40,8 +42,7 @@ impl Engine {
             work.summary = Some(serde_json::to_string(&summary).or_error(ErrorCode::Io, "write a summary")?);
         }
         if work.digest().is_err() {
-            work.summary = None;
-            self.warn("your lane's definitions and uses are too many to publish, so the team gets no `stale-use` for it");
+            (work.summary, work.omits_summary) = (None, true);
         }
         Ok((!work.files.is_empty() || work.omitted > 0).then_some(work))
     }
@@ -82,6 +83,7 @@ impl Engine {
                 && Time::now().since(head.confirmed) < limits::LANE_RENEWS
         };
         if !heads.iter().any(is_current) {
+            work.omissions().inspect(|omissions| self.warn(&format!("of your lane, {omissions}")));
             self.keep_versions(&work.files);
             self.ask(PublishLane(work))?;
         }
@@ -94,11 +96,14 @@ impl Engine {
 
     fn label(&self, path: &RepoPath, before: &Text, after: &Text, hunks: &[Hunk]) -> Vec<Vec<Label>> {
         let old = self.outlines.of(path, before).unwrap_or_default();
-        let new = self.outlines.of_edited(path, before, after).unwrap_or_default();
+        let old = Version { text: before, outline: &old };
+        let mut new = Arc::<Outline>::default();
+        let touched = touches_in_bodies(old, after, hunks).unwrap_or_else(|| {
+            new = self.outlines.of_edited(path, before, after).unwrap_or_default();
+            touches(old, Version { text: after, outline: &new }, hunks)
+        });
         let mut labels = vec![Vec::new(); hunks.len()];
-        for touch in
-            touches(Version { text: before, outline: &old }, Version { text: after, outline: &new }, hunks)
-        {
+        for touch in touched {
             let written = new.named(&touch.name).find(|it| hunks[touch.hunk].after.contains(&it.name_line));
             let signature =
                 written.filter(|_| touch.fate != Fate::Removed).map(|it| without_values(&it.signature));

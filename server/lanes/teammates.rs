@@ -8,7 +8,6 @@ use super::objects::Id;
 use super::roster::Muster;
 use super::{Lane, LaneKind, Trouble};
 use crate::model::ledger::{FileWork, Published};
-use crate::model::words::count;
 use crate::model::{RepoPath, Result, Time};
 
 /// A worktree on another machine. Its lane's course is the newest of its commits that this clone has.
@@ -35,10 +34,7 @@ impl Muster<'_> {
         for published in self.teammates {
             let name = published.name_among(|name| lanes.iter().any(|lane| lane.name == name));
             let work = &published.work;
-            if work.omitted > 0 {
-                let message = format!("{} went unpublished", count(work.omitted, "changed file"));
-                troubles.push(Trouble::new(&name, message, work.omits_edits));
-            }
+            troubles.extend(work.omissions().map(|message| Trouble::new(&name, message, work.omits_edits)));
             match self.teammate_lane(name.clone(), published, lanes) {
                 Ok(Some(lane)) => lanes.push(lane.into()),
                 Ok(None) => {

@@ -1,7 +1,9 @@
 //! A teammate's lane gives the findings that a worktree here would.
 
+use std::process::Stdio;
+
 use crate::support::client::Client;
-use crate::team::CART;
+use crate::team::{CART, eventually};
 use crate::{FILE, check, found, lanes, pair, publish};
 
 #[test]
@@ -105,6 +107,15 @@ fn editors_publish_what_is_saved_and_show_what_arrives() {
     his.expect(FILE, &["will-conflict"]);
     ana.write(FILE, CART);
     his.expect(FILE, &[]);
+}
+
+#[test]
+fn an_agents_server_publishes_its_lane() {
+    let (_team, ana, bo) = pair();
+    ana.edit(FILE, "return 1", "return 10");
+    let mut server = ana.elbow_command(&["mcp"]).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    eventually(|| lanes(&bo) == ["ana/rounding"]);
+    server.wait().unwrap();
 }
 
 #[test]

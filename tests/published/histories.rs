@@ -1,11 +1,23 @@
 //! Clones at different commits, with some work pushed and some not.
 
+use crate::support::Worktree;
 use crate::team::Team;
 use crate::{FILE, found, lanes, pair, publish};
 
 fn land(team: &Team, old: &str, new: &str) {
     team.sandbox.main.edit(FILE, old, new);
     team.sandbox.main.commit("Land");
+}
+
+/// Ana has pushed a change to `total`, and only saved one to `tax`.
+fn half_pushed() -> (Team, Worktree, Worktree) {
+    let (team, ana, bo) = pair();
+    ana.edit(FILE, "return 1", "return 10");
+    ana.commit("Round");
+    ana.git(&["push", "-q", "origin", "rounding"]);
+    ana.edit(FILE, "return 2", "return 20");
+    publish(&ana);
+    (team, ana, bo)
 }
 
 #[test]
@@ -42,12 +54,7 @@ fn a_trunk_that_moved_in_other_files_costs_no_exactness() {
 
 #[test]
 fn a_published_lane_and_its_pushed_branch_are_one() {
-    let (_team, ana, bo) = pair();
-    ana.edit(FILE, "return 1", "return 10");
-    ana.commit("Round");
-    ana.git(&["push", "-q", "origin", "rounding"]);
-    ana.edit(FILE, "return 2", "return 20");
-    publish(&ana);
+    let (_team, _ana, bo) = half_pushed();
     let both = ["in-progress cart.py:total ana/rounding", "in-progress cart.py:tax ana/rounding"];
     assert_eq!(found(&bo, &[FILE]), both);
 
@@ -60,12 +67,7 @@ fn a_published_lane_and_its_pushed_branch_are_one() {
 
 #[test]
 fn commits_that_we_share_are_nobodys_own_work() {
-    let (_team, ana, bo) = pair();
-    ana.edit(FILE, "return 1", "return 10");
-    ana.commit("Round");
-    ana.git(&["push", "-q", "origin", "rounding"]);
-    ana.edit(FILE, "return 2", "return 20");
-    publish(&ana);
+    let (_team, ana, bo) = half_pushed();
     bo.git(&["fetch", "-q"]);
     bo.git(&["switch", "-q", "rounding"]);
     bo.edit(FILE, "return 10", "return 100");

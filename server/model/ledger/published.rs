@@ -59,6 +59,8 @@ pub struct LaneWork {
     pub omits_edits: bool,
     /// Its changed definitions and new uses, as JSON that the ledger does not read.
     pub summary: Option<String>,
+    /// The summary did not fit.
+    pub omits_summary: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -157,6 +159,14 @@ impl LaneWork {
         let encoded = encode(self)?;
         input::at_most("a published lane", encoded.len(), limits::LANE_BYTES_MAX, "bytes")?;
         Ok(blake3::hash(encoded.as_bytes()).to_hex()[..32].to_owned())
+    }
+
+    /// What readers cannot compare, in words.
+    pub fn omissions(&self) -> Option<String> {
+        let files = (self.omitted > 0).then(|| words::count(self.omitted, "changed file"));
+        let parts: Vec<_> =
+            files.into_iter().chain(self.omits_summary.then(|| "its definitions and uses".into())).collect();
+        (!parts.is_empty()).then(|| format!("{} went unpublished", parts.join(" and ")))
     }
 
     /// The ledger checks this, and so does each reader, who need not trust the server.
