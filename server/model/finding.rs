@@ -81,6 +81,8 @@ impl Finding {
     /// Sets the message, and the id from `facts`: whatever should bring a dismissed finding back.
     #[must_use]
     pub fn saying(self, message: &str, facts: impl Display) -> Self {
+        // Ids reach a team server, which must not be able to test guesses at code against them.
+        let facts = &blake3::hash(facts.to_string().as_bytes()).to_hex()[..4];
         let facts = format!(
             "{} {} {} {} {facts}",
             self.code.as_str(),
