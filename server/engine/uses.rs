@@ -63,7 +63,7 @@ impl Engine {
     /// clashes with these files, or its worktree differs in a file that they rely on.
     pub fn known_uses(&self, survey: &Survey, changes: &[Change]) -> Uses {
         let known = || self.cache.get::<Vec<(String, Summary)>>("summaries", &self.summaries_key());
-        let has_neighbours = others(survey).any(|lane| lane.worktree.is_some());
+        let has_neighbours = others(survey).any(|lane| lane.worktree.is_some() || lane.teammate.is_some());
         let known = if changes.is_empty() { None } else { known().or(has_neighbours.then(Vec::new)) };
         let Some(known) = known else { return Uses::default() };
         let mine = self.summary_of(survey, &survey.me, changes);
