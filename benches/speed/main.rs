@@ -51,10 +51,14 @@ fn main() {
     {
         let mut scene =
             real.map_or_else(|| Scene::generated(lines, 200), |(repo, file)| Scene::cloned(repo, file));
-        scene.grow_to(4);
+        scene.grow_to(1);
         if wants(Part::Commands) {
             commands::first_lock(&scene, &options.peers);
             commands::locks(&scene, &options.peers);
+        }
+        scene.grow_to(4);
+        if wants(Part::Commands) {
+            commands::locks(&scene, &peers::Peers::default());
             commands::checks(&scene, &options.peers);
         }
         scene.grow_to(16);

@@ -130,5 +130,10 @@ impl Context {
 /// Prints the text with one final newline. A reader that has gone away, as `head` does, is no error.
 pub fn show(mut text: String) -> bool {
     text.truncate(text.trim_end_matches('\n').len());
-    text.is_empty() || anstream::stdout().write_all((text + "\n").as_bytes()).is_ok()
+    // Standard output would write each line by itself if the colours were stripped on the way.
+    if anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never {
+        text = anstream::adapter::strip_str(&text).to_string();
+    }
+    text.is_empty()
+        || anstream::AutoStream::always(std::io::stdout()).write_all((text + "\n").as_bytes()).is_ok()
 }

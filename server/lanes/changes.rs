@@ -42,7 +42,12 @@ impl Survey {
                 let objects = &self.store.objects;
                 let has_work = spread(&touched, |path| {
                     let trace = self.trace(&lane.course, path)?;
-                    let now = self.current(lane, path, objects.blob(lane.course.tip(), path)?, &drafts)?;
+                    let now = self.current(
+                        lane,
+                        path,
+                        objects.text_of(objects.blob(lane.course.tip(), path)?)?,
+                        &drafts,
+                    )?;
                     Result::<_>::Ok(now.lost_crlf || now.text != objects.text_of(trace.start)?)
                 });
                 for (path, has_work) in touched.into_iter().zip(has_work) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::cache::fingerprint;
 use super::course::Course;
 use super::objects::Id;
+use super::patch::Patch;
 use super::status::read_index;
 use super::trace::Trace;
 use super::worktree::is_left_out;
@@ -33,10 +34,8 @@ pub(super) struct Current {
 }
 
 pub(super) fn is_conversion(before: Option<&Text>, after: Option<&Text>) -> bool {
-    let ending = |text: Option<&Text>| {
-        text.filter(|text| !text.stands_in() && text.bytes().contains(&b'\n')).map(Text::was_crlf)
-    };
-    ending(before).zip(ending(after)).is_some_and(|(before, after)| before != after)
+    let has_lines = |text: &Text| !text.stands_in() && text.bytes().contains(&b'\n');
+    before.zip(after).is_some_and(|(a, b)| a.was_crlf() != b.was_crlf() && has_lines(a) && has_lines(b))
 }
 
 impl Current {
@@ -64,7 +63,9 @@ impl Survey {
         }
         let trace = self.trace(&lane.course, origin)?;
         let mut path = trace.moved_to.as_ref().unwrap_or(origin).clone();
-        let mut now = self.current(lane, &path, trace.tip, drafts)?;
+        let start = self.store.objects.text_of(trace.start)?;
+        let tip = self.tip_text(lane, &trace, start.as_ref())?;
+        let mut now = self.current(lane, &path, tip.clone(), drafts)?;
         if now.text.is_none()
             && trace.tip.is_some()
             && let Some(new) = self.renames_around(lane, &path, false)?.get(&path)
@@ -75,9 +76,26 @@ impl Survey {
         if now.text.is_none() {
             path = start_path.clone();
         }
-        let (start, tip) = (self.store.objects.text_of(trace.start)?, self.store.objects.text_of(trace.tip)?);
         let is_converted = is_conversion(start.as_ref(), tip.as_ref()) != now.lost_crlf;
         Ok(Side { start, is_converted, is_renamed: path != *start_path, path, now, trace })
+    }
+
+    /// Every check reads each worktree's commit only to compare it. Kept as a patch, that inflates no blob.
+    fn tip_text(&self, lane: &Lane, trace: &Trace, start: Option<&Text>) -> Result<Option<Text>> {
+        let (objects, cache) = (&self.store.objects, &self.store.cache);
+        let is_plain = |text: &&Text| !text.was_crlf() && !text.stands_in();
+        let Some(start) =
+            start.filter(|it| is_plain(it) && lane.worktree.is_some() && trace.start != trace.tip)
+        else {
+            return objects.text_of(trace.tip);
+        };
+        let key = fingerprint(&(trace.start, trace.tip)).to_le_bytes();
+        if let Some(patch) = cache.get("tip", &key) {
+            return Ok(Some(Text::patched(start, &patch)));
+        }
+        let tip = objects.text_of(trace.tip)?;
+        tip.as_ref().filter(is_plain).inspect(|tip| cache.put("tip", &key, &Patch::between(start, tip)));
+        Ok(tip)
     }
 
     pub(super) fn trace(&self, course: &Course, path: &RepoPath) -> Result<Arc<Trace>> {
@@ -88,15 +106,14 @@ impl Survey {
         })
     }
 
-    /// The file as the lane has it now. `committed` is its blob at the lane's tip.
+    /// The file as the lane has it now. `committed` is its text at the lane's tip.
     pub(super) fn current(
         &self,
         lane: &Lane,
         path: &RepoPath,
-        committed: Option<Id>,
+        committed: Option<Text>,
         drafts: &[Draft],
     ) -> Result<Current> {
-        let committed = self.store.objects.text_of(committed)?;
         let unchanged = |text| Ok(Current::committed(text));
         let Some(location) = lane.files() else { return unchanged(committed) };
         let mut saved = self.store.saved(location, path, committed.as_ref())?;

@@ -55,7 +55,10 @@ impl Survey {
     /// Any file as `lane` has it, saved or not.
     pub fn read(&self, lane: &Lane, path: &RepoPath) -> Result<Option<Text>> {
         let committed = self.store.objects.blob(lane.course.tip(), path)?;
-        match self.current(lane, path, committed, &Drafts::live(&self.store.location))?.text {
+        match self
+            .current(lane, path, self.store.objects.text_of(committed)?, &Drafts::live(&self.store.location))?
+            .text
+        {
             Some(text) if text.stands_in() => {
                 Err(Error::new(ErrorCode::NotText, format!("{path} is binary or too large")))
             }

@@ -204,10 +204,12 @@ fn collapse_idents(bytes: &mut Vec<u8>) {
 
 impl PartialEq for Text {
     fn eq(&self, other: &Self) -> bool {
-        match (self.0.hash.get(), other.0.hash.get()) {
-            (Some(mine), Some(theirs)) => mine == theirs,
-            _ => Arc::ptr_eq(&self.0, &other.0) || self.bytes() == other.bytes(),
-        }
+        // A patched text knows its hash without being built.
+        let is_known = |text: &Self| text.0.hash.get().is_some();
+        let by_hash =
+            (is_known(self) && is_known(other)) || self.0.source.is_some() || other.0.source.is_some();
+        Arc::ptr_eq(&self.0, &other.0)
+            || if by_hash { self.hash() == other.hash() } else { self.bytes() == other.bytes() }
     }
 }
 

@@ -7,6 +7,8 @@ use std::path::Path;
 use gix::bstr::ByteSlice;
 use gix::index::entry::Flags;
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use super::attributes::no_index;
 use super::objects::{Id, is_opaque};
 use super::repository::Store;
@@ -64,7 +66,9 @@ impl Store {
                 self.as_indexed(location, path, &metadata)?.unwrap_or_else(|| Text::oversized(identity))
             }
             Saved::File(bytes)
-                if committed.is_some_and(|committed| !committed.was_crlf() && committed.bytes() == bytes) =>
+                if committed.is_some_and(|committed| {
+                    !committed.was_crlf() && committed.hash() == xxh3_128(&bytes)
+                }) =>
             {
                 committed.cloned().unwrap_or_default()
             }

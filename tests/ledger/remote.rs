@@ -30,7 +30,7 @@ impl World {
             let store: Arc<dyn Store> =
                 Arc::new(Sqlite::in_folder(folder.path()).for_server().with_clock(clock));
             let [(local, stop), (team, stop_team)] = [Some("secret".to_owned()), None].map(|local_token| {
-                let options = Options { local_token, rate: u32::MAX };
+                let options = Options { local_token, rate: u32::MAX, ..Options::default() };
                 let server = Server::bind("127.0.0.1:0", store.clone(), options).unwrap();
                 let address = Address::new(&format!("http://{}", server.address), false).unwrap();
                 let (stop, stopped) = oneshot::channel::<()>();

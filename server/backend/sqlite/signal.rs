@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{ErrorKind, Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::model::{ErrorCode, OrError, Result};
 
@@ -41,9 +41,11 @@ impl Listener {
                 }
             };
             let mut watcher = notify::recommended_watcher(handler).or_error(ErrorCode::Io, doing)?;
-            watcher
-                .watch(target.parent().unwrap_or(target), RecursiveMode::NonRecursive)
-                .or_error(ErrorCode::Io, doing)?;
+            match watcher.watch(target.parent().unwrap_or(target), RecursiveMode::NonRecursive) {
+                // A file in the folder went as it was listed, as the ledger's draft does at the first write.
+                Err(notify::Error { kind: ErrorKind::PathNotFound, .. }) => continue,
+                watched => watched.or_error(ErrorCode::Io, doing)?,
+            }
             if target == file || !target.is_dir() {
                 return Ok(Self { _watcher: watcher, raised });
             }
