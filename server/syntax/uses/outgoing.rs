@@ -99,7 +99,7 @@ mod tests {
             (r#"def f(a="""x", secret""")"#, "def f(a=…"),
             ("def f(a=g(1, 4711), b=1)", "def f(a=…"),
             ("function f(a = /x,secret/, g: () => void)", "function f(a = …"),
-            ("function f(g: () => void, mode: 'a secret')", "function f(g: () => void, mode: …"),
+            ("function f(g: () => void, mode: 'a secret')", "function f(g: () => void, mode: …)"),
             ("fn f<'a>(x: &'a str) -> &'static str", "fn f<'a>(x: &'a str) -> &'static str"),
             ("Key string `default:\"secret\"`", "Key string …"),
         ] {
