@@ -8,7 +8,7 @@ use super::contracts::Promises;
 use super::{Engine, Heard, WorktreeIds};
 use crate::lanes::Lane;
 use crate::model::ledger::{
-    Dismiss, Edited, EndWorktrees, FileState, Files, Hello, IntentState, Lease, Standing,
+    Dismiss, Edited, EndWorktrees, FileState, Files, Hello, IntentState, Lease, Standing, is_named_after,
 };
 use crate::model::{Code, Error, Finding, Patterns, RepoPath, Result, Severity, Symbol, Time};
 
@@ -147,7 +147,10 @@ impl Claims {
             .filter(|it| !is_committed || it.covers(symbol) || it.places().next().is_none())
             .max_by_key(|it| (it.covers(symbol), it.since));
         let why = intent.map(|intent| &intent.description).or(holder.and_then(|lease| lease.reason.as_ref()));
-        (who.or(intent.map(|intent| intent.who.as_str())), why.map(String::as_str))
+        // A person keeps git's name for them, whether or not they have said anything yet.
+        let who =
+            who.or(intent.map(|intent| intent.who.as_str())).filter(|who| !is_named_after(who, &lane.owner));
+        (who, why.map(String::as_str))
     }
 
     /// A lock that I have broken, and a failure to check, cannot be silenced.

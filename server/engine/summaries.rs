@@ -6,6 +6,8 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{Engine, outlines, teammates};
 use crate::lanes::{Change, Lane, Survey, Text};
 use crate::model::{RepoPath, Result};
@@ -47,9 +49,11 @@ impl Engine {
             let source = |path: &RepoPath, text: &Option<Text>| {
                 Some(Source { path: path.clone(), facts: self.facts(path, text.as_ref()?)? })
             };
-            let changed = changes.iter().map(|it| ChangedFile {
-                before: source(it.old_path.as_ref().unwrap_or(&it.path), &it.before),
-                after: source(&it.path, &it.after),
+            let changed = changes.par_iter().map(|it| {
+                let old_path = it.old_path.as_ref().unwrap_or(&it.path);
+                let (before, after) =
+                    rayon::join(|| source(old_path, &it.before), || source(&it.path, &it.after));
+                ChangedFile { before, after }
             });
             let summary = Summary::of(&changed.collect::<Vec<_>>(), &files);
             self.cache.put("summary", &key, &summary);

@@ -186,3 +186,12 @@ fn a_stack_on_a_squashed_branch_gets_one_finding_with_the_rebase_command() {
         assert_has(&findings[0]["message"], "Run: git rebase --onto main ");
     }
 }
+
+#[test]
+fn a_person_keeps_one_name_once_they_have_said_something() {
+    let (_sandbox, me, ana) = shop();
+    ana.git(&["config", "--worktree", "user.name", "Ana Maria de Albuquerque"]);
+    ana.edit("cart.py", "return 0", "return 5");
+    assert_eq!(ana.json(0, &["declare", "-d", "Postage"])["me"], "Ana-Maria-de");
+    assert_eq!(check(&me, 0, &["cart.py"])[0]["who"], "Ana Maria de Albuquerque");
+}

@@ -82,11 +82,17 @@ const ANIMALS: [&str; 48] = [
 fn slug(text: &str) -> String {
     let parts = text.split(|character: char| !character.is_alphanumeric() && character != '_');
     let slug = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-");
-    if slug.is_empty() {
-        "someone".to_owned()
-    } else {
-        slug.chars().take(limits::ACTOR_CHARS_MAX / 3).collect()
+    match slug.char_indices().nth(limits::ACTOR_CHARS_MAX / 3) {
+        _ if slug.is_empty() => "someone".to_owned(),
+        // A long name ends with its last whole word.
+        Some((end, next)) => slug[..slug[..end].rfind('-').filter(|_| next != '-').unwrap_or(end)].to_owned(),
+        None => slug,
     }
+}
+
+/// Whether `actor` is the name that git's `user` gets in one of their worktrees.
+pub fn is_named_after(actor: &str, user: &str) -> bool {
+    actor.split('@').next() == Some(&slug(user))
 }
 
 /// Which actor a caller's key means.

@@ -1,11 +1,12 @@
 //! The table of requests, and the steps that every one of them goes through.
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::key::Key;
-use super::transaction::{Record, Transaction};
+use super::transaction::{Record, Transaction, decode};
 use super::*;
-use crate::model::{ErrorCode, Result, Time, limits};
+use crate::model::{ErrorCode, OrError, Result, Time, limits};
 
 /// Decides one request. A store calls this inside a transaction and commits the writes, if there are any,
 /// before it passes the reply on. An `Err` is a fault of the store; the rules' own errors are in the outcome.
@@ -16,7 +17,7 @@ pub fn apply(records: &dyn Records, request: &Request, now: Time) -> Result<Outc
     if let Some(id) = &id
         && let Some(Receipt { reply, .. }) = transaction.get(&Receipt::table().part(id))?
     {
-        return Ok(Outcome { reply, writes: Writes::new() });
+        return Ok(Outcome { reply: decode(reply.get())?, writes: Writes::new() });
     }
     let mut reply = match transaction.decide(&request.action) {
         Err(error) if error.code.is_refusal() => {
@@ -37,7 +38,8 @@ pub fn apply(records: &dyn Records, request: &Request, now: Time) -> Result<Outc
         reply.cursor += u64::from(is_change);
     }
     if let Some(id) = id {
-        transaction.put(&Receipt { id, at: now, reply: reply.clone() })?;
+        let reply = to_raw_value(&reply).or_error(ErrorCode::BadInput, "store a reply")?;
+        transaction.put(&Receipt { id, at: now, reply })?;
     }
     if is_change {
         transaction.sweep()?;
@@ -239,7 +241,8 @@ impl Transaction<'_> {
 pub(super) struct Receipt {
     id: String,
     pub at: Time,
-    reply: Result<Reply<Answer>>,
+    /// Left as JSON, because the sweep reads far more receipts than retries do.
+    reply: Box<RawValue>,
 }
 
 impl Receipt {

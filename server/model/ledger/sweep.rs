@@ -121,7 +121,9 @@ impl Transaction<'_> {
 
     /// For a table whose oldest records come first.
     fn trim<R: Record>(&mut self, is_dead: impl Fn(&R) -> bool) -> Result<()> {
-        if let Some(budget) = self.budget::<R>() {
+        if let Some(budget) = self.budget::<R>()
+            && self.page::<R>(&R::table().all(), Order::Ascending, 1)?.iter().any(&is_dead)
+        {
             let oldest = self.page::<R>(&R::table().all(), Order::Ascending, budget)?;
             oldest.iter().filter(|record| is_dead(record)).for_each(|record| self.delete(record));
         }
