@@ -11,7 +11,7 @@ use crate::scene::Scene;
 use crate::timing::time;
 use crate::typing;
 
-pub fn run() {
+pub fn sizes() {
     for (lines, files, worktrees) in
         [(5_000, 5_000, 10), (50_000, 5_000, 10), (5_000, 50_000, 10), (5_000, 5_000, 100)]
     {
@@ -22,6 +22,9 @@ pub fn run() {
             typing::latency(&scene);
         }
     }
+}
+
+pub fn branches() {
     for branches in [500, 5_000] {
         let mut scene = Scene::generated(1_000, 5_000);
         scene.grow_to(1);
@@ -30,6 +33,9 @@ pub fn run() {
         measure(&scene, &format!("{branches} branches, one in 25 of them in the file"));
         against_rev_parse(scene.me()).add("elbow check FILE, with no cache", cold).run();
     }
+}
+
+pub fn ledger() {
     for (locks, entries) in [(1_000, 100_000), (10_000, 1_000_000)] {
         let mut scene = Scene::generated(1_000, 200);
         scene.grow_to(2);

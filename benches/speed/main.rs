@@ -18,7 +18,7 @@ use self::scene::Scene;
 
 #[derive(Parser)]
 struct Options {
-    /// Which parts to run; by default all but `growth`
+    /// Which parts to run; by default the first three
     parts: Vec<Part>,
     /// A repository to clone and measure on; by default a generated one
     #[arg(long, requires = "file")]
@@ -33,17 +33,19 @@ struct Options {
     bench: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
 enum Part {
     Commands,
     Typing,
     Footprint,
-    Growth,
+    Sizes,
+    Branches,
+    Ledger,
 }
 
 fn main() {
     let options = Options::parse();
-    let wants = |part| options.parts.contains(&part) || (options.parts.is_empty() && part != Part::Growth);
+    let wants = |part| options.parts.contains(&part) || (options.parts.is_empty() && part < Part::Sizes);
     let real = options.repo.as_deref().zip(options.file.as_deref());
     let sizes = if real.is_some() { &[0][..] } else { &[300, 5_000] };
     for &lines in
@@ -74,7 +76,7 @@ fn main() {
             typing::footprint(&scene);
         }
     }
-    if wants(Part::Growth) {
-        growth::run();
-    }
+    wants(Part::Sizes).then(growth::sizes);
+    wants(Part::Branches).then(growth::branches);
+    wants(Part::Ledger).then(growth::ledger);
 }

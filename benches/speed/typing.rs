@@ -51,8 +51,12 @@ pub fn latency(scene: &Scene) {
         (scene.me().read(&scene.file), Language::of(&RepoPath::new(&scene.file).unwrap()).unwrap());
     let mut parser = tree_sitter::Parser::new();
     let grammar =
-        if language.name == "python" { tree_sitter_python::LANGUAGE } else { tree_sitter_rust::LANGUAGE };
+        if scene.file.ends_with(".py") { tree_sitter_python::LANGUAGE } else { tree_sitter_rust::LANGUAGE };
     parser.set_language(&grammar.into()).unwrap();
+    assert!(
+        !parser.parse(&text, None).unwrap().root_node().has_error(),
+        "the yardstick must be a clean parse"
+    );
     let parse = percentile((0..21).map(|_| timed(|| parser.parse(&text, None))).collect(), 50);
     report("a full parse by tree-sitter", parse, parse);
     report(
