@@ -38,7 +38,8 @@ fn a_waiting_inbox_returns_with_the_next_message() {
     let (_sandbox, me, ana) = shop();
     let waiter =
         me.elbow_command(&["inbox", "--wait", "1m"]).stdout(std::process::Stdio::piped()).spawn().unwrap();
-    assert!((0..2_000).any(|_| ana.json(0, &["who"])["actors"][0]["name"] == "me"));
+    let is_waiting = |who: Value| who["actors"].as_array().unwrap().iter().any(|actor| actor["name"] == "me");
+    assert!((0..2_000).any(|_| is_waiting(ana.json(0, &["who"]))));
     ana.json(0, &["say", "--to", "me", "done with \"ship\""]);
     let shown = String::from_utf8(waiter.wait_with_output().unwrap().stdout).unwrap();
     assert!(shown.ends_with("ana to me: \"done with 'ship'\"\n"), "{shown}");
