@@ -25,9 +25,18 @@ describe("VS Code", () => {
     );
   }
 
+  /** VS Code redraws at any moment, so the words and the markup are read together, until the words are there. */
   async function assertPlain(element) {
-    assert.match(await element.innerText(), markupAsText);
-    assert.equal(await element.locator("a[href*='noop'], a[data-href*='noop'], b, .codicon-bug").count(), 0);
+    const read = (node) => ({
+      words: node.innerText,
+      rendered: node.querySelectorAll("a[href*='noop'], a[data-href*='noop'], b, .codicon-bug").length,
+    });
+    const { rendered } = await eventually(async () => {
+      const shown = await element.evaluate(read);
+      assert.match(shown.words, markupAsText);
+      return shown;
+    });
+    assert.equal(rendered, 0);
   }
 
   before(async () => {
