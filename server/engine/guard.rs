@@ -8,7 +8,7 @@ use super::touches::{Version, touches};
 use super::{Engine, Page, Rewrite};
 use crate::lanes::{self, Hunk, Text};
 use crate::model::ledger::{Edited, Files, Lease, Standing};
-use crate::model::words::{ago, quoted, shell_word, span};
+use crate::model::words::{ago, saying, shell_word, span};
 use crate::model::{Code, Finding, RepoPath, Result, Severity, Symbol, Time, limits};
 use crate::syntax::Language;
 
@@ -136,7 +136,7 @@ fn may_reach(hunk: &Hunk, ranges: &[Range<u32>], name: &str, [before, after]: [&
 /// Says who holds the lock that `what` breaks, why, and what to do.
 pub(super) fn refusal(lease: &Lease, finding: Finding, what: &str, advice: &str) -> Finding {
     let (now, who, lane) = (Time::now(), &lease.who, &lease.lane);
-    let why = lease.reason.as_deref().map(|reason| format!(": {}", quoted(reason))).unwrap_or_default();
+    let why = saying(lease.reason.as_deref());
     let message = format!(
         "{what} changes {}, which {who} locked {}{why} ({lane}, {} left). {advice}, \
          ask them (elbow say --to {} TEXT), or wait for your turn: elbow lock {} --wait 5m",

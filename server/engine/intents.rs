@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Engine, quietly};
 use crate::model::ledger::{Declare, Intent};
-use crate::model::words::{ago, quoted};
+use crate::model::words::{ago, quoted, saying};
 use crate::model::{Code, Result, Symbol, words};
 
 #[derive(Serialize)]
@@ -45,8 +45,7 @@ impl Engine {
 
         self.drop_orphans(&mut declared.locks);
         for lease in &declared.locks {
-            let why =
-                lease.reason.as_deref().map(|reason| format!(": {}", quoted(reason))).unwrap_or_default();
+            let why = saying(lease.reason.as_deref());
             let message = format!(
                 "{} locked {} {}{why} ({})",
                 lease.who,

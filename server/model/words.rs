@@ -67,6 +67,11 @@ pub fn quoted_up_to(text: &str, most: usize) -> String {
     format!("\"{}\"", plain(&shortened(text.trim(), most)).replace('"', "'"))
 }
 
+/// `: "their words"`, or nothing.
+pub fn saying(text: Option<&str>) -> String {
+    text.map(|text| format!(": {}", quoted(text))).unwrap_or_default()
+}
+
 /// One argument of a command that we suggest, safe to paste into a POSIX shell.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
     let bare = |character: char| character.is_alphanumeric() || "_-./:@+,=".contains(character);

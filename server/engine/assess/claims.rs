@@ -7,7 +7,7 @@ use super::{Encounter, Page};
 use crate::engine::Claims;
 use crate::lanes::{self, Text};
 use crate::model::ledger::{ActorKind, Intent, IntentState, Lease, Standing, Touch};
-use crate::model::words::{ago, quoted, shell_word, span};
+use crate::model::words::{ago, quoted, saying, shell_word, span};
 use crate::model::{Code, Severity, Symbol};
 
 /// In a lock's `already_changed`, stands for every worktree whose copy was the same as the holder's.
@@ -67,7 +67,7 @@ fn locked(
     let finding = page.at_symbol(Code::Locked, severity, &symbol.name);
 
     let (who, place, since) = (&lease.who, symbol.short(), ago(lease.since, page.now));
-    let why = lease.reason.as_deref().map(|reason| format!(": {}", quoted(reason))).unwrap_or_default();
+    let why = saying(lease.reason.as_deref());
     let (opening, advice) = match severity {
         Severity::Information => (format!("{who} locked {place} {since}"), "Work elsewhere"),
         _ => (format!("You are editing {place}, which {who} locked {since}"), "Undo it"),

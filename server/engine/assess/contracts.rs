@@ -9,7 +9,7 @@ use crate::engine::contracts::{Bearing, Sighting};
 use crate::engine::{Claims, Uses};
 use crate::lanes;
 use crate::model::ledger::{Files, Item, ItemState, Op, Review, Side, Verdict};
-use crate::model::words::{ago, quoted, shell_word};
+use crate::model::words::{ago, quoted, saying, shell_word};
 use crate::model::{Code, Finding, Focus, Severity, Symbol};
 use crate::syntax::Language;
 
@@ -105,7 +105,7 @@ fn disputed(page: Page, files: &Files, item: &Item, symbol: &Symbol, review: &Re
     let who = &review.who;
     let lane = files.items.iter().find(|it| it.who == *who).map_or(who, |it| &it.lane);
     let verb = if review.verdict == Some(Verdict::Duplicate) { "duplicates" } else { "conflicts with" };
-    let why = review.text.as_deref().map(|text| format!(": {}", quoted(text))).unwrap_or_default();
+    let why = saying(review.text.as_deref());
     let message = format!(
         "Your contract {}, and {who} replied that this {verb} their work{why} ({}). Settle it: elbow say --thread {} TEXT",
         item.phrase(),
@@ -195,7 +195,7 @@ fn broken_promise(page: Page, claims: &Claims, item: &Item, symbol: &Symbol) -> 
 
 /// Why, where and how fresh.
 fn source(item: &Item, page: Page) -> String {
-    let why = item.why.as_deref().map(|why| format!(": {}", quoted(why))).unwrap_or_default();
+    let why = saying(item.why.as_deref());
     format!("{why} ({}, {})", item.lane, ago(item.at, page.now))
 }
 

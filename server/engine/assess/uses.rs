@@ -7,7 +7,7 @@ use super::{Encounter, Page};
 use crate::engine::uses::Break;
 use crate::engine::{Claims, Uses};
 use crate::lanes::{self, LaneKind};
-use crate::model::words::{self, ago, quoted, shell_word};
+use crate::model::words::{self, ago, saying, shell_word};
 use crate::model::{Code, Focus, Related, Severity, Symbol};
 use crate::syntax::uses::{Cause, Change, Op, StaleUse};
 
@@ -61,7 +61,7 @@ fn encounter(page: Page, found: &Break, lines: &Range<u32>, claims: Option<&Clai
             misfit(first)
         )
     };
-    let reason = why.map(|why| format!(": {}", quoted(why))).unwrap_or_default();
+    let reason = saying(why);
     let (age, path) = (ago(found.changed_at, page.now), shell_word(theirs.path.as_str()));
     let message = format!(
         "{opening}{reason} ({}, {age}). See: elbow diff {} {path}",

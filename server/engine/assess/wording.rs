@@ -3,7 +3,7 @@
 use crate::engine::touches::Fate;
 use crate::engine::{Claims, Work};
 use crate::lanes::{ConflictKind, LaneKind, Rival, State};
-use crate::model::words::{ago, quoted, shell_word};
+use crate::model::words::{ago, saying, shell_word};
 use crate::model::{Symbol, Time};
 
 #[derive(Clone)]
@@ -42,7 +42,7 @@ impl<'a> Speaker<'a> {
 
     pub fn tell(&self, news: &News) -> String {
         let rival = self.rival;
-        let mut why = self.why.map(|why| format!(": {}", quoted(why))).unwrap_or_default();
+        let mut why = saying(self.why);
         if self.has_landed() {
             // That commit need not be the one that changed these very lines.
             why = format!(". Its last change to this file is by {}{why}", self.who);

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::input::{self, listed, saying};
+use super::input::{self, listed};
 use super::transaction::{Record, Transaction};
 use super::{
     Event, Intent, IntentId, IntentState, Item, ItemName, ItemState, Message, MessageKind, Op, Review, Side,
 };
+use crate::model::words::saying;
 use crate::model::{ErrorCode, Result, Symbol, limits, words};
 
 /// Starts the description of an intent that nobody declared.

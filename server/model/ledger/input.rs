@@ -112,8 +112,3 @@ pub(super) fn listed<T: ToString>(names: impl IntoIterator<Item = T>) -> String 
         more => format!("{shown} and {more} more"),
     }
 }
-
-/// `: "their words"`, or nothing.
-pub(super) fn saying(text: Option<&str>) -> String {
-    text.map(|text| format!(": {}", words::quoted(text))).unwrap_or_default()
-}

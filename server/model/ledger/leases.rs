@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::input::{listed, saying, vocabulary};
+use super::input::{listed, vocabulary};
 use super::key::{Key, branch_in_file};
 use super::transaction::{Record, Transaction};
 use super::{Event, IntentId};
+use crate::model::words::saying;
 use crate::model::{Result, Symbol, Time, words};
 
 /// A granted lock.

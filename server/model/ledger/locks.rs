@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::input::{self, listed, saying};
+use super::input::{self, listed};
 use super::transaction::{Record, Transaction};
 use super::{Ending, Event, Handover, Lease, Waiter};
+use crate::model::words::saying;
 use crate::model::{Error, ErrorCode, Result, Symbol, Time, limits, words};
 
 /// Locks all of the symbols or none. Locking one's own lock again renews it.
