@@ -54,6 +54,9 @@ Edit = Callable[[Tree], None]
 
 
 class Project(ABC):
+    imported: set[str]
+    """The names that any file imports."""
+
     def __init__(self, root: Path, tree: Tree) -> None:
         self.root = root
         self.tree = tree
@@ -75,6 +78,19 @@ class Project(ABC):
     @abstractmethod
     def is_named_outright(self, before: str, path: str) -> bool:
         """Whether a name that follows the text `before` needs no value's type to be resolved."""
+
+    @abstractmethod
+    def move(self, piece: Piece, text: str, re_export: bool) -> Edit:
+        """Takes a function to a new module, where it reads as `text`."""
+
+    def moves(self, piece: Piece, texts: dict[str, str]) -> dict[str, Edit]:
+        """The ways to move a function, given its changed `texts` by name."""
+        edits = {"move, re-exported": self.move(piece, piece.text, re_export=True)}
+        if longer := texts.get("add a parameter"):
+            edits["move, re-exported, and add a parameter"] = self.move(piece, longer, re_export=True)
+        if piece.name not in self.imported:
+            edits["move"] = self.move(piece, piece.text, re_export=False)
+        return edits
 
     def replace(self, piece: Piece, text: str) -> Edit:
         def edit(tree: Tree) -> None:
@@ -119,3 +135,10 @@ def split_function(text: str, keyword: str) -> tuple[str, list[str], str] | None
     inside = text[head.end() : end - 1]
     has_comment = "#" in inside or "//" in inside
     return None if has_comment else (text[: head.end()], split_list(inside), text[end - 1 :])
+
+
+def with_parameters(function: tuple[str, list[str], str], lists: dict[str, list[str]]) -> dict[str, str]:
+    """A split function's text with each of the parameter `lists`, and with its own laid out anew."""
+    head, parameters, tail = function
+    texts = {change: head + ", ".join(new) + tail for change, new in lists.items()}
+    return texts | {"reformat": head + "".join(f"\n{parameter},\n" for parameter in parameters) + tail}

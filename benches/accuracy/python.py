@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from project import Edit, Piece, Problem, Project, Tree, renamed, split_function
+from project import Edit, Piece, Problem, Project, Tree, renamed, split_function, with_parameters
 
 OTHER_TYPE = {"str": "int", "int": "str", "bool": "str", "float": "str", "bytes": "int"}
 TYPE_RULES = ("ArgumentType", "AssignmentType", "ReturnType", "OperatorIssue", "IndexIssue")
@@ -60,18 +60,14 @@ class Package(Project):
             and piece.kind == "def"
             and str(PurePosixPath(piece.path).with_name("__init__.py")) in self.tree
         ):
-            edits["move, re-exported"] = self.move(piece, text, re_export=True)
-            if "add a parameter" in texts:
-                edits["move, re-exported, and add a parameter"] = self.move(piece, texts["add a parameter"], True)
-            if name not in self.imported:
-                edits["move"] = self.move(piece, text, re_export=False)
+            edits |= self.moves(piece, texts)
         return edits
 
     def function_changes(self, text: str) -> dict[str, str]:
         function = split_function(text, "def")
         if not function or any(mark in parameter for parameter in function[1] for mark in "\"'<>"):
             return {}
-        head, parameters, tail = function
+        _, parameters, tail = function
         named = [parameter for parameter in parameters if not parameter.startswith("**")]
         rest = parameters[len(named) :]
         needs_star = any("=" in parameter for parameter in named) and not any(it.startswith("*") for it in named)
@@ -85,8 +81,7 @@ class Package(Project):
             lists["rename a parameter"] = [*others, renamed(last[1]) + (last[2] or "") + last[3], *rest]
             if last[2] and last[2][2:] in OTHER_TYPE:
                 lists["retype a parameter"] = [*others, f"{last[1]}: {OTHER_TYPE[last[2][2:]]}{last[3]}", *rest]
-        texts = {change: head + ", ".join(new) + tail for change, new in lists.items()}
-        texts["reformat"] = head + "".join(f"\n{parameter},\n" for parameter in parameters) + tail
+        texts = with_parameters(function, lists)
         texts["change the body"] = text.removesuffix(tail) + re.sub(r":\n( +)", r":\n\1_added = 1\n\1", tail, count=1)
         if (result := re.match(r"\) -> (\w+):", tail)) and result[1] in OTHER_TYPE:
             texts["retype the result"] = text.removesuffix(tail) + tail.replace(result[1], OTHER_TYPE[result[1]], 1)

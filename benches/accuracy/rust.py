@@ -6,7 +6,7 @@ import subprocess
 from collections import Counter
 from pathlib import Path, PurePosixPath
 
-from project import Edit, Piece, Problem, Project, Tree, renamed, split_function
+from project import Edit, Piece, Problem, Project, Tree, renamed, split_function, with_parameters
 
 VISIBILITY = r"(?:pub(?:\(\w+\))? )?"
 ITEM = re.compile(rf"( *){VISIBILITY}(?:const |unsafe |async )*(fn|struct|enum|trait|const|impl|mod)\b ?(\w*)")
@@ -71,18 +71,14 @@ class Crate(Project):
         if not piece.owner and self.counts[name] == 1:
             edits["rename"] = self.rename_everywhere(piece)
         if not piece.owner and piece.kind == "fn" and "#[" not in text:
-            edits["move, re-exported"] = self.move(piece, text, re_export=True)
-            if "add a parameter" in texts:
-                edits["move, re-exported, and add a parameter"] = self.move(piece, texts["add a parameter"], True)
-            if name not in self.imported:
-                edits["move"] = self.move(piece, text, re_export=False)
+            edits |= self.moves(piece, texts)
         return edits
 
     def function_changes(self, text: str) -> dict[str, str]:
         function = split_function(text, "fn")
         if not function:
             return {}
-        head, parameters, tail = function
+        _, parameters, tail = function
         lists = {"add a parameter": [*parameters, "_added: u8"]}
         if parameters and ": " in parameters[-1]:
             name, written = parameters[-1].split(": ", 1)
@@ -90,8 +86,7 @@ class Crate(Project):
             lists["rename a parameter"] = [*parameters[:-1], f"_other: {written}"]
             if written in OTHER_TYPE:
                 lists["retype a parameter"] = [*parameters[:-1], f"{name}: {OTHER_TYPE[written]}"]
-        texts = {change: head + ", ".join(new) + tail for change, new in lists.items()}
-        texts["reformat"] = head + "".join(f"\n{parameter},\n" for parameter in parameters) + tail
+        texts = with_parameters(function, lists)
         texts["change the body"] = text.removesuffix(tail) + tail.replace("{\n", "{\nlet _added = 1;\n", 1)
         if (result := re.match(r"\) -> (\w+) \{", tail)) and result[1] in OTHER_TYPE:
             texts["retype the result"] = text.removesuffix(tail) + tail.replace(result[1], f"Option<{result[1]}>", 1)
