@@ -18,6 +18,9 @@ impl Summary {
                 for shape in fate.old.iter_mut().chain(&mut fate.new) {
                     hashes.push(shape.decorators);
                     shape.decorators = hashes.iter().take_while(|&&it| it != shape.decorators).count() as u64;
+                    // A destructured parameter's name is its code, defaults and all, and no call can give it.
+                    let parameters = shape.parameters.iter_mut().flat_map(|parameters| &mut parameters.list);
+                    parameters.filter(|it| it.name.starts_with(['{', '['])).for_each(|it| it.name.clear());
                 }
             }
         }

@@ -1,4 +1,4 @@
-use super::check;
+use super::{Lanes, check};
 
 #[test]
 fn a_new_required_parameter_breaks_calls_by_any_route() {
@@ -119,4 +119,17 @@ module.exports = { connect, lenient, fewer };
 >db.lenient("a"), db.fewer(1, 2);
 "#,
     );
+}
+
+#[test]
+fn a_default_inside_a_destructured_parameter_stays_home() {
+    let lanes = Lanes::new(
+        r#"
+//- db.ts
+-export function connect({ password = "old secret" }) {}
++export function connect({ password = "new secret" }, [pin = 4711], retries: number) {}
+"#,
+    );
+    let shared = serde_json::to_string(&lanes.their_summary().without_values()).unwrap();
+    assert!(shared.contains("retries") && !shared.contains("secret") && !shared.contains("4711"), "{shared}");
 }
