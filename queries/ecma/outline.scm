@@ -21,15 +21,15 @@
 ((assignment_expression left: (member_expression) @_target right: (object) @members)
   (#eq? @_target "module.exports"))
 ((assignment_expression
-  left: (member_expression object: (_) @_object property: (_) @name)
+  left: (_ object: (_) @_object property: (_) @name)
   right: (_ body: (_) @body)) @function
   (#any-of? @_object "exports" "module.exports" "module"))
 ((assignment_expression
-  left: (member_expression object: (member_expression object: (identifier) @owner property: (_) @_link) property: (_) @name)
+  left: (_ object: (_ object: (identifier) @owner property: (_) @_link) property: (_) @name)
   right: (_ body: (_) @body)) @method
   (#eq? @_link "prototype"))
 (assignment_expression
-  left: (member_expression object: (identifier) @owner property: (_) @name)
+  left: (_ object: (identifier) @owner property: (_) @name)
   right: (_ body: (_) @body)) @method
 
 (string . (string_fragment) @core .)

@@ -56,19 +56,19 @@
 
 ((variable_declarator
   name: (identifier) @import @import.alias
-  value: (call_expression function: (identifier) @_call arguments: (arguments . (string) @imports.from .))) @imports
+  value: (_ function: (identifier) @_call arguments: (arguments . (string) @imports.from .))) @imports
   (#eq? @_call "require"))
 ((variable_declarator
   name: (object_pattern [
     (shorthand_property_identifier_pattern) @import @import.name
     (pair_pattern key: (_) @import.name value: (identifier) @import.alias) @import
   ])
-  value: (call_expression function: (identifier) @_call arguments: (arguments . (string) @imports.from .))) @imports
+  value: (_ function: (identifier) @_call arguments: (arguments . (string) @imports.from .))) @imports
   (#eq? @_call "require"))
 ; Any name that a module hands out this way may still be there.
 ((assignment_expression left: (member_expression) @_target right: (object (pair key: (_) @generated)))
   (#eq? @_target "module.exports"))
-((assignment_expression left: (member_expression object: (_) @_target property: (_) @generated) right: (identifier))
+((assignment_expression left: (_ object: (_) @_target property: (_) @generated) right: (identifier))
   (#any-of? @_target "exports" "module.exports"))
 (variable_declarator name: (object_pattern) @generated)
 
@@ -81,5 +81,5 @@
 (variable_declarator name: (identifier) @shape value: (_ parameters: (_) @shape.parameters))
 (variable_declarator name: (identifier) @shape value: (new_expression) @shape.value)
 (export_statement "default" @shape value: (_ parameters: (_) @shape.parameters))
-(assignment_expression left: (member_expression property: (_) @shape) right: (_ parameters: (_) @shape.parameters))
-(assignment_expression left: (member_expression object: (this) property: (_) @field))
+(assignment_expression left: (_ property: (_) @shape) right: (_ parameters: (_) @shape.parameters))
+(assignment_expression left: (_ object: (this) property: (_) @field))

@@ -78,10 +78,9 @@
   (#match? @_word "abstractmethod$"))
 ((function_definition name: (_) @dynamic) (#any-of? @dynamic "__getattr__" "__getattribute__"))
 ((string_content) @quoted (#match? @quoted "^\\w+$"))
-((assignment left: (attribute object: (identifier) @_object attribute: (_) @field)) (#eq? @_object "self"))
-((assignment left: (attribute object: (identifier) @_object attribute: (_) @field) type: (_) @field.type)
+((assignment left: (_ object: (identifier) @_object attribute: (_) @field) type: (_)? @field.type)
   (#eq? @_object "self"))
-((pattern_list (attribute object: (identifier) @_object attribute: (_) @field)) (#eq? @_object "self"))
+((pattern_list (_ object: (identifier) @_object attribute: (_) @field)) (#eq? @_object "self"))
 
 (parameters (identifier) @parameter @parameter.name)
 (default_parameter name: (_) @parameter.name) @parameter @optional

@@ -111,8 +111,9 @@
 [(self_parameter) (parameter pattern: (self))] @receiver
 (variadic_parameter) @rest
 ; What a `cfg` leaves out cannot be required.
-((attribute_item (attribute (identifier) @_word)) . [(field_declaration) (parameter)] @optional
+((field_declaration_list (attribute_item (attribute (identifier) @_word)) . (field_declaration) @optional)
   (#eq? @_word "cfg"))
+((parameters (attribute_item (attribute (identifier) @_word)) . (parameter) @optional) (#eq? @_word "cfg"))
 
 [
   (function_item (visibility_modifier) name: (_) @exported) (struct_item (visibility_modifier) name: (_) @exported)

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use super::edits::Edits;
 use super::excerpt::Excerpt;
+use super::language::Purpose;
 use super::parse::Parser;
 use super::scan::{self, Entry, Piece, Scan};
 use super::text::{self, Lines, Span};
@@ -29,7 +30,7 @@ impl Document {
     pub fn parse(language: &'static Language, text: &[u8]) -> Result<Self> {
         let lines = Lines::checked(text)?;
         let mut reader = Reader { parser: Parser::new(language)?, text, known: Scan::default() };
-        let scan = language.while_compiling(|| reader.mended(&[]))?;
+        let scan = language.while_compiling(Purpose::Outline, || reader.mended(&[]))?;
         Ok(Self::new(language, text, &lines, scan))
     }
 
@@ -162,8 +163,8 @@ impl Reader<'_> {
     fn completed(&self, mut scan: Scan, gaps: &[Span], broken: Vec<Span>) -> Scan {
         // Where indentation ends a definition, it also owns the broken lines that end it.
         for span in &broken {
-            let (above, depth) =
-                (self.text[..span.start].trim_ascii_end().len(), text::indentation(self.text, span.start));
+            let above = self.text[..span.start].trim_ascii_end().len();
+            let depth = text::indentation(self.text, span.start);
             for entry in scan.entries.iter_mut().filter(|entry| entry.span.end == above) {
                 if text::indentation(self.text, entry.name_span.start) < depth {
                     entry.span.end = span.end;

@@ -18,6 +18,13 @@ pub struct Language {
     pub(super) dialect: &'static Dialect,
 }
 
+/// What a query is for.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Outline,
+    Uses,
+}
+
 /// Query files, joined in order and compiled on first need.
 struct Queries {
     sources: &'static [&'static str],
@@ -117,6 +124,11 @@ impl Language {
         LANGUAGES.iter().find(|language| language.extensions.contains(&extension))
     }
 
+    /// The first language whose names in contracts start with `kind`.
+    pub(super) fn of_kind(kind: &str) -> Option<&'static Self> {
+        LANGUAGES.iter().find(|language| language.dialect.kind == kind)
+    }
+
     pub fn all() -> &'static [Self] {
         &LANGUAGES
     }
@@ -125,35 +137,35 @@ impl Language {
         (self.grammar)()
     }
 
-    pub(super) fn outline_query(&self) -> &Query {
-        self.outline.compiled(self)
+    pub(super) fn query(&self, purpose: Purpose) -> &Query {
+        let Queries { sources, compiled } = self.queries(purpose);
+        compiled.get_or_init(|| {
+            Query::new(&self.grammar(), &sources.concat())
+                .unwrap_or_else(|error| panic!("a built-in {} query is wrong: {error}", self.name))
+        })
     }
 
-    pub(super) fn uses_query(&self) -> &Query {
-        self.uses.compiled(self)
-    }
-
-    /// Runs `work` while the outline query compiles, which takes as long as parsing a large file.
-    pub(super) fn while_compiling<T>(&self, work: impl FnOnce() -> T) -> T {
-        if self.outline.compiled.get().is_some() {
+    /// Runs `work` while a query compiles, which takes as long as parsing a large file.
+    pub(super) fn while_compiling<T>(&self, purpose: Purpose, work: impl FnOnce() -> T) -> T {
+        if self.queries(purpose).compiled.get().is_some() {
             return work();
         }
         std::thread::scope(|scope| {
             // Without a spare thread, the query's first user compiles it.
-            let _ = std::thread::Builder::new().spawn_scoped(scope, || self.outline_query());
+            let _ = std::thread::Builder::new().spawn_scoped(scope, || self.query(purpose));
             work()
         })
+    }
+
+    fn queries(&self, purpose: Purpose) -> &Queries {
+        match purpose {
+            Purpose::Outline => &self.outline,
+            Purpose::Uses => &self.uses,
+        }
     }
 }
 
 impl Queries {
-    fn compiled(&self, language: &Language) -> &Query {
-        self.compiled.get_or_init(|| {
-            Query::new(&language.grammar(), &self.sources.concat())
-                .unwrap_or_else(|error| panic!("a built-in {} query is wrong: {error}", language.name))
-        })
-    }
-
     /// FNV-1a, because it must run at compile time.
     const fn hash(&self, mut hash: u64) -> u64 {
         let mut sources = self.sources;

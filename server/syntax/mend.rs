@@ -141,7 +141,6 @@ impl Search<'_> {
     /// deeper lines, or else all from the first to the last.
     fn enter(&mut self, statement: &Range<usize>, parents: &[Parent]) -> Result<bool> {
         let first = &self.lines[statement.start];
-
         let is_level = |index: &usize| *index == statement.start || self.lines[*index].is_level_with(first);
         let Some(last) = statement.clone().rfind(|index| !is_level(index)) else { return Ok(false) };
         let mut heads: Vec<_> =

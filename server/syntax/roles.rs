@@ -2,6 +2,7 @@
 
 use tree_sitter::{Node, Query, QueryCursor, StreamingIterator};
 
+use super::language::Purpose;
 use super::{Kind, Language};
 use crate::model::limits;
 
@@ -40,7 +41,7 @@ impl<'a> Matcher<'a> {
         let mut cursor = QueryCursor::new();
         // The caller walks the tree itself, so that it can leave out the bodies of functions.
         cursor.set_max_start_depth(Some(0));
-        Self { query: language.outline_query(), cursor, text }
+        Self { query: language.query(Purpose::Outline), cursor, text }
     }
 
     pub fn roles<'tree>(&mut self, node: Node<'tree>) -> Roles<'tree> {

@@ -95,15 +95,14 @@ impl<'tree> Scanner<'_> {
     fn node(&mut self, node: Node<'tree>, roles: Roles<'tree>, place: Place<'tree>, lead: Lead) {
         let defines = place.visible && !roles.definitions.is_empty();
         let mut inside = Place { depth: place.depth + 1, ..place };
-        let mut from = 0;
+        let mut body_start = 0;
         if node.is_error() || node.is_missing() {
             self.scan.flaws.push(self.excerpt.source(&node.byte_range()));
         }
         if defines {
-            roles
-                .definitions
-                .iter()
-                .for_each(|found| self.define(node, found, roles.members.is_some(), lead));
+            for found in &roles.definitions {
+                self.define(node, found, roles.members.is_some(), lead);
+            }
         }
         if place.members == Some(node) {
             (inside.visible, inside.members) = (true, None);
@@ -111,7 +110,7 @@ impl<'tree> Scanner<'_> {
             (inside.visible, inside.members) = (false, roles.members);
             // A signature must be there whole whenever its definition is.
             if let Some(found) = roles.definitions.first() {
-                from = found.body.map_or(node.end_byte(), |body| body.start_byte());
+                body_start = found.body.map_or(node.end_byte(), |body| body.start_byte());
             }
         }
         let traits = [inside.visible, inside.members.is_some(), defines];
@@ -123,7 +122,7 @@ impl<'tree> Scanner<'_> {
             }
         } else if inside.visible || inside.members.is_some() || node.has_error() || self.is_divisible(node) {
             let passes_on = !defines && (roles.wrapper || place.members == Some(node) || roles.open);
-            self.children(node, &roles, inside, if passes_on { lead } else { Lead::default() }, from);
+            self.children(node, &roles, inside, if passes_on { lead } else { Lead::default() }, body_start);
         }
     }
 
@@ -133,7 +132,7 @@ impl<'tree> Scanner<'_> {
         of: &Roles<'tree>,
         place: Place<'tree>,
         mut lead: Lead,
-        from: usize,
+        body_start: usize,
     ) {
         let divides = of.list && (place.depth == 1 || self.is_divisible(parent));
         let mut cuts = Vec::new();
@@ -157,7 +156,7 @@ impl<'tree> Scanner<'_> {
                 child.start_byte() <= members.start_byte() && members.end_byte() <= child.end_byte()
             });
             let matters = place.visible || divides || holds_members || child.is_extra() || child.has_error();
-            if !matters && (start < from || !self.is_divisible(child)) {
+            if !matters && (start < body_start || !self.is_divisible(child)) {
                 lead = Lead::default();
                 continue;
             }

@@ -13,13 +13,8 @@ pub fn key_of(files: &Files, source: &Source, name: &str) -> Key {
     if outer.is_empty() || source.facts.items.contains_key(outer) {
         return key;
     }
-    let owner = Resolver::new(files).lexical(
-        source,
-        &key.outer().outer(),
-        unqualified(outer).1,
-        true,
-        &mut Hop::default(),
-    );
+    let (within, owner) = (key.outer().outer(), unqualified(outer).1);
+    let owner = Resolver::new(files).lexical(source, &within, owner, true, &mut Hop::default());
     owner.map_or(key, |owner| owner.inner(own))
 }
 
@@ -39,11 +34,8 @@ pub fn settle<'t>(files: &Files, from: &Source, types: impl Iterator<Item = &'t 
             && !bare.is_empty()
         {
             let is_named = files.defined(&key, |source, items| {
-                let inherits = source
-                    .facts
-                    .bases
-                    .get(&key.name)
-                    .is_some_and(|bases| bases.iter().any(|base| base.is_inherited));
+                let inherits =
+                    source.facts.bases.get(&key.name).into_iter().flatten().any(|it| it.is_inherited);
                 !inherits && files.dialect.distinct.contains(&items[0].definition.kind)
             });
             *name = name.replace(bare, if is_named == Some(true) { NAMED } else { "?" });

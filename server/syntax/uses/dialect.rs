@@ -5,7 +5,7 @@ use crate::syntax::Kind;
 
 pub struct Dialect {
     /// The kind of a contract item's name, as in `py:app.User`. Files of one kind can use each other.
-    pub(super) kind: &'static str,
+    pub kind: &'static str,
     pub(super) modules: &'static dyn Modules,
     /// Calling a type calls this method.
     pub(super) constructor: Option<&'static str>,

@@ -32,6 +32,11 @@ impl Key {
     pub fn outer(&self) -> Self {
         Self { module: self.module.clone(), name: unqualified(&self.name).0.to_owned() }
     }
+
+    /// This key and those around it, up to its module.
+    pub fn outwards(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), |inner| (!inner.name.is_empty()).then(|| inner.outer()))
+    }
 }
 
 /// One version of a file.
@@ -79,15 +84,10 @@ impl<'a> Files<'a> {
     }
 
     pub fn module(&self, module: &str) -> Rc<[Source]> {
-        let sources = || {
-            self.dialect
-                .modules
-                .files(self, module)
-                .into_iter()
-                .filter_map(|path| self.source(path))
-                .collect()
-        };
-        memoized(&self.modules, module, sources)
+        memoized(&self.modules, module, || {
+            let paths = self.dialect.modules.files(self, module);
+            paths.into_iter().filter_map(|path| self.source(path)).collect()
+        })
     }
 
     pub fn exists(&self, path: &str) -> bool {
@@ -103,14 +103,10 @@ impl<'a> Files<'a> {
     }
 
     pub fn text(&self, path: &str) -> Option<Rc<str>> {
-        let read = || {
-            Some(
-                String::from_utf8_lossy(&self.workspace.read(&RepoPath::new(path).ok()?)?)
-                    .trim_start_matches('\u{feff}')
-                    .into(),
-            )
-        };
-        memoized(&self.texts, path, read)
+        memoized(&self.texts, path, || {
+            let bytes = self.workspace.read(&RepoPath::new(path).ok()?)?;
+            Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
+        })
     }
 
     pub fn list(&self, folder: &str) -> Vec<RepoPath> {
@@ -119,7 +115,7 @@ impl<'a> Files<'a> {
     }
 
     /// The names that a project's settings give to modules, as seen from one folder.
-    pub fn remembered(
+    pub fn aliases(
         &self,
         folder: &str,
         read: impl FnOnce() -> Vec<(String, String)>,

@@ -15,7 +15,7 @@ use crate::syntax::{Document, Kind, Language};
 /// `None` if the name's kind is not a language's.
 pub fn symbols_named(name: &str, workspace: &dyn Workspace) -> Option<Vec<Symbol>> {
     let (kind, name) = name.split_once(':')?;
-    let language = Language::all().iter().find(|language| language.dialect.kind == kind)?;
+    let language = Language::of_kind(kind)?;
     let files = Files::new(language.dialect, workspace);
     let mut readings = Vec::new();
     for (module, names) in language.dialect.modules.read_name(&files, name) {
@@ -33,11 +33,7 @@ pub fn symbols_named(name: &str, workspace: &dyn Workspace) -> Option<Vec<Symbol
             None => files.module(&at.module).iter().map(|source| Symbol::file(source.path.clone())).collect(),
         };
         for home in homes {
-            let name = parts(&home.name)
-                .into_iter()
-                .chain(rest.iter().copied())
-                .collect::<Vec<_>>()
-                .join(language.separator);
+            let name = [&parts(&home.name)[..], rest].concat().join(language.separator);
             readings.push((rest.len(), Symbol::new(home.path, name)));
         }
     }
@@ -45,13 +41,8 @@ pub fn symbols_named(name: &str, workspace: &dyn Workspace) -> Option<Vec<Symbol
     readings.dedup();
     // The readings that leave the fewest names unexplained win.
     let fewest = readings.first().map(|(unexplained, _)| *unexplained);
-    Some(
-        readings
-            .into_iter()
-            .filter(|(unexplained, _)| Some(*unexplained) == fewest)
-            .map(|(_, symbol)| symbol)
-            .collect(),
-    )
+    readings.retain(|(unexplained, _)| Some(*unexplained) == fewest);
+    Some(readings.into_iter().map(|(_, symbol)| symbol).collect())
 }
 
 /// The opposite of [`symbols_named`]. `None` for a file in no known language.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::facts::{Chain, FIELD, Item, Root, Step};
+use super::facts::{Base, Chain, FIELD, Item, Root, Step};
 use super::files::{Files, Key, Source};
 use super::shape::Usage;
 use crate::model::limits;
@@ -34,7 +34,7 @@ pub struct Stop {
 }
 
 pub struct Resolver<'a> {
-    pub files: &'a Files<'a>,
+    files: &'a Files<'a>,
     /// The lookups under way. A name that leads back to one of them means something else.
     active: Vec<Key>,
     fuel: usize,
@@ -60,14 +60,12 @@ impl<'a> Resolver<'a> {
         let mut at = match &chain.root {
             Root::Within(namespace) => Key { module: modules.module_of(&from.path), name: namespace.clone() },
             Root::Module(spelt) => {
-                let next = chain
-                    .steps
-                    .first()
-                    .and_then(|step| if let Step::Name(name) = step { Some(name.as_str()) } else { None });
-                let module = match modules.locate(self.files, &from.path, spelt, next) {
-                    Some(module) => Key::module(module),
-                    None => return Err(Lost::Unknown),
+                let next = match chain.steps.first() {
+                    Some(Step::Name(name)) => Some(name.as_str()),
+                    _ => None,
                 };
+                let module =
+                    Key::module(modules.locate(self.files, &from.path, spelt, next).ok_or(Lost::Unknown)?);
                 hop.keys.push(module.clone());
                 if chain.steps.is_empty() {
                     stops.push(Stop {
@@ -128,10 +126,7 @@ impl<'a> Resolver<'a> {
         hop: &mut Hop,
     ) -> Result<Key, Lost> {
         let modules = self.files.dialect.modules;
-        let outwards = std::iter::successors(Some(within.clone()), |inner| {
-            (!inner.name.is_empty()).then(|| inner.outer())
-        });
-        for namespace in outwards {
+        for namespace in within.outwards() {
             let before = hop.keys.len();
             match self.bound(Some(from), &namespace, name, goes_on, hop) {
                 Err(Lost::Missing) => hop.keys.truncate(before),
@@ -149,13 +144,10 @@ impl<'a> Resolver<'a> {
         if found != Err(Lost::Missing) {
             return found;
         }
-        let child = self
-            .files
-            .dialect
-            .modules
-            .child(self.files, &of.module, name, false)
-            .filter(|_| of.name.is_empty());
-        if let Some(child) = child.map(Key::module) {
+        if of.name.is_empty()
+            && let Some(child) = self.files.dialect.modules.child(self.files, &of.module, name, false)
+        {
+            let child = Key::module(child);
             hop.keys.push(child.clone());
             return Ok(child);
         }
@@ -163,17 +155,7 @@ impl<'a> Resolver<'a> {
         for source in self.files.module(&of.module).iter() {
             for base in source.facts.bases.get(&of.name).into_iter().flatten() {
                 let found = self.guarded(of.inner(name), |this| {
-                    let parent = base
-                        .chain
-                        .as_ref()
-                        .and_then(|chain| this.follow(source, chain, &mut Vec::new()).ok());
-                    let is_type = |key: &Key| {
-                        matches!(
-                            this.files.kind(key),
-                            Some(Kind::Class | Kind::Struct | Kind::Trait | Kind::Interface)
-                        )
-                    };
-                    let (parent, _) = parent.filter(|(parent, _)| is_type(parent)).ok_or(Lost::Unknown)?;
+                    let parent = this.base_type(source, base).ok_or(Lost::Unknown)?;
                     this.member(&parent, name, goes_on, hop)
                 });
                 match found {
@@ -185,6 +167,12 @@ impl<'a> Resolver<'a> {
             }
         }
         Err(lost)
+    }
+
+    fn base_type(&mut self, from: &Source, base: &Base) -> Option<Key> {
+        let (key, _) = self.follow(from, base.chain.as_ref()?, &mut Vec::new()).ok()?;
+        matches!(self.files.kind(&key)?, Kind::Class | Kind::Struct | Kind::Trait | Kind::Interface)
+            .then_some(key)
     }
 
     /// What a namespace binds to a name by a definition, an import or a glob. `from` looks from inside.
@@ -219,12 +207,8 @@ impl<'a> Resolver<'a> {
         let is_module = |item: &&Item| item.definition.kind == Kind::Module;
         let has_other = import.is_some() || !items.iter().all(is_module);
         if items.iter().any(|item| item.is_submodule) && (goes_on || !has_other) {
-            let child = modules.child(
-                self.files,
-                [&of.module, "/", &of.name.replace('.', "/")].concat().trim_matches('/'),
-                name,
-                true,
-            );
+            let parent = [&of.module, "/", &of.name.replace('.', "/")].concat();
+            let child = modules.child(self.files, parent.trim_matches('/'), name, true);
             hop.keys.push(key);
             hop.keys.extend(child.clone().map(Key::module));
             return child.map(Key::module).ok_or(Lost::Unknown);

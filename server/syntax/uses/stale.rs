@@ -31,8 +31,7 @@ pub enum Cause {
 pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
     let mut stale = Vec::new();
     for (kind, using) in &user.parts {
-        let dialect =
-            Language::all().iter().map(|language| language.dialect).find(|dialect| dialect.kind == kind);
+        let dialect = Language::of_kind(kind).map(|language| language.dialect);
         let Some((dialect, defining)) = dialect.zip(definer.parts.get(kind)) else { continue };
         stale.extend(using.uses.iter().filter_map(|found| {
             let (fate, cause) = judge(dialect, defining, found)?;
@@ -83,15 +82,8 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a F
         }
     }
     // The definition is the last key, but for a member that another file adds to its type.
-    let (key, fate) = match definer.fate(last_key) {
-        Some(fate) => (last_key, fate),
-        None => found
-            .hop
-            .keys
-            .first()
-            .filter(|key| key.name.contains('.'))
-            .and_then(|key| Some((key, definer.fate(key)?)))?,
-    };
+    let member = found.hop.keys.first().filter(|key| key.name.contains('.'));
+    let (key, fate) = [last_key].into_iter().chain(member).find_map(|key| Some((key, definer.fate(key)?)))?;
     // A new definition on the way hides the one that the use was written for.
     if first.is_some_and(|first| first.change.op == Op::Add && first.change.kind.is_some())
         || fate.new.is_empty()
@@ -103,9 +95,10 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a F
         && fate.reach == Reach::Same
         && !dialect.modules.is_inside(&found.path, &key.module)
         && !dialect.modules.is_inside(&found.path, &dialect.modules.module_of(&fate.change.now.symbol.path));
-    let misfit = match is_hidden {
-        true => Misfit::Private,
-        false => fit::broken(dialect, found.usage.as_ref()?, found.on_value, &fate.old, &fate.new)?,
+    let misfit = if is_hidden {
+        Misfit::Private
+    } else {
+        fit::broken(dialect, found.usage.as_ref()?, found.on_value, &fate.old, &fate.new)?
     };
     Some((fate, Cause::Misfit(misfit)))
 }

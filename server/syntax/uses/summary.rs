@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Workspace;
 use super::canonical::{key_of, settle};
 use super::changes::{self, Change, Fate, Op};
-use super::compare::{self, Pair};
+use super::compare;
 use super::dialect::Dialect;
 use super::facts::{PRINTS, Reference, Site, Step};
 use super::files::{Files, Key, Source};
@@ -54,19 +54,16 @@ pub(super) struct Use {
 impl Summary {
     /// `workspace` is the lane as it is now. Where it differs from `changed`, that wins.
     pub fn of(changed: &[ChangedFile], workspace: &dyn Workspace) -> Self {
-        let mut by_kind: BTreeMap<&str, (&'static Dialect, Vec<Pair>)> = BTreeMap::new();
+        let mut by_kind: BTreeMap<&str, (&'static Dialect, Vec<ChangedFile>)> = BTreeMap::new();
         for file in changed {
             let language =
                 file.after.iter().chain(&file.before).find_map(|version| Language::of(&version.path));
             let Some(dialect) = language.map(|language| language.dialect) else { continue };
-            by_kind
-                .entry(dialect.kind)
-                .or_insert((dialect, Vec::new()))
-                .1
-                .push((file.before.clone(), file.after.clone()));
+            let (_, files) = by_kind.entry(dialect.kind).or_insert((dialect, Vec::new()));
+            files.push(file.clone());
         }
-        let parts = by_kind.into_iter().map(|(kind, (dialect, pairs))| {
-            (kind.to_owned(), Part::of(&Files::new(dialect, workspace), &pairs))
+        let parts = by_kind.into_iter().map(|(kind, (dialect, changed))| {
+            (kind.to_owned(), Part::of(&Files::new(dialect, workspace), &changed))
         });
         Self { parts: parts.filter(|(_, part)| *part != Part::default()).collect() }
     }
@@ -90,49 +87,45 @@ impl Summary {
 }
 
 impl Part {
-    fn of(files: &Files, pairs: &[Pair]) -> Self {
-        pairs.iter().flat_map(|pair| &pair.0).for_each(|before| files.know(&before.path, None));
-        pairs
-            .iter()
-            .flat_map(|pair| &pair.1)
-            .for_each(|after| files.know(&after.path, Some(after.facts.clone())));
-        let fates = compare::fates(files, pairs);
-        let is_added = |key: &Key| {
-            let outwards = std::iter::successors(Some(key.clone()), |inner| {
-                (!inner.name.is_empty()).then(|| inner.outer())
-            });
-            outwards.into_iter().any(|key| fates.get(&key).is_some_and(|fate| fate.change.op == Op::Add))
-        };
-        let mut part = Self::default();
-        for (before, after) in pairs {
-            let old_path = before.as_ref().map(|before| &before.path);
-            part.vacated.extend(
-                old_path.filter(|&path| after.as_ref().is_none_or(|after| after.path != *path)).cloned(),
-            );
+    fn of(files: &Files, changed: &[ChangedFile]) -> Self {
+        for before in changed.iter().flat_map(|file| &file.before) {
+            files.know(&before.path, None);
+        }
+        for after in changed.iter().flat_map(|file| &file.after) {
+            files.know(&after.path, Some(after.facts.clone()));
+        }
+        let mut part =
+            Self { fates: compare::fates(files, changed).into_iter().collect(), ..Self::default() };
+        for ChangedFile { before, after } in changed {
+            let is_vacated = |before: &&Source| after.as_ref().is_none_or(|after| after.path != before.path);
+            part.vacated.extend(before.as_ref().filter(is_vacated).map(|before| before.path.clone()));
             let Some(after) = after else { continue };
-            for reference in
-                added(before.as_ref().map_or(&[], |before| &before.facts.references), &after.facts.references)
-            {
-                for (mut found, target) in uses(files, after, reference) {
-                    // What the lane binds itself is there whatever the other lane does.
-                    found.hop.keys.retain(|key| {
-                        !is_added(key) && fates.get(key).is_none_or(|fate| fate.change.kind.is_some())
-                    });
-                    if let Some(target) =
-                        target.filter(|target| !fates.contains_key(target) && !is_added(target))
-                    {
-                        part.relies.extend(files.defined(&target, |source, items| {
-                            (changes::symbol(source, &items[0]), changes::signature(items))
-                        }));
-                    }
-                    if !found.hop.keys.is_empty() {
-                        part.uses.push(found);
-                    }
+            let old = before.as_ref().map_or(&[][..], |before| &before.facts.references);
+            for reference in added(old, &after.facts.references) {
+                for (found, target) in uses(files, after, reference) {
+                    part.add_use(files, found, target);
                 }
             }
         }
-        part.fates = fates.into_iter().collect();
         part
+    }
+
+    fn add_use(&mut self, files: &Files, mut found: Use, target: Option<Key>) {
+        if let Some(target) = target.filter(|target| self.fate(target).is_none() && !self.has_added(target)) {
+            self.relies.extend(files.defined(&target, |source, items| {
+                (changes::symbol(source, &items[0]), changes::signature(items))
+            }));
+        }
+        // What the lane binds itself is there whatever the other lane does.
+        let is_own_import = |key: &Key| self.fate(key).is_some_and(|fate| fate.change.kind.is_none());
+        found.hop.keys.retain(|key| !self.has_added(key) && !is_own_import(key));
+        if !found.hop.keys.is_empty() {
+            self.uses.push(found);
+        }
+    }
+
+    fn has_added(&self, key: &Key) -> bool {
+        key.outwards().any(|key| self.fate(&key).is_some_and(|fate| fate.change.op == Op::Add))
     }
 
     pub fn fate(&self, key: &Key) -> Option<&Fate> {
@@ -145,11 +138,12 @@ pub fn uses_of(symbol: &Symbol, path: &RepoPath, workspace: &dyn Workspace) -> V
     let Some(language) = Language::of(path) else { return Vec::new() };
     let files = Files::new(language.dialect, workspace);
     let Some(source) = files.source(path.clone()) else { return Vec::new() };
-    let is_it = |key: &Key| match key.name.is_empty() {
-        true => symbol.is_file() && files.module(&key.module).iter().any(|source| source.path == symbol.path),
-        false => {
-            files.defined(key, |source, items| changes::symbol(source, &items[0]) == *symbol) == Some(true)
+    let is_it = |key: &Key| {
+        if key.name.is_empty() {
+            return symbol.is_file()
+                && files.module(&key.module).iter().any(|source| source.path == symbol.path);
         }
+        files.defined(key, |source, items| changes::symbol(source, &items[0]) == *symbol) == Some(true)
     };
     // A member that another file adds to a type is known only by its key.
     let foreign =
@@ -197,13 +191,12 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
             way = stop.hop.clone();
         }
         let site_of = |step: usize| reference.sites.get(step).cloned().flatten();
-        let is_called = matches!(reference.chain.steps.get(stop.step + 1), Some(Step::Use(_)));
-        let Some(site) = site_of(stop.step).or(site_of(stop.step + 1).filter(|_| is_called)) else {
-            continue;
-        };
         let mut usage = match reference.chain.steps.get(stop.step + 1) {
             Some(Step::Use(usage)) => Some(usage.clone()),
             _ => None,
+        };
+        let Some(site) = site_of(stop.step).or(site_of(stop.step + 1).filter(|_| usage.is_some())) else {
+            continue;
         };
         if let Some(Usage::Call(call)) = &mut usage {
             settle(files, source, call.types());

@@ -279,3 +279,27 @@ pub fn three() {}
 ",
     );
 }
+
+#[test]
+fn what_a_cfg_may_leave_out_is_not_required() {
+    check(
+        "
+//- src/lib.rs
+struct Pool {
+    #[allow(unused)]
+    size: u8,
++    #[cfg(unix)]
++    socket: u8,
+}
+-fn open(size: u8) {}
++fn open(size: u8, #[cfg(unix)] socket: u8) {}
+-fn close() {}
++fn close(#[allow(unused)] force: bool) {}
+>fn run() {
+>    Pool { size: 1 };
+>    open(1);
+>    close(); !! close: it does not give `force`
+>}
+",
+    );
+}

@@ -12,21 +12,19 @@ use super::files::{Files, Key, Source};
 use super::fit;
 use super::names::tokens;
 use super::resolve::Lost;
+use super::summary::ChangedFile;
 use crate::model::Symbol;
 use crate::syntax::{Kind, text};
 
 type Items<'a> = BTreeMap<Key, (&'a Source, &'a [Item])>;
 type Imports<'a> = BTreeMap<Key, (&'a Source, &'a [Import])>;
 
-/// Each file's old path and facts with its new ones.
-pub type Pair = (Option<Source>, Option<Source>);
-
-pub fn fates(files: &Files, pairs: &[Pair]) -> BTreeMap<Key, Fate> {
-    let before = || pairs.iter().filter_map(|pair| pair.0.as_ref());
-    let after = || pairs.iter().filter_map(|pair| pair.1.as_ref());
+pub fn fates(files: &Files, changed: &[ChangedFile]) -> BTreeMap<Key, Fate> {
+    let before = || changed.iter().flat_map(|file| &file.before);
+    let after = || changed.iter().flat_map(|file| &file.after);
     let mut lane = Lane {
         files,
-        pairs,
+        changed,
         old: items(files, before()),
         new: items(files, after()),
         old_imports: imports(files, before()),
@@ -52,7 +50,7 @@ pub fn fates(files: &Files, pairs: &[Pair]) -> BTreeMap<Key, Fate> {
 
 struct Lane<'a> {
     files: &'a Files<'a>,
-    pairs: &'a [Pair],
+    changed: &'a [ChangedFile],
     old: Items<'a>,
     new: Items<'a>,
     old_imports: Imports<'a>,
@@ -82,8 +80,8 @@ impl Lane<'_> {
         let (Some(successor), Some((new_source, new_items))) = (successor, now) else {
             let stood = self.vacancy(source, symbol(source, &items[0]), items[0].definition.lines.start);
             let with_parent = self.old.contains_key(&key.outer()) && !self.new.contains_key(&parent);
-            let (change, implied) =
-                (change(Op::Remove, None, stood), with_parent || reach == Reach::Elsewhere);
+            let implied = with_parent || reach == Reach::Elsewhere;
+            let change = change(Op::Remove, None, stood);
             self.fates.insert(key, Fate { change, reach, old: Vec::new(), new: Vec::new(), implied });
             return;
         };
@@ -176,7 +174,7 @@ impl Lane<'_> {
 
     fn modules(&mut self) {
         let modules = self.files.dialect.modules;
-        for (before, after) in self.pairs {
+        for ChangedFile { before, after } in self.changed {
             let Some(before) = before else { continue };
             let module = modules.module_of(&before.path);
             if self.files.module(&module).is_empty() && self.files.list(&module).is_empty() {

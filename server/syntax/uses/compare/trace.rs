@@ -3,6 +3,7 @@
 use super::Lane;
 use crate::model::Symbol;
 use crate::syntax::Kind;
+use crate::syntax::uses::ChangedFile;
 use crate::syntax::uses::canonical::key_of;
 use crate::syntax::uses::changes::{Place, Reach, symbol};
 use crate::syntax::uses::dialect::lists;
@@ -64,7 +65,7 @@ impl Lane<'_> {
         let (bare, full) = (name.trim_end_matches(FIELD), qualified(&parent.name, name));
         let doubts = [bare, &full, "*", &qualified(&parent.name, "*")];
         let modules = self.files.dialect.modules;
-        let is_unsure = self.pairs.iter().any(|(before, after)| {
+        let is_unsure = self.changed.iter().any(|ChangedFile { before, after }| {
             let Some(after) = after else { return false };
             let is_near = modules.module_of(&after.path) == parent.module
                 || before.as_ref().is_some_and(|before| before.path == was_in.path);
@@ -75,13 +76,9 @@ impl Lane<'_> {
                     && (has_new_fallback || doubts.iter().any(|doubt| after.facts.unsure.contains(*doubt))))
         });
         let glob = parent.inner("*");
-        let has_new_glob = self.new_imports.get(&glob).is_some_and(|(_, globs)| {
-            globs.iter().any(|new| {
-                self.old_imports
-                    .get(&glob)
-                    .is_none_or(|(_, old)| old.iter().all(|old| old.chain != new.chain))
-            })
-        });
+        let old_globs = self.old_imports.get(&glob).map_or(&[][..], |(_, globs)| globs);
+        let mut new_globs = self.new_imports.get(&glob).into_iter().flat_map(|(_, globs)| *globs);
+        let has_new_glob = new_globs.any(|new| old_globs.iter().all(|old| old.chain != new.chain));
         let is_builtin = (lists(self.files.dialect.builtins, bare)
             && (parent.name.is_empty() || self.files.dialect.fields_apart))
             || (bare.starts_with("__") && bare.ends_with("__"));
@@ -138,7 +135,8 @@ impl Lane<'_> {
     }
 
     fn after(&self, before: &Source) -> Option<&Source> {
-        self.pairs.iter().find(|pair| pair.0.as_ref().is_some_and(|old| old.path == before.path))?.1.as_ref()
+        let is_it = |file: &&ChangedFile| file.before.as_ref().is_some_and(|old| old.path == before.path);
+        self.changed.iter().find(is_it)?.after.as_ref()
     }
 
     /// Where the old `line` of a file is now, going by the nearest definition above it that stayed.

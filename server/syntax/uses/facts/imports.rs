@@ -20,7 +20,7 @@ impl File<'_> {
             };
             let is_itself =
                 matches!(chain.root, Root::Within(_)) && chain.steps == [Step::Name(name.clone())];
-            let is_local = self.locals.scopes.around(node.start_byte()).next().is_some();
+            let is_local = self.locals.scopes.covers(node.start_byte());
             if !is_itself && !is_local && name != "_" {
                 let import = Import { chain, line: node.start_position().row as u32 };
                 facts.imports.entry(qualified(&self.namespace(node), &name)).or_default().push(import);

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::{Base, Chain, Facts, File, Item, Root, Step, dotted, hash, qualified, unqualified};
+use super::{Base, Chain, Defined, Facts, File, Item, Root, Step, dotted, hash, qualified, unqualified};
 use crate::syntax::outline::parts;
 use crate::syntax::text::{self, Span};
 use crate::syntax::uses::shape::{Parameter, Parameters, Receiver, Shape, Type};
@@ -24,39 +24,30 @@ impl<'a> File<'a> {
         let handed_out: HashSet<_> =
             self.marks.nodes("import.name").iter().map(|&name| self.marks.word(name)).collect();
         let exact = self.marks.nest("exact");
-        for (extent, (definition, name_span)) in self.definitions.inside(&(0..usize::MAX)) {
+        let is_required = |name: &Span| {
+            let node = names.get(&name.start);
+            node.is_some_and(|&node| self.marks.has(node, "required") && !self.marks.has(node, "excused"))
+        };
+        for (extent, Defined { definition, name_span }) in self.definitions.all() {
             let mut name = dotted(definition);
             let node = names.get(&name_span.start).copied();
             let has = |mark| node.is_some_and(|node| self.marks.has(node, mark));
-            let is_import = self.locals.imports.around(name_span.start).next().is_some();
-            if let Some(&(_, implementation)) = exact.around(name_span.start).next() {
+            let is_import = self.locals.imports.covers(name_span.start);
+            if let Some(&(_, implementation)) = exact.innermost(name_span.start) {
                 self.implemented(implementation, definition, facts);
                 continue;
             } else if is_import || matches!(definition.kind, Kind::Impl | Kind::Macro) {
                 continue;
             }
             for base in node.into_iter().flat_map(|node| self.marks.all(node, "shape.base")) {
-                facts
-                    .bases
-                    .entry(name.clone())
-                    .or_default()
-                    .push(Base { chain: self.chain(base), is_inherited: true });
+                let base = Base { chain: self.chain(base), is_inherited: true };
+                facts.bases.entry(name.clone()).or_default().push(base);
             }
             let mut item = self.item(definition, node, name_span.end..extent.end);
             item.shape.exported = has("exported") || handed_out.contains(&name);
-            item.shape.required = self.members(extent, |name| {
-                names
-                    .get(&name.start)
-                    .is_some_and(|&name| self.marks.has(name, "required") && !self.marks.has(name, "excused"))
-            });
-            match unqualified(&name).0 {
-                _ if !has("dynamic") => {}
-                // A module answers for old names by their spelling. A class may forward any name.
-                "" => {
-                    facts.fallback = item.content;
-                    facts.unsure.extend(self.marks.nodes("quoted").iter().map(|&word| self.marks.word(word)));
-                }
-                class => drop(facts.unsure.insert(qualified(class, "*"))),
+            item.shape.required = self.members(extent, is_required);
+            if has("dynamic") {
+                self.note_dynamic(&name, &item, facts);
             }
             item.is_submodule = has("submodule");
             if definition.kind == Kind::Field && self.language.dialect.fields_apart {
@@ -67,6 +58,17 @@ impl<'a> File<'a> {
         self.assigned_fields(facts);
     }
 
+    /// A module answers for old names by their spelling. A class may forward any name.
+    fn note_dynamic(&self, name: &str, item: &Item, facts: &mut Facts) {
+        let (class, _) = unqualified(name);
+        if class.is_empty() {
+            facts.fallback = item.content;
+            facts.unsure.extend(self.marks.nodes("quoted").iter().map(|&word| self.marks.word(word)));
+        } else {
+            facts.unsure.insert(qualified(class, "*"));
+        }
+    }
+
     fn item(&self, definition: &Definition, name: Option<Node<'a>>, content: Span) -> Item {
         let field = |field| self.marks.one(name?, field);
         let is_value = field("property").is_some()
@@ -74,6 +76,9 @@ impl<'a> File<'a> {
         let is_function = !is_value && matches!(definition.kind, Kind::Function | Kind::Method);
         let result = field("shape.type");
         let decorators = name.into_iter().flat_map(|name| self.marks.all(name, "shape.decorator"));
+        // `classmethod` and its like show in the receiver instead.
+        let decorators: Vec<_> =
+            decorators.map(|node| self.marks.word(node)).filter(|word| !word.ends_with("method")).collect();
         let shape = Shape {
             parameters: name.filter(|_| !is_value).and_then(|name| self.parameters(name, definition.kind)),
             result: match result {
@@ -85,12 +90,7 @@ impl<'a> File<'a> {
                 Some(several) if self.marks.has(several, "several") => self.list(several).list.len() as u32,
                 _ => u32::from(result.is_some() || !is_function),
             },
-            decorators: hash(
-                decorators
-                    .map(|node| self.marks.word(node))
-                    .filter(|word| !word.ends_with("method"))
-                    .collect::<Vec<_>>(),
-            ),
+            decorators: hash(decorators),
             ..Shape::default()
         };
         let code = self.source.get(content).unwrap_or_default();
@@ -142,22 +142,18 @@ impl<'a> File<'a> {
             } else if has("positions_end") {
                 parameters.list.iter_mut().for_each(|parameter| parameter.by_keyword = false);
             } else if has("parameter") {
-                let names: Vec<_> = self.marks.all(node, "parameter.name").map(Some).collect();
-                parameters.list.extend(if names.is_empty() { vec![None] } else { names }.into_iter().map(
-                    |name| {
-                        Parameter {
-                            name: name.map(|name| self.marks.word(name)).unwrap_or_default(),
-                            written: self
-                                .marks
-                                .one(node, "parameter.type")
-                                .map(|node| self.written(node))
-                                .unwrap_or_default(),
-                            optional: has("optional") || name.is_some_and(|name| self.is_tested(name)),
-                            by_position: by_position && (has("optional") || !has("by_keyword")),
-                            by_keyword: has("by_keyword") || self.language.dialect.keywords,
-                        }
-                    },
-                ));
+                let written = self.written_at(node, "parameter.type");
+                let parameter = |name: Option<Node>| Parameter {
+                    name: name.map(|name| self.marks.word(name)).unwrap_or_default(),
+                    written: written.clone(),
+                    optional: has("optional") || name.is_some_and(|name| self.is_tested(name)),
+                    by_position: by_position && (has("optional") || !has("by_keyword")),
+                    by_keyword: has("by_keyword") || self.language.dialect.keywords,
+                };
+                // One node may declare several names, or a parameter without one.
+                let mut names = self.marks.all(node, "parameter.name");
+                parameters.list.push(parameter(names.next()));
+                parameters.list.extend(names.map(Some).map(parameter));
             }
         }
         parameters
@@ -166,7 +162,7 @@ impl<'a> File<'a> {
     /// Whether the function checks that it was given this parameter.
     fn is_tested(&self, parameter: Node) -> bool {
         let tests = self.marks.nodes("tested");
-        self.locals.scopes.around(parameter.start_byte()).next().is_some_and(|(function, _)| {
+        self.locals.scopes.innermost(parameter.start_byte()).is_some_and(|(function, _)| {
             let inside = tests[tests.partition_point(|test| test.start_byte() < function.start)..].iter();
             inside
                 .take_while(|test| test.end_byte() <= function.end)
@@ -174,28 +170,26 @@ impl<'a> File<'a> {
         })
     }
 
-    pub(super) fn written(&self, node: Node) -> Type {
+    /// The type that is written in a field of a marked node. Unknown if it has none.
+    pub(super) fn written_at(&self, node: Node, field: &str) -> Type {
+        self.marks.one(node, field).map(|written| self.written(written)).unwrap_or_default()
+    }
+
+    fn written(&self, node: Node) -> Type {
         Type::written(&text::one_line(self.marks.text(node)))
     }
 
     /// The short names of the definitions right inside `extent`, chosen by where their name is.
     pub(super) fn members(&self, extent: &Span, chosen: impl Fn(&Span) -> bool) -> Vec<String> {
-        let mut end = 0;
-        let inside = self
-            .definitions
-            .inside(extent)
-            .iter()
-            .filter(|(span, _)| span.end < extent.end || span.start > extent.start);
-        let direct = inside.filter(|(span, _)| {
-            span.start >= end && {
+        let (mut members, mut end) = (Vec::new(), 0);
+        for (span, Defined { name_span, .. }) in self.definitions.inside(extent) {
+            let is_inner = span.end < extent.end || span.start > extent.start;
+            if is_inner && span.start >= end {
                 end = span.end;
-                true
+                members.extend(chosen(name_span).then(|| text::name(&self.source[name_span.clone()])));
             }
-        });
-        direct
-            .filter(|(_, (_, name))| chosen(name))
-            .map(|(_, (_, name))| text::name(&self.source[name.clone()]))
-            .collect()
+        }
+        members
     }
 
     /// The members of a trait's impl are the trait's to define. The type only gains them.

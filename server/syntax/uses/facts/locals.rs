@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::Definitions;
+use super::Defined;
 use super::marks::{Marks, Nest};
 use crate::syntax::text::Span;
 
@@ -28,10 +28,10 @@ pub enum Binding<'a> {
 }
 
 impl<'a> Locals<'a> {
-    pub fn of(marks: &'a Marks<'a>, definitions: &Definitions) -> Self {
+    pub(super) fn of(marks: &'a Marks<'a>, definitions: &Nest<Defined>) -> Self {
         let (scopes, declarations) = (marks.nest("scope"), marks.nest("declaration"));
         let symbols: HashSet<_> =
-            definitions.inside(&(0..usize::MAX)).iter().map(|(_, (_, name))| name.start).collect();
+            definitions.all().iter().map(|(_, defined)| defined.name_span.start).collect();
         let mut by_name: HashMap<String, Vec<_>> = HashMap::new();
         let mut globbed = Vec::new();
         for &node in marks.nodes("local").iter().chain(marks.nodes("hoisted")).chain(marks.nodes("import")) {
@@ -45,13 +45,13 @@ impl<'a> Locals<'a> {
                 // The type parameters of a type, and the loop variables at the top of a file.
                 if !is_import
                     && !symbols.contains(&at)
-                    && let Some((extent, _)) = definitions.around(at).next()
+                    && let Some((extent, _)) = definitions.innermost(at)
                 {
                     by_name.entry(marks.word(node)).or_default().push((extent.clone(), node));
                 }
                 continue;
             };
-            let declaration = declarations.around(at).next().filter(|(span, _)| span.start > scope.start);
+            let declaration = declarations.innermost(at).filter(|(span, _)| span.start > scope.start);
             let seen = declaration.map_or(scope.start, |(span, _)| span.end)..scope.end;
             if marks.has(node, "glob") {
                 globbed.push(seen);

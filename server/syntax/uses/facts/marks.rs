@@ -101,6 +101,19 @@ impl<T> Nest<T> {
         outwards.map(|index| &self.spans[index]).filter(move |(span, _)| at < span.end)
     }
 
+    pub fn innermost(&self, at: usize) -> Option<&(Span, T)> {
+        self.around(at).next()
+    }
+
+    pub fn covers(&self, at: usize) -> bool {
+        self.innermost(at).is_some()
+    }
+
+    /// In source order.
+    pub fn all(&self) -> &[(Span, T)] {
+        &self.spans
+    }
+
     /// Those that start inside `outer`, in source order.
     pub fn inside(&self, outer: &Span) -> &[(Span, T)] {
         let index = |at| self.spans.partition_point(|(span, _)| span.start < at);

@@ -21,6 +21,7 @@ use super::shape::{Shape, Usage};
 use crate::model::Result;
 use crate::syntax::document::outline;
 use crate::syntax::excerpt::Excerpt;
+use crate::syntax::language::Purpose;
 use crate::syntax::parse::Parser;
 use crate::syntax::text::{self, Lines, Span, is_word};
 use crate::syntax::{Definition, Kind, Language, mend, scan};
@@ -126,19 +127,13 @@ impl Facts {
     fn read(language: &'static Language, source: &[u8]) -> Result<Self> {
         let lines = Lines::checked(source)?;
         let mut facts = Self::default();
-        let (excerpt, tree) = language.while_compiling(|| facts.parse(language, source))?;
-        let mut entries = scan::scan(language, &tree, &excerpt).entries;
-        entries.sort_by_key(|entry| (entry.span.start, entry.name_span.start));
-        let marks = Marks::of(language.uses_query(), &tree, &excerpt.text);
-        let definitions = outline(&entries, &lines, language.separator).definitions.into_iter();
-        let definitions = definitions.filter_map(|definition| {
-            let start = lines.start(definition.name_line) + definition.name_columns.start as usize;
-            let first =
-                entries.partition_point(|entry| entry.span.start < lines.start(definition.lines.start));
-            let entry = entries[first..].iter().find(|entry| entry.name_span.start == start)?;
-            Some((entry.span.clone(), (definition, entry.name_span.clone())))
-        });
-        let definitions = Nest::new(definitions.collect());
+        let (excerpt, tree, entries) = language.while_compiling(Purpose::Uses, || -> Result<_> {
+            let (excerpt, tree) = facts.parse(language, source)?;
+            let entries = scan::scan(language, &tree, &excerpt).entries;
+            Ok((excerpt, tree, entries))
+        })?;
+        let marks = Marks::of(language.query(Purpose::Uses), &tree, &excerpt.text);
+        let definitions = definitions(entries, &lines, language.separator);
         let locals = Locals::of(&marks, &definitions);
         let file = File { language, marks: &marks, source: &excerpt.text, definitions: &definitions, locals };
         file.imports(&mut facts);
@@ -176,6 +171,18 @@ impl Facts {
     }
 }
 
+/// The outline of `entries`, with the offsets that its lines and columns stand for.
+fn definitions(mut entries: Vec<scan::Entry>, lines: &Lines, separator: &str) -> Nest<Defined> {
+    entries.sort_by_key(|entry| (entry.span.start, entry.name_span.start));
+    let with_offsets = |definition: Definition| {
+        let start = lines.start(definition.name_line) + definition.name_columns.start as usize;
+        let first = entries.partition_point(|entry| entry.span.start < lines.start(definition.lines.start));
+        let entry = entries[first..].iter().find(|entry| entry.name_span.start == start)?;
+        Some((entry.span.clone(), Defined { definition, name_span: entry.name_span.clone() }))
+    };
+    Nest::new(outline(&entries, lines, separator).definitions.into_iter().filter_map(with_offsets).collect())
+}
+
 /// Where `assert!` and its like stand. Without the name, what is left reads as a tuple or an array.
 fn plain_macros<'a>(text: &'a [u8], names: &'a str) -> impl Iterator<Item = Span> + 'a {
     memchr::memchr_iter(b'!', text).filter_map(move |bang| {
@@ -206,24 +213,25 @@ pub(super) fn unqualified(name: &str) -> (&str, &str) {
     name.rsplit_once('.').unwrap_or(("", name))
 }
 
-/// Each definition's extent, with where its name is.
-type Definitions = Nest<(Definition, Span)>;
+struct Defined {
+    definition: Definition,
+    name_span: Span,
+}
 
 /// One parsed text. Each sibling module adds the part of the facts that it is named for.
 struct File<'a> {
     language: &'static Language,
     source: &'a [u8],
     marks: &'a Marks<'a>,
-    definitions: &'a Definitions,
+    definitions: &'a Nest<Defined>,
     locals: Locals<'a>,
 }
 
 impl File<'_> {
     /// The namespace that a node stands in.
     fn namespace(&self, node: Node) -> String {
-        let mut around = self.definitions.around(node.start_byte());
-        let module = around.find(|(_, (definition, _))| definition.kind == Kind::Module);
-        module.map(|(_, (definition, _))| dotted(definition)).unwrap_or_default()
+        let mut around = self.definitions.around(node.start_byte()).map(|(_, outer)| &outer.definition);
+        around.find(|definition| definition.kind == Kind::Module).map(dotted).unwrap_or_default()
     }
 
     fn site(node: Node) -> Site {

@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use tree_sitter::Node;
 
 use super::locals::Binding;
-use super::{Chain, Facts, File, Reference, Root, Site, Step, dotted, hash, unqualified};
+use super::{Chain, Defined, Facts, File, Reference, Root, Site, Step, dotted, hash, unqualified};
 use crate::model::limits;
 use crate::syntax::Kind;
 use crate::syntax::text;
-use crate::syntax::uses::shape::{Call, Type, Usage};
+use crate::syntax::uses::shape::{Call, Parameters, Type, Usage};
 
 /// A chain with the site of each step.
 type Located = (Chain, Vec<Option<Site>>);
@@ -33,18 +33,12 @@ impl<'a> File<'a> {
         let declared = ["local", "hoisted", "access.member", "import.name", "import.alias"];
         let mut taken: HashSet<_> =
             declared.iter().flat_map(|mark| marks.nodes(mark)).map(Node::start_byte).collect();
-        taken.extend(
-            self.definitions
-                .inside(&(0..usize::MAX))
-                .iter()
-                .filter(|(_, (definition, _))| definition.kind != Kind::Impl)
-                .map(|(_, (_, name))| name.start),
-        );
+        let named = self.definitions.all().iter().filter(|(_, it)| it.definition.kind != Kind::Impl);
+        taken.extend(named.map(|(_, it)| it.name_span.start));
         let opaque = marks.nest("opaque");
         for &root in marks.nodes("name").iter().chain(marks.nodes("self")) {
             let at = root.start_byte();
-            let is_code =
-                opaque.around(at).next().is_none() && self.locals.imports.around(at).next().is_none();
+            let is_code = !opaque.covers(at) && !self.locals.imports.covers(at);
             if is_code && taken.insert(at) {
                 let whole = std::iter::successors(Some(root), |node| outer.get(&node.id()).copied());
                 let whole = whole.take(limits::NESTING_MAX).last().unwrap_or(root);
@@ -64,12 +58,11 @@ impl<'a> File<'a> {
         let Some((chain, sites)) = located.filter(|(_, sites)| sites.iter().any(Option::is_some)) else {
             return;
         };
-        let owner =
-            self.definitions.around(node.start_byte()).next().map(|(_, (definition, _))| &definition.name);
-        let from = node.start_byte().saturating_sub(NEAR_BYTES);
-        let near = &self.source[from..self.source.len().min(node.start_byte() + NEAR_BYTES)];
-        let line =
-            near[text::whole_lines(near, &(node.start_byte() - from..node.start_byte() - from))].trim_ascii();
+        let at = node.start_byte();
+        let owner = self.definitions.innermost(at).map(|(_, owner)| &owner.definition.name);
+        let from = at.saturating_sub(NEAR_BYTES);
+        let near = &self.source[from..self.source.len().min(at + NEAR_BYTES)];
+        let line = near[text::whole_lines(near, &(at - from..at - from))].trim_ascii();
         let prints = [hash(near), hash((owner, line)), hash(line), hash(owner)];
         facts.references.push(Reference { chain, sites, prints });
     }
@@ -77,49 +70,48 @@ impl<'a> File<'a> {
     /// An implementation uses the trait as a whole, and each of its methods uses the trait's.
     fn implementation(&self, node: Node<'a>, facts: &mut Facts) {
         let exact = self.marks.has(node, "exact");
-        let Some((extent, _)) = self.definitions.around(node.start_byte()).next().filter(|(span, _)| {
-            span.end + 1 >= text::end_of(self.source, node)
-                && self.locals.scopes.around(node.start_byte()).next().is_none()
-        }) else {
+        let Some((extent, _)) = self.definitions.innermost(node.start_byte()) else { return };
+        // One that is local to a function is no definition of the file.
+        if extent.end + 1 < text::end_of(self.source, node) || self.locals.scopes.covers(node.start_byte()) {
             return;
-        };
+        }
         let inside = |mark| self.marks.nodes(mark).iter().filter(|node| extent.contains(&node.start_byte()));
+        let is_member = |name: &&Node| {
+            let own = self.definitions.innermost(name.start_byte());
+            own.is_some_and(|(_, own)| own.name_span.start == name.start_byte())
+        };
         for of in self.marks.all(node, "implementation.of") {
             let Some(chain) = self.chain(of) else { continue };
-            let mut record = |at: Node, added: Vec<Step>| {
-                let mut sites = vec![None; chain.steps.len() + added.len()];
-                let mut steps = [chain.steps.clone(), added].concat();
-                if let Some(last) = steps.iter().rposition(|step| matches!(step, Step::Name(_))) {
-                    sites[last] = Some(Self::site(at));
-                }
-                self.record(
-                    at,
-                    Some((Chain { root: chain.root.clone(), steps: std::mem::take(&mut steps) }, sites)),
-                    facts,
-                );
-            };
             // One that leaves members to its own heirs, or has a macro write them, promises nothing.
             if !self.marks.has(node, "incomplete") && inside("required").next().is_none() {
                 let mut members = self.members(extent, |_| true);
                 members.extend(inside("field").map(|&field| self.marks.word(field)));
-                record(of, vec![Step::Use(Usage::Implement { members, exact })]);
+                self.record_extended(of, &chain, [Step::Use(Usage::Implement { members, exact })], facts);
             }
-            let is_member = |name: &&Node| {
-                exact
-                    && self
-                        .definitions
-                        .around(name.start_byte())
-                        .next()
-                        .is_some_and(|(_, (_, own))| own.start == name.start_byte())
-            };
-            for &name in inside("shape").filter(is_member) {
-                let parameters =
-                    self.parameters(name, Kind::Method).map(|parameters| parameters.list.into_iter());
-                let usage =
-                    parameters.map(|list| Step::Use(Usage::Override(list.map(|it| it.written).collect())));
-                record(name, [Step::Name(self.marks.word(name))].into_iter().chain(usage).collect());
+            for &name in inside("shape").filter(|name| exact && is_member(name)) {
+                let types = |takes: Parameters| takes.list.into_iter().map(|it| it.written).collect();
+                let usage = self.parameters(name, Kind::Method).map(types).map(Usage::Override);
+                let steps = [Step::Name(self.marks.word(name))].into_iter().chain(usage.map(Step::Use));
+                self.record_extended(name, &chain, steps, facts);
             }
         }
+    }
+
+    /// Records `chain` with more steps, as if its last name were written at `node`.
+    fn record_extended(
+        &self,
+        node: Node,
+        chain: &Chain,
+        steps: impl IntoIterator<Item = Step>,
+        facts: &mut Facts,
+    ) {
+        let mut chain = chain.clone();
+        chain.steps.extend(steps);
+        let mut sites = vec![None; chain.steps.len()];
+        if let Some(last) = chain.steps.iter().rposition(|step| matches!(step, Step::Name(_))) {
+            sites[last] = Some(Self::site(node));
+        }
+        self.record(node, Some((chain, sites)), facts);
     }
 
     pub(super) fn chain(&self, node: Node<'a>) -> Option<Chain> {
@@ -133,13 +125,15 @@ impl<'a> File<'a> {
 
     /// The type whose method a node stands in.
     pub(super) fn owner(&self, node: Node) -> Option<Chain> {
-        let &(_, owner) = self.locals.owners.around(node.start_byte()).next()?;
+        let &(_, owner) = self.locals.owners.innermost(node.start_byte())?;
         let name = self
             .marks
             .one(owner, "owner.type")
             .filter(|name| !name.byte_range().contains(&node.start_byte()))?;
-        match self.definitions.around(name.start_byte()).next() {
-            Some((_, (definition, span))) if *span == name.byte_range() && definition.kind != Kind::Impl => {
+        match self.definitions.innermost(name.start_byte()) {
+            Some((_, Defined { definition, name_span }))
+                if *name_span == name.byte_range() && definition.kind != Kind::Impl =>
+            {
                 let name = dotted(definition);
                 let (namespace, name) = unqualified(&name);
                 Some(Chain {
@@ -203,10 +197,7 @@ impl<'a> File<'a> {
     fn call(&self, node: Node<'a>, callee: Node<'a>) -> Call {
         let marks = self.marks;
         let mut call = Call {
-            expects: marks
-                .one(node, "expected.type")
-                .map(|written| self.written(written))
-                .unwrap_or_default(),
+            expects: self.written_at(node, "expected.type"),
             targets: marks.one(node, "expected.targets").map(|list| {
                 list.named_children(&mut list.walk()).filter(|target| !target.is_extra()).count() as u32
             }),
@@ -238,9 +229,7 @@ impl<'a> File<'a> {
         }
         let name = self.marks.one(value, "name").map(|name| self.marks.word(name)).unwrap_or_default();
         match self.locals.binding(&name, value.start_byte()) {
-            Binding::Local(local) => {
-                self.marks.one(local, "local.type").map(|node| self.written(node)).unwrap_or_default()
-            }
+            Binding::Local(local) => self.written_at(local, "local.type"),
             _ => Type::default(),
         }
     }

@@ -5,7 +5,6 @@ use toml_edit::{DocumentMut, Item};
 use super::{Modules, below, folder, folders, join, stem};
 use crate::model::RepoPath;
 use crate::syntax::outline::parts;
-use crate::syntax::uses::facts::unqualified;
 use crate::syntax::uses::files::{Files, Key};
 
 pub struct Crates;
@@ -37,13 +36,13 @@ impl Modules for Crates {
                     parent.to_owned()
                 }))
             }
-            "super" => Some(Key { module: at.module.clone(), name: unqualified(&at.name).0.to_owned() }),
+            "super" => Some(at.outer()),
             _ => None,
         }
     }
 
     fn global(&self, files: &Files, from: &RepoPath, name: &str) -> Option<String> {
-        let libraries = files.remembered(folder(from.as_str()), || libraries(files, from));
+        let libraries = files.aliases(folder(from.as_str()), || libraries(files, from));
         libraries.iter().find(|(known, _)| known == name).map(|(_, module)| module.clone())
     }
 
@@ -120,24 +119,12 @@ fn libraries(files: &Files, from: &RepoPath) -> Vec<(String, String)> {
         found.extend(library(files, package).filter(|_| is_own));
         let own = ["dependencies", "dev-dependencies"].map(|table| manifest.get(table).filter(|_| is_own));
         let shared = manifest.get("workspace").and_then(|workspace| workspace.get("dependencies"));
-        for (name, dependency) in own
-            .into_iter()
-            .chain([shared])
-            .flatten()
-            .filter_map(Item::as_table_like)
-            .flat_map(|table| table.iter())
-        {
-            let Some((own, module)) = dependency
-                .get("path")
-                .and_then(Item::as_str)
-                .and_then(|path| library(files, &join(package, path)))
-            else {
-                continue;
-            };
-            found.push((
-                if dependency.get("package").is_some() { name.replace('-', "_") } else { own },
-                module,
-            ));
+        let tables = own.into_iter().chain([shared]).flatten().filter_map(Item::as_table_like);
+        for (name, dependency) in tables.flat_map(|table| table.iter()) {
+            let Some(path) = dependency.get("path").and_then(Item::as_str) else { continue };
+            let Some((own_name, module)) = library(files, &join(package, path)) else { continue };
+            let is_renamed = dependency.get("package").is_some();
+            found.push((if is_renamed { name.replace('-', "_") } else { own_name }, module));
         }
     }
     found

@@ -28,14 +28,14 @@ impl Modules for Specifiers {
         if spelt.starts_with('.') {
             return self.module_at(files, &join(here, spelt));
         }
-        files.remembered(here, || aliases(files, from).unwrap_or_default()).iter().find_map(
-            |(alias, target)| {
-                let rest = alias
-                    .strip_suffix('*')
-                    .map_or((alias == spelt).then_some(""), |start| spelt.strip_prefix(start))?;
-                self.module_at(files, &join("", &target.replace('*', rest)))
-            },
-        )
+        let aliases = files.aliases(here, || aliases(files, from).unwrap_or_default());
+        aliases.iter().find_map(|(alias, target)| {
+            let rest = match alias.strip_suffix('*') {
+                Some(start) => spelt.strip_prefix(start)?,
+                None => (alias == spelt).then_some("")?,
+            };
+            self.module_at(files, &join("", &target.replace('*', rest)))
+        })
     }
 
     fn read_name<'a>(&self, files: &Files, name: &'a str) -> Vec<(String, Vec<&'a str>)> {
