@@ -1,7 +1,6 @@
 //! A lane's own work across all of its files.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use super::course::Course;
@@ -9,11 +8,10 @@ use super::memo::spread;
 use super::objects::{Differences, Id};
 use super::renames::Renames;
 use super::repository::Store;
-use super::status::read_index;
 use super::{Drafts, Lane, LaneKind, Survey, Text};
 use crate::model::{RepoPath, Result};
 
-/// A binary or oversized file is a [stand-in](Text::stands_in) here.
+/// A submodule, or a binary or oversized file, is a [stand-in](Text::stands_in) here.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub path: RepoPath,
@@ -27,41 +25,35 @@ impl Survey {
     /// The files with own work of `lane` against its trunk, in order, with both names of a renamed one.
     /// For my trunk, the files in which my lane lacks something.
     pub fn changed_paths(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
-        let list = || {
-            if lane.kind == LaneKind::Trunk {
-                return Ok(self.lacking(&self.me, lane)?.into_keys().collect());
-            }
-            if let Some(teammate) = &lane.teammate {
-                return Ok(self.published_paths(lane, teammate));
-            }
-            let mut paths = Arc::unwrap_or_clone(self.committed_paths(&lane.course)?);
-            if let Some(location) = lane.files() {
-                let mut touched = BTreeSet::clone(&*self.status(lane)?);
-                touched.extend(Drafts::paths(location));
-                let (touched, drafts) = (Vec::from_iter(touched), Drafts::live(location));
-                let objects = &self.store.objects;
-                let has_work = spread(&touched, |path| {
-                    let trace = self.trace(&lane.course, path)?;
-                    let now = self.current(
-                        lane,
-                        path,
-                        objects.text_of(objects.blob(lane.course.tip(), path)?)?,
-                        &drafts,
-                    )?;
-                    Result::<_>::Ok(now.lost_crlf || now.text != objects.text_of(trace.start)?)
-                });
-                for (path, has_work) in touched.into_iter().zip(has_work) {
-                    // A file that cannot be read is listed, so that the look at it says why.
-                    if has_work.unwrap_or(true) {
-                        paths.insert(path)
-                    } else {
-                        paths.remove(&path)
-                    };
-                }
-            }
-            Ok(paths.into_iter().collect())
+        let list = || match &lane.teammate {
+            _ if lane.kind == LaneKind::Trunk => Ok(self.lacking(&self.me, lane)?.into_keys().collect()),
+            Some(teammate) => Ok(self.published_paths(lane, teammate)),
+            None => self.local_paths(lane).map(Vec::from_iter),
         };
         self.listings(lane).changed_paths.get_or_init(|| list().map(Arc::new)).clone()
+    }
+
+    /// What a lane's commits changed, with what its worktree adds to that or takes back.
+    fn local_paths(&self, lane: &Lane) -> Result<BTreeSet<RepoPath>> {
+        let mut paths = Arc::unwrap_or_clone(self.committed_paths(&lane.course)?);
+        let Some(location) = lane.files() else { return Ok(paths) };
+        let mut touched = BTreeSet::clone(&*self.status(lane)?);
+        touched.extend(Drafts::paths(location));
+        let (touched, drafts) = (Vec::from_iter(touched), Drafts::live(location));
+        let has_work = spread(&touched, |path| -> Result<bool> {
+            let start = self.trace(&lane.course, path)?.start;
+            let now = self.current_at(lane, path, &drafts)?;
+            Ok(now.lost_crlf || now.text != self.store.objects.text_of(start)?)
+        });
+        for (path, has_work) in touched.into_iter().zip(has_work) {
+            // A file that cannot be read is listed, so that the look at it says why.
+            if has_work.unwrap_or(true) {
+                paths.insert(path);
+            } else {
+                paths.remove(&path);
+            }
+        }
+        Ok(paths)
     }
 
     /// The files in which a merge of `lane` could conflict: its changed paths and, if it has any, also
@@ -112,11 +104,13 @@ impl Survey {
             if side.path != *path {
                 return Ok(None);
             }
-            let (mut old_path, mut before) = (side.is_renamed.then(|| origin.clone()), side.start);
+            let mut old_path = side.is_renamed.then(|| origin.clone());
+            let mut before = side.start;
             if let Some(anchor) = &anchor
                 && let Some(shared) = self.shared(anchor, &origin, before.as_ref())?
             {
-                (old_path, before) = (shared.moved_to.or(old_path).filter(|old| old != path), shared.text);
+                old_path = shared.moved_to.or(old_path).filter(|old| old != path);
+                before = shared.text;
             }
             let change = Change { path: path.clone(), old_path, before, after: side.now.text };
             Ok((change.old_path.is_some() || change.before != change.after).then_some(change))
@@ -184,7 +178,7 @@ impl Survey {
 }
 
 impl Store {
-    fn changes(
+    pub fn changes(
         &self,
         differences: &Differences,
         renames: &Renames,
@@ -211,9 +205,4 @@ impl Store {
         };
         spread(&paths, change).into_iter().flatten().collect()
     }
-}
-
-pub(super) fn staged(store: &Store, head: Option<Id>, index_file: &Path) -> Result<Vec<Change>> {
-    let differences = store.staged(head, &*read_index(index_file)?)?;
-    store.changes(&differences, &store.renames_among(&differences)?, &|_| true)
 }

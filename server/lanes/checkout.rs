@@ -33,10 +33,11 @@ impl Checkout {
         let mut operation = read("MERGE_HEAD").and_then(|id| Id::parse(&id)).map(Operation::Merge);
         if detached_at.is_some() {
             if let Some(name) = read("rebase-merge/head-name").or_else(|| read("rebase-apply/head-name")) {
-                (branch, operation) =
-                    (name.strip_prefix("refs/heads/").map(Into::into), Some(Operation::Rebase));
+                branch = name.strip_prefix("refs/heads/").map(Into::into);
+                operation = Some(Operation::Rebase);
             } else if let Some(name) = read("BISECT_START") {
-                (branch, operation) = (Id::parse(&name).is_none().then_some(name), Some(Operation::Bisect));
+                branch = Id::parse(&name).is_none().then_some(name);
+                operation = Some(Operation::Bisect);
             }
         }
         Self { location, branch, detached_at, operation }

@@ -19,6 +19,15 @@ pub struct Hunk {
     pub hash: u64,
 }
 
+impl Hunk {
+    /// The hunk that puts `added` lines in place of `before`, in a text where `previous` is the one above.
+    pub(super) fn following(previous: Option<&Self>, before: Range<u32>, added: u32, hash: u64) -> Self {
+        let start =
+            previous.map_or(before.start, |above| above.after.end + (before.start - above.before.end));
+        Self { before, after: start..start + added, hash }
+    }
+}
+
 pub fn diff(before: &Text, after: &Text) -> Vec<Hunk> {
     if before == after {
         return Vec::new();

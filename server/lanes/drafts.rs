@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::cache::{fingerprint, temporary_beside, write_whole};
 use super::memo::Memo;
-use super::repository::open_git;
+use super::open::open_git;
 use super::{Location, Text, attributes};
 use crate::model::{ErrorCode, OrError, RepoPath, Result, Time};
 

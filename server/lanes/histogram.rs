@@ -101,7 +101,8 @@ impl Search<'_> {
                     candidate = self.next[candidate as usize];
                 }
                 if run.old.len() > best_length || rarest < best_count {
-                    (best_length, best_count, found) = (run.old.len(), rarest, Found::Run(run));
+                    (best_length, best_count) = (run.old.len(), rarest);
+                    found = Found::Run(run);
                 }
             }
             at = resume;

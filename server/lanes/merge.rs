@@ -18,9 +18,11 @@ pub(super) fn regions<'a>(mut ours: &'a [Hunk], mut theirs: &'a [Hunk]) -> impl 
         let (mut end, mut our_count, mut their_count) = (start, 0, 0);
         loop {
             if let Some(hunk) = ours.get(our_count).filter(|hunk| hunk.before.start <= end) {
-                (end, our_count) = (end.max(hunk.before.end), our_count + 1);
+                end = end.max(hunk.before.end);
+                our_count += 1;
             } else if let Some(hunk) = theirs.get(their_count).filter(|hunk| hunk.before.start <= end) {
-                (end, their_count) = (end.max(hunk.before.end), their_count + 1);
+                end = end.max(hunk.before.end);
+                their_count += 1;
             } else {
                 break;
             }

@@ -25,7 +25,11 @@ pub(super) struct Objects {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(super) struct Id([u8; 20]);
+pub(super) struct Id {
+    hash: [u8; 20],
+    /// It stands where a blob's id would, and names a commit of another repository.
+    pub is_submodule: bool,
+}
 
 #[derive(Debug)]
 pub(super) struct Commit {
@@ -119,6 +123,9 @@ impl Objects {
 
     /// The text of a blob, or a stand-in for one that git does not merge by lines.
     pub fn text(&self, id: Id) -> Result<Text> {
+        if id.is_submodule {
+            return Ok(Text::submodule(id));
+        }
         self.texts.get_or(id, || {
             let header = self.with_git(|git| git.objects.try_header(&id.to_git()));
             if header.ok().flatten().is_some_and(|header| header.size > limits::FILE_BYTES_MAX as u64) {
@@ -144,13 +151,12 @@ impl Objects {
         commit.map(|commit| Ok(self.commit(commit)?.tree)).transpose()
     }
 
-    /// What a commit has at `path`. A submodule is a repository of its own, and counts as nothing.
+    /// What a commit has at `path`. A submodule counts as a file that names a commit.
     pub fn entry(&self, commit: Option<Id>, path: &RepoPath) -> Result<Option<Entry>> {
         let mut found = self.tree_of(commit)?.map(Entry::Folder);
         for name in path.to_git().split_str("/") {
             let Some(Entry::Folder(folder)) = found else { return Ok(None) };
-            found =
-                entries(&self.tree(Some(folder))?).find(|entry| entry.filename == name).and_then(Entry::of);
+            found = entries(&self.tree(Some(folder))?).find(|entry| entry.filename == name).map(Entry::of);
         }
         Ok(found)
     }
@@ -161,11 +167,11 @@ impl Objects {
 
     /// A tree's files and folders by name; a folder's name ends in a slash.
     pub fn listing(&self, tree: Option<Id>) -> Result<HashMap<Vec<u8>, Id>> {
-        let named = |entry: EntryRef<'_>| match Entry::of(entry)? {
-            Entry::File(id) => Some((entry.filename.to_vec(), id)),
-            Entry::Folder(id) => Some(([entry.filename.as_bytes(), b"/"].concat(), id)),
+        let named = |entry: EntryRef<'_>| match Entry::of(entry) {
+            Entry::File(id) => (entry.filename.to_vec(), id),
+            Entry::Folder(id) => ([entry.filename.as_bytes(), b"/"].concat(), id),
         };
-        Ok(entries(&self.tree(tree)?).filter_map(named).collect())
+        Ok(entries(&self.tree(tree)?).map(named).collect())
     }
 
     pub fn differences(&self, before: Option<Id>, after: Option<Id>) -> Result<Differences> {
@@ -179,7 +185,9 @@ impl Objects {
             for (name, pair) in unequal_entries(&before, &after) {
                 let path = [&folder, name].concat();
                 let blobs = pair.map(|entry| entry.and_then(Entry::file));
-                if let Some(path) = (blobs[0] != blobs[1]).then(|| RepoPath::from_git(&path).ok()).flatten() {
+                if blobs[0] != blobs[1]
+                    && let Ok(path) = RepoPath::from_git(&path)
+                {
                     differences.insert(path, blobs);
                 }
                 if path.len() < limits::PATH_BYTES_MAX {
@@ -212,7 +220,7 @@ fn unequal_entries<'a>(before: &'a [u8], after: &'a [u8]) -> Vec<(&'a [u8], [Opt
             _ => [before.next(), after.next()],
         };
         let Some(entry) = pair[0].or(pair[1]) else { return unequal };
-        unequal.push((entry.filename.as_bytes(), pair.map(|entry| entry.and_then(Entry::of))));
+        unequal.push((entry.filename.as_bytes(), pair.map(|entry| entry.map(Entry::of))));
     }
 }
 
@@ -228,13 +236,9 @@ fn missing(id: Id) -> Error {
 }
 
 impl Entry {
-    fn of(entry: EntryRef<'_>) -> Option<Self> {
-        let id = entry.oid.to_owned().into();
-        if entry.mode.is_tree() {
-            Some(Self::Folder(id))
-        } else {
-            (!entry.mode.is_commit()).then_some(Self::File(id))
-        }
+    fn of(entry: EntryRef<'_>) -> Self {
+        let id = Id::new(entry.oid.to_owned(), entry.mode.is_commit());
+        if entry.mode.is_tree() { Self::Folder(id) } else { Self::File(id) }
     }
 
     pub fn file(self) -> Option<Id> {
@@ -247,6 +251,10 @@ impl Entry {
 }
 
 impl Id {
+    pub fn new(id: ObjectId, is_submodule: bool) -> Self {
+        Self { hash: id.as_bytes().first_chunk().copied().unwrap_or_default(), is_submodule }
+    }
+
     pub fn parse(hex: &str) -> Option<Self> {
         ObjectId::from_hex(hex.as_bytes()).ok().map(Self::from)
     }
@@ -258,13 +266,13 @@ impl Id {
     }
 
     pub fn to_git(self) -> ObjectId {
-        self.0.into()
+        self.hash.into()
     }
 }
 
 impl From<ObjectId> for Id {
     fn from(id: ObjectId) -> Self {
-        Self(id.as_bytes().first_chunk().copied().unwrap_or_default())
+        Self::new(id, false)
     }
 }
 

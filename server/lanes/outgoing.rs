@@ -77,7 +77,10 @@ impl Survey {
                     work.files.push(file);
                     changes.push(change);
                 }
-                None => (work.omitted, work.omits_edits) = (work.omitted + 1, work.omits_edits || !is_new),
+                None => {
+                    work.omitted += 1;
+                    work.omits_edits |= !is_new;
+                }
             }
         }
         Ok(outgoing)
@@ -92,8 +95,8 @@ impl Survey {
         labeller: Labeller,
     ) -> Result<(FileWork, Change)> {
         let objects = &self.store.objects;
-        let (text, fork_tree) =
-            (side.now.text.clone().unwrap_or_default(), objects.tree_of(lane.course.fork())?);
+        let text = side.now.text.clone().unwrap_or_default();
+        let fork_tree = objects.tree_of(lane.course.fork())?;
         let delta = |blob: Option<Id>| {
             let base = objects.text_of(blob)?.unwrap_or_default();
             let (hunks, secret) = (diff(&base, &text), Secret::new(&base, fork_tree));

@@ -31,12 +31,10 @@ impl Patch {
         edits: impl Iterator<Item = (Range<u32>, Vec<u8>)>,
         stands_in: bool,
     ) -> Arc<Self> {
-        let (mut patch, mut ends) =
-            (Self { hunks: Vec::new(), new_lines: Vec::new(), hash: 0, stands_in }, (0, 0));
+        let mut patch = Self { hunks: Vec::new(), new_lines: Vec::new(), hash: 0, stands_in };
         for (replaced, lines) in edits {
-            let start = ends.1 + (replaced.start - ends.0);
-            ends = (replaced.end, start + lines.split_inclusive(|&byte| byte == b'\n').count() as u32);
-            patch.hunks.push(Hunk { before: replaced, after: start..ends.1, hash: xxh3_64(&lines) });
+            let added = lines.split_inclusive(|&byte| byte == b'\n').count() as u32;
+            patch.hunks.push(Hunk::following(patch.hunks.last(), replaced, added, xxh3_64(&lines)));
             patch.new_lines.push(lines);
         }
         patch.hash = Text::normal(patch.apply(before)).hash();
@@ -44,9 +42,7 @@ impl Patch {
     }
 
     pub fn apply(&self, before: &Text) -> Vec<u8> {
-        splice(
-            before,
-            self.hunks.iter().zip(&self.new_lines).map(|(hunk, lines)| (hunk.before.clone(), &lines[..])),
-        )
+        let edits = self.hunks.iter().zip(&self.new_lines);
+        splice(before, edits.map(|(hunk, lines)| (hunk.before.clone(), &lines[..])))
     }
 }

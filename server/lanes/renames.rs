@@ -131,11 +131,9 @@ fn alike_pairs<'a>(deleted: &'a [Lone], added: &'a [Lone]) -> Pairs<'a> {
     for new in added {
         let mut common = vec![0; deleted.len()];
         for (piece, &bytes) in &new.pieces {
-            holders
-                .get(piece)
-                .into_iter()
-                .flatten()
-                .for_each(|&(index, held)| common[index] += held.min(bytes));
+            for &(index, held) in holders.get(piece).into_iter().flatten() {
+                common[index] += held.min(bytes);
+            }
         }
         let scores = deleted.iter().zip(common).map(|(old, common)| (old.likeness(new, common), old, new));
         let mut best: Vec<_> = scores.filter(|&(likeness, ..)| likeness >= 500).collect();

@@ -1,10 +1,9 @@
 //! An opened repository, and what is remembered about it between surveys.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use gix::config::Source;
 use parking_lot::Mutex;
 
 use super::attributes::Attributes;
@@ -14,14 +13,16 @@ use super::course::Courses;
 use super::memo::Memo;
 use super::moves::Sighting;
 use super::objects::{Id, Objects};
+use super::open::open_git;
 use super::refs::{Refs, modified, ref_folders};
 use super::renames::Renames;
 use super::roster::{Muster, Roster};
+use super::status::read_index;
 use super::trace::{Trace, TrunkLog};
 use super::view::Works;
-use super::{Cache, Change, Drafts, Location, Survey, Text, Trouble, attributes, changes};
+use super::{Cache, Change, Drafts, Location, Survey, Text, Trouble, attributes};
 use crate::model::ledger::Published;
-use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Settings, Time};
+use crate::model::{Error, RepoPath, Result, Settings, Time};
 
 pub struct Repository {
     store: Arc<Store>,
@@ -91,24 +92,7 @@ impl Repository {
         let mut last = self.last.lock();
         let refs = self.current_refs(last.refs.take())?;
         last.refs = Some(refs.clone());
-        let (mut others, mut troubles) = (Vec::new(), Vec::new());
-        for worktree in location.registered_worktrees() {
-            match worktree {
-                Ok(other) if other == *location => {}
-                Ok(other) => others.push(Checkout::read(other)),
-                Err(folder) => {
-                    let message = format!(
-                        "its folder {} is gone, so only its branch's commits are compared",
-                        folder.display()
-                    );
-                    troubles.push(Trouble::new(
-                        &folder.file_name().unwrap_or_default().to_string_lossy(),
-                        message,
-                        false,
-                    ));
-                }
-            }
-        }
+        let (others, mut troubles) = other_checkouts(location);
         troubles.extend(gap.map(|gap| Trouble::new("the team", gap, true)));
         let heads: Vec<_> = teammates.iter().map(|lane| &lane.head).collect();
         let mine = Checkout::read(location.clone());
@@ -116,6 +100,7 @@ impl Repository {
         let shallow = modified(&location.common_dir.join("shallow"));
         let places: Vec<_> = others.iter().map(|other| other.location.root.as_os_str()).collect();
         let users: Vec<_> = git_dirs().map(|git_dir| modified(&git_dir.join("config.worktree"))).collect();
+        // Branches age out of the roster with no change to any file.
         let hour = Time::now().0 / 3_600_000;
         let key = fingerprint(&(refs.key, &mine, &others, places, users, shallow, hour, heads));
         let roster = match last.roster.take() {
@@ -141,17 +126,8 @@ impl Repository {
             }
         };
         last.roster = Some((key, Arc::clone(&roster)));
-        let fetches = git_dirs().chain([&location.common_dir]).map(|git_dir| git_dir.join("FETCH_HEAD"));
-        let clones = refs
-            .fetched
-            .keys()
-            .map(|remote| location.common_dir.join(format!("logs/refs/remotes/{remote}/HEAD")));
-        let fetched_at = if refs.fetched.is_empty() {
-            None
-        } else {
-            fetches.chain(clones).filter_map(|file| modified(&file)).max()
-        };
-        Ok(Survey::new(self.store.clone(), roster, troubles, fetched_at.map(Time::from)).into())
+        let fetched_at = last_fetch(&refs, &location.common_dir, git_dirs());
+        Ok(Survey::new(self.store.clone(), roster, troubles, fetched_at).into())
     }
 
     fn current_refs(&self, last: Option<Arc<Refs>>) -> Result<Arc<Refs>> {
@@ -190,13 +166,8 @@ impl Repository {
         let _ = fs::create_dir_all(&drafts);
         let mut folders =
             vec![common_dir.clone(), common_dir.join("refs"), common_dir.join("worktrees"), drafts];
-        folders.extend(
-            fs::read_dir(common_dir.join("worktrees"))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path()),
-        );
+        let git_dirs = fs::read_dir(common_dir.join("worktrees")).into_iter().flatten().flatten();
+        folders.extend(git_dirs.map(|entry| entry.path()));
         folders.extend(ref_folders(common_dir));
         folders.retain(|folder| folder.is_dir());
         folders.sort();
@@ -211,7 +182,8 @@ impl Repository {
         let checkout = Checkout::read(location.clone());
         let refs = self.current_refs(self.last.lock().refs.clone())?;
         let head = checkout.detached_at.or_else(|| refs.local.get(checkout.branch.as_ref()?).copied());
-        changes::staged(&self.store, head, &index)
+        let differences = self.store.staged(head, &*read_index(&index)?)?;
+        self.store.changes(&differences, &self.store.renames_among(&differences)?, &|_| true)
     }
 }
 
@@ -238,54 +210,37 @@ impl Store {
     }
 }
 
-/// Opens the repository without the programs that its configuration names.
-pub(super) fn open_git(location: &Location) -> Result<gix::Repository> {
-    let overrides = ["core.deltaBaseCacheLimit=4m"];
-    let options =
-        gix::open::Options::default().open_path_as_is(true).lossy_config(true).config_overrides(overrides);
-    let opened = options
-        .open(&location.git_dir)
-        .or_error(ErrorCode::Git, format_args!("open {}", location.git_dir.display()));
-    let mut git = opened.map_err(|error| {
-        let config =
-            gix::config::File::from_path_no_includes(location.common_dir.join("config"), Source::Local);
-        config.ok().and_then(|config| unreadable_format(&config)).unwrap_or(error)
-    })?;
-    if let Some(error) = unreadable_format(git.config_snapshot().plumbing()) {
-        return Err(error);
-    }
-    let drivers: Vec<_> = {
-        let config = git.config_snapshot();
-        let sections = ["filter", "diff", "merge"]
-            .into_iter()
-            .filter_map(|name| config.plumbing().sections_by_name(name));
-        sections
-            .flatten()
-            .filter(|section| section.header().subsection_name().is_some())
-            .map(|section| section.id())
-            .collect()
-    };
-    if !drivers.is_empty() {
-        let mut config = git.config_snapshot_mut();
-        for driver in drivers {
-            config.remove_section_by_id(driver);
+/// The other worktrees, and a trouble for each whose folder is gone.
+fn other_checkouts(location: &Location) -> (Vec<Checkout>, Vec<Trouble>) {
+    let (mut others, mut troubles) = (Vec::new(), Vec::new());
+    for worktree in location.registered_worktrees() {
+        match worktree {
+            Ok(other) if other == *location => {}
+            Ok(other) => others.push(Checkout::read(other)),
+            Err(folder) => {
+                let name = folder.file_name().unwrap_or_default().to_string_lossy();
+                let message = format!(
+                    "its folder {} is gone, so only its branch's commits are compared",
+                    folder.display()
+                );
+                troubles.push(Trouble::new(&name, message, false));
+            }
         }
-        config.commit().or_error(ErrorCode::Git, "set aside the repository's filters")?;
     }
-    Ok(git)
+    (others, troubles)
 }
 
-fn unreadable_format(config: &gix::config::File) -> Option<Error> {
-    [("extensions.refStorage", "files"), ("extensions.objectFormat", "sha1")].into_iter().find_map(
-        |(key, readable)| {
-            let format =
-                config.string(key).filter(|format| !format.eq_ignore_ascii_case(readable.as_bytes()))?;
-            let hint = (readable == "files")
-                .then(|| "`git refs migrate --ref-format=files` converts the repository".to_owned());
-            Some(
-                Error::new(ErrorCode::Git, format!("Elbow cannot read a repository with {key} = {format}"))
-                    .hint(hint),
-            )
-        },
-    )
+/// A fetch leaves `FETCH_HEAD` in the worktree that ran it; a clone leaves only a reflog.
+fn last_fetch<'a>(
+    refs: &Refs,
+    common_dir: &Path,
+    git_dirs: impl Iterator<Item = &'a PathBuf>,
+) -> Option<Time> {
+    if refs.fetched.is_empty() {
+        return None;
+    }
+    let fetches = git_dirs.map(|git_dir| git_dir.join("FETCH_HEAD")).chain([common_dir.join("FETCH_HEAD")]);
+    let clones =
+        refs.fetched.keys().map(|remote| common_dir.join(format!("logs/refs/remotes/{remote}/HEAD")));
+    fetches.chain(clones).filter_map(|file| modified(&file)).max().map(Time::from)
 }

@@ -64,11 +64,12 @@ pub(super) struct Reshaping {
     pub clash: Option<ConflictKind>,
 }
 
-/// The `merge` attribute.
+/// How git merges the file, which the `merge` attribute may say.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Driver {
     #[default]
     Lines,
+    /// Never conflicts.
     Union,
     Whole,
 }
@@ -96,6 +97,8 @@ pub enum ConflictKind {
     BothAdded,
     /// We both changed a file that git does not merge by lines.
     Binary,
+    /// We pointed a submodule to commits that git cannot join.
+    Submodule,
     /// We gave the file different new names.
     RenamedApart,
     /// One of us made a file where the other made a folder.
@@ -131,7 +134,8 @@ impl Rival {
             (Some(mine), Some(theirs), _)
                 if rules.driver == Driver::Whole && i_changed && they_changed && mine != theirs =>
             {
-                whole(my_first, ConflictKind::Binary)
+                let is_submodule = mine.submodule_commit().is_some();
+                whole(my_first, if is_submodule { ConflictKind::Submodule } else { ConflictKind::Binary })
             }
             (Some(_), Some(_), _)
                 if rules.driver == Driver::Lines

@@ -43,8 +43,17 @@ pub(super) struct Muster<'a> {
     pub teammates: &'a [Arc<Published>],
 }
 
-const BOTS: [&str; 6] =
-    ["dependabot", "renovate", "pre-commit-ci", "github-actions", "snyk-", "release-please"];
+/// Bots that do not always sign with `[bot]`.
+const BOT_AUTHORS: [&str; 5] = ["dependabot", "renovate", "renovate bot", "github-actions", "snyk-bot"];
+/// How the names of bots' branches start, and those of people's do not.
+const BOT_BRANCHES: [&str; 6] = [
+    "dependabot/",
+    "renovate/",
+    "pre-commit-ci-update-config",
+    "release-please--",
+    "snyk-fix-",
+    "snyk-upgrade-",
+];
 
 impl Roster {
     pub fn anchors(&self, cache: &Cache) -> &Table<Option<Anchor>> {
@@ -83,9 +92,8 @@ impl Muster<'_> {
             lanes.extend(keep(&checkout.name(), self.worktree_lane(checkout, false).map(Some)).map(Arc::new));
         }
         for trunk in self.trunks {
-            lanes.extend(
-                keep(&trunk.short_name(), self.branch_lane(trunk, LaneKind::Trunk).map(Some)).map(Arc::new),
-            );
+            let lane = self.branch_lane(trunk, LaneKind::Trunk).map(Some);
+            lanes.extend(keep(&trunk.short_name(), lane).map(Arc::new));
         }
         let (branches, done) = (self.branches(&lanes), AtomicUsize::new(0));
         let found = spread(&branches, |branch| {
@@ -173,11 +181,12 @@ impl Muster<'_> {
     }
 
     fn branch_lane(&self, branch: &Branch, kind: LaneKind) -> Result<Lane> {
-        let mut lane = self.lane(branch.short_name(), &branch.name, &[branch.tip])?;
-        (lane.kind, lane.branch) = (kind, Some(branch.full_name()));
-        lane.key = fingerprint(&lane.branch);
+        let name = Some(branch.full_name());
+        let lane = self.lane(branch.short_name(), &branch.name, &[branch.tip])?;
+        let mut lane = Lane { kind, key: fingerprint(&name), branch: name, ..lane };
         if kind == LaneKind::Trunk {
-            (lane.subject, lane.bot) = (Some(lane.course.credit.subject.clone()), false);
+            lane.subject = Some(lane.course.credit.subject.clone());
+            lane.bot = false;
         }
         Ok(lane)
     }
@@ -231,10 +240,10 @@ impl Muster<'_> {
     }
 
     pub fn is_bot(&self, author: &str, branch: &str) -> bool {
-        let is_named = |name: &str| {
-            BOTS.iter().any(|bot| name.starts_with(bot)) || self.store.settings.bots.matches(name)
-        };
-        author.ends_with("[bot]") || is_named(author) || is_named(branch)
+        author.ends_with("[bot]")
+            || BOT_AUTHORS.iter().any(|bot| author.eq_ignore_ascii_case(bot))
+            || BOT_BRANCHES.iter().any(|start| branch.starts_with(start))
+            || [author, branch].iter().any(|name| self.store.settings.bots.matches(name))
     }
 
     fn apart(&self, lane: &Lane, me: &Lane) -> Option<Trouble> {

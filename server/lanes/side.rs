@@ -70,7 +70,8 @@ impl Survey {
             && trace.tip.is_some()
             && let Some(new) = self.renames_around(lane, &path, false)?.get(&path)
         {
-            (now, path) = (self.current(lane, new, None, drafts)?, new.clone());
+            now = self.current(lane, new, None, drafts)?;
+            path = new.clone();
         }
         let start_path = trace.start_path(origin);
         if now.text.is_none() {
@@ -106,8 +107,14 @@ impl Survey {
         })
     }
 
-    /// The file as the lane has it now. `committed` is its text at the lane's tip.
-    pub(super) fn current(
+    /// What the lane has at `path` now, whatever its name was before.
+    pub(super) fn current_at(&self, lane: &Lane, path: &RepoPath, drafts: &[Draft]) -> Result<Current> {
+        let objects = &self.store.objects;
+        self.current(lane, path, objects.text_of(objects.blob(lane.course.tip(), path)?)?, drafts)
+    }
+
+    /// `committed` is the file's text at the lane's tip.
+    fn current(
         &self,
         lane: &Lane,
         path: &RepoPath,
@@ -152,12 +159,8 @@ impl Survey {
         const KIND: &str = "since";
         let committed = side.trace.last.as_ref().map(|&(_, since)| since);
         if lane.worktree.is_none() {
-            return lane
-                .teammate
-                .as_ref()
-                .and_then(|it| it.file(origin))
-                .map(|file| file.since)
-                .or(committed);
+            let published = lane.teammate.as_ref().and_then(|teammate| teammate.file(origin));
+            return published.map(|file| file.since).or(committed);
         }
         let (cache, key) = (&self.store.cache, fingerprint(&(lane.key, origin)).to_le_bytes());
         let recorded = cache.get::<(Option<Id>, Time)>(KIND, &key);

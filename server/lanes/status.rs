@@ -42,8 +42,8 @@ impl Store {
         };
         let index = read_index(&index_file)?;
         let mut paths: BTreeSet<_> = self.staged(head, &index)?.into_keys().collect();
-        let (mut level, mut untracked) =
-            (vec![Folder { name_length: 0, entries: index.entries() }], Vec::new());
+        let mut level = vec![Folder { name_length: 0, entries: index.entries() }];
+        let mut untracked = Vec::new();
         while !level.is_empty() {
             let scans = spread(&level, |folder| folder.scan(&location.root, &index, indexed_at));
             level.clear();
@@ -54,10 +54,9 @@ impl Store {
             }
         }
         if !untracked.is_empty() {
-            paths.extend(
-                self.objects
-                    .with_git(|git| not_ignored(&at_worktree(git, location)?, &location.root, untracked))?,
-            );
+            let kept =
+                |git: &gix::Repository| not_ignored(&at_worktree(git, location)?, &location.root, untracked);
+            paths.extend(self.objects.with_git(kept)?);
         }
         Ok(paths)
     }
@@ -90,10 +89,8 @@ impl Store {
                     }
                     continue;
                 }
-                let is_file = |entry: &&Entry| {
-                    !entry.mode.is_submodule() && !entry.flags.contains(Flags::INTENT_TO_ADD)
-                };
-                let after = inside.first().filter(is_file).map(|entry| entry.id.into());
+                let staged = inside.first().filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD));
+                let after = staged.map(|entry| Id::new(entry.id, entry.mode.is_submodule()));
                 if before != after {
                     differences.extend(RepoPath::from_git(&path).map(|path| (path, [before, after])));
                 }
@@ -143,9 +140,10 @@ impl<'a> Folder<'a> {
             match listed.filter(|_| is_same_kind) {
                 Some(_) if name != bare_name && path.len() > inside.name_length => found.folders.push(inside),
                 Some(file) if is_unchanged(entry, &file, indexed_at) => {}
-                _ => found
-                    .changed
-                    .extend(entries.iter().filter(is_watched).map(|entry| entry.path(index).as_bytes())),
+                _ => {
+                    let watched = entries.iter().filter(is_watched);
+                    found.changed.extend(watched.map(|entry| entry.path(index).as_bytes()));
+                }
             }
         }
         found.untracked.extend(present.iter().map(|(name, listed)| named(own_name, name, listed)));

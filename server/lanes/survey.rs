@@ -15,8 +15,8 @@ use crate::model::{Error, ErrorCode, RepoPath, Result, Time};
 
 pub struct Survey {
     pub me: Arc<Lane>,
-    /// Mine, the other worktrees, the trunks, then branches. A branch whose work has all landed by
-    /// a squash or a rebase is still here, with no changed paths.
+    /// Mine, the other worktrees, the trunks, branches, then teammates. A branch whose work has all
+    /// landed by a squash or a rebase is still here, with no changed paths.
     pub lanes: Vec<Arc<Lane>>,
     pub troubles: Vec<Trouble>,
     pub fetched_at: Option<Time>,
@@ -54,11 +54,7 @@ impl Survey {
 
     /// Any file as `lane` has it, saved or not.
     pub fn read(&self, lane: &Lane, path: &RepoPath) -> Result<Option<Text>> {
-        let committed = self.store.objects.blob(lane.course.tip(), path)?;
-        match self
-            .current(lane, path, self.store.objects.text_of(committed)?, &Drafts::live(&self.store.location))?
-            .text
-        {
+        match self.current_at(lane, path, &Drafts::live(&self.store.location))?.text {
             Some(text) if text.stands_in() => {
                 Err(Error::new(ErrorCode::NotText, format!("{path} is binary or too large")))
             }

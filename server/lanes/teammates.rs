@@ -7,7 +7,7 @@ use super::cache::fingerprint;
 use super::objects::Id;
 use super::roster::Muster;
 use super::{Lane, LaneKind, Trouble};
-use crate::model::ledger::{FileWork, Published};
+use crate::model::ledger::{Delta, FileWork, Published};
 use crate::model::{RepoPath, Result, Time};
 
 /// A worktree on another machine. Its lane's course is the newest of its commits that this clone has.
@@ -15,7 +15,7 @@ use crate::model::{RepoPath, Result, Time};
 pub struct Teammate {
     pub published: Arc<Published>,
     /// Whether the course is that of its newest pushed commit.
-    pub(super) is_fetched: bool,
+    is_fetched: bool,
     /// The tips of its pushed branch where that has moved on since it published.
     pub(super) later_pushes: Vec<Id>,
     /// The place of each file, under its old name and its new.
@@ -25,6 +25,11 @@ pub struct Teammate {
 impl Teammate {
     pub(super) fn file(&self, name: &RepoPath) -> Option<&FileWork> {
         self.files.get(name).map(|&index| &self.published.work.files[index])
+    }
+
+    /// What they did to a file since their last push, if this clone has that push.
+    pub(super) fn unpushed<'a>(&self, file: &'a FileWork) -> Option<&'a Delta> {
+        file.unpushed.as_ref().filter(|_| self.is_fetched)
     }
 }
 

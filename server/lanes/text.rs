@@ -9,6 +9,7 @@ use gix::bstr::ByteSlice;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Hunk;
+use super::objects::Id;
 use super::patch::Patch;
 use crate::model::{Error, ErrorCode, Result, limits};
 
@@ -32,6 +33,7 @@ struct Inner {
 const BINARY_PROBE: usize = 8_000;
 
 const OVERSIZED: &str = "(too large: ";
+const SUBMODULE: &str = "(submodule: ";
 
 impl Text {
     pub fn new(mut bytes: Vec<u8>) -> Result<Self> {
@@ -126,6 +128,10 @@ impl Text {
         Self::standing_in(format!("{OVERSIZED}{identity})\n"))
     }
 
+    pub(super) fn submodule(commit: Id) -> Self {
+        Self::standing_in(format!("{SUBMODULE}{})\n", commit.to_git()))
+    }
+
     fn standing_in(line: String) -> Self {
         Self(Arc::new(Inner { bytes: line.into_bytes().into(), stands_in: true, ..Inner::default() }))
     }
@@ -134,12 +140,17 @@ impl Text {
         self.stands_in() && self.bytes().starts_with(OVERSIZED.as_bytes())
     }
 
+    pub(super) fn submodule_commit(&self) -> Option<Id> {
+        let line = self.stands_in().then(|| self.line(0))?.to_str().ok()?;
+        Id::parse(line.strip_prefix(SUBMODULE)?.strip_suffix(')')?)
+    }
+
     /// Whether most lines ended in CRLF.
     pub(super) fn was_crlf(&self) -> bool {
         self.0.was_crlf
     }
 
-    /// Whether this is one line that names a binary or oversized file instead of holding it.
+    /// Whether this is one line that names a submodule's commit, or a binary or oversized file.
     pub fn stands_in(&self) -> bool {
         self.0.stands_in
     }
@@ -170,7 +181,7 @@ impl Text {
         *self.0.hash.get_or_init(|| xxh3_128(self.bytes()))
     }
 
-    pub(super) fn starts(&self) -> &[u32] {
+    fn starts(&self) -> &[u32] {
         self.0.starts.get_or_init(|| {
             let bytes = self.bytes();
             let mut starts = Vec::with_capacity(memchr::memchr_iter(b'\n', bytes).count() + 2);

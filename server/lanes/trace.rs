@@ -94,7 +94,7 @@ impl Store {
             && let Some(landed) = self.newest_landed(course, trunk, path, &trace, &versions)?
         {
             let Version { commit, blob, is_moved } = &versions[landed];
-            (trace.start, trace.landed, trace.move_has_landed) = (*blob, Some(commit.id), *is_moved);
+            trace = Trace { start: *blob, landed: Some(commit.id), move_has_landed: *is_moved, ..trace };
             versions.truncate(landed);
         }
         let last = versions.iter().find(|version| version.commit.parents.len() < 2).or(versions.first());
@@ -160,8 +160,8 @@ impl Store {
         };
         let text = |blob| self.objects.text_of(blob).map(Option::unwrap_or_default);
         let news = |name| self.news(course, trunk, name, begun - CLOCK_ERROR);
-        let (in_place, moved) =
-            (news(path)?, trace.moved_to.as_ref().map(news).transpose()?.unwrap_or_default());
+        let in_place = news(path)?;
+        let moved = trace.moved_to.as_ref().map(news).transpose()?.unwrap_or_default();
         for (index, version) in versions.iter().enumerate() {
             let steps = if version.is_moved { &moved } else { &in_place };
             if steps.iter().any(|step| step.after == version.blob) {
@@ -227,10 +227,8 @@ impl Store {
         let mut log = log.lock();
         while let Some(commit) = log.next.clone().filter(|commit| commit.credit.at >= since) {
             let parent = objects.parents(&commit)?.into_iter().next();
-            let (before, after) = (
-                objects.blob(parent.as_ref().map(|parent| parent.id), path)?,
-                objects.blob(Some(commit.id), path)?,
-            );
+            let before = objects.blob(parent.as_ref().map(|parent| parent.id), path)?;
+            let after = objects.blob(Some(commit.id), path)?;
             if before != after {
                 // A partial clone lacks most old blobs. Those steps can still match by id.
                 let text = |blob| objects.text_of(blob).ok().flatten().unwrap_or_default();
@@ -252,6 +250,7 @@ impl Store {
                 .iter()
                 .map(|parent| self.objects.blob(Some(parent.id), path))
                 .collect::<Result<Vec<_>>>()?;
+            // Where a merge has no parent's version, the second parent is the work that it brought in.
             match parents.get(blobs.iter().position(|&inherited| inherited == blob).unwrap_or(1)) {
                 Some(parent) => commit = parent.clone(),
                 None => return Ok(commit.credit.clone()),

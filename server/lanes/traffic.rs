@@ -22,11 +22,11 @@ impl Traffic {
             (lane.kind == LaneKind::Branch).then(|| survey.committed_paths(&lane.course).ok())?
         });
         for (index, paths) in listed.into_iter().enumerate() {
-            match paths {
-                Some(paths) => paths
-                    .iter()
-                    .for_each(|path| traffic.by_path.entry(path.to_string()).or_default().push(index)),
-                None => traffic.everywhere.push(index),
+            if paths.is_none() {
+                traffic.everywhere.push(index);
+            }
+            for path in paths.iter().flat_map(|paths| paths.iter()) {
+                traffic.by_path.entry(path.to_string()).or_default().push(index);
             }
         }
         traffic

@@ -59,10 +59,10 @@ impl Survey {
             return Ok(side);
         };
 
-        let unpushed = file.unpushed.as_ref().filter(|_| teammate.is_fetched);
+        let unpushed = teammate.unpushed(file);
         let delta = unpushed.unwrap_or(&file.own);
         let later = self.later_versions(lane, teammate, file, delta)?;
-        let text = match self.veil(teammate, delta) {
+        let text = match self.veil(teammate, file, delta) {
             _ if file.form == Form::Deleted && later.contains(&None) => return Ok(side),
             Some(veil) => {
                 if unpushed.is_none() {
@@ -92,10 +92,8 @@ impl Survey {
     /// Whether the lane changed a version of this file that this clone does not have.
     pub fn is_approximate(&self, lane: &Lane, path: &RepoPath) -> bool {
         let Some(teammate) = &lane.teammate else { return false };
-        teammate.file(path).is_some_and(|file| {
-            self.veil(teammate, file.unpushed.as_ref().filter(|_| teammate.is_fetched).unwrap_or(&file.own))
-                .is_none()
-        })
+        let Some(file) = teammate.file(path) else { return false };
+        self.veil(teammate, file, teammate.unpushed(file).unwrap_or(&file.own)).is_none()
     }
 
     /// The symbols that a teammate's `hunks` against `base` change, each with its hunk's place among them.
@@ -109,8 +107,9 @@ impl Survey {
     ) -> Option<Vec<(usize, &'a Label)>> {
         let teammate = lane.teammate.as_ref()?;
         let file = teammate.file(path)?;
-        let unpushed = file.unpushed.as_ref().and_then(|delta| self.veil(teammate, delta));
-        let veil = unpushed.filter(|veil| veil.base == *base).or_else(|| self.veil(teammate, &file.own));
+        let unpushed = file.unpushed.as_ref().and_then(|delta| self.veil(teammate, file, delta));
+        let veil =
+            unpushed.filter(|veil| veil.base == *base).or_else(|| self.veil(teammate, file, &file.own));
         let drift = veil.as_ref().map(|veil| diff(&veil.base, base));
         let mut labels = Vec::new();
         for sketch in veil.as_ref().map_or(&file.own.hunks[..], |veil| veil.sketches) {
@@ -138,15 +137,23 @@ impl Survey {
         paths
     }
 
-    fn veil<'a>(&self, teammate: &Teammate, delta: &'a Delta) -> Option<Veil<'a>> {
+    fn veil<'a>(&self, teammate: &Teammate, file: &FileWork, delta: &'a Delta) -> Option<Veil<'a>> {
         let objects = &self.store.objects;
-        let base = match &delta.base {
-            Some(id) => objects.text(Id::parse(id)?).ok()?,
+        let base = match delta.base {
+            Some(_) => objects.text(self.base_of(file, delta)?).ok()?,
             None => Text::default(),
         };
         let fits = delta.hunks.last().is_none_or(|last| last.before().end <= base.line_count());
         let fork_tree = objects.tree_of(Id::parse(&teammate.published.work.fork)).ok().flatten();
         fits.then(|| Veil { secret: Secret::new(&base, fork_tree), base, sketches: &delta.hunks })
+    }
+
+    /// A published id does not say whether it is a submodule's, so my own commit has to.
+    fn base_of(&self, file: &FileWork, delta: &Delta) -> Option<Id> {
+        let mut base = Id::parse(delta.base.as_deref()?)?;
+        let mine = || self.store.objects.blob(self.me.course.tip(), file.origin()).ok().flatten();
+        base.is_submodule = file.form != Form::Text && mine().is_some_and(|mine| mine.is_submodule);
+        Some(base)
     }
 
     /// What the trunk and their branch have made of the file since the base. A lane that its owner has
@@ -163,18 +170,16 @@ impl Survey {
         if let Ground::Trunk(_, trunk) = lane.course.ground
             && objects.blob(Some(trunk), &file.path)? != objects.blob(lane.course.fork(), &file.path)?
         {
-            let since = lane
-                .course
-                .forked_at
-                .max(file.since.max(Time::now() - limits::RETENTION) - limits::LEASE_MAX);
-            let base = file.own.base.as_deref().and_then(Id::parse);
+            let begun = file.since.max(Time::now() - limits::RETENTION) - limits::LEASE_MAX;
+            let since = lane.course.forked_at.max(begun);
+            let base = self.base_of(file, &file.own);
             let versions = self.store.trunk_versions(trunk, &file.path, since)?;
             blobs.extend(versions.into_iter().take_while(|&blob| blob != base));
         }
         for &tip in &teammate.later_pushes {
             blobs.push(objects.blob(Some(tip), &file.path)?);
         }
-        blobs.retain(|&blob| blob != delta.base.as_deref().and_then(Id::parse));
+        blobs.retain(|&blob| blob != self.base_of(file, delta));
         blobs.into_iter().map(|blob| objects.text_of(blob)).collect()
     }
 }
@@ -206,14 +211,11 @@ impl Veil<'_> {
 
     /// The hunks, by their places, whose new lines `other` has at the same spot, with where it has them.
     fn shared_with(&self, other: &Text) -> Vec<(usize, Range<u32>)> {
-        let mut ends = (0, 0);
-        let place = |sketch: &Sketch| {
-            let start = ends.1 + (sketch.start - ends.0);
-            ends = (sketch.before().end, start + sketch.added);
-            Hunk { before: sketch.before(), after: start..ends.1, hash: 0 }
-        };
-        let (theirs, ours): (Vec<_>, _) =
-            (self.sketches.iter().map(place).collect(), diff(&self.base, other));
+        let mut theirs: Vec<Hunk> = Vec::new();
+        for sketch in self.sketches {
+            theirs.push(Hunk::following(theirs.last(), sketch.before(), sketch.added, 0));
+        }
+        let ours = diff(&self.base, other);
         let (mut shared, mut passed) = (Vec::new(), 0);
         for region in regions(&ours, &theirs) {
             let (here, there) = (region.lines_after(region.ours), region.lines_after(region.theirs));

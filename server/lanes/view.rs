@@ -11,10 +11,10 @@ use super::side::Current;
 use super::text::too_large;
 use super::traffic::Traffic;
 use super::work::{Viewer, Work};
-use super::{Drafts, Lane, LaneKind, Rival, State, Survey, Text, Trouble, diff};
+use super::{Drafts, Lane, LaneKind, Rival, State, Survey, Text, Trouble, diff, submodules};
 use crate::model::{RepoPath, Result, Time};
 
-/// A binary or oversized file is a [stand-in](Text::stands_in) here.
+/// A submodule, or a binary or oversized file, is a [stand-in](Text::stands_in) here.
 #[derive(Clone, Debug, Default)]
 pub struct FileView {
     pub mine: Option<Text>,
@@ -65,17 +65,15 @@ impl Survey {
         others.retain(|other| {
             lane.teammate.is_none() || matches!(other.kind, LaneKind::Teammate | LaneKind::Trunk)
         });
-        for (other, rival) in others
-            .iter()
-            .zip(spread(&others, |other| viewer.rival(other, &works).map(|rival| rival.map(Box::new))))
-        {
+        // Boxed, because most lanes have no work here and a rival is large.
+        let rivals = spread(&others, |other| viewer.rival(other, &works).map(|rival| rival.map(Box::new)));
+        for (other, rival) in others.iter().zip(rivals) {
             match rival {
                 Ok(rival) => view.rivals.extend(rival.map(|rival| *rival)),
-                Err(error) => view.troubles.push(Trouble::new(
-                    &other.name,
-                    format!("{path} could not be compared: {error}"),
-                    true,
-                )),
+                Err(error) => {
+                    let message = format!("{path} could not be compared: {error}");
+                    view.troubles.push(Trouble::new(&other.name, message, true));
+                }
             }
         }
         view.rivals = report_once(view.rivals);
@@ -99,37 +97,33 @@ impl Viewer<'_> {
     }
 
     fn rival(&self, other: &Arc<Lane>, works: &Works) -> Result<Option<Rival>> {
-        let mut facts = other.course.key();
-        let (mut now, mut since, mut side) = (Current::committed(None), None, None);
         if other.files().is_some() || other.teammate.is_some() {
-            let (origin, theirs) = self.side_of(other)?;
-            since = self.survey.since(other, &origin, &theirs);
-            if !theirs.has_work() {
-                let clash = self.clash_of_names(other)?;
-                return clash
-                    .map(|clash| {
-                        self.present(other, &clash, &Current { state: State::Uncommitted, ..now }, None)
-                    })
-                    .transpose();
-            }
-            facts = fingerprint(&(
-                facts,
-                theirs.is_converted,
-                &theirs.path,
-                theirs.now.text.as_ref().map(Text::hash),
-            ));
-            now = theirs.now.clone();
-            side = Some((origin, theirs));
+            return self.uncommitted_rival(other, works);
         }
         let find = || match other.kind {
             LaneKind::Trunk => self.work_of_trunk(other),
-            _ => match side {
-                Some((origin, theirs)) => self.work_of(other, &origin, &theirs),
-                None => self.work_of_branch(other),
-            },
+            _ => self.work_of_branch(other),
         };
-        let work = works.get_or_renew(other.key, facts, || Ok(find()?.map(Arc::new)))?;
-        work.map(|work| self.present(other, &work, &now, since)).transpose()
+        let work = works.get_or_renew(other.key, other.course.key(), || Ok(find()?.map(Arc::new)))?;
+        work.map(|work| self.present(other, &work, &Current::committed(None), None)).transpose()
+    }
+
+    /// For a lane whose commits do not say all, so that its file must be read each time.
+    fn uncommitted_rival(&self, other: &Arc<Lane>, works: &Works) -> Result<Option<Rival>> {
+        let (origin, theirs) = self.side_of(other)?;
+        let since = self.survey.since(other, &origin, &theirs);
+        if !theirs.has_work() {
+            let now = Current { state: State::Uncommitted, ..Current::committed(None) };
+            return self
+                .clash_of_names(other)?
+                .map(|clash| self.present(other, &clash, &now, None))
+                .transpose();
+        }
+        let hash = theirs.now.text.as_ref().map(Text::hash);
+        let facts = fingerprint(&(other.course.key(), theirs.is_converted, &theirs.path, hash));
+        let find = || Ok(self.work_of(other, &origin, &theirs)?.map(Arc::new));
+        let work = works.get_or_renew(other.key, facts, find)?;
+        work.map(|work| self.present(other, &work, &theirs.now, since)).transpose()
     }
 
     fn present(&self, lane: &Arc<Lane>, work: &Work, now: &Current, since: Option<Time>) -> Result<Rival> {
@@ -137,23 +131,15 @@ impl Viewer<'_> {
         let start = mine.start.clone().unwrap_or_default();
         let base = work.base.as_ref().map(|patch| Text::patched(&start, patch)).unwrap_or_default();
         let theirs = work.theirs.as_ref().map(|patch| Text::patched(&base, patch));
-        let texts = || [Some(&base), theirs.as_ref(), mine.now.text.as_ref()].into_iter().flatten();
-        if mine.has_work() && texts().any(Text::is_oversized) {
-            return Err(too_large());
-        }
-        let is_whole = texts().any(Text::stands_in);
+        let approximate =
+            survey.is_approximate(lane, &work.path) || survey.is_approximate(self.lane, &mine.path);
         let mut rules = Rules {
-            driver: if is_whole { Driver::Whole } else { survey.store.attributes(&mine.path).driver },
+            driver: self.driver(&base, theirs.as_ref(), approximate)?,
             is_new: work.base.is_none(),
             reshaping: work.reshaping,
             my_stand_in: mine.now.text.clone().filter(Text::stands_in),
             ..Rules::default()
         };
-        let approximate =
-            survey.is_approximate(lane, &work.path) || survey.is_approximate(self.lane, &mine.path);
-        if approximate && rules.driver == Driver::Lines {
-            rules.driver = Driver::Union;
-        }
         if let (LaneKind::Trunk, Some(_), Some(theirs)) = (lane.kind, mine.trace.landed, &theirs) {
             let fork = survey.store.objects.text_of(mine.trace.fork)?.unwrap_or_default();
             rules.git_base = Some((fork.clone(), diff(&fork, theirs)));
@@ -162,27 +148,42 @@ impl Viewer<'_> {
         let last = work.last.as_ref().map(|(credit, _)| credit);
         let since = since.or(work.last.as_ref().map(|&(_, since)| since)).unwrap_or(lane.moved_at);
         let committed_at = last.filter(|_| now.state == State::Committed).map(|last| last.at);
+        let author = last.filter(|_| matches!(lane.kind, LaneKind::Branch | LaneKind::Trunk));
+        let hunks = match &work.theirs {
+            Some(patch) => patch.hunks.clone(),
+            None => diff(&base, &Text::default()),
+        };
         Ok(Rival {
             lane: lane.clone(),
             path: work.path.clone(),
-            hunks: work
-                .theirs
-                .as_ref()
-                .map_or_else(|| diff(&base, &Text::default()), |patch| patch.hunks.clone()),
+            hunks,
             base,
             theirs,
             state: now.state,
             changed_at: now.changed_at.or(committed_at).unwrap_or(since),
             since,
-            who: last
-                .filter(|_| matches!(lane.kind, LaneKind::Branch | LaneKind::Trunk))
-                .map_or(&lane.owner, |last| &last.author)
-                .clone(),
+            who: author.map_or(&lane.owner, |last| &last.author).clone(),
             why: last.map(|last| last.subject.clone()).or_else(|| lane.subject.clone()),
             advice: work.advice.clone(),
             also: Vec::new(),
             approximate,
             rules,
+        })
+    }
+
+    fn driver(&self, base: &Text, theirs: Option<&Text>, approximate: bool) -> Result<Driver> {
+        let (store, mine) = (&self.survey.store, &self.mine);
+        let texts = [Some(base), mine.now.text.as_ref(), theirs];
+        if mine.has_work() && texts.into_iter().flatten().any(Text::is_oversized) {
+            return Err(too_large());
+        }
+        if texts.into_iter().flatten().any(Text::stands_in) {
+            let merges = submodules::fast_forwards(&store.location, &mine.path, texts);
+            return Ok(if merges { Driver::Union } else { Driver::Whole });
+        }
+        Ok(match store.attributes(&mine.path).driver {
+            Driver::Lines if approximate => Driver::Union,
+            driver => driver,
         })
     }
 }

@@ -4,14 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::course::Ground;
 use super::merge::{regions, replay, splice};
-use super::objects::{Credit, Entry};
+use super::objects::Credit;
 use super::patch::Patch;
-use super::renames::old_name;
 use super::rival::Reshaping;
 use super::side::{Side, is_conversion};
-use super::{ConflictKind, Draft, Lane, LaneKind, Survey, Text, diff};
+use super::{ConflictKind, Draft, Lane, Survey, Text, diff};
 use crate::model::words::shell_word;
 use crate::model::{RepoPath, Result, Time};
 
@@ -35,11 +33,11 @@ pub(super) struct Viewer<'a> {
     pub lane: &'a Lane,
     pub mine: Side,
     /// The file's name where my lane forked.
-    origin: RepoPath,
+    pub origin: RepoPath,
     drafts: Vec<Draft>,
     /// What the trunk called the file before my fork, and what it calls it now.
-    older_name: OnceLock<Result<Option<RepoPath>>>,
-    newer_name: OnceLock<Result<Option<RepoPath>>>,
+    pub older_name: OnceLock<Result<Option<RepoPath>>>,
+    pub newer_name: OnceLock<Result<Option<RepoPath>>>,
 }
 
 impl<'a> Viewer<'a> {
@@ -69,7 +67,6 @@ impl<'a> Viewer<'a> {
 
     pub fn work_of(&self, other: &Lane, origin: &RepoPath, theirs: &Side) -> Result<Option<Work>> {
         let (survey, mine) = (self.survey, &self.mine);
-
         if mine.start.is_none() && mine.now.text.is_none() && theirs.start.is_some() {
             // They change a file that the trunk gave them and not me.
             return Ok(None);
@@ -150,7 +147,7 @@ impl<'a> Viewer<'a> {
         }))
     }
 
-    fn work(
+    pub fn work(
         &self,
         path: &RepoPath,
         base: Option<Text>,
@@ -166,113 +163,6 @@ impl<'a> Viewer<'a> {
         let base = base.map(|base| from(&self.mine.start, &base));
         Work { path: path.clone(), base, theirs, reshaping, last: None, advice: None }
     }
-
-    /// The trunk may have renamed the file between our forks.
-    fn name_at_fork_of(&self, other: &Lane) -> Result<RepoPath> {
-        let fork = other.course.fork();
-        let has = |name: &RepoPath| self.survey.store.objects.blob(fork, name).map(|blob| blob.is_some());
-        if self.mine.trace.fork.is_some() && fork != self.lane.course.fork() && !has(&self.origin)? {
-            for name in [self.newer_name()?, self.older_name()?].into_iter().flatten() {
-                if has(&name)? {
-                    return Ok(name);
-                }
-            }
-        }
-        Ok(self.origin.clone())
-    }
-
-    /// Every name under which another lane may have worked on the file.
-    pub fn known_names(&self) -> Result<Vec<RepoPath>> {
-        let own = [self.origin.clone(), self.mine.path.clone()];
-        Ok(own.into_iter().chain(self.older_name()?).chain(self.newer_name()?).collect())
-    }
-
-    fn older_name(&self) -> Result<Option<RepoPath>> {
-        let (store, course) = (&self.survey.store, &self.lane.course);
-        let find = || {
-            let forks = self
-                .survey
-                .roster
-                .forks
-                .iter()
-                .filter(|other| other.ground == course.ground && other.forked_at <= course.forked_at);
-            // Forks of one second are in no order, so one with the file rules out only later seconds.
-            let (mut nearest, mut had_since) = (None, None);
-            for other in forks.filter(|_| self.mine.trace.fork.is_some()) {
-                if had_since.is_some_and(|since| since < other.forked_at) {
-                    break;
-                }
-                match store.objects.blob(other.fork(), &self.origin)? {
-                    Some(_) => had_since = Some(other.forked_at),
-                    None => nearest = other.fork(),
-                }
-            }
-            let renames = nearest.map(|fork| store.renames(Some(fork), course.fork())).transpose()?;
-            Ok(renames.and_then(|renames| old_name(&renames, &self.origin).cloned()))
-        };
-        self.older_name.get_or_init(find).clone()
-    }
-
-    fn newer_name(&self) -> Result<Option<RepoPath>> {
-        let (store, course) = (&self.survey.store, &self.lane.course);
-        let find = || match course.ground {
-            Ground::Trunk(_, tip)
-                if self.mine.trace.fork.is_some()
-                    && store.objects.blob(Some(tip), &self.origin)?.is_none() =>
-            {
-                Ok(store.renames(course.fork(), Some(tip))?.get(&self.origin).cloned())
-            }
-            _ => Ok(None),
-        };
-        self.newer_name.get_or_init(find).clone()
-    }
-
-    /// A name that I introduce can conflict with a lane that has no work in the file itself.
-    pub fn clash_of_names(&self, other: &Lane) -> Result<Option<Work>> {
-        let (survey, mine) = (self.survey, &self.mine);
-        if !mine.has_new_name() {
-            return Ok(None);
-        }
-        let before =
-            if other.kind == LaneKind::Trunk { self.lane.course.fork() } else { other.course.fork() };
-        let is_file_at = |commit, place: &RepoPath| {
-            survey
-                .store
-                .objects
-                .entry(commit, place)
-                .map(|entry| entry.map(|entry| matches!(entry, Entry::File(_))))
-        };
-        let is_file_now = |place: &RepoPath| match other.files() {
-            Some(files) => Ok(files.file(place).symlink_metadata().ok().map(|metadata| !metadata.is_dir())),
-            None => is_file_at(other.course.tip(), place),
-        };
-        let has_work_in = |place: &RepoPath| match other.kind {
-            LaneKind::Trunk => Ok(true),
-            _ => survey.changed_paths(other).map(|paths| paths.iter().any(|path| place.contains(path))),
-        };
-        let path = mine.path.as_str();
-        let folders = path.rmatch_indices('/').flat_map(|(slash, _)| RepoPath::new(&path[..slash]));
-        for (depth, place) in [mine.path.clone()].into_iter().chain(folders).enumerate() {
-            let clash = match (depth, is_file_at(before, &place)?, is_file_now(&place)?) {
-                (0, None, Some(true)) if mine.is_renamed && survey.origin(other, &place)? != self.origin => {
-                    ConflictKind::BothAdded
-                }
-                (0, None, Some(false)) | (1.., None, Some(true)) => ConflictKind::FileAgainstFolder,
-                (1, Some(false), None) if survey.moves_out_of(other, before, &place)? => {
-                    ConflictKind::FolderMoved
-                }
-                (_, None, None) => continue,
-                _ => break,
-            };
-            let (reshaping, text) = (
-                Reshaping { clash: Some(clash), ..Reshaping::default() },
-                mine.start.clone().unwrap_or_default(),
-            );
-            return Ok(has_work_in(&place)?
-                .then(|| self.work(&mine.path, mine.start.clone(), Some(text), reshaping)));
-        }
-        Ok(None)
-    }
 }
 
 /// `start` with those changes of a rewritten commit that `theirs` still builds on.
@@ -283,8 +173,6 @@ fn still_in(start: Option<Text>, rewritten: Option<Text>, theirs: Option<&Text>)
     }
     let (old, new) = (diff(start, rewritten), diff(start, theirs));
     let kept = regions(&old, &new).filter(|region| region.is_contested()).flat_map(|region| region.ours);
-    Some(Text::normal(splice(
-        start,
-        kept.map(|hunk| (hunk.before.clone(), rewritten.lines(hunk.after.clone()))),
-    )))
+    let edits = kept.map(|hunk| (hunk.before.clone(), rewritten.lines(hunk.after.clone())));
+    Some(Text::normal(splice(start, edits)))
 }

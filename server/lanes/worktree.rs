@@ -6,14 +6,13 @@ use std::path::Path;
 
 use gix::bstr::ByteSlice;
 use gix::index::entry::Flags;
-
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::attributes::no_index;
 use super::objects::{Id, is_opaque};
 use super::repository::Store;
 use super::status::{is_as_indexed, read_index};
-use super::{Location, Text};
+use super::{Location, Text, submodules};
 use crate::model::{ErrorCode, OrError, RepoPath, Result, Time, limits};
 
 pub(super) enum Saved {
@@ -57,7 +56,9 @@ impl Store {
         path: &RepoPath,
         committed: Option<&Text>,
     ) -> Result<Option<(Text, Time)>> {
-        let Some((saved, metadata)) = read_saved(location, path)? else { return Ok(None) };
+        let Some((saved, metadata)) = read_saved(location, path)? else {
+            return submodules::staged(location, path);
+        };
         let saved_at = metadata.modified().map_or_else(|_| Time::now(), Time::from);
         let text = match saved {
             Saved::Link(target) => Text::new(target)?,
@@ -65,14 +66,10 @@ impl Store {
                 let identity = format_args!("{} bytes saved at {}", metadata.len(), saved_at.0);
                 self.as_indexed(location, path, &metadata)?.unwrap_or_else(|| Text::oversized(identity))
             }
-            Saved::File(bytes)
-                if committed.is_some_and(|committed| {
-                    !committed.was_crlf() && committed.hash() == xxh3_128(&bytes)
-                }) =>
-            {
-                committed.cloned().unwrap_or_default()
-            }
-            Saved::File(bytes) => self.cleaned(location, path, &metadata, bytes, committed)?,
+            Saved::File(bytes) => match committed {
+                Some(text) if !text.was_crlf() && text.hash() == xxh3_128(&bytes) => text.clone(),
+                _ => self.cleaned(location, path, &metadata, bytes, committed)?,
+            },
         };
         Ok(Some((text, saved_at)))
     }

@@ -225,6 +225,15 @@ fn a_branch_is_a_lane_while_it_is_unmerged_and_recent() {
 }
 
 #[test]
+fn a_persons_branch_that_is_named_after_a_bot_is_no_bots() {
+    let (sandbox, me, _ana) = pair();
+    for name in ["github-actions-cache", "renovate-login", "dependabot-config"] {
+        sandbox.worktree(name);
+        assert!(!lane(&me.survey(), name).bot, "{name}");
+    }
+}
+
+#[test]
 fn a_wrong_clock_on_the_trunk_does_not_make_its_commits_mine() {
     let (sandbox, me, _ana) = pair();
     sandbox.main.change("one", "1");

@@ -21,13 +21,6 @@ fn rename(worktree: &Worktree, old: &str, new: &str) {
     fs::rename(worktree.root.join(old), worktree.root.join(new)).unwrap();
 }
 
-/// Like [`pair`], with more files.
-fn pair_with(files: &[(&str, &str)]) -> (Sandbox, Worktree, Worktree) {
-    let sandbox = Sandbox::new(&[&[(FILE, WORDS)], files].concat());
-    let (me, ana) = (sandbox.worktree("me"), sandbox.worktree("ana"));
-    (sandbox, me, ana)
-}
-
 #[test]
 fn deleting_a_file_conflicts_with_editing_it() {
     let (_sandbox, me, ana) = pair();

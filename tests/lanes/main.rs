@@ -6,6 +6,7 @@ mod files;
 mod histories;
 mod merges;
 mod states;
+mod submodules;
 #[path = "../support/mod.rs"]
 mod support;
 mod texts;
@@ -27,7 +28,12 @@ const WORDS: &str = "one\ntwo\nthree\nfour\nfive\nsix\nseven\neight\nnine\nten\n
 
 /// A repository with [`WORDS`] in [`FILE`], and the worktrees `me` and `ana`.
 fn pair() -> (Sandbox, Worktree, Worktree) {
-    let sandbox = Sandbox::new(&[(FILE, WORDS)]);
+    pair_with(&[])
+}
+
+/// Like [`pair`], with more files.
+fn pair_with(files: &[(&str, &str)]) -> (Sandbox, Worktree, Worktree) {
+    let sandbox = Sandbox::new(&[&[(FILE, WORDS)], files].concat());
     let (me, ana) = (sandbox.worktree("me"), sandbox.worktree("ana"));
     (sandbox, me, ana)
 }

@@ -145,26 +145,6 @@ fn the_worktrees_of_a_bare_repository_are_lanes() {
 }
 
 #[test]
-fn a_submodule_is_a_repository_of_its_own() {
-    let (sandbox, me, ana) = pair();
-    me.git(&[
-        "-c",
-        "protocol.file.allow=always",
-        "submodule",
-        "add",
-        "-q",
-        sandbox.main.root.to_str().unwrap(),
-        "sub",
-    ]);
-    me.commit("Add a submodule");
-    let sub = sandbox.folder("me/sub");
-    sub.git(&["worktree", "add", "-q", "../../beside"]);
-    sub.edit(FILE, "three", "3");
-    assert_eq!(ana.changed_in("me"), [".gitmodules"]);
-    assert_eq!(sandbox.folder("beside").sees(FILE), ["main changed 2..3"]);
-}
-
-#[test]
 fn a_format_that_cannot_be_read_is_an_error_that_names_it() {
     let sandbox = Sandbox::new(&[]);
     for (option, format) in [("--ref-format", "reftable"), ("--object-format", "sha256")] {

@@ -13,6 +13,7 @@ mod bad_input;
 mod findings;
 mod histories;
 mod privacy;
+mod submodules;
 
 use serde_json::Value;
 use support::Worktree;

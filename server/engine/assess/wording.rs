@@ -137,6 +137,7 @@ fn cause(kind: &ConflictKind) -> &'static str {
         ConflictKind::DeletedByMe => " (you deleted the file)",
         ConflictKind::BothAdded => " (you both added the file)",
         ConflictKind::Binary => " (git cannot merge this file by lines)",
+        ConflictKind::Submodule => " (you moved the submodule to different commits)",
         ConflictKind::RenamedApart => " (you gave the file different names)",
         ConflictKind::FileAgainstFolder => " (a file against a folder)",
         ConflictKind::FolderMoved => " (its folder was moved)",

@@ -1,0 +1,131 @@
+//! A file's names in other lanes, and the conflicts that come from its name alone.
+
+use super::course::Ground;
+use super::objects::{Entry, Id};
+use super::renames::old_name;
+use super::rival::Reshaping;
+use super::work::{Viewer, Work};
+use super::{ConflictKind, Lane, LaneKind};
+use crate::model::{RepoPath, Result};
+
+/// What a lane has at a path.
+#[derive(Clone, Copy)]
+enum Holds {
+    Nothing,
+    File,
+    Folder,
+}
+
+impl Viewer<'_> {
+    /// The trunk may have renamed the file between our forks.
+    pub fn name_at_fork_of(&self, other: &Lane) -> Result<RepoPath> {
+        let fork = other.course.fork();
+        let has = |name: &RepoPath| self.survey.store.objects.blob(fork, name).map(|blob| blob.is_some());
+        if self.mine.trace.fork.is_some() && fork != self.lane.course.fork() && !has(&self.origin)? {
+            for name in [self.newer_name()?, self.older_name()?].into_iter().flatten() {
+                if has(&name)? {
+                    return Ok(name);
+                }
+            }
+        }
+        Ok(self.origin.clone())
+    }
+
+    /// Every name under which another lane may have worked on the file.
+    pub fn known_names(&self) -> Result<Vec<RepoPath>> {
+        let own = [self.origin.clone(), self.mine.path.clone()];
+        Ok(own.into_iter().chain(self.older_name()?).chain(self.newer_name()?).collect())
+    }
+
+    fn older_name(&self) -> Result<Option<RepoPath>> {
+        let (store, course) = (&self.survey.store, &self.lane.course);
+        let find = || {
+            let forks = self.survey.roster.forks.iter();
+            let forks =
+                forks.filter(|other| other.ground == course.ground && other.forked_at <= course.forked_at);
+            // Forks of one second are in no order, so one with the file rules out only later seconds.
+            let (mut nearest, mut had_since) = (None, None);
+            for other in forks.filter(|_| self.mine.trace.fork.is_some()) {
+                if had_since.is_some_and(|since| since < other.forked_at) {
+                    break;
+                }
+                match store.objects.blob(other.fork(), &self.origin)? {
+                    Some(_) => had_since = Some(other.forked_at),
+                    None => nearest = other.fork(),
+                }
+            }
+            let renames = nearest.map(|fork| store.renames(Some(fork), course.fork())).transpose()?;
+            Ok(renames.and_then(|renames| old_name(&renames, &self.origin).cloned()))
+        };
+        self.older_name.get_or_init(find).clone()
+    }
+
+    pub fn newer_name(&self) -> Result<Option<RepoPath>> {
+        let (store, course) = (&self.survey.store, &self.lane.course);
+        let find = || match course.ground {
+            Ground::Trunk(_, tip)
+                if self.mine.trace.fork.is_some()
+                    && store.objects.blob(Some(tip), &self.origin)?.is_none() =>
+            {
+                Ok(store.renames(course.fork(), Some(tip))?.get(&self.origin).cloned())
+            }
+            _ => Ok(None),
+        };
+        self.newer_name.get_or_init(find).clone()
+    }
+
+    /// A name that I introduce can conflict with a lane that has no work in the file itself.
+    pub fn clash_of_names(&self, other: &Lane) -> Result<Option<Work>> {
+        let Some((kind, place)) = self.clash(other)? else { return Ok(None) };
+        let is_their_work = other.kind == LaneKind::Trunk
+            || self.survey.changed_paths(other)?.iter().any(|path| place.contains(path));
+        let (path, start) = (&self.mine.path, &self.mine.start);
+        let reshaping = Reshaping { clash: Some(kind), ..Reshaping::default() };
+        Ok(is_their_work
+            .then(|| self.work(path, start.clone(), Some(start.clone().unwrap_or_default()), reshaping)))
+    }
+
+    /// Looks at my new path and then the folders around it, up to the first that they have or had.
+    fn clash(&self, other: &Lane) -> Result<Option<(ConflictKind, RepoPath)>> {
+        use Holds::{File, Folder, Nothing};
+        let (survey, mine) = (self.survey, &self.mine);
+        if !mine.has_new_name() {
+            return Ok(None);
+        }
+        let fork = if other.kind == LaneKind::Trunk { self.lane.course.fork() } else { other.course.fork() };
+        let path = mine.path.as_str();
+        let folders = path.rmatch_indices('/').flat_map(|(slash, _)| RepoPath::new(&path[..slash]));
+        for (height, place) in [mine.path.clone()].into_iter().chain(folders).enumerate() {
+            let kind = match (height, self.held_at(fork, &place)?, self.held_now(other, &place)?) {
+                (0, Nothing, File) if mine.is_renamed && survey.origin(other, &place)? != self.origin => {
+                    ConflictKind::BothAdded
+                }
+                (0, Nothing, Folder) | (1.., Nothing, File) => ConflictKind::FileAgainstFolder,
+                (1, Folder, Nothing) if survey.moves_out_of(other, fork, &place)? => {
+                    ConflictKind::FolderMoved
+                }
+                (_, Nothing, Nothing) => continue,
+                _ => break,
+            };
+            return Ok(Some((kind, place)));
+        }
+        Ok(None)
+    }
+
+    fn held_at(&self, commit: Option<Id>, place: &RepoPath) -> Result<Holds> {
+        Ok(match self.survey.store.objects.entry(commit, place)? {
+            None => Holds::Nothing,
+            Some(Entry::File(_)) => Holds::File,
+            Some(Entry::Folder(_)) => Holds::Folder,
+        })
+    }
+
+    fn held_now(&self, lane: &Lane, place: &RepoPath) -> Result<Holds> {
+        let Some(files) = lane.files() else { return self.held_at(lane.course.tip(), place) };
+        Ok(match files.file(place).symlink_metadata() {
+            Err(_) => Holds::Nothing,
+            Ok(metadata) if metadata.is_dir() => Holds::Folder,
+            Ok(_) => Holds::File,
+        })
+    }
+}
