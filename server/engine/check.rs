@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::uses::own_change;
 use super::work::gap;
-use super::{Assessment, Engine, Facts, Page, Progress, Uses, assess};
+use super::{Claims, Engine, Facts, Page, Progress, Uses, Work, assess, quietly};
 use crate::lanes::{Survey, Text};
-use crate::model::{Finding, RepoPath, Result, Time};
+use crate::model::{Finding, RepoPath, Result, Severity, Time};
 use crate::syntax::Language;
 
 pub struct CheckedFile {
@@ -44,16 +44,17 @@ impl Engine {
         paths.sort();
         paths.dedup();
         // With no file to carry it, a gap would look like "all clear".
-        if let Some(gap) =
-            survey.iter().flat_map(|survey| &survey.troubles).find_map(gap).filter(|_| paths.is_empty())
+        if paths.is_empty()
+            && let Some(gap) = survey.iter().flat_map(|survey| &survey.troubles).find_map(gap)
         {
             return Err(gap);
         }
-        let uses = survey
-            .as_ref()
-            .ok()
-            .filter(|_| all_changed)
-            .map(|survey| self.with_contracts(self.uses(survey, progress), survey, named));
+        let uses = match &survey {
+            Ok(survey) if all_changed => {
+                Some(self.with_contracts(self.uses(survey, progress), survey, named))
+            }
+            _ => None,
+        };
         Ok(self.check_in(&survey, &paths, uses.as_ref(), progress))
     }
 
@@ -67,55 +68,16 @@ impl Engine {
     ) -> Vec<CheckedFile> {
         let mut claims = self.last_known_claims(paths);
         if let Ok(known) = &claims {
-            self.note_saved_edits(&known.files, paths);
+            self.note_saved_edits(known, paths);
             if self.follow_renames(&known.files.locks) {
                 claims = self.last_known_claims(paths);
             }
         }
-        let (now, done) = (Time::now(), AtomicUsize::new(0));
-        let check = |path: &RepoPath| {
-            let work = survey.clone().and_then(|survey| self.work(&survey, path));
-            let known = || {
-                let (survey, change) = (survey.as_ref().ok()?, [own_change(path, work.as_ref().ok()?)]);
-                let is_changed_code = Language::of(path).is_some() && change[0].before != change[0].after;
-                let mut uses = self.known_uses(survey, if is_changed_code { &change } else { &[] });
-                if let Ok(claims) = &claims {
-                    uses = self.with_contracts_in(uses, survey, &claims.files, &change[0]);
-                }
-                Some(uses)
-            };
-            let known = if uses.is_none() { known() } else { None };
-            let uses = uses.or(known.as_ref());
-            let text = work.as_ref().map_or_else(|_| self.location.read(path), |work| Ok(work.text.clone()));
-            let assessment = match &text {
-                Ok(text) => {
-                    let is_alone =
-                        work.as_ref().is_ok_and(|work| work.theirs.is_empty() && work.gaps.is_empty())
-                            && claims.as_ref().is_ok_and(|claims| claims.is_silent_on(path))
-                            && uses.is_none_or(|uses| uses.is_silent_on(path));
-                    if is_alone {
-                        Assessment::default()
-                    } else {
-                        let base = work.as_ref().map(|work| work.base.text.clone()).unwrap_or_default();
-                        let parsed = self.outlines.of_edited(path, &base, &text.clone().unwrap_or_default());
-                        let page = Page {
-                            path,
-                            text: text.as_ref(),
-                            outline: &parsed.clone().unwrap_or_default(),
-                            now,
-                        };
-                        let unparsed = parsed.as_ref().err();
-                        assess(page, Facts { work: &work, claims: &claims, uses, saved: None, unparsed })
-                    }
-                }
-                Err(error) => Assessment::unchecked(path, error),
-            };
+        let done = AtomicUsize::new(0);
+        let check = |path| {
+            let checked = self.check_file(survey, &claims, path, uses);
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, paths.len());
-            CheckedFile {
-                path: path.clone(),
-                text: text.ok().flatten().unwrap_or_default(),
-                findings: assessment.findings,
-            }
+            checked
         };
         match paths {
             // Starting threads costs more than checking one file.
@@ -123,6 +85,59 @@ impl Engine {
             _ => paths.par_iter().map(check).collect(),
         }
     }
+
+    /// The findings at warning level or above.
+    pub(super) fn warnings_in(&self, paths: &[RepoPath], uses: Option<&Uses>) -> Vec<Finding> {
+        let files = self.check_in(&self.survey(&quietly), paths, uses, &quietly);
+        let findings = files.into_iter().flat_map(|file| file.findings);
+        findings.filter(|finding| finding.severity >= Severity::Warning).collect()
+    }
+
+    fn check_file(
+        &self,
+        survey: &Result<Arc<Survey>>,
+        claims: &Result<Claims>,
+        path: &RepoPath,
+        uses: Option<&Uses>,
+    ) -> CheckedFile {
+        let work = survey.clone().and_then(|survey| self.work(&survey, path));
+        let known = match (survey, &work) {
+            (Ok(survey), Ok(work)) if uses.is_none() => Some(self.known_uses_in(survey, claims, path, work)),
+            _ => None,
+        };
+        let facts = Facts { work: &work, claims, uses: uses.or(known.as_ref()), saved: None, unparsed: None };
+        let text = work.as_ref().map_or_else(|_| self.location.read(path), |work| Ok(work.text.clone()));
+        let findings = match &text {
+            Ok(_) if is_silent_on(facts, path) => Vec::new(),
+            Ok(text) => self.findings_in(path, text.as_ref(), facts),
+            Err(error) => vec![Finding::unchecked(path, error)],
+        };
+        CheckedFile { path: path.clone(), text: text.ok().flatten().unwrap_or_default(), findings }
+    }
+
+    fn known_uses_in(&self, survey: &Survey, claims: &Result<Claims>, path: &RepoPath, work: &Work) -> Uses {
+        let change = own_change(path, work);
+        let is_changed_code = Language::of(path).is_some() && change.before != change.after;
+        let uses = self.known_uses(survey, if is_changed_code { std::slice::from_ref(&change) } else { &[] });
+        match claims {
+            Ok(claims) => self.with_contracts_in(uses, survey, &claims.files, &change),
+            Err(_) => uses,
+        }
+    }
+
+    fn findings_in(&self, path: &RepoPath, text: Option<&Text>, facts: Facts) -> Vec<Finding> {
+        let base = facts.work.as_ref().map(|work| work.base.text.clone()).unwrap_or_default();
+        let parsed = self.outlines.of_edited(path, &base, &text.cloned().unwrap_or_default());
+        let page = Page { path, text, outline: &parsed.clone().unwrap_or_default(), now: Time::now() };
+        assess(page, Facts { unparsed: parsed.as_ref().err(), ..facts }).findings
+    }
+}
+
+/// Whether nothing can lead to a finding in the file, so that it need not be parsed.
+fn is_silent_on(facts: Facts, path: &RepoPath) -> bool {
+    facts.work.as_ref().is_ok_and(|work| work.theirs.is_empty() && work.gaps.is_empty())
+        && facts.claims.as_ref().is_ok_and(|claims| claims.is_silent_on(path))
+        && facts.uses.is_none_or(|uses| uses.is_silent_on(path))
 }
 
 /// Whether a file that I lack is one that I deleted, or one that another lane has.

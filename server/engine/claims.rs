@@ -5,7 +5,8 @@ use std::fs;
 use std::time::Duration;
 
 use super::contracts::Promises;
-use super::{Engine, Heard, WorktreeIds};
+use super::skew::Skew;
+use super::{Engine, Heard, Page, WorktreeIds};
 use crate::lanes::Lane;
 use crate::model::ledger::{
     Dismiss, Edited, EndWorktrees, FileState, Files, Hello, IntentState, Lease, Standing, is_named_after,
@@ -22,6 +23,8 @@ pub struct Claims {
     /// Why this is only the last known state, and how old it is.
     pub stale: Option<Error>,
     ids: WorktreeIds,
+    /// The times in `files` are by the ledger's clock.
+    pub(super) skew: Skew,
     pub(super) promises: Promises,
     muted: Patterns,
 }
@@ -35,7 +38,8 @@ impl Engine {
     /// Also answers while a team server is away. `assess` then adds an `unchecked` with the age.
     pub fn last_known_claims(&self, paths: &[RepoPath]) -> Result<Claims> {
         let Heard { reply, stale } = self.hear(FileState { paths: paths.to_vec() })?;
-        let mut files = reply.answer;
+        let (mut files, skew) = (reply.answer, self.measure_skew(reply.now));
+        self.notices.lock().has_intents = stale.is_none().then_some(!files.my_intents.is_empty());
         self.drop_orphans(&mut files.locks);
         self.note_head_starts(&mut files.locks, reply.now);
         let due =
@@ -45,6 +49,7 @@ impl Engine {
             promises: Promises::default(),
             muted: self.muted(&files.mutes),
             ids: self.worktree_ids(),
+            skew,
             files,
             due,
             stale,
@@ -77,16 +82,16 @@ impl Engine {
     }
 
     /// Renews my locks and starts my intents for edits that no editor or hook has reported.
-    pub(super) fn note_saved_edits(&self, files: &Files, paths: &[RepoPath]) {
+    pub(super) fn note_saved_edits(&self, Claims { files, skew, .. }: &Claims, paths: &[RepoPath]) {
         let locks = files.locks.iter().filter(|lease| lease.who == files.me.name);
         let planned = files.my_intents.iter().filter(|intent| intent.state == IntentState::Declared);
         for path in paths {
             let file = Symbol::file(path.clone());
             let renewed = locks.clone().filter(|lease| lease.overlaps(&file)).map(|lease| lease.renewed);
-            let declared = planned.clone().filter(|it| it.covers(&file) || it.places().next().is_none());
+            let declared = planned.clone().filter(|intent| intent.may_cover(&file));
             let Some(known) = renewed.chain(declared.map(|intent| intent.since)).min() else { continue };
             let modified = fs::metadata(self.location.file(path)).and_then(|metadata| metadata.modified());
-            if modified.is_ok_and(|modified| Time::from(modified) > known) {
+            if modified.is_ok_and(|modified| skew.to_ledger(modified.into()) > known) {
                 // Checking must work where writing does not.
                 let _ = self.ask(Edited { path: path.clone(), names: Vec::new() });
             }
@@ -95,8 +100,10 @@ impl Engine {
 
     /// Keeps my intents from going stale. Reads alone do not show that I am still here.
     pub fn note_presence(&self) {
-        let has_intents = |files: Files| !files.my_intents.is_empty();
-        if self.ask(FileState { paths: Vec::new() }).is_ok_and(|reply| has_intents(reply.answer)) {
+        let known = self.notices.lock().has_intents;
+        let ask =
+            || self.ask(FileState { paths: Vec::new() }).is_ok_and(|it| !it.answer.my_intents.is_empty());
+        if known.unwrap_or_else(ask) {
             // Checking must work where writing does not.
             let _ = self.ask(Hello);
         }
@@ -107,6 +114,11 @@ impl Claims {
     pub fn held_in<'a>(&'a self, path: &'a RepoPath) -> impl Iterator<Item = &'a Symbol> {
         let mine = self.files.locks.iter().filter(|lease| self.files.standing(&lease.who) == Standing::Mine);
         mine.flat_map(Lease::names).filter(move |symbol| symbol.path == *path)
+    }
+
+    /// The page with the time that the ledger's records are to be held against.
+    pub(super) fn by_ledger_clock<'a>(&self, page: Page<'a>) -> Page<'a> {
+        Page { now: self.skew.to_ledger(page.now), ..page }
     }
 
     /// Whether nothing here can lead to a finding in the file, so that it need not be parsed.
@@ -144,7 +156,7 @@ impl Claims {
             .filter(|it| it.worktree == worktree && !it.review);
         let intent = intents
             .filter(|it| who.is_none_or(|who| it.who == who))
-            .filter(|it| !is_committed || it.covers(symbol) || it.places().next().is_none())
+            .filter(|it| !is_committed || it.may_cover(symbol))
             .max_by_key(|it| (it.covers(symbol), it.since));
         let why = intent.map(|intent| &intent.description).or(holder.and_then(|lease| lease.reason.as_ref()));
         // A person keeps git's name for them, whether or not they have said anything yet.

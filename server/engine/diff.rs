@@ -29,37 +29,17 @@ impl Engine {
         let lanes = find_lanes(&survey, lane)?;
         let mut files = Vec::new();
         let is_wanted = |path: &RepoPath| within.is_none_or(|within| within.path.contains(path));
-        let changes = lanes.iter().map(|lane| survey.changes_where(lane, &survey.me, &is_wanted));
-        for Change { path, old_path, before, after } in
-            changes.collect::<Result<Vec<_>>>()?.into_iter().flatten()
-        {
-            let hunks = lanes::diff(&before.clone().unwrap_or_default(), &after.clone().unwrap_or_default());
-            files.push(FileDiff {
-                old_path: old_path.unwrap_or_else(|| path.clone()),
-                path,
-                before,
-                after,
-                hunks,
-            });
+        for lane in &lanes {
+            files.extend(survey.changes_where(lane, &survey.me, &is_wanted)?.into_iter().map(FileDiff::of));
         }
         match within {
+            // No change is an answer only if the name is right.
             Some(symbol) if files.is_empty() && !self.location.file(&symbol.path).is_dir() => {
-                drop(self.resolve(symbol, false)?)
+                self.resolve(symbol, false)?;
             }
             Some(symbol) if !symbol.is_file() => {
                 for file in &mut files {
-                    match survey.labels(
-                        &lanes[0],
-                        &file.path,
-                        &file.before.clone().unwrap_or_default(),
-                        &file.hunks,
-                    ) {
-                        Some(labels) => file
-                            .keep(&labels.into_iter().map(Touch::published).collect::<Vec<_>>(), |name| {
-                                is_named(name, &symbol.name)
-                            }),
-                        None => self.narrow(file, &symbol.name)?,
-                    }
+                    self.narrow(&survey, &lanes[0], file, &symbol.name)?;
                 }
                 files.retain(|file| !file.hunks.is_empty());
             }
@@ -68,10 +48,15 @@ impl Engine {
         Ok((lanes[0].clone(), files))
     }
 
-    fn narrow(&self, file: &mut FileDiff, name: &str) -> Result<()> {
-        let (old, new) = (file.before.clone().unwrap_or_default(), file.after.clone().unwrap_or_default());
-        let (before, after) =
-            (self.outlines.of(&file.path, &old)?, self.outlines.of_edited(&file.path, &old, &new)?);
+    fn narrow(&self, survey: &Survey, lane: &Lane, file: &mut FileDiff, name: &str) -> Result<()> {
+        let [old, new] = file.texts();
+        if let Some(labels) = survey.labels(lane, &file.path, &old, &file.hunks) {
+            let touches: Vec<_> = labels.into_iter().map(Touch::published).collect();
+            file.keep(&touches, |touched| is_named(touched, name));
+            return Ok(());
+        }
+        let before = self.outlines.of(&file.path, &old)?;
+        let after = self.outlines.of_edited(&file.path, &old, &new)?;
         let symbol = after
             .resolve(&file.path, name)
             .or_else(|error| before.resolve(&file.path, name).or(Err(error)))?;
@@ -118,6 +103,15 @@ fn find_lanes(survey: &Survey, name: &str) -> Result<Vec<Arc<Lane>>> {
 }
 
 impl FileDiff {
+    fn of(Change { path, old_path, before, after }: Change) -> Self {
+        let hunks = lanes::diff(&before.clone().unwrap_or_default(), &after.clone().unwrap_or_default());
+        Self { old_path: old_path.unwrap_or_else(|| path.clone()), path, before, after, hunks }
+    }
+
+    fn texts(&self) -> [Text; 2] {
+        [&self.before, &self.after].map(|text| text.clone().unwrap_or_default())
+    }
+
     fn keep(&mut self, touches: &[Touch], is_inside: impl Fn(&str) -> bool) {
         let mut inside: Vec<_> =
             touches.iter().filter(|touch| is_inside(&touch.name)).map(|touch| touch.hunk).collect();
@@ -131,8 +125,7 @@ impl FileDiff {
             text.as_ref().map_or("/dev/null".to_owned(), |_| format!("{prefix}/{path}"))
         };
         let (old, new) = (side(&self.before, 'a', &self.old_path), side(&self.after, 'b', &self.path));
-        let (before, after) =
-            (self.before.clone().unwrap_or_default(), self.after.clone().unwrap_or_default());
+        let [before, after] = self.texts();
         let body = match before.stands_in() || after.stands_in() {
             true => "Binary files differ".to_owned(),
             false => words::plain_lines(&lanes::unified(&before, &after, &self.hunks)),

@@ -3,8 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::Engine;
-use crate::model::ledger::{Action, Answer, Dismiss, Edited, Lease, Lock, Overview, Queue, Renamed};
-use crate::model::{Publish, RepoPath, Result};
+use crate::model::ledger::{
+    Action, Answer, Dismiss, Edited, FileState, Hello, Intent, IntentState, Lease, Lock, Overview, Queue,
+    Renamed, Start,
+};
+use crate::model::{Publish, RepoPath, Result, Symbol};
 
 impl Engine {
     /// Records typing in a symbol. Its name may be in no saved file, so a team hears it only if it is
@@ -14,22 +17,29 @@ impl Engine {
         self.ask(Edited { path: path.clone(), names: Vec::from_iter(name.filter(|_| is_shared)) }).map(drop)
     }
 
-    /// Returns an answer in place of the ledger's if none of the action may be sent.
+    /// An action that may not be sent at all gives way to another, and its answer is returned.
     pub(super) fn redact(&self, action: &mut Action, level: Publish) -> Result<Option<Answer>> {
+        let mut replace = None;
         match action {
+            // It does not leave this machine: see `Ledger::hear`.
+            Action::FileState(_) if level == Publish::Nothing => {}
             Action::FileState(state) => {
                 let secret = self.secret_among(&state.paths)?;
                 state.paths.retain(|path| !secret.contains(path));
             }
+            Action::Edited(Edited { path, names }) if level == Publish::Nothing => {
+                names.clear();
+                replace = self.edit_without_path(path)?.map(|other| (other, Answer::Edited(())));
+            }
             Action::Edited(Edited { path, .. }) if self.is_secret(path)? => {
-                return Ok(Some(Answer::Edited(())));
+                replace = Some((Hello.into(), Answer::Edited(())));
             }
             Action::Dismiss(Dismiss { path, .. }) if self.is_secret(path)? => {
-                return Ok(Some(Answer::Dismiss(())));
+                replace = Some((Hello.into(), Answer::Dismiss(())));
             }
             Action::Edited(edited) if level < Publish::Saved => edited.names.clear(),
             Action::Renamed(renamed) if level < Publish::Unsaved && !self.is_saved(renamed) => {
-                return Ok(Some(Answer::Renamed(Vec::new())));
+                replace = Some((Hello.into(), Answer::Renamed(Vec::new())));
             }
             Action::Lock(Lock { already_changed, .. })
             | Action::Queue(Queue { lock: Lock { already_changed, .. }, .. }) => {
@@ -38,7 +48,22 @@ impl Engine {
             }
             _ => {}
         }
-        Ok(None)
+        let Some((other, answer)) = replace else { return Ok(None) };
+        *action = other;
+        Ok(Some(answer))
+    }
+
+    /// What does the work of `Edited` for a file that no lock or intent names.
+    fn edit_without_path(&self, path: &RepoPath) -> Result<Option<Action>> {
+        let files = self.read_at_home(FileState { paths: vec![path.clone()] })?.answer;
+        let mut planned = files.intents.iter().flat_map(Intent::places);
+        if !files.locks.is_empty() || planned.any(|place| place.path == *path) {
+            return Ok(None);
+        }
+        let file = Symbol::file(path.clone());
+        let starts =
+            files.my_intents.iter().find(|it| it.state == IntentState::Declared && it.may_cover(&file));
+        Ok(Some(starts.map_or(Hello.into(), |intent| Start(Some(intent.id)).into())))
     }
 
     fn is_secret(&self, path: &RepoPath) -> Result<bool> {
@@ -56,7 +81,7 @@ impl Engine {
         if !secret.is_empty() {
             let board = self.hear(Overview)?.reply.answer;
             let locked = board.locks.iter().flat_map(Lease::names).cloned();
-            for named in locked.chain(board.intents.iter().flat_map(|intent| intent.places())) {
+            for named in locked.chain(board.intents.iter().flat_map(Intent::places)) {
                 secret.remove(&named.path);
             }
         }

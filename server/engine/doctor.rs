@@ -38,8 +38,8 @@ pub fn doctor(folder: &Path, identity: Identity) -> Vec<HealthCheck> {
     if let Ok(engine) = engine {
         checks.push(HealthCheck::of("settings", engine.describe_settings()));
         checks.extend(engine.check_lanes());
-        checks
-            .push(engine.check_team().unwrap_or_else(|| HealthCheck::of("ledger", engine.describe_ledger())));
+        let local = || HealthCheck::of("ledger", engine.describe_ledger());
+        checks.push(engine.check_team().unwrap_or_else(local));
     }
     checks
 }

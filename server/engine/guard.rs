@@ -5,7 +5,7 @@ use std::ops::Range;
 use gix::bstr::ByteSlice;
 
 use super::touches::{Version, touches};
-use super::{Engine, Page, Rewrite};
+use super::{Claims, Engine, Page, Rewrite};
 use crate::lanes::{self, Hunk, Text};
 use crate::model::ledger::{Edited, Files, Lease, Standing};
 use crate::model::words::{ago, saying, shell_word, span};
@@ -16,14 +16,12 @@ impl Engine {
     /// The locks that the edit would break. An error forbids it; a warning's holder may be the caller.
     /// It asks nothing of git, and parses only an edit that comes near the lock of someone else.
     pub fn guard(&self, path: &RepoPath, rewrite: &Rewrite) -> Result<Vec<Finding>> {
-        let files = self.claims(std::slice::from_ref(path))?.files;
+        let Claims { files, skew, .. } = self.claims(std::slice::from_ref(path))?;
         let before = self.location.read_saved(path).map(Option::unwrap_or_default);
         if let (Ok(before), Some(_)) = (&before, Language::of(path)) {
             self.cache.put("before-edit", &self.edit_key(path), &(digest(rewrite), before.bytes()));
         }
-        let is_other =
-            |it: &&Lease| matches!(files.standing(&it.who), Standing::Theirs | Standing::MaybeMine);
-        let locks: Vec<_> = files.locks.iter().filter(is_other).collect();
+        let locks: Vec<_> = files.locks.iter().filter(|lease| files.may_be_another(&lease.who)).collect();
         let broken = match before {
             _ if locks.is_empty() => Vec::new(),
             Ok(before) if *rewrite != Rewrite::Unknown => match rewrite.apply(&before) {
@@ -39,11 +37,12 @@ impl Engine {
                     .collect()
             }
         };
+        let now = skew.to_ledger(Time::now());
         let word = |(lease, finding): (&Lease, Finding)| match files.standing(&lease.who) {
-            Standing::Theirs => refusal(lease, finding, "This edit", "Work elsewhere"),
+            Standing::Theirs => refusal(lease, finding, "This edit", "Work elsewhere", now),
             _ => {
                 let doubt = "It goes ahead because that may be you. If it is not, undo it";
-                refusal(lease, Finding { severity: Severity::Warning, ..finding }, "This edit", doubt)
+                refusal(lease, Finding { severity: Severity::Warning, ..finding }, "This edit", doubt, now)
             }
         };
         Ok(broken.into_iter().map(word).collect())
@@ -133,9 +132,9 @@ fn may_reach(hunk: &Hunk, ranges: &[Range<u32>], name: &str, [before, after]: [&
         || parts.any(|part| lines.iter().any(|it| it.contains_str(part)))
 }
 
-/// Says who holds the lock that `what` breaks, why, and what to do.
-pub(super) fn refusal(lease: &Lease, finding: Finding, what: &str, advice: &str) -> Finding {
-    let (now, who, lane) = (Time::now(), &lease.who, &lease.lane);
+/// Says who holds the lock that `what` breaks, why, and what to do. `now` is by the ledger's clock.
+pub(super) fn refusal(lease: &Lease, finding: Finding, what: &str, advice: &str, now: Time) -> Finding {
+    let Lease { who, lane, .. } = lease;
     let why = saying(lease.reason.as_deref());
     let message = format!(
         "{what} changes {}, which {who} locked {}{why} ({lane}, {} left). {advice}, \

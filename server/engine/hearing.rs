@@ -2,19 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Engine, Uses, quietly};
+use super::{Engine, Uses};
 use crate::model::ledger::{Inbox, KeepNew, PeekInbox, TakeInbox};
-use crate::model::{Code, Finding, RepoPath, Result, Severity, Time, limits};
+use crate::model::{Code, Finding, RepoPath, Result, Time, limits};
 
 impl Engine {
     /// The warnings that git and the ledger alone give. After an edit, finding broken uses takes far longer.
     pub fn quick_warnings(&self, paths: &[RepoPath]) -> Vec<Finding> {
-        let files = self.check_in(&self.survey(&quietly), paths, Some(&Uses::default()), &quietly);
-        files
-            .into_iter()
-            .flat_map(|file| file.findings)
-            .filter(|it| it.severity >= Severity::Warning)
-            .collect()
+        self.warnings_in(paths, Some(&Uses::default()))
     }
 
     /// Keeps the findings that I have not been told since their facts changed, the strongest first.

@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::Membership;
 use crate::backend::{Address, Backend, Http, Sqlite};
 use crate::lanes::{Lane, Location};
-use crate::model::ledger::{Answer, Cursor, Reply, Request};
+use crate::model::ledger::{Action, Answer, Cursor, Reply, Request};
 use crate::model::words::ago;
-use crate::model::{Error, ErrorCode, Result, Time};
+use crate::model::{Error, ErrorCode, Publish, Result, Time, limits};
 
 pub(super) enum Ledger {
     Local(Sqlite),
@@ -56,14 +56,22 @@ impl Ledger {
     }
 
     /// A read that the team server does not answer within `patience` is answered by the copy, if it can be.
-    pub fn hear(&self, mut request: Request, patience: Option<Duration>) -> Result<Heard<Answer>> {
+    pub fn hear(&self, request: Request, patience: Option<Duration>) -> Result<Heard<Answer>> {
         let Self::Team(team, http) = self else {
             return self.send(&request).map(|reply| Heard { reply, stale: None });
         };
-        match patience.map_or_else(|| http.send(&request), |patience| http.send_within(&request, patience)) {
+        // Whoever publishes nothing does not tell which files they look at either.
+        let is_private = team.publish == Publish::Nothing && matches!(request.action, Action::FileState(_));
+        let reply = match patience {
+            _ if is_private => {
+                http.ask_current_copy(&for_copy(&request, team), patience.unwrap_or(limits::TEAM_WAIT_MAX))
+            }
+            Some(patience) => http.send_within(&request, patience),
+            None => http.send(&request),
+        };
+        match reply {
             Err(error) if matches!(error.code, ErrorCode::LedgerUnreachable | ErrorCode::LedgerBusy) => {
-                request.caller.owner = Some(team.name.clone());
-                let Some(known) = http.last_known(&request) else { return Err(error) };
+                let Some(known) = http.last_known(&for_copy(&request, team)) else { return Err(error) };
                 let age = ago(known.confirmed, Time::now());
                 let message = format!("{error}; this is the last known state, from {age}");
                 Ok(Heard { reply: known.reply, stale: Some(Error { message, ..error }) })
@@ -72,13 +80,11 @@ impl Ledger {
         }
     }
 
-    /// A read that tells too much of my code to leave this machine. On a team, the copy answers it.
-    pub fn read_at_home(&self, mut request: Request) -> Result<Reply<Answer>> {
+    pub fn read_at_home(&self, request: Request) -> Result<Reply<Answer>> {
         let Self::Team(team, http) = self else { return self.send(&request) };
-        request.caller.owner = Some(team.name.clone());
         let no_copy =
             || Error::new(ErrorCode::LedgerUnreachable, "there is no copy of the team's ledger yet");
-        http.last_known(&request).map(|known| known.reply).ok_or_else(no_copy)
+        http.last_known(&for_copy(&request, team)).map(|known| known.reply).ok_or_else(no_copy)
     }
 
     fn backend(&self) -> Result<&dyn Backend> {
@@ -88,6 +94,13 @@ impl Ledger {
             Self::Unknown(error) => Err(error.clone()),
         }
     }
+}
+
+/// The server takes the caller's owner from the token; the copy has to be told.
+fn for_copy(request: &Request, team: &Membership) -> Request {
+    let mut request = request.clone();
+    request.caller.owner = Some(team.name.clone());
+    request
 }
 
 impl Backend for Ledger {

@@ -2,13 +2,15 @@
 
 use std::fs;
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use crate::lanes::Location;
 use crate::model::{Error, ErrorCode, OrError, Publish, Result};
+
+const FILE: &str = "team.json";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,13 +24,34 @@ pub struct Membership {
     pub space: String,
     /// Random. It tells this clone's worktrees from those of every other.
     pub clone: String,
+    /// Where this file was written, by which a copy of the repository's folder knows that it is one.
+    pub(super) folder: String,
     pub publish: Publish,
 }
 
 impl Membership {
     pub(super) fn read(location: &Location) -> Result<Option<Self>> {
-        let file = Self::file(location);
-        let read = match fs::read(&file) {
+        let Some(mut team) = Self::load(&Self::file(location))? else { return Ok(None) };
+        let here = Self::folder_of(location);
+        if team.folder != here {
+            let own = blake3::hash(format!("{} {here}", team.clone).as_bytes()).to_hex()[..16].to_owned();
+            let original = Self::load(&Path::new(&team.folder).join(FILE)).ok().flatten();
+            let has_original = original.is_some_and(|original| original.clone == team.clone);
+            // A folder that was moved keeps its id. A copy has its own, also once the original has gone.
+            if has_original || Self::copies(location).join(&own).exists() {
+                team.clone = own;
+            }
+            team.folder = here;
+        }
+        Ok(Some(team))
+    }
+
+    pub(super) fn folder_of(location: &Location) -> String {
+        location.elbow_dir().to_string_lossy().into_owned()
+    }
+
+    fn load(file: &Path) -> Result<Option<Self>> {
+        let read = match fs::read(file) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                 return Ok(None);
             }
@@ -72,6 +95,6 @@ impl Membership {
     }
 
     fn file(location: &Location) -> PathBuf {
-        location.elbow_dir().join("team.json")
+        location.elbow_dir().join(FILE)
     }
 }

@@ -23,6 +23,7 @@ mod outlines;
 mod publish;
 mod renames;
 mod rewrite;
+mod skew;
 mod staged;
 mod status;
 mod summaries;
@@ -62,7 +63,7 @@ pub use self::uses::Uses;
 pub use self::work::Work;
 use crate::backend::{Backend, Sqlite, typed};
 use crate::lanes::{Cache, Location, Repository, Survey};
-use crate::model::ledger::{Ask, Caller, Hello, Reply, Request};
+use crate::model::ledger::{Ask, Caller, Reply, Request};
 use crate::model::{Error, ErrorCode, OrError, Result, Settings, limits};
 
 /// Hears how many steps of how many are done, during a long first run.
@@ -94,6 +95,8 @@ pub struct Notices {
     pub warnings: Vec<String>,
     /// Some answer was only the last known state. A warning says why, and how old it is.
     pub is_stale: bool,
+    /// Whether the caller has open intents, once the ledger has said.
+    has_intents: Option<bool>,
 }
 
 impl Engine {
@@ -155,16 +158,22 @@ impl Engine {
         let (ledger, mut action) = (self.ledger(), ask.into());
         let team = ledger.membership()?;
         let withheld = team.map(|team| self.redact(&mut action, team.publish)).transpose()?.flatten();
-        let action = if withheld.is_some() { Hello.into() } else { action };
         let request = Request { id: None, caller: self.caller(), action };
         let Heard { mut reply, stale } = ledger.hear(request, self.patience)?;
         reply.answer = withheld.unwrap_or(reply.answer);
         let reply = typed::<A>(reply)?;
         let mut notices = self.notices.lock();
-        (notices.me, notices.unread) = (Some(reply.me.clone()), reply.unread);
+        notices.me = Some(reply.me.clone());
+        notices.unread = reply.unread;
         drop(notices);
         reply.warnings.iter().for_each(|warning| self.warn(warning));
         Ok(Heard { reply, stale })
+    }
+
+    /// A read that is not to leave this machine. On a team, the copy of the ledger answers it.
+    fn read_at_home<A: Ask>(&self, ask: A) -> Result<Reply<A::Answer>> {
+        let request = Request { id: None, caller: self.caller(), action: ask.into() };
+        typed::<A>(self.ledger().read_at_home(request)?)
     }
 
     pub fn backend(&self) -> Arc<dyn Backend> {

@@ -25,7 +25,7 @@ impl Engine {
 
     /// For a process that has no survey at hand, and without a team no reason to make one.
     pub fn publish_afresh(&self) {
-        if self.membership().is_ok_and(|team| team.is_some()) {
+        if self.has_team() {
             self.survey(&quietly).iter().for_each(|survey| self.publish(survey));
         }
     }
@@ -34,6 +34,8 @@ impl Engine {
     pub fn outgoing(&self, survey: &Survey, level: Publish) -> Result<Option<LaneWork>> {
         let Outgoing { mut work, mut lane, mut changes } =
             survey.outgoing(level, &|path, before, after, hunks| self.label(path, before, after, hunks))?;
+        let skew = self.skew();
+        work.convert_times(|time| skew.to_ledger(time));
         changes.retain(|change| Language::of(&change.path).is_some());
         // Summaries are cached by the lane's name, and my own may have seen more than this level shares.
         lane.name = format!("{} {level:?}", lane.name);
@@ -64,10 +66,11 @@ impl Engine {
     }
 
     fn send_lane(&self, survey: &Survey, owner: &str, level: Publish) -> Result<()> {
-        let (ids, work) = (self.worktree_ids(), self.outgoing(survey, level)?);
+        let ids = self.worktree_ids();
         let here = ids.of(&self.location);
         let mut heads = self.lane_heads()?;
         heads.retain(|head| head.owner == owner && ids.is_here(&head.worktree));
+        let work = self.outgoing(survey, level)?;
 
         let mut wanted: Vec<_> = self.location.worktrees().iter().map(|worktree| ids.of(worktree)).collect();
         wanted.retain(|id| level > Publish::Nothing && (*id != here || work.is_some()));
@@ -76,11 +79,9 @@ impl Engine {
         )?;
 
         let Some(work) = work else { return Ok(()) };
-        let digest = work.digest()?;
+        let (digest, now) = (work.digest()?, self.ledger_time(Time::now()));
         let is_current = |head: &LaneHead| {
-            head.worktree == here
-                && head.digest == digest
-                && Time::now().since(head.confirmed) < limits::LANE_RENEWS
+            head.worktree == here && head.digest == digest && now.since(head.confirmed) < limits::LANE_RENEWS
         };
         if !heads.iter().any(is_current) {
             work.omissions().inspect(|omissions| self.warn(&format!("of your lane, {omissions}")));

@@ -53,10 +53,10 @@ impl Engine {
             (Version { text: &base, outline: &before }, Version { text: &text, outline: &after });
         let touches = touches(before, after, &lanes::diff(&base, &text));
         // A rename removes one name and adds another in the same hunk.
-        let removed = touches
+        let mut removed = touches
             .iter()
             .filter(|it| it.fate == Fate::Removed && Symbol::name_contains(&it.name, &symbol.name));
-        removed.into_iter().find_map(|old| {
+        removed.find_map(|old| {
             let named = |fate| touches.iter().filter(move |it| it.hunk == old.hunk && it.fate == fate);
             let (_, new) =
                 named(Fate::Removed).zip(named(Fate::Added)).find(|(it, _)| it.name == old.name)?;

@@ -1,10 +1,10 @@
 //! What stands against a commit, and which intent it belongs to.
 
 use super::guard::refusal;
-use super::{CheckedFile, Engine, quietly};
+use super::{Claims, Engine};
 use crate::lanes::{Change, Text};
 use crate::model::ledger::{Files, Intent, IntentState, Lease, Standing};
-use crate::model::{Code, Finding, RepoPath, Result, Severity, Symbol};
+use crate::model::{Code, Finding, RepoPath, Result, Symbol, Time};
 
 /// What the next commit would change.
 pub struct Staged(Vec<Change>);
@@ -16,7 +16,8 @@ impl Engine {
 
     /// An error for each of the others' locks that the commit breaks.
     pub fn staged_trespasses(&self, staged: &Staged) -> Result<Vec<Finding>> {
-        let files = self.claims(&staged.paths())?.files;
+        let Claims { files, skew, .. } = self.claims(&staged.paths())?;
+        let now = skew.to_ledger(Time::now());
         let mut found = Vec::new();
         for (path, before, after) in staged.0.iter().flat_map(versions) {
             let file = Symbol::file(path.clone());
@@ -25,7 +26,7 @@ impl Engine {
             if !locks.is_empty() {
                 let broken = self.broken_locks(&files, locks, path, &before, &after).into_iter();
                 found.extend(
-                    broken.map(|(lease, finding)| refusal(lease, finding, "This commit", "Unstage it")),
+                    broken.map(|(lease, finding)| refusal(lease, finding, "This commit", "Unstage it", now)),
                 );
             }
         }
@@ -39,9 +40,7 @@ impl Engine {
 
     /// The findings at warning level or above in the staged files.
     pub fn staged_warnings(&self, staged: &Staged) -> Vec<Finding> {
-        let files = self.check_in(&self.survey(&quietly), &staged.paths(), None, &quietly);
-        let findings = files.into_iter().flat_map(|CheckedFile { findings, .. }| findings);
-        findings.filter(|finding| finding.severity >= Severity::Warning).collect()
+        self.warnings_in(&staged.paths(), None)
     }
 
     /// Whether one of [`Self::staged_warnings`] refuses the commit.
@@ -84,6 +83,5 @@ fn binds_my_commit(files: &Files, lease: &Lease) -> bool {
     }
     // Where the holder works too, the change counts as theirs unless a hook has named me.
     let is_shared = lease.worktree == me.worktree || holder.worktree == me.worktree;
-    let mine = files.touches.iter().filter(|touch| touch.who == me.name && touch.at > lease.since);
-    !is_shared || mine.into_iter().any(|touch| lease.names().any(|name| name.contains(&touch.symbol)))
+    !is_shared || lease.names().any(|name| files.have_i_touched(name, lease.since))
 }

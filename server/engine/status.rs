@@ -125,18 +125,7 @@ impl Engine {
         }
         collisions.sort_by_key(|it| (!it.lanes.contains(&survey.me.name), std::cmp::Reverse(it.severity)));
 
-        let mut opponents: BTreeMap<&str, BTreeSet<&String>> = BTreeMap::new();
-        for Collision { lanes: [a, b], .. } in collisions.iter().filter(|it| it.severity >= Severity::Warning)
-        {
-            opponents.entry(a).or_default().insert(b);
-            opponents.entry(b).or_default().insert(a);
-        }
-        for lane in &mut lanes {
-            lane.collides_with =
-                opponents.get(lane.name.as_str()).into_iter().flatten().map(|&it| it.clone()).collect();
-            let is_certain = !not_compared.iter().any(|it| it.incomplete || it.lane == lane.name);
-            lane.can_land = !lane.files.is_empty() && lane.collides_with.is_empty() && is_certain;
-        }
+        judge_landing(&mut lanes, &collisions, &not_compared);
         lanes.retain(|lane| lane.worktree.is_some() || !lane.files.is_empty());
         lanes.sort_by_key(|lane| (!lane.mine, lane.files.is_empty(), std::cmp::Reverse(lane.changed_at)));
         let (trunk, not_compared) = (survey.me.trunk.clone(), not_compared.into_iter().collect());
@@ -235,6 +224,21 @@ impl Engine {
             line: finding.line,
         });
         Ok(collisions.collect())
+    }
+}
+
+/// Fills in `collides_with` and `can_land`.
+fn judge_landing(lanes: &mut [LaneStatus], collisions: &[Collision], not_compared: &BTreeSet<NotCompared>) {
+    let mut opponents: BTreeMap<&str, BTreeSet<&String>> = BTreeMap::new();
+    for Collision { lanes: [a, b], .. } in collisions.iter().filter(|it| it.severity >= Severity::Warning) {
+        opponents.entry(a).or_default().insert(b);
+        opponents.entry(b).or_default().insert(a);
+    }
+    for lane in lanes {
+        lane.collides_with =
+            opponents.get(lane.name.as_str()).into_iter().flatten().map(|&it| it.clone()).collect();
+        let is_certain = !not_compared.iter().any(|it| it.incomplete || it.lane == lane.name);
+        lane.can_land = !lane.files.is_empty() && lane.collides_with.is_empty() && is_certain;
     }
 }
 

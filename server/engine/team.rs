@@ -31,6 +31,10 @@ impl Engine {
         self.ledger().membership().map(Option::<&Membership>::cloned)
     }
 
+    pub(super) fn has_team(&self) -> bool {
+        matches!(*self.ledger(), Ledger::Team(..))
+    }
+
     pub fn worktree_ids(&self) -> WorktreeIds {
         self.ledger().worktree_ids()
     }
@@ -65,8 +69,9 @@ impl Engine {
         let publish = publish.or(old.as_ref().map(|old| old.publish)).unwrap_or_default();
         self.withdraw_below(old.as_ref(), publish);
         let clone = old.map_or_else(random_hex::<8>, |old| Ok(old.clone))?;
+        let folder = Membership::folder_of(&self.location);
         let membership =
-            Membership { server, allow_http, token, name: me.name, space: me.space, clone, publish };
+            Membership { server, allow_http, token, name: me.name, space: me.space, clone, folder, publish };
         self.switch_to(Some(membership.clone()))?;
         self.introduce(&membership.name);
         Ok(Joined { membership, left_behind })
@@ -100,13 +105,8 @@ impl Engine {
     pub(super) fn check_team(&self) -> Option<HealthCheck> {
         let describe = |team: Membership| {
             Http::new(Address::new(&team.server, team.allow_http)?, team.token).me()?;
-            Ok(format!(
-                "{} in {} at {}; publishing {}",
-                team.name,
-                team.space,
-                team.server,
-                format!("{:?}", team.publish).to_lowercase()
-            ))
+            let level = format!("{:?}", team.publish).to_lowercase();
+            Ok(format!("{} in {} at {}; publishing {level}", team.name, team.space, team.server))
         };
         Some(HealthCheck::of("team", self.membership().transpose()?.and_then(describe)))
     }

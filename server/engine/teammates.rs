@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 
 use super::Engine;
 use crate::lanes::{Lane, Survey};
-use crate::model::ledger::{LaneHead, LaneWork, ListLanes, Published, ReadLanes, Request};
+use crate::model::ledger::{LaneHead, LaneWork, ListLanes, Published, ReadLanes};
 use crate::model::{Error, Result, limits};
 use crate::syntax::Language;
 use crate::syntax::uses::Summary;
@@ -20,41 +20,45 @@ impl Engine {
         Ok(heads)
     }
 
-    /// Each version of a lane is fetched once. With the lanes comes the reason why some are missing.
+    /// With their times by my clock, and the reason why some are missing.
     pub(super) fn published_lanes(&self) -> (Vec<Arc<Published>>, Option<Error>) {
-        let (mut lanes, mut missing) = (Vec::new(), Vec::new());
-        let mut fetch = || {
-            for head in self.teammates()? {
-                match self.cache.get::<LaneWork>("published", head.digest.as_bytes()) {
-                    Some(work) => lanes.push(Arc::new(Published { head, work })),
-                    None => missing.push(head),
-                }
+        let mut lanes = Vec::new();
+        let failure = self.fetch_lanes(&mut lanes).err();
+        lanes.sort_by(|a, b| (&a.head.owner, &a.head.worktree).cmp(&(&b.head.owner, &b.head.worktree)));
+        let skew = self.skew();
+        for lane in &mut lanes {
+            lane.head.confirmed = skew.to_local(lane.head.confirmed);
+            lane.work.convert_times(|time| skew.to_local(time));
+        }
+        (lanes.into_iter().map(Arc::new).collect(), failure)
+    }
+
+    /// Each version of a lane is fetched once.
+    fn fetch_lanes(&self, lanes: &mut Vec<Published>) -> Result<()> {
+        let mut missing = Vec::new();
+        for head in self.teammates()? {
+            match self.cache.get::<LaneWork>("published", head.digest.as_bytes()) {
+                Some(work) => lanes.push(Published { head, work }),
+                None => missing.push(head),
             }
-            for heads in missing.chunks(limits::LANES_MAX) {
-                for lane in self.hear(ReadLanes(heads.to_vec()))?.reply.answer {
-                    self.cache.put("published", lane.head.digest.as_bytes(), &lane.work);
-                    lanes.push(Arc::new(lane));
-                }
+        }
+        for heads in missing.chunks(limits::LANES_MAX) {
+            for lane in self.hear(ReadLanes(heads.to_vec()))?.reply.answer {
+                self.cache.put("published", lane.head.digest.as_bytes(), &lane.work);
+                lanes.push(lane);
             }
-            Ok(())
-        };
-        let failure = fetch().err();
-        lanes.sort_by_cached_key(|lane| (lane.head.owner.clone(), lane.head.worktree.clone()));
-        (lanes, failure)
+        }
+        Ok(())
     }
 
     /// A process that follows the ledger has them at hand; any other asks.
     pub(super) fn lane_heads(&self) -> Result<Vec<LaneHead>> {
-        let request = || Request { id: None, caller: self.caller(), action: ListLanes.into() };
-        let known = self
-            .follows
-            .load(Ordering::Relaxed)
-            .then(|| self.ledger().read_at_home(request()).ok())
-            .flatten();
-        match known.and_then(|reply| reply.typed::<ListLanes>()) {
-            Some(reply) => Ok(reply.answer),
-            None => Ok(self.hear(ListLanes)?.reply.answer),
-        }
+        let reply = match self.follows.load(Ordering::Relaxed).then(|| self.read_at_home(ListLanes)) {
+            Some(Ok(known)) => known,
+            _ => self.hear(ListLanes)?.reply,
+        };
+        self.measure_skew(reply.now);
+        Ok(reply.answer)
     }
 }
 

@@ -35,6 +35,10 @@ pub(super) struct Break {
 }
 
 impl Uses {
+    fn failed(gap: Error) -> Self {
+        Self { gap: Some(gap), ..Self::default() }
+    }
+
     pub(super) fn is_silent_on(&self, path: &RepoPath) -> bool {
         self.gap.is_none() && !self.files.contains_key(path) && !self.contracts.contains_key(path)
     }
@@ -43,20 +47,21 @@ impl Uses {
 impl Engine {
     /// Looks at every lane afresh, and keeps their summaries for [`Self::known_uses`].
     pub fn uses(&self, survey: &Survey, progress: Progress) -> Uses {
-        let look = || {
-            let mine = self.summary(survey, &survey.me, &survey.me)?;
-            // Only worktrees are worth reading ahead of my first change.
-            let wanted: Vec<_> =
-                others(survey).filter(|lane| mine != Summary::default() || lane.worktree.is_some()).collect();
-            let summaries = self.summaries(survey, &wanted, progress)?;
-            let named: Vec<_> = wanted.iter().map(|lane| lane.name.clone()).zip(summaries).collect();
-            let telling: Vec<_> =
-                named.iter().filter(|(_, summary)| *summary != Summary::default()).collect();
-            self.cache.put("summaries", &self.summaries_key(), &telling);
-            let suspects = wanted.into_iter().zip(&named).filter(|(_, (_, theirs))| clash(&mine, theirs));
-            self.breaks_with(survey, suspects.map(|(lane, _)| lane))
-        };
-        look().unwrap_or_else(|gap| Uses { gap: Some(gap), ..Uses::default() })
+        self.fresh_uses(survey, progress).unwrap_or_else(Uses::failed)
+    }
+
+    fn fresh_uses(&self, survey: &Survey, progress: Progress) -> Result<Uses> {
+        let mine = self.summary(survey, &survey.me, &survey.me)?;
+        // Only worktrees are worth reading ahead of my first change.
+        let wanted: Vec<_> =
+            others(survey).filter(|lane| mine != Summary::default() || lane.worktree.is_some()).collect();
+        let summaries = self.summaries(survey, &wanted, progress)?;
+        let mut telling: Vec<_> = wanted.into_iter().zip(summaries).collect();
+        telling.retain(|(_, summary)| *summary != Summary::default());
+        let named: Vec<_> = telling.iter().map(|(lane, summary)| (&lane.name, summary)).collect();
+        self.cache.put("summaries", &self.summaries_key(), &named);
+        let suspects = telling.iter().filter(|(_, theirs)| clash(&mine, theirs));
+        self.breaks_with(survey, suspects.map(|&(lane, _)| lane))
     }
 
     /// For a few files, without a look at every lane. A lane is read afresh only if its last summary
@@ -84,7 +89,7 @@ impl Engine {
             !stale_uses(&self.summary_of(survey, lane, &changes), &mine).is_empty()
         };
         let suspects = others(survey).filter(|lane| clashing.contains(&lane.name) || differs(lane));
-        self.breaks_with(survey, suspects).unwrap_or_else(|gap| Uses { gap: Some(gap), ..Uses::default() })
+        self.breaks_with(survey, suspects).unwrap_or_else(Uses::failed)
     }
 
     /// Each lane's summary against its trunk; a trunk's is what my lane lacks.
@@ -119,15 +124,13 @@ impl Engine {
         for lane in suspects {
             let [mut in_mine, mut in_theirs] = self.stale_between(survey, &survey.me, lane)?;
             // Work that is in several lanes is reported once.
-            [&mut in_mine, &mut in_theirs]
-                .into_iter()
-                .for_each(|found| found.retain(|it| !told.contains(it)));
+            in_mine.retain(|it| !told.contains(it));
+            in_theirs.retain(|it| !told.contains(it));
             told.extend(in_mine.iter().chain(&in_theirs).cloned());
             in_theirs.sort_by(|a, b| a.change.symbol.cmp(&b.change.symbol));
             let mine = in_mine.chunks(1).map(|it| (true, it));
-            for (use_is_mine, found) in
-                mine.chain(in_theirs.chunk_by(|a, b| a.change == b.change).map(|it| (false, it)))
-            {
+            let theirs = in_theirs.chunk_by(|a, b| a.change == b.change).map(|it| (false, it));
+            for (use_is_mine, found) in mine.chain(theirs) {
                 let (used, defined) = (&found[0].path, &found[0].change.now.symbol.path);
                 let (here, there) = if use_is_mine { (used, defined) } else { (defined, used) };
                 let saved =

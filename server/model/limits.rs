@@ -118,6 +118,8 @@ pub const LANES_MAX: usize = 64;
 /// A published lane outlasts a holiday weekend, and is confirmed this often while Elbow runs there.
 pub const LANE_LASTS: Duration = days(7);
 pub const LANE_RENEWS: Duration = days(1);
+/// A difference between a client's clock and its server's is corrected once it moves by more than this.
+pub const SKEW_STEP: Duration = Duration::from_secs(5);
 /// How many hunks against another base one published hunk lends its symbols to.
 pub const SKETCH_HUNKS_MAX: usize = 16;
 

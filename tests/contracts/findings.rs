@@ -24,7 +24,7 @@ fn an_awaited_item_stands_at_its_symbol_and_at_its_uses_until_i_reply() {
 #[test]
 fn a_use_that_i_add_hears_of_a_plan_before_its_code_exists() {
     let (_sandbox, ana, bo) = shop();
-    ana.json(0, &["declare", "--description", "Tax by region"]);
+    ana.json(0, &["declare", "--description", "Contract for regions"]);
     let thread = provide(&ana, TAX, &["--op", "extend"]);
     bo.edit("shop/bill.py", "return 0", "return levy(1)  # tax");
     assert_eq!(found(&bo, &[]), NOTHING);
@@ -32,7 +32,8 @@ fn a_use_that_i_add_hears_of_a_plan_before_its_code_exists() {
     for paths in [&[][..], &["shop/bill.py"]] {
         assert_eq!(found(&bo, paths), ["warning shop/bill.py:bill 5 ana"]);
     }
-    let news = "ana's contract changes `py:shop.tax.tax`, which you use here: \"Tax by region\" (ana, ";
+    let news =
+        "ana's contract changes `py:shop.tax.tax`, which you use here: \"Contract for regions\" (ana, ";
     assert_one(&rows(&contract_findings(&bo, &[]), &["message"]), news);
 
     ana.edit("shop/tax.py", "def tax(amount)", WITH_REGION);

@@ -3,7 +3,8 @@
 use std::process::Stdio;
 
 use crate::support::client::Client;
-use crate::team::{CART, eventually};
+use crate::tap::Tap;
+use crate::team::{CART, Team, eventually, join};
 use crate::{FILE, check, found, lanes, pair, publish};
 
 #[test]
@@ -20,6 +21,51 @@ fn both_hear_of_a_conflict_and_agree_who_was_first() {
     assert!(check(&ana, &[])[0]["message"].to_string().contains("bo, who came after you"));
     assert_eq!(found(&ana, &[]), ["will-conflict cart.py:total bo/coupons"]);
     assert_eq!(ana.json(0, &["status"])["collisions"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_clock_that_is_hours_off_changes_neither_who_was_first_nor_any_age() {
+    for hours_ahead in [3, -3] {
+        let team = Team::new();
+        let (ana, bo, tap) = (team.clone_as("ana"), team.member("bo"), Tap::before(&team, hours_ahead));
+        assert_eq!(join(&ana, &team.token("ana", "shop"), &[&tap.url]).code, 0);
+        // The clock alone would put the second first.
+        let [first, second] = if hours_ahead > 0 { [&ana, &bo] } else { [&bo, &ana] };
+        for (clone, line) in [(first, "return 10"), (second, "return 11")] {
+            clone.edit(FILE, "return 1", line);
+            publish(clone);
+        }
+        bo.json(0, &["lock", "cart.py:tax", "--ttl", "40m"]);
+        let sent = ana.json(0, &["shared"]);
+        for (clone, order) in [(first, "who came after you"), (second, "who was here first")] {
+            let said = serde_json::to_string(&check(clone, &[])).unwrap();
+            assert!(said.contains(order) && !said.contains(" h ago"), "{said}");
+        }
+        assert!(check(&ana, &[])[1]["message"].to_string().contains("min left"));
+        assert_eq!(ana.json(0, &["shared"]), sent);
+    }
+}
+
+#[test]
+fn a_copied_folder_is_another_clone_and_a_moved_one_is_the_same() {
+    let (team, ana, bo) = pair();
+    ana.write("notes.txt", "1\n");
+    ana.json(0, &["lock", "cart.py:total"]);
+    publish(&ana);
+    let [copy, moved] = ["copy", "moved"].map(|name| team.sandbox.folder(name));
+    assert!(ana.command("cp").args(["-R", "."]).arg(&copy.root).status().unwrap().success());
+    copy.git(&["switch", "-qc", "other"]);
+    copy.json(1, &["lock", "cart.py:total"]);
+    publish(&copy);
+    assert_eq!(lanes(&bo), ["ana/other", "ana/rounding"]);
+
+    std::fs::rename(&ana.root, &moved.root).unwrap();
+    publish(&moved);
+    publish(&copy);
+    assert_eq!(lanes(&bo), ["ana/other", "ana/rounding"]);
+    copy.json(0, &["leave"]);
+    assert_eq!(lanes(&bo), ["ana/rounding"]);
+    assert_eq!(moved.json(0, &["status"])["locks"][0]["who"], "ana");
 }
 
 #[test]

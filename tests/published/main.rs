@@ -14,6 +14,7 @@ mod findings;
 mod histories;
 mod privacy;
 mod submodules;
+mod tap;
 
 use serde_json::Value;
 use support::Worktree;

@@ -1,65 +1,25 @@
 //! What leaves the machine, seen on the wire.
 
-use std::io::{self, Read, Write};
-use std::net::{Shutdown, TcpListener, TcpStream};
+use std::io::Write;
 use std::process::Stdio;
-use std::sync::{Arc, Mutex};
-use std::thread;
 
 use serde_json::{Value, json};
 
 use crate::support::Worktree;
 use crate::support::client::Client;
+use crate::tap::Tap;
 use crate::team::{CART, Team, eventually, join};
 use crate::{FILE, found, lanes, pair, publish};
 
-/// Stands between a clone and the test's server, and keeps all that passes.
-struct Tap {
-    url: String,
-    traffic: Arc<Mutex<Vec<u8>>>,
-}
-
-impl Tap {
-    fn before(team: &Team) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let tap = Self { url: format!("http://{}", listener.local_addr().unwrap()), traffic: Arc::default() };
-        let (server, traffic) = (team.server.address().to_owned(), tap.traffic.clone());
-        thread::spawn(move || {
-            for client in listener.incoming().flatten() {
-                let Ok(server) = TcpStream::connect(&server) else { return };
-                for (from, to) in
-                    [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)]
-                {
-                    let traffic = traffic.clone();
-                    thread::spawn(move || pass_on(from, to, &traffic));
-                }
-            }
-        });
-        tap
-    }
-
-    fn seen(&self) -> String {
-        String::from_utf8_lossy(&self.traffic.lock().unwrap()).into_owned()
-    }
-}
-
-fn pass_on(mut from: TcpStream, mut to: TcpStream, traffic: &Mutex<Vec<u8>>) -> io::Result<()> {
-    let mut buffer = vec![0; 1 << 16];
-    while let length @ 1.. = from.read(&mut buffer)? {
-        traffic.lock().unwrap().extend(&buffer[..length]);
-        to.write_all(&buffer[..length])?;
-    }
-    to.shutdown(Shutdown::Write)
-}
-
 fn tapped() -> (Team, Tap, Worktree) {
     let team = Team::new();
-    let (tap, ana) = (Tap::before(&team), team.clone_as("ana"));
+    let (tap, ana) = (Tap::before(&team, 0), team.clone_as("ana"));
     assert_eq!(join(&ana, &team.token("ana", "shop"), &[&tap.url]).code, 0);
     (team, tap, ana)
 }
 
-fn edit_as_agent(clone: &Worktree, path: &str, old: &str, new: &str) {
+/// Returns what the hook said before the edit.
+fn edit_as_agent(clone: &Worktree, path: &str, old: &str, new: &str) -> String {
     let input = json!({ "file_path": clone.root.join(path), "old_string": old, "new_string": new });
     let fire = |event: &str| {
         let payload = json!({
@@ -69,11 +29,14 @@ fn edit_as_agent(clone: &Worktree, path: &str, old: &str, new: &str) {
         command.env("ELBOW_HOOK_TIMEOUT", "60s").stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut hook = command.spawn().unwrap();
         hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
-        assert!(hook.wait_with_output().unwrap().status.success());
+        let output = hook.wait_with_output().unwrap();
+        assert!(output.status.success());
+        String::from_utf8(output.stdout).unwrap()
     };
-    fire("PreToolUse");
+    let said = fire("PreToolUse");
     clone.edit(path, old, new);
     fire("PostToolUse");
+    said
 }
 
 #[test]
@@ -139,6 +102,29 @@ fn no_body_no_value_no_ignored_path_and_nothing_unsaved_is_sent() {
     assert_eq!(leaks.collect::<Vec<_>>(), []);
     assert!(!seen.contains(&ana.git(&["rev-parse", "HEAD"])));
     assert!(!seen.contains(ana.root.to_str().unwrap()));
+}
+
+#[test]
+fn at_level_nothing_no_path_is_sent_that_nobody_named_and_locks_still_hold() {
+    let (team, tap, ana) = tapped();
+    ana.json(0, &["join", "--publish", "nothing"]);
+    ana.write("src/HUSH.py", "A = 1\n");
+    ana.json(0, &["declare", "--description", "Tidy up", "--files", "src"]);
+    ana.json(0, &["check", "src/HUSH.py"]);
+    let mut editor = Client::start(&ana);
+    editor.open("src/HUSH.py");
+    editor.set_text("src/HUSH.py", "A = 2\n");
+    eventually(|| ana.json(0, &["status"])["intents"][0]["state"] == "active");
+    drop(editor);
+    edit_as_agent(&ana, "src/HUSH.py", "1", "3");
+    ana.json(0, &["check"]);
+
+    team.member("bo").json(0, &["lock", "cart.py:total"]);
+    let said = edit_as_agent(&ana, FILE, "return 1", "return 10");
+    assert!(said.contains("deny") && said.contains("which bo locked"), "{said}");
+    let seen = tap.seen();
+    assert!(seen.contains(r#""edited":{"path":"cart.py","names":[]"#));
+    assert_eq!(seen.find("HUSH").map(|at| seen.get(at.saturating_sub(200)..at)), None);
 }
 
 #[test]

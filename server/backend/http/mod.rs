@@ -18,7 +18,7 @@ use self::copy::LocalCopy;
 use self::link::{Link, next_pause};
 use self::wire::{Me, Response, Since};
 use super::Backend;
-use crate::model::ledger::{Action, Answer, Cursor, Reply, Request};
+use crate::model::ledger::{Action, Answer, Cursor, FileState, Reply, Request};
 use crate::model::{Error, ErrorCode, OrError, Result, Time, limits};
 
 /// Once the server has been waited for in vain, requests fail at once for this long.
@@ -54,6 +54,22 @@ impl Http {
     /// What the copy says, without asking the server. The request's caller needs its `owner`.
     pub fn last_known(&self, request: &Request) -> Option<LastKnown> {
         self.copy.as_ref()?.answer(request)
+    }
+
+    /// Brings the copy up to date and has it answer, so that the server does not learn what was asked.
+    pub fn ask_current_copy(&self, request: &Request, patience: Duration) -> Result<Reply<Answer>> {
+        let blank = Request { action: FileState { paths: Vec::new() }.into(), ..request.clone() };
+        let reply = self.exchange(&blank, self.since_copy(), patience)?;
+        match self.last_known(request) {
+            Some(known) if known.reply.cursor >= reply.cursor => {
+                Ok(Reply { answer: known.reply.answer, ..reply })
+            }
+            _ => Err(Error::new(
+                ErrorCode::LedgerBusy,
+                "could not update this clone's copy of the team's ledger",
+            )
+            .hint("let Elbow write to the git directory, or publish at least `commits`".to_owned())),
+        }
     }
 
     /// Feeds the copy from the stream of changes, for as long as anyone else holds this backend.

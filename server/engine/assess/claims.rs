@@ -15,10 +15,9 @@ pub const LIKE_THE_HOLDER: &str = "";
 
 pub fn meet(page: Page, claims: &Claims, own: Option<&Edits>, saved: Option<&Text>) -> Vec<Encounter> {
     let files = &claims.files;
-    let is_other = |who: &str| matches!(files.standing(who), Standing::Theirs | Standing::MaybeMine);
     let mut encounters = Vec::new();
 
-    for lease in files.locks.iter().filter(|lease| is_other(&lease.who)) {
+    for lease in files.locks.iter().filter(|lease| files.may_be_another(&lease.who)) {
         let here = || lease.names().filter(|symbol| symbol.path == *page.path);
         if let Some(symbol) = here().find(|symbol| page.definition(&symbol.name).is_some()).or(here().next())
         {
@@ -26,8 +25,10 @@ pub fn meet(page: Page, claims: &Claims, own: Option<&Edits>, saved: Option<&Tex
         }
     }
 
-    let plans =
-        files.intents.iter().filter(|it| is_other(&it.who) && !it.review && it.state != IntentState::Stale);
+    let plans = files
+        .intents
+        .iter()
+        .filter(|it| files.may_be_another(&it.who) && !it.review && it.state != IntentState::Stale);
     for intent in plans {
         let named: Vec<_> = intent.symbols.iter().filter(|symbol| symbol.path == *page.path).collect();
         if named.is_empty() && intent.covers(&page.symbol("")) {
@@ -72,11 +73,11 @@ fn locked(
         Severity::Information => (format!("{who} locked {place} {since}"), "Work elsewhere"),
         _ => (format!("You are editing {place}, which {who} locked {since}"), "Undo it"),
     };
-    let (left, wait) =
-        (span(lease.expires.since(page.now)), shell_word(&lease.symbol.to_string()).into_owned());
     let message = format!(
-        "{opening}{why} ({}, {left} left). {advice}, or wait: elbow lock {wait} --wait 5m",
-        lease.lane
+        "{opening}{why} ({}, {} left). {advice}, or wait: elbow lock {} --wait 5m",
+        lease.lane,
+        span(lease.expires.since(page.now)),
+        shell_word(&lease.symbol.to_string()),
     );
     let finding = finding.by(who, &lease.lane).saying(&message, format!("{who} {}", lease.since.0));
     Encounter { finding, lines, why: lease.reason.clone(), change: None, item: None }
@@ -102,8 +103,7 @@ fn shared_trespass(
     saved: Option<&Text>,
 ) -> Severity {
     let files = &claims.files;
-    let is_mine = |touch: &&Touch| touch.who == files.me.name && touch.at > lease.since;
-    let was_named = files.touches.iter().filter(is_mine).any(|touch| symbol.contains(&touch.symbol));
+    let was_named = files.have_i_touched(symbol, lease.since);
     if was_named && files.me.kind == ActorKind::Agent && files.standing(&lease.who) == Standing::Theirs {
         return Severity::Error;
     }

@@ -76,7 +76,7 @@ fn theirs(
     signature: Option<&str>,
 ) -> Encounter {
     let (thread, verdict) = (item.intent, review.map(|review| review.verdict));
-    let reply = format!("Answer: elbow reply {thread} (compatible | depends-on | conflicts | duplicate)");
+    let reply = format!("Answer: {}", Verdict::command(thread));
     let (standing, next) = match verdict {
         Some(Some(verdict)) => {
             (format!(", and you replied {verdict}"), format!("Settle it: elbow say --thread {thread} TEXT"))

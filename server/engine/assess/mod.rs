@@ -75,10 +75,11 @@ pub fn assess(page: Page, facts: Facts) -> Assessment {
 
     let mut encounters = work.map(|work| meet_lanes(page, work, claims, &mut edits)).unwrap_or_default();
     if let Some(claims) = claims {
-        encounters.extend(claims::meet(page, claims, own.as_deref(), facts.saved));
+        encounters.extend(claims::meet(claims.by_ledger_clock(page), claims, own.as_deref(), facts.saved));
     }
     encounters.extend(facts.uses.into_iter().flat_map(|uses| uses::meet(page, uses, claims)));
     if let Some(claims) = claims {
+        let page = claims.by_ledger_clock(page);
         encounters.extend(contracts::meet(page, claims, facts.uses, own.as_deref(), &encounters));
     }
     let encounters = noise::wanted(encounters, claims);

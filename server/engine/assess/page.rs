@@ -1,7 +1,8 @@
 //! My copy of a file, and where a symbol stands in it.
 
-use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
+
+use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::engine::touches::Version;
 use crate::lanes::Text;
@@ -74,13 +75,13 @@ impl<'a> Page<'a> {
         ranges
     }
 
-    /// Changes whenever the text inside the symbol does.
+    /// Changes whenever the text inside the symbol does. Locks store it, so it is the same in every build.
     pub fn fingerprint(self, name: &str) -> u64 {
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = Xxh3Default::new();
         for line in self.ranges(name).into_iter().flatten() {
-            hasher.write(self.text.map_or(&[], |text| text.line(line)));
-            hasher.write_u8(b'\n');
+            hasher.update(self.text.map_or(&[], |text| text.line(line)));
+            hasher.update(b"\n");
         }
-        hasher.finish()
+        hasher.digest()
     }
 }

@@ -4,12 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::backend::typed;
 use crate::engine::{Engine, Uses};
 use crate::lanes::{self, Change, Survey, Text};
-use crate::model::ledger::{
-    Affecting, BreakingItems, Files, Item, Request, Review, Side, Verdict, word_hashes,
-};
+use crate::model::ledger::{Affecting, BreakingItems, Files, Item, Review, Side, Verdict, word_hashes};
 use crate::model::{RepoPath, Result, Symbol};
 use crate::syntax::Language;
 use crate::syntax::uses::{self, Op, Site, uses_of};
@@ -37,28 +34,24 @@ pub struct Sighting {
 impl Engine {
     /// Adds the contracts' bearing on the files that my lane has changed, and on those that are `open`.
     pub fn with_contracts(&self, mut uses: Uses, survey: &Survey, open: &[RepoPath]) -> Uses {
-        let mut look = || {
-            let changed = survey.changed_paths(&survey.me)?;
-            // A ledger that fails is reported with each file's claims.
-            let Ok(claims) = self.last_known_claims(&changed) else { return Ok(()) };
-            if !concern_my_work(&claims.files) {
-                return Ok(());
-            }
-            let mut changes = survey.changes(&survey.me, &survey.me)?;
-            for path in open.iter().filter(|path| !changed.contains(path)) {
-                let text = survey.read(&survey.me, path).ok().flatten();
-                changes.push(Change {
-                    path: path.clone(),
-                    old_path: None,
-                    before: text.clone(),
-                    after: text,
-                });
-            }
-            changes.iter().try_for_each(|change| self.bear(&mut uses, survey, &claims.files, change))
-        };
-        let gap = look().err();
+        let gap = self.bear_on_lane(&mut uses, survey, open).err();
         uses.gap = uses.gap.or(gap);
         uses
+    }
+
+    fn bear_on_lane(&self, uses: &mut Uses, survey: &Survey, open: &[RepoPath]) -> Result<()> {
+        let changed = survey.changed_paths(&survey.me)?;
+        // A ledger that fails is reported with each file's claims.
+        let Ok(claims) = self.last_known_claims(&changed) else { return Ok(()) };
+        if !concern_my_work(&claims.files) {
+            return Ok(());
+        }
+        let mut changes = survey.changes(&survey.me, &survey.me)?;
+        for path in open.iter().filter(|path| !changed.contains(path)) {
+            let text = survey.read(&survey.me, path).ok().flatten();
+            changes.push(Change { path: path.clone(), old_path: None, before: text.clone(), after: text });
+        }
+        changes.iter().try_for_each(|change| self.bear(uses, survey, &claims.files, change))
     }
 
     /// The same for one file, of which `files` tells.
@@ -98,11 +91,9 @@ impl Engine {
         }
         let signatures: HashMap<_, _> = summary.relies().collect();
         let workspace = self.files_of(survey, &survey.me, changes);
-        let action = BreakingItems { symbols: symbols.clone(), words }.into();
-        let request = Request { id: None, caller: self.caller(), action };
+        let breaking = self.read_at_home(BreakingItems { symbols: symbols.clone(), words })?.answer;
         let mut sightings = Vec::new();
-        for Affecting { item, review } in typed::<BreakingItems>(self.ledger().read_at_home(request)?)?.answer
-        {
+        for Affecting { item, review } in breaking {
             let verdict = review.as_ref().map(|review| review.verdict);
             if matches!(verdict, Some(Some(Verdict::Compatible | Verdict::DependsOn))) {
                 continue;
@@ -131,7 +122,8 @@ impl Engine {
         sightings.dedup_by_key(|it| place(it));
         if !sightings.is_empty() {
             let bearing = uses.contracts.entry(change.path.clone()).or_default();
-            (bearing.text, bearing.sightings) = (text.clone(), sightings);
+            bearing.text = text.clone();
+            bearing.sightings = sightings;
         }
         Ok(())
     }

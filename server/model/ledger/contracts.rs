@@ -12,9 +12,6 @@ use super::{
 use crate::model::words::saying;
 use crate::model::{ErrorCode, Result, Symbol, limits, words};
 
-/// Starts the description of an intent that nobody declared.
-const UNDECLARED: &str = "Contract for ";
-
 /// Adds or updates items, compares them with every other open contract, and asks those concerned.
 /// A caller with no open intent gets one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -57,7 +54,7 @@ impl WriteItems {
         let text = input::optional("a message", self.text.as_deref())?;
         let mut intent = match (transaction.my_intent(self.intent), self.items.first()) {
             (Err(error), Some(first)) if error.code == ErrorCode::NoIntent && self.intent.is_none() => {
-                let intent = transaction.new_intent(format!("{UNDECLARED}{}", first.name));
+                let intent = transaction.new_intent(format!("Contract for {}", first.name));
                 transaction.store_intent(&intent, Event::Declared)?;
                 intent
             }
@@ -143,8 +140,8 @@ pub struct Contract {
 impl ShowContract {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Contract> {
         let intent = self.0.map_or_else(|| transaction.my_intent(None), |id| transaction.intent(id))?;
-        let (items, reviews) =
-            (transaction.items_of(intent.id)?, transaction.all(&Review::table().number(intent.id))?);
+        let items = transaction.items_of(intent.id)?;
+        let reviews = transaction.all(&Review::table().number(intent.id))?;
         Ok(Contract { intent: transaction.shown(intent)?, items, reviews })
     }
 }
@@ -165,7 +162,7 @@ impl Transaction<'_> {
             state: ItemState::Planned,
             version: intent.revision + 1,
             intent: intent.id,
-            why: (!intent.description.starts_with(UNDECLARED))
+            why: (!intent.implicit)
                 .then(|| words::shortened(&intent.description, limits::QUOTE_CHARS_MAX).into_owned()),
             who: intent.who.clone(),
             worktree: self.caller.worktree.clone(),
@@ -188,11 +185,12 @@ impl Transaction<'_> {
         // Line ends and trailing space depend on the editor, and are no reason to ask anyone again.
         let shape = shape.trim_end().replace("\r\n", "\n");
         if new.shape.is_some() && old.shape.as_deref().unwrap_or_default() != shape {
-            (item.shape, item.previous_shape) =
-                (Some(shape).filter(|shape| !shape.is_empty()), old.shape.clone());
+            item.previous_shape = item.shape.take();
+            item.shape = Some(shape).filter(|shape| !shape.is_empty());
         }
         if item.op != old.op || item.shape != old.shape {
-            (item.version, item.at) = (fresh.version, self.now);
+            item.version = fresh.version;
+            item.at = self.now;
         }
         self.put(&item)?;
         Ok(item)
@@ -210,8 +208,8 @@ impl Transaction<'_> {
         self.put(intent)?;
         let more = if changed.len() > 1 { format!(" and {} more", changed.len() - 1) } else { String::new() };
         let mut entry = self.entry(Event::Contract, Some(&(describe(first) + &more)));
-        (entry.intent, entry.symbols) =
-            (Some(intent.id), changed.iter().filter_map(|item| item.symbol.clone()).collect());
+        entry.intent = Some(intent.id);
+        entry.symbols = changed.iter().filter_map(|item| item.symbol.clone()).collect();
         self.log(entry)?;
         self.reconsider(intent, changed)
     }
@@ -233,8 +231,8 @@ impl Transaction<'_> {
             }
         }
         self.close_reviews(intent)?;
-        let (names, summary) =
-            (listed(relied_on.iter().map(|item| &item.name)), saying(intent.summary.as_deref()));
+        let names = listed(relied_on.iter().map(|item| &item.name));
+        let summary = saying(intent.summary.as_deref());
         let verb = if done { "finished" } else { "abandoned" };
         self.announce(
             intent,

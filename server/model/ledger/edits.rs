@@ -50,8 +50,7 @@ impl Edited {
         }
         for who in me.parents.iter().chain([&me.name]) {
             for intent in transaction.open_intents_of(who)? {
-                let concerned = intent.places().next().is_none() || intent.covers(&file);
-                if intent.state == IntentState::Declared && concerned {
+                if intent.state == IntentState::Declared && intent.may_cover(&file) {
                     transaction.start(intent)?;
                 }
             }

@@ -99,39 +99,55 @@ impl Transaction<'_> {
                 format!("Your wait for {} has ended without it.", listed(&waiter.lock.symbols)),
             )?;
         }
-        'again: loop {
+        let locks = loop {
             let (locks, mut waits) = self.holders(&waiters)?;
-            let ended = std::mem::take(&mut self.ended);
-            for waiter in waiters.iter_mut().filter(|_| !ended.is_empty()) {
-                let relevant: Vec<_> =
-                    ended.iter().filter(|end| end.who != waiter.who && waiter.wants(&end.symbol)).collect();
-                if !relevant.is_empty() {
-                    waiter.previous.retain(|old| relevant.iter().all(|end| end.symbol != old.symbol));
-                    waiter.previous.extend(relevant.into_iter().take(limits::PAGE_MAX).cloned());
-                    self.put(waiter)?;
-                }
+            self.note_handovers(&mut waiters)?;
+            match self.first_to_serve(&waiters, &locks, &mut waits)? {
+                Some(index) => self.serve(waiters.remove(index))?,
+                None => break locks,
             }
-            for index in 0..waiters.len() {
-                if self.ahead_of(&waiters[..=index], &mut waits)?.is_empty()
-                    && locks[index].is_empty()
-                    && waiters[index].takes
-                {
-                    self.serve(waiters.remove(index))?;
-                    continue 'again;
-                }
+        };
+        // Only now is it known what stays free, for those who just want to hear of it.
+        let mut due = Vec::new();
+        for (waiter, locks) in waiters.into_iter().zip(locks) {
+            if locks.is_empty() && !waiter.takes {
+                self.serve(waiter)?;
+            } else {
+                due.extend(locks.iter().map(|lease| lease.expires).chain([waiter.expires]));
             }
-            // Only now is it known what stays free, for those who just want to hear of it.
-            let mut due = Vec::new();
-            for (waiter, locks) in waiters.into_iter().zip(locks) {
-                if locks.is_empty() && !waiter.takes {
-                    self.serve(waiter)?;
-                } else {
-                    due.extend(locks.iter().map(|lease| lease.expires).chain([waiter.expires]));
-                }
-            }
-            self.head.queue_due = due.into_iter().min();
-            return Ok(());
         }
+        self.head.queue_due = due.into_iter().min();
+        Ok(())
+    }
+
+    /// Adds the locks that have just ended to what each waiter will be told.
+    fn note_handovers(&mut self, waiters: &mut [Waiter]) -> Result<()> {
+        let ended = std::mem::take(&mut self.ended);
+        for waiter in waiters {
+            let relevant: Vec<_> =
+                ended.iter().filter(|end| end.who != waiter.who && waiter.wants(&end.symbol)).collect();
+            if !relevant.is_empty() {
+                waiter.previous.retain(|old| relevant.iter().all(|end| end.symbol != old.symbol));
+                waiter.previous.extend(relevant.into_iter().take(limits::PAGE_MAX).cloned());
+                self.put(waiter)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn first_to_serve(
+        &self,
+        waiters: &[Waiter],
+        locks: &[Vec<Lease>],
+        waits: &mut WaitsFor,
+    ) -> Result<Option<usize>> {
+        for (index, waiter) in waiters.iter().enumerate() {
+            if self.ahead_of(&waiters[..=index], waits)?.is_empty() && locks[index].is_empty() && waiter.takes
+            {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
     }
 
     fn serve(&mut self, waiter: Waiter) -> Result<()> {

@@ -60,6 +60,18 @@ impl Intent {
         self.places().any(|place| shared(&place, symbol).is_some())
     }
 
+    /// Like `covers`, but an intent that names no place may be about any.
+    pub fn may_cover(&self, symbol: &Symbol) -> bool {
+        self.places().next().is_none() || self.covers(symbol)
+    }
+
+    pub(super) fn check_open(&self) -> Result<()> {
+        if self.is_open() {
+            return Ok(());
+        }
+        Err(Error::new(ErrorCode::NoIntent, format!("intent {} is already {}", self.id, self.state)))
+    }
+
     pub(super) fn open() -> Key {
         Key::new("intent-open")
     }
@@ -122,14 +134,14 @@ pub struct Overlap {
 
 impl Declare {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Declared> {
-        let (description, me) =
-            (input::required("a description", &self.description)?, transaction.back_at_work()?);
+        let description = input::required("a description", &self.description)?;
+        let me = transaction.back_at_work()?;
         let same = |intent: &Intent| {
             intent.implicit || (intent.description == description && intent.review == self.review)
         };
         let earlier = transaction.open_intents_of(&me.name)?.into_iter().rfind(same);
         let mut intent = earlier.clone().unwrap_or_else(|| transaction.new_intent(String::new()));
-        (intent.description, intent.review, intent.implicit) = (description, self.review, false);
+        intent = Intent { description, review: self.review, implicit: false, ..intent };
         intent.symbols = input::symbols(&[&intent.symbols[..], &self.symbols].concat())?;
         intent.files.extend(self.files.iter().cloned());
         intent.files.sort();
@@ -221,12 +233,7 @@ impl Transaction<'_> {
                 format!("intent {} is {}'s", intent.id, intent.who),
             ));
         }
-        if !intent.is_open() {
-            return Err(Error::new(
-                ErrorCode::NoIntent,
-                format!("intent {} is already {}", intent.id, intent.state),
-            ));
-        }
+        intent.check_open()?;
         Ok(intent)
     }
 
@@ -270,7 +277,9 @@ impl Transaction<'_> {
 
     pub(super) fn store_intent(&mut self, intent: &Intent, event: Event) -> Result<()> {
         let mut entry = self.entry(event, Some(intent.summary.as_deref().unwrap_or(&intent.description)));
-        (entry.who, entry.lane, entry.intent) = (intent.who.clone(), intent.lane.clone(), Some(intent.id));
+        entry.who.clone_from(&intent.who);
+        entry.lane.clone_from(&intent.lane);
+        entry.intent = Some(intent.id);
         entry.symbols = intent.places().filter(|_| event == Event::Declared).collect();
         self.log(entry)?;
         self.put(intent)

@@ -85,14 +85,12 @@ impl Record for Message {
     }
 
     fn links(&self) -> Vec<Key> {
-        // Notices are filed as the reader's conversation with itself.
-        let party = self.to.as_ref().filter(|_| self.kind == MessageKind::Notice).unwrap_or(&self.from);
-        let channel = if self.kind == MessageKind::Notice {
-            Channel::Direct(party.clone())
-        } else {
-            self.channel(party)
+        let list = match &self.to {
+            // Notices are filed as the reader's conversation with itself.
+            Some(to) if self.kind == MessageKind::Notice => Channel::Direct(to.clone()).list(to),
+            _ => self.channel(&self.from).list(&self.from),
         };
-        vec![channel.list(party).number(self.id)]
+        vec![list.number(self.id)]
     }
 }
 
@@ -122,8 +120,8 @@ impl Say {
         match channel {
             Channel::Thread(thread) => {
                 let items = transaction.items_named(thread, &self.items)?;
-                (message.thread, message.items) =
-                    (Some(thread), items.iter().map(|item| item.name.to_string()).collect());
+                message.thread = Some(thread);
+                message.items = items.iter().map(|item| item.name.to_string()).collect();
             }
             _ if !self.items.is_empty() => {
                 return Err(Error::bad_input("only a message in a thread can point at items"));
@@ -210,17 +208,16 @@ impl Transaction<'_> {
 
     /// A message from the caller to the room, to fill in and pass to [`Self::send`].
     pub(super) fn draft(&self, kind: MessageKind, text: String) -> Message {
-        let (from, mentions, items) = (self.me.clone(), Vec::new(), Vec::new());
         Message {
             id: 0,
             at: self.now,
             kind,
-            from,
+            from: self.me.clone(),
             to: None,
             thread: None,
             text,
-            mentions,
-            items,
+            mentions: Vec::new(),
+            items: Vec::new(),
             ticket: None,
         }
     }

@@ -73,6 +73,7 @@ pub struct FileWork {
     /// A changelog, a lock file or a generated file.
     pub routine: bool,
     pub state: State,
+    /// Both are by the ledger's clock, as the lane travels and is stored.
     pub changed_at: Time,
     pub since: Time,
     /// All of the lane's own work in the file.
@@ -159,6 +160,14 @@ impl LaneWork {
         let encoded = encode(self)?;
         input::at_most("a published lane", encoded.len(), limits::LANE_BYTES_MAX, "bytes")?;
         Ok(blake3::hash(encoded.as_bytes()).to_hex()[..32].to_owned())
+    }
+
+    /// Moves its times to another clock.
+    pub fn convert_times(&mut self, convert: impl Fn(Time) -> Time) {
+        for file in &mut self.files {
+            file.changed_at = convert(file.changed_at);
+            file.since = convert(file.since);
+        }
     }
 
     /// What readers cannot compare, in words.

@@ -81,11 +81,16 @@ impl AskObserver {
         let text = input::required("a question", &self.0)?;
         transaction.advise_on(&text);
         transaction.log(transaction.entry(Event::Asked, Some(&text)))?;
-        let (ticket, who, at) =
-            (next(&mut transaction.head.questions), transaction.me.clone(), transaction.now);
-        let state = QuestionState::Asked;
-        let mut question =
-            Question { ticket, who, text, at, state, asked: Vec::new(), answer: None, answered_by: None };
+        let mut question = Question {
+            ticket: next(&mut transaction.head.questions),
+            who: transaction.me.clone(),
+            text,
+            at: transaction.now,
+            state: QuestionState::Asked,
+            asked: Vec::new(),
+            answer: None,
+            answered_by: None,
+        };
         transaction.pose(&mut question)?;
         if question.asked.is_empty() {
             let wait = words::span(limits::QUESTION_ESCALATES);
@@ -107,8 +112,8 @@ pub struct AnswerQuestion {
 
 impl AnswerQuestion {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Question> {
-        let (text, question) =
-            (input::required("an answer", &self.text)?, ShowQuestion(self.ticket).apply(transaction)?);
+        let text = input::required("an answer", &self.text)?;
+        let question = ShowQuestion(self.ticket).apply(transaction)?;
         transaction.answer(question, text)?;
         ShowQuestion(self.ticket).apply(transaction)
     }
@@ -132,7 +137,8 @@ impl Transaction<'_> {
     /// The ticket keeps the first answer. Later ones still reach the asker.
     pub(super) fn answer(&mut self, mut question: Question, text: String) -> Result<Message> {
         if question.answer.is_none() {
-            (question.answer, question.answered_by) = (Some(text.clone()), Some(self.me.clone()));
+            question.answer = Some(text.clone());
+            question.answered_by = Some(self.me.clone());
             self.log(self.entry(Event::Answered, Some(&text)))?;
             self.close(&mut question, QuestionState::Answered)?;
             self.put(&question)?;
@@ -199,9 +205,14 @@ impl Transaction<'_> {
         };
         for reader in readers {
             self.settle(&reader, |owed| owed.ticket == Some(question.ticket))?;
-            let mut message = self.draft(MessageKind::Question, question.text.clone());
-            (message.from, message.ticket) = (question.who.clone(), Some(question.ticket));
-            self.send(Message { to: Some(reader.clone()), mentions: vec![reader.clone()], ..message }, [])?;
+            let message = Message {
+                from: question.who.clone(),
+                to: Some(reader.clone()),
+                mentions: vec![reader.clone()],
+                ticket: Some(question.ticket),
+                ..self.draft(MessageKind::Question, question.text.clone())
+            };
+            self.send(message, [])?;
             if !question.asked.contains(&reader) {
                 question.asked.push(reader);
             }

@@ -169,15 +169,17 @@ impl Transaction<'_> {
         }
         let mentions = BTreeSet::from_iter(concerns.iter().map(|concern| concern.who.clone()));
         let names = mentions.iter().map(|who| format!("@{who}")).collect::<Vec<_>>().join(" ");
-        sentences.push(format!(
-            "{names}, answer with: elbow reply {thread} (compatible | depends-on | conflicts | duplicate)"
-        ));
+        sentences.push(format!("{names}, answer with: {}", Verdict::command(thread)));
         let items = BTreeSet::from_iter(concerns.iter().map(|concern| concern.item.name.to_string()));
-        let mut message = self.draft(MessageKind::Contract, sentences.join(" "));
-        (message.thread, message.items) = (Some(thread), items.into_iter().collect());
+        let message = Message {
+            thread: Some(thread),
+            mentions: mentions.into_iter().collect(),
+            items: items.into_iter().collect(),
+            ..self.draft(MessageKind::Contract, sentences.join(" "))
+        };
         // The caller knows whom it mentioned, but not what the comparison has found.
         let caller = concerns.iter().any(|concern| concern.theirs.is_some()).then(|| self.me.clone());
-        self.send(Message { mentions: mentions.into_iter().collect(), ..message }, caller).map(drop)
+        self.send(message, caller).map(drop)
     }
 
     /// After a contract has changed: a conflict is over or open to judgement again, and a collision that

@@ -22,6 +22,13 @@ vocabulary! {
     }
 }
 
+impl Verdict {
+    /// The command that gives one.
+    pub fn command(thread: IntentId) -> String {
+        format!("elbow reply {thread} ({})", Self::WORDS.join(" | "))
+    }
+}
+
 /// Replies in a thread with a verdict.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Judge {
@@ -45,19 +52,12 @@ impl Judge {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Judged> {
         let (text, me) = (input::optional("a reply", self.text.as_deref())?, transaction.me.clone());
         let intent = transaction.intent(self.thread)?;
-        if !intent.is_open() {
-            let hint = format!("`elbow say --thread {} TEXT` still reaches its owner", intent.id);
-            return Err(Error::new(
-                ErrorCode::NoIntent,
-                format!("intent {} is already {}", intent.id, intent.state),
-            )
-            .hint(hint));
-        }
+        let hint = format!("`elbow say --thread {} TEXT` still reaches its owner", intent.id);
+        intent.check_open().map_err(|ended| ended.hint(hint))?;
         let items = self.items_in(transaction, &intent)?;
-        if let Some(item) = items
-            .iter()
-            .find(|item| item.intent == intent.id && self.seen.is_some_and(|seen| item.version > seen))
-        {
+        let is_unseen =
+            |it: &&Item| it.intent == intent.id && self.seen.is_some_and(|seen| it.version > seen);
+        if let Some(item) = items.iter().find(is_unseen) {
             let message = format!("{} has changed since you read it", listed([&item.name]));
             return Err(Error::new(ErrorCode::NotAllowed, message)
                 .hint(format!("see `elbow contract show {}`", intent.id)));
@@ -79,8 +79,8 @@ impl Judge {
         transaction.advise_on(&said);
         transaction.settle(&me, |owed| owed.channel == Channel::Thread(intent.id))?;
         let mut entry = transaction.entry(Event::Verdict, Some(&said));
-        (entry.intent, entry.symbols) =
-            (Some(intent.id), items.iter().filter_map(|item| item.symbol.clone()).collect());
+        entry.intent = Some(intent.id);
+        entry.symbols = items.iter().filter_map(|item| item.symbol.clone()).collect();
         transaction.log(entry)?;
         let owners: Vec<_> = items.iter().map(|item| item.who.clone()).collect();
         // A conflict or a duplicate needs the other side's answer; the other two only inform.

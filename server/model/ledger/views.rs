@@ -52,6 +52,16 @@ impl Files {
         self.actors.get(who).map_or(Standing::Theirs, |other| self.me.standing(other))
     }
 
+    /// Whether `who` is another actor, or cannot be told from one.
+    pub fn may_be_another(&self, who: &str) -> bool {
+        matches!(self.standing(who), Standing::Theirs | Standing::MaybeMine)
+    }
+
+    /// Whether a hook or an editor has named the caller for an edit inside `symbol` after a moment.
+    pub fn have_i_touched(&self, symbol: &Symbol, after: Time) -> bool {
+        self.touches.iter().any(|it| it.who == self.me.name && it.at > after && symbol.contains(&it.symbol))
+    }
+
     /// The caller's verdict on `item`. One whose `verdict` is None is awaited.
     pub fn my_review(&self, item: &Item) -> Option<&Review> {
         self.reviews.iter().find(|review| review.who == self.me.name && review.is_about(item))

@@ -68,7 +68,13 @@ impl Source {
             return blocking(move || {
                 let survey = engine.survey(&quietly)?;
                 engine.publish(&survey);
-                Ok(engine.picture(&survey, &mutes, &quietly))
+                let mut picture = engine.picture(&survey, &mutes, &quietly);
+                // The page goes by the ledger's clock.
+                picture
+                    .lanes
+                    .iter_mut()
+                    .for_each(|lane| lane.changed_at = engine.ledger_time(lane.changed_at));
+                Ok(picture)
             })
             .await;
         }
