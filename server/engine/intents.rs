@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Engine, quietly};
-use crate::model::ledger::{Declare, Intent};
+use crate::model::ledger::{Declare, Intent, few};
 use crate::model::words::{ago, quoted, saying};
 use crate::model::{Code, Result, Symbol, words};
 
@@ -28,6 +28,8 @@ pub struct Overlap {
 impl Engine {
     /// Completes short names. Files need not exist yet.
     pub fn declare(&self, mut request: Declare) -> Result<Declaration> {
+        few(&request.files, "files")?;
+        few(&request.symbols, "symbols")?;
         request.symbols =
             request.symbols.iter().map(|it| self.resolve(it, it.is_file())).collect::<Result<_>>()?;
         for missing in request.files.iter().filter(|path| !self.location.file(path).exists()) {

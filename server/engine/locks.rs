@@ -9,7 +9,7 @@ use super::assess::lane_encounters;
 use super::renames::has_moved;
 use super::{Engine, Page, quietly};
 use crate::model::ledger::{
-    FileState, Files, Handover, Lease, LeaveQueue, Lock, Overview, Queue, Release, Turn,
+    FileState, Files, Handover, Lease, LeaveQueue, Lock, Overview, Queue, Release, Turn, few,
 };
 use crate::model::{Finding, RepoPath, Result, Symbol, Time, words};
 
@@ -62,6 +62,7 @@ impl Engine {
 
     /// Resolves the names, and brings up to date the locks that could be in the way.
     pub fn prepare(&self, mut request: Lock) -> Result<Lock> {
+        few(&request.symbols, "symbols")?;
         request.symbols =
             request.symbols.iter().map(|it| self.resolve(it, request.new)).collect::<Result<_>>()?;
         let paths: Vec<_> =

@@ -27,6 +27,7 @@ pub struct Listed {
 impl Engine {
     /// `typed` is absolute, or relative to `folder` or else to the worktree. It need not exist.
     pub fn path(&self, folder: &Path, typed: &str) -> Result<RepoPath> {
+        RepoPath::check_length(typed.len())?;
         let (near, from_root) = (folder.join(typed), self.location.root.join(typed));
         // Findings name files from the root, and their commands should work in any folder.
         let file = if !near.exists() && from_root.exists() { from_root } else { near };

@@ -9,10 +9,11 @@ use serde::Serialize;
 
 use super::assess::lane_encounters;
 use super::uses::clash;
-use super::{Engine, Page, Progress};
+use super::work::gap;
+use super::{Engine, Page, Progress, Work};
 use crate::lanes::{Drafts, Lane, LaneKind, Survey};
 use crate::model::ledger::{Board, Overview};
-use crate::model::{Code, Patterns, RepoPath, Result, Severity, Symbol, Time};
+use crate::model::{Code, Error, Patterns, RepoPath, Result, Severity, Symbol, Time};
 use crate::syntax::uses::Summary;
 
 #[derive(Default, Serialize)]
@@ -176,8 +177,12 @@ impl Engine {
             |message| not_compared.push(NotCompared { lane: lane.name.clone(), message, incomplete: true });
         let files = survey.changed_paths(lane).map_err(|error| failed(error.message)).unwrap_or_default();
         for path in files.iter().filter(|path| !muted.matches(path.as_str())) {
-            match self.collisions_in(survey, lane, path) {
-                Ok(found) => collisions.extend(found),
+            match self.work_of(survey, lane, path) {
+                Ok(work) => {
+                    collisions.extend(self.collisions_in(lane, path, &work));
+                    let is_listed = |it: &Error| survey.troubles.iter().filter_map(gap).any(|gap| gap == *it);
+                    work.gaps.into_iter().filter(|it| !is_listed(it)).for_each(|it| failed(it.message));
+                }
                 Err(error) => failed(error.message),
             }
         }
@@ -204,14 +209,13 @@ impl Engine {
         Look { lane, collisions, not_compared }
     }
 
-    fn collisions_in(&self, survey: &Survey, lane: &Arc<Lane>, path: &RepoPath) -> Result<Vec<Collision>> {
-        let work = self.work_of(survey, lane, path)?;
+    fn collisions_in(&self, lane: &Lane, path: &RepoPath, work: &Work) -> Vec<Collision> {
         if work.theirs.is_empty() {
-            return Ok(Vec::new());
+            return Vec::new();
         }
         let outline = self.outline_or_none(path, &work.base.text, work.text.as_ref());
         let page = Page { path, text: work.text.as_ref(), outline: &outline, now: Time::now() };
-        let mut findings: Vec<_> = lane_encounters(page, &work).into_iter().map(|it| it.finding).collect();
+        let mut findings: Vec<_> = lane_encounters(page, work).into_iter().map(|it| it.finding).collect();
         findings.retain(|finding| finding.code < Code::InProgress);
         findings.dedup_by(|a, b| (a.code, &a.lane, &a.symbol) == (b.code, &b.lane, &b.symbol));
         let collisions = findings.into_iter().map(|finding| Collision {
@@ -223,7 +227,7 @@ impl Engine {
             symbol: finding.symbol,
             line: finding.line,
         });
-        Ok(collisions.collect())
+        collisions.collect()
     }
 }
 

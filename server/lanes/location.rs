@@ -171,6 +171,8 @@ impl Location {
 
 /// Follows links and `..` as far as the path exists, and takes the rest as written.
 fn resolve(path: &Path) -> Result<PathBuf> {
+    // The search below takes time in the square of the length.
+    RepoPath::check_length(path.as_os_str().len())?;
     let path =
         std::path::absolute(path).or_error(ErrorCode::Io, format_args!("find `{}`", path.display()))?;
     let existing = path

@@ -102,6 +102,8 @@ pub const AGENT_TEXT_BYTES_MAX: usize = 5_000;
 pub const MCP_WAIT_MAX: Duration = Duration::from_secs(50);
 /// Between two such waits an agent keeps its place in the queue, or a lock that is handed to it, this long.
 pub const MCP_PLACE_KEPT: Duration = minutes(5);
+/// Room for a request with the most items, each with the longest shape.
+pub const MCP_MESSAGE_BYTES_MAX: usize = 16 << 20;
 /// One MCP answer. Hosts cut longer ones, or spill them into files.
 pub const MCP_ANSWER_BYTES_MAX: usize = 40_000;
 /// Room for the largest file with every character escaped.

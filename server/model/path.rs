@@ -17,10 +17,7 @@ const RAW_BYTE: u32 = 0x10_FF00;
 
 impl RepoPath {
     pub fn new(path: &str) -> Result<Self> {
-        if path.len() > limits::PATH_BYTES_MAX {
-            let message = format!("a path may have at most {} bytes", limits::PATH_BYTES_MAX);
-            return Err(Error::new(ErrorCode::LimitExceeded, message));
-        }
+        Self::check_length(path.len())?;
         let escapes = |part: &str| {
             matches!(part, "" | "." | "..")
                 || part.eq_ignore_ascii_case(".git")
@@ -32,6 +29,14 @@ impl RepoPath {
             return Err(Error::new(ErrorCode::OutsideRepository, message));
         }
         Ok(Self(path.into()))
+    }
+
+    pub fn check_length(bytes: usize) -> Result<()> {
+        if bytes > limits::PATH_BYTES_MAX {
+            let message = format!("a path may have at most {} bytes", limits::PATH_BYTES_MAX);
+            return Err(Error::new(ErrorCode::LimitExceeded, message));
+        }
+        Ok(())
     }
 
     pub fn from_git(bytes: &[u8]) -> Result<Self> {

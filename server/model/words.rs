@@ -69,7 +69,11 @@ pub fn quoted_up_to(text: &str, most: usize) -> String {
 
 /// `: "their words"`, or nothing.
 pub fn saying(text: Option<&str>) -> String {
-    text.map(|text| format!(": {}", quoted(text))).unwrap_or_default()
+    saying_up_to(text, limits::QUOTE_CHARS_MAX)
+}
+
+pub fn saying_up_to(text: Option<&str>, most: usize) -> String {
+    text.map(|text| format!(": {}", quoted_up_to(text, most))).unwrap_or_default()
 }
 
 /// One argument of a command that we suggest, safe to paste into a POSIX shell.

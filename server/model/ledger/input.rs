@@ -57,7 +57,8 @@ pub(super) fn at_most(what: &str, amount: usize, most: usize, unit: &str) -> Res
     Ok(())
 }
 
-pub(super) fn few<T>(list: &[T], unit: &str) -> Result<()> {
+/// Callers that do work for each entry ask this first.
+pub fn few<T>(list: &[T], unit: &str) -> Result<()> {
     at_most("a request", list.len(), limits::REQUEST_ITEMS_MAX, unit)
 }
 

@@ -40,6 +40,7 @@ pub use contracts::*;
 pub use edits::*;
 pub use identity::*;
 pub use inbox::*;
+pub use input::few;
 pub use intents::*;
 pub use item_name::*;
 pub use items::*;
