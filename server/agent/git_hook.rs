@@ -46,9 +46,10 @@ pub fn commit_msg(engine: Engine, file: &Path, patience: Duration) -> Result<()>
         return Ok(());
     }
     let (intents, outcome) = in_time(patience, move |intents| {
-        engine.committed_intent().map(|intent| intent.into_iter().for_each(|it| drop(intents.send(it))))
+        let _ = intents.send(engine.committed_intent()?);
+        Ok(())
     });
-    let Some(intent) = intents.first() else { return outcome };
+    let Some(Some(intent)) = intents.first() else { return outcome };
     let description = words::shortened(&intent.description, limits::QUOTE_CHARS_MAX);
     let trailer = format!("Elbow-Intent: {} {}", intent.id, words::plain(&description));
     let options =

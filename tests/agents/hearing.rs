@@ -1,5 +1,7 @@
 //! What an agent is told, when, and how often.
 
+use std::fs::File;
+
 use elbow::model::ledger::{AskObserver, Hello, Observe};
 
 use crate::*;
@@ -52,6 +54,52 @@ fn a_message_arrives_whole_at_the_next_hook_and_only_once() {
     assert_has(&agent.read("notes.txt"), &[&format!("\"{long}\""), "And 1 more unread"]);
     assert_has(&agent.read("notes.txt"), &["mara in the room: \"And one for the room\""]);
     assert_eq!(agent.read("notes.txt"), "");
+}
+
+#[test]
+fn hooks_that_run_in_parallel_deliver_each_message_once() {
+    let (_sandbox, mine, mara) = shop();
+    let agent = Session::claude(&mine, "s");
+    let name = agent.name();
+    for round in 0..10 {
+        let text = format!("Round {round}.");
+        say(&mara, Some(&name), &text);
+        let told: String = std::thread::scope(|scope| {
+            let hook = || context(&agent.fire("UserPromptSubmit", json!({})));
+            [(); 6].map(|()| scope.spawn(hook)).map(|hook| hook.join().unwrap()).concat()
+        });
+        assert_eq!((told.matches(&text).count(), told.matches("Round").count()), (1, 1), "{told}");
+        assert!(!told.contains("more unread"), "{told}");
+    }
+}
+
+#[test]
+fn a_hook_that_runs_out_of_time_neither_loses_a_message_nor_has_it_repeated() {
+    let (sandbox, mine, mara) = shop();
+    let agent = Session::claude(&mine, "s");
+    let name = agent.name();
+    let hurried = |timeout: &str| {
+        let mut command = mine.elbow_command(&["hook", "claude"]);
+        command.env("ELBOW_HOOK_TIMEOUT", timeout);
+        let edit = json!({ "tool_name": "Write", "tool_input": { "file_path": "notes.txt", "content": "" } });
+        run(command, &agent.payload("PreToolUse", edit)).stdout
+    };
+    for timeout in ["0ms", "1ms", "2ms", "4ms", "8ms", "16ms"] {
+        say(&mara, Some(&name), "Early");
+        let told = hurried(timeout) + &agent.read("notes.txt");
+        assert!(told.contains("Early"), "{timeout}: {told}");
+    }
+
+    // With the ledger's writers held up, a hook can read a message and cannot mark it.
+    say(&mara, Some(&name), "First");
+    let writers = File::open(sandbox.main.root.join(".git/elbow/ledger.db-lock")).unwrap();
+    writers.lock().unwrap();
+    assert_has(&hurried("1s"), &["First"]);
+    drop(writers);
+    say(&mara, Some(&name), "Second");
+    let told = agent.read("notes.txt");
+    assert!(told.contains("Second") && !told.contains("First") && !told.contains("unread"), "{told}");
+    assert_has(&agent.shell("elbow inbox"), &["No unread messages."]);
 }
 
 #[test]

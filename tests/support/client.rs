@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -45,8 +45,11 @@ impl Client {
 
     /// `overrides` replace fields of the `initialize` request.
     pub fn start_with(worktree: &Worktree, overrides: Value) -> Self {
-        let mut server =
-            worktree.elbow_command(&["lsp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self::of_server(worktree.elbow_command(&["lsp"]), worktree, overrides)
+    }
+
+    pub fn of_server(mut command: Command, worktree: &Worktree, overrides: Value) -> Self {
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (input, mut stdout) = (server.stdin.take(), BufReader::new(server.stdout.take().unwrap()));
         let (sender, output) = mpsc::channel();
         std::thread::spawn(move || {
@@ -176,6 +179,12 @@ impl Client {
             it["method"] == "window/showMessage" && it["params"]["message"].as_str().unwrap().contains(part)
         };
         self.take(part, is_it)["params"]["message"].as_str().unwrap().to_owned()
+    }
+
+    /// Waits for an error response.
+    #[track_caller]
+    pub fn error(&mut self) -> Value {
+        self.take("an error", |message| message.get("error").is_some())["error"].take()
     }
 
     /// Waits for a message and removes it from `received`.

@@ -5,7 +5,7 @@ pub mod client;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -29,6 +29,14 @@ pub struct Run {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        let code = output.status.code().unwrap_or(-1);
+        Self { code, stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
 }
 
 impl Sandbox {
@@ -114,13 +122,7 @@ impl Worktree {
     }
 
     pub fn elbow(&self, args: &[&str]) -> Run {
-        let output = self.elbow_command(args).output().unwrap();
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Run {
-            code: output.status.code().unwrap_or(-1),
-            stdout: text(&output.stdout),
-            stderr: text(&output.stderr),
-        }
+        self.elbow_command(args).output().unwrap().into()
     }
 
     /// Runs a command with `--json`, expects it to exit with `code`, and returns its object.

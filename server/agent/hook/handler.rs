@@ -6,6 +6,7 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use super::{Event, Moment, Tool};
+use crate::agent::delivery::{Batch, Delivery};
 use crate::agent::prose;
 use crate::engine::{Call, Engine, Identity, Rewrite, quietly};
 use crate::lanes::Location;
@@ -20,6 +21,8 @@ pub struct Report {
     pub denials: Vec<String>,
     pub lines: Vec<String>,
     pub is_complete: bool,
+    /// The handler has messages to mark as read, once it hears whether this was printed.
+    pub awaits_print: bool,
 }
 
 pub struct Handler {
@@ -56,11 +59,14 @@ impl Handler {
         }
         let home = run.home();
         // A ledger that is out of reach has been reported with the files, and is not worth a line without.
-        let cursor = home.as_ref().and_then(|home| run.converse(home).ok().flatten());
+        let delivery = home.as_deref().and_then(|home| run.converse(home).ok().flatten());
         run.report.is_complete = true;
+        run.report.awaits_print = delivery.is_some();
         run.send();
-        if let Some((home, cursor)) = home.zip(cursor).filter(|_| was_printed()) {
-            let _ = home.mark_read(cursor);
+        if let Some((delivery, batch)) = delivery
+            && (batch.messages.is_empty() || was_printed())
+        {
+            let _ = delivery.end(&batch);
         }
     }
 }
@@ -116,8 +122,8 @@ impl Run<'_> {
         }
     }
 
-    /// Presence and messages. Returns the cursor up to which the report holds the inbox.
-    fn converse(&mut self, home: &Engine) -> Result<Option<u64>> {
+    /// Presence and messages. Returns the delivery to end once the report has been printed.
+    fn converse<'e>(&mut self, home: &'e Engine) -> Result<Option<(Delivery<'e>, Batch)>> {
         let event = &self.handler.event;
         let mut owed = Vec::new();
         match event.moment {
@@ -129,7 +135,7 @@ impl Run<'_> {
                 if owed.is_empty() {
                     // A sub-agent that stops is over, unless one name stands for its whole session.
                     let is_over = event.agent.sub_agent.is_some() && self.handler.identity.name.is_none();
-                    return is_over.then(|| home.ask(EndSession)).transpose().map(|_| None);
+                    return if is_over { home.ask(EndSession).map(|_| None) } else { Ok(None) };
                 }
                 self.report.denials.push(reminder(&owed));
             }
@@ -144,15 +150,17 @@ impl Run<'_> {
         let notices = home.take_notices();
         self.report.me = notices.me;
         self.report.lines.extend(notices.warnings.iter().map(|it| format!("note: {}", words::plain(it))));
-        let inbox = (notices.unread > 0).then(|| home.next_messages(None)).transpose()?;
-        let unread = inbox.as_ref().map_or(&[][..], |inbox| &inbox.messages);
-        let read_before =
-            owed.iter().filter(|message| !unread.contains(message)).take(limits::AGENT_LINES_MAX);
-        self.report.lines.extend(read_before.chain(unread).map(prose::message));
-        if notices.unread > unread.len() {
-            self.report.lines.push(format!("And {} more unread: elbow inbox", notices.unread - unread.len()));
-        }
-        Ok(inbox.map(|inbox| inbox.cursor))
+        let delivery = (notices.unread > 0).then(|| Delivery::begin(home, Duration::ZERO));
+        let Some(delivery) = delivery.filter(|delivery| !delivery.is_contested) else {
+            self.report.lines.extend(owed.iter().take(limits::AGENT_LINES_MAX).map(prose::message));
+            return Ok(None);
+        };
+        let batch = delivery.next(None)?;
+        let read_before = owed.iter().filter(|it| !batch.messages.contains(it)).take(limits::AGENT_LINES_MAX);
+        self.report.lines.extend(read_before.chain(&batch.messages).map(prose::message));
+        let left = home.unread().saturating_sub(batch.passed_on + batch.messages.len());
+        self.report.lines.extend((left > 0).then(|| format!("And {left} more unread: elbow inbox")));
+        Ok(Some((delivery, batch)))
     }
 
     fn tell(&mut self, engine: &Engine, findings: Vec<Finding>) {
@@ -182,15 +190,11 @@ impl Run<'_> {
     }
 
     fn engine(&mut self, location: Location) -> Rc<Engine> {
-        match self.engines.iter().find(|engine| engine.location == location) {
-            Some(engine) => engine.clone(),
-            None => self
-                .engines
-                .push_mut(Rc::new(
-                    Engine::new(location, self.handler.identity.clone()).hurried(self.handler.patience / 2),
-                ))
-                .clone(),
+        if let Some(engine) = self.engines.iter().find(|engine| engine.location == location) {
+            return engine.clone();
         }
+        let engine = Engine::new(location, self.handler.identity.clone()).hurried(self.handler.patience / 2);
+        self.engines.push_mut(Rc::new(engine)).clone()
     }
 }
 

@@ -25,9 +25,7 @@ const WARMING_LASTS: Duration = Duration::from_secs(20);
 
 /// `name` is from `--as` or `ELBOW_AS`. Work that outlasts `patience` is left to end with the process.
 pub fn run(host: Host, name: Option<String>, patience: Duration) {
-    let mut payload = Vec::new();
-    let read = std::io::stdin().take(limits::HOOK_PAYLOAD_BYTES_MAX).read_to_end(&mut payload);
-    let Some(event) = read.ok().and_then(|_| Event::parse(host, &payload)) else { return };
+    let Some(event) = read_payload().and_then(|payload| Event::parse(host, &payload)) else { return };
     // Nothing waits for a session's end, and locks that outlive it hold others up.
     let patience =
         if event.moment == Moment::End { patience.max(limits::HOOK_END_TIME_MAX) } else { patience };
@@ -38,7 +36,7 @@ pub fn run(host: Host, name: Option<String>, patience: Duration) {
     let (printed, wait_for_print) = mpsc::channel();
     let handler =
         Handler::new(event.clone(), Identity { name, agent: Some(event.agent.clone()) }, patience, sender);
-    thread::spawn(move || handler.run(|| wait_for_print.recv().is_ok()));
+    thread::spawn(move || handler.run(|| wait_for_print.recv() == Ok(true)));
 
     let mut report = Report::default();
     while !report.is_complete {
@@ -61,10 +59,24 @@ pub fn run(host: Host, name: Option<String>, patience: Duration) {
     }
     let is_heard =
         answer::render(&event, &report).is_some_and(|text| writeln!(std::io::stdout(), "{text}").is_ok());
-    if is_heard && report.is_complete && printed.send(()).is_ok() {
+    if report.awaits_print {
+        let _ = printed.send(is_heard);
         // The handler marks the messages as read, and then hangs up.
         let _ = reports.recv_timeout(left().max(patience / 4));
     }
+}
+
+fn read_payload() -> Option<Vec<u8>> {
+    let (mut payload, most) = (Vec::new(), limits::HOOK_PAYLOAD_BYTES_MAX);
+    if std::io::stdin().take(most + 1).read_to_end(&mut payload).ok()? as u64 > most {
+        // With no event, there is no form in which the host would read this.
+        eprintln!(
+            "warning[unchecked] Elbow could not check: a hook's input may have at most {} MiB",
+            most >> 20
+        );
+        return None;
+    }
+    Some(payload)
 }
 
 /// A first look at a large repository can take longer than any hook may, so no hook would ever cache it.

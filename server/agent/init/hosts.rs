@@ -1,7 +1,5 @@
 //! What each agent host needs: hooks, the MCP server, the skill, and the user's approval.
 
-use std::path::PathBuf;
-
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
@@ -80,8 +78,7 @@ pub fn wire(plan: &mut Plan, host: Host, location: &Location, machine: &Machine)
         }
         Host::OpenCode => {
             plan.add(at(".opencode/plugins/elbow.js"), "hooks", Edit::File(OPENCODE_PLUGIN.to_owned()))?;
-            let config =
-                Some(at("opencode.jsonc")).filter(|it: &PathBuf| it.exists()).unwrap_or(at("opencode.json"));
+            let config = at(if at("opencode.jsonc").exists() { "opencode.jsonc" } else { "opencode.json" });
             let mcp =
                 Addition::set(&["mcp"], "elbow", json!({ "type": "local", "command": ["elbow", "mcp"] }));
             plan.add(config, "MCP server", Edit::Json(vec![mcp]))?;

@@ -15,6 +15,7 @@ use rmcp::model::{
     ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 
@@ -22,7 +23,7 @@ use self::caller::{Connection, Origin};
 use self::tools::TOOLS;
 use self::turn::Turn;
 use crate::engine::{Engine, Identity, quietly};
-use crate::model::{ErrorCode, OrError, Result};
+use crate::model::{ErrorCode, OrError, Result, limits};
 
 const INSTRUCTIONS: &str = "Elbow tells you when other people or agents in this repository work on the same code. \
 Before you edit, `declare` your task and `lock` the symbols that you will change; `finish` with a summary. \
@@ -41,8 +42,12 @@ pub fn run(name: Option<String>, folder: PathBuf) -> Result<()> {
     let connection = Arc::new(Connection::new(name, folder)?);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.or_error(ErrorCode::Io, "start the MCP server")?;
+    // The library answers an oversized message with "Invalid request", and names the limit only in its log.
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::ERROR).init();
     let served = runtime.block_on(async {
-        match Server(connection.clone()).serve(rmcp::transport::stdio()).await {
+        let transport = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout());
+        let transport = transport.with_max_line_length(limits::MCP_MESSAGE_BYTES_MAX);
+        match Server(connection.clone()).serve(transport).await {
             Ok(service) => service.waiting().await.map(drop).or_error(ErrorCode::Io, "serve MCP"),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error).or_error(ErrorCode::BadInput, "start an MCP session"),
@@ -108,7 +113,8 @@ fn keep_fresh(engine: &Engine) {
     let mut seen = None;
     loop {
         let written = Some(fs::metadata(&engine.ledger_signal).and_then(|file| file.modified()).ok());
-        if std::mem::replace(&mut seen, written) != written {
+        if written != seen {
+            seen = written;
             let engine = engine.reopened();
             let _ = engine.survey(&quietly).map(|survey| engine.uses(&survey, &quietly));
         }

@@ -6,6 +6,7 @@ use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::model::ledger::few;
 use crate::model::{Error, Result, words};
 
 /// The type's doc comment describes the tool, and its fields' describe the arguments.
@@ -39,6 +40,10 @@ pub fn read<T: DeserializeOwned>(mut arguments: Value) -> Result<T> {
     // Some models fill in every argument, with null for those that they do not mean.
     if let Some(arguments) = arguments.as_object_mut() {
         arguments.retain(|_, value| !value.is_null());
+        // Each entry is looked up on disk before the ledger would count them.
+        for (name, value) in &*arguments {
+            value.as_array().map_or(Ok(()), |list| few(list, name))?;
+        }
     }
     serde_path_to_error::deserialize(arguments).map_err(|error| {
         Error::bad_input(format!("bad arguments: {}", words::shortened(&error.to_string(), 400)))

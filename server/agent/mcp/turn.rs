@@ -49,17 +49,7 @@ impl Turn {
         // A call shows presence, and even one that was refused must count the unread.
         let hello = self.engine.ask(Hello);
         let notices = self.engine.take_notices();
-        let mut lines = outcome.clone().unwrap_or_else(|error| vec![failure(&error)]);
-        let mut size = 0;
-        let fitting = lines.iter().position(|line| {
-            size += line.len() + 1;
-            size > limits::MCP_ANSWER_BYTES_MAX
-        });
-        if let Some(fitting) = fitting.map(|fitting| fitting.max(1)).filter(|&fitting| fitting < lines.len())
-        {
-            let more = words::count(lines.split_off(fitting).len(), "more line");
-            lines.push(format!("And {more}. Ask for less."));
-        }
+        let mut lines = fitting(outcome.clone().unwrap_or_else(|error| vec![failure(&error)]));
         lines.extend(notices.warnings.iter().map(|warning| format!("note: {warning}")));
         let caution = if lines.iter().any(|line| line.contains('"')) { prose::CAUTION } else { "" };
         lines.push(match (notices.me, hello) {
@@ -81,6 +71,22 @@ impl Turn {
     }
 }
 
+/// As many lines as an answer has room for, or else the start of the first, and a count of the rest.
+fn fitting(mut lines: Lines) -> Lines {
+    let mut size = 0;
+    let is_over = |line: &String| {
+        size += line.len() + 1;
+        size > limits::MCP_ANSWER_BYTES_MAX
+    };
+    let Some(room) = lines.iter().position(is_over) else { return lines };
+    let more = lines.split_off(room.max(1)).len();
+    if room == 0 {
+        lines[0] = format!("{}…", &lines[0][..lines[0].floor_char_boundary(limits::MCP_ANSWER_BYTES_MAX)]);
+    }
+    lines.extend((more > 0).then(|| format!("And {}. Ask for less.", words::count(more, "more line"))));
+    lines
+}
+
 pub fn failure(error: &Error) -> String {
     let code = serde_json::to_value(error.code).unwrap_or_default();
     let hint = error.hint.as_ref().map(|hint| format!(". Hint: {hint}")).unwrap_or_default();
@@ -93,9 +99,9 @@ pub fn section(title: &str, lines: impl IntoIterator<Item = String>) -> Lines {
     if lines.is_empty() { lines } else { [vec![format!("{title}:")], lines].concat() }
 }
 
-/// `: "their words"`, whole, or nothing.
+/// Like [`words::saying`], with their words whole: an agent cannot hover for the rest.
 pub fn saying(text: Option<&String>) -> String {
-    text.map(|text| format!(": {}", words::quoted_up_to(text, limits::TEXT_CHARS_MAX))).unwrap_or_default()
+    words::saying_up_to(text.map(String::as_str), limits::TEXT_CHARS_MAX)
 }
 
 pub fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {

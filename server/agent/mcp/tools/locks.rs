@@ -64,11 +64,8 @@ fn still_queued(request: &ledger::Lock) -> Error {
         "your place is kept for {}, and your inbox will say when it is your turn; call lock with wait again, or release with leave",
         span(limits::MCP_PLACE_KEPT)
     );
-    Error::new(
-        ErrorCode::LockConflict,
-        format!("you are still in the queue for {}", listed(&request.symbols)),
-    )
-    .hint(hint)
+    let message = format!("you are still in the queue for {}", listed(&request.symbols));
+    Error::new(ErrorCode::LockConflict, message).hint(hint)
 }
 
 /// Release these locks, else all of yours.

@@ -7,7 +7,7 @@ use super::{Tool, contract};
 use crate::agent::mcp::turn::{Lines, Turn, listed, saying, section};
 use crate::engine::{Collision, LaneStatus, quietly};
 use crate::model::ledger::{Entry, Inspect, Intent, Lease, Page, ReadLog, Waiter};
-use crate::model::words::{ago, count, quoted, span};
+use crate::model::words::{self, ago, count, span};
 use crate::model::{Result, Time};
 
 /// Lanes, collisions and log entries that are listed; the most pressing or recent come first.
@@ -92,7 +92,7 @@ fn collision(Collision { code, lanes: [one, other], symbol, line, .. }: &Collisi
 
 fn lane(lane: &LaneStatus) -> String {
     let (mine, files) = (if lane.mine { "yours, " } else { "" }, count(lane.files.len(), "file"));
-    let subject = lane.subject.as_deref().map(|subject| format!(": {}", quoted(subject))).unwrap_or_default();
+    let subject = words::saying(lane.subject.as_deref());
     format!("{} ({mine}{}, {files}, {}){subject}", lane.name, lane.owner, ago(lane.changed_at, Time::now()))
 }
 

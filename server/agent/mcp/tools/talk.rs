@@ -1,14 +1,20 @@
 //! `say`, `inbox`, `ask` and `who`.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
+use crate::agent::delivery::Delivery;
 use crate::agent::mcp::turn::{Lines, Turn, listed, saying};
 use crate::agent::prose;
 use crate::model::ledger::{self, Actor, Channel, Page, Question, Verdict};
 use crate::model::words::ago;
 use crate::model::{Error, Result, Time, limits};
+
+/// A hook that keeps the inbox for longer than this has been stopped, and a call goes ahead beside it.
+const TURN_WAIT: Duration = Duration::from_secs(2);
 
 /// Write to the room, to one actor or in a thread. A sentence or two, no code. @name or @allthread asks
 /// for a reply.
@@ -39,34 +45,21 @@ impl Tool for Say {
         let channel = channel(self.to, self.thread)?;
         if let Some(follow) = self.follow {
             let intent = engine.ask(ledger::Follow { thread: thread("follow")?, follow })?.answer;
-            lines.push(format!(
-                "You {} thread {}.",
-                if follow { "follow" } else { "no longer follow" },
-                intent.id
-            ));
+            let verb = if follow { "follow" } else { "no longer follow" };
+            lines.push(format!("You {verb} thread {}.", intent.id));
         }
         match (self.verdict, self.ticket, self.text) {
             (Some(verdict), _, text) => {
-                let judge = ledger::Judge {
-                    thread: thread("verdict")?,
-                    verdict,
-                    text,
-                    items: self.items,
-                    seen: None,
-                };
-                let reviews = engine.ask(judge)?.answer.reviews;
-                lines.push(format!(
-                    "Replied {verdict} on {}.",
-                    listed(reviews.iter().map(|review| &review.name))
-                ));
+                let (thread, items) = (thread("verdict")?, self.items);
+                let judged = engine.ask(ledger::Judge { thread, verdict, text, items, seen: None })?.answer;
+                let names = listed(judged.reviews.iter().map(|review| &review.name));
+                lines.push(format!("Replied {verdict} on {names}."));
             }
             (None, _, None) if self.follow.is_some() => {}
             (None, _, None) => return Err(Error::bad_input("`text` is missing")),
             (None, Some(ticket), Some(text)) => {
-                lines.push(format!(
-                    "Answered {}.",
-                    engine.ask(ledger::AnswerQuestion { ticket, text })?.answer.who
-                ));
+                let question = engine.ask(ledger::AnswerQuestion { ticket, text })?.answer;
+                lines.push(format!("Answered {}.", question.who));
             }
             (None, None, Some(text)) => {
                 let sent =
@@ -112,12 +105,13 @@ impl Tool for Inbox {
             engine.ask(ledger::History { channel, page })?.answer
         } else {
             turn.wait(self.wait, |slice| Ok(engine.inbox(self.after, true, slice)?.messages.pop()))?;
-            let inbox = engine.next_messages(self.after)?;
+            let delivery = Delivery::begin(engine, TURN_WAIT);
+            let batch = delivery.next(self.after)?;
             // The answer to a call that was called off reaches nobody.
             if !(turn.is_cancelled)() {
-                engine.mark_read(inbox.cursor)?;
+                delivery.end(&batch)?;
             }
-            inbox.messages
+            batch.messages
         };
         Ok(if messages.is_empty() {
             vec!["No messages.".to_owned()]
