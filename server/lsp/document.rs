@@ -34,8 +34,17 @@ pub struct State {
     pub rope: Result<Rope>,
     pub edited_line: u32,
     pub saved: Option<Text>,
+    /// The buffer when it last matched the saved file. While it equals this, nobody has changed it.
+    pub unmodified: Option<Rope>,
     pub work: Option<Arc<Result<Work>>>,
     pub claims: Option<Arc<Result<Claims>>>,
+}
+
+/// One revision of the editor's text, as it was sent and as it is compared.
+#[derive(Clone)]
+pub struct Buffer {
+    pub rope: Rope,
+    pub text: Text,
 }
 
 /// Everything that a request needs, for one revision of the text.
@@ -51,8 +60,16 @@ pub struct View {
 
 impl Document {
     pub fn new(uri: Uri, path: RepoPath, space: Arc<Space>, version: i32, rope: Result<Rope>) -> Self {
-        let state =
-            State { version, revision: 0, rope, edited_line: 0, saved: None, work: None, claims: None };
+        let state = State {
+            version,
+            revision: 0,
+            rope,
+            edited_line: 0,
+            saved: None,
+            unmodified: None,
+            work: None,
+            claims: None,
+        };
         Self {
             uri,
             path,
@@ -61,6 +78,19 @@ impl Document {
             state: state.into(),
             view: watch::Sender::new(None),
         }
+    }
+}
+
+impl State {
+    /// Whether the file has changed under a buffer that nobody has edited, as after a `git checkout`.
+    pub fn is_outdated(&self, buffer: &Buffer) -> bool {
+        self.unmodified.as_ref() == Some(&buffer.rope) && !buffer.matches(self.saved.as_ref())
+    }
+}
+
+impl Buffer {
+    pub fn matches(&self, saved: Option<&Text>) -> bool {
+        saved.map_or(self.text.bytes().is_empty(), |saved| *saved == self.text)
     }
 }
 

@@ -64,10 +64,8 @@ impl Editor {
         if error.code.is_refusal() {
             return self.tell(MessageType::WARNING, &error.message.replace('`', ""));
         }
-        self.tell(
-            MessageType::ERROR,
-            &error.hint.as_ref().map_or_else(|| error.to_string(), |hint| format!("{error}; {hint}")),
-        );
+        let hint = error.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default();
+        self.tell(MessageType::ERROR, &format!("{error}{hint}"));
     }
 
     /// `None` if the person cancelled. A client without a plugin cannot ask, and answers with nothing.
@@ -75,9 +73,8 @@ impl Editor {
         if !self.has_plugin {
             return Some(String::new());
         }
-        let (title, placeholder) =
-            (words::plain(title).into_owned(), Some(words::plain(placeholder).into_owned()));
-        self.prompt(Prompt { title, placeholder, choices: None })
+        let [title, placeholder] = [title, placeholder].map(|text| words::plain(text).into_owned());
+        self.prompt(Prompt { title, placeholder: Some(placeholder), choices: None })
     }
 
     /// Picks the first when there is no choice, or no way to ask.
@@ -86,11 +83,8 @@ impl Editor {
             return options.into_iter().next();
         }
         let labels: Vec<_> = options.iter().map(|option| words::plain(&label(option)).into_owned()).collect();
-        let chosen = self.prompt(Prompt {
-            title: title.to_owned(),
-            placeholder: None,
-            choices: Some(labels.clone()),
-        })?;
+        let title = words::plain(title).into_owned();
+        let chosen = self.prompt(Prompt { title, placeholder: None, choices: Some(labels.clone()) })?;
         options.into_iter().zip(labels).find_map(|(option, label)| (label == chosen).then_some(option))
     }
 

@@ -32,12 +32,11 @@ use crate::model::{self, ErrorCode, OrError};
 pub fn run(identity: Identity) -> model::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.or_error(ErrorCode::Io, "start the language server")?;
-    let session = Arc::new(OnceLock::new());
+    let session = Arc::new(OnceLock::<Arc<Session>>::new());
     let (service, socket) = LspService::build(|client| Server { client, identity, session: session.clone() })
         .custom_method("elbow/overview", Server::overview)
         .finish();
-    let too_large =
-        |uri: &str| session.get().into_iter().for_each(|session: &Arc<Session>| session.refuse(uri));
+    let too_large = |uri: &str| session.get().into_iter().for_each(|session| session.refuse(uri));
     runtime.block_on(transport::serve(service, socket, too_large));
     session.get().inspect(|session| session.close_all());
     runtime.shutdown_background();
@@ -110,6 +109,7 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
+        // Only now may the folders' workers start, and speak to the client.
         self.notified(|session| session.change_folders(Vec::new(), &[]));
     }
 

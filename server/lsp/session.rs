@@ -90,7 +90,8 @@ impl Session {
                 (Err(_), Some(_)) => {}
             }
         }
-        (state.version, state.revision) = (params.text_document.version, state.revision + 1);
+        state.version = params.text_document.version;
+        state.revision += 1;
         if let Some(range) = params.content_changes.last().and_then(|change| change.range) {
             state.edited_line = range.start.line;
         }
@@ -113,7 +114,7 @@ impl Session {
         self.spaces.lock().drain(..).for_each(|space| space.stop());
     }
 
-    pub fn document(&self, uri: &Uri) -> Option<Arc<Document>> {
+    fn document(&self, uri: &Uri) -> Option<Arc<Document>> {
         Some(self.documents.get(&file_path(uri)?)?.clone())
     }
 

@@ -30,8 +30,9 @@ pub struct Space {
 impl Space {
     pub fn start(engine: Engine, root: PathBuf, editor: Editor, assessor: Jobs<assessor::Job>) -> Arc<Self> {
         engine.follow_ledger();
-        let ((git, git_jobs), (ledger, ledger_jobs), (sweeper, sweep_jobs)) =
-            (worker::channel(), worker::channel(), worker::channel());
+        let (git, git_jobs) = worker::channel();
+        let (ledger, ledger_jobs) = worker::channel();
+        let (sweeper, sweep_jobs) = worker::channel();
         let space = Arc::new(Self {
             location: engine.location.clone(),
             root,
@@ -86,7 +87,8 @@ impl Space {
     }
 
     pub fn saved(&self, document: &Arc<Document>) {
-        self.git.send(git::Job::Saved(document.clone()));
+        let rope = document.state.lock().rope.clone().ok();
+        self.git.send(git::Job::Saved(document.clone(), rope));
     }
 
     pub fn close(&self, document: &Arc<Document>) {

@@ -19,8 +19,11 @@ use crate::model::limits;
 enum Message {
     Request(Request),
     Response(Response),
-    /// A document that was too large to read, if its start said which.
-    Oversized(Option<String>),
+    /// Too large to read. Its start may have said which document it is about.
+    Oversized {
+        uri: Option<String>,
+        unread: u64,
+    },
     /// With the answer that it gets.
     Malformed(Response),
 }
@@ -42,9 +45,12 @@ pub async fn serve(
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
         while let Ok(message) = read(&mut input) {
+            // The refusal goes out first, since the rest of the message may never end.
+            let unread = if let Message::Oversized { unread, .. } = message { unread } else { 0 };
             if sender.blocking_send(message).is_err() {
                 break;
             }
+            let _ = io::copy(&mut input.by_ref().take(unread), &mut io::sink());
         }
     });
 
@@ -62,7 +68,7 @@ pub async fn serve(
                 });
             }
             Message::Response(response) => drop(from_client.send(response).await),
-            Message::Oversized(uri) => {
+            Message::Oversized { uri, .. } => {
                 uri.inspect(|uri| too_large(uri));
                 let message =
                     format!("a message may have at most {} MiB", limits::LSP_MESSAGE_BYTES_MAX >> 20);
@@ -93,8 +99,8 @@ fn read(input: &mut impl BufRead) -> io::Result<Message> {
     let mut body = Vec::new();
     if length > limits::LSP_MESSAGE_BYTES_MAX {
         input.take(limits::PATH_BYTES_MAX as u64).read_to_end(&mut body)?;
-        io::copy(&mut input.take(length - body.len() as u64), &mut io::sink())?;
-        return Ok(Message::Oversized(first_uri(&String::from_utf8_lossy(&body))));
+        let uri = first_uri(&String::from_utf8_lossy(&body));
+        return Ok(Message::Oversized { uri, unread: length - body.len() as u64 });
     }
     body.resize(length as usize, 0);
     input.read_exact(&mut body)?;
@@ -123,8 +129,10 @@ fn read_length(input: &mut impl BufRead) -> io::Result<Option<u64>> {
     let (mut length, mut started) = (None, false);
     loop {
         let mut line = Vec::new();
-        if input.take(limits::LSP_MESSAGE_BYTES_MAX).read_until(b'\n', &mut line)? == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
+        match input.take(limits::LSP_MESSAGE_BYTES_MAX).read_until(b'\n', &mut line)? as u64 {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            limits::LSP_MESSAGE_BYTES_MAX => return Ok(None),
+            _ => {}
         }
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
         if !line.trim().is_empty() {

@@ -144,3 +144,43 @@ fn the_server_exits_when_its_editor_dies_even_with_a_prompt_open() {
     editor.hang_up();
     assert!(editor.server.wait().unwrap().success());
 }
+
+#[test]
+fn a_buffer_that_a_checkout_left_behind_is_nobodys_work_until_it_is_edited() {
+    let (_sandbox, me, ana) = shop();
+    me.edit("cart.py", "return 0", "return 6");
+    me.edit("cart.py", "import os\n", "import os\nimport re\n");
+    me.commit("Charge");
+    ana.edit("cart.py", "return 0", "return 5");
+    let mut editor = Client::start(&me);
+    assert_eq!(codes(&editor.open("cart.py")), ["will-conflict"]);
+
+    me.git(&["branch", "-m", "dropped"]);
+    me.git(&["checkout", "-q", "-b", "me", "main"]);
+    me.git(&["branch", "-D", "dropped"]);
+    let hint = &editor.expect("cart.py", &["in-progress"])[0];
+    assert_eq!(hint["range"], edit([13, 8, 13, 12], "")["range"], "where the buffer has `ship`");
+    assert_eq!(check(&ana, 0, &[]).len(), 0);
+
+    let mut hers = Client::start(&ana);
+    hers.open("cart.py");
+    assert_eq!(codes(&editor.replace("cart.py", [14, 16, 14, 16], "6")), ["will-conflict"]);
+    hers.expect_that("cart.py", "my typing", |found| codes(found).contains(&"will-conflict"));
+    assert_eq!(codes(&editor.replace("cart.py", [14, 16, 14, 17], "")), ["in-progress"]);
+    hers.expect("cart.py", &[]);
+}
+
+#[test]
+fn an_outdated_buffer_shows_the_saved_files_conflict_and_an_undo_past_a_save_is_work() {
+    let (_sandbox, me, ana) = shop();
+    ana.edit("cart.py", "return 0", "return 5");
+    let mut editor = Client::start(&me);
+    editor.open("cart.py");
+    me.edit("cart.py", "return 0", "return 6");
+    editor.expect("cart.py", &["will-conflict"]);
+
+    editor.set_text("cart.py", &me.read("cart.py"));
+    editor.notify("textDocument/didSave", json!({ "textDocument": { "uri": editor.uri("cart.py") } }));
+    editor.set_text("cart.py", CART);
+    editor.expect("cart.py", &["in-progress"]);
+}

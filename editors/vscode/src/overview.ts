@@ -19,7 +19,6 @@ import type { Node } from "./protocol";
 const icons: Partial<Record<string, ThemeIcon>> = {
   repository: new ThemeIcon("repo"),
   lane: new ThemeIcon("git-branch"),
-  trunk: new ThemeIcon("git-commit"),
   file: new ThemeIcon("file"),
   conflict: new ThemeIcon("warning", new ThemeColor("elbow.conflict")),
   symbol: new ThemeIcon("symbol-method"),
@@ -28,8 +27,6 @@ const icons: Partial<Record<string, ThemeIcon>> = {
   contract: new ThemeIcon("law"),
   message: new ThemeIcon("comment"),
   question: new ThemeIcon("question"),
-  person: new ThemeIcon("person"),
-  agent: new ThemeIcon("hubot"),
   trouble: new ThemeIcon("error", new ThemeColor("errorForeground")),
 };
 

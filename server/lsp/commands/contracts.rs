@@ -25,22 +25,26 @@ pub fn reply(call: &Call) -> Result<Option<String>> {
     let (thread, item) = (target.intent.unwrap_or_default(), target.item);
     let about = item.clone().unwrap_or_else(|| format!("thread {thread}"));
     let (verdict, text) = match (call.target.verdict, &call.text) {
-        (Some(verdict), _) => (Some(verdict), None),
         (None, Some(typed)) => {
             let (verdict, text) = typed.trim().split_once(' ').unwrap_or((typed.trim(), ""));
-            (Some(verdict.parse()?), Some(Some(text.to_owned())))
+            (verdict.parse()?, Some(text.to_owned()))
         }
-        (None, None) if call.editor.has_plugin => {
-            let title = format!("Your verdict on {about}");
-            (call.editor.choose(&title, REPLIES.map(|it| it.0).to_vec(), Verdict::to_string), None)
-        }
-        (None, None) => {
+        (None, None) if !call.editor.has_plugin => {
             return Err(Error::bad_input(format!("pass `elbow.reply` one of {}", Verdict::WORDS.join(", "))));
         }
+        (verdict, _) => {
+            let (title, verdicts) = (format!("Your verdict on {about}"), REPLIES.map(|it| it.0).to_vec());
+            let Some(verdict) = verdict.or_else(|| call.editor.choose(&title, verdicts, Verdict::to_string))
+            else {
+                return Ok(None);
+            };
+            let Some(text) = call.text(&format!("Reply {verdict} to {about}"), "What you will do (optional)")
+            else {
+                return Ok(None);
+            };
+            (verdict, text)
+        }
     };
-    let Some(verdict) = verdict else { return Ok(None) };
-    let asked = || call.text(&format!("Reply {verdict} to {about}"), "What you will do (optional)");
-    let Some(text) = text.or_else(asked) else { return Ok(None) };
     call.engine.ask(Judge { thread, verdict, text, items: Vec::from_iter(item), seen: target.seen })?;
     Ok(Some(format!("Replied {verdict} to {about}.")))
 }

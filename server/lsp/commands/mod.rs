@@ -15,7 +15,6 @@ use tower_lsp_server::ls_types::{Command, ExecuteCommandParams, MessageType, Uri
 use super::document::View;
 use super::editor::Editor;
 use super::session::{Session, file_path};
-use super::space::Space;
 use crate::engine::Engine;
 use crate::model::ledger::Verdict;
 use crate::model::{Error, ErrorCode, Result, Symbol, words};
@@ -88,7 +87,6 @@ pub struct Target {
 /// One run of a command, on a thread of its own.
 pub struct Call {
     editor: Editor,
-    space: Arc<Space>,
     engine: Arc<Engine>,
     view: Option<Arc<View>>,
     target: Target,
@@ -119,8 +117,32 @@ pub async fn execute(session: Arc<Session>, params: ExecuteCommandParams) -> jso
     let Some(&(_, handler)) = ACTIONS.iter().find(|(name, _)| *name == params.command) else {
         return Err(jsonrpc::Error::invalid_params(format!("there is no command `{}`", params.command)));
     };
+    let (mut target, text) = read_arguments(params.arguments)?;
+    if let (None, Some((uri, line))) = (&target.uri, session.last_place()) {
+        (target.uri, target.line) = (Some(uri), Some(line));
+    }
+    let view = match &target.uri {
+        Some(uri) => session.view(uri).await,
+        None => None,
+    };
+    let space = match target.uri.as_ref().and_then(file_path) {
+        Some(file) => session.space(&file),
+        None => session.spaces().pop(),
+    };
+    let editor = session.editor.clone();
+    let run = tokio::task::spawn_blocking(move || match space {
+        Some(space) => Call { editor, engine: space.engine(), view, target, text }.run(handler),
+        None => {
+            editor.tell_error(&Error::new(ErrorCode::NotARepository, "this file is not in a git repository"))
+        }
+    });
+    run.await.map_err(|_| jsonrpc::Error::internal_error())
+}
+
+/// An object is the target. All else is text, which some clients split into words and numbers.
+fn read_arguments(arguments: Vec<Value>) -> jsonrpc::Result<(Target, Option<String>)> {
     let (mut target, mut words) = (Target::default(), Vec::new());
-    for argument in params.arguments {
+    for argument in arguments {
         match argument {
             Value::Object(_) => {
                 target = serde_json::from_value(argument)
@@ -131,43 +153,27 @@ pub async fn execute(session: Arc<Session>, params: ExecuteCommandParams) -> jso
             other => words.push(other.to_string()),
         }
     }
-    if let (None, Some((uri, line))) = (&target.uri, session.last_place()) {
-        (target.uri, target.line) = (Some(uri), Some(line));
-    }
-    let view = match &target.uri {
-        Some(uri) => session.view(uri).await,
-        None => None,
-    };
-    let space = target
-        .uri
-        .as_ref()
-        .and_then(file_path)
-        .map_or_else(|| session.spaces().pop(), |file| session.space(&file));
-    let (editor, text) = (session.editor.clone(), (!words.is_empty()).then(|| words.join(" ")));
-
-    let run = tokio::task::spawn_blocking(move || {
-        let Some(space) = space else {
-            return editor
-                .tell_error(&Error::new(ErrorCode::NotARepository, "this file is not in a git repository"));
-        };
-        let call = Call { editor, engine: space.engine(), space, view, target, text };
-        match handler(&call) {
-            Ok(Some(done)) => call.editor.tell(MessageType::INFO, &done),
-            Ok(None) => {}
-            Err(error) => call.editor.tell_error(&error),
-        }
-        call.engine
-            .take_notices()
-            .warnings
-            .iter()
-            .for_each(|warning| call.editor.tell(MessageType::WARNING, warning));
-    });
-    run.await.map_err(|_| jsonrpc::Error::internal_error())
+    Ok((target, (!words.is_empty()).then(|| words.join(" "))))
 }
 
 impl Call {
+    fn run(&self, handler: Handler) {
+        match handler(self) {
+            Ok(Some(done)) => self.editor.tell(MessageType::INFO, &done),
+            Ok(None) => {}
+            Err(error) => self.editor.tell_error(&error),
+        }
+        for warning in self.engine.take_notices().warnings {
+            self.editor.tell(MessageType::WARNING, &warning);
+        }
+    }
+
+    fn line(&self) -> u32 {
+        self.target.line.unwrap_or(0)
+    }
+
     fn symbol(&self) -> Result<Symbol> {
-        let at_cursor = || Some(self.view.as_ref()?.symbol_at(self.target.line.unwrap_or(0)));
+        let at_cursor = || Some(self.view.as_ref()?.symbol_at(self.line()));
         self.target
             .symbol
             .clone()

@@ -87,8 +87,8 @@ pub fn away(call: &Call) -> Result<Option<String>> {
 
 /// Takes up the observer's role, or lays it down.
 pub fn observe(call: &Call) -> Result<Option<String>> {
-    let observer = call.engine.ask(Observe(!call.engine.claims(&[])?.files.me.observer))?.answer.observer;
-    Ok(Some(
-        if observer { "You now get the agents' questions." } else { "You no longer observe." }.to_owned(),
-    ))
+    let was_observer = call.engine.claims(&[])?.files.me.observer;
+    call.engine.ask(Observe(!was_observer))?;
+    let done = if was_observer { "You no longer observe." } else { "You now get the agents' questions." };
+    Ok(Some(done.to_owned()))
 }

@@ -5,30 +5,27 @@ use tower_lsp_server::ls_types::Command;
 use super::{CHILDREN_SHOWN, Tree, node};
 use crate::engine::{Collision, LaneStatus};
 use crate::lsp::commands::{Action, Target};
-use crate::lsp::extensions::Node;
-use crate::model::words::{self, count, quoted};
+use crate::lsp::extensions::{Node, Place};
+use crate::model::words::{self, count};
 use crate::model::{Severity, Symbol, Time};
 
 impl Tree<'_> {
     pub(super) fn collision(&self, collision: &Collision) -> Node {
         let [a, b] = &collision.lanes;
         let icon = if collision.severity >= Severity::Warning { "conflict" } else { "symbol" };
-        let others = collision.lanes.iter().filter(|lane| **lane != self.space.location.lane_name());
-        let is_in_my_copy = *a == self.space.location.lane_name();
-        let mut place = self.place(&if is_in_my_copy {
-            Symbol::file(collision.path.clone())
+        let my_lane = self.space.location.lane_name();
+        let others = collision.lanes.iter().filter(|lane| **lane != my_lane);
+        // The collision's line counts in the first lane's copy.
+        let location = if *a == my_lane {
+            self.place(&Symbol::file(collision.path.clone()))
+                .map(|it| Place { line: collision.line - 1, ..it })
         } else {
-            collision.symbol.clone()
-        });
-        if let Some(place) = place.as_mut().filter(|_| is_in_my_copy) {
-            place.line = collision.line - 1;
-        }
+            self.place(&collision.symbol)
+        };
+        let tooltip = format!("{} in {}: {a} and {b}", collision.code.as_str(), collision.symbol);
         Node {
-            tooltip: Some(
-                words::plain(&format!("{} in {}: {a} and {b}", collision.code.as_str(), collision.symbol))
-                    .into(),
-            ),
-            location: place,
+            tooltip: Some(words::plain(&tooltip).into()),
+            location,
             actions: others.map(|lane| self.show_change(lane, &collision.symbol)).collect(),
             ..node(icon, collision.symbol.short(), &format!("{a} × {b}"))
         }
@@ -43,8 +40,7 @@ impl Tree<'_> {
             Node { location: self.place(&file), actions, ..node("file", path.file_name(), folder) }
         });
         let owner = if lane.mine { "you" } else { &lane.owner };
-        let subject =
-            lane.subject.as_ref().map(|subject| format!(": {}", quoted(subject))).unwrap_or_default();
+        let subject = words::saying(lane.subject.as_deref());
         // Whole minutes, so that the tree does not change with every second.
         let age = match Time::now().since(lane.changed_at) {
             age if age.as_secs() < 60 => "now".to_owned(),

@@ -5,8 +5,7 @@ use crate::engine::message_line;
 use crate::lsp::commands::{Action, Target};
 use crate::lsp::extensions::Node;
 use crate::model::ledger::{Channel, Intent, Lease, Message, MessageKind, Question};
-use crate::model::limits;
-use crate::model::words::{self, quoted};
+use crate::model::{limits, words};
 
 impl Tree<'_> {
     pub(super) fn lock(&self, lease: &Lease) -> Node {
@@ -14,12 +13,10 @@ impl Tree<'_> {
             true => (Action::Release, "Release", "you"),
             false => (Action::Notify, "Tell me when free", lease.who.as_str()),
         };
-        let reason = lease.reason.as_ref().map(|reason| format!(": {}", quoted(reason))).unwrap_or_default();
+        let reason = words::saying(lease.reason.as_deref());
+        let tooltip = format!("{}, locked by {} in {}{reason}", lease.symbol, lease.who, lease.lane);
         Node {
-            tooltip: Some(
-                words::plain(&format!("{}, locked by {} in {}{reason}", lease.symbol, lease.who, lease.lane))
-                    .into(),
-            ),
+            tooltip: Some(words::plain(&tooltip).into()),
             location: self.place(&lease.symbol),
             actions: vec![action.command(title, &self.target(&lease.symbol))],
             ..node("lock", lease.symbol.short(), &format!("{who}{reason}"))

@@ -50,12 +50,8 @@ fn about_others(view: &View, line: u32) -> Vec<Offer<'_>> {
         let finding = &encounter.finding;
         let target = Target::symbol(&view.uri, &finding.symbol);
         if finding.code == Code::Locked {
-            return Some((
-                Action::Notify,
-                format!("Tell me when {} is free", finding.symbol.short()),
-                target,
-                Some(finding),
-            ));
+            let title = format!("Tell me when {} is free", finding.symbol.short());
+            return Some((Action::Notify, title, target, Some(finding)));
         }
         encounter.change.as_ref()?;
         let target = Target { lane: Some(finding.lane.clone()), ..target };
@@ -92,27 +88,17 @@ fn questions(view: &View) -> impl Iterator<Item = Offer<'_>> {
     view.claims().into_iter().flat_map(|claims| &claims.files.questions).map(|question| {
         let target =
             Target { uri: Some(view.uri.clone()), ticket: Some(question.ticket), ..Target::default() };
-        (
-            Action::Answer,
-            format!("Answer {}: {}", question.who, words::quoted_up_to(&question.text, 60)),
-            target,
-            None,
-        )
+        let title = format!("Answer {}: {}", question.who, words::quoted_up_to(&question.text, 60));
+        (Action::Answer, title, target, None)
     })
 }
 
 fn dismissals(view: &View, line: u32) -> impl Iterator<Item = Offer<'_>> {
     let here = view.assessment.findings.iter().filter(move |finding| finding.lines().contains(&line));
-    here.filter(|finding| finding.code != Code::Unchecked && finding.severity < Severity::Error).map(
-        |finding| {
-            let target =
-                Target { finding: Some(finding.id.clone()), ..Target::symbol(&view.uri, &finding.symbol) };
-            (
-                Action::Dismiss,
-                format!("Dismiss {} from {}", finding.code.as_str(), finding.who),
-                target,
-                Some(finding),
-            )
-        },
-    )
+    here.filter(|it| it.code != Code::Unchecked && it.severity < Severity::Error).map(|finding| {
+        let title = format!("Dismiss {} from {}", finding.code.as_str(), finding.who);
+        let target =
+            Target { finding: Some(finding.id.clone()), ..Target::symbol(&view.uri, &finding.symbol) };
+        (Action::Dismiss, title, target, Some(finding))
+    })
 }

@@ -50,12 +50,9 @@ fn section(encounter: &Encounter, markdown: bool) -> String {
     });
     if let Some(diff) = finding.detail.as_ref().or(change.as_ref()) {
         let diff = excerpt(diff);
-        let fence = if markdown { backticks(&diff, 3) } else { String::new() };
-        let _ = write!(
-            section,
-            "\n{}\n{diff}\n{fence}",
-            if markdown { format!("\n{fence}diff") } else { String::new() }
-        );
+        let fence = backticks(&diff, 3);
+        section +=
+            &if markdown { format!("\n\n{fence}diff\n{diff}\n{fence}") } else { format!("\n\n{diff}") };
     }
     section.trim_end().to_owned()
 }

@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::page::ParsedPage;
 use super::publisher::Publisher;
 use super::{crashed, git};
-use crate::engine::{Assessment, Facts, Page, assess};
+use crate::engine::Assessment;
 use crate::lanes::Text;
-use crate::lsp::document::{Document, State, View};
+use crate::lsp::document::{Buffer, Document, State, View};
 use crate::lsp::editor::Editor;
 use crate::lsp::space::Space;
 use crate::lsp::worker::Worker;
-use crate::model::{Error, ErrorCode, Result, Time};
-use crate::syntax::{self, Language, Outline};
+use crate::model::{Error, Result};
+use crate::syntax::Outline;
 
 /// How long a newly opened file waits for all its facts before it is shown with those it has.
 const FACTS_WAIT: Duration = Duration::from_secs(1);
@@ -35,9 +36,11 @@ pub struct Assessor {
 
 struct Tracked {
     document: Arc<Document>,
-    typed: Option<(u64, Result<Text>)>,
-    /// `None` in a language that Elbow does not read.
-    tree: Option<Result<syntax::Document>>,
+    /// With the revision that it was read from.
+    buffer: Option<(u64, Result<Buffer>)>,
+    typed: ParsedPage,
+    /// Only while the buffer is outdated.
+    saved: Option<ParsedPage>,
     due: Option<Instant>,
 }
 
@@ -48,8 +51,8 @@ impl Assessor {
 
     fn mark_due(&mut self, document: Arc<Document>, now: Instant) {
         let key = Arc::as_ptr(&document) as usize;
-        self.tracked.entry(key).or_insert(Tracked { document, typed: None, tree: None, due: None }).due =
-            Some(now);
+        let new = || Tracked { document, buffer: None, typed: ParsedPage::default(), saved: None, due: None };
+        self.tracked.entry(key).or_insert_with(new).due = Some(now);
     }
 }
 
@@ -57,18 +60,20 @@ impl Worker for Assessor {
     type Job = Job;
 
     fn run(&mut self, jobs: Vec<Job>) {
-        let now = Instant::now();
+        let (now, mut reported) = (Instant::now(), Vec::new());
         for job in jobs {
             match job {
                 Job::Assess(document) => self.mark_due(document, now),
-                Job::Report(space) => {
-                    space.documents().into_iter().for_each(|document| self.mark_due(document, now));
-                    self.publisher.report(&space);
-                }
+                Job::Report(space) => reported.push(space),
             }
         }
+        // A close clears its file's diagnostics, so it must come before a report that has some for it.
         for (_, closed) in self.tracked.extract_if(|_, it| !it.document.space.is_open(&it.document)) {
             self.publisher.closed(&closed.document);
+        }
+        for space in reported {
+            space.documents().into_iter().for_each(|document| self.mark_due(document, now));
+            self.publisher.report(&space);
         }
         for tracked in self.tracked.values_mut().filter(|it| it.due.is_some_and(|due| due <= now)) {
             self.assessing = Some(tracked.document.clone());
@@ -86,13 +91,7 @@ impl Worker for Assessor {
         let Some(document) = self.assessing.take() else { return };
         self.tracked.remove(&(Arc::as_ptr(&document) as usize));
         let state = document.state.lock().clone();
-        show(
-            &mut self.publisher,
-            &document,
-            state,
-            Arc::default(),
-            Assessment::unchecked(&document.path, &crashed()),
-        );
+        show_unchecked(&mut self.publisher, &document, state, &crashed());
     }
 }
 
@@ -101,57 +100,46 @@ impl Tracked {
         let document = self.document.clone();
         let state = document.state.lock().clone();
         let patience = document.opened_at + FACTS_WAIT;
-        self.due = None;
-        if (state.work.is_none() || state.claims.is_none()) && Instant::now() < patience {
-            return self.due = Some(patience);
+        let awaits_facts = (state.work.is_none() || state.claims.is_none()) && Instant::now() < patience;
+        self.due = awaits_facts.then_some(patience);
+        if awaits_facts {
+            return;
         }
-        let text = match self.read(&state) {
-            Ok(text) => text,
-            Err(error) => {
-                return show(
-                    publisher,
-                    &document,
-                    state,
-                    Arc::default(),
-                    Assessment::unchecked(&document.path, &error),
-                );
-            }
+        let buffer = match self.read(&state) {
+            Ok(buffer) => buffer,
+            Err(error) => return show_unchecked(publisher, &document, state, &error),
         };
-        let outline = self.tree.iter().flatten().map(syntax::Document::outline).next().unwrap_or_default();
-        let report = document.space.report.read().clone();
-        let late =
-            |what| Error::new(ErrorCode::LedgerBusy, format!("{what} yet")).hint("wait a moment".to_owned());
-        let (no_work, no_claims) =
-            (Err(late("the other lanes have not been read")), Err(late("the ledger has not answered")));
-        let facts = Facts {
-            work: state.work.as_deref().unwrap_or(&no_work),
-            claims: state.claims.as_deref().unwrap_or(&no_claims),
-            uses: report.uses.as_deref(),
-            saved: state.saved.as_ref(),
-            unparsed: self.tree.as_ref().and_then(|tree| tree.as_ref().err()),
+        // An outdated buffer is nobody's work. The saved file is what others will meet.
+        let assessment = if state.is_outdated(&buffer) {
+            let saved = self.saved.get_or_insert_default();
+            saved.update(&document.path, state.saved.as_ref());
+            saved.assess_as_shown(&document, &state, &buffer.text)
+        } else {
+            self.saved = None;
+            self.typed.assess(&document, &state)
         };
-        let page = Page { path: &document.path, text: Some(&text), outline: &outline, now: Time::now() };
-        let assessment = assess(page, facts);
         self.due = (!assessment.findings.is_empty()).then(|| Instant::now() + AGES_REFRESH);
-        show(publisher, &document, state, outline, assessment);
+        show(publisher, &document, state, self.typed.outline(), assessment);
     }
 
     /// Brings the text and its tree up to date, and shares a new text before anything else is done.
-    fn read(&mut self, state: &State) -> Result<Text> {
-        if let Some((_, text)) = self.typed.as_ref().filter(|(revision, _)| *revision == state.revision) {
-            return text.clone();
+    fn read(&mut self, state: &State) -> Result<Buffer> {
+        if let Some((_, buffer)) = self.buffer.as_ref().filter(|(revision, _)| *revision == state.revision) {
+            return buffer.clone();
         }
-        let rope = state.rope.as_ref().map_err(Error::clone);
-        let text = rope.and_then(|rope| Text::from_buffer(&String::from(rope), state.saved.as_ref()));
-        self.typed = Some((state.revision, text.clone()));
-        let text = text?;
-        self.document.space.git.send(git::Job::Typed(self.document.clone(), text.clone()));
-        self.tree = match self.tree.take() {
-            Some(Ok(mut tree)) => Some(tree.update(text.bytes()).map(|()| tree)),
-            _ => Language::of(&self.document.path).map(|it| syntax::Document::parse(it, text.bytes())),
-        };
-        Ok(text)
+        let buffer = state.rope.clone().and_then(|rope| {
+            Ok(Buffer { text: Text::from_buffer(&String::from(&rope), state.saved.as_ref())?, rope })
+        });
+        self.buffer = Some((state.revision, buffer.clone()));
+        let buffer = buffer?;
+        self.document.space.git.send(git::Job::Typed(self.document.clone(), buffer.clone()));
+        self.typed.update(&self.document.path, Some(&buffer.text));
+        Ok(buffer)
     }
+}
+
+fn show_unchecked(publisher: &mut Publisher, document: &Arc<Document>, state: State, cause: &Error) {
+    show(publisher, document, state, Arc::default(), Assessment::unchecked(&document.path, cause));
 }
 
 fn show(

@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use ropey::Rope;
+
+use super::unsaved::{self, Unsaved};
 use super::{assessor, crashed, ledger, sweep};
 use crate::engine::quietly;
-use crate::lanes::{Draft, Drafts, Survey, Text};
-use crate::lsp::document::Document;
+use crate::lanes::{Draft, Drafts, Survey};
+use crate::lsp::document::{Buffer, Document};
 use crate::lsp::editor::Editor;
 use crate::lsp::space::Space;
 use crate::lsp::watch::Watcher;
@@ -21,8 +24,8 @@ const POLL: Duration = Duration::from_secs(3);
 
 pub enum Job {
     Opened(Arc<Document>),
-    Typed(Arc<Document>, Text),
-    Saved(Arc<Document>),
+    Typed(Arc<Document>, Buffer),
+    Saved(Arc<Document>, Option<Rope>),
     Closed(Arc<Document>),
     /// An event on a watched path.
     Event(PathBuf),
@@ -34,11 +37,9 @@ pub enum Job {
 
 pub struct GitReader {
     space: Arc<Space>,
-    editor: Editor,
     watcher: Watcher,
     survey: Option<Result<Arc<Survey>>>,
-    drafts: Option<Result<Drafts>>,
-    unsaved: HashMap<RepoPath, Text>,
+    unsaved: Unsaved,
     live_drafts: Vec<Draft>,
     polled_at: Instant,
 }
@@ -53,8 +54,8 @@ struct Stale {
 
 impl GitReader {
     pub fn new(space: Arc<Space>, editor: Editor) -> Self {
-        let (jobs, ledger, signal) =
-            (space.git.clone(), space.ledger.clone(), space.engine().ledger_signal.clone());
+        let (jobs, ledger) = (space.git.clone(), space.ledger.clone());
+        let signal = space.engine().ledger_signal.clone();
         let watcher = Watcher::new(move |path| {
             if path.as_ref().is_none_or(|path| signal.starts_with(path)) {
                 ledger.send(ledger::Job::Changed);
@@ -63,58 +64,14 @@ impl GitReader {
                 jobs.send(path.map_or(Job::Lanes, Job::Event));
             }
         });
-        let (unsaved, live_drafts) = Default::default();
-        Self {
-            space,
-            editor,
-            watcher,
-            survey: None,
-            drafts: None,
-            unsaved,
-            live_drafts,
-            polled_at: Instant::now(),
-        }
-    }
-
-    /// Shares the text if it differs from the saved file, and otherwise withdraws it.
-    fn share(&mut self, document: &Arc<Document>, text: Option<Text>, stale: &mut Stale) {
-        let path = &document.path;
-        let saved = self.space.location.read_saved(path).ok().flatten();
-        let text = text.filter(|text| *text != saved.clone().unwrap_or_default());
-        document.state.lock().saved = saved;
-        if text.as_ref() == self.unsaved.get(path) {
-            return;
-        }
-        let first_time = self.drafts.is_none();
-        let shared = self
-            .drafts
-            .get_or_insert_with(|| Drafts::open(&self.space.location))
-            .as_ref()
-            .map_err(Clone::clone);
-        let shared = shared.and_then(|drafts| {
-            text.as_ref().map_or_else(|| drafts.remove(path), |text| drafts.put(path, text))
-        });
-        if let Some(error) = shared.err().filter(|_| first_time) {
-            self.editor.tell_error(&error);
-        }
-        let was_unsaved = match text {
-            Some(text) => {
-                self.space.ledger.send(ledger::Job::Typed(document.clone()));
-                self.unsaved.insert(path.clone(), text).is_some()
-            }
-            None => self.unsaved.remove(path).is_none(),
-        };
-        // The first keystroke settles who was here first.
-        if !was_unsaved {
-            stale.paths.insert(path.clone());
-        }
-        self.space.sweeper.send(sweep::Job::Lanes);
+        let unsaved = Unsaved::new(editor);
+        Self { space, watcher, survey: None, unsaved, live_drafts: Vec::new(), polled_at: Instant::now() }
     }
 
     fn sort_event(&mut self, changed: &Path, stale: &mut Stale) {
         let location = &self.space.location;
         stale.watches |= self.watcher.forget(changed) | changed.is_dir();
-        if self.drafts.iter().flatten().any(|drafts| drafts.owns(changed)) {
+        if self.unsaved.owns(changed) {
             return;
         }
         if changed == location.root.join(Settings::FILE) {
@@ -180,7 +137,7 @@ impl GitReader {
         let survey = engine.survey(&quietly);
         self.live_drafts = Drafts::live(&self.space.location);
         for document in documents {
-            self.share(&document, self.unsaved.get(&document.path).cloned(), &mut stale);
+            self.unsaved.reconsider(&document);
             let work = survey.clone().and_then(|survey| engine.work(&survey, &document.path));
             let names = names_of(&document);
             document.state.lock().work = Some(Arc::new(work));
@@ -204,10 +161,15 @@ impl Worker for GitReader {
         let (mut stale, mut typed, mut events) = (Stale::default(), HashMap::new(), BTreeSet::new());
         for job in jobs {
             match job {
-                Job::Typed(document, text) => {
-                    drop(typed.insert(document.path.clone(), (document, Some(text))))
+                Job::Typed(document, buffer) => {
+                    typed.insert(document.path.clone(), (document, Some(buffer)));
                 }
-                Job::Saved(document) | Job::Closed(document) => {
+                Job::Saved(document, rope) => {
+                    unsaved::note_save(&document, rope);
+                    self.space.sweeper.send(sweep::Job::Lanes);
+                    typed.insert(document.path.clone(), (document, None));
+                }
+                Job::Closed(document) => {
                     self.space.sweeper.send(sweep::Job::Lanes);
                     typed.insert(document.path.clone(), (document, None));
                 }
@@ -223,8 +185,11 @@ impl Worker for GitReader {
                 Job::Lanes => stale.lanes = true,
             }
         }
-        for (document, text) in typed.into_values() {
-            self.share(&document, text.filter(|_| self.space.is_open(&document)), &mut stale);
+        for (path, (document, buffer)) in typed {
+            // The first keystroke settles who was here first.
+            if self.unsaved.share(&document, buffer.filter(|_| self.space.is_open(&document))) {
+                stale.paths.insert(path);
+            }
         }
         events.iter().for_each(|path| self.sort_event(path, &mut stale));
         if self.polled_at.elapsed() >= POLL {

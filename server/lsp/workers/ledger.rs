@@ -75,7 +75,8 @@ impl LedgerReader {
         self.hand_out(claims, |document| paths.contains(&document.path));
         self.space.sweeper.send(sweep::Job::Ledger);
         let teammates = self.space.engine().teammates().unwrap_or_default();
-        if std::mem::replace(&mut self.teammates, teammates) != self.teammates {
+        if teammates != self.teammates {
+            self.teammates = teammates;
             self.space.git.send(git::Job::Lanes);
         }
     }

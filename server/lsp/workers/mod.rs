@@ -6,8 +6,10 @@
 pub mod assessor;
 pub mod git;
 pub mod ledger;
+mod page;
 mod publisher;
 pub mod sweep;
+mod unsaved;
 
 pub use assessor::Assessor;
 pub use git::GitReader;

@@ -112,11 +112,11 @@ impl Publisher {
         ];
         let mut parts: Vec<_> =
             counts.iter().filter(|it| it.0 > 0).map(|&(n, noun)| words::count(n, noun)).collect();
-        let level = match () {
-            () if unchecked > 0 => Level::Unchecked,
-            () if warnings().next().is_some() => Level::Warning,
-            () if parts.is_empty() => Level::Clear,
-            () => Level::Information,
+        let level = match (unchecked, warnings().count(), parts.len()) {
+            (1.., _, _) => Level::Unchecked,
+            (_, 1.., _) => Level::Warning,
+            (_, _, 1..) => Level::Information,
+            _ => Level::Clear,
         };
         parts.extend((unchecked > 0).then(|| "unchecked".to_owned()));
         let mut lines: Vec<_> = warnings().take(5).map(headline).collect();

@@ -18,6 +18,8 @@ use crate::model::{Code, RepoPath, Result, Severity, Time};
 /// A sweep starts once changes have paused for this long, or have gone on for `LONGEST_DELAY`.
 const PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_DELAY: Duration = Duration::from_secs(3);
+/// A change in the ledger needs only a new report on the lanes as they were last seen.
+const LEDGER_DELAY: Duration = Duration::from_millis(50);
 /// Most folders are not watched, so sweeps also come unasked. These bound their share of a core:
 /// after a sweep comes a rest of so many times its length.
 const REST_WHEN_BUSY: u32 = 3;
@@ -134,8 +136,8 @@ impl Worker for Sweeper {
             match job {
                 Job::Lanes => self.changes = Some((self.changes.map_or(now, |(first, _)| first), now)),
                 Job::Ledger => {
-                    self.ledger_due =
-                        Some(self.ledger_due.map_or(now + PAUSE / 5, |due| due.min(now + PAUSE / 5)))
+                    let soon = now + LEDGER_DELAY;
+                    self.ledger_due = Some(self.ledger_due.map_or(soon, |due| due.min(soon)));
                 }
             }
         }
@@ -145,7 +147,9 @@ impl Worker for Sweeper {
         }
         self.ledger_due = None;
         if is_full {
-            (self.changes, self.swept_at, self.lanes) = (None, now, None);
+            self.changes = None;
+            self.lanes = None;
+            self.swept_at = now;
         }
         let kept = self.lanes.take();
         let Some(pool) = self.pool.as_ref().filter(|_| is_full || kept.is_some()) else { return };
@@ -158,7 +162,8 @@ impl Worker for Sweeper {
         self.ledger_due = expires.map(|expires| Instant::now() + expires.since(Time::now()) + PAUSE);
         *self.space.report.write() = Arc::new(report);
         if is_full {
-            (self.swept_at, self.took) = (Instant::now(), now.elapsed());
+            self.took = now.elapsed();
+            self.swept_at = Instant::now();
             self.space.git.send(git::Job::Swept);
         }
         self.space.assessor.send(assessor::Job::Report(self.space.clone()));

@@ -1,0 +1,87 @@
+//! Shares the buffers that hold unsaved work, as drafts that other processes read.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use ropey::Rope;
+
+use super::{ledger, sweep};
+use crate::lanes::{Drafts, Text};
+use crate::lsp::document::{Buffer, Document};
+use crate::lsp::editor::Editor;
+use crate::model::{RepoPath, Result};
+
+pub struct Unsaved {
+    editor: Editor,
+    /// Opened at the first keystroke.
+    drafts: Option<Result<Drafts>>,
+    buffers: HashMap<RepoPath, Buffer>,
+}
+
+impl Unsaved {
+    pub fn new(editor: Editor) -> Self {
+        Self { editor, drafts: None, buffers: HashMap::new() }
+    }
+
+    /// Shares a buffer that has been edited and differs from the saved file, and withdraws any other.
+    /// Returns whether the file's draft came or went.
+    pub fn share(&mut self, document: &Arc<Document>, buffer: Option<Buffer>) -> bool {
+        let path = &document.path;
+        let unmodified =
+            reread(document, |saved| Some(buffer.as_ref().filter(|it| it.matches(saved))?.rope.clone()));
+        let buffer = buffer.filter(|buffer| Some(&buffer.rope) != unmodified.as_ref());
+        let text = buffer.as_ref().map(|buffer| &buffer.text);
+        if text == self.buffers.get(path).map(|shared| &shared.text) {
+            return false;
+        }
+        self.write_draft(document, text);
+        document.space.sweeper.send(sweep::Job::Lanes);
+        match buffer {
+            Some(buffer) => {
+                document.space.ledger.send(ledger::Job::Typed(document.clone()));
+                self.buffers.insert(path.clone(), buffer).is_none()
+            }
+            None => self.buffers.remove(path).is_some(),
+        }
+    }
+
+    /// Holds what is shared against the saved file, which may have changed.
+    pub fn reconsider(&mut self, document: &Arc<Document>) {
+        self.share(document, self.buffers.get(&document.path).cloned());
+    }
+
+    /// Whether a file event is about one of my own drafts.
+    pub fn owns(&self, file: &Path) -> bool {
+        self.drafts.iter().flatten().any(|drafts| drafts.owns(file))
+    }
+
+    fn write_draft(&mut self, document: &Document, text: Option<&Text>) {
+        let is_first = self.drafts.is_none();
+        let drafts = self.drafts.get_or_insert_with(|| Drafts::open(&document.space.location));
+        let written = match (drafts, text) {
+            (Ok(drafts), Some(text)) => drafts.put(&document.path, text),
+            (Ok(drafts), None) => drafts.remove(&document.path),
+            (Err(error), _) => Err(error.clone()),
+        };
+        if is_first && let Err(error) = written {
+            self.editor.tell_error(&error);
+        }
+    }
+}
+
+/// The editor has saved `rope`, whatever has become of the file since.
+pub fn note_save(document: &Document, rope: Option<Rope>) {
+    reread(document, |_| rope);
+}
+
+/// Reads the saved file, and asks which buffer, if any, now stands for it. Returns the last that did.
+fn reread(document: &Document, in_step: impl FnOnce(Option<&Text>) -> Option<Rope>) -> Option<Rope> {
+    let read = document.space.location.read_saved(&document.path);
+    let in_step = read.as_ref().ok().map(|saved| in_step(saved.as_ref()));
+    let mut state = document.state.lock();
+    // A file that cannot be read as text, such as one in UTF-16, leaves only the buffer to go by.
+    state.unmodified = in_step.and_then(|rope| rope.or(state.unmodified.take()));
+    state.saved = read.ok().flatten();
+    state.unmodified.clone()
+}
