@@ -10,17 +10,14 @@ fn malformed_messages_are_answered_and_the_server_goes_on() {
     let (_sandbox, me, ana) = shop();
     ana.edit("cart.py", "return 0", "return 5");
     let mut editor = Client::start(&me);
-    let error = |editor: &mut Client| {
-        editor.take("an error", |message| message.get("error").is_some())["error"].clone()
-    };
     editor.send_body("{ not json");
-    assert_has(&error(&mut editor)["message"], "line 1 column 3");
+    assert_has(&editor.error()["message"], "line 1 column 3");
     editor.send_raw(b"Content-Length: many\r\n\r\n");
-    assert_has(&error(&mut editor)["message"], "Content-Length");
+    assert_has(&editor.error()["message"], "Content-Length");
     editor.send_body("[1]");
-    assert_eq!(error(&mut editor)["code"], -32600);
+    assert_eq!(editor.error()["code"], -32600);
     editor.send_body(r#"{"jsonrpc":"2.0","id":70,"method":"textDocument/hover","params":{}}"#);
-    assert_has(&error(&mut editor)["message"], "textDocument");
+    assert_has(&editor.error()["message"], "textDocument");
     editor.send_body(r#"{"jsonrpc":"2.0","method":"textDocument/didChange","params":7}"#);
     assert_eq!(codes(&editor.open("cart.py")), ["in-progress"]);
     assert_eq!(codes(&editor.replace("cart.py", [900, 9, 800, 9], "x = 1\n")), ["in-progress"]);
@@ -51,13 +48,11 @@ fn bad_usage_is_one_json_object_too() {
 }
 
 #[test]
-fn binary_minified_and_deeply_nested_files_say_what_they_are() {
+fn binary_and_deeply_bracketed_files_say_what_they_are() {
     let (_sandbox, me, ana) = shop();
     me.write("image.py", b"\0\x01\x02");
-    me.write("bundle.js", "var a=1;".repeat(20_000));
     me.write("deep.py", format!("def f():\n    return {}\n", "[".repeat(10_000)));
     assert_eq!(me.json(2, &["symbols", "image.py"])["error"]["code"], "NOT_TEXT");
-    assert_eq!(me.json(2, &["symbols", "bundle.js"])["error"]["code"], "LIMIT_EXCEEDED");
     assert_eq!(me.json(0, &["symbols", "deep.py"])["symbols"][0]["symbol"], "deep.py:f");
     assert_eq!(check(&me, 0, &[]).len(), 0);
 
@@ -67,28 +62,55 @@ fn binary_minified_and_deeply_nested_files_say_what_they_are() {
 }
 
 #[test]
-fn a_file_past_the_parsers_limit_is_unchecked_once_a_symbol_in_it_is_locked() {
-    let (_sandbox, me, ana) = shop();
-    me.edit("cart.py", "return 0", &format!("return '{}'", "x".repeat(70_000)));
-    assert_eq!(check(&me, 0, &[]).len(), 0);
-    ana.json(0, &["lock", "cart.py:ship"]);
-    assert_has(&check(&me, 2, &[])[0]["message"], "64");
-    assert_eq!(codes(&Client::start(&me).open("cart.py")), ["unchecked", "locked"]);
-}
+fn a_cache_that_is_deleted_truncated_or_overwritten_changes_no_finding() {
+    let (sandbox, me, ana) = shop_with(&[
+        ("cart.py", CART),
+        ("tax.py", "def tax(amount):\n    return amount\n\n\ndef fee(amount):\n    return 1\n"),
+        ("bill.py", "from tax import tax\n\n\ndef bill():\n    return 0\n"),
+        ("post.py", "from tax import fee\n\n\ndef post():\n    return 0\n"),
+    ]);
+    let bo = sandbox.worktree("bo");
+    bo.edit("tax.py", "fee(amount)", "fee(amount, day)");
+    bo.edit("cart.py", "return 2", "return 3");
+    bo.commit("Fees by day");
+    sandbox.main.git(&["worktree", "remove", "../bo"]);
+    ana.edit("tax.py", "tax(amount)", "tax(amount, region)");
+    ana.edit("cart.py", "return 0", "return 5");
+    ana.json(0, &["lock", "cart.py:total"]);
+    me.edit("cart.py", "return 0", "return 6");
+    me.edit("bill.py", "return 0", "return tax(1)");
+    me.edit("post.py", "return 0", "return fee(1)");
 
-#[test]
-fn a_100_mb_log_is_refused_with_the_limit_and_other_files_go_on() {
-    let (_sandbox, me, _) = shop();
-    let mut editor = Client::start(&me);
-    for (name, megabytes) in [("large.log", 20), ("huge.log", 100)] {
-        let (uri, text) = (editor.uri(name), "x".repeat(megabytes << 20));
-        let document = format!(r#"{{"uri":"{uri}","languageId":"log","version":0,"text":"{text}"}}"#);
-        editor.send_body(&format!(
-            r#"{{"jsonrpc":"2.0","method":"textDocument/didOpen","params":{{"textDocument":{document}}}}}"#
-        ));
-        assert_has(&editor.expect(name, &["unchecked"])[0]["message"], "larger than 16 MiB");
+    // Messages hold ages, and an id holds the facts behind them.
+    let findings = |paths: &[&str]| {
+        let mut findings = check(&me, 1, paths);
+        findings.iter_mut().for_each(|finding| finding["message"] = Value::Null);
+        findings
+    };
+    assert_eq!(codes(&findings(&[])), ["stale-use", "locked", "will-conflict", "in-progress", "stale-use"]);
+    type Damage = fn(Vec<u8>) -> Option<Vec<u8>>;
+    let damages: [(&str, Damage); 4] = [
+        ("deleted", |_| None),
+        ("emptied", |_| Some(Vec::new())),
+        ("truncated", |bytes| Some(bytes[..bytes.len() / 2].to_vec())),
+        ("overwritten", |bytes| Some(bytes.iter().map(|byte| byte.wrapping_add(1)).collect())),
+    ];
+    for (name, damage) in damages {
+        for paths in [&[][..], &["bill.py", "cart.py"]] {
+            findings(&[]);
+            let expected = findings(paths);
+            let cache = fs::read_dir(sandbox.main.root.join(".git/elbow/cache")).unwrap();
+            let files: Vec<_> = cache.map(|entry| entry.unwrap().path()).collect();
+            assert!(!files.is_empty());
+            for file in files {
+                match damage(fs::read(&file).unwrap()) {
+                    Some(bytes) => fs::write(file, bytes).unwrap(),
+                    None => fs::remove_file(file).unwrap(),
+                }
+            }
+            assert_eq!(findings(paths), expected, "{name}, {paths:?}");
+        }
     }
-    assert_eq!(editor.open("cart.py").len(), 0);
 }
 
 #[test]
@@ -120,15 +142,7 @@ fn a_ledger_that_stays_busy_holds_up_no_keystroke_and_is_unchecked_until_it_is_f
     ana.json(0, &["lock", "cart.py:total"]);
     let mut editor = Client::start(&me);
     editor.open("cart.py");
-    let folder =
-        fs::read_dir(sandbox.main.root.join(".git/elbow")).unwrap().map(|entry| entry.unwrap().path());
-    let turn = File::open(
-        folder
-            .into_iter()
-            .find(|file| file.extension().is_some_and(|it| it.to_string_lossy().ends_with("lock")))
-            .unwrap(),
-    )
-    .unwrap();
+    let turn = File::open(sandbox.main.root.join(".git/elbow/ledger.db-lock")).unwrap();
     turn.lock().unwrap();
 
     assert_eq!(codes(&editor.replace("cart.py", [13, 16, 13, 16], "6")), ["locked"]);

@@ -6,6 +6,8 @@ mod commands;
 mod editors;
 mod findings;
 mod layers;
+#[cfg(unix)]
+mod limits;
 mod live;
 mod locks;
 mod noise;

@@ -21,10 +21,8 @@ pub fn written(Written { intent, items, collisions, asked }: &Written) -> String
     for who in BTreeSet::from_iter(theirs.iter().map(|review| &review.who)) {
         text += &(paint(PLAIN, format!("Asked {who} for a verdict.")) + "\n");
     }
-    text + &BTreeSet::from_iter(mine.iter().map(|review| review.intent))
-        .into_iter()
-        .map(answer)
-        .collect::<String>()
+    text.extend(BTreeSet::from_iter(mine.iter().map(|review| review.intent)).into_iter().map(answer));
+    text
 }
 
 pub fn drafted(items: &[NewItem]) -> String {
@@ -37,11 +35,11 @@ pub fn drafted(items: &[NewItem]) -> String {
 }
 
 pub fn hits(hits: &Hits) -> String {
-    match (hits.items.iter().map(owned_row).collect::<Table>().to_string(), hits.more) {
-        _ if hits.items.is_empty() => "No contract has such an item.".to_owned(),
-        (rows, true) => rows + &paint(FAINT, "and more; give a longer prefix"),
-        (rows, false) => rows,
+    if hits.items.is_empty() {
+        return "No contract has such an item.".to_owned();
     }
+    let more = if hits.more { paint(FAINT, "and more; give a longer prefix") } else { String::new() };
+    format!("{}{more}", hits.items.iter().map(owned_row).collect::<Table>())
 }
 
 pub fn contract(Contract { intent, items, reviews }: &Contract, me: &str) -> String {

@@ -60,26 +60,24 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         .map(|it| json!({ "action": verb(it), "file": it.file.to_string_lossy(), "purpose": it.purpose }))
         .collect();
     let hosts: Vec<_> = hosts.into_iter().map(Host::name).collect();
-    Ok(context.print(
-        json!({ "changes": changes, "hosts": hosts, "notes": notes, "dryRun": args.dry_run }),
-        || {
-            let outcome = match (steps.is_empty(), args.dry_run, args.undo) {
-                (true, _, true) => "There is nothing to undo.",
-                (true, _, false) => "All is wired already.",
-                (false, true, _) => "\nNothing was changed.",
-                (false, false, true) => "\nUndone.",
-                (false, false, false) => "\nDone. `elbow init --undo` takes it back.",
-            };
-            let alone =
-                (hosts.is_empty() && !args.undo).then_some("No agent host was found. Name one with --host.");
-            let notes = notes
-                .iter()
-                .map(String::as_str)
-                .chain(alone)
-                .map(|note| format!("\n- {}", paint(PLAIN, note)));
-            outcome.to_owned() + &notes.collect::<String>()
-        },
-    ))
+    let answer = json!({ "changes": changes, "hosts": hosts, "notes": notes, "dryRun": args.dry_run });
+    Ok(context.print(answer, || {
+        let alone =
+            (hosts.is_empty() && !args.undo).then_some("No agent host was found. Name one with --host.");
+        let notes = notes.iter().map(String::as_str).chain(alone);
+        let notes: String = notes.map(|note| format!("\n- {}", paint(PLAIN, note))).collect();
+        format!("{}{notes}", outcome(args, &steps))
+    }))
+}
+
+fn outcome(args: &Args, steps: &[Step]) -> &'static str {
+    match (steps, args.undo) {
+        ([], true) => "There is nothing to undo.",
+        ([], false) => "All is wired already.",
+        _ if args.dry_run => "\nNothing was changed.",
+        (_, true) => "\nUndone.",
+        (_, false) => "\nDone. `elbow init --undo` takes it back.",
+    }
 }
 
 fn machine() -> Machine {

@@ -100,8 +100,10 @@ fn collision_rows(collisions: &[Collision]) -> Vec<Vec<String>> {
     let (mut groups, mut index_of) = (Vec::<Vec<_>>::new(), HashMap::new());
     for collision in collisions {
         let index =
-            *index_of.entry((&collision.lanes, collision.code, collision.severity)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(index + 1), Vec::new);
+            *index_of.entry((&collision.lanes, collision.code, collision.severity)).or_insert_with(|| {
+                groups.push(Vec::new());
+                groups.len() - 1
+            });
         groups[index].push(collision);
     }
     let rows = groups.into_iter().map(|places| {

@@ -115,9 +115,10 @@ pub fn follow(context: &Context, args: &FollowArgs) -> Result<Exit> {
 
 pub fn ask(context: &Context, args: &AskArgs) -> Result<Exit> {
     let engine = context.engine()?;
-    let reply = args
-        .ticket
-        .map_or_else(|| engine.ask(AskObserver(args.text.join(" "))), |it| engine.ask(ShowQuestion(it)))?;
+    let reply = match args.ticket {
+        Some(ticket) => engine.ask(ShowQuestion(ticket))?,
+        None => engine.ask(AskObserver(args.text.join(" ")))?,
+    };
     Ok(context.print(&reply.answer, || ticket(&reply.answer, reply.now)))
 }
 

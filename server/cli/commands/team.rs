@@ -1,6 +1,6 @@
 //! `elbow join` and `elbow leave`.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, BufRead, IsTerminal, Read};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ use crate::cli::{Context, Exit};
 use crate::engine::{Joined, Left, Membership};
 use crate::model::ledger::Lease;
 use crate::model::words::count;
-use crate::model::{ErrorCode, OrError, Publish, Result};
+use crate::model::{Error, ErrorCode, OrError, Publish, Result, limits};
 
 #[derive(clap::Args)]
 #[command(after_help = "The token comes from ELBOW_TOKEN, or else from a prompt or standard input.")]
@@ -39,7 +39,8 @@ pub fn join(context: &Context, args: &JoinArgs) -> Result<Exit> {
     };
     let (locks, intents) = left_behind.map(|board| (board.locks, board.intents)).unwrap_or_default();
     let mut answer = described(&membership);
-    (answer["localLocks"], answer["localIntents"]) = (json!(locks), json!(intents));
+    answer["localLocks"] = json!(locks);
+    answer["localIntents"] = json!(intents);
     Ok(context.print(answer, || {
         let Membership { name, space, server, publish, .. } = &membership;
         let publish = format!("{publish:?}").to_lowercase();
@@ -76,12 +77,17 @@ pub fn leave(context: &Context) -> Result<Exit> {
 }
 
 fn read_token() -> Result<String> {
+    let most = limits::NAME_BYTES_MAX;
     let read = match std::env::var("ELBOW_TOKEN").ok().filter(|token| !token.is_empty()) {
         Some(token) => Ok(token),
         None if io::stdin().is_terminal() => rpassword::prompt_password("Token: "),
-        None => io::stdin().lines().next().unwrap_or_else(|| Ok(String::new())),
+        None => io::stdin().lock().take(most as u64 + 1).lines().next().unwrap_or_else(|| Ok(String::new())),
     };
-    read.or_error(ErrorCode::Io, "read the token")
+    let token = read.or_error(ErrorCode::Io, "read the token")?;
+    if token.len() > most {
+        return Err(Error::new(ErrorCode::LimitExceeded, format!("a token may have at most {most} bytes")));
+    }
+    Ok(token)
 }
 
 /// Everything but the token.
