@@ -132,6 +132,10 @@ impl Tracked {
         });
         self.buffer = Some((state.revision, buffer.clone()));
         let buffer = buffer?;
+        // The file may change again before the git worker holds the opened text against it.
+        if state.revision == 0 && buffer.matches(state.saved.as_ref()) {
+            self.document.state.lock().unmodified = Some(buffer.rope.clone());
+        }
         self.document.space.git.send(git::Job::Typed(self.document.clone(), buffer.clone()));
         self.typed.update(&self.document.path, Some(&buffer.text));
         Ok(buffer)
