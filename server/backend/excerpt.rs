@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
+use std::ops::{Bound, Range};
 
-use crate::model::ledger::{MemoryRecords, Order, Records};
+use crate::model::ledger::{MemoryRecords, Order, Records, Writes};
 use crate::model::{Result, limits};
 
 /// How many records are fetched at once.
@@ -32,9 +32,9 @@ type Fetch<'a> = &'a dyn Fn(&Range<String>, Order, usize) -> Result<Rows>;
 impl Excerpts {
     /// Call it between transactions.
     pub fn trim(&mut self) {
-        let is_full = self.0.values().map(|it| it.bytes).sum::<usize>() > limits::SERVER_CACHE_BYTES_MAX;
+        let has_room = self.0.values().map(|it| it.bytes).sum::<usize>() <= limits::SERVER_CACHE_BYTES_MAX;
         // Anyone can name a space in a made-up token, so those that hold nothing are not remembered.
-        self.0.retain(|_, excerpt| !is_full && excerpt.bytes > 0);
+        self.0.retain(|_, excerpt| has_room && excerpt.bytes > 0);
     }
 
     pub fn of(&mut self, space: &str) -> &mut Excerpt {
@@ -49,13 +49,15 @@ struct Through<'a> {
 
 impl Records for Through<'_> {
     fn get(&self, key: &str) -> Result<Option<String>> {
-        if let Some(value) = self.excerpt.borrow().records.get(key) {
+        let mut excerpt = self.excerpt.borrow_mut();
+        if let Some(value) = excerpt.records.get(key) {
             return Ok(Some(value.clone()));
         }
-        Ok(self
-            .scan(&(key.to_owned()..Excerpt::after(key)), Order::Ascending, 1)?
-            .pop()
-            .map(|(_, value)| value))
+        if excerpt.stretch_at(key).is_some() {
+            return Ok(None);
+        }
+        let alone = key.to_owned()..Excerpt::after(key);
+        Ok(excerpt.scan(&alone, Order::Ascending, 1, self.fetch)?.pop().map(|(_, value)| value))
     }
 
     fn scan(&self, range: &Range<String>, order: Order, limit: usize) -> Result<Rows> {
@@ -70,6 +72,10 @@ impl Excerpt {
     }
 
     fn scan(&mut self, range: &Range<String>, order: Order, limit: usize, fetch: Fetch) -> Result<Rows> {
+        if self.stretch_at(&range.start).is_some_and(|(_, end)| range.start < range.end && range.end <= *end)
+        {
+            return self.records.scan(range, order, limit);
+        }
         let (mut rows, mut rest) = (Vec::new(), range.clone());
         while !rest.is_empty() && rows.len() < limit {
             let Some(known) = self.known_part(&rest, order) else {
@@ -86,17 +92,25 @@ impl Excerpt {
         Ok(rows)
     }
 
-    /// Takes in what has been committed. `None` deletes.
-    pub fn write(&mut self, writes: impl IntoIterator<Item = (String, Option<String>)>) {
+    /// Whether the database is known to have no such record.
+    pub fn lacks(&self, key: &str) -> bool {
+        !self.records.contains_key(key) && self.stretch_at(key).is_some()
+    }
+
+    pub fn commit(&mut self, writes: &Writes) {
+        self.write(writes.iter().map(|(key, value)| (key.as_str(), value.as_deref())));
+    }
+
+    /// Takes in what the database holds. `None` deletes.
+    pub fn write<'a>(&mut self, writes: impl IntoIterator<Item = (&'a str, Option<&'a str>)>) {
         for (key, value) in writes {
-            let key_bytes = key.len() + 2 * size_of::<String>();
-            let size = |value: Option<&String>| value.map_or(0, |value| key_bytes + value.len());
-            self.bytes += size(value.as_ref());
+            let size =
+                |value: Option<&str>| value.map_or(0, |it| key.len() + it.len() + 2 * size_of::<String>());
             let old = match value {
-                Some(value) => self.records.insert(key, value),
-                None => self.records.remove(&key),
+                Some(value) => self.records.insert(key.to_owned(), value.to_owned()),
+                None => self.records.remove(key),
             };
-            self.bytes -= size(old.as_ref());
+            self.bytes = self.bytes + size(value) - size(old.as_deref());
         }
     }
 
@@ -105,12 +119,16 @@ impl Excerpt {
         format!("{key}\u{1}")
     }
 
+    /// The start and the end of the complete stretch that holds `key`.
+    fn stretch_at(&self, key: &str) -> Option<(&String, &String)> {
+        let before = self.complete.range::<str, _>((Bound::Unbounded, Bound::Included(key))).next_back();
+        before.filter(|(_, end)| key < end.as_str())
+    }
+
     /// As much of `range` as is complete, from the end that `order` starts at.
     fn known_part(&self, range: &Range<String>, order: Order) -> Option<Range<String>> {
         let (start, end) = match order {
-            Order::Ascending => {
-                self.complete.range::<String, _>(..=&range.start).next_back().filter(|it| *it.1 > range.start)
-            }
+            Order::Ascending => self.stretch_at(&range.start),
             Order::Descending => {
                 self.complete.range::<String, _>(..&range.end).next_back().filter(|it| *it.1 >= range.end)
             }
@@ -124,7 +142,7 @@ impl Excerpt {
             (Some((last, _)), Order::Descending) => page.start.clone_from(last),
             (None, _) => {}
         }
-        self.write(rows.into_iter().map(|(key, value)| (key, Some(value))));
+        self.write(rows.iter().map(|(key, value)| (key.as_str(), Some(value.as_str()))));
         while let Some((start, end)) =
             self.complete.range::<String, _>(..=&page.end).next_back().filter(|it| *it.1 >= page.start)
         {
@@ -160,7 +178,7 @@ mod tests {
             for step in 0..200 {
                 let write = (key(&mut random), random.bool().then(|| step.to_string()));
                 commit(&mut database, [write.clone()]);
-                excerpt.write([write]);
+                excerpt.commit(&[write].into());
 
                 let (a, b) = (key(&mut random), key(&mut random));
                 let range = a.clone().min(b.clone())..a.max(b);

@@ -102,7 +102,7 @@ impl Member {
 
     /// Fails once the token has been revoked.
     pub(super) fn confirm(&self, records: &dyn Records) -> Result<()> {
-        let is_good = self.owner.is_none() || tokens::owner(records, self.digest)?.is_some();
+        let is_good = self.owner.is_none() || records.get(&self.digest.key())?.is_some();
         is_good.then_some(()).ok_or_else(tokens::refusal)
     }
 

@@ -3,12 +3,14 @@
 mod access;
 mod api;
 pub mod board;
+mod committer;
 mod connections;
 mod feed;
 mod hub;
 mod metrics;
 mod respond;
 pub mod tokens;
+mod turn;
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;

@@ -131,7 +131,7 @@ impl Digest {
         Self(blake3::hash(token.as_bytes()))
     }
 
-    fn key(self) -> String {
+    pub fn key(self) -> String {
         format!("token\t{}\t", self.0.to_hex())
     }
 }

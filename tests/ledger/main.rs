@@ -1,5 +1,6 @@
 //! The ledger: its rules on every store, a simulation, and real processes on a real file.
 
+mod bounds;
 mod file;
 mod fuzz;
 #[cfg(unix)]

@@ -4,7 +4,7 @@ use std::thread;
 
 use elbow::backend::{Backend, Postgres, Store};
 use elbow::model::ErrorCode;
-use elbow::model::ledger::{Caller, Hello};
+use elbow::model::ledger::{Caller, Hello, Lock, Overview};
 
 use crate::postgres::{Cluster, program};
 use crate::raw::*;
@@ -20,6 +20,37 @@ fn servers_start_together_and_refuse_tables_from_a_newer_one() {
     cluster.sql("UPDATE elbow_format SET format = 99");
     assert_eq!(open().unwrap_err().code, ErrorCode::VersionMismatch);
     assert_eq!(ana.json(2, &["lock", "cart.py"])["error"]["code"], "VERSION_MISMATCH");
+}
+
+#[test]
+fn requests_that_share_a_commit_stay_in_their_own_spaces() {
+    let cluster = Cluster::start();
+    for database in [None, Some(cluster.url.clone())] {
+        let team = Team::start(database, &["--rate", "100000"]);
+        // More spaces than the server has connections, with three writers in each.
+        let clients: Vec<_> = (0..18)
+            .map(|number| {
+                client(&team.server.url, &team.token(&format!("p{number}"), &format!("s{}", number % 6)))
+            })
+            .collect();
+        let caller = Caller { key: "key".into(), ..Caller::default() };
+        let write = |number: usize, client: &dyn Backend| {
+            for turn in 0..10 {
+                let symbols = vec![format!("s{}/p{number}-{turn}.py", number % 6).parse().unwrap()];
+                client.ask(&caller, Lock { symbols, ..Lock::default() }).unwrap();
+            }
+        };
+        thread::scope(|scope| {
+            for (number, client) in clients.iter().enumerate() {
+                scope.spawn(move || write(number, client));
+            }
+        });
+        for (number, client) in clients[..6].iter().enumerate() {
+            let locks = <dyn Backend>::ask(client, &caller, Overview).unwrap().answer.locks;
+            assert_eq!(locks.len(), 30);
+            assert!(locks.iter().all(|lease| lease.symbol.path.as_str().starts_with(&format!("s{number}/"))));
+        }
+    }
 }
 
 #[test]

@@ -4,8 +4,8 @@
 //! connection remembers what it has read, and each transaction starts by asking what others have written.
 
 mod connection;
-
 mod session;
+mod tables;
 
 use std::net::IpAddr;
 use std::time::Duration;
@@ -76,7 +76,7 @@ impl Store for Postgres {
             })?;
             let now = self.clock.as_ref().map_or(begun, |clock| clock());
             let written = session.read(space, |records| work(records, now))?;
-            session.commit(space, written)
+            session.commit(space, &written)
         })
     }
 

@@ -1,23 +1,17 @@
-//! The tables and the statements. A transaction takes two round trips, plus one for each page not yet read.
+//! A transaction takes two round trips, plus one for each page not yet read.
 
 use std::ops::Range;
 
-use futures_util::future::{try_join, try_join3};
+use futures_util::future::try_join3;
+use tokio::task::yield_now;
+use tokio_postgres::types::ToSql;
 use tokio_postgres::{Config, Statement};
 
 use super::connection::Connection;
+use super::tables::{LOCKS, migrate, supported};
 use crate::backend::excerpt::{Excerpt, Excerpts};
 use crate::model::ledger::{Order, Records, Writes};
-use crate::model::{Error, ErrorCode, Result, Time, limits};
-
-/// Step N takes the tables from format N to N + 1. A step that has been released never changes.
-const MIGRATIONS: [&str; 1] = [r#"
-    CREATE TABLE elbow_records (
-        space text COLLATE "C", key text COLLATE "C", value text NOT NULL, PRIMARY KEY (space, key)
-    );
-    CREATE TABLE elbow_commits (
-        space text COLLATE "C", version bigint, keys text[] NOT NULL, PRIMARY KEY (space, version)
-    )"#];
+use crate::model::{Result, Time, limits};
 
 /// Every statement is a look-up by primary key, whatever the statistics of a young table suggest.
 const SETTINGS: &str = "
@@ -25,9 +19,6 @@ const SETTINGS: &str = "
     SET plan_cache_mode = force_generic_plan;
     SET default_transaction_isolation = 'read committed';
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
-
-/// The first half of our advisory locks' keys.
-const LOCKS: i32 = 0x454c_4257;
 
 /// A session that is more commits behind than this forgets what it has read.
 const COMMITS_KEPT: i64 = 1_000;
@@ -73,13 +64,15 @@ impl Session {
             ascending: prepare(&format!("{page} ORDER BY key LIMIT $4"))?,
             descending: prepare(&format!("{page} ORDER BY key DESC LIMIT $4"))?,
             write: prepare(&format!(
-                "WITH stored AS (
-                     INSERT INTO elbow_records SELECT $1, * FROM unnest($3::text[], $4::text[])
+                "WITH added AS (
+                     INSERT INTO elbow_records SELECT $1, unnest($3::text[]), unnest($4::text[])
+                 ), replaced AS (
+                     INSERT INTO elbow_records SELECT $1, unnest($5::text[]), unnest($6::text[])
                      ON CONFLICT (space, key) DO UPDATE SET value = excluded.value
                  ), deleted AS (
-                     DELETE FROM elbow_records WHERE space = $1 AND key = ANY ($5::text[])
+                     DELETE FROM elbow_records WHERE space = $1 AND key = ANY ($7::text[])
                  ), noted AS (
-                     INSERT INTO elbow_commits VALUES ($1, $2, $3 || $5)
+                     INSERT INTO elbow_commits VALUES ($1, $2, $3 || $5 || $7)
                  ), forgotten AS (
                      DELETE FROM elbow_commits WHERE space = $1 AND version = $2::bigint - {COMMITS_KEPT}
                  ) SELECT pg_notify('elbow', '')"
@@ -106,7 +99,7 @@ impl Session {
             *known = Excerpt::default();
         }
         known.version = latest;
-        known.write(news.get::<_, Vec<String>>(3).into_iter().zip(news.get::<_, Vec<_>>(4)));
+        known.write(news.get::<_, Vec<&str>>(3).into_iter().zip(news.get::<_, Vec<_>>(4)));
         Ok(Time(news.get(2)))
     }
 
@@ -123,23 +116,23 @@ impl Session {
         with(&excerpts.of(space).over(&fetch))
     }
 
-    pub fn commit(&mut self, space: &str, writes: Writes) -> Result<()> {
-        let client = &self.connection.client;
+    pub fn commit(&mut self, space: &str, writes: &Writes) -> Result<()> {
+        let (client, known) = (&self.connection.client, self.excerpts.of(space));
         if writes.is_empty() {
             return self.connection.run(client.batch_execute("COMMIT"));
         }
-        let known = self.excerpts.of(space);
-        let (keys, values): (Vec<_>, Vec<_>) =
-            writes.iter().filter_map(|(key, value)| Some((key, value.as_ref()?))).unzip();
-        let deleted: Vec<_> =
-            writes.iter().filter(|(_, value)| value.is_none()).map(|(key, _)| key).collect();
         known.version += 1;
-        self.connection.run(try_join(
-            client.execute(&self.statements.write, &[&space, &known.version, &keys, &values, &deleted]),
-            client.batch_execute("COMMIT"),
-        ))?;
-        known.write(writes);
-        Ok(())
+        let (version, Sorted { added, replaced, deleted }) = (known.version, Sorted::of(writes, known));
+        let values: [&(dyn ToSql + Sync); 7] =
+            [&space, &version, &added.0, &added.1, &replaced.0, &replaced.1, &deleted];
+        // Done while the database works. If that fails, the session goes with all that it remembers.
+        let remember = async {
+            yield_now().await;
+            known.commit(writes);
+            Ok(())
+        };
+        let write = client.execute(&self.statements.write, &values);
+        self.connection.run(try_join3(write, client.batch_execute("COMMIT"), remember)).map(drop)
     }
 
     pub fn spaces(&self) -> Result<Vec<String>> {
@@ -153,36 +146,24 @@ impl Session {
     }
 }
 
-/// Under a lock, so that servers can start together.
-fn migrate(connection: &Connection) -> Result<()> {
-    let client = &connection.client;
-    connection.run(client.batch_execute(&format!(
-        "BEGIN; SELECT pg_advisory_xact_lock({LOCKS}::bigint);
-         CREATE TABLE IF NOT EXISTS elbow_format AS SELECT 0 AS format"
-    )))?;
-    let query = "SELECT format, current_setting('server_encoding') FROM elbow_format";
-    let row = connection.run(client.query_one(query, &[]))?;
-    let (format, encoding): (i32, &str) = (row.get(0), row.get(1));
-    if !["UTF8", "SQL_ASCII"].contains(&encoding) {
-        let message = format!("the database's encoding is {encoding}, which cannot hold every name");
-        return Err(Error::bad_input(message).hint("create one with `createdb --encoding UTF8`".to_owned()));
-    }
-    supported(format)?;
-    for (step, sql) in MIGRATIONS.iter().enumerate().skip(format as usize) {
-        connection
-            .run(client.batch_execute(&format!("{sql}; UPDATE elbow_format SET format = {}", step + 1)))?;
-    }
-    connection.run(client.batch_execute("COMMIT"))
+/// Writes as columns of keys and values. A plain insert costs the database half as much as a replacement.
+#[derive(Default)]
+struct Sorted<'a> {
+    added: (Vec<&'a str>, Vec<&'a str>),
+    replaced: (Vec<&'a str>, Vec<&'a str>),
+    deleted: Vec<&'a str>,
 }
 
-/// Checked in each transaction, since a newer server may migrate the tables under a running one.
-fn supported(format: i32) -> Result<()> {
-    if format as usize <= MIGRATIONS.len() {
-        return Ok(());
+impl<'a> Sorted<'a> {
+    fn of(writes: &'a Writes, known: &Excerpt) -> Self {
+        let mut sorted = Self::default();
+        for (key, value) in writes {
+            match value.as_deref() {
+                Some(value) if known.lacks(key) => sorted.added.extend([(key.as_str(), value)]),
+                Some(value) => sorted.replaced.extend([(key.as_str(), value)]),
+                None => sorted.deleted.push(key),
+            }
+        }
+        sorted
     }
-    let message = format!(
-        "the database has format {format}, from a newer Elbow; this server reads up to {}",
-        MIGRATIONS.len()
-    );
-    Err(Error::new(ErrorCode::VersionMismatch, message).hint("upgrade the server".to_owned()))
 }

@@ -112,9 +112,8 @@ impl Database {
         }
         let writes = work(&excerpt.over(&|range, order, size| database.scan(range, order, size)))?;
         self.write(space, &writes)?;
-        let wrote = !writes.is_empty();
-        excerpt.write(writes);
-        Ok(wrote)
+        excerpt.commit(&writes);
+        Ok(!writes.is_empty())
     }
 
     pub fn space<'a>(&'a self, space: &'a str) -> impl Records + 'a {

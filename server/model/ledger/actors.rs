@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::input::{self, vocabulary};
 use super::key::Key;
-use super::transaction::{Record, Transaction};
-use super::{Ending, Lease};
+use super::transaction::{Record, Transaction, decode};
+use super::{Ending, Lease, Records};
 use crate::model::{Error, ErrorCode, Result, Time, limits, words};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,7 +121,13 @@ impl Record for Actor {
 
 impl Transaction<'_> {
     pub(super) fn actor(&self, name: &str) -> Result<Option<Actor>> {
-        Ok(self.get::<Actor>(&Actor::key_of(name))?.map(|actor| actor.at(self.now)))
+        let Some(stored) = self.records.get(&Actor::key_of(name).0)? else { return Ok(None) };
+        let mut last = self.last_actor.borrow_mut();
+        if last.as_ref().is_none_or(|(known, _)| *known != stored) {
+            let actor = decode(&stored)?;
+            *last = Some((stored, actor));
+        }
+        Ok(last.as_ref().map(|(_, actor)| actor.clone().at(self.now)))
     }
 
     pub(super) fn my_actor(&self) -> Result<Actor> {
@@ -152,9 +158,12 @@ impl Transaction<'_> {
     }
 
     pub(super) fn update_actor(&mut self, name: &str, change: impl FnOnce(&mut Actor)) -> Result<Actor> {
-        let mut actor = self.known_actor(name)?;
+        let before = self.known_actor(name)?;
+        let mut actor = before.clone();
         change(&mut actor);
-        self.put(&actor)?;
+        if actor != before {
+            self.put(&actor)?;
+        }
         Ok(actor)
     }
 

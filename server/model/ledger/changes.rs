@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::key::Key;
 use super::transaction::{Head, Record, Transaction, decode, encode};
-use super::{Order, Records, Writes};
+use super::{Order, Pending, Records, Writes};
 use crate::model::{Result, Time, limits};
 
 /// The number of a space's latest write. An empty space is at 0.
@@ -21,8 +21,7 @@ pub fn latest(records: &dyn Records) -> Result<(Cursor, Time)> {
 
 /// Whether this was lately the space's [`latest`]. A state that a restore has undone was not.
 pub fn has_passed(records: &dyn Records, cursor: Cursor, written: Time) -> Result<bool> {
-    let change = records.get(&Change::table().number(cursor).0)?;
-    Ok(change.map(|change| decode::<Change>(&change)).transpose()?.is_some_and(|change| change.at == written))
+    Ok(Change::around(records, cursor)?.iter().any(|change| (change.cursor, change.at) == (cursor, written)))
 }
 
 /// The tables that a copy holds, each with the indexes named after it. Messages and the log stay behind.
@@ -54,18 +53,35 @@ pub struct Changes {
 
 /// The copied keys that one request wrote.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Change {
-    pub cursor: Cursor,
-    #[serde(default)]
+struct Change {
+    cursor: Cursor,
     at: Time,
     keys: Vec<String>,
 }
 
-impl Record for Change {
-    const TABLE: &str = "feed";
+impl Change {
+    /// This many share a record, so that a commit of many requests writes few.
+    const BLOCK: u64 = 8;
 
-    fn key(&self) -> Key {
-        Self::table().number(self.cursor)
+    /// The blocks stand in a ring: each replaces the oldest, and none needs deleting.
+    fn key(cursor: Cursor) -> Key {
+        Key::new("feed").number(cursor / Self::BLOCK % (limits::CHANGES_KEPT / Self::BLOCK + 1))
+    }
+
+    /// The block in which `cursor` has its place.
+    fn around(records: &dyn Records, cursor: Cursor) -> Result<Vec<Self>> {
+        records.get(&Self::key(cursor).0)?.map_or_else(|| Ok(Vec::new()), |block| decode(&block))
+    }
+
+    fn append(&self, records: &mut Pending) -> Result<()> {
+        let (key, change) = (Self::key(self.cursor).0, encode(self)?);
+        let earlier = if self.cursor.is_multiple_of(Self::BLOCK) { None } else { records.get(&key)? };
+        let block = match earlier.as_deref().and_then(|block| block.strip_suffix(']')) {
+            Some(earlier) => [earlier, ",", &change, "]"].concat(),
+            None => ["[", &change, "]"].concat(),
+        };
+        records.writes.insert(key, Some(block));
+        Ok(())
     }
 }
 
@@ -82,9 +98,11 @@ impl ChangesAfter {
                 writes.extend(records.into_iter().map(|(key, value)| (key, Some(value))));
             }
         } else {
-            let changes =
-                transaction.page::<Change>(&Change::table().after(self.0), Order::Ascending, usize::MAX)?;
-            writes.extend(changes.into_iter().flat_map(|change| change.keys).map(|key| (key, None)));
+            for block in (self.0 + 1) / Change::BLOCK..=transaction.head.cursor / Change::BLOCK {
+                let changes = Change::around(stored, block * Change::BLOCK)?;
+                let keys = changes.into_iter().filter(|it| it.cursor > self.0).flat_map(|it| it.keys);
+                writes.extend(keys.map(|key| (key, None)));
+            }
             for (key, value) in &mut writes {
                 *value = stored.get(key)?;
             }
@@ -100,7 +118,7 @@ impl Transaction<'_> {
         self.head.written = self.now;
         let copied = |key: &&String| COPIED.iter().any(|table| key.starts_with(table));
         let keys: Vec<_> = self.records.writes.keys().filter(copied).cloned().collect();
-        self.put(&Change { cursor: self.head.cursor, at: self.now, keys })
+        Change { cursor: self.head.cursor, at: self.now, keys }.append(&mut self.records)
     }
 
     pub(super) fn seal(mut self) -> Result<Writes> {

@@ -11,16 +11,22 @@ pub(super) struct Key(pub String);
 /// These two keep every key short enough for a PostgreSQL index.
 const PART_BYTES: usize = 120;
 const DEPTH: usize = 12;
+/// Room for most keys, which are built a part at a time.
+const USUAL_BYTES: usize = 64;
 
 impl Key {
     pub fn new(table: &str) -> Self {
-        Self(format!("{table}\t"))
+        let mut key = String::with_capacity(USUAL_BYTES);
+        key.push_str(table);
+        key.push('\t');
+        Self(key)
     }
 
     /// What is too long for a part, or cannot stand in one, is replaced by a hash.
     pub fn part(self, text: &str) -> Self {
+        let start = self.0.len();
         let mut key = self.starting(text);
-        if kept(text).len() < text.len() {
+        if key.0.len() - start < text.len() {
             key.0.push('\n');
             key.0.push_str(&blake3::hash(text.as_bytes()).to_hex()[..32]);
         }
@@ -58,7 +64,7 @@ impl Key {
     }
 
     pub fn all(&self) -> Range<String> {
-        self.0.clone()..format!("{}{}", self.0, char::MAX)
+        self.0.clone()..[&self.0, "\u{10ffff}"].concat()
     }
 
     /// The keys whose next part is a number above `number`.

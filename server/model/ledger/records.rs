@@ -1,6 +1,6 @@
 //! What a store offers the rules: ordered keys and their values, within one space.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map};
 use std::ops::Range;
 
 use crate::model::Result;
@@ -32,7 +32,7 @@ impl Records for MemoryRecords {
     }
 
     fn scan(&self, range: &Range<String>, order: Order, limit: usize) -> Result<Vec<(String, String)>> {
-        let records = self.range(range.clone()).map(|(key, value)| (key.clone(), value.clone()));
+        let records = within(self, range).map(|(key, value)| (key.clone(), value.clone()));
         Ok(order.take(records, limit))
     }
 }
@@ -49,7 +49,7 @@ impl Records for Pending<'_> {
     }
 
     fn scan(&self, range: &Range<String>, order: Order, limit: usize) -> Result<Vec<(String, String)>> {
-        let written = self.writes.range(range.clone());
+        let written = within(&self.writes, range);
         let stored = self.base.scan(range, order, limit.saturating_add(written.clone().count()))?;
         if written.clone().next().is_none() {
             return Ok(stored);
@@ -58,6 +58,10 @@ impl Records for Pending<'_> {
         commit(&mut merged, written.map(|(key, value)| (key.clone(), value.clone())));
         Ok(order.take(merged.into_iter(), limit))
     }
+}
+
+fn within<'a, V>(map: &'a BTreeMap<String, V>, range: &Range<String>) -> btree_map::Range<'a, String, V> {
+    map.range::<String, _>(&range.start..&range.end)
 }
 
 /// Applies writes to a space in memory.

@@ -1,12 +1,13 @@
 //! The table of requests, and the steps that every one of them goes through.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 
 use super::key::Key;
-use super::transaction::{Record, Transaction, decode};
+use super::transaction::{Record, Transaction};
 use super::*;
-use crate::model::{ErrorCode, OrError, Result, Time, limits};
+use crate::model::{ErrorCode, Result, Time, limits};
 
 /// Decides one request. A store calls this inside a transaction and commits the writes, if there are any,
 /// before it passes the reply on. An `Err` is a fault of the store; the rules' own errors are in the outcome.
@@ -15,9 +16,9 @@ pub fn apply(records: &dyn Records, request: &Request, now: Time) -> Result<Outc
     let mut transaction = Transaction::begin(records, &request.caller, now)?;
     let id = request.id.as_deref().filter(|_| writes).map(|id| Receipt::id(&request.caller, id));
     if let Some(id) = &id
-        && let Some(Receipt { reply, .. }) = transaction.get(&Receipt::table().part(id))?
+        && let Some(Receipt { reply, .. }) = transaction.get(&Receipt::key_of(id))?
     {
-        return Ok(Outcome { reply: decode(reply.get())?, writes: Writes::new() });
+        return Ok(Outcome { reply, writes: Writes::new() });
     }
     let mut reply = match transaction.decide(&request.action) {
         Err(error) if error.code.is_refusal() => {
@@ -38,8 +39,9 @@ pub fn apply(records: &dyn Records, request: &Request, now: Time) -> Result<Outc
         reply.cursor += u64::from(is_change);
     }
     if let Some(id) = id {
-        let reply = to_raw_value(&reply).or_error(ErrorCode::BadInput, "store a reply")?;
-        transaction.put(&Receipt { id, at: now, reply })?;
+        let receipt = Receipt { id, at: now, reply };
+        transaction.put(&receipt)?;
+        reply = receipt.reply;
     }
     if is_change {
         transaction.sweep()?;
@@ -236,13 +238,12 @@ impl Transaction<'_> {
 }
 
 /// The reply to a request with an id. Refusals are kept too: a late copy must not succeed behind the
-/// caller's back.
+/// caller's back. The sweep leaves the reply as JSON.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Receipt {
+pub(super) struct Receipt<R = Box<RawValue>> {
     id: String,
     pub at: Time,
-    /// Left as JSON, because the sweep reads far more receipts than retries do.
-    reply: Box<RawValue>,
+    reply: R,
 }
 
 impl Receipt {
@@ -251,12 +252,16 @@ impl Receipt {
         let hash = blake3::hash(caller.session(&caller.key).part(id).0.as_bytes());
         format!("{id:.12}{}", &hash.to_hex()[..32])
     }
+
+    fn key_of(id: &str) -> Key {
+        Self::table().part(id)
+    }
 }
 
-impl Record for Receipt {
+impl<R: Serialize + DeserializeOwned> Record for Receipt<R> {
     const TABLE: &str = "receipt";
 
     fn key(&self) -> Key {
-        Self::table().part(&self.id)
+        Receipt::key_of(&self.id)
     }
 }

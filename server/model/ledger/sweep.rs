@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::changes::Change;
 use super::identity::Session;
 use super::inbox::{Delivery, Owed};
 use super::key::Key;
@@ -20,7 +19,7 @@ use crate::model::{Result, Time, limits};
 /// outruns any rate of growth.
 const GAIN: usize = 16;
 
-/// Where the last sweep of a table stopped.
+/// Where the last sweep of a table stopped, in the middle of a round.
 #[derive(Serialize, Deserialize)]
 struct Bookmark {
     table: String,
@@ -37,9 +36,8 @@ impl Record for Bookmark {
 
 impl Transaction<'_> {
     pub(super) fn sweep(&mut self) -> Result<()> {
-        let (now, cursor) = (self.now, self.head.cursor);
+        let now = self.now;
         let older = move |at: Time, age: Duration| now.since(at) > age;
-        self.trim(|change: &Change| change.cursor + limits::CHANGES_KEPT <= cursor)?;
         self.trim(|entry: &Entry| older(entry.at, limits::RETENTION))?;
         self.trim(|message: &Message| older(message.at, limits::RETENTION))?;
         self.trim(|question: &Question| older(question.at, limits::RETENTION))?;
@@ -80,8 +78,14 @@ impl Transaction<'_> {
 
     pub(super) fn sweep_receipts(&mut self) -> Result<()> {
         let now = self.now;
-        self.weed(|receipt: &Receipt| now.since(receipt.at) > limits::RECEIPT_LASTS)?;
-        self.head.unswept.retain(|table, gained| table != Receipt::TABLE || *gained < GAIN);
+        // They stand roughly oldest first, so while the first is fresh a new round would find little.
+        let is_fresh = |receipt: &Receipt| now.is_within(receipt.at, limits::RECEIPT_LASTS);
+        if self.budget::<Receipt>().is_some()
+            && (self.bookmark::<Receipt>()?.is_some() || !self.first::<Receipt>()?.iter().any(is_fresh))
+        {
+            self.weed(|receipt: &Receipt| now.since(receipt.at) > limits::RECEIPT_LASTS)?;
+        }
+        self.head.unswept.retain(|table, gained| table != <Receipt>::TABLE || *gained < GAIN);
         Ok(())
     }
 
@@ -122,7 +126,7 @@ impl Transaction<'_> {
     /// For a table whose oldest records come first.
     fn trim<R: Record>(&mut self, is_dead: impl Fn(&R) -> bool) -> Result<()> {
         if let Some(budget) = self.budget::<R>()
-            && self.page::<R>(&R::table().all(), Order::Ascending, 1)?.iter().any(&is_dead)
+            && self.first::<R>()?.iter().any(&is_dead)
         {
             let oldest = self.page::<R>(&R::table().all(), Order::Ascending, budget)?;
             oldest.iter().filter(|record| is_dead(record)).for_each(|record| self.delete(record));
@@ -138,12 +142,21 @@ impl Transaction<'_> {
     /// The next records of a table that is due, going round and round.
     fn stretch<R: Record>(&mut self) -> Result<Vec<R>> {
         let Some(budget) = self.budget::<R>() else { return Ok(Vec::new()) };
-        let whole = R::table().all();
-        let bookmark = self.get::<Bookmark>(&Bookmark::table().part(R::TABLE))?;
-        let start = bookmark.map_or(whole.start.clone(), |bookmark| bookmark.after);
+        let (whole, bookmark) = (R::table().all(), self.bookmark::<R>()?);
+        let start = bookmark.as_ref().map_or(whole.start, |bookmark| bookmark.after.clone());
         let records = self.page::<R>(&(start..whole.end), Order::Ascending, budget)?;
-        let after = records.get(budget - 1).map_or(whole.start, |last| last.key().all().end);
-        self.put(&Bookmark { table: R::TABLE.to_owned(), after })?;
+        match records.get(budget - 1) {
+            Some(last) => self.put(&Bookmark { table: R::TABLE.to_owned(), after: last.key().all().end })?,
+            None => bookmark.iter().for_each(|bookmark| self.delete(bookmark)),
+        }
         Ok(records)
+    }
+
+    fn bookmark<R: Record>(&self) -> Result<Option<Bookmark>> {
+        self.get(&Bookmark::table().part(R::TABLE))
+    }
+
+    fn first<R: Record>(&self) -> Result<Option<R>> {
+        Ok(self.page(&R::table().all(), Order::Ascending, 1)?.pop())
     }
 }

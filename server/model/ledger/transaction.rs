@@ -1,5 +1,6 @@
 //! What a rule works with: typed records and their indexes, the caller and the time.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -7,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::key::Key;
-use super::{Caller, Cursor, Handover, Order, Pending, Records, Writes};
+use super::{Actor, Caller, Cursor, Handover, Order, Pending, Records, Writes};
 use crate::model::{ErrorCode, OrError, Result, Time};
 
 /// One request in progress. Its writes reach the store only if the whole request succeeds.
@@ -21,6 +22,8 @@ pub(super) struct Transaction<'a> {
     pub warnings: Vec<String>,
     /// Locks that have ended since the queue was last served.
     pub ended: Vec<Handover>,
+    /// The last actor that was read, as stored and as decoded. Most rules read the caller's several times.
+    pub last_actor: RefCell<Option<(String, Actor)>>,
 }
 
 pub(super) trait Record: Serialize + DeserializeOwned {
@@ -73,8 +76,16 @@ impl Head {
 
 impl<'a> Transaction<'a> {
     pub fn begin(base: &'a dyn Records, caller: &'a Caller, now: Time) -> Result<Self> {
-        let (head, records) = (Head::read(base)?, Pending { base, writes: Writes::new() });
-        Ok(Self { records, head, now, caller, me: String::new(), warnings: Vec::new(), ended: Vec::new() })
+        Ok(Self {
+            records: Pending { base, writes: Writes::new() },
+            head: Head::read(base)?,
+            now,
+            caller,
+            me: String::new(),
+            warnings: Vec::new(),
+            ended: Vec::new(),
+            last_actor: RefCell::default(),
+        })
     }
 
     pub fn get<R: Record>(&self, key: &Key) -> Result<Option<R>> {
