@@ -126,7 +126,7 @@ impl FileDiff {
         };
         let (old, new) = (side(&self.before, 'a', &self.old_path), side(&self.after, 'b', &self.path));
         let [before, after] = self.texts();
-        let body = match before.stands_in() || after.stands_in() {
+        let body = match [&before, &after].iter().any(|text| text.stands_in() && !text.is_submodule()) {
             true => "Binary files differ".to_owned(),
             false => words::plain_lines(&lanes::unified(&before, &after, &self.hunks)),
         };

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use memchr::memmem::Finder;
 
-use super::assess::LIKE_THE_HOLDER;
 use super::{Engine, Page};
 use crate::lanes::Text;
-use crate::model::ledger::Lock;
+use crate::model::ledger::{Lease, Lock};
 use crate::model::{RepoPath, Symbol, Time};
 
 impl Engine {
@@ -27,7 +26,7 @@ impl Engine {
             for &symbol in &symbols {
                 already_changed.insert(
                     symbol.clone(),
-                    [(LIKE_THE_HOLDER.to_owned(), mine.fingerprint(&symbol.name))].into(),
+                    [(Lease::LIKE_THE_HOLDER.to_owned(), mine.fingerprint(&symbol.name))].into(),
                 );
             }
             let passages: Vec<_> =
@@ -45,7 +44,7 @@ impl Engine {
                 for (symbol, prints) in already_changed.iter_mut().filter(|(symbol, _)| symbol.path == *path)
                 {
                     let print = page.fingerprint(&symbol.name);
-                    if print != prints[LIKE_THE_HOLDER] {
+                    if print != prints[Lease::LIKE_THE_HOLDER] {
                         prints.insert(self.worktree_ids().of(worktree), print);
                     }
                 }

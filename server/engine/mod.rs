@@ -64,7 +64,7 @@ pub use self::work::Work;
 use crate::backend::{Backend, Sqlite, typed};
 use crate::lanes::{Cache, Location, Repository, Survey};
 use crate::model::ledger::{Ask, Caller, Reply, Request};
-use crate::model::{Error, ErrorCode, OrError, Result, Settings, limits};
+use crate::model::{Error, ErrorCode, OrError, Result, Settings, Time, limits};
 
 /// Hears how many steps of how many are done, during a long first run.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -92,6 +92,8 @@ pub struct Notices {
     /// The caller's name, once the ledger has answered.
     pub me: Option<String>,
     pub unread: usize,
+    /// By the ledger's clock.
+    now: Option<Time>,
     pub warnings: Vec<String>,
     /// Some answer was only the last known state. A warning says why, and how old it is.
     pub is_stale: bool,
@@ -165,6 +167,7 @@ impl Engine {
         let mut notices = self.notices.lock();
         notices.me = Some(reply.me.clone());
         notices.unread = reply.unread;
+        notices.now = Some(reply.now);
         drop(notices);
         reply.warnings.iter().for_each(|warning| self.warn(warning));
         Ok(Heard { reply, stale })

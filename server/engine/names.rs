@@ -31,7 +31,11 @@ impl Engine {
         let (near, from_root) = (folder.join(typed), self.location.root.join(typed));
         // Findings name files from the root, and their commands should work in any folder.
         let file = if !near.exists() && from_root.exists() { from_root } else { near };
-        let worktree = Location::discover(&file).ok().filter(|it| it.common_dir == self.location.common_dir);
+        let ours = |path: &Path| {
+            Location::discover(path).ok().filter(|it| it.common_dir == self.location.common_dir)
+        };
+        // A submodule's own folder is a path of ours, though it holds another repository.
+        let worktree = ours(&file).or_else(|| ours(file.parent().filter(|_| file.join(".git").exists())?));
         let outside = || {
             let message = format!("`{typed}` is outside the repository at {}", self.location.root.display());
             Error::new(ErrorCode::OutsideRepository, message)

@@ -25,6 +25,11 @@ impl Engine {
         self.skew().to_ledger(time)
     }
 
+    /// The present, to hold the ledger's last answer against.
+    pub fn ledger_now(&self) -> Time {
+        self.notices.lock().now.unwrap_or_else(Time::now)
+    }
+
     /// The skew, given a reply's `now`. It does not follow the network's delay: my lane would be sent
     /// anew each time, and two teammates could each find that they were first.
     pub(super) fn measure_skew(&self, ledger_now: Time) -> Skew {

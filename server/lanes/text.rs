@@ -140,6 +140,10 @@ impl Text {
         self.stands_in() && self.bytes().starts_with(OVERSIZED.as_bytes())
     }
 
+    pub fn is_submodule(&self) -> bool {
+        self.submodule_commit().is_some()
+    }
+
     pub(super) fn submodule_commit(&self) -> Option<Id> {
         let line = self.stands_in().then(|| self.line(0))?.to_str().ok()?;
         Id::parse(line.strip_prefix(SUBMODULE)?.strip_suffix(')')?)

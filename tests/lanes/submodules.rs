@@ -46,10 +46,11 @@ fn moving_a_submodule_apart_conflicts() {
     assert_eq!(me.sees("sub"), CONFLICT);
     assert!(git_conflicts(&me, &ana));
     assert_eq!(me.sees("sub"), CONFLICT);
-    for (worktree, args) in [(&me, &["check"][..]), (&ana, &["check", "sub"])] {
+    for (worktree, args) in [(&me, &["check"][..]), (&me, &["check", "sub"]), (&ana, &["check", "sub"])] {
         let finding = &worktree.json(1, args)["findings"][0];
         assert_eq!([&finding["code"], &finding["path"]], ["will-conflict", "sub"]);
     }
+    assert!(me.elbow(&["diff", "ana", "sub"]).stdout.contains("+(submodule: "));
 }
 
 #[test]

@@ -42,6 +42,11 @@ fn a_clock_that_is_hours_off_changes_neither_who_was_first_nor_any_age() {
             assert!(said.contains(order) && !said.contains(" h ago"), "{said}");
         }
         assert!(check(&ana, &[])[1]["message"].to_string().contains("min left"));
+        bo.json(0, &["say", "hello"]);
+        for command in ["status", "inbox", "history"] {
+            let said = ana.elbow(&[command]).stdout;
+            assert!(said.contains("bo") && !said.contains(" h ago") && !said.contains(" h left"), "{said}");
+        }
         assert_eq!(ana.json(0, &["shared"]), sent);
     }
 }

@@ -38,8 +38,9 @@ pub fn run(context: &Context) -> Result<Exit> {
                 #[serde(flatten)]
                 board: &'a Board,
             }
-            let exit = context
-                .print(Status { picture: &picture, board }, || lanes(&picture, now) + &ledger(board, now));
+            let exit = context.print(Status { picture: &picture, board }, || {
+                lanes(&picture, now) + &ledger(board, engine.ledger_now())
+            });
             Ok(if is_complete { exit } else { Exit::Trouble })
         }
         Err(error) if context.json => {

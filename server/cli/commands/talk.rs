@@ -95,14 +95,16 @@ pub fn say(context: &Context, args: SayArgs) -> Result<Exit> {
 }
 
 pub fn inbox(context: &Context, args: &InboxArgs) -> Result<Exit> {
-    let inbox = context.engine()?.inbox(args.after, args.peek, args.wait.unwrap_or_default())?;
-    Ok(context.print(&inbox, || listed(&inbox.messages, "No unread messages.")))
+    let engine = context.engine()?;
+    let inbox = engine.inbox(args.after, args.peek, args.wait.unwrap_or_default())?;
+    Ok(context.print(&inbox, || listed(&inbox.messages, engine.ledger_now(), "No unread messages.")))
 }
 
 pub fn history(context: &Context, args: HistoryArgs) -> Result<Exit> {
     let page = Page { before: args.before, ..Page::default() };
-    let messages = context.engine()?.ask(History { channel: channel(args.with, args.thread), page })?.answer;
-    Ok(context.print(json!({ "messages": messages }), || listed(&messages, "No messages.")))
+    let reply = context.engine()?.ask(History { channel: channel(args.with, args.thread), page })?;
+    Ok(context
+        .print(json!({ "messages": reply.answer }), || listed(&reply.answer, reply.now, "No messages.")))
 }
 
 pub fn follow(context: &Context, args: &FollowArgs) -> Result<Exit> {
@@ -131,8 +133,7 @@ fn channel(actor: Option<String>, thread: Option<u64>) -> Channel {
     actor.map(Channel::Direct).or(thread.map(Channel::Thread)).unwrap_or_default()
 }
 
-fn listed(messages: &[Message], nothing: &str) -> String {
-    let now = Time::now();
+fn listed(messages: &[Message], now: Time, nothing: &str) -> String {
     let rows =
         messages.iter().map(|it| [paint(FAINT, ago(it.at, now)), message_line(it, limits::TEXT_CHARS_MAX)]);
     if messages.is_empty() { nothing.to_owned() } else { rows.collect::<Table>().to_string() }

@@ -10,9 +10,6 @@ use crate::model::ledger::{ActorKind, Intent, IntentState, Lease, Standing, Touc
 use crate::model::words::{ago, quoted, saying, shell_word, span};
 use crate::model::{Code, Severity, Symbol};
 
-/// In a lock's `already_changed`, stands for every worktree whose copy was the same as the holder's.
-pub const LIKE_THE_HOLDER: &str = "";
-
 pub fn meet(page: Page, claims: &Claims, own: Option<&Edits>, saved: Option<&Text>) -> Vec<Encounter> {
     let files = &claims.files;
     let mut encounters = Vec::new();

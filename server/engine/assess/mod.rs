@@ -14,7 +14,6 @@ mod wording;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use self::claims::LIKE_THE_HOLDER;
 use self::edits::EditsByBase;
 pub use self::lenses::{Lens, LensAction};
 pub use self::marks::{Mark, MarkKind};

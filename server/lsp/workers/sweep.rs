@@ -13,7 +13,7 @@ use crate::lsp::extensions::Node;
 use crate::lsp::overview;
 use crate::lsp::space::Space;
 use crate::lsp::worker::Worker;
-use crate::model::{Code, RepoPath, Result, Severity, Time};
+use crate::model::{Code, RepoPath, Result, Severity};
 
 /// A sweep starts once changes have paused for this long, or have gone on for `LONGEST_DELAY`.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -99,8 +99,8 @@ impl Sweeper {
         Lanes { survey, uses, picture }
     }
 
-    /// Returns the report, and when time alone changes it.
-    fn report(&self, lanes: &Lanes) -> (Report, Option<Time>) {
+    /// Returns the report, and how soon time alone changes it.
+    fn report(&self, lanes: &Lanes) -> (Report, Option<Duration>) {
         let engine = self.space.engine();
         let changed =
             lanes.survey.clone().and_then(|survey| survey.paths_to_merge(&survey.me)).unwrap_or_default();
@@ -123,7 +123,7 @@ impl Sweeper {
         report.locks = board.as_ref().map_or(0, |board| board.locks.len());
         report.unread = engine.unread();
         report.overview = overview::sections(&self.space, picture, board.as_ref());
-        (report, board.ok().and_then(|board| board.expires))
+        (report, board.ok().and_then(|board| board.expires).map(|expires| expires.since(engine.ledger_now())))
     }
 }
 
@@ -153,13 +153,13 @@ impl Worker for Sweeper {
         }
         let kept = self.lanes.take();
         let Some(pool) = self.pool.as_ref().filter(|_| is_full || kept.is_some()) else { return };
-        let (lanes, (report, expires)) = pool.install(|| {
+        let (lanes, (report, lasts)) = pool.install(|| {
             let lanes = kept.unwrap_or_else(|| self.look_at_lanes());
             let report = self.report(&lanes);
             (lanes, report)
         });
         self.lanes = Some(lanes);
-        self.ledger_due = expires.map(|expires| Instant::now() + expires.since(Time::now()) + PAUSE);
+        self.ledger_due = lasts.map(|lasts| Instant::now() + lasts + PAUSE);
         *self.space.report.write() = Arc::new(report);
         if is_full {
             self.took = now.elapsed();

@@ -87,10 +87,12 @@ impl Lease {
     /// The part of a hash in `already_changed` that a team gets: too little to find a text by.
     pub const SHORT_PRINT: u64 = 0xffff;
 
-    /// Whether a worktree's copy of the symbol had this hash at the grant. An empty id stands for
-    /// every worktree whose copy was the same as the holder's.
+    /// In `already_changed`, stands for every worktree whose copy was the same as the holder's.
+    pub const LIKE_THE_HOLDER: &str = "";
+
+    /// Whether a worktree's copy of the symbol had this hash at the grant.
     pub fn found_at_grant(&self, worktree: &str, print: u64) -> bool {
-        let at_grant = self.already_changed.get(worktree).or(self.already_changed.get(""));
+        let at_grant = self.already_changed.get(worktree).or(self.already_changed.get(Self::LIKE_THE_HOLDER));
         at_grant.is_some_and(|known| [print, print & Self::SHORT_PRINT].contains(known))
     }
 

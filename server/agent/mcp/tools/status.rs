@@ -35,12 +35,16 @@ impl Tool for Status {
         let or = |lines: Lines, nothing: String| if lines.is_empty() { vec![nothing] } else { lines };
         if let Some(symbol) = engine.resolve_among_locks(turn.symbols(self.symbol.as_slice())?)?.pop() {
             let inspection = engine.ask(Inspect(symbol.clone()))?.answer;
-            return Ok(or(locks(&inspection.locks, &inspection.queue), format!("{symbol} is free.")));
+            return Ok(or(
+                locks(&inspection.locks, &inspection.queue, engine.ledger_now()),
+                format!("{symbol} is free."),
+            ));
         }
         if self.log || self.after.is_some() {
             let entries =
                 engine.ask(ReadLog(Page { after: self.after, before: None, limit: Some(SHOWN) }))?;
-            return Ok(or(entries.answer.iter().map(entry).collect(), "Nothing has happened.".to_owned()));
+            let lines = entries.answer.iter().map(|it| entry(it, entries.now));
+            return Ok(or(lines.collect(), "Nothing has happened.".to_owned()));
         }
         let board = engine.board()?;
         let picture = engine.picture(&*engine.survey(&quietly)?, &board.mutes, &quietly);
@@ -48,7 +52,7 @@ impl Tool for Status {
         let gaps = picture.not_compared.iter().map(|it| format!("{}: {}", it.lane, it.message));
         let items = board.contracts.iter().flat_map(|contract| &contract.items);
         Ok([
-            locks(&board.locks, &board.queue),
+            locks(&board.locks, &board.queue, engine.ledger_now()),
             section("Intents", board.intents.iter().map(intent)),
             section("Contracts", first(items.map(contract::headline).collect())),
             section("Open verdicts", board.reviews.iter().map(contract::review)),
@@ -68,8 +72,7 @@ fn first(mut lines: Lines) -> Lines {
     lines
 }
 
-fn locks(locks: &[Lease], queue: &[Waiter]) -> Lines {
-    let now = Time::now();
+fn locks(locks: &[Lease], queue: &[Waiter], now: Time) -> Lines {
     let lock = |Lease { symbol, who, lane, since, expires, reason, .. }: &Lease| {
         let (since, left) = (ago(*since, now), span(expires.since(now)));
         format!("{symbol} by {who} ({lane}, {since}, {left} left){}", saying(reason.as_ref()))
@@ -96,10 +99,10 @@ fn lane(lane: &LaneStatus) -> String {
     format!("{} ({mine}{}, {files}, {}){subject}", lane.name, lane.owner, ago(lane.changed_at, Time::now()))
 }
 
-fn entry(entry: &Entry) -> String {
+fn entry(entry: &Entry, now: Time) -> String {
     let intent = entry.intent.filter(|_| entry.symbols.is_empty()).map(|id| format!("intent {id}"));
     let what = listed(entry.symbols.iter().map(ToString::to_string).chain(intent));
     let from = entry.holder.as_ref().map(|holder| format!(" from {holder}")).unwrap_or_default();
-    let when = ago(entry.at, Time::now());
+    let when = ago(entry.at, now);
     format!("#{} {when}, {} {} {what}{from}{}", entry.id, entry.who, entry.event, saying(entry.text.as_ref()))
 }

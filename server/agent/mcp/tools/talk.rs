@@ -11,7 +11,7 @@ use crate::agent::mcp::turn::{Lines, Turn, listed, saying};
 use crate::agent::prose;
 use crate::model::ledger::{self, Actor, Channel, Page, Question, Verdict};
 use crate::model::words::ago;
-use crate::model::{Error, Result, Time, limits};
+use crate::model::{Error, Result, limits};
 
 /// A hook that keeps the inbox for longer than this has been stopped, and a call goes ahead beside it.
 const TURN_WAIT: Duration = Duration::from_secs(2);
@@ -173,7 +173,7 @@ impl Tool for Who {
             engine.ask(ledger::SetAway { away, message: self.message })?;
         }
         let line = |Actor { name, kind, lane, presence, observer, seen, away, .. }: &Actor| {
-            let (role, seen) = (if *observer { ", observer" } else { "" }, ago(*seen, Time::now()));
+            let (role, seen) = (if *observer { ", observer" } else { "" }, ago(*seen, engine.ledger_now()));
             format!("{name} is {presence} ({kind}{role}, {lane}, seen {seen}){}", saying(away.as_ref()))
         };
         let actors = engine.ask(ledger::Who)?.answer;
