@@ -58,19 +58,9 @@ pub fn checks(scene: &Scene, peers: &Peers) {
     scene.heading("Checks");
     let (me, file) = (scene.me(), scene.file.as_str());
     let (diff, check) = (["diff", file], ["check", file]);
-    let text = me.read(file);
-    let edit =
-        json!({ "file_path": me.root.join(file), "old_string": "uncommitted 2", "new_string": "edited" });
-    assert!(text.contains("uncommitted 2"));
-    let call = json!({ "session_id": "s", "cwd": me.root, "hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": edit });
-    let payload = scene.sandbox.root.join("hook.json");
-    fs::write(&payload, call.to_string()).unwrap();
-
     let mut race = against_git_in_each(scene, &diff);
     race.add("elbow check FILE", || elbow(me, &check));
-    race.add("elbow hook, before an edit", || {
-        time(me.elbow_command(&["hook", "claude"]).stdin(File::open(&payload).unwrap()), &[0])
-    });
+    race.add("elbow hook, before an edit", || hook(scene, "PreToolUse", "Edit"));
     peers.add_clash(&mut race, scene, &check);
     race.run();
 
@@ -80,25 +70,62 @@ pub fn checks(scene: &Scene, peers: &Peers) {
     race.run();
 }
 
+fn hook(scene: &Scene, event: &str, tool: &str) -> Duration {
+    let (me, payload) = (scene.me(), scene.sandbox.root.join("hook.json"));
+    let line = "uncommitted 2";
+    assert!(me.read(&scene.file).contains(line));
+    let input =
+        json!({ "file_path": me.root.join(&scene.file), "old_string": line, "new_string": line.repeat(2) });
+    let call = json!({ "session_id": "s", "cwd": me.root, "hook_event_name": event, "tool_name": tool, "tool_input": input });
+    fs::write(&payload, call.to_string()).unwrap();
+    time(me.elbow_command(&["hook", "claude"]).stdin(File::open(&payload).unwrap()), &[0])
+}
+
+/// What meets text that no process has parsed yet.
+pub fn after_an_edit(scene: &Scene) {
+    scene.heading("After an edit");
+    let (me, file) = (scene.me(), scene.file.as_str());
+    let original = me.read(file);
+    let edit = || me.write(file, scene.noted(&original, 0, &fastrand::u64(..).to_string()));
+    let mut race = against_rev_parse(me);
+    race.add("elbow lock", || (edit(), elbow(me, &["lock", &scene.functions[0].0])).1);
+    race.add("elbow check FILE", || (edit(), elbow(me, &["check", file])).1);
+    race.add("elbow hook, after an edit", || (edit(), hook(scene, "PostToolUse", "Edit")).1);
+    race.add("elbow git-hook pre-commit", || {
+        edit();
+        me.git(&["add", file]);
+        elbow(me, &["git-hook", "pre-commit"])
+    });
+    race.run();
+    me.write(file, &original);
+    me.git(&["reset", "-q"]);
+    elbow(me, &["release", "--all"]);
+}
+
 pub fn others(scene: &Scene) {
     scene.heading("Other commands");
-    let (me, file) = (scene.me(), scene.file.as_str());
+    let (me, file, symbol) = (scene.me(), scene.file.as_str(), scene.functions[0].0.as_str());
     me.git(&["add", file]);
-    let commands: [&[&str]; 10] = [
-        &["git-hook", "pre-commit"],
-        &["symbols", file],
-        &["diff", "lane1", file],
-        &["declare", "-d", "Work", "--files", file],
-        &["done"],
-        &["say", "hello"],
-        &["inbox"],
-        &["who"],
-        &["log"],
-        &["doctor"],
+    let commands: [(&str, &[&str]); 13] = [
+        ("git-hook pre-commit", &[]),
+        ("symbols", &[file]),
+        ("diff", &["lane1", file]),
+        ("declare", &["-d", "Work", "--files", file]),
+        ("contract add", &[symbol, "--side", "relies"]),
+        ("contract show", &[]),
+        ("contract draft", &[]),
+        ("done", &[]),
+        ("say", &["hello"]),
+        ("inbox", &[]),
+        ("who", &[]),
+        ("log", &[]),
+        ("doctor", &[]),
     ];
     let mut race = against_rev_parse(me);
-    for args in commands {
-        race.add(&format!("elbow {}", args[0]), move || elbow(me, args));
+    race.add("elbow hook, after a read", || hook(scene, "PostToolUse", "Read"));
+    for (name, args) in commands {
+        let args: Vec<_> = name.split(' ').chain(args.iter().copied()).collect();
+        race.add(&format!("elbow {name}"), move || elbow(me, &args));
     }
     race.run();
 }

@@ -3,10 +3,12 @@
 
 mod commands;
 mod growth;
+mod mcp;
 mod peers;
 mod scene;
 #[path = "../../tests/support/mod.rs"]
 mod support;
+mod team;
 mod timing;
 mod typing;
 
@@ -18,7 +20,7 @@ use self::scene::Scene;
 
 #[derive(Parser)]
 struct Options {
-    /// Which parts to run; by default the first three
+    /// Which parts to run; by default the first four
     parts: Vec<Part>,
     /// A repository to clone and measure on; by default a generated one
     #[arg(long, requires = "file")]
@@ -33,9 +35,10 @@ struct Options {
     bench: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 enum Part {
     Commands,
+    Interfaces,
     Typing,
     Footprint,
     Sizes,
@@ -48,9 +51,8 @@ fn main() {
     let wants = |part| options.parts.contains(&part) || (options.parts.is_empty() && part < Part::Sizes);
     let real = options.repo.as_deref().zip(options.file.as_deref());
     let sizes = if real.is_some() { &[0][..] } else { &[300, 5_000] };
-    for &lines in
-        sizes.iter().filter(|_| [Part::Commands, Part::Typing, Part::Footprint].into_iter().any(wants))
-    {
+    let needs_scene = options.parts.iter().min().is_none_or(|first| *first < Part::Sizes);
+    for &lines in sizes.iter().filter(|_| needs_scene) {
         let mut scene =
             real.map_or_else(|| Scene::generated(lines, 200), |(repo, file)| Scene::cloned(repo, file));
         scene.grow_to(1);
@@ -67,7 +69,12 @@ fn main() {
         if wants(Part::Commands) {
             commands::locks(&scene, &peers::Peers::default());
             commands::checks(&scene, &options.peers);
+            commands::after_an_edit(&scene);
             commands::others(&scene);
+        }
+        if wants(Part::Interfaces) {
+            mcp::tools(&scene);
+            team::joined(&scene);
         }
         if wants(Part::Typing) {
             typing::latency(&scene);
