@@ -159,6 +159,9 @@ impl Worker for Sweeper {
             (lanes, report)
         });
         self.lanes = Some(lanes);
+        if is_full {
+            return_free_memory();
+        }
         self.ledger_due = lasts.map(|lasts| Instant::now() + lasts + PAUSE);
         *self.space.report.write() = Arc::new(report);
         if is_full {
@@ -175,4 +178,13 @@ impl Worker for Sweeper {
 
     /// The next sweep comes after the usual rest, and the open files do not depend on this one.
     fn failed(&mut self) {}
+}
+
+/// A sweep may parse a file of every lane, and glibc would keep the memory of those trees for good.
+fn return_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it has no precondition, and takes the allocator's own locks.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
