@@ -82,7 +82,7 @@ fn hook(scene: &Scene, event: &str, tool: &str) -> Duration {
 }
 
 /// What meets text that no process has parsed yet.
-pub fn after_an_edit(scene: &Scene) {
+pub fn after_an_edit(scene: &Scene, peers: &Peers) {
     scene.heading("After an edit");
     let (me, file) = (scene.me(), scene.file.as_str());
     let original = me.read(file);
@@ -96,6 +96,7 @@ pub fn after_an_edit(scene: &Scene) {
         me.git(&["add", file]);
         elbow(me, &["git-hook", "pre-commit"])
     });
+    let _daemon = peers.add_pre_commit(&mut race, scene);
     race.run();
     me.write(file, &original);
     me.git(&["reset", "-q"]);

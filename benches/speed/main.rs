@@ -69,7 +69,7 @@ fn main() {
         if wants(Part::Commands) {
             commands::locks(&scene, &peers::Peers::default());
             commands::checks(&scene, &options.peers);
-            commands::after_an_edit(&scene);
+            commands::after_an_edit(&scene, &options.peers);
             commands::others(&scene);
         }
         if wants(Part::Interfaces) {

@@ -46,6 +46,16 @@ impl Peers {
         Some(Daemon(scene))
     }
 
+    /// What Wit's pre-commit hook runs.
+    pub fn add_pre_commit<'a>(&'a self, race: &mut Race<'a>, scene: &'a Scene) -> Option<Daemon<'a>> {
+        let (wit, main) = (self.wit.as_ref()?, &scene.sandbox.main);
+        time(main.command(wit).arg("init"), &[0]);
+        race.add("wit check-contracts", move || {
+            time(main.command(wit).args(["check-contracts", &scene.file]), &[0])
+        });
+        Some(Daemon(scene))
+    }
+
     pub fn add_clash<'a>(&'a self, race: &mut Race<'a>, scene: &'a Scene, args: &'a [&str]) {
         if let Some(clash) = &self.clash {
             race.add(&format!("clash {}", args[0]), move || {
