@@ -16,12 +16,13 @@ use crate::model::ledger::{Order, Records, Writes};
 use crate::model::{Result, Time};
 
 /// Step N takes a ledger from format N to N + 1. A step that has been released never changes.
+/// Without rowids, each look-up would read the whole of every large value that it passes.
 const MIGRATIONS: [&str; 1] = ["CREATE TABLE records (
     space TEXT NOT NULL,
     key TEXT NOT NULL,
     value TEXT NOT NULL,
     PRIMARY KEY (space, key)
-) WITHOUT ROWID"];
+)"];
 
 pub const FORMAT: usize = MIGRATIONS.len();
 
@@ -124,7 +125,8 @@ impl Database {
         if writes.is_empty() {
             return Ok(());
         }
-        let mut replace = self.connection.prepare_cached("REPLACE INTO records VALUES (?, ?, ?)")?;
+        let upsert = "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value";
+        let mut replace = self.connection.prepare_cached(upsert)?;
         let mut delete = self.connection.prepare_cached("DELETE FROM records WHERE space = ? AND key = ?")?;
         for (key, value) in writes {
             match value {
