@@ -46,6 +46,11 @@ fn main() {
     let wanted = |part: &str| args.only.as_ref().is_none_or(|only| only == part);
     let (span, file) =
         (Duration::from_secs(args.seconds), |name| folder.path().join(name).display().to_string());
+    // First, since the disk stalls for a while after the other parts have deleted their data.
+    if wanted("fan-out") {
+        let elbow = Elbow::start(&file("fan-out.db"));
+        compare("1,000 and 10 followers, p99 ms", args.rounds, || elbow.fan_out(1_000), || elbow.fan_out(10));
+    }
     if wanted("sqlite") {
         let elbow = Elbow::start(&file("rate.db"));
         let wit = args.wit.as_ref().map(|checkout| start_wit(checkout, folder.path()));
@@ -61,10 +66,6 @@ fn main() {
             || 2.0 * elbow.pairs(span),
             || pgbench(&cluster, span),
         );
-    }
-    if wanted("fan-out") {
-        let elbow = Elbow::start(&file("fan-out.db"));
-        compare("1,000 and 10 followers, p99 ms", args.rounds, || elbow.fan_out(1_000), || elbow.fan_out(10));
     }
 }
 
