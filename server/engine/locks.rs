@@ -31,16 +31,17 @@ pub struct Locked {
 pub struct Predecessor {
     #[serde(flatten)]
     pub handover: Handover,
-    /// Whether my copy has everything that they changed there.
-    pub in_my_lane: bool,
+    /// Whether my copy has everything that they changed there, if that is known.
+    pub in_my_lane: Option<bool>,
 }
 
 impl Predecessor {
     pub fn sentence(&self) -> String {
         let (sentence, lane) = (self.handover.sentence(), words::shell_word(&self.handover.lane));
         match self.in_my_lane {
-            true => format!("{sentence} Your lane has all that they changed there."),
-            false => format!("{sentence} Their change is not in your lane yet: elbow diff {lane}"),
+            Some(true) => format!("{sentence} Your lane has all that they changed there."),
+            Some(false) => format!("{sentence} Their change is not in your lane yet: elbow diff {lane}"),
+            None => format!("{sentence} They may have changes there that Elbow has not seen."),
         }
     }
 }
@@ -138,15 +139,28 @@ impl Engine {
         let is_wide = !previous.is_empty() || self.teammates().is_ok_and(|lanes| !lanes.is_empty());
         let differing = request.already_changed.iter().filter(|(_, prints)| prints.len() > 1 || is_wide);
         let symbols: Vec<_> = differing.map(|(symbol, _)| symbol.clone()).collect();
-        let work = self.work_in(&symbols).unwrap_or_else(|error| {
+        let work = self.work_in(&symbols);
+        if let Err(error) = &work {
             self.warn(&format!("could not check whether others have work there: {error}"));
-            Vec::new()
-        });
-        let previous = previous.iter().cloned().map(|handover| {
-            let is_theirs = |it: &Finding| it.symbol.overlaps(&handover.symbol);
-            Predecessor { in_my_lane: !work.iter().any(is_theirs), handover }
-        });
-        Locked { locks, previous: previous.collect(), already_changed: work }
+        }
+        let previous =
+            previous.iter().map(|handover| self.predecessor(handover.clone(), work.as_deref().ok()));
+        Locked { locks, previous: previous.collect(), already_changed: work.unwrap_or_default() }
+    }
+
+    fn predecessor(&self, mut handover: Handover, work: Option<&[Finding]>) -> Predecessor {
+        handover.lane = self.lane_of(&handover.worktree).unwrap_or(handover.lane);
+        let in_my_lane = work.map(|work| !work.iter().any(|it| it.symbol.overlaps(&handover.symbol)));
+        // A teammate may have released without publishing their last edits.
+        let is_here = self.worktree_ids().is_here(&handover.worktree);
+        Predecessor { in_my_lane: in_my_lane.filter(|&has_all| is_here || !has_all), handover }
+    }
+
+    /// What a worktree's lane is called here. A teammate's branch may have the name of one of mine.
+    fn lane_of(&self, worktree: &str) -> Option<String> {
+        let (survey, ids) = (self.survey(&quietly).ok()?, self.worktree_ids());
+        let lane = survey.lanes.iter().find(|lane| ids.of_lane(lane).is_some_and(|id| id == worktree))?;
+        Some(lane.name.clone())
     }
 
     /// Other lanes' work in these symbols, one finding for each lane and place.

@@ -72,6 +72,28 @@ fn waiters_outlast_a_restart_and_get_the_lock_in_turn() {
 }
 
 #[test]
+fn a_waiter_is_led_to_the_holders_change_and_never_told_that_there_is_none() {
+    let team = Team::new();
+    let (ana, bo) = (team.member("ana"), team.member("bo"));
+    let hand_over = || {
+        ana.json(0, &["lock", "cart.py:total"]);
+        ana.edit("cart.py", "return 1", "return 11");
+        let wait =
+            bo.elbow_command(&["lock", "cart.py:total", "--wait", "2m"]).stdout(Stdio::piped()).spawn();
+        eventually(|| ana.json(0, &["inspect", "cart.py:total"])["queue"][0].is_object());
+        ana.json(0, &["release", "--all"]);
+        let said = String::from_utf8(wait.unwrap().wait_with_output().unwrap().stdout).unwrap();
+        bo.json(0, &["release", "--all"]);
+        said
+    };
+    let unpublished = hand_over();
+    assert!(unpublished.contains("may have changes there"), "{unpublished}");
+    ana.json(0, &["status"]);
+    let published = hand_over();
+    assert!(published.contains("not in your lane yet: elbow diff ana/main\n"), "{published}");
+}
+
+#[test]
 fn offline_nothing_is_granted_and_the_last_known_state_has_its_age() {
     let mut team = Team::new();
     let (ana, bo) = (team.member("ana"), team.member("bo"));
