@@ -7,6 +7,7 @@ use elbow::model::RepoPath;
 use elbow::syntax::{Document, Language};
 use serde_json::Value;
 
+use crate::commands::forget;
 use crate::scene::Scene;
 use crate::support::client::Client;
 use crate::timing::{percentile, report};
@@ -95,10 +96,12 @@ pub fn footprint(scene: &Scene) {
         let pages: f64 = read(editor, "statm").split(' ').nth(1).unwrap().parse().unwrap();
         println!("  {when:<44}{:>10.1} MB", pages * 4096.0 / 1e6);
     };
-    let mut idle = Client::with_plugin(scene.me());
-    idle.overview_with("Lanes");
-    memory(&idle, "resident, with no file open");
-    drop(idle);
+    forget(scene);
+    for when in ["resident with no file open, and no cache", "the same with a warm cache"] {
+        let mut idle = Client::with_plugin(scene.me());
+        idle.overview_with("Lanes");
+        memory(&idle, when);
+    }
 
     let mut me = Typist::new(scene, 0, scene.functions.len() / 2);
     me.editor.overview_with("Lanes");
