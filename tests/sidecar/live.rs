@@ -11,9 +11,12 @@ fn a_change_made_with_sed_shows_where_elbow_never_ran() {
     assert!(
         ana.command("sed").args(["-i.bak", "s/return 0/return 5/", "cart.py"]).status().unwrap().success()
     );
-    let hint = &editor.expect("cart.py", &["in-progress"])[0];
+    // For a moment sed has moved the file away, which shows as a hint on all of it.
+    let name = &support::client::edit([12, 8, 12, 12], "")["range"];
+    let hint = &editor.expect_that("cart.py", "a hint at the name", |found| {
+        codes(found) == ["in-progress"] && found[0]["range"] == *name
+    })[0];
     assert_eq!((&hint["source"], &hint["severity"]), (&"elbow".into(), &4.into()));
-    assert_eq!(hint["range"], support::client::edit([12, 8, 12, 12], "")["range"]);
     assert_has(&hint["relatedInformation"][0]["location"]["uri"], "/ana/cart.py");
 }
 

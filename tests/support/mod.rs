@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::Value;
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 /// A repository whose first worktree, `main`, is on the branch `main`.
 pub struct Sandbox {
@@ -102,12 +102,15 @@ impl Worktree {
         fs::read_to_string(self.root.join(path)).unwrap()
     }
 
-    /// Replaces the first `old` in a file.
+    /// Replaces the first `old` in a file, in one step, so that no watcher sees it half written.
     #[track_caller]
     pub fn edit(&self, path: &str, old: &str, new: &str) {
         let text = self.read(path);
         assert!(text.contains(old), "no {old:?} in {path}");
-        self.write(path, text.replacen(old, new, 1));
+        let (file, saved) = (self.root.join(path), NamedTempFile::new_in(&self.home).unwrap());
+        fs::write(&saved, text.replacen(old, new, 1)).unwrap();
+        fs::set_permissions(&saved, file.metadata().unwrap().permissions()).unwrap();
+        saved.persist(file).unwrap();
     }
 
     pub fn commit(&self, subject: &str) {
