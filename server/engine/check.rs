@@ -5,12 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::uses::own_change;
 use super::work::gap;
 use super::{Claims, Engine, Facts, Page, Progress, Uses, Work, assess, quietly};
 use crate::lanes::{Survey, Text};
 use crate::model::{Finding, RepoPath, Result, Severity, Time};
-use crate::syntax::Language;
 
 pub struct CheckedFile {
     pub path: RepoPath,
@@ -73,17 +71,21 @@ impl Engine {
                 claims = self.last_known_claims(paths);
             }
         }
-        let done = AtomicUsize::new(0);
-        let check = |path| {
-            let checked = self.check_file(survey, &claims, path, uses);
-            progress(done.fetch_add(1, Ordering::Relaxed) + 1, paths.len());
-            checked
-        };
-        match paths {
-            // Starting threads costs more than checking one file.
-            [path] => vec![check(path)],
-            _ => paths.par_iter().map(check).collect(),
+        let work_in = |path: &RepoPath| survey.clone().and_then(|survey| self.work(&survey, path));
+        if let Some(uses) = uses {
+            return each(paths, progress, |path| self.check_file(path, &work_in(path), &claims, Some(uses)));
         }
+        let works = each(paths, progress, |path| (path, work_in(path)));
+        let read: Vec<_> =
+            works.iter().filter_map(|(path, work)| Some((*path, work.as_ref().ok()?))).collect();
+        let uses = survey.as_ref().ok().map(|survey| {
+            let known = self.known_uses(survey, &read, progress);
+            let Ok(claims) = &claims else { return known };
+            read.iter().fold(known, |uses, (path, work)| {
+                self.with_contracts_in(uses, survey, &claims.files, &work.own_change(path))
+            })
+        });
+        each(&works, progress, |(path, work)| self.check_file(path, work, &claims, uses.as_ref()))
     }
 
     /// The findings at warning level or above.
@@ -95,17 +97,12 @@ impl Engine {
 
     fn check_file(
         &self,
-        survey: &Result<Arc<Survey>>,
-        claims: &Result<Claims>,
         path: &RepoPath,
+        work: &Result<Work>,
+        claims: &Result<Claims>,
         uses: Option<&Uses>,
     ) -> CheckedFile {
-        let work = survey.clone().and_then(|survey| self.work(&survey, path));
-        let known = match (survey, &work) {
-            (Ok(survey), Ok(work)) if uses.is_none() => Some(self.known_uses_in(survey, claims, path, work)),
-            _ => None,
-        };
-        let facts = Facts { work: &work, claims, uses: uses.or(known.as_ref()), saved: None, unparsed: None };
+        let facts = Facts { work, claims, uses, saved: None, unparsed: None };
         let text = work.as_ref().map_or_else(|_| self.location.read(path), |work| Ok(work.text.clone()));
         let findings = match &text {
             Ok(_) if is_silent_on(facts, path) => Vec::new(),
@@ -115,21 +112,29 @@ impl Engine {
         CheckedFile { path: path.clone(), text: text.ok().flatten().unwrap_or_default(), findings }
     }
 
-    fn known_uses_in(&self, survey: &Survey, claims: &Result<Claims>, path: &RepoPath, work: &Work) -> Uses {
-        let change = own_change(path, work);
-        let is_changed_code = Language::of(path).is_some() && change.before != change.after;
-        let uses = self.known_uses(survey, if is_changed_code { std::slice::from_ref(&change) } else { &[] });
-        match claims {
-            Ok(claims) => self.with_contracts_in(uses, survey, &claims.files, &change),
-            Err(_) => uses,
-        }
-    }
-
     fn findings_in(&self, path: &RepoPath, text: Option<&Text>, facts: Facts) -> Vec<Finding> {
         let base = facts.work.as_ref().map(|work| work.base.text.clone()).unwrap_or_default();
         let parsed = self.outlines.of_edited(path, &base, &text.cloned().unwrap_or_default());
         let page = Page { path, text, outline: &parsed.clone().unwrap_or_default(), now: Time::now() };
         assess(page, Facts { unparsed: parsed.as_ref().err(), ..facts }).findings
+    }
+}
+
+fn each<'a, T: Sync, R: Send>(
+    items: &'a [T],
+    progress: Progress,
+    work: impl Fn(&'a T) -> R + Sync,
+) -> Vec<R> {
+    let done = AtomicUsize::new(0);
+    let counted = |item| {
+        let result = work(item);
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1, items.len());
+        result
+    };
+    match items {
+        // Starting threads costs more than checking one file.
+        [item] => vec![counted(item)],
+        _ => items.par_iter().map(counted).collect(),
     }
 }
 

@@ -14,6 +14,7 @@ mod head_start;
 mod hearing;
 mod identity;
 mod intents;
+mod known_uses;
 mod ledger;
 mod locks;
 mod membership;

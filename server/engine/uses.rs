@@ -1,17 +1,16 @@
 //! Breaks that merge cleanly: my lane's definitions and uses, held against every other lane's.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use super::contracts::Bearing;
-use super::teammates::published_summary;
-use super::{Engine, Progress, Work};
-use crate::lanes::{Change, Lane, LaneKind, Survey, Text};
+use super::known_uses::LastLook;
+use super::{Engine, Progress};
+use crate::lanes::{Lane, LaneKind, Survey, Text};
 use crate::model::{Error, RepoPath, Result, Time};
-use crate::syntax::FINGERPRINT;
 use crate::syntax::uses::{StaleUse, Summary, stale_uses};
 
 /// The breaks in each of my files, with the text that their lines refer to.
@@ -35,7 +34,7 @@ pub(super) struct Break {
 }
 
 impl Uses {
-    fn failed(gap: Error) -> Self {
+    pub(super) fn failed(gap: Error) -> Self {
         Self { gap: Some(gap), ..Self::default() }
     }
 
@@ -45,7 +44,7 @@ impl Uses {
 }
 
 impl Engine {
-    /// Looks at every lane afresh, and keeps their summaries for [`Self::known_uses`].
+    /// Looks at every lane afresh, and keeps their summaries for the checks of a few files.
     pub fn uses(&self, survey: &Survey, progress: Progress) -> Uses {
         self.fresh_uses(survey, progress).unwrap_or_else(Uses::failed)
     }
@@ -55,41 +54,15 @@ impl Engine {
         // Only worktrees are worth reading ahead of my first change.
         let wanted: Vec<_> =
             others(survey).filter(|lane| mine != Summary::default() || lane.worktree.is_some()).collect();
+        let complete_at = (wanted.len() == others(survey).count()).then(Time::now);
         let summaries = self.summaries(survey, &wanted, progress)?;
         let mut telling: Vec<_> = wanted.into_iter().zip(summaries).collect();
         telling.retain(|(_, summary)| *summary != Summary::default());
-        let named: Vec<_> = telling.iter().map(|(lane, summary)| (&lane.name, summary)).collect();
-        self.cache.put("summaries", &self.summaries_key(), &named);
-        let suspects = telling.iter().filter(|(_, theirs)| clash(&mine, theirs));
-        self.breaks_with(survey, suspects.map(|&(lane, _)| lane))
-    }
-
-    /// For a few files, without a look at every lane. A lane is read afresh only if its last summary
-    /// clashes with these files, or its worktree differs in a file that they rely on.
-    pub fn known_uses(&self, survey: &Survey, changes: &[Change]) -> Uses {
-        let known = || self.cache.get::<Vec<(String, Summary)>>("summaries", &self.summaries_key());
-        let has_neighbours = others(survey).any(|lane| lane.worktree.is_some() || lane.teammate.is_some());
-        let known = if changes.is_empty() { None } else { known().or(has_neighbours.then(Vec::new)) };
-        let Some(known) = known else { return Uses::default() };
-        let mine = self.summary_of(survey, &survey.me, changes);
-        let clashing: HashSet<_> =
-            known.iter().filter(|(_, theirs)| clash(&mine, theirs)).map(|(name, _)| name).collect();
-        let relied: BTreeSet<_> = mine.relies().map(|(symbol, _)| &symbol.path).collect();
-        let relied: Vec<_> =
-            relied.into_iter().map(|path| (path, self.location.read(path).ok().flatten())).collect();
-        let differs = |lane: &Lane| {
-            let Some(worktree) = &lane.worktree else {
-                return published_summary(lane).is_ok_and(|theirs| clash(&mine, &theirs));
-            };
-            let change = |(path, before): &(&RepoPath, Option<Text>)| {
-                let (path, before, after) = ((*path).clone(), before.clone(), worktree.read(path).ok()?);
-                (before != after).then_some(Change { path, old_path: None, before, after })
-            };
-            let changes: Vec<_> = relied.iter().filter_map(change).collect();
-            !stale_uses(&self.summary_of(survey, lane, &changes), &mine).is_empty()
-        };
-        let suspects = others(survey).filter(|lane| clashing.contains(&lane.name) || differs(lane));
-        self.breaks_with(survey, suspects).unwrap_or_else(Uses::failed)
+        let suspects: Vec<_> =
+            telling.iter().filter(|(_, theirs)| clash(&mine, theirs)).map(|&(lane, _)| lane).collect();
+        let summaries = telling.into_iter().map(|(lane, summary)| (lane.name.clone(), summary)).collect();
+        self.keep_last_look(&LastLook { complete_at, summaries });
+        self.breaks_with(survey, suspects.into_iter())
     }
 
     /// Each lane's summary against its trunk; a trunk's is what my lane lacks.
@@ -115,7 +88,7 @@ impl Engine {
         Ok([stale_uses(&of_b, &of_a), stale_uses(&of_a, &of_b)])
     }
 
-    fn breaks_with<'a>(
+    pub(super) fn breaks_with<'a>(
         &self,
         survey: &Survey,
         suspects: impl Iterator<Item = &'a Arc<Lane>>,
@@ -143,10 +116,6 @@ impl Engine {
         }
         Ok(uses)
     }
-
-    fn summaries_key(&self) -> Vec<u8> {
-        [self.location.id().as_bytes(), &FINGERPRINT.to_le_bytes()].concat()
-    }
 }
 
 /// Whether either breaks a use in the other.
@@ -154,12 +123,6 @@ pub(super) fn clash(a: &Summary, b: &Summary) -> bool {
     !stale_uses(a, b).is_empty() || !stale_uses(b, a).is_empty()
 }
 
-fn others(survey: &Survey) -> impl Iterator<Item = &Arc<Lane>> {
+pub(super) fn others(survey: &Survey) -> impl Iterator<Item = &Arc<Lane>> {
     survey.lanes.iter().filter(|lane| lane.is_comparable_to(&survey.me) && !Arc::ptr_eq(lane, &survey.me))
-}
-
-/// My change to one file, which may be none.
-pub(super) fn own_change(path: &RepoPath, work: &Work) -> Change {
-    let before = Some(work.base.text.clone()).filter(|text| text.line_count() > 0);
-    Change { path: path.clone(), old_path: None, before, after: work.text.clone() }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::Engine;
 use super::outlines::{self, Outlines};
 use super::touches::{Touch, Version, touches, touches_in_bodies};
-use crate::lanes::{Lane, Rival, State, Survey, Text, Trouble};
+use crate::lanes::{Change, Lane, Rival, State, Survey, Text, Trouble};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Time};
 use crate::syntax::{Language, Outline};
 
@@ -34,6 +34,14 @@ pub struct Base {
     path: RepoPath,
     outlines: Arc<Outlines>,
     outline: OnceLock<Arc<Outline>>,
+}
+
+impl Work {
+    /// My change to the file, which may be none.
+    pub(super) fn own_change(&self, path: &RepoPath) -> Change {
+        let before = Some(self.base.text.clone()).filter(|text| text.line_count() > 0);
+        Change { path: path.clone(), old_path: None, before, after: self.text.clone() }
+    }
 }
 
 impl Base {

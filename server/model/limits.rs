@@ -28,6 +28,8 @@ pub const NAME_BYTES_MAX: usize = 1_024;
 pub const SETTINGS_BYTES_MAX: u64 = 256 << 10;
 /// The cache is trimmed to half of this, oldest first. A `status` of 5,000 branches must fit in that half.
 pub const CACHE_BYTES_MAX: u64 = 512 << 20;
+/// A check of a few files trusts what it last saw of other lanes' uses for this long.
+pub const SUMMARIES_LAST: Duration = minutes(2);
 /// A branch further than this from every trunk is a history of its own, and is not compared.
 pub const LANE_COMMITS_MAX: usize = 10_000;
 /// Git's `merge.renameLimit`: with more deleted or added files, a changed file is matched only by its name.

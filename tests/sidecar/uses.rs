@@ -25,6 +25,30 @@ fn both_sides_are_told_and_status_shows_the_pair() {
 }
 
 #[test]
+fn the_first_check_of_one_file_hears_of_a_break_from_any_kind_of_lane() {
+    let (defines, uses) =
+        (("tax.py", "(amount)", "(amount, region)"), ("bill.py", "return 0", "return tax(1)"));
+    for (mine, theirs, place) in [(uses, defines, "bill.py:bill"), (defines, uses, "tax.py:tax")] {
+        for lane in ["worktree", "branch", "main"] {
+            let (sandbox, me, ana) = shop_with(&FILES);
+            let other = if lane == "main" { &sandbox.main } else { &ana };
+            other.edit(theirs.0, theirs.1, theirs.2);
+            other.commit("Theirs");
+            if lane == "branch" {
+                me.git(&["worktree", "remove", "../ana"]);
+            }
+            me.edit(mine.0, mine.1, mine.2);
+            let who = if lane == "main" { "main" } else { "ana" };
+            assert_eq!(
+                brief(&check(&me, 1, &[mine.0])),
+                [format!("warning stale-use {place} {who}")],
+                "{lane}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_cached_summary_never_causes_a_warning_that_is_no_longer_true() {
     let (_sandbox, me, ana) = shop_with(&FILES);
     ana.edit("tax.py", "(amount)", "(amount, region)");

@@ -9,7 +9,7 @@ use crate::lanes::{self, Change, Survey, Text};
 use crate::model::ledger::{Affecting, BreakingItems, Files, Item, Review, Side, Verdict, word_hashes};
 use crate::model::{RepoPath, Result, Symbol};
 use crate::syntax::Language;
-use crate::syntax::uses::{self, Op, Site, uses_of};
+use crate::syntax::uses::{self, Site, uses_of};
 
 #[derive(Clone, Default)]
 pub struct Bearing {
@@ -72,7 +72,7 @@ impl Engine {
         let is_code = Language::of(&change.path).is_some();
         let changes = if is_edited && is_code { std::slice::from_ref(change) } else { &[] };
         let summary = self.summary_of(survey, &survey.me, changes);
-        for done in summary.changes().filter(|it| !matches!(it.op, Op::Add | Op::Extend)) {
+        for done in summary.changes().filter(|it| it.op.can_break()) {
             if reliers(files).any(|item| item.symbol.as_ref().is_some_and(|it| it.overlaps(&done.symbol))) {
                 uses.contracts.entry(done.symbol.path.clone()).or_default().breaking.push(done.clone());
             }

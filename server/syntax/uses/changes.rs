@@ -61,6 +61,12 @@ pub enum Reach {
     Nowhere,
 }
 
+impl Op {
+    pub fn can_break(self) -> bool {
+        !matches!(self, Self::Add | Self::Extend)
+    }
+}
+
 impl Fate {
     /// The fate of an import or a module, which has no shape.
     pub fn bare(op: Op, symbol: Symbol, kind: Option<Kind>, now: Place, is_gone: bool) -> Self {
