@@ -1,6 +1,5 @@
 //! The front ends for coding agents, and for git: hooks, MCP, and the wiring that sets them up.
 
-mod delivery;
 pub mod git_hook;
 pub mod hook;
 mod host;

@@ -1,10 +1,10 @@
-//! What an agent has not heard yet.
+//! The findings that an agent has not heard yet.
 
 use std::collections::BTreeSet;
 
 use super::{Engine, Uses};
-use crate::model::ledger::{Inbox, KeepNew, PeekInbox, TakeInbox};
-use crate::model::{Code, Finding, RepoPath, Result, Time, limits};
+use crate::model::ledger::KeepNew;
+use crate::model::{Code, Finding, RepoPath, Time, limits};
 
 impl Engine {
     /// The warnings that git and the ledger alone give. After an edit, finding broken uses takes far longer.
@@ -37,25 +37,5 @@ impl Engine {
             self.cache.put("told", key.as_bytes(), &now);
         }
         !told
-    }
-
-    /// As many of my unread messages as one answer to an agent has room for. They stay unread.
-    pub fn next_messages(&self, after: Option<u64>) -> Result<Inbox> {
-        let mut inbox = self.ask(PeekInbox { after, limit: Some(limits::AGENT_LINES_MAX) })?.answer;
-        let mut size = 0;
-        let is_over = |text: &str| {
-            size += text.len();
-            size > limits::AGENT_TEXT_BYTES_MAX
-        };
-        if let Some(room) = inbox.messages.iter().map(|message| message.text.as_str()).position(is_over) {
-            inbox.messages.truncate(room.max(1));
-            inbox.cursor = inbox.messages.last().map_or(inbox.cursor, |last| last.id);
-        }
-        Ok(inbox)
-    }
-
-    /// Call it once the messages have been passed on, so that a process that dies loses none.
-    pub fn mark_read(&self, cursor: u64) -> Result<()> {
-        self.ask(TakeInbox { after: Some(cursor), limit: Some(0) }).map(drop)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::Engine;
+use super::{Delivery, Engine};
 use crate::model::ledger::{Hello, Inbox, Message, MessageKind, PeekInbox, TakeInbox};
 use crate::model::{Result, limits, words};
 
@@ -16,6 +16,7 @@ impl Engine {
             }
             let reply = match peek {
                 true => self.ask(PeekInbox { after, limit: None })?,
+                false if after.is_none() => Delivery::begin(self, Delivery::TURN_WAIT).take()?,
                 false => self.ask(TakeInbox { after, limit: None })?,
             };
             let left = wait.saturating_sub(started.elapsed());

@@ -4,6 +4,7 @@ mod assess;
 mod check;
 mod claims;
 mod contracts;
+mod delivery;
 mod diff;
 mod discretion;
 mod doctor;
@@ -47,6 +48,7 @@ pub use self::assess::{Assessment, Encounter, Facts, Lens, LensAction, Mark, Mar
 pub use self::check::CheckedFile;
 pub use self::claims::Claims;
 pub use self::contracts::review_line;
+pub use self::delivery::{Batch, Delivery};
 pub use self::diff::FileDiff;
 pub use self::doctor::{Health, HealthCheck, doctor};
 pub use self::identity::{Agent, Call, Identity, Session};

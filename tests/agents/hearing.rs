@@ -91,15 +91,18 @@ fn a_hook_that_runs_out_of_time_neither_loses_a_message_nor_has_it_repeated() {
     }
 
     // With the ledger's writers held up, a hook can read a message and cannot mark it.
-    say(&mara, Some(&name), "First");
-    let writers = File::open(sandbox.main.root.join(".git/elbow/ledger.db-lock")).unwrap();
-    writers.lock().unwrap();
-    assert_has(&hurried("1s"), &["First"]);
-    drop(writers);
-    say(&mara, Some(&name), "Second");
-    let told = agent.read("notes.txt");
-    assert!(told.contains("Second") && !told.contains("First") && !told.contains("unread"), "{told}");
-    assert_has(&agent.shell("elbow inbox"), &["No unread messages."]);
+    let by_hook = || agent.read("notes.txt");
+    for hear in [&by_hook as &dyn Fn() -> String, &|| agent.shell("elbow inbox")] {
+        say(&mara, Some(&name), "First");
+        let writers = File::open(sandbox.main.root.join(".git/elbow/ledger.db-lock")).unwrap();
+        writers.lock().unwrap();
+        assert_has(&hurried("1s"), &["First"]);
+        drop(writers);
+        say(&mara, Some(&name), "Second");
+        let told = hear();
+        assert!(told.contains("Second") && !told.contains("First") && !told.contains("unread"), "{told}");
+        assert_has(&agent.shell("elbow inbox"), &["No unread messages."]);
+    }
 }
 
 #[test]

@@ -6,9 +6,8 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use super::{Event, Moment, Tool};
-use crate::agent::delivery::{Batch, Delivery};
 use crate::agent::prose;
-use crate::engine::{Call, Engine, Identity, Rewrite, quietly};
+use crate::engine::{Batch, Call, Delivery, Engine, Identity, Rewrite, quietly};
 use crate::lanes::Location;
 use crate::model::ledger::{EndSession, Hello, Message, TakeUnanswered};
 use crate::model::{ErrorCode, Finding, RepoPath, Result, Severity, limits, words};

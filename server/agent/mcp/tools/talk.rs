@@ -1,20 +1,15 @@
 //! `say`, `inbox`, `ask` and `who`.
 
-use std::time::Duration;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::agent::delivery::Delivery;
 use crate::agent::mcp::turn::{Lines, Turn, listed, saying};
 use crate::agent::prose;
+use crate::engine::Delivery;
 use crate::model::ledger::{self, Actor, Channel, Page, Question, Verdict};
 use crate::model::words::ago;
 use crate::model::{Error, Result, limits};
-
-/// A hook that keeps the inbox for longer than this has been stopped, and a call goes ahead beside it.
-const TURN_WAIT: Duration = Duration::from_secs(2);
 
 /// Write to the room, to one actor or in a thread. A sentence or two, no code. @name or @allthread asks
 /// for a reply.
@@ -105,7 +100,7 @@ impl Tool for Inbox {
             engine.ask(ledger::History { channel, page })?.answer
         } else {
             turn.wait(self.wait, |slice| Ok(engine.inbox(self.after, true, slice)?.messages.pop()))?;
-            let delivery = Delivery::begin(engine, TURN_WAIT);
+            let delivery = Delivery::begin(engine, Delivery::TURN_WAIT);
             let batch = delivery.next(self.after)?;
             // The answer to a call that was called off reaches nobody.
             if !(turn.is_cancelled)() {

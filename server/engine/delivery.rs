@@ -8,10 +8,9 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Engine;
-use crate::lanes::Cache;
-use crate::model::ledger::{Hello, Inbox, Message};
-use crate::model::{Result, Time};
+use super::Engine;
+use crate::model::ledger::{Hello, Inbox, Message, PeekInbox, Reply, TakeInbox};
+use crate::model::{Result, Time, limits};
 
 /// Holds the agent's turn to read its inbox.
 pub struct Delivery<'a> {
@@ -31,6 +30,7 @@ pub struct Batch {
 }
 
 /// While `first_unread` is the first unread message, those up to `cursor` have been passed on.
+/// None is stored without one.
 #[derive(Clone, Serialize, Deserialize)]
 struct Receipt {
     first_unread: Option<(u64, Time)>,
@@ -39,6 +39,9 @@ struct Receipt {
 }
 
 impl<'a> Delivery<'a> {
+    /// A hook that keeps the inbox for longer than this has been stopped, and a call goes ahead beside it.
+    pub const TURN_WAIT: Duration = Duration::from_secs(2);
+
     /// Waits up to `patience` for the turn. Where no lock can be made, as in a sandbox, it goes without.
     pub fn begin(engine: &'a Engine, patience: Duration) -> Self {
         let (agent, deadline) = (engine.caller().key, Instant::now() + patience);
@@ -59,11 +62,9 @@ impl<'a> Delivery<'a> {
     /// The next messages that I have not been given, or with `after` those after that cursor.
     pub fn next(&self, after: Option<u64>) -> Result<Batch> {
         let mut inbox = self.stored_messages(after)?;
-        let first_unread = inbox.messages.first().filter(|_| after.is_none()).map(|it| (it.id, it.at));
-        let earlier = self.cache().get::<Receipt>("delivered", self.agent.as_bytes());
+        let first_unread = first_of(&inbox).filter(|_| after.is_none());
         let mut passed_on = 0;
-        if let Some(earlier) = earlier.filter(|it| first_unread.is_some() && it.first_unread == first_unread)
-        {
+        if let Some(earlier) = self.receipt().filter(|it| it.first_unread == first_unread) {
             inbox = self.stored_messages(Some(earlier.cursor))?;
             passed_on = earlier.count;
         }
@@ -71,26 +72,51 @@ impl<'a> Delivery<'a> {
         Ok(Batch { messages: inbox.messages, passed_on, receipt })
     }
 
-    /// Call it once the batch has been passed on.
+    /// Call it once the batch has been passed on, so that a process that dies loses none.
     pub fn end(self, batch: &Batch) -> Result<()> {
         if batch.receipt.first_unread.is_some() {
-            self.cache().put("delivered", self.agent.as_bytes(), &batch.receipt);
+            self.engine.cache.put("delivered", self.agent.as_bytes(), &batch.receipt);
         }
-        self.engine.mark_read(batch.receipt.cursor)
+        self.engine.ask(TakeInbox { after: Some(batch.receipt.cursor), limit: Some(0) }).map(drop)
+    }
+
+    /// A whole page of what has not been passed on, marked as read at once.
+    pub(super) fn take(self) -> Result<Reply<Inbox>> {
+        let mut receipt = self.receipt();
+        if receipt.is_some() {
+            let unread = self.engine.ask(PeekInbox { after: None, limit: Some(1) })?.answer;
+            receipt = receipt.filter(|it| it.first_unread == first_of(&unread));
+        }
+        self.engine.ask(TakeInbox { after: receipt.map(|it| it.cursor), limit: None })
+    }
+
+    fn receipt(&self) -> Option<Receipt> {
+        self.engine.cache.get("delivered", self.agent.as_bytes())
     }
 
     /// A notice that has only just fallen due lies past the cursor until a write has stored it.
     fn stored_messages(&self, after: Option<u64>) -> Result<Inbox> {
-        let inbox = self.engine.next_messages(after)?;
+        let inbox = self.fitting_messages(after)?;
         let is_stored = inbox.messages.last().is_none_or(|last| last.id <= inbox.cursor);
-        if is_stored || self.engine.ask(Hello).is_err() {
-            Ok(inbox)
-        } else {
-            self.engine.next_messages(after)
-        }
+        if is_stored || self.engine.ask(Hello).is_err() { Ok(inbox) } else { self.fitting_messages(after) }
     }
 
-    fn cache(&self) -> Cache {
-        Cache::new(&self.engine.location)
+    /// As many messages as one answer to an agent has room for. They stay unread.
+    fn fitting_messages(&self, after: Option<u64>) -> Result<Inbox> {
+        let mut inbox = self.engine.ask(PeekInbox { after, limit: Some(limits::AGENT_LINES_MAX) })?.answer;
+        let mut size = 0;
+        let is_over = |text: &str| {
+            size += text.len();
+            size > limits::AGENT_TEXT_BYTES_MAX
+        };
+        if let Some(room) = inbox.messages.iter().map(|message| message.text.as_str()).position(is_over) {
+            inbox.messages.truncate(room.max(1));
+            inbox.cursor = inbox.messages.last().map_or(inbox.cursor, |last| last.id);
+        }
+        Ok(inbox)
     }
+}
+
+fn first_of(inbox: &Inbox) -> Option<(u64, Time)> {
+    inbox.messages.first().map(|message| (message.id, message.at))
 }
