@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Engine, quietly};
-use crate::model::ledger::{Declare, Intent, few};
+use crate::model::ledger::{Declare, Finish, Finished, Intent, few};
 use crate::model::words::{ago, quoted, saying};
 use crate::model::{Code, Result, Symbol, words};
 
@@ -77,6 +77,12 @@ impl Engine {
             }
         }
         Ok(Declaration { intent: declared.intent, has_conflicts: !conflicts.is_empty(), conflicts })
+    }
+
+    /// Ends an intent, and with it its locks.
+    pub fn finish(&self, request: Finish) -> Result<Finished> {
+        self.publish_before_release();
+        Ok(self.ask(request)?.answer)
     }
 
     /// The intent's symbols and files, a folder standing for the files in it that any lane has changed.

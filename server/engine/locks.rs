@@ -114,7 +114,16 @@ impl Engine {
 
     pub fn release(&self, mut request: Release) -> Result<Vec<Lease>> {
         request.symbols = self.resolve_among_locks(request.symbols)?;
+        self.publish_before_release();
         Ok(self.ask(request)?.answer)
+    }
+
+    /// Whoever gets my locks next is told whether they have my change, which they must see for that.
+    pub(super) fn publish_before_release(&self) {
+        // A server that has just failed to answer would only be waited for again.
+        if !self.notices.lock().is_stale {
+            self.publish_afresh();
+        }
     }
 
     /// Completes short names, among the locks first, since a locked symbol need not be in my copy.
@@ -151,7 +160,7 @@ impl Engine {
     fn predecessor(&self, mut handover: Handover, work: Option<&[Finding]>) -> Predecessor {
         handover.lane = self.lane_of(&handover.worktree).unwrap_or(handover.lane);
         let in_my_lane = work.map(|work| !work.iter().any(|it| it.symbol.overlaps(&handover.symbol)));
-        // A teammate may have released without publishing their last edits.
+        // A teammate may publish little, or their lease may have run out with edits unpublished.
         let is_here = self.worktree_ids().is_here(&handover.worktree);
         Predecessor { in_my_lane: in_my_lane.filter(|&has_all| is_here || !has_all), handover }
     }

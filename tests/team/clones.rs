@@ -75,22 +75,29 @@ fn waiters_outlast_a_restart_and_get_the_lock_in_turn() {
 fn a_waiter_is_led_to_the_holders_change_and_never_told_that_there_is_none() {
     let team = Team::new();
     let (ana, bo) = (team.member("ana"), team.member("bo"));
-    let hand_over = || {
+    let hand_over = |ending: &[&str]| {
         ana.json(0, &["lock", "cart.py:total"]);
         ana.edit("cart.py", "return 1", "return 11");
         let wait =
             bo.elbow_command(&["lock", "cart.py:total", "--wait", "2m"]).stdout(Stdio::piped()).spawn();
         eventually(|| ana.json(0, &["inspect", "cart.py:total"])["queue"][0].is_object());
-        ana.json(0, &["release", "--all"]);
+        ana.json(0, ending);
         let said = String::from_utf8(wait.unwrap().wait_with_output().unwrap().stdout).unwrap();
         bo.json(0, &["release", "--all"]);
         said
     };
-    let unpublished = hand_over();
-    assert!(unpublished.contains("may have changes there"), "{unpublished}");
+    let released = hand_over(&["release", "--all"]);
+    assert!(released.contains("not in your lane yet: elbow diff ana/main\n"), "{released}");
+
+    ana.git(&["checkout", "cart.py"]);
     ana.json(0, &["status"]);
-    let published = hand_over();
-    assert!(published.contains("not in your lane yet: elbow diff ana/main\n"), "{published}");
+    ana.json(0, &["declare", "--description", "Totals"]);
+    let done = hand_over(&["done"]);
+    assert!(done.contains("not in your lane yet"), "{done}");
+
+    ana.json(0, &["join", "--publish", "nothing"]);
+    let unpublished = hand_over(&["release", "--all"]);
+    assert!(unpublished.contains("may have changes there"), "{unpublished}");
 }
 
 #[test]

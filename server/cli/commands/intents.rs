@@ -53,7 +53,7 @@ pub fn declare(context: &Context, args: DeclareArgs) -> Result<Exit> {
 
 pub fn finish(context: &Context, args: FinishArgs, abandon: bool) -> Result<Exit> {
     let finished =
-        context.engine()?.ask(Finish { intent: args.intent, abandon, summary: args.summary })?.answer;
+        context.engine()?.finish(Finish { intent: args.intent, abandon, summary: args.summary })?;
     Ok(context.print(&finished, || {
         let verb = paint(GOOD, if abandon { "Abandoned" } else { "Finished" });
         let mut lines =

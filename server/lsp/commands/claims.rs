@@ -39,7 +39,7 @@ fn end_intent(call: &Call, abandon: bool) -> Result<Option<String>> {
     let (question, verb) =
         if abandon { ("Why do you abandon it?", "Abandoned") } else { ("What did you do?", "Finished") };
     let Some(summary) = call.text(question, "Summary (optional)") else { return Ok(None) };
-    let finished = call.engine.ask(Finish { intent: call.target.intent, abandon, summary })?.answer;
+    let finished = call.engine.finish(Finish { intent: call.target.intent, abandon, summary })?;
     let released = match finished.released.len() {
         0 => String::new(),
         locks => format!(" and released {}", count(locks, "lock")),
