@@ -246,3 +246,27 @@ fn commits_get_their_intent_as_a_trailer_once() {
     commit(&mara, "Elsewhere");
     assert_eq!(message(&mara), "Elsewhere");
 }
+
+#[test]
+fn doctor_says_what_is_wired_and_warns_when_agents_cannot_start_elbow() {
+    let (_sandbox, mine, _) = shop();
+    mine.write(".claude/settings.json", "{}");
+    // Git and nothing else, whatever hosts this machine has.
+    let programs = mine.root.join("../programs");
+    fs::create_dir(&programs).unwrap();
+    let git = Run::from(mine.command("sh").args(["-c", "command -v git"]).output().unwrap()).stdout;
+    symlink(git.trim(), programs.join("git")).unwrap();
+    let elbow = |command: &str| {
+        let output = mine.elbow_command(&[command, "--json"]).env("PATH", &programs).output().unwrap();
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()
+    };
+    let hooks = || {
+        let check = elbow("doctor")["checks"].as_array().unwrap().last().unwrap().clone();
+        format!("{} {}", check["level"], check["message"])
+    };
+    assert_has(&hooks(), &["\"ok\"", "`elbow init` would make", "for git, claude"]);
+    elbow("init");
+    assert_has(&hooks(), &["\"warning\"", "cannot start Elbow"]);
+    symlink(env!("CARGO_BIN_EXE_elbow"), programs.join("elbow")).unwrap();
+    assert_eq!(hooks(), r#""ok" "wired for git, claude""#);
+}

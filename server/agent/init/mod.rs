@@ -12,8 +12,11 @@ use std::path::{Path, PathBuf};
 pub use self::edit::Edit;
 pub use self::journal::{Journal, Step};
 use super::Host;
+use crate::engine::{Health, HealthCheck};
 use crate::lanes::Location;
-use crate::model::Result;
+use crate::model::{Result, words};
+
+const NOT_ON_PATH: &str = "Put `elbow` on PATH: the hosts start it by that name.";
 
 /// What the wiring depends on, besides the repository.
 pub struct Machine {
@@ -48,11 +51,32 @@ pub fn plan(location: &Location, machine: &Machine, hosts: &[Host]) -> Result<Pl
             "Commit the new files, so that every worktree has them. Without Elbow, their hooks do nothing."
                 .to_owned(),
         );
-        if !machine.has("elbow") {
-            plan.notes.push("Put `elbow` on PATH: the hosts start it by that name.".to_owned());
-        }
+        plan.notes.extend((!machine.has("elbow")).then(|| NOT_ON_PATH.to_owned()));
     }
     Ok(plan)
+}
+
+/// Whether `init` has anything left to do. Only wiring that cannot work is a fault, since none is needed.
+pub fn health(location: &Location, machine: &Machine) -> HealthCheck {
+    let check = |level, message, hint| HealthCheck { name: "hooks", level, message, hint };
+    let plan = match plan(location, machine, &[]) {
+        Ok(plan) => plan,
+        Err(error) => return check(Health::Warning, error.message, error.hint),
+    };
+    let whom =
+        ["git"].into_iter().chain(plan.hosts.iter().map(|host| host.name())).collect::<Vec<_>>().join(", ");
+    if !plan.steps.is_empty() {
+        let files = words::count(plan.steps.len(), "change");
+        check(Health::Ok, format!("optional; `elbow init` would make {files} for {whom}"), None)
+    } else if plan.hosts.is_empty() || machine.has("elbow") {
+        check(Health::Ok, format!("wired for {whom}"), None)
+    } else {
+        check(
+            Health::Warning,
+            format!("wired for {whom}, but agents cannot start Elbow"),
+            Some(NOT_ON_PATH.to_owned()),
+        )
+    }
 }
 
 impl Plan {

@@ -2,6 +2,8 @@
 
 use serde_json::json;
 
+use super::init::machine;
+use crate::agent::init;
 use crate::cli::style::{ERROR, GOOD, HINT, PLAIN, STRONG, WARNING, paint};
 use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
@@ -9,7 +11,8 @@ use crate::engine::{Health, HealthCheck, doctor};
 use crate::model::Result;
 
 pub fn run(context: &Context) -> Result<Exit> {
-    let checks = doctor(&context.folder()?, context.identity.clone());
+    let mut checks = doctor(&context.folder()?, context.identity.clone());
+    checks.extend(context.engine().map(|engine| init::health(&engine.location, &machine())));
     context
         .print(json!({ "checks": checks }), || checks.iter().flat_map(rows).collect::<Table>().to_string());
     Ok(if checks.iter().any(|check| check.level == Health::Error) { Exit::Trouble } else { Exit::Done })

@@ -80,7 +80,7 @@ fn outcome(args: &Args, steps: &[Step]) -> &'static str {
     }
 }
 
-fn machine() -> Machine {
+pub fn machine() -> Machine {
     Machine {
         home: env::home_dir(),
         programs: env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect(),
