@@ -5,6 +5,8 @@
 mod connection;
 #[path = "../../tests/support/postgres.rs"]
 mod postgres;
+#[path = "../../tests/support/served.rs"]
+mod served;
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -21,6 +23,7 @@ use tokio::sync::mpsc;
 
 use self::connection::Connection;
 use self::postgres::Cluster;
+use self::served::Served;
 
 const CLIENTS: usize = 16;
 
@@ -53,7 +56,7 @@ fn main() {
     }
     if wanted("sqlite") {
         let elbow = Elbow::start(&file("rate.db"));
-        let wit = args.wit.as_ref().map(|checkout| start_wit(checkout, folder.path()));
+        let wit = args.wit.as_ref().map(|checkout| Wit::start(checkout, folder.path()));
         let theirs = || wit.as_ref().map_or(f64::NAN, |_| wit_pairs(folder.path(), span));
         compare("SQLite and Wit, pairs/s", args.rounds, || elbow.pairs(span), theirs);
     }
@@ -105,27 +108,28 @@ fn rate<C>(span: Duration, connect: impl AsyncFn(usize) -> C, pair: impl AsyncFn
     block_on(join_all((0..CLIENTS).map(client))).iter().sum::<f64>() / start.elapsed().as_secs_f64()
 }
 
-struct Running(Child);
+struct Wit(Child);
 
-impl Running {
-    /// With the first line that it prints.
-    fn start(command: &mut Command) -> (Self, String) {
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the program");
-        let mut line = String::new();
-        BufReader::new(child.stdout.as_mut().expect("its output")).read_line(&mut line).expect("a line");
-        (Self(child), line)
+impl Wit {
+    fn start(checkout: &Path, folder: &Path) -> Self {
+        let mut bun = Command::new("bun");
+        bun.arg(checkout.canonicalize().expect("Wit's checkout").join("src/daemon/index.ts"));
+        bun.current_dir(folder).env("WIT_REPO_ROOT", folder).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut daemon = bun.spawn().expect("bun");
+        // It prints a line once it listens.
+        BufReader::new(daemon.stdout.as_mut().expect("its output")).lines().next();
+        Self(daemon)
     }
 }
 
-impl Drop for Running {
+impl Drop for Wit {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }
 }
 
 struct Elbow {
-    _process: Running,
-    address: String,
+    server: Served,
     tokens: Vec<String>,
 }
 
@@ -134,15 +138,11 @@ impl Elbow {
         let store = <dyn Store>::open(database).expect("the database");
         let token = |client| tokens::create(&*store, &format!("c{client}"), "bench").expect("a token").0;
         let tokens = (0..CLIENTS).map(token).collect();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_elbow"));
-        command.args(["serve", "--listen", "127.0.0.1:0", "--rate", "1000000", "--database", database]);
-        let (process, line) = Running::start(&mut command);
-        let address = line.trim().split_once("http://").expect("the server's URL").1.to_owned();
-        Self { _process: process, address, tokens }
+        Self { server: Served::for_benchmark(database), tokens }
     }
 
     async fn connect(&self, client: usize) -> Connection<TcpStream> {
-        let socket = TcpStream::connect(&self.address).await.expect("the server");
+        let socket = TcpStream::connect(self.server.address()).await.expect("the server");
         Connection::new(socket, format!("authorization: Bearer {}\r\n", self.tokens[client % CLIENTS]))
     }
 
@@ -187,11 +187,6 @@ async fn ask(connection: &mut Connection<TcpStream>, client: usize, action: &str
     let caller = format!(r#"{{"key":"person:{client}","name":"c","worktree":"{client}/.","lane":"main"}}"#);
     let action = format!(r#"{{"{action}":{{"symbols":["src/file{client}.rs:run"]}}}}"#);
     connection.post("/v1/requests", &format!(r#"{{"id":"{id}","caller":{caller},"action":{action}}}"#)).await
-}
-
-fn start_wit(checkout: &Path, folder: &Path) -> Running {
-    let daemon = checkout.canonicalize().expect("Wit's checkout").join("src/daemon/index.ts");
-    Running::start(Command::new("bun").arg(daemon).current_dir(folder).env("WIT_REPO_ROOT", folder)).0
 }
 
 /// Wit at its best: over its Unix socket, on files that it does not parse.

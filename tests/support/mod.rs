@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each suite uses its own part")]
 
 pub mod client;
+pub mod served;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::team::Served;
+use crate::support::served::Served;
 
 /// The status and the body. `headers` are whole lines.
 pub fn get(server: &Served, path: &str, headers: &str) -> (u16, String) {

@@ -1,12 +1,11 @@
 //! A running `elbow serve`, and clones that join it.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use elbow::backend::{Address, Http};
 use serde_json::Value;
 
+use crate::support::served::Served;
 use crate::support::{Run, Sandbox, Worktree};
 
 pub const CART: &str = "def total():\n    return 1\n\n\ndef tax():\n    return 2\n";
@@ -15,12 +14,6 @@ pub struct Team {
     pub server: Served,
     pub database: String,
     pub sandbox: Sandbox,
-}
-
-/// Killed when it is dropped.
-pub struct Served {
-    pub process: Child,
-    pub url: String,
 }
 
 impl Team {
@@ -32,12 +25,12 @@ impl Team {
     pub fn start(database: Option<String>, options: &[&str]) -> Self {
         let sandbox = Sandbox::new(&[("cart.py", CART)]);
         let database = database.unwrap_or_else(|| sandbox.root.join("team.db").to_str().unwrap().to_owned());
-        Self { server: Served::start(&sandbox.main, &free_address(), &database, options), database, sandbox }
+        Self { server: serve(&sandbox.main, &free_address(), &database, options), database, sandbox }
     }
 
     /// One more server on the same database.
     pub fn serve(&self, address: &str) -> Served {
-        Served::start(&self.sandbox.main, address, &self.database, &[])
+        serve(&self.sandbox.main, address, &self.database, &[])
     }
 
     pub fn restart(&mut self) {
@@ -71,31 +64,9 @@ impl Team {
     }
 }
 
-impl Served {
-    pub fn start(folder: &Worktree, address: &str, database: &str, options: &[&str]) -> Self {
-        let mut command =
-            folder.elbow_command(&["serve", "--json", "--listen", address, "--database", database]);
-        let log = std::fs::File::options().create(true).append(true).open(folder.root.join("../server.log"));
-        let mut process = command.args(options).stdout(Stdio::piped()).stderr(log.unwrap()).spawn().unwrap();
-        let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let said: Value = serde_json::from_str(&line).unwrap();
-        Self { process, url: said["url"].as_str().unwrap_or_else(|| panic!("{line}")).to_owned() }
-    }
-
-    pub fn address(&self) -> &str {
-        self.url.trim_start_matches("http://")
-    }
-
-    pub fn kill(&mut self) {
-        let _ = self.process.kill();
-        self.process.wait().unwrap();
-    }
-}
-
-impl Drop for Served {
-    fn drop(&mut self) {
-        self.kill();
-    }
+fn serve(folder: &Worktree, address: &str, database: &str, options: &[&str]) -> Served {
+    let log = std::fs::File::options().create(true).append(true).open(folder.root.join("../server.log"));
+    Served::start(folder.elbow_command(&[]).stderr(log.unwrap()), address, database, options)
 }
 
 pub fn free_address() -> String {
@@ -103,9 +74,7 @@ pub fn free_address() -> String {
 }
 
 pub fn join(clone: &Worktree, token: &str, args: &[&str]) -> Run {
-    let output = clone.elbow_command(&["join"]).args(args).env("ELBOW_TOKEN", token).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    clone.elbow_command(&["join"]).args(args).env("ELBOW_TOKEN", token).output().unwrap().into()
 }
 
 pub fn client(url: &str, token: &str) -> Http {

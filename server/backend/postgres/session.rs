@@ -146,7 +146,7 @@ impl Session {
     }
 }
 
-/// Writes as columns of keys and values. A plain insert costs the database half as much as a replacement.
+/// Writes as columns of keys and values. A plain insert costs the database far less than a replacement.
 #[derive(Default)]
 struct Sorted<'a> {
     added: (Vec<&'a str>, Vec<&'a str>),
