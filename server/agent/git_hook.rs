@@ -1,12 +1,16 @@
 //! `elbow git-hook NAME`. A commit goes ahead unless Elbow has found a reason against it in time.
 
+use std::io::Write;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use gix::bstr::{self, ByteSlice};
+
 use crate::engine::Engine;
+use crate::lanes::{Cache, Location};
 use crate::model::{Code, Error, ErrorCode, Finding, OrError, Result, limits, words};
 
 #[derive(Default)]
@@ -36,20 +40,25 @@ pub fn pre_commit(engine: Engine, patience: Duration) -> Verdict {
     verdict
 }
 
+/// Remembers the template that git has put in `file`. No later hook can learn of `git commit --template`.
+pub fn note_template(location: &Location, file: &Path) -> Result<()> {
+    Cache::new(location).put("template", location.id().as_bytes(), &substance(file)?);
+    Ok(())
+}
+
 /// Adds the `Elbow-Intent` trailer to the message in `file`.
 pub fn commit_msg(engine: Engine, file: &Path, patience: Duration) -> Result<()> {
-    let message = fs::read(file).or_error(ErrorCode::Io, format_args!("read {}", file.display()))?;
-    let message = String::from_utf8_lossy(&message);
-    // An empty message calls the commit off, and must stay empty.
-    let mut lines = message.lines().take_while(|line| !line.contains("- >8 -"));
-    if lines.all(|line| line.trim().is_empty() || line.starts_with('#')) {
-        return Ok(());
-    }
+    let template = Cache::new(&engine.location).get("template", engine.location.id().as_bytes());
     let (intents, outcome) = in_time(patience, move |intents| {
         let _ = intents.send(engine.committed_intent()?);
         Ok(())
     });
     let Some(Some(intent)) = intents.first() else { return outcome };
+    // An empty message or an untouched template calls the commit off, and a trailer would undo that.
+    let message = substance(file)?;
+    if message.is_empty() || Some(message) == template {
+        return Ok(());
+    }
     let description = words::shortened(&intent.description, limits::QUOTE_CHARS_MAX);
     let trailer = format!("Elbow-Intent: {} {}", intent.id, words::plain(&description));
     let options =
@@ -61,6 +70,22 @@ pub fn commit_msg(engine: Engine, file: &Path, patience: Duration) -> Result<()>
         .status()
         .or_error(ErrorCode::Git, "run git")
         .map(drop)
+}
+
+/// The lines by which git judges whether a message was written: no comments, sign-offs or diff.
+fn substance(file: &Path) -> Result<Vec<Vec<u8>>> {
+    let message = fs::read(file).or_error(ErrorCode::Io, format_args!("read {}", file.display()))?;
+    let strip = || {
+        let mut git = Command::new("git");
+        git.args(["stripspace", "--strip-comments"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut git = git.spawn()?;
+        let above_diff = message.lines_with_terminator().take_while(|line| !line.contains_str("- >8 -"));
+        git.stdin.take().map(|mut input| input.write_all(&bstr::concat(above_diff))).transpose()?;
+        git.wait_with_output()
+    };
+    let stripped = strip().or_error(ErrorCode::Git, "run git")?.stdout;
+    let lines = stripped.lines().filter(|it| !it.is_empty() && !it.starts_with(b"Signed-off-by: "));
+    Ok(lines.map(<[u8]>::to_vec).collect())
 }
 
 /// What `work` has sent when it ends or the time is up, and whether it got to its end.

@@ -118,6 +118,47 @@ fn undo_keeps_what_was_edited_since() {
 }
 
 #[test]
+fn undo_in_a_copy_leaves_the_original_wired() {
+    let (sandbox, mine, _) = lived_in();
+    let unwired = snapshot(&sandbox.main.root).into_values().collect::<Vec<_>>();
+    mine.json(0, &ALL);
+    let wired = snapshot(&sandbox.root);
+    assert!(mine.command("cp").args(["-a", "../main", "../copy"]).status().unwrap().success());
+    let copy = sandbox.folder("copy");
+    copy.json(0, &["init", "--undo"]);
+    assert_eq!(snapshot(&copy.root).into_values().collect::<Vec<_>>(), unwired);
+    fs::remove_dir_all(&copy.root).unwrap();
+    assert_eq!(snapshot(&sandbox.root), wired);
+}
+
+#[test]
+fn undo_follows_a_repository_and_a_worktree_that_have_moved() {
+    let (sandbox, mine, _) = lived_in();
+    let before = snapshot(&sandbox.root);
+    let relocate = |[main, mine]: [&str; 2], [new_main, new_mine]: [&str; 2]| {
+        sandbox.folder(main).git(&["worktree", "move", &format!("../{mine}"), &format!("../{new_mine}")]);
+        fs::rename(sandbox.root.join(main), sandbox.root.join(new_main)).unwrap();
+        sandbox.folder(new_main).git(&["worktree", "repair"]);
+    };
+    mine.json(0, &ALL);
+    relocate(["main", "mine"], ["first", "second"]);
+    sandbox.folder("first").json(0, &["init", "--undo"]);
+    relocate(["first", "second"], ["main", "mine"]);
+    assert_eq!(snapshot(&sandbox.root), before);
+}
+
+#[test]
+fn a_link_to_nothing_stops_init_before_it_changes_anything() {
+    for link in [".mcp.json", ".claude"] {
+        let (sandbox, mine, _) = shop();
+        symlink("../nowhere", mine.root.join(link)).unwrap();
+        let before = snapshot(&sandbox.root);
+        assert_has(mine.json(2, &ALL)["error"]["message"].as_str().unwrap(), &[link, "does not exist"]);
+        assert_eq!(snapshot(&sandbox.root), before);
+    }
+}
+
+#[test]
 fn settings_that_cannot_be_read_stop_init_before_it_changes_anything() {
     let (sandbox, mine, _) = shop();
     for (text, cause) in [("{ \"hooks\": ", "line 1"), ("{ \"hooks\": [] }", "`hooks` is not an object")] {
@@ -150,7 +191,7 @@ fn only_the_hosts_that_are_found_are_wired() {
 #[test]
 fn hooks_that_were_there_still_run_and_can_still_refuse() {
     const THEIRS: &str = "echo theirs >&2; test ! -e veto";
-    let arrangements: [fn(&Worktree); 6] = [
+    let arrangements: [fn(&Worktree); 9] = [
         |main| {
             program(main, ".git/hooks/pre-commit", &format!("#!/usr/bin/env bash\nexec sh -c '{THEIRS}'\n"))
         },
@@ -170,6 +211,20 @@ fn hooks_that_were_there_still_run_and_can_still_refuse() {
             main.git(&["config", "core.hooksPath", ".husky/_"]);
         },
         |main| program(main, ".git/hooks/pre-commit", THEIRS),
+        |main| {
+            program(main, ".git/hooks/dispatch", &format!("#!/bin/sh\n{THEIRS}\n"));
+            symlink("dispatch", main.root.join(".git/hooks/pre-commit")).unwrap();
+        },
+        |main| {
+            program(main, "scripts/each", "#!/bin/sh\nfor hook in \"$0\".d/*; do \"$hook\" || exit; done\n");
+            program(main, ".git/hooks/pre-commit.d/lint", &format!("#!/bin/sh\n{THEIRS}\n"));
+            symlink("../../scripts/each", main.root.join(".git/hooks/pre-commit")).unwrap();
+        },
+        |main| {
+            let by_name = format!("#!/usr/bin/env perl\nexec '{THEIRS}' if $0 =~ m{{/pre-commit$}};\n");
+            program(main, "tools/git hooks/pre-commit", &by_name);
+            main.git(&["config", "core.hooksPath", "tools/git hooks"]);
+        },
     ];
     for arrange in arrangements {
         let (sandbox, _, _) = locked_shop();
@@ -245,6 +300,34 @@ fn commits_get_their_intent_as_a_trailer_once() {
     assert_has(&commit(&mine, "").stderr, &["empty commit message"]);
     commit(&mara, "Elsewhere");
     assert_eq!(message(&mara), "Elsewhere");
+}
+
+#[test]
+fn a_commit_that_git_would_call_off_is_not_saved_by_the_trailer() {
+    let (_sandbox, mine, _) = shop();
+    mine.json(0, &["init", "--host", "claude"]);
+    mine.json(0, &["declare", "-d", "Round"]);
+    mine.write("../template", "Subject\n\n# Why?\n");
+    for (round, arguments) in [
+        "commit -as",
+        "commit -av",
+        "commit -as -t ../template",
+        "-c commit.template=../template commit -a",
+        "-c core.commentChar=; commit -av",
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let commit = |editor: &str| {
+            let mut git = mine.command("git");
+            git.args(arguments.split(' ')).env("PATH", path_with_elbow()).env("GIT_EDITOR", editor);
+            run(git, b"")
+        };
+        mine.write("notes.txt", format!("{round}\n"));
+        assert_has(&commit("true").stderr, &["Aborting commit"]);
+        assert_eq!(commit("sed -i.bak 1s/^/Written/").code, 0, "{arguments}");
+        assert_has(&mine.git(&["log", "-1", "--format=%B"]), &["Written", "Elbow-Intent: 1 Round"]);
+    }
 }
 
 #[test]

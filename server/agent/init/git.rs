@@ -11,6 +11,8 @@ use crate::lanes::Location;
 use crate::model::words::shell_word;
 use crate::model::{Error, ErrorCode, OrError, Result};
 
+const RUN_KEPT: &str = include_str!("run-kept.sh");
+
 pub fn wire(plan: &mut Plan, location: &Location, machine: &Machine) -> Result<()> {
     let folder = hooks_folder(location)?;
     if folder.exists() && !folder.is_dir() {
@@ -33,6 +35,11 @@ pub fn wire(plan: &mut Plan, location: &Location, machine: &Machine) -> Result<(
             "refuse a commit inside another's lock",
             format!("if [ \"$({elbow} pre-commit)\" = refused ]; then exit 1; fi"),
         ),
+        (
+            "prepare-commit-msg",
+            "tell a message from its template",
+            format!("[ \"$2\" != template ] || ({elbow} prepare-commit-msg \"$1\" template) || true"),
+        ),
         ("commit-msg", "add the Elbow-Intent trailer", format!("({elbow} commit-msg \"$1\") || true")),
     ] {
         let file = husky.unwrap_or(&folder).join(name);
@@ -40,7 +47,7 @@ pub fn wire(plan: &mut Plan, location: &Location, machine: &Machine) -> Result<(
             plan.add(file, purpose, Edit::Script(script))?;
             continue;
         }
-        let kept = kept_as(&file, name);
+        let kept = format!("before-elbow.{name}");
         if folder.join(&kept).symlink_metadata().is_ok() {
             let message = format!("{} cannot be kept, because {kept} is there already", file.display());
             return Err(
@@ -53,10 +60,7 @@ pub fn wire(plan: &mut Plan, location: &Location, machine: &Machine) -> Result<(
             None,
             Edit::Move(folder.join(&kept)),
         )?);
-        script += &format!(
-            "\nkept=\"$(dirname \"$0\")\"/{}\nif [ -x \"$kept\" ]; then exec \"$kept\" \"$@\"; fi",
-            shell_word(&kept)
-        );
+        script += &format!("\n{}", RUN_KEPT.trim_end().replace("@KEPT@", &kept));
         plan.add(file, purpose, Edit::Script(script))?;
     }
     Ok(())
@@ -83,13 +87,4 @@ fn is_shell_script(file: &Path) -> bool {
         None => !script.contains('\0'),
     };
     file.symlink_metadata().is_ok_and(runs) && fs::read_to_string(file).is_ok_and(is_shell)
-}
-
-/// Where a hook goes, from the hooks' folder. One that may go by its own name keeps it, in a folder beside.
-fn kept_as(file: &Path, name: &str) -> String {
-    if file.is_symlink() || fs::read(file).is_ok_and(|program| program.contains_str("basename")) {
-        format!("../hooks.before-elbow/{name}")
-    } else {
-        format!("{name}.before-elbow")
-    }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use super::Edit;
+use super::roots::Roots;
 use crate::lanes::Location;
 use crate::model::{Error, ErrorCode, OrError, Result};
 
@@ -24,8 +25,10 @@ pub struct Step {
 }
 
 /// It is shared by all worktrees, as git's hooks are.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Journal {
     file: PathBuf,
+    roots: Roots,
     steps: Vec<Step>,
 }
 
@@ -52,6 +55,15 @@ impl Step {
         }
     }
 
+    /// The same step at other paths. `None` if one of them has no new place.
+    fn relocated(mut self, place: impl Fn(&Path) -> Option<PathBuf>) -> Option<Self> {
+        let target = if let Edit::Move(target) = &mut self.edit { Some(target) } else { None };
+        for path in [&mut self.file].into_iter().chain(target).chain(&mut self.folders) {
+            *path = place(path)?;
+        }
+        Some(self)
+    }
+
     /// The step that takes this one back from `now`, with whatever else has changed left in.
     fn reversed(&self, now: Option<String>) -> Result<Self> {
         let after = match (&now, &self.edit) {
@@ -72,12 +84,14 @@ impl Step {
 
 impl Journal {
     pub fn open(location: &Location) -> Result<Self> {
-        let file = location.elbow_dir().join("init.json");
-        let steps = read(&file)?.map(|text| serde_json::from_str(&text)).transpose();
-        Ok(Self {
-            steps: steps.map_err(|cause| unreadable(&file, &cause.to_string()))?.unwrap_or_default(),
-            file,
-        })
+        let (file, roots) = (location.elbow_dir().join("init.json"), Roots::of(location));
+        let saved = read(&file)?.map(|text| serde_json::from_str(&text)).transpose();
+        let saved: Self = saved.map_err(|cause| unreadable(&file, &cause.to_string()))?.unwrap_or_default();
+        // What did not come along with a copy is for the original to take back.
+        let is_copy = saved.file != file && saved.file.exists();
+        let place = |path: &Path| saved.roots.follow(path, &roots).or((!is_copy).then(|| path.to_owned()));
+        let steps = saved.steps.into_iter().filter_map(|step| step.relocated(place)).collect();
+        Ok(Self { file, roots, steps })
     }
 
     /// The steps are recorded first, so that even a run that is cut short can be undone.
@@ -133,7 +147,7 @@ impl Journal {
                 return write(&self.file, None, false);
             }
             let temporary = fs::create_dir_all(folder).and_then(|()| NamedTempFile::new_in(folder))?;
-            serde_json::to_writer(&temporary, &self.steps)?;
+            serde_json::to_writer(&temporary, self)?;
             temporary.persist(&self.file).map(drop).map_err(io::Error::from)
         };
         save().or_error(ErrorCode::Io, format_args!("write {}", self.file.display()))
@@ -144,7 +158,15 @@ fn make(step: &Step) -> Result<()> {
     step.make().or_error(ErrorCode::Io, format_args!("change {}", step.file.display()))
 }
 
-pub fn read(file: &Path) -> Result<Option<String>> {
+/// Nothing can be written behind a link to nothing, and finding that out later would leave half the wiring.
+pub fn read_to_change(file: &Path) -> Result<Option<String>> {
+    match file.ancestors().find(|it| it.is_symlink() && !it.exists()) {
+        Some(link) => Err(unreadable(link, "it is a link to something that does not exist")),
+        None => read(file),
+    }
+}
+
+fn read(file: &Path) -> Result<Option<String>> {
     match fs::read_to_string(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         read => read.map(Some).map_err(|cause| unreadable(file, &cause.to_string())),

@@ -5,6 +5,7 @@ mod git;
 mod hosts;
 mod journal;
 mod json;
+mod roots;
 mod toml;
 
 use std::path::{Path, PathBuf};
@@ -84,7 +85,7 @@ impl Plan {
     fn add(&mut self, file: PathBuf, purpose: &str, edit: Edit) -> Result<()> {
         let before = match self.steps.iter().rfind(|step| step.file == file) {
             Some(earlier) => earlier.after.clone(),
-            None => journal::read(&file)?,
+            None => journal::read_to_change(&file)?,
         };
         self.steps.extend(Step::new(file, purpose, before, edit)?);
         Ok(())
