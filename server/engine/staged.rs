@@ -2,7 +2,7 @@
 
 use super::guard::refusal;
 use super::{Claims, Engine};
-use crate::lanes::{Change, Text};
+use crate::lanes::{self, Change, Hunk, Text};
 use crate::model::ledger::{Files, Intent, IntentState, Lease, Standing};
 use crate::model::{Code, Finding, RepoPath, Result, Symbol, Time};
 
@@ -24,16 +24,15 @@ impl Engine {
             let binds = |lease: &&Lease| lease.overlaps(&file) && binds_my_commit(&files, lease);
             let locks: Vec<_> = files.locks.iter().filter(binds).collect();
             if !locks.is_empty() {
+                // A merge stages others' work too, which is no trespass of mine.
+                let merged = self.repository()?.merging(path)?;
+                let before =
+                    merged.iter().fold(before, |before, theirs| with_merged(&before, theirs, &after));
                 let broken = self.broken_locks(&files, locks, path, &before, &after).into_iter();
                 found.extend(
                     broken.map(|(lease, finding)| refusal(lease, finding, "This commit", "Unstage it", now)),
                 );
             }
-        }
-        // A merge stages others' work too. Only what is my lane's own can be a trespass.
-        if !found.is_empty() && self.location.git_dir.join("MERGE_HEAD").exists() {
-            let own = self.staged_warnings(staged);
-            found.retain(|it| own.iter().any(|own| (own.code, &own.symbol) == (it.code, &it.symbol)));
         }
         Ok(found)
     }
@@ -74,6 +73,23 @@ fn versions(change: &Change) -> Vec<(&RepoPath, Text, Text)> {
     }
 }
 
+/// `before` with those changes of `after` that come from `theirs`.
+fn with_merged(before: &Text, theirs: &Text, after: &Text) -> Text {
+    let not_theirs = lanes::diff(theirs, after);
+    let is_own = |Hunk { after: lines, .. }: &Hunk| {
+        not_theirs
+            .iter()
+            .any(|it| it.after == *lines || (it.after.start < lines.end && lines.start < it.after.end))
+    };
+    let (mut text, mut copied) = (Vec::new(), 0);
+    for own in lanes::diff(before, after).into_iter().filter(is_own) {
+        text.extend([after.lines(copied..own.after.start), before.lines(own.before)].concat());
+        copied = own.after.end;
+    }
+    text.extend(after.lines(copied..after.line_count()));
+    Text::new(text).unwrap_or_else(|_| before.clone())
+}
+
 fn binds_my_commit(files: &Files, lease: &Lease) -> bool {
     let me = &files.me;
     let Some(holder) = files.actors.get(&lease.who) else { return false };
@@ -82,6 +98,6 @@ fn binds_my_commit(files: &Files, lease: &Lease) -> bool {
         return false;
     }
     // Where the holder works too, the change counts as theirs unless a hook has named me.
-    let is_shared = lease.worktree == me.worktree || holder.worktree == me.worktree;
+    let is_shared = lease.is_held_in(&me.worktree) || holder.worktree == me.worktree;
     !is_shared || lease.names().any(|name| files.have_i_touched(name, lease.since))
 }

@@ -185,6 +185,17 @@ impl Repository {
         let differences = self.store.staged(head, &*read_index(&index)?)?;
         self.store.changes(&differences, &self.store.renames_among(&differences)?, &|_| true)
     }
+
+    /// The file in each commit that a merge, squash or cherry-pick under way brings in. Empty if it has none.
+    pub fn merging(&self, path: &RepoPath) -> Result<Vec<Text>> {
+        let Store { location, objects, .. } = &*self.store;
+        let read = |name| fs::read(location.git_dir.join(name)).unwrap_or_default();
+        let notes = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG"].map(read);
+        let [merged, picked, squashed] = notes.each_ref().map(|it| String::from_utf8_lossy(it));
+        let squashed = squashed.lines().find_map(|line| line.strip_prefix("commit "));
+        let commits = merged.lines().chain(picked.lines()).chain(squashed).filter_map(Id::parse);
+        commits.map(|it| Ok(objects.text_of(objects.blob(Some(it), path)?)?.unwrap_or_default())).collect()
+    }
 }
 
 impl Store {

@@ -58,7 +58,43 @@ fn a_person_can_commit_what_their_agent_did_under_its_lock() {
     let agent = Session::claude(&sandbox.main, "s");
     agent.shell("elbow lock cart.py:tax");
     agent.edit("../mine/cart.py", "0.2", "0.3").unwrap();
+    agent.edit("notes.txt", "one", "two").unwrap();
+    assert_eq!(mine.json(0, &["check"])["findings"][0]["severity"], "information");
     assert_eq!(pre_commit(&mine).code, 0);
+}
+
+#[test]
+fn the_holders_branch_can_be_merged_but_not_added_to() {
+    for how in ["merge", "merge --squash", "cherry-pick"] {
+        let (_sandbox, mine, mara) = locked_shop();
+        mara.write("cart.py", CART.replace("sum(", "max(").replace("0.2", "0.3"));
+        mara.commit("Hers");
+        mine.edit("cart.py", "0.2", "0.4");
+        mine.commit("Mine");
+        assert_eq!(
+            mine.command("git").args(how.split(' ')).arg("mara").output().unwrap().status.code(),
+            Some(1)
+        );
+        mine.write("cart.py", CART.replace("sum(", "max(").replace("0.2", "0.5"));
+        let run = pre_commit(&mine);
+        assert_eq!(run.code, 0, "{how}: {run:?}");
+        mine.edit("cart.py", "max(", "min(");
+        assert_eq!(pre_commit(&mine).code, 1, "{how}");
+    }
+}
+
+#[test]
+fn a_merge_may_join_both_sides_work_in_a_locked_file() {
+    let (_sandbox, mine, mara) = shop();
+    mine.edit("cart.py", "0.2", "0.4");
+    mine.commit("Mine");
+    mara.json(0, &["lock", "cart.py"]);
+    mara.edit("cart.py", "sum(", "max(");
+    mara.commit("Hers");
+    mine.git(&["merge", "-q", "--no-commit", "mara"]);
+    assert_eq!(pre_commit(&mine).code, 0);
+    mine.edit("cart.py", "import math\n", "");
+    assert_eq!(pre_commit(&mine).code, 1);
 }
 
 #[test]

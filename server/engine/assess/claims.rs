@@ -57,7 +57,7 @@ fn locked(
     saved: Option<&Text>,
 ) -> Encounter {
     let lines = page.ranges(&symbol.name);
-    let severity = if lease.worktree == claims.files.me.worktree {
+    let severity = if lease.is_held_in(&claims.files.me.worktree) {
         shared_trespass(page, claims, lease, symbol, saved)
     } else {
         trespass(page, claims, lease, symbol, own)

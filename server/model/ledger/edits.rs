@@ -42,7 +42,12 @@ impl Edited {
         for mut lease in transaction.leases_over(std::slice::from_ref(&file))? {
             let ttl = Duration::from_millis(lease.ttl_ms);
             let nearly_full = now + ttl - limits::EDIT_STEP.min(ttl / 100) < lease.expires;
-            if !nearly_full && me.standing(&transaction.known_actor(&lease.who)?) != Standing::Theirs {
+            let here = &transaction.caller.worktree;
+            let is_new_place = !lease.is_held_in(here) && touched.iter().any(|it| lease.overlaps(it));
+            if (is_new_place || !nearly_full)
+                && me.standing(&transaction.known_actor(&lease.who)?) != Standing::Theirs
+            {
+                lease.also_in.extend(is_new_place.then(|| here.clone()));
                 lease.renew(now);
                 lease.handed = None;
                 transaction.hold(&lease)?;

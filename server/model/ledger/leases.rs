@@ -1,6 +1,6 @@
 //! A lock as it is stored: what it covers, how long it lasts and how it ends.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,9 @@ pub struct Lease {
     /// By worktree id, a hash of the work that others had inside the symbol at the grant.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub already_changed: BTreeMap<String, u64>,
+    /// The other worktrees in which the holder has edited the symbol.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) also_in: BTreeSet<String>,
     /// Set from a hand-over until the waiter asks again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) handed: Option<Handed>,
@@ -94,6 +97,11 @@ impl Lease {
     pub fn found_at_grant(&self, worktree: &str, print: u64) -> bool {
         let at_grant = self.already_changed.get(worktree).or(self.already_changed.get(Self::LIKE_THE_HOLDER));
         at_grant.is_some_and(|known| [print, print & Self::SHORT_PRINT].contains(known))
+    }
+
+    /// Whether the holder works on the symbol in this worktree.
+    pub fn is_held_in(&self, worktree: &str) -> bool {
+        self.worktree == worktree || self.also_in.contains(worktree)
     }
 
     /// The symbol and its aliases.

@@ -141,6 +141,7 @@ impl Transaction<'_> {
                     new: lock.new,
                     aliases: Vec::new(),
                     already_changed: BTreeMap::new(),
+                    also_in: Default::default(),
                     handed: None,
                 }
             });
