@@ -6,5 +6,6 @@ mod host;
 pub mod init;
 pub mod mcp;
 mod prose;
+pub mod publisher;
 
 pub use host::Host;

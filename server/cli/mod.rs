@@ -6,6 +6,7 @@ mod findings;
 mod style;
 mod table;
 
+use std::mem::replace;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -42,9 +43,7 @@ pub fn main() -> ExitCode {
             cli.command.run(&context).unwrap_or_else(|error| context.fail(&error))
         }
         // An agent's host takes any other exit code for a denial.
-        Err(error)
-            if std::env::args_os().skip(1).find(|word| word != "--json").is_some_and(|it| it == "hook") =>
-        {
+        Err(error) if is_hook() => {
             let _ = error.print();
             Exit::Done
         }
@@ -54,6 +53,16 @@ pub fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     ExitCode::from(exit as u8)
+}
+
+/// Whether the command is `hook`, on a command line that cannot be parsed.
+fn is_hook() -> bool {
+    let mut is_name = false;
+    let command = std::env::args_os().skip(1).find(|word| {
+        let is_option = replace(&mut is_name, word == "--as") || word.as_encoded_bytes().starts_with(b"-");
+        word == "hook" || !is_option
+    });
+    command.is_some_and(|command| command == "hook")
 }
 
 fn usage_error(error: &clap::Error) -> Error {

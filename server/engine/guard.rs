@@ -13,10 +13,13 @@ use crate::model::{Code, Finding, RepoPath, Result, Severity, Symbol, Time, limi
 use crate::syntax::Language;
 
 impl Engine {
-    /// The locks that the edit would break. An error forbids it; a warning's holder may be the caller.
+    /// The locks that the edit would break. An error forbids it; a warning's lock may be the caller's, or over.
     /// It asks nothing of git, and parses only an edit that comes near the lock of someone else.
     pub fn guard(&self, path: &RepoPath, rewrite: &Rewrite) -> Result<Vec<Finding>> {
-        let Claims { files, skew, .. } = self.claims(std::slice::from_ref(path))?;
+        let Claims { files, skew, stale, .. } = self.last_known_claims(std::slice::from_ref(path))?;
+        if stale.is_none() {
+            self.end_outage();
+        }
         let before = self.location.read_saved(path).map(Option::unwrap_or_default);
         if let (Ok(before), Some(_)) = (&before, Language::of(path)) {
             self.cache.put("before-edit", &self.edit_key(path), &(digest(rewrite), before.bytes()));
@@ -38,14 +41,18 @@ impl Engine {
             }
         };
         let now = skew.to_ledger(Time::now());
-        let word = |(lease, finding): (&Lease, Finding)| match files.standing(&lease.who) {
-            Standing::Theirs => refusal(lease, finding, "This edit", "Work elsewhere", now),
-            _ => {
-                let doubt = "It goes ahead because that may be you. If it is not, undo it";
-                refusal(lease, Finding { severity: Severity::Warning, ..finding }, "This edit", doubt, now)
-            }
+        let word = |(lease, finding): (&Lease, Finding)| {
+            let doubt = match files.standing(&lease.who) {
+                Standing::Theirs if stale.is_some() => {
+                    "It goes ahead because the team is out of reach. Undo it"
+                }
+                Standing::Theirs => return refusal(lease, finding, "This edit", "Work elsewhere", now),
+                _ => "It goes ahead because that may be you. If it is not, undo it",
+            };
+            refusal(lease, Finding { severity: Severity::Warning, ..finding }, "This edit", doubt, now)
         };
-        Ok(broken.into_iter().map(word).collect())
+        let unchecked = stale.as_ref().map(|cause| Finding::unchecked(path, cause));
+        Ok(broken.into_iter().map(word).chain(unchecked).collect())
     }
 
     /// Records that I have made the edit: it renews my locks, and tells who touched what.
@@ -91,8 +98,8 @@ impl Engine {
         let breaks = |lease: &Lease, name: &str| {
             let fingerprint = new.fingerprint(name);
             // Whoever has strayed into a lock must be able to take that back.
-            let restores =
-                lease.worktree != files.me.worktree && lease.found_at_grant(&files.me.worktree, fingerprint);
+            let restores = !lease.is_held_in(&files.me.worktree)
+                && lease.found_at_grant(&files.me.worktree, fingerprint);
             let is_near = |it: &String| Symbol::name_contains(name, it) || Symbol::name_contains(it, name);
             changed.iter().any(is_near) && fingerprint != old.fingerprint(name) && !restores
         };

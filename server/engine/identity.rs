@@ -1,12 +1,9 @@
 //! Who Elbow acts for, worked out from the environment so that nobody has to register.
-//!
-//! An agent's hook always knows its session and sub-agent; its shell and its MCP server often do not. So
-//! the hook announces each call to Elbow, and the process that gets the call recalls who made it.
 
-use super::Engine;
+use serde::{Deserialize, Serialize};
+
 use crate::lanes::Location;
-use crate::model::Result;
-use crate::model::ledger::{ActorKind, Announce, Caller, Recall};
+use crate::model::ledger::{ActorKind, Caller};
 
 /// With neither field, it is git's user at the worktree.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,14 +13,14 @@ pub struct Identity {
     pub agent: Option<Agent>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
     pub host: String,
     pub session: Session,
     pub sub_agent: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Session {
     Known(String),
     /// The host hides it, and this MCP connection stands in for it.
@@ -105,67 +102,16 @@ impl Agent {
         Caller { key, parent, name: host.clone(), kind: ActorKind::Agent, ambiguous, ..here }
     }
 
+    /// Whether its shell or its MCP server may be kept from knowing the session.
+    pub(super) fn may_hide_session(&self) -> bool {
+        HOSTS.iter().any(|&(host, _, is_session)| host == self.host && !is_session)
+    }
+
     /// The same agent, with the session and sub-agent that its hook knew.
-    fn as_announced(&self, caller: &Caller) -> Option<Self> {
+    pub(super) fn as_announced(&self, caller: &Caller) -> Option<Self> {
         let id = |key: &String| Some(key.strip_prefix(&self.host)?.strip_prefix(':')?.to_owned());
         let session = Session::Known(id(caller.parent.as_ref().unwrap_or(&caller.key))?);
         let sub_agent = caller.parent.as_ref().and_then(|_| id(&caller.key));
         Some(Self { host: self.host.clone(), session, sub_agent }).filter(|_| !caller.ambiguous)
-    }
-}
-
-/// What both a hook and the process that then gets a call can see of that call.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Call {
-    /// The host's own id for it.
-    Id(String),
-    /// The arguments of `elbow`, or an MCP tool's name and arguments.
-    Words(Vec<String>),
-}
-
-impl Call {
-    fn key(&self, host: &str, session: &Session, location: &Location) -> String {
-        let key = match (self, session) {
-            (Self::Id(id), _) => format!("{host} {id}"),
-            (Self::Words(words), Session::Known(id)) => format!("{host} session {id} {words:?}"),
-            (Self::Words(words), _) => format!("{host} worktree {} {words:?}", location.id()),
-        };
-        blake3::hash(key.as_bytes()).to_hex()[..32].to_owned()
-    }
-}
-
-impl Engine {
-    /// Leaves word that this engine's agent is about to make the call.
-    pub fn announce(&self, call: &Call) -> Result<()> {
-        let Some(Agent { host, session, .. }) = &self.identity.agent else { return Ok(()) };
-        let may_hide = HOSTS.iter().any(|&(name, _, is_session)| name == host && !is_session);
-        let sessions = [session].into_iter().chain(may_hide.then_some(&Session::Hidden));
-        for key in sessions.map(|session| call.key(host, session, &self.location)) {
-            self.ask(Announce { key })?;
-        }
-        Ok(())
-    }
-
-    /// The agent, under one of `hosts`, whose hook announced the call, and the worktree that it is in.
-    pub fn recall(&self, hosts: &[Agent], call: &Call) -> Option<(Agent, Location)> {
-        hosts.iter().find_map(|agent| {
-            let key = call.key(&agent.host, &agent.session, &self.location);
-            let announced = self.backend().ask(&self.caller(), Recall { key }).ok()?.answer?;
-            let is_it = |location: &Location| self.worktree_ids().of(location) == announced.worktree;
-            let elsewhere =
-                (!is_it(&self.location)).then(|| self.location.worktrees().into_iter().find(is_it));
-            Some((agent.as_announced(&announced)?, elsewhere.flatten().unwrap_or(self.location.clone())))
-        })
-    }
-
-    /// Acts for the agent whose hook saw this process's command line coming, if any did.
-    #[must_use]
-    pub fn recalling_this_command(mut self) -> Self {
-        let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-        let hosts = Agent::around(|variable| std::env::var(variable).ok());
-        if let Some((agent, _)) = self.recall(&hosts, &Call::Words(words.collect())) {
-            self.identity.agent = Some(agent);
-        }
-        self
     }
 }

@@ -1,6 +1,7 @@
 //! Joins what people did with what they say. Every front end calls this and renders its answer.
 
 mod assess;
+mod calls;
 mod check;
 mod claims;
 mod contracts;
@@ -45,13 +46,14 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 pub use self::assess::{Assessment, Encounter, Facts, Lens, LensAction, Mark, MarkKind, Page, assess};
+pub use self::calls::Call;
 pub use self::check::CheckedFile;
 pub use self::claims::Claims;
 pub use self::contracts::review_line;
 pub use self::delivery::{Batch, Delivery};
 pub use self::diff::FileDiff;
 pub use self::doctor::{Health, HealthCheck, doctor};
-pub use self::identity::{Agent, Call, Identity, Session};
+pub use self::identity::{Agent, Identity, Session};
 pub use self::intents::{Declaration, Overlap};
 use self::ledger::Ledger;
 pub use self::ledger::{Heard, WorktreeIds};

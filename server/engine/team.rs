@@ -31,7 +31,7 @@ impl Engine {
         self.ledger().membership().map(Option::<&Membership>::cloned)
     }
 
-    pub(super) fn has_team(&self) -> bool {
+    pub fn has_team(&self) -> bool {
         matches!(*self.ledger(), Ledger::Team(..))
     }
 

@@ -153,10 +153,25 @@ fn a_usage_error_exits_0() {
         &["hook", "claude", "--what"],
         &["hook", "--json"],
         &["--json", "hook"],
+        &["--as", "fixer", "hook", "claude", "--what"],
     ] {
         let run = run(mine.elbow_command(arguments), b"{}");
         assert_eq!((run.code, run.stdout.as_str()), (0, ""), "{arguments:?}");
         assert_has(&run.stderr, &["error"]);
+    }
+}
+
+#[test]
+fn a_timeout_that_cannot_be_read_leaves_the_hook_on() {
+    let (_sandbox, mine, _) = locked_shop();
+    let edit = json!({ "tool_name": "Write", "tool_input": { "file_path": "cart.py", "content": "" } });
+    for timeout in ["1000", ""] {
+        let mut command = mine.elbow_command(&["hook", "claude"]);
+        command.env("ELBOW_HOOK_TIMEOUT", timeout);
+        let run = run(command, &Session::claude(&mine, "s").payload("PreToolUse", edit.clone()));
+        // A busy machine may not finish in the usual time.
+        assert!(run.stdout.contains("[locked]") || run.stdout.contains("300 ms"), "{run:?}");
+        assert_eq!(run.stderr.contains("with its unit"), !timeout.is_empty(), "{run:?}");
     }
 }
 

@@ -94,7 +94,7 @@ fn no_payload_panics() {
     let pieces = [
         "*** Begin Patch\n", "*** Update File: a.py\n", "*** Add File: \n", "*** Move to: b\n", "*** Delete File: c\n",
         "*** End of File\n", "*** End Patch", "@@", "@", "\n", "\r\n", " ", "+", "-", "import math", "é", "\u{feff}",
-        "\0", "'", "\"", "\\", "elbow ", "cd ", ">", "&",
+        "\0", "'", "\"", "\\", "elbow ", "cd ", ">", "&", "<<", "$", "{", "#", "`",
     ];
     let cart = Text::new(CART.into()).unwrap();
     each_seed(|random| {

@@ -32,6 +32,17 @@ fn reading_a_file_warns_before_the_first_edit_and_only_once() {
 }
 
 #[test]
+fn what_the_model_has_lost_is_told_once_more() {
+    let (_sandbox, mine, _) = locked_shop();
+    let agent = Session::claude(&mine, "s");
+    for (source, is_told) in [("startup", true), ("resume", false), ("compact", true), ("clear", true)] {
+        agent.fire("SessionStart", json!({ "source": source }));
+        assert_eq!(agent.read("cart.py").contains("[locked]"), is_told, "{source}");
+        assert_eq!(agent.read("cart.py"), "");
+    }
+}
+
+#[test]
 fn twenty_edits_of_one_place_are_told_once_and_again_when_the_facts_change() {
     let (_sandbox, mine, mara) = shop();
     mara.edit("cart.py", "0.2", "0.3");

@@ -26,6 +26,46 @@ fn two_sub_agents_with_one_environment_are_two_actors() {
 }
 
 #[test]
+fn a_sub_agent_is_known_whatever_its_shell_expands_or_skips() {
+    let (_sandbox, mine, _) = shop();
+    for (id, script) in [
+        ("a", "# I'll lock it\nelbow lock cart.py:tax --reason a # mine"),
+        ("b", "elbow lock \"$PWD/cart.py:tax\" --reason b"),
+        ("c", "for it in tax; do elbow lock cart.py:${it} $NOTHING --reason c; done"),
+        ("d", "elbow lock --reason d $(echo cart.py:tax)"),
+        ("e", "elbow lock --reason \"e `echo now`\" cart.py:tax"),
+        ("f", "elbow lock --reason f c*.py"),
+        ("g", "echo cart.py:tax | xargs elbow lock --reason g"),
+        ("h", "cat <<'END' >/dev/null\nIt's mine\nEND\nelbow lock cart.py:tax --reason h"),
+    ] {
+        let agent = Session::claude(&mine, "s").sub_agent(id);
+        agent.shell(script);
+        assert_eq!(holders(&mine), [agent.name()], "{script}");
+        agent.shell("elbow release --all");
+    }
+}
+
+#[test]
+fn a_command_that_two_sub_agents_may_have_run_locks_neither_out() {
+    let (_sandbox, mine, _) = shop();
+    let parent = Session::claude(&mine, "s");
+    let [first, second] = ["a", "b"].map(|id| parent.sub_agent(id));
+    second.tool("PreToolUse", "Bash", &json!({ "command": "elbow lock $OTHER" }));
+    first.shell("it=cart.py:tax; elbow lock $it");
+    assert_eq!(holders(&mine), [parent.name()]);
+}
+
+#[test]
+fn an_agent_with_a_hidden_session_is_known_in_the_worktree_that_its_command_enters() {
+    for script in ["cd ../mara && elbow lock cart.py:tax", "to=mara; cd ../$to && elbow lock cart.py:tax"] {
+        let (_sandbox, mine, _) = shop();
+        let agent = Session::of("gemini", &mine, "s");
+        agent.shell(script);
+        assert_eq!(holders(&mine), [agent.name()], "{script}");
+    }
+}
+
+#[test]
 fn each_of_two_agents_in_one_worktree_hears_that_the_other_just_edited_there() {
     let (_sandbox, mine, _) = shop();
     let [first, second] = ["a", "b"].map(|id| Session::claude(&mine, id));
@@ -53,8 +93,9 @@ fn a_host_that_hides_its_session_from_the_shell_is_known_by_its_hook() {
 #[test]
 fn where_the_holder_may_be_the_caller_the_edit_goes_ahead_with_a_warning() {
     let (_sandbox, mine, mara) = shop();
-    // No hook can know what the variable holds.
-    Session::of("gemini", &mine, "s").shell("what=cart.py:tax; elbow lock $what");
+    // No hook can know what a script does.
+    mine.write("../script", "elbow lock cart.py:tax");
+    Session::of("gemini", &mine, "s").shell("sh ../script");
     assert_has(
         &Session::claude(&mine, "s").edit("cart.py", "0.2", "0.3").unwrap(),
         &["warning[locked]", "may be you"],
@@ -87,7 +128,8 @@ fn a_lock_taken_under_another_name_in_its_shell_does_not_block_the_agent_and_end
 fn an_agent_that_another_host_started_keeps_its_own_name() {
     let (_sandbox, mine, _) = shop();
     let agent = Session::of("codex", &mine, "inner");
-    agent.shell("export CLAUDE_CODE_SESSION_ID=outer; elbow lock cart.py:tax");
+    agent.shell("export CLAUDE_CODE_SESSION_ID=outer; elbow lock cart.py:tax; elbow lock \"$PWD/notes.txt\"");
+    assert_eq!(agent.edit("notes.txt", "one", "two"), Ok(String::new()));
     assert_eq!(agent.edit("cart.py", "0.2", "0.3"), Ok(String::new()));
 }
 
@@ -112,6 +154,18 @@ fn locks_end_with_the_sub_agent_or_the_session_but_not_with_a_turn() {
     child.fire("SubagentStop", json!({}));
     assert_eq!(holders(&mine), [agent.name()]);
     agent.fire("SessionEnd", json!({}));
+    assert!(holders(&mine).is_empty());
+}
+
+#[test]
+#[cfg(unix)]
+fn locks_end_with_an_mcp_server_that_is_terminated() {
+    let (_sandbox, mine, _) = shop();
+    let mut server = mcp_server(&mine, "lock", &json!({ "symbols": ["cart.py"] }));
+    assert_eq!(holders(&mine).len(), 1);
+    let _still_open = server.stdin.take();
+    assert!(mine.command("sh").arg("-c").arg(format!("kill {}", server.id())).status().unwrap().success());
+    server.wait().unwrap();
     assert!(holders(&mine).is_empty());
 }
 

@@ -7,9 +7,18 @@ mod hearing;
 mod identity;
 #[cfg(unix)]
 mod init;
+#[cfg(unix)]
+mod on_a_team;
 mod payloads;
+#[cfg(unix)]
+#[path = "../support/postgres.rs"]
+mod postgres;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(unix)]
+#[path = "../team/team.rs"]
+#[allow(dead_code, reason = "the team's suite uses the rest")]
+mod team;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -162,6 +171,27 @@ impl Session {
         let status: Value = serde_json::from_str(&self.shell("elbow status --json")).unwrap();
         status["me"].as_str().unwrap().to_owned()
     }
+}
+
+/// An MCP server that has answered one call. It ends when it is dropped.
+#[cfg(unix)]
+fn mcp_server(at: &Worktree, tool: &str, arguments: &Value) -> std::process::Child {
+    use std::io::{BufRead, BufReader};
+
+    let mut server = at.elbow_command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let client = json!({ "name": "test", "version": "1" });
+    let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
+    for mut message in [
+        json!({ "id": 1, "method": "initialize", "params": hello }),
+        json!({ "method": "notifications/initialized" }),
+        json!({ "id": 2, "method": "tools/call", "params": { "name": tool, "arguments": arguments } }),
+    ] {
+        message["jsonrpc"] = json!("2.0");
+        writeln!(server.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+    let answer = BufReader::new(server.stdout.as_mut().unwrap()).lines().nth(1).unwrap().unwrap();
+    assert_has(&answer, &["\"isError\":false"]);
+    server
 }
 
 fn path_with_elbow() -> std::ffi::OsString {

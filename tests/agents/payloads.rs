@@ -70,6 +70,25 @@ fn a_patch_is_placed_by_its_landmarks_and_may_move_or_delete() {
     assert!(denied("*** Add File: new.py\n+x = 1\n*** Delete File: cart.py"));
     assert!(denied("*** Update File: cart.py\n*** Move to: basket.py\n@@\n-import math\n+import os"));
     assert!(!denied("*** Update File: cart.py\n@@\n-not in the file\n+x"));
+    let rewritten = |old: &str| {
+        let lines = mine.read("cart.py").replace(old, "0").trim_end().replace('\n', "\n+");
+        format!("*** Delete File: cart.py\n*** Add File: cart.py\n+{lines}")
+    };
+    assert!(!denied(&rewritten("0.2")));
+    assert!(denied(&rewritten("sum")));
+}
+
+#[test]
+fn an_edit_with_no_new_text_or_with_half_a_surrogate_pair_is_still_stopped() {
+    let (_sandbox, mine, _) = locked_shop();
+    let deletion = json!({ "path": "cart.py", "old_str": "sum" });
+    assert!(denial(&Session::of("copilot", &mine, "s").tool("PreToolUse", "Edit", &deletion)).is_some());
+
+    let input = json!({ "file_path": "cart.py", "old_string": "sum", "new_string": "HALVES" });
+    let payload = Session::claude(&mine, "s")
+        .payload("PreToolUse", json!({ "tool_name": "Edit", "tool_input": input }));
+    let payload = String::from_utf8(payload).unwrap().replace("HALVES", r"\ud83d \\ud83d\ude00 \ud83d\ude00");
+    assert_has(&run(mine.elbow_command(&["hook", "claude"]), payload.as_bytes()).stdout, &["\"deny\""]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{Event, Moment, Tool};
 use crate::agent::prose;
-use crate::engine::{Batch, Call, Delivery, Engine, Identity, Rewrite, quietly};
+use crate::engine::{Batch, Delivery, Engine, Identity, Rewrite, quietly};
 use crate::lanes::Location;
 use crate::model::ledger::{EndSession, Hello, Message, TakeUnanswered};
 use crate::model::{ErrorCode, Finding, RepoPath, Result, Severity, limits, words};
@@ -49,7 +49,7 @@ impl Handler {
         let event = &self.event;
         match (event.moment, &event.tool) {
             (Moment::BeforeTool, Tool::Edit(edits)) => run.guard(edits),
-            (Moment::BeforeTool, tool) => run.announce(tool.calls()),
+            (Moment::BeforeTool, tool) => run.announce(tool),
             (Moment::AfterTool, Tool::Edit(edits)) => run.note(edits),
             _ => {}
         }
@@ -57,6 +57,7 @@ impl Handler {
             run.check(&event.files());
         }
         let home = run.home();
+        home.iter().filter(|_| event.has_forgotten).for_each(|home| home.forget_what_was_told());
         // A ledger that is out of reach has been reported with the files, and is not worth a line without.
         let delivery = home.as_deref().and_then(|home| run.converse(home).ok().flatten());
         run.report.is_complete = true;
@@ -88,10 +89,18 @@ impl Run<'_> {
         }
     }
 
-    fn announce(&mut self, calls: &[Call]) {
-        if let Some(home) = self.home() {
+    /// In each worktree that the call may be made in, since that is all that some hosts show of the caller.
+    fn announce(&mut self, tool: &Tool) {
+        if tool.calls().is_empty() {
+            return;
+        }
+        self.home();
+        for location in tool.folders().iter().flat_map(|folder| Location::discover(folder)) {
+            self.engine(location);
+        }
+        for engine in &self.engines {
             // Unannounced, the call still works, under the name that its process can work out.
-            let _ = calls.iter().try_for_each(|call| home.announce(call));
+            let _ = tool.calls().iter().try_for_each(|call| engine.announce(call));
         }
     }
 
@@ -144,7 +153,7 @@ impl Run<'_> {
             // The call may be a wait for the very message that this would take.
             Moment::BeforeTool if !event.tool.calls().is_empty() => return Ok(None),
             Moment::BeforeTool if home.me().is_some() => {}
-            _ => drop(home.ask(Hello)?),
+            _ => home.ask(Hello).map(|_| home.end_outage())?,
         }
         let notices = home.take_notices();
         self.report.me = notices.me;

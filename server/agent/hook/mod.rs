@@ -1,14 +1,14 @@
 //! `elbow hook HOST`: reads one event, and answers in time or not at all. Nothing here can fail the host.
 
 mod answer;
+mod background;
 mod handler;
+mod json;
 mod patch;
 mod payload;
 mod shell;
 
 use std::io::{Read, Write};
-use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -17,11 +17,7 @@ use self::handler::{Handler, Report};
 pub use self::payload::{Event, Moment, Tool, tool_call};
 use super::Host;
 use crate::engine::Identity;
-use crate::lanes::{Cache, Location};
-use crate::model::{Time, limits, words};
-
-/// While one check fills the cache, hooks start no other for this long.
-const WARMING_LASTS: Duration = Duration::from_secs(20);
+use crate::model::{limits, words};
 
 /// `name` is from `--as` or `ELBOW_AS`. Work that outlasts `patience` is left to end with the process.
 pub fn run(host: Host, name: Option<String>, patience: Duration) {
@@ -53,7 +49,7 @@ pub fn run(host: Host, name: Option<String>, patience: Duration) {
             report
                 .lines
                 .push(format!("warning[unchecked] Could not check: {cause}. Run: elbow check {path}"));
-            warm_up(file);
+            background::warm_up(file);
         }
         break;
     }
@@ -64,6 +60,7 @@ pub fn run(host: Host, name: Option<String>, patience: Duration) {
         // The handler marks the messages as read, and then hangs up.
         let _ = reports.recv_timeout(left().max(patience / 4));
     }
+    background::publish(&event.workplaces());
 }
 
 fn read_payload() -> Option<Vec<u8>> {
@@ -77,16 +74,4 @@ fn read_payload() -> Option<Vec<u8>> {
         return None;
     }
     Some(payload)
-}
-
-/// A first look at a large repository can take longer than any hook may, so no hook would ever cache it.
-fn warm_up(file: &Path) {
-    let (Ok(location), Ok(elbow)) = (Location::discover(file), std::env::current_exe()) else { return };
-    let (cache, now) = (Cache::new(&location), Time::now());
-    if cache.get("warming", b"").is_none_or(|started| !now.is_within(started, WARMING_LASTS)) {
-        cache.put("warming", b"", &now);
-        let mut check = Command::new(elbow);
-        check.arg("check").arg(file).current_dir(location.root);
-        let _ = check.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-    }
 }

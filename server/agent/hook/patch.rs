@@ -1,5 +1,7 @@
 //! Reads the `*** Begin Patch` format of the `apply_patch` tool.
 
+use std::collections::HashSet;
+
 use crate::engine::{Chunk, Rewrite};
 
 /// What the patch does to each path; `None` if it is no patch. Text around it, such as a heredoc's, is skipped.
@@ -32,6 +34,10 @@ pub fn parse(text: &str) -> Option<Vec<(String, Rewrite)>> {
         edits[index].1 = Rewrite::Delete;
         edits.push((path, Rewrite::Unknown));
     }
+    // A file that is deleted and added again is only rewritten.
+    let added = edits.iter().filter(|(_, rewrite)| matches!(rewrite, Rewrite::Whole(_)));
+    let added: HashSet<_> = added.map(|(path, _)| path.clone()).collect();
+    edits.retain(|(path, rewrite)| *rewrite != Rewrite::Delete || !added.contains(path));
     Some(edits)
 }
 

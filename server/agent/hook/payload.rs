@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{patch, shell};
+use super::{json, patch, shell};
 use crate::agent::Host;
 use crate::engine::{Agent, Call, Replacement, Rewrite, Session};
 use crate::model::limits;
@@ -18,6 +18,8 @@ pub struct Event {
     pub agent: Agent,
     pub folder: PathBuf,
     pub tool: Tool,
+    /// The host has compacted or cleared what the model was told.
+    pub has_forgotten: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +39,10 @@ pub enum Moment {
 pub enum Tool {
     Edit(Vec<(PathBuf, Rewrite)>),
     Read(PathBuf),
-    /// With its runs of `elbow`, and the words that may be files.
+    /// With its runs of `elbow`, the folders that it enters, and the words that may be files.
     Shell {
         calls: Vec<Call>,
+        folders: Vec<PathBuf>,
         words: Vec<PathBuf>,
     },
     /// One of our MCP tools.
@@ -57,8 +60,7 @@ const PATCH: &[&str] = &["command", "patchText", "patch", "input"];
 impl Event {
     /// `None` for anything that is not a moment that Elbow knows.
     pub fn parse(host: Host, payload: &[u8]) -> Option<Self> {
-        let payload = String::from_utf8_lossy(payload);
-        let payload: Value = serde_json::from_str(payload.trim_start_matches('\u{feff}')).ok()?;
+        let payload = json::parse(payload)?;
         let host = sender(host, &payload);
         let name = text(&payload, &["hook_event_name"])?;
         let sub_agent = text(&payload, &["agent_id"]).filter(|id| !id.is_empty()).map(str::to_owned);
@@ -84,7 +86,8 @@ impl Event {
             None => edit(&payload, &folder).map_or(Tool::Other, Tool::Edit),
         };
         let agent = Agent { host: host.name().to_owned(), session, sub_agent };
-        Some(Self { host, name: name.to_owned(), moment, agent, folder, tool })
+        let has_forgotten = matches!(text(&payload, &["source"]), Some("compact" | "clear"));
+        Some(Self { host, name: name.to_owned(), moment, agent, folder, tool, has_forgotten })
     }
 
     /// The files to check at this moment.
@@ -95,6 +98,17 @@ impl Event {
             (Tool::Shell { words, .. }, Moment::AfterTool) => {
                 words.iter().filter(|word| word.is_file()).take(limits::AGENT_LINES_MAX).cloned().collect()
             }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Where the agent may have left new work by now.
+    pub fn workplaces(&self) -> Vec<PathBuf> {
+        match (self.moment, &self.tool) {
+            (Moment::AfterTool, Tool::Edit(_) | Tool::Shell { .. }) => {
+                [&self.files(), self.tool.folders()].concat()
+            }
+            (Moment::Stop { .. } | Moment::End, _) => vec![self.folder.clone()],
             _ => Vec::new(),
         }
     }
@@ -129,6 +143,10 @@ impl Tool {
             Self::Shell { calls, .. } | Self::Elbow(calls) => calls,
             _ => &[],
         }
+    }
+
+    pub fn folders(&self) -> &[PathBuf] {
+        if let Self::Shell { folders, .. } = self { folders } else { &[] }
     }
 
     fn parse(host: Host, name: &str, payload: &Value, folder: &Path) -> Option<Self> {
@@ -192,7 +210,9 @@ fn edit(input: &Value, folder: &Path) -> Option<Vec<(PathBuf, Rewrite)>> {
 
 fn replacement(input: &Value) -> Option<Replacement> {
     let everywhere = EVERYWHERE.iter().any(|name| input[name] == true);
-    Some(Replacement { old: text(input, OLD)?.to_owned(), new: text(input, NEW)?.to_owned(), everywhere })
+    // Copilot takes a missing new text for a deletion.
+    let new = text(input, NEW).unwrap_or_default().to_owned();
+    Some(Replacement { old: text(input, OLD)?.to_owned(), new, everywhere })
 }
 
 fn text<'a>(object: &'a Value, names: &[&str]) -> Option<&'a str> {

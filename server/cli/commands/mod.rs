@@ -110,6 +110,9 @@ pub enum Command {
     Hook(hooks::AgentArgs),
     /// Do the work of one of git's hooks
     GitHook(hooks::GitArgs),
+    /// Tell the team of this worktree's work, as hooks do in the background
+    #[command(hide = true)]
+    Publish,
     /// Run the language server on standard input and output
     Lsp {
         /// Accepted because some clients always pass it
@@ -157,10 +160,12 @@ impl Command {
             Self::Completions(args) => Ok(completions::run(context, &args)),
             Self::Init(args) => init::run(context, &args),
             Self::Mcp => {
-                agent::mcp::run(context.identity.name.clone(), context.folder()?).map(|()| Exit::Done)
+                agent::mcp::run(context.identity.name.clone(), context.folder()?, crate::serve::interrupted())
+                    .map(|()| Exit::Done)
             }
             Self::Hook(args) => Ok(hooks::agent(context, &args)),
             Self::GitHook(args) => hooks::git(context, &args),
+            Self::Publish => hooks::publish(context),
             Self::Lsp { .. } => lsp::run(context.identity.clone()).map(|()| Exit::Done),
         }
     }

@@ -1,0 +1,55 @@
+//! What the server does unasked, for as long as its agent lives.
+
+use std::collections::HashSet;
+use std::time::Duration;
+use std::{fs, thread};
+
+use parking_lot::Mutex;
+
+use crate::engine::{Engine, Identity, quietly};
+use crate::lanes::Location;
+
+const REFRESH: Duration = Duration::from_secs(60);
+
+/// The worktrees that are looked after.
+#[derive(Default)]
+pub struct Upkeep(Mutex<HashSet<Location>>);
+
+impl Upkeep {
+    /// For the server's own worktree.
+    pub fn keep_fresh(&self, location: Location) {
+        self.0.lock().insert(location.clone());
+        thread::spawn(move || keep_fresh(&Engine::new(location, Identity::default())));
+    }
+
+    /// For any worktree that the agent turns to.
+    pub fn keep_published(&self, location: &Location) {
+        if self.0.lock().insert(location.clone()) {
+            let engine = Engine::new(location.clone(), Identity::default());
+            thread::spawn(move || {
+                loop {
+                    if engine.location.git_dir.exists() {
+                        engine.reopened().publish_afresh();
+                    }
+                    thread::sleep(REFRESH);
+                }
+            });
+        }
+    }
+}
+
+/// Hooks have no time to look at every lane, so while anyone writes to the ledger this renews the cache.
+fn keep_fresh(engine: &Engine) {
+    engine.follow_ledger();
+    let mut seen = None;
+    loop {
+        let written = Some(fs::metadata(&engine.ledger_signal).and_then(|file| file.modified()).ok());
+        if written != seen {
+            seen = written;
+            let engine = engine.reopened();
+            let _ = engine.survey(&quietly).map(|survey| engine.uses(&survey, &quietly));
+        }
+        engine.publish_afresh();
+        thread::sleep(REFRESH);
+    }
+}
