@@ -38,7 +38,9 @@ impl Engine {
                 replace = Some((Hello.into(), Answer::Dismiss(())));
             }
             Action::Edited(edited) if level < Publish::Saved => edited.names.clear(),
-            Action::Renamed(renamed) if level < Publish::Unsaved && !self.is_saved(renamed) => {
+            Action::Renamed(renamed)
+                if level < Publish::Saved || (level == Publish::Saved && !self.is_saved(renamed)) =>
+            {
                 replace = Some((Hello.into(), Answer::Renamed(Vec::new())));
             }
             Action::Lock(Lock { already_changed, .. })

@@ -128,6 +128,19 @@ fn at_level_nothing_no_path_is_sent_that_nobody_named_and_locks_still_hold() {
 }
 
 #[test]
+fn below_level_saved_the_new_name_of_a_locked_symbol_stays_home() {
+    for (level, is_sent) in [("nothing", false), ("commits", false), ("saved", true)] {
+        let (_team, tap, ana) = tapped();
+        ana.json(0, &["join", "--publish", level]);
+        ana.json(0, &["lock", "cart.py:total"]);
+        ana.edit(FILE, "def total", "def new_name");
+        ana.json(0, &["check"]);
+        assert_eq!(tap.seen().contains(r#""to":"cart.py:new_name""#), is_sent, "{level}");
+        assert_eq!(tap.seen().contains("new_name"), is_sent, "{level}");
+    }
+}
+
+#[test]
 fn shared_prints_what_is_sent_and_it_is_sent_only_when_it_changes() {
     let (_team, tap, ana) = tapped();
     assert_eq!(ana.json(0, &["shared"])["request"], Value::Null);
