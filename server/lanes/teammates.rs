@@ -59,7 +59,12 @@ impl Muster<'_> {
     ) -> Result<Option<Lane>> {
         let Published { head, work } = &**published;
         work.check()?;
-        let Some(trunk) = self.trunks.iter().find(|trunk| trunk.name == work.trunk) else { return Ok(None) };
+        // A clone of a single branch takes that for its trunk, and the others call theirs otherwise.
+        let is_release = |name: &str| self.store.settings.release_branches.matches(name);
+        let default =
+            self.trunks.first().filter(|trunk| !is_release(&trunk.name) && !is_release(&work.trunk));
+        let named = self.trunks.iter().find(|trunk| trunk.name == work.trunk);
+        let Some(trunk) = named.or(default) else { return Ok(None) };
         let commits: Vec<_> = work.pushed.iter().chain([&work.fork]).filter_map(|id| Id::parse(id)).collect();
         let known = commits.iter().position(|&id| self.store.objects.commit(id).is_ok());
 
@@ -67,7 +72,9 @@ impl Muster<'_> {
             self.refs.fetched.keys().map(|remote| format!("refs/remotes/{remote}/{}", work.name)).collect();
         let mut later_pushes = Vec::new();
         lanes.retain(|lane| {
-            let is_namesake = lane.branch.as_ref().is_some_and(|branch| namesakes.contains(branch));
+            // What is on their trunk is not in what they publish.
+            let is_namesake = (named.is_some() || work.name != work.trunk)
+                && lane.branch.as_ref().is_some_and(|branch| namesakes.contains(branch));
             let Some(tip) = lane.course.tip().filter(|_| is_namesake && lane.kind == LaneKind::Branch) else {
                 return true;
             };

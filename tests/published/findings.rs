@@ -200,3 +200,18 @@ fn offline_the_last_known_lanes_still_count() {
     let findings = bo.json(2, &["check"])["findings"].clone();
     assert_eq!(crate::support::client::codes(findings.as_array().unwrap()), ["unchecked", "will-conflict"]);
 }
+
+#[test]
+fn a_clone_of_a_single_branch_is_compared_with_the_others() {
+    let (team, ana, _) = pair();
+    let origin = &team.sandbox.main;
+    origin.git(&["branch", "feat", &origin.git(&["commit-tree", "-p", "main", "-m", "Feat", "main^{tree}"])]);
+    origin.git(&["clone", "-q", "--single-branch", "-b", "feat", "--no-local", ".", "../cy"]);
+    let cy = team.sandbox.folder("cy");
+    assert_eq!(crate::team::join(&cy, &team.token("cy", "shop"), &[&team.server.url]).code, 0);
+    ana.edit(FILE, "return 1", "return 11");
+    cy.edit(FILE, "return 1", "return 12");
+    publish(&ana);
+    assert_eq!(found(&cy, &[]), ["will-conflict cart.py:total ana/rounding"]);
+    assert_eq!(found(&ana, &[]), ["will-conflict cart.py:total cy/feat"]);
+}
