@@ -45,10 +45,14 @@ impl Engine {
 
     /// `path:Name` or a bare path, with the name as it was typed.
     pub fn unresolved(&self, folder: &Path, typed: &str) -> Result<Symbol> {
-        let is_file = || [folder, &self.location.root].iter().any(|start| start.join(typed).is_file());
+        let is_file = |path| [folder, &self.location.root].iter().any(|start| start.join(path).is_file());
         let (path, name) = match Symbol::split(typed) {
-            (_, name) if name.is_empty() || !is_file() => Symbol::split(typed),
-            _ => (typed, ""),
+            // As pytest writes it.
+            (_, "") => {
+                typed.split_once("::").filter(|&(path, _)| is_file(path)).unwrap_or(Symbol::split(typed))
+            }
+            _ if is_file(typed) => (typed, ""),
+            split => split,
         };
         if path.is_empty() {
             return Err(
@@ -56,6 +60,16 @@ impl Engine {
             );
         }
         Symbol::new(self.path(folder, path)?, name.trim()).to_string().parse()
+    }
+
+    /// What `mute` takes a word for: a file or a folder here, unless a lane has that name, else a glob.
+    pub fn glob(&self, folder: &Path, typed: &str) -> String {
+        let is_lane = || self.survey(&quietly).is_ok_and(|it| it.lanes.iter().any(|lane| lane.name == typed));
+        let path =
+            self.path(folder, typed).ok().filter(|path| self.location.file(path).exists() && !is_lane());
+        path.map_or(typed.to_owned(), |path| {
+            globset::escape(path.as_str()) + if self.location.file(&path).is_dir() { "/*" } else { "" }
+        })
     }
 
     /// A contract item's name, with any path in it counted from the root.

@@ -9,7 +9,7 @@ use super::{Time, limits};
 pub fn span(duration: Duration) -> String {
     match duration.as_secs() {
         seconds @ ..60 => format!("{seconds} s"),
-        seconds @ ..3_600 => format!("{} min", (seconds + 30) / 60),
+        seconds @ (..3_600 | 3_630..7_170) => format!("{} min", (seconds + 30) / 60),
         seconds @ ..172_800 => format!("{} h", seconds / 3_600),
         seconds => format!("{} days", seconds / 86_400),
     }

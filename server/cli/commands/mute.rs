@@ -14,12 +14,11 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args, mute: bool) -> Result<Exit> {
-    let request = if mute {
-        Mute { add: args.globs, ..Mute::default() }
-    } else {
-        Mute { remove: args.globs, ..Mute::default() }
-    };
-    let muted = context.engine()?.ask(request)?.answer;
+    let (engine, folder) = (context.engine()?, context.folder()?);
+    let globs = args.globs.iter().map(|typed| engine.glob(&folder, typed)).collect();
+    let request =
+        if mute { Mute { add: globs, ..Mute::default() } } else { Mute { remove: globs, ..Mute::default() } };
+    let muted = engine.ask(request)?.answer;
     Ok(context.print(json!({ "muted": muted }), || match &muted[..] {
         [] => "Nothing is muted.".to_owned(),
         globs => paint(PLAIN, format!("Muted: {}", globs.join("  "))),
