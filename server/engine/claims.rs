@@ -22,7 +22,7 @@ pub struct Claims {
     pub due: Option<Time>,
     /// Why this is only the last known state, and how old it is.
     pub stale: Option<Error>,
-    ids: WorktreeIds,
+    pub(super) ids: WorktreeIds,
     /// The times in `files` are by the ledger's clock.
     pub(super) skew: Skew,
     pub(super) promises: Promises,
@@ -37,7 +37,12 @@ impl Engine {
 
     /// Also answers while a team server is away. `assess` then adds an `unchecked` with the age.
     pub fn last_known_claims(&self, paths: &[RepoPath]) -> Result<Claims> {
-        let Heard { reply, stale } = self.hear(FileState { paths: paths.to_vec() })?;
+        let hear = || self.hear(FileState { paths: paths.to_vec() });
+        let mut heard = hear()?;
+        if heard.stale.is_none() && self.follow_moves_to(paths, false)? {
+            heard = hear()?;
+        }
+        let Heard { reply, stale } = heard;
         let (mut files, skew) = (reply.answer, self.measure_skew(reply.now));
         self.notices.lock().has_intents = stale.is_none().then_some(!files.my_intents.is_empty());
         self.drop_orphans(&mut files.locks);

@@ -6,12 +6,9 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::assess::lane_encounters;
-use super::renames::has_moved;
 use super::{Engine, Page, quietly};
-use crate::model::ledger::{
-    FileState, Files, Handover, Lease, LeaveQueue, Lock, Overview, Queue, Release, Turn, few,
-};
-use crate::model::{Finding, RepoPath, Result, Symbol, Time, words};
+use crate::model::ledger::{FileState, Files, Handover, Lease, LeaveQueue, Lock, Queue, Release, Turn, few};
+use crate::model::{Finding, Result, Symbol, Time, words};
 
 /// A waiter asks again this often, so that the queue can tell it from one that has died.
 const HEARTBEAT: Duration = Duration::from_secs(3);
@@ -68,20 +65,10 @@ impl Engine {
             request.symbols.iter().map(|it| self.resolve(it, request.new)).collect::<Result<_>>()?;
         let paths: Vec<_> =
             request.symbols.iter().map(|it| it.path.clone()).collect::<BTreeSet<_>>().into_iter().collect();
-        // A path that is new to us may be where a locked file has just moved to.
-        let is_new =
-            |path: &&RepoPath| self.cache.get::<()>("locked-path", path.as_str().as_bytes()).is_none();
-        let unseen: Vec<_> = paths.iter().filter(is_new).collect();
-        let mut locks = match unseen.is_empty() && !request.new {
-            true => self.ask(FileState { paths: paths.clone() })?.answer.locks,
-            false => self.ask(Overview)?.answer.locks,
-        };
+        let mut locks = self.ask(FileState { paths: paths.clone() })?.answer.locks;
         self.drop_orphans(&mut locks);
-        let worktrees = if locks.is_empty() { Vec::new() } else { self.location.worktrees() };
-        let ids = self.worktree_ids();
-        locks.retain(|lease| paths.contains(&lease.symbol.path) || has_moved(lease, &worktrees, &ids));
         self.follow_renames(&locks);
-        unseen.into_iter().for_each(|path| self.cache.put("locked-path", path.as_str().as_bytes(), &()));
+        self.follow_moves_to(&paths, request.new)?;
         Ok(request)
     }
 

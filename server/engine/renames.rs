@@ -1,10 +1,12 @@
-//! Makes a lock follow its holder's renames, so that it covers both names.
+//! Makes a lock follow renames and moves, so that it covers both names.
+
+use std::collections::HashSet;
 
 use super::touches::{Fate, Version, touches};
-use super::{Engine, WorktreeIds, quietly};
-use crate::lanes::{self, Location};
-use crate::model::Symbol;
-use crate::model::ledger::{Lease, Renamed};
+use super::{Engine, quietly};
+use crate::lanes::{self, Location, Text};
+use crate::model::ledger::{Lease, Overview, Renamed};
+use crate::model::{RepoPath, Result, Symbol};
 
 impl Engine {
     /// Returns whether any lock has gained a name.
@@ -16,10 +18,16 @@ impl Engine {
             let Some(holder) = worktrees.iter().find(|worktree| ids.of(worktree) == lease.worktree) else {
                 continue;
             };
-            if lease.names().any(|name| self.exists(holder, name)) {
-                continue;
+            let mut renames = Vec::new();
+            if !lease.names().any(|name| self.exists(holder, name)) {
+                renames.extend(self.renames_of(&lease.symbol, holder, holder).unwrap_or_default());
             }
-            if let Some((from, to)) = self.new_name(holder, &lease.symbol) {
+            // The trunk or I may have moved the file.
+            if *holder != self.location && is_gone(lease, &self.location) {
+                let file = Symbol::file(lease.symbol.path.clone());
+                renames.extend(self.renames_of(&file, holder, &self.location).unwrap_or_default());
+            }
+            for (from, to) in renames {
                 let renamed = self.ask(Renamed { worktree: lease.worktree.clone(), from, to });
                 grew |= renamed.is_ok_and(|reply| !reply.answer.is_empty());
             }
@@ -27,46 +35,93 @@ impl Engine {
         grew
     }
 
+    /// A path that Elbow meets for the first time, or that is yet to be `made`, may be where a locked file has
+    /// moved to. Returns whether any lock has gained a name.
+    pub(super) fn follow_moves_to(&self, paths: &[RepoPath], made: bool) -> Result<bool> {
+        let is_new = |path: &&RepoPath| self.cache.get::<()>("met", path.as_str().as_bytes()).is_none();
+        let new: Vec<_> = paths.iter().filter(is_new).collect();
+        if new.is_empty() && !made {
+            return Ok(false);
+        }
+        let (mut locks, ids) = (self.hear(Overview)?.reply.answer.locks, self.worktree_ids());
+        let worktrees = if locks.is_empty() { Vec::new() } else { self.location.worktrees() };
+        locks.retain(|lease| {
+            let holder = worktrees.iter().find(|worktree| ids.of(worktree) == lease.worktree);
+            holder.is_some_and(|holder| is_gone(lease, holder) || is_gone(lease, &self.location))
+        });
+        let grew = self.follow_renames(&locks);
+        new.into_iter().for_each(|path| self.cache.put("met", path.as_str().as_bytes(), &()));
+        Ok(grew)
+    }
+
     fn exists(&self, worktree: &Location, symbol: &Symbol) -> bool {
         if symbol.is_file() {
             return worktree.file(&symbol.path).exists();
         }
-        let outline = |text| self.outlines.of(&symbol.path, &text);
         // What cannot be read cannot be followed either.
-        let outline = worktree.read(&symbol.path).and_then(|text| text.map(outline).transpose());
-        outline.map_or(true, |outline| {
-            outline.is_some_and(|outline| outline.named(&symbol.name).next().is_some())
-        })
+        worktree.read(&symbol.path).map_or(true, |text| text.is_some_and(|text| self.defines(&text, symbol)))
     }
 
-    fn new_name(&self, holder: &Location, symbol: &Symbol) -> Option<(Symbol, Symbol)> {
+    fn defines(&self, text: &Text, symbol: &Symbol) -> bool {
+        symbol.is_file()
+            || self.outlines.of(&symbol.path, text).map_or(true, |it| it.named(&symbol.name).next().is_some())
+    }
+
+    /// The steps from a symbol, as its holder last committed it, to what `worktree` calls it now.
+    fn renames_of(
+        &self,
+        symbol: &Symbol,
+        holder: &Location,
+        worktree: &Location,
+    ) -> Option<Vec<(Symbol, Symbol)>> {
         let survey = self.survey(&quietly).ok()?;
-        let lane = survey.lanes.iter().find(|lane| lane.worktree.as_ref() == Some(holder))?;
-        let path = &symbol.path;
-        let Some(text) = holder.read(path).ok()? else {
-            return Some((Symbol::file(path.clone()), Symbol::file(survey.renamed_to(lane, path)?)));
-        };
-        let base = survey.file(lane, path).ok()?.base?;
+        let lane_at = |place| survey.lanes.iter().find(|lane| lane.worktree.as_ref() == Some(place));
+        let word = symbol.name.rsplit(['.', ':']).next()?.as_bytes();
+        let has_it =
+            |text: &Text| memchr::memmem::find(text.bytes(), word).is_some() && self.defines(text, symbol);
+        let (before, path) = survey.retrace(lane_at(holder)?, &symbol.path, has_it, lane_at(worktree)?)?;
+        let moved =
+            (path != symbol.path).then(|| (Symbol::file(symbol.path.clone()), Symbol::file(path.clone())));
+        let after = (!symbol.is_file()).then(|| worktree.read(&path).ok()?).flatten();
+        let renamed = after.and_then(|after| self.renamed_in(&path, &before, &after, &symbol.name));
+        Some(moved.into_iter().chain(renamed).collect())
+    }
+
+    /// A rename removes one name and adds another in the same hunk: the most alike, else the one in its place.
+    fn renamed_in(
+        &self,
+        path: &RepoPath,
+        before: &Text,
+        after: &Text,
+        name: &str,
+    ) -> Option<(Symbol, Symbol)> {
+        let outlines =
+            (self.outlines.of(path, before).ok()?, self.outlines.of_edited(path, before, after).ok()?);
+        let hunks = lanes::diff(before, after);
         let (before, after) =
-            (self.outlines.of(path, &base).ok()?, self.outlines.of_edited(path, &base, &text).ok()?);
-        let (before, after) =
-            (Version { text: &base, outline: &before }, Version { text: &text, outline: &after });
-        let touches = touches(before, after, &lanes::diff(&base, &text));
-        // A rename removes one name and adds another in the same hunk.
-        let mut removed = touches
-            .iter()
-            .filter(|it| it.fate == Fate::Removed && Symbol::name_contains(&it.name, &symbol.name));
+            (Version { text: before, outline: &outlines.0 }, Version { text: after, outline: &outlines.1 });
+        let touches = touches(before, after, &hunks);
+        let mut removed =
+            touches.iter().filter(|it| it.fate == Fate::Removed && Symbol::name_contains(&it.name, name));
         removed.find_map(|old| {
             let named = |fate| touches.iter().filter(move |it| it.hunk == old.hunk && it.fate == fate);
-            let (_, new) =
-                named(Fate::Removed).zip(named(Fate::Added)).find(|(it, _)| it.name == old.name)?;
-            Some((Symbol::new(path.clone(), &old.name), Symbol::new(path.clone(), &new.name)))
+            let (place, body) =
+                (named(Fate::Removed).position(|it| it.name == old.name)?, lines_of(before, &old.name));
+            let fits = named(Fate::Added)
+                .enumerate()
+                .map(|(index, new)| ((&lines_of(after, &new.name) & &body).len(), index == place, &new.name));
+            let is_spare = named(Fate::Added).count() >= named(Fate::Removed).count();
+            let (.., new) = fits.filter(|&(_, is_in_place, _)| is_in_place || is_spare).max()?;
+            Some((Symbol::new(path.clone(), &old.name), Symbol::new(path.clone(), new)))
         })
     }
 }
 
-/// Whether the locked file is gone from its holder's worktree. It costs one look at the disk.
-pub fn has_moved(lease: &Lease, worktrees: &[Location], ids: &WorktreeIds) -> bool {
-    let holder = worktrees.iter().find(|worktree| ids.of(worktree) == lease.worktree);
-    holder.is_some_and(|holder| !holder.file(&lease.symbol.path).exists())
+fn is_gone(lease: &Lease, worktree: &Location) -> bool {
+    !lease.names().any(|name| worktree.file(&name.path).exists())
+}
+
+fn lines_of<'a>(version: Version<'a>, name: &str) -> HashSet<&'a [u8]> {
+    let lines = version.outline.named(name).flat_map(|definition| version.written(&definition.lines));
+    lines.map(|line| version.text.line(line)).collect()
 }

@@ -20,6 +20,8 @@ use crate::syntax::uses::Summary;
 #[serde(rename_all = "camelCase")]
 pub struct Picture {
     pub trunk: String,
+    /// Release branches and the default one, whose lanes are not compared with mine.
+    pub other_trunks: Vec<String>,
     pub fetched_at: Option<Time>,
     /// Mine, then the others from the most recently changed.
     pub lanes: Vec<LaneStatus>,
@@ -130,7 +132,9 @@ impl Engine {
         lanes.retain(|lane| lane.worktree.is_some() || !lane.files.is_empty());
         lanes.sort_by_key(|lane| (!lane.mine, lane.files.is_empty(), std::cmp::Reverse(lane.changed_at)));
         let (trunk, not_compared) = (survey.me.trunk.clone(), not_compared.into_iter().collect());
-        Picture { trunk, fetched_at: survey.fetched_at, lanes, collisions, not_compared }
+        let other_trunks = survey.lanes.iter().filter(|it| it.kind == LaneKind::Trunk && it.name != trunk);
+        let other_trunks = other_trunks.map(|lane| lane.name.clone()).collect();
+        Picture { trunk, other_trunks, fetched_at: survey.fetched_at, lanes, collisions, not_compared }
     }
 
     /// `stale-use` between any two of `lanes`, and between mine and its trunk. The use's lane comes first.
@@ -176,7 +180,9 @@ impl Engine {
         let mut failed =
             |message| not_compared.push(NotCompared { lane: lane.name.clone(), message, incomplete: true });
         let files = survey.changed_paths(lane).map_err(|error| failed(error.message)).unwrap_or_default();
-        for path in files.iter().filter(|path| !muted.matches(path.as_str())) {
+        // What only a merge of the whole lane shows would take too long for every branch.
+        let merged = lane.worktree.as_ref().and_then(|_| survey.paths_to_merge(lane).ok());
+        for path in merged.as_ref().unwrap_or(&files).iter().filter(|path| !muted.matches(path.as_str())) {
             match self.work_of(survey, lane, path) {
                 Ok(work) => {
                     collisions.extend(self.collisions_in(lane, path, &work));

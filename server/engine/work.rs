@@ -15,9 +15,13 @@ pub struct Work {
     pub base: Arc<Base>,
     /// When I first changed the file.
     pub since: Option<Time>,
+    /// As my own commits left it, and when the latest of them was written.
+    pub committed: Option<(Text, Time)>,
     pub lane: Arc<Lane>,
     pub routine: bool,
     pub theirs: Vec<Arc<TheirWork>>,
+    /// Worktrees whose work here is all part of mine.
+    pub absorbed: Vec<Arc<TheirWork>>,
     /// Lanes that could not be compared.
     pub gaps: Vec<Error>,
 }
@@ -77,10 +81,14 @@ impl Engine {
                 Arc::new(TheirWork { touches: self.their_touches(survey, &base, &rival), base, rival })
             })
             .collect();
+        let untouched =
+            |rival: Rival| Arc::new(TheirWork { touches: Vec::new(), base: shared(&rival.base), rival });
+        let absorbed = view.absorbed.into_iter().map(untouched).collect();
         let routine = !theirs.is_empty()
             && self.repository()?.is_routine(path, view.mine.as_ref().unwrap_or(&base.text));
         let gaps = view.troubles.iter().chain(&survey.troubles).filter_map(gap).collect();
-        Ok(Work { text: view.mine, base, since: view.since, lane: lane.clone(), routine, theirs, gaps })
+        let (text, since, committed) = (view.mine, view.since, view.committed);
+        Ok(Work { text, base, since, committed, lane: lane.clone(), routine, theirs, absorbed, gaps })
     }
 
     fn their_touches(&self, survey: &Survey, base: &Base, rival: &Rival) -> Vec<Touch> {

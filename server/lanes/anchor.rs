@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ancestry::Ancestry;
 use super::cache::fingerprint;
-use super::merge::replay;
+use super::merge::{agreed, replay};
 use super::objects::{Commit, Id, Objects};
 use super::side::is_conversion;
 use super::{Lane, Location, Survey, Text};
@@ -19,12 +19,17 @@ pub(super) struct Anchor {
     pub commit: Id,
     pub in_mine: bool,
     pub in_theirs: bool,
+    /// The lane that no longer has the commit holds an amended or rebased copy. Else it may have dropped it.
+    pub is_rewritten: bool,
+    /// The newest commit that both still have, if that is another.
+    common: Option<Id>,
 }
 
 /// A branch that was rewritten more often than this since another was stacked on it has lost that one.
 const FORMER_TIPS: usize = 200;
 
 /// A file at an anchor.
+#[derive(Default)]
 pub(super) struct Shared {
     pub text: Option<Text>,
     pub moved_to: Option<RepoPath>,
@@ -32,15 +37,33 @@ pub(super) struct Shared {
 }
 
 impl Survey {
-    /// `start` with what an anchor did to a file and has not landed, if it did anything.
+    /// `start` with the work on a file that two lanes share, if they share any. `copy` gives the file as the
+    /// lane without the anchor has it; unless that lane rewrote the anchor, it shares only what it has kept.
     pub(super) fn shared(
         &self,
         anchor: &Anchor,
         origin: &RepoPath,
         start: Option<&Text>,
+        copy: impl FnOnce() -> Result<Option<Text>>,
     ) -> Result<Option<Shared>> {
+        let whole = self.work_upto(anchor.commit, origin, start)?;
+        if anchor.is_rewritten || (anchor.in_mine && anchor.in_theirs) {
+            return Ok(whole);
+        }
+        let common = anchor.common.map(|commit| self.work_upto(commit, origin, start)).transpose()?.flatten();
+        let Some(whole) = whole else { return Ok(common) };
+        let (copy, below) = (copy()?, common.as_ref().map_or(start, |common| common.text.as_ref()));
+        if copy == whole.text {
+            return Ok(Some(whole));
+        }
+        let text = agreed(below, whole.text.as_ref(), copy.as_ref());
+        Ok(Some(Shared { text, ..common.unwrap_or_default() }))
+    }
+
+    /// `start` with what a commit and those below it did to a file and has not landed, if they did anything.
+    fn work_upto(&self, commit: Id, origin: &RepoPath, start: Option<&Text>) -> Result<Option<Shared>> {
         let objects = &self.store.objects;
-        let trace = self.trace(&*self.roster.courses.of(objects, &[anchor.commit], None)?, origin)?;
+        let trace = self.trace(&*self.roster.courses.of(objects, &[commit], None)?, origin)?;
         if !trace.has_work() {
             return Ok(None);
         }
@@ -67,27 +90,28 @@ impl Survey {
             let ids =
                 |commits: &[Arc<Commit>]| commits.iter().map(|commit| commit.id).collect::<HashSet<_>>();
             let (my_ids, their_ids) = (ids(&my_commits), ids(&their_commits));
-            let anchor = |commit: &Commit| Anchor {
-                commit: commit.id,
-                in_mine: my_ids.contains(&commit.id),
-                in_theirs: their_ids.contains(&commit.id),
-            };
+            let is_common = |commit: &Commit| my_ids.contains(&commit.id) && their_ids.contains(&commit.id);
             // A commit that both still hold lies at or below one that either has rewritten.
-            let found = [once_mine, once_theirs]
-                .into_iter()
-                .flatten()
-                .map(|commit| (anchor(&commit), commit.credit.at));
-            Ok(found
-                .max_by_key(|&(anchor, at)| (anchor.in_mine != anchor.in_theirs, at))
-                .map(|(anchor, _)| anchor))
+            let found = [once_mine, once_theirs].into_iter().flatten();
+            let Some(commit) = found.max_by_key(|commit| (!is_common(commit), commit.credit.at)) else {
+                return Ok(None);
+            };
+            let (in_mine, in_theirs) = (my_ids.contains(&commit.id), their_ids.contains(&commit.id));
+            let (other, its_commits) = if in_mine { (theirs, &their_commits) } else { (mine, &my_commits) };
+            Ok(Some(Anchor {
+                commit: commit.id,
+                in_mine,
+                in_theirs,
+                is_rewritten: in_mine != in_theirs && has_rewritten(location, other, its_commits, &commit),
+                common: my_commits.iter().find(|it| is_common(it)).map(|it| it.id),
+            }))
         })
     }
 }
 
 /// All that a lane holds, or held according to its branch's reflog.
 pub(super) fn once_in(objects: &Objects, location: &Location, lane: &Lane) -> Ancestry {
-    let read = |branch: &String| std::fs::read(location.common_dir.join("logs").join(branch)).ok();
-    let reflog = lane.branch.as_ref().and_then(read).unwrap_or_default();
+    let reflog = reflog(location, lane);
     let moves: Vec<_> =
         log::iter::forward(&reflog).flatten().map(|line| [line.previous_oid(), line.new_oid()]).collect();
     let former: HashSet<_> = moves
@@ -100,6 +124,21 @@ pub(super) fn once_in(objects: &Objects, location: &Location, lane: &Lane) -> An
         .collect();
     let former = former.into_iter().filter(|&id| objects.commit(id).is_ok());
     Ancestry::of(former.chain(lane.course.tips.iter().copied()))
+}
+
+/// A rebase keeps a commit's subject and the time at which it was written. An amendment shows in the reflog.
+fn has_rewritten(location: &Location, lane: &Lane, commits: &[Arc<Commit>], old: &Commit) -> bool {
+    let is_copy =
+        |it: &Arc<Commit>| (it.authored_at, &it.credit.subject) == (old.authored_at, &old.credit.subject);
+    let amends = |line: log::LineRef| {
+        line.message.starts_with(b"commit (amend)") && Id::from(line.previous_oid()) == old.id
+    };
+    commits.iter().any(is_copy) || log::iter::forward(&reflog(location, lane)).flatten().any(amends)
+}
+
+fn reflog(location: &Location, lane: &Lane) -> Vec<u8> {
+    let read = |branch: &String| std::fs::read(location.common_dir.join("logs").join(branch)).ok();
+    lane.branch.as_ref().and_then(read).unwrap_or_default()
 }
 
 fn newest_held(

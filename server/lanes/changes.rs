@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::course::Course;
 use super::memo::spread;
+use super::names::Holds;
 use super::objects::{Differences, Id};
 use super::renames::Renames;
 use super::repository::Store;
@@ -57,17 +58,39 @@ impl Survey {
     }
 
     /// The files in which a merge of `lane` could conflict: its changed paths and, if it has any, also
-    /// those whose changes landed in a way that git does not see.
+    /// those whose changes landed in a way that git does not see, and those that it has left behind.
     pub fn paths_to_merge(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
         let changed = self.changed_paths(lane)?;
-        if self.committed_paths(&lane.course)?.is_empty() {
-            return Ok(changed);
+        let mut more = self.left_behind(lane, &changed)?;
+        if !self.committed_paths(&lane.course)?.is_empty() {
+            let committed =
+                self.store.objects.differences(lane.course.fork(), lane.course.tip())?.into_keys();
+            more.extend(
+                committed.filter(|path| self.trace(&lane.course, path).is_ok_and(|it| it.landed.is_some())),
+            );
         }
-        let committed = self.store.objects.differences(lane.course.fork(), lane.course.tip())?;
-        let landed = committed
-            .into_keys()
-            .filter(|path| self.trace(&lane.course, path).is_ok_and(|trace| trace.landed.is_some()));
-        Ok(Vec::from_iter(changed.iter().cloned().chain(landed).collect::<BTreeSet<_>>()).into())
+        more.extend(changed.iter().cloned());
+        Ok(Vec::from_iter(more).into())
+    }
+
+    /// The files that others have added to folders that `lane` no longer has.
+    fn left_behind(&self, lane: &Lane, changed: &[RepoPath]) -> Result<BTreeSet<RepoPath>> {
+        let mut gone: BTreeSet<_> = changed.iter().filter_map(RepoPath::folder).collect();
+        gone.retain(|folder| matches!(self.held_now(lane, folder), Ok(Holds::Nothing)));
+        let mut added = BTreeSet::new();
+        let is_other =
+            |other: &&Arc<Lane>| !gone.is_empty() && other.is_comparable_to(lane) && !other.is(lane);
+        for other in self.lanes.iter().filter(is_other) {
+            let paths = match other.kind {
+                LaneKind::Trunk => Arc::new(self.lacking(lane, other)?.into_keys().collect()),
+                // A lane that cannot be listed is reported with each of my files.
+                _ => self.changed_paths(other).unwrap_or_default(),
+            };
+            let inside =
+                paths.iter().filter(|path| path.folder().is_some_and(|folder| gone.contains(&folder)));
+            added.extend(inside.filter(|path| changed.binary_search(path).is_err()).cloned());
+        }
+        Ok(added)
     }
 
     /// The own work of one lane as another sees it: without what has landed, or what they share.
@@ -106,8 +129,14 @@ impl Survey {
             }
             let mut old_path = side.is_renamed.then(|| origin.clone());
             let mut before = side.start;
+            let copy = || match anchor.is_some_and(|anchor| anchor.in_mine) {
+                true => Ok(side.now.text.clone()),
+                false => {
+                    self.store.objects.text_of(self.store.objects.blob(seen_from.course.tip(), &origin)?)
+                }
+            };
             if let Some(anchor) = &anchor
-                && let Some(shared) = self.shared(anchor, &origin, before.as_ref())?
+                && let Some(shared) = self.shared(anchor, &origin, before.as_ref(), copy)?
             {
                 old_path = shared.moved_to.or(old_path).filter(|old| old != path);
                 before = shared.text;

@@ -48,7 +48,13 @@ impl Checkout {
     }
 
     pub fn name(&self) -> String {
-        let folder = || self.location.root.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let folder = || {
+            let (id, name) =
+                (self.location.id(), self.location.root.file_name().unwrap_or_default().to_string_lossy());
+            // Git numbers the worktrees whose folders have one name.
+            let is_numbered = id.strip_prefix(&*name).is_some_and(|rest| rest.parse::<u32>().is_ok());
+            if is_numbered { id } else { name.into_owned() }
+        };
         self.branch.clone().unwrap_or_else(folder)
     }
 }

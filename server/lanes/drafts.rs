@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::cache::{fingerprint, temporary_beside, write_whole};
 use super::memo::Memo;
+use super::merge::replay;
 use super::open::open_git;
 use super::{Location, Text, attributes};
 use crate::model::{ErrorCode, OrError, RepoPath, Result, Time};
@@ -102,14 +103,17 @@ impl Drafts {
         in_worktree(&Self::live(location), location).map(|draft| draft.changed_at).max()
     }
 
-    /// The last typed of the `live` drafts of one file.
-    pub(super) fn newest(live: &[Draft], location: &Location, path: &RepoPath) -> Option<(Text, Time)> {
-        let mut drafts =
-            in_worktree(live, location).rev().filter(|draft| draft.name.ends_with(&path_tag(path)));
-        drafts.find_map(|draft| {
+    /// One file with the unsaved changes of every window, and when the last was typed. That one prevails.
+    pub(super) fn joined(live: &[Draft], location: &Location, path: &RepoPath) -> Option<(Text, Time)> {
+        let read = |draft: &Draft| {
             let mut bytes = fs::read(Self::folder(location).join(&draft.name)).ok()?;
             bytes.drain(..=memchr::memchr(0, &bytes)?);
             Some((Text::new(bytes).ok()?, draft.changed_at))
+        };
+        let drafts = in_worktree(live, location).filter(|draft| draft.name.ends_with(&path_tag(path)));
+        drafts.filter_map(read).reduce(|(earlier, _), (later, typed_at)| {
+            let saved = location.read_saved(path).ok().flatten();
+            (replay(saved.as_ref(), Some(&later), Some(&earlier)).unwrap_or(later), typed_at)
         })
     }
 
@@ -137,10 +141,7 @@ impl Drop for Drafts {
     }
 }
 
-fn in_worktree<'a>(
-    live: &'a [Draft],
-    location: &Location,
-) -> impl DoubleEndedIterator<Item = &'a Draft> + use<'a> {
+fn in_worktree<'a>(live: &'a [Draft], location: &Location) -> impl Iterator<Item = &'a Draft> + use<'a> {
     let tag = worktree_tag(location);
     live.iter().filter(move |draft| draft.name.starts_with(&tag))
 }

@@ -59,7 +59,8 @@ impl Location {
             Error::new(ErrorCode::OutsideRepository, message)
         };
         let resolved = resolve(absolute)?;
-        let relative = resolved.strip_prefix(&self.root).map_err(|_| outside())?;
+        let relative =
+            resolved.strip_prefix(&self.root).ok().filter(|_| resolved != self.root).ok_or_else(outside)?;
         let parts = relative.iter().map(|part| part.as_encoded_bytes());
         RepoPath::from_git(&gix::bstr::join("/", parts))
     }
@@ -152,7 +153,7 @@ impl Location {
 
     /// An editor's unsaved text, else the saved file.
     pub fn read(&self, path: &RepoPath) -> Result<Option<Text>> {
-        if let Some((text, _)) = Drafts::newest(&Drafts::live(self), self, path) {
+        if let Some((text, _)) = Drafts::joined(&Drafts::live(self), self, path) {
             return Ok(Some(text));
         }
         self.read_saved(path)

@@ -77,6 +77,18 @@ pub(super) fn replay(from: Option<&Text>, work: Option<&Text>, onto: Option<&Tex
     Some(Text::normal(splice(onto, edits)))
 }
 
+/// `base` with those changes of `one` that `other` has made too.
+pub(super) fn agreed(base: Option<&Text>, one: Option<&Text>, other: Option<&Text>) -> Option<Text> {
+    let by_lines = |text: Option<&Text>| text.filter(|text| !text.stands_in()).cloned();
+    let [Some(base), Some(one), Some(other)] = [base, one, other].map(by_lines) else { return base.cloned() };
+    let (ours, theirs) = (diff(&base, &one), diff(&base, &other));
+    let kept = regions(&ours, &theirs)
+        .filter(|region| region.is_agreed(&one, &other))
+        .flat_map(|region| region.ours);
+    let mut edits = kept.map(|hunk| (hunk.before.clone(), one.lines(hunk.after.clone()))).peekable();
+    Some(if edits.peek().is_some() { Text::normal(splice(&base, edits)) } else { base })
+}
+
 /// Whether `lines` are only part of a passage that was rewritten, so that nothing says where they are
 /// now. The lane on the older trunk hears of its conflict from the trunk.
 fn is_adrift(drift: &[Hunk], lines: &Range<u32>) -> bool {

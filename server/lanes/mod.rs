@@ -22,6 +22,7 @@ mod names;
 mod objects;
 mod open;
 mod outgoing;
+mod overlooked;
 mod patch;
 mod refs;
 mod renames;

@@ -1,12 +1,13 @@
 //! The files that a lane has moved, whether or not it has told git.
 
+use std::iter::successors;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::objects::Id;
 use super::renames::{Lone, Renames, old_name, pair_up};
 use super::worktree::holds_file;
-use super::{Lane, Survey};
+use super::{Lane, Survey, Text};
 use crate::model::{RepoPath, Result};
 
 /// A worktree's renames as they were when one file was looked for there.
@@ -42,6 +43,34 @@ impl Survey {
         }
         let committed = self.store.renames(lane.course.fork(), lane.course.tip())?;
         Ok(old_name(&committed, &name).unwrap_or(&name).clone())
+    }
+
+    /// The last of a worktree's recent commits in which the file at `path` is `wanted`: its text there, and
+    /// the name that `lane` has for that file now.
+    pub fn retrace(
+        &self,
+        worktree: &Lane,
+        path: &RepoPath,
+        wanted: impl Fn(&Text) -> bool,
+        lane: &Lane,
+    ) -> Option<(Text, RepoPath)> {
+        const RECENT: usize = 64;
+        let objects = &self.store.objects;
+        let parent = |&commit: &Id| objects.commit(commit).ok()?.parents.first().copied();
+        let (commit, text) = successors(worktree.course.tip(), parent).take(RECENT).find_map(|commit| {
+            Some((commit, objects.text(objects.blob(Some(commit), path).ok()??).ok().filter(&wanted)?))
+        })?;
+        let is_there = |name: &RepoPath| lane.files().is_some_and(|files| holds_file(files, name));
+        let mut name = path.clone();
+        if !is_there(&name) {
+            name =
+                self.store.renames(Some(commit), lane.course.tip()).ok()?.get(path).unwrap_or(path).clone();
+        }
+        if !is_there(&name) {
+            objects.blob(lane.course.tip(), &name).ok()??;
+            name = self.renames_around(lane, &name, false).ok()?.get(&name)?.clone();
+        }
+        Some((text, name))
     }
 
     /// Finding renames takes a whole status. While one file stays missing or new in a large worktree,

@@ -1,16 +1,19 @@
 //! A file's names in other lanes, and the conflicts that come from its name alone.
 
+use gix::bstr::ByteSlice;
+
 use super::course::Ground;
 use super::objects::{Entry, Id};
 use super::renames::old_name;
 use super::rival::Reshaping;
 use super::work::{Viewer, Work};
-use super::{ConflictKind, Lane, LaneKind};
+use super::worktree::holds_file;
+use super::{ConflictKind, Lane, LaneKind, Location, Survey};
 use crate::model::{RepoPath, Result};
 
 /// What a lane has at a path.
 #[derive(Clone, Copy)]
-enum Holds {
+pub(super) enum Holds {
     Nothing,
     File,
     Folder,
@@ -76,13 +79,33 @@ impl Viewer<'_> {
 
     /// A name that I introduce can conflict with a lane that has no work in the file itself.
     pub fn clash_of_names(&self, other: &Lane) -> Result<Option<Work>> {
+        let (path, start) = (&self.mine.path, &self.mine.start);
+        Ok(self.my_name_clashes(other)?.map(|kind| {
+            let reshaping = Reshaping { clash: Some(kind), ..Reshaping::default() };
+            self.work(path, start.clone(), Some(start.clone().unwrap_or_default()), reshaping)
+        }))
+    }
+
+    /// The same for a lane with `work` in the file, whose name may also be the new one. Other files decide
+    /// this, so it is not kept with the work.
+    pub fn clash_beside(&self, other: &Lane, work: &Work) -> Result<Option<ConflictKind>> {
+        let (survey, mine) = (self.survey, &self.mine);
+        if mine.start.is_some() || mine.now.text.is_some() || work.theirs.is_none() {
+            return if work.path == mine.path { Ok(None) } else { self.my_name_clashes(other) };
+        }
+        let (fork, Some(folder)) = (self.lane.course.fork(), mine.path.folder()) else { return Ok(None) };
+        let is_moved = matches!(
+            (survey.held_at(fork, &folder)?, survey.held_now(self.lane, &folder)?),
+            (Holds::Folder, Holds::Nothing)
+        ) && survey.moves_out_of(self.lane, fork, &folder)?;
+        Ok(is_moved.then_some(ConflictKind::FolderMovedByMe))
+    }
+
+    fn my_name_clashes(&self, other: &Lane) -> Result<Option<ConflictKind>> {
         let Some((kind, place)) = self.clash(other)? else { return Ok(None) };
         let is_their_work = other.kind == LaneKind::Trunk
             || self.survey.changed_paths(other)?.iter().any(|path| place.contains(path));
-        let (path, start) = (&self.mine.path, &self.mine.start);
-        let reshaping = Reshaping { clash: Some(kind), ..Reshaping::default() };
-        Ok(is_their_work
-            .then(|| self.work(path, start.clone(), Some(start.clone().unwrap_or_default()), reshaping)))
+        Ok(is_their_work.then_some(kind))
     }
 
     /// Looks at my new path and then the folders around it, up to the first that they have or had.
@@ -93,10 +116,8 @@ impl Viewer<'_> {
             return Ok(None);
         }
         let fork = if other.kind == LaneKind::Trunk { self.lane.course.fork() } else { other.course.fork() };
-        let path = mine.path.as_str();
-        let folders = path.rmatch_indices('/').flat_map(|(slash, _)| RepoPath::new(&path[..slash]));
-        for (height, place) in [mine.path.clone()].into_iter().chain(folders).enumerate() {
-            let kind = match (height, self.held_at(fork, &place)?, self.held_now(other, &place)?) {
+        for (height, place) in std::iter::successors(Some(mine.path.clone()), RepoPath::folder).enumerate() {
+            let kind = match (height, survey.held_at(fork, &place)?, survey.held_now(other, &place)?) {
                 (0, Nothing, File) if mine.is_renamed && survey.origin(other, &place)? != self.origin => {
                     ConflictKind::BothAdded
                 }
@@ -111,21 +132,32 @@ impl Viewer<'_> {
         }
         Ok(None)
     }
+}
 
+impl Survey {
     fn held_at(&self, commit: Option<Id>, place: &RepoPath) -> Result<Holds> {
-        Ok(match self.survey.store.objects.entry(commit, place)? {
+        Ok(match self.store.objects.entry(commit, place)? {
             None => Holds::Nothing,
             Some(Entry::File(_)) => Holds::File,
             Some(Entry::Folder(_)) => Holds::Folder,
         })
     }
 
-    fn held_now(&self, lane: &Lane, place: &RepoPath) -> Result<Holds> {
+    pub(super) fn held_now(&self, lane: &Lane, place: &RepoPath) -> Result<Holds> {
         let Some(files) = lane.files() else { return self.held_at(lane.course.tip(), place) };
         Ok(match files.file(place).symlink_metadata() {
-            Err(_) => Holds::Nothing,
-            Ok(metadata) if metadata.is_dir() => Holds::Folder,
-            Ok(_) => Holds::File,
+            Ok(metadata) if !metadata.is_dir() => Holds::File,
+            Ok(_) if self.has_files_in(lane, files, place)? => Holds::Folder,
+            _ => Holds::Nothing,
         })
+    }
+
+    /// A folder outlasts its files on disk, empty or with ignored ones, and not in git.
+    fn has_files_in(&self, lane: &Lane, files: &Location, folder: &RepoPath) -> Result<bool> {
+        let objects = &self.store.objects;
+        let (tree, on_disk) =
+            (objects.entry(lane.course.tip(), folder)?.and_then(Entry::folder), files.file(folder));
+        Ok(objects.has_name(tree, |name| on_disk.join(name.to_path_lossy()).exists())?
+            || self.status(lane)?.iter().any(|path| folder.contains(path) && holds_file(files, path)))
     }
 }

@@ -165,6 +165,10 @@ impl Objects {
         Ok(self.entry(commit, path)?.and_then(Entry::file))
     }
 
+    pub fn has_name(&self, tree: Option<Id>, wanted: impl Fn(&[u8]) -> bool) -> Result<bool> {
+        Ok(entries(&self.tree(tree)?).any(|entry| wanted(entry.filename)))
+    }
+
     /// A tree's files and folders by name; a folder's name ends in a slash.
     pub fn listing(&self, tree: Option<Id>) -> Result<HashMap<Vec<u8>, Id>> {
         let named = |entry: EntryRef<'_>| match Entry::of(entry) {

@@ -41,9 +41,13 @@ pub struct Rival {
 pub(super) struct Rules {
     pub driver: Driver,
     pub is_new: bool,
+    /// All their work here is part of mine.
+    pub is_absorbed: bool,
     pub reshaping: Reshaping,
     /// My side, where git does not store what my editor shows.
     pub my_stand_in: Option<Text>,
+    /// I have taken the file out of git, and ignore what is left of it.
+    pub i_untracked: bool,
     /// The base that git would use, when it cannot know that work in my lane has landed.
     pub git_base: Option<(Text, Vec<Hunk>)>,
     /// Whether my lane will be merged whatever I do in this file.
@@ -103,8 +107,10 @@ pub enum ConflictKind {
     RenamedApart,
     /// One of us made a file where the other made a folder.
     FileAgainstFolder,
-    /// One of us added a file to a folder that the other moved.
+    /// I added the file to a folder that they moved.
     FolderMoved,
+    /// They added it to a folder that I moved.
+    FolderMovedByMe,
 }
 
 impl Rival {
@@ -114,6 +120,7 @@ impl Rival {
             return self.compare(Some(stand_in), &diff(&self.base, stand_in));
         }
         let rules = &self.rules;
+        let mine = mine.filter(|_| !rules.i_untracked);
         let whole = |lines: Range<u32>, kind| Comparison {
             conflicts: vec![Conflict { lines, kind }],
             mine: my_hunks.to_vec(),
@@ -123,7 +130,7 @@ impl Rival {
         let i_changed = !my_hunks.is_empty() || rules.reshaping.i_converted;
         let they_changed = !self.hunks.is_empty() || rules.reshaping.they_converted;
         match (mine, &self.theirs, rules.reshaping.clash) {
-            (Some(_), _, Some(kind)) => whole(0..0, kind),
+            (_, _, Some(kind)) => whole(0..0, kind),
             (None, None, _) => Comparison::default(),
             (None, Some(_), _) if !rules.is_new && (rules.reshaping.they_renamed || they_changed) => {
                 whole(0..0, ConflictKind::DeletedByMe)

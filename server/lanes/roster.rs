@@ -30,8 +30,11 @@ pub(super) struct Roster {
     pub trunk_names: HashMap<String, String>,
     pub traffic: OnceLock<Traffic>,
     anchors: OnceLock<Table<Option<Anchor>>>,
-    paths: OnceLock<Table<Arc<BTreeSet<RepoPath>>>>,
+    paths: OnceLock<PathSets>,
+    overlooked: OnceLock<PathSets>,
 }
+
+type PathSets = Table<Arc<BTreeSet<RepoPath>>>;
 
 /// What a roster is made from.
 pub(super) struct Muster<'a> {
@@ -60,12 +63,16 @@ impl Roster {
         self.anchors.get_or_init(|| Table::load(cache, "anchors", self.courses.epoch))
     }
 
-    pub fn paths(&self, cache: &Cache) -> &Table<Arc<BTreeSet<RepoPath>>> {
+    pub fn paths(&self, cache: &Cache) -> &PathSets {
         self.paths.get_or_init(|| Table::load(cache, "paths", self.courses.epoch))
     }
 
+    pub fn overlooked(&self, cache: &Cache) -> &PathSets {
+        self.overlooked.get_or_init(|| Table::load(cache, "overlooked", 0))
+    }
+
     pub fn save(&self) {
-        self.paths.get().inspect(|paths| paths.save());
+        [&self.paths, &self.overlooked].into_iter().filter_map(OnceLock::get).for_each(Table::save);
         self.courses.save();
         self.anchors.get().inspect(|anchors| anchors.save());
     }
@@ -121,9 +128,20 @@ impl Muster<'_> {
         let mut forks: Vec<_> = forks.into_values().cloned().collect();
         forks.sort_by_key(|course| (course.forked_at, course.fork()));
         self.courses.save();
-        let (traffic, anchors, paths) = Default::default();
+        let (traffic, anchors, paths, overlooked) = Default::default();
         let trunk_names = self.trunks.iter().map(|trunk| (trunk.short_name(), trunk.name.clone())).collect();
-        Ok(Roster { me, lanes, troubles, courses: self.courses, forks, trunk_names, traffic, anchors, paths })
+        Ok(Roster {
+            me,
+            lanes,
+            troubles,
+            courses: self.courses,
+            forks,
+            trunk_names,
+            traffic,
+            anchors,
+            paths,
+            overlooked,
+        })
     }
 
     /// Local branches first. Those that are a trunk or are checked out are `taken`.

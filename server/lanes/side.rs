@@ -6,7 +6,6 @@ use super::cache::fingerprint;
 use super::course::Course;
 use super::objects::Id;
 use super::patch::Patch;
-use super::status::read_index;
 use super::trace::Trace;
 use super::worktree::is_left_out;
 use super::{Draft, Drafts, Lane, State, Survey, Text};
@@ -15,6 +14,7 @@ use crate::model::{RepoPath, Result, Time};
 pub(super) struct Side {
     pub trace: Arc<Trace>,
     pub start: Option<Text>,
+    pub committed: Option<Text>,
     /// The file's name now.
     pub path: RepoPath,
     pub is_renamed: bool,
@@ -49,6 +49,11 @@ impl Side {
         self.is_renamed || self.is_converted || self.start != self.now.text
     }
 
+    /// Whether the file is on disk, but not for git.
+    pub fn is_ignored_in(&self, lane: &Lane) -> bool {
+        self.now.text.is_none() && lane.files().is_some_and(|files| files.file(&self.path).is_file())
+    }
+
     /// Whether own work gave the repository this name.
     pub fn has_new_name(&self) -> bool {
         self.now.text.is_some() && (self.start.is_none() || self.is_renamed)
@@ -78,7 +83,7 @@ impl Survey {
             path = start_path.clone();
         }
         let is_converted = is_conversion(start.as_ref(), tip.as_ref()) != now.lost_crlf;
-        Ok(Side { start, is_converted, is_renamed: path != *start_path, path, now, trace })
+        Ok(Side { start, committed: tip, is_converted, is_renamed: path != *start_path, path, now, trace })
     }
 
     /// Every check reads each worktree's commit only to compare it. Kept as a patch, that inflates no blob.
@@ -126,19 +131,15 @@ impl Survey {
         let mut saved = self.store.saved(location, path, committed.as_ref())?;
         match (&saved, &committed) {
             (Some(_), None) if self.store.is_ignored(location, path)? => saved = None,
-            (None, Some(_)) => {
-                let listings = self.listings(lane);
-                let index = listings.index.get_or_init(|| read_index(&location.git_dir.join("index")));
-                if is_left_out(location, index.as_ref().map_err(Clone::clone)?, path) {
-                    return unchanged(committed);
-                }
+            (None, Some(_)) if is_left_out(location, &*self.index(lane, location)?, path) => {
+                return unchanged(committed);
             }
             _ => {}
         }
         let (saved, saved_at) = saved.unzip();
         let lost_crlf = committed.as_ref().is_some_and(Text::was_crlf)
             && is_conversion(committed.as_ref(), saved.as_ref());
-        let draft = Drafts::newest(drafts, location, path)
+        let draft = Drafts::joined(drafts, location, path)
             .filter(|_| lane.has_drafts && !saved.as_ref().is_some_and(Text::stands_in));
         let (text, state, changed_at) = match draft {
             Some((draft, typed_at)) if Some(&draft) != saved.as_ref() => {
@@ -146,7 +147,7 @@ impl Survey {
             }
             _ => (saved, State::Uncommitted, saved_at),
         };
-        if text == committed && !lost_crlf {
+        if (text == committed && !lost_crlf) || self.is_overlooked(lane, location, path)? {
             unchanged(committed)
         } else {
             Ok(Current { text, state, changed_at, lost_crlf })

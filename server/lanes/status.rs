@@ -13,6 +13,7 @@ use super::Location;
 use super::attributes::ignore_rules;
 use super::memo::spread;
 use super::objects::{Differences, Id};
+use super::overlooked::OVERLOOKED;
 use super::refs::modified;
 use super::repository::Store;
 use super::worktree::at_worktree;
@@ -135,7 +136,7 @@ impl<'a> Folder<'a> {
                 found.untracked.push([own_name, bare_name, if is_folder { b"/" } else { b"" }].concat());
             }
             let is_watched =
-                |entry: &&Entry| !entry.flags.contains(Flags::SKIP_WORKTREE) && !entry.mode.is_submodule();
+                |entry: &&Entry| !entry.flags.intersects(OVERLOOKED) && !entry.mode.is_submodule();
             let inside = Folder { entries, name_length: self.name_length + name.len() };
             match listed.filter(|_| is_same_kind) {
                 Some(_) if name != bare_name && path.len() > inside.name_length => found.folders.push(inside),

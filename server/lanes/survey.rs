@@ -9,8 +9,9 @@ use super::cache::fingerprint;
 use super::renames::Renames;
 use super::repository::Store;
 use super::roster::Roster;
+use super::status::read_index;
 use super::worktree::holds_file;
-use super::{Drafts, Lane, Text, Trouble};
+use super::{Drafts, Lane, Location, Text, Trouble};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Time};
 
 pub struct Survey {
@@ -34,7 +35,7 @@ impl Drop for Survey {
 /// What takes a look at a whole lane, and so is done once in a survey.
 #[derive(Default)]
 pub(super) struct Listings {
-    pub index: OnceLock<Result<gix::index::File>>,
+    index: OnceLock<Result<Arc<gix::index::File>>>,
     pub status: OnceLock<Result<Arc<BTreeSet<RepoPath>>>>,
     pub uncommitted_renames: OnceLock<Result<Arc<Renames>>>,
     pub changed_paths: OnceLock<Result<Arc<Vec<RepoPath>>>>,
@@ -79,12 +80,6 @@ impl Survey {
         Ok(paths.into_iter().collect())
     }
 
-    /// The name that `lane` has given to a file, committed or not.
-    pub fn renamed_to(&self, lane: &Lane, path: &RepoPath) -> Option<RepoPath> {
-        let side = self.side(lane, path, &Drafts::live(&self.store.location)).ok()?;
-        (side.path != *path).then_some(side.path)
-    }
-
     /// Stays the same while the own work of a lane with no worktree does, as `seen_from` sees it.
     pub fn history_key(&self, lane: &Lane, seen_from: &Lane) -> Option<u128> {
         let history = (self.roster.courses.epoch, lane.kind as u8, lane.course.key(), seen_from.course.key());
@@ -93,6 +88,13 @@ impl Survey {
 
     pub(super) fn listings(&self, lane: &Lane) -> Arc<Listings> {
         self.listings.lock().entry(lane.key).or_default().clone()
+    }
+
+    pub(super) fn index(&self, lane: &Lane, location: &Location) -> Result<Arc<gix::index::File>> {
+        self.listings(lane)
+            .index
+            .get_or_init(|| read_index(&location.git_dir.join("index")).map(Arc::new))
+            .clone()
     }
 
     pub(super) fn status(&self, lane: &Lane) -> Result<Arc<BTreeSet<RepoPath>>> {

@@ -28,6 +28,8 @@ pub(super) struct Trace {
     pub landed: Option<Id>,
     /// The last own commit that changed the file, and when the first did.
     pub last: Option<(Credit, Time)>,
+    /// When the latest of them was written, which a rebase leaves as it is.
+    pub authored_at: Option<Time>,
 }
 
 impl Trace {
@@ -99,6 +101,7 @@ impl Store {
         }
         let last = versions.iter().find(|version| version.commit.parents.len() < 2).or(versions.first());
         let since = versions.iter().map(|version| version.commit.authored_at).min();
+        trace.authored_at = versions.iter().map(|version| version.commit.authored_at).max();
         trace.last = last.map(|version| version.commit.credit.clone()).zip(since);
         Ok(trace)
     }

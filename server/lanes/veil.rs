@@ -54,7 +54,8 @@ impl Survey {
         let (objects, trace) = (&self.store.objects, self.trace(&lane.course, origin)?);
         let start = objects.text_of(trace.start)?;
         let (path, now) = (origin.clone(), Current::committed(start.clone()));
-        let mut side = Side { trace, start, path, is_renamed: false, is_converted: false, now };
+        let mut side =
+            Side { trace, start, committed: None, path, is_renamed: false, is_converted: false, now };
         let Some(file) = teammate.file(origin).filter(|file| file.origin() == origin) else {
             return Ok(side);
         };

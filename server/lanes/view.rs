@@ -22,8 +22,12 @@ pub struct FileView {
     pub base: Option<Text>,
     /// When I first changed it.
     pub since: Option<Time>,
+    /// The file in my last commit, if own commits changed it, and when the latest of them was written.
+    pub committed: Option<(Text, Time)>,
     /// The trunk, then lanes in the order in which they came to the file.
     pub rivals: Vec<Rival>,
+    /// Worktrees whose work in the file is all part of mine. That work is their `base`.
+    pub absorbed: Vec<Rival>,
     pub troubles: Vec<Trouble>,
 }
 
@@ -38,12 +42,11 @@ impl Survey {
         let mut view = FileView {
             base: mine.start.clone(),
             since: self.since(lane, &origin, &mine),
+            committed: mine.committed.clone().zip(mine.trace.authored_at),
             ..FileView::default()
         };
-        let is_ignored =
-            || mine.now.text.is_none() && lane.files().is_some_and(|files| files.file(path).is_file());
         // A file that I moved is compared under its new name.
-        if mine.path != *path || is_ignored() {
+        if mine.path != *path || (mine.start.is_none() && mine.is_ignored_in(lane)) {
             return Ok(view);
         }
         view.mine = mine.now.text.clone();
@@ -69,6 +72,7 @@ impl Survey {
         let rivals = spread(&others, |other| viewer.rival(other, &works).map(|rival| rival.map(Box::new)));
         for (other, rival) in others.iter().zip(rivals) {
             match rival {
+                Ok(Some(rival)) if rival.rules.is_absorbed => view.absorbed.push(*rival),
                 Ok(rival) => view.rivals.extend(rival.map(|rival| *rival)),
                 Err(error) => {
                     let message = format!("{path} could not be compared: {error}");
@@ -138,8 +142,13 @@ impl Viewer<'_> {
             is_new: work.base.is_none(),
             reshaping: work.reshaping,
             my_stand_in: mine.now.text.clone().filter(Text::stands_in),
+            i_untracked: mine.is_ignored_in(self.lane),
             ..Rules::default()
         };
+        if rules.reshaping.clash.is_none() {
+            rules.reshaping.clash = self.clash_beside(lane, work)?;
+        }
+        rules.is_absorbed = work.is_absorbed && rules.reshaping.clash.is_none();
         if let (LaneKind::Trunk, Some(_), Some(theirs)) = (lane.kind, mine.trace.landed, &theirs) {
             let fork = survey.store.objects.text_of(mine.trace.fork)?.unwrap_or_default();
             rules.git_base = Some((fork.clone(), diff(&fork, theirs)));

@@ -4,12 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::merge::{regions, replay, splice};
+use super::merge::{agreed, replay};
 use super::objects::Credit;
 use super::patch::Patch;
 use super::rival::Reshaping;
 use super::side::{Side, is_conversion};
-use super::{ConflictKind, Draft, Lane, Survey, Text, diff};
+use super::{ConflictKind, Draft, Lane, LaneKind, Survey, Text};
 use crate::model::words::shell_word;
 use crate::model::{RepoPath, Result, Time};
 
@@ -25,6 +25,8 @@ pub(super) struct Work {
     /// Their last own commit that changed the file, and when the first did.
     pub last: Option<(Credit, Time)>,
     pub advice: Option<String>,
+    /// `base` has all of it, so there is nothing to report.
+    pub is_absorbed: bool,
 }
 
 /// My side of a file, and what all comparisons with it share.
@@ -71,7 +73,13 @@ impl<'a> Viewer<'a> {
             // They change a file that the trunk gave them and not me.
             return Ok(None);
         }
-        let text = replay(theirs.start.as_ref(), theirs.now.text.as_ref(), mine.start.as_ref());
+        let my_tip = || survey.store.objects.text_of(mine.trace.tip);
+        // Where only part of my work has landed, their trunk may have that part.
+        let start = match mine.trace.has_work() && theirs.start != mine.start && other.teammate.is_none() {
+            true => agreed(mine.start.as_ref(), my_tip()?.as_ref(), theirs.start.as_ref()),
+            false => mine.start.clone(),
+        };
+        let text = replay(theirs.start.as_ref(), theirs.now.text.as_ref(), start.as_ref());
         let mut reshaping = Reshaping {
             i_renamed: mine.is_renamed,
             they_renamed: theirs.is_renamed,
@@ -79,26 +87,32 @@ impl<'a> Viewer<'a> {
             they_converted: theirs.is_converted,
             clash: None,
         };
-        let (mut base, mut advice) = (mine.start.clone(), None);
+        let (mut base, mut advice) = (start.clone(), None);
         if let Some(anchor) = survey.anchor(self.lane, other)?
             && let Some(shared) = survey.shared(
                 &anchor,
                 if anchor.in_mine { &self.origin } else { origin },
-                mine.start.as_ref(),
+                start.as_ref(),
+                || if anchor.in_mine { Ok(text.clone()) } else { my_tip() },
             )?
         {
-            base = if anchor.in_theirs { shared.text } else { still_in(base, shared.text, text.as_ref()) };
+            base = shared.text;
             if shared.is_converted {
                 (reshaping.i_converted, reshaping.they_converted) = (false, false);
             }
             if let Some(name) = shared.moved_to {
                 (reshaping.i_renamed, reshaping.they_renamed) = (mine.path != name, theirs.path != name);
             }
-            advice = (!anchor.in_theirs)
+            // The command drops the anchor from my branch, so they must have a copy of it.
+            advice = (anchor.in_mine && anchor.is_rewritten)
                 .then(|| format!("git rebase --onto {} {}", shell_word(&other.name), anchor.commit));
         }
         if (text == base && !reshaping.they_renamed && !reshaping.they_converted) || !theirs.has_work() {
-            return self.clash_of_names(other);
+            // Only a worktree can hold a lock, under which I may have taken in its work.
+            let is_absorbed = other.kind != LaneKind::Branch && base != mine.start;
+            let absorbed =
+                || Work { is_absorbed, ..self.work(&theirs.path, base, text, Reshaping::default()) };
+            return Ok(self.clash_of_names(other)?.or_else(|| is_absorbed.then(absorbed)));
         }
         Ok(Some(Work {
             last: theirs.trace.last.clone(),
@@ -161,18 +175,6 @@ impl<'a> Viewer<'a> {
             |before: &Option<Text>, after: &Text| Patch::between(&before.clone().unwrap_or_default(), after);
         let theirs = theirs.map(|theirs| from(&base, &theirs));
         let base = base.map(|base| from(&self.mine.start, &base));
-        Work { path: path.clone(), base, theirs, reshaping, last: None, advice: None }
+        Work { path: path.clone(), base, theirs, reshaping, last: None, advice: None, is_absorbed: false }
     }
-}
-
-/// `start` with those changes of a rewritten commit that `theirs` still builds on.
-fn still_in(start: Option<Text>, rewritten: Option<Text>, theirs: Option<&Text>) -> Option<Text> {
-    let (Some(start), Some(rewritten), Some(theirs)) = (&start, &rewritten, theirs) else { return rewritten };
-    if rewritten.stands_in() {
-        return Some(rewritten.clone());
-    }
-    let (old, new) = (diff(start, rewritten), diff(start, theirs));
-    let kept = regions(&old, &new).filter(|region| region.is_contested()).flat_map(|region| region.ours);
-    let edits = kept.map(|hunk| (hunk.before.clone(), rewritten.lines(hunk.after.clone())));
-    Some(Text::normal(splice(start, edits)))
 }

@@ -261,3 +261,58 @@ fn a_trunk_named_in_the_settings_must_exist() {
     assert_eq!(survey("ana").unwrap(), "ana");
     assert!(survey("dev").unwrap_err().message.contains("`dev`"));
 }
+
+#[test]
+fn a_lane_that_has_left_a_stack_conflicts_with_it_like_any_other() {
+    let (_sandbox, me, ana) = pair();
+    ana.change("three", "3");
+    me.git(&["merge", "-q", "ana"]);
+    me.change("ten", "10");
+    me.git(&["rebase", "-q", "--onto", "main", "ana"]);
+    me.change("three", "drei");
+    assert_eq!(me.sees(FILE), ["ana conflicts: Lines 2..3"]);
+    assert_eq!(ana.sees(FILE), ["me conflicts: Lines 2..3"]);
+}
+
+#[test]
+fn a_rebase_is_advised_only_onto_a_lane_that_has_a_copy_of_the_commits_that_it_drops() {
+    let (_sandbox, me, ana) = pair();
+    ana.change("three", "3");
+    me.git(&["merge", "-q", "ana"]);
+    ana.edit(FILE, "ten", "10");
+    ana.git(&["commit", "-qa", "--amend", "--no-edit"]);
+    assert!(me.view(FILE).rivals[0].advice.as_ref().unwrap().starts_with("git rebase --onto ana "));
+
+    let (_sandbox, me, ana) = pair();
+    ana.change("three", "3");
+    me.git(&["merge", "-q", "ana"]);
+    ana.git(&["reset", "-q", "--hard", "main"]);
+    ana.change("three", "III");
+    assert_eq!(me.sees(FILE), ["ana conflicts: Lines 2..3"]);
+    assert_eq!(me.view(FILE).rivals[0].advice, None);
+}
+
+#[test]
+fn a_parent_that_squashed_its_commits_still_shares_what_it_kept() {
+    let (_sandbox, me, ana) = pair();
+    ana.change("three", "3");
+    ana.change("six", "6");
+    me.git(&["merge", "-q", "ana"]);
+    me.change("3", "drei");
+    ana.git(&["reset", "-q", "--soft", "main"]);
+    ana.change("ten", "10");
+    assert_eq!(me.sees(FILE), ["ana changed 9..10"]);
+    assert_eq!(ana.sees(FILE), ["me changed 2..3"]);
+}
+
+#[test]
+fn the_part_of_a_branch_that_has_landed_conflicts_with_nobody_who_builds_on_it() {
+    let (sandbox, me, ana) = pair();
+    ana.edit(FILE, "three", "3");
+    ana.change("ten", "10");
+    sandbox.main.edit(FILE, "three", "III");
+    sandbox.main.change("ten", "10");
+    me.git(&["merge", "-q", "main"]);
+    me.edit(FILE, "10", "zehn");
+    assert_eq!(ana.sees(FILE), ["main conflicts: Lines 2..3", "me changed 9..10"]);
+}

@@ -70,3 +70,15 @@ fn a_damaged_or_deleted_cache_only_forgets() {
     cache.put("test", b"key", &"again");
     assert_eq!(cache.get::<String>("test", b"key").as_deref(), Some("again"));
 }
+
+#[test]
+fn the_unsaved_work_of_two_windows_on_one_worktree_adds_up() {
+    let (_sandbox, me, ana) = pair();
+    let windows = [("three", "3"), ("ten", "10")].map(|(old, new)| {
+        let drafts = Drafts::open(&ana.location()).unwrap();
+        drafts.put(&path(FILE), &typed(old, new)).unwrap();
+        drafts
+    });
+    assert_eq!(me.sees(FILE), ["ana changed 2..3, 9..10"]);
+    drop(windows);
+}

@@ -54,7 +54,8 @@ fn a_renamed_file_is_compared_across_the_rename() {
     assert_eq!(ana.sees("b.txt"), ["me conflicts: Lines 2..3"]);
     assert_eq!(ana.sees(FILE), NOTHING);
     let survey = me.survey();
-    assert_eq!(survey.renamed_to(lane(&survey, "ana"), &path(FILE)), Some(path("b.txt")));
+    let (_, name) = survey.retrace(&survey.me, &path(FILE), |_| true, lane(&survey, "ana")).unwrap();
+    assert_eq!(name, path("b.txt"));
     let changes = survey.changes(lane(&survey, "ana"), &survey.me).unwrap();
     let names: Vec<_> = changes.iter().map(|change| (change.old_path.clone(), change.path.clone())).collect();
     assert_eq!(names, [(Some(path(FILE)), path("b.txt"))]);

@@ -194,3 +194,28 @@ fn a_formatter_that_rewrites_every_file_is_one_listing() {
     assert_eq!(list().len(), names.len());
     assert!(Arc::ptr_eq(&list(), &list()));
 }
+
+#[test]
+fn a_file_that_git_is_told_to_overlook_is_nobodys_work() {
+    for flag in ["skip-worktree", "assume-unchanged"] {
+        let (_sandbox, me, ana) = pair();
+        ana.git(&["update-index", &format!("--{flag}"), FILE]);
+        ana.edit(FILE, "three", "3");
+        assert_eq!(me.sees(FILE), NOTHING);
+        assert_eq!(me.changed_in("ana"), NOTHING);
+        ana.git(&["update-index", &format!("--no-{flag}"), FILE]);
+        assert_eq!(me.sees(FILE), ["ana changed 2..3"]);
+    }
+}
+
+#[test]
+fn detached_worktrees_in_folders_of_one_name_are_told_apart() {
+    let (_sandbox, me, _) = pair();
+    for folder in ["../a/app", "../b/app"] {
+        me.git(&["worktree", "add", "-q", "--detach", folder]);
+    }
+    assert_eq!(
+        me.lanes().into_iter().filter(|name| name.starts_with("app")).collect::<Vec<_>>(),
+        ["app", "app1"]
+    );
+}

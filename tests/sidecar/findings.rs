@@ -195,3 +195,47 @@ fn a_person_keeps_one_name_once_they_have_said_something() {
     assert_eq!(ana.json(0, &["declare", "-d", "Postage"])["me"], "Ana-Maria-de");
     assert_eq!(check(&me, 0, &["cart.py"])[0]["who"], "Ana Maria de Albuquerque");
 }
+
+#[test]
+fn whoever_moves_a_folder_hears_of_a_file_that_is_added_to_it() {
+    for lane in ["ana", "main"] {
+        let (sandbox, me, ana) = shop_with(&[("src/cart.py", CART)]);
+        let other = if lane == "main" { &sandbox.main } else { &ana };
+        other.write("src/new.py", "x = 1\n");
+        other.commit("Add a file");
+        assert_eq!(check(&me, 0, &[]).len(), 0);
+        me.git(&["mv", "src", "lib"]);
+        me.write("src/cache/.gitignore", "*\n");
+        let found = check(&me, 1, &[]);
+        assert_eq!((found.len(), text(&found[0]["path"]), text(&found[0]["lane"])), (1, "src/new.py", lane));
+        assert_has(&found[0]["message"], "a folder that you moved");
+        assert_eq!(me.json(0, &["status"])["lanes"][0]["collidesWith"][0], lane);
+    }
+}
+
+#[test]
+fn a_rename_onto_their_new_file_conflicts_though_they_edit_the_old_one_too() {
+    let (_sandbox, me, ana) = shop();
+    ana.edit("cart.py", "return 0", "return 5");
+    ana.write("basket.py", "x = 1\n");
+    me.git(&["mv", "cart.py", "basket.py"]);
+    assert_has(&check(&me, 1, &[])[0]["message"], "you both added the file");
+}
+
+#[test]
+fn a_file_that_i_take_out_of_git_and_keep_is_deleted() {
+    let (_sandbox, me, ana) = shop();
+    me.git(&["rm", "-q", "--cached", "cart.py"]);
+    me.write(".gitignore", "cart.py\n");
+    me.commit("Keep it local");
+    ana.edit("cart.py", "return 0", "return 5");
+    assert_has(&check(&me, 1, &[])[0]["message"], "you deleted the file");
+    assert_has(&support::client::Client::start(&me).open("cart.py")[0]["message"], "you deleted the file");
+}
+
+#[test]
+fn status_names_the_branches_that_it_takes_for_other_trunks() {
+    let (_sandbox, me, _) = shop();
+    me.git(&["branch", "release/notes"]);
+    assert!(me.elbow(&["status"]).stdout.starts_with("Lanes on main; other trunks: release/notes\n"));
+}

@@ -84,7 +84,11 @@ fn every_spelling_of_a_path_is_one_lock() {
     let absolute = |path: std::path::PathBuf| format!("{}:ship", path.display());
     let elsewhere =
         [me.root.join("src/a.py"), sandbox.root.join("link/a.py"), ana.root.join("src/a.py")].map(absolute);
-    for spelling in elsewhere.iter().map(String::as_str).chain(["./src/a.py:ship", "src/../src/a.py:ship"]) {
+    for spelling in elsewhere.iter().map(String::as_str).chain([
+        "./src/a.py:ship",
+        "src/../src/a.py:ship",
+        "src/a.py::Cart::ship",
+    ]) {
         me.json(0, &["lock", spelling]);
     }
     sandbox.folder("me/src").json(0, &["lock", "a.py:ship", "src/a.py:ship"]);
@@ -110,6 +114,67 @@ fn a_lock_follows_its_holders_move_of_the_file() {
     ana.git(&["mv", "cart.py", "basket.py"]);
     assert_eq!(refusal(&ana, 1, &["--as", "bo", "lock", "basket.py:ship"])["code"], "LOCK_CONFLICT");
     assert_eq!(refusal(&me, 1, &["lock", "cart.py:ship"])["code"], "LOCK_CONFLICT");
+}
+
+#[test]
+fn a_lock_follows_a_rename_that_is_committed_moved_or_beside_a_new_symbol() {
+    let helper = "def helper(self):\n        pass\n\n    def deliver";
+    for (new, file) in [("def deliver", "cart.py"), (helper, "cart.py"), ("def deliver", "basket.py")] {
+        let (sandbox, me, _) = shop();
+        let holder = &sandbox.main;
+        holder.json(0, &["lock", "cart.py:ship"]);
+        holder.edit("cart.py", "def ship", new);
+        std::fs::rename(holder.root.join("cart.py"), holder.root.join(file)).unwrap();
+        holder.commit("Rename it");
+        let lock = |exit, name| me.json(exit, &["lock", "--new", &format!("{file}:Cart.{name}")]);
+        assert_eq!(lock(1, "deliver")["error"]["code"], "LOCK_CONFLICT");
+        lock(0, "helper");
+    }
+}
+
+#[test]
+fn moving_a_file_does_not_take_it_out_from_under_anothers_lock() {
+    let (sandbox, me, ana) = shop();
+    ana.json(0, &["lock", "cart.py:ship"]);
+    sandbox.main.git(&["mv", "cart.py", "basket.py"]);
+    sandbox.main.commit("Move it");
+    me.git(&["merge", "-q", "main"]);
+    me.edit("basket.py", "return 0", "return 5");
+    assert_eq!(brief(&check(&me, 1, &["basket.py"])), ["error locked basket.py:Cart.ship ana"]);
+    assert_eq!(refusal(&me, 1, &["lock", "basket.py:ship"])["code"], "LOCK_CONFLICT");
+}
+
+#[test]
+fn a_rebase_does_not_turn_an_earlier_commit_into_a_trespass() {
+    let (sandbox, me, ana) = shop();
+    me.edit("cart.py", "first = 1", "first = 10");
+    me.git(&["commit", "-qam", "Earlier", "--date", "5 minutes ago"]);
+    sandbox.main.edit("cart.py", "third = 3", "third = 30");
+    sandbox.main.commit("On the trunk");
+    ana.json(0, &["lock", "cart.py:total"]);
+    me.git(&["rebase", "-q", "main"]);
+    me.edit("cart.py", "return 2", "return 5");
+    assert_eq!(brief(&check(&me, 0, &[])), ["information locked cart.py:Cart.total ana"]);
+    me.edit("cart.py", "second = 2", "second = 20");
+    check(&me, 1, &[]);
+    me.commit("Later");
+    assert_eq!(brief(&check(&me, 1, &[])), ["error locked cart.py:Cart.total ana"]);
+}
+
+#[test]
+fn taking_in_the_holders_commits_is_no_trespass() {
+    for take in [&["merge", "-q", "ana"][..], &["cherry-pick", "-x", "ana"]] {
+        let (_sandbox, me, ana) = shop();
+        ana.json(0, &["lock", "cart.py:total"]);
+        ana.edit("cart.py", "first = 1", "first = 10");
+        ana.commit("Ten");
+        me.git(take);
+        assert_eq!(brief(&check(&me, 0, &[])), ["information locked cart.py:Cart.total ana"]);
+        ana.edit("cart.py", "+ third", "+ third + 1");
+        assert_eq!(brief(&check(&me, 0, &[])), ["information locked cart.py:Cart.total ana"]);
+        me.edit("cart.py", "first = 10", "first = 100");
+        assert_eq!(brief(&check(&me, 1, &[]))[..1], ["error locked cart.py:Cart.total ana"]);
+    }
 }
 
 #[test]

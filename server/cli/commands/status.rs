@@ -59,12 +59,16 @@ pub fn run(context: &Context) -> Result<Exit> {
 pub fn lanes(picture: &Picture, now: Time) -> String {
     let trunk = if picture.trunk.is_empty() { String::new() } else { format!(" on {}", picture.trunk) };
     let fetched = picture.fetched_at.map(|at| format!(", fetched {}", ago(at, now))).unwrap_or_default();
+    let apart = match &picture.other_trunks[..] {
+        [] => String::new(),
+        names => format!("; other trunks: {}", words::shortened(&names.join(", "), 60)),
+    };
     let mut shown: Vec<_> = picture.lanes.iter().collect();
     shown.sort_by_key(|lane| (!lane.mine, lane.collides_with.is_empty() && picture.lanes.len() > ROWS_SHOWN));
     let not_compared =
         picture.not_compared.iter().map(|it| vec![paint(NAME, &it.lane), paint(PLAIN, &it.message)]);
     limited(shown.into_iter().map(|lane| lane_row(lane, picture, now)))
-        .titled(&format!("Lanes{trunk}{fetched}"))
+        .titled(&format!("Lanes{trunk}{fetched}{apart}"))
         + &limited(collision_rows(&picture.collisions).into_iter()).titled("Collisions")
         + &limited(not_compared).titled("Not compared")
 }
@@ -77,12 +81,8 @@ fn lane_row(lane: &LaneStatus, picture: &Picture, now: Time) -> Vec<String> {
         several => paint(WARNING, format!("collides with {}", count(several.len(), "lane"))),
     };
     let size = if lane.files.is_empty() { "no changes".to_owned() } else { count(lane.files.len(), "file") };
-    let onto = if lane.trunk == picture.trunk || lane.trunk.is_empty() {
-        String::new()
-    } else {
-        format!("on {}: ", lane.trunk)
-    };
-    let subject = words::shortened(lane.subject.as_deref().unwrap_or_default(), 56);
+    let onto = (lane.trunk != picture.trunk && !lane.trunk.is_empty()).then(|| format!("on {}", lane.trunk));
+    let subject = lane.subject.as_deref().map(|subject| words::shortened(subject, 56).to_string());
     vec![
         paint(
             if lane.mine { STRONG } else { NAME },
@@ -92,7 +92,7 @@ fn lane_row(lane: &LaneStatus, picture: &Picture, now: Time) -> Vec<String> {
         paint(FAINT, size),
         paint(FAINT, if lane.files.is_empty() { String::new() } else { ago(lane.changed_at, now) }),
         verdict,
-        paint(PLAIN, format!("{onto}{subject}")),
+        paint(PLAIN, onto.into_iter().chain(subject).collect::<Vec<_>>().join(": ")),
     ]
 }
 

@@ -2,15 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::edits::Edits;
+use super::edits::EditsByBase;
+use super::trespass::Fence;
 use super::{Encounter, Page};
-use crate::engine::Claims;
-use crate::lanes::{self, Text};
-use crate::model::ledger::{ActorKind, Intent, IntentState, Lease, Standing, Touch};
+use crate::engine::{Claims, Work};
+use crate::lanes::Text;
+use crate::model::ledger::{Intent, IntentState, Standing, Touch};
 use crate::model::words::{ago, quoted, saying, shell_word, span};
 use crate::model::{Code, Severity, Symbol};
 
-pub fn meet(page: Page, claims: &Claims, own: Option<&Edits>, saved: Option<&Text>) -> Vec<Encounter> {
+pub fn meet(
+    page: Page,
+    claims: &Claims,
+    work: Option<&Work>,
+    edits: &mut EditsByBase,
+    saved: Option<&Text>,
+) -> Vec<Encounter> {
     let files = &claims.files;
     let mut encounters = Vec::new();
 
@@ -18,7 +25,9 @@ pub fn meet(page: Page, claims: &Claims, own: Option<&Edits>, saved: Option<&Tex
         let here = || lease.names().filter(|symbol| symbol.path == *page.path);
         if let Some(symbol) = here().find(|symbol| page.definition(&symbol.name).is_some()).or(here().next())
         {
-            encounters.push(locked(page, claims, lease, symbol, own, saved));
+            let fence = Fence { page, claims, lease, symbol };
+            let severity = fence.severity(work, edits, saved);
+            encounters.push(locked(fence, severity));
         }
     }
 
@@ -48,20 +57,8 @@ pub fn meet(page: Page, claims: &Claims, own: Option<&Edits>, saved: Option<&Tex
     encounters
 }
 
-fn locked(
-    page: Page,
-    claims: &Claims,
-    lease: &Lease,
-    symbol: &Symbol,
-    own: Option<&Edits>,
-    saved: Option<&Text>,
-) -> Encounter {
+fn locked(Fence { page, lease, symbol, .. }: Fence, severity: Severity) -> Encounter {
     let lines = page.ranges(&symbol.name);
-    let severity = if lease.is_held_in(&claims.files.me.worktree) {
-        shared_trespass(page, claims, lease, symbol, saved)
-    } else {
-        trespass(page, claims, lease, symbol, own)
-    };
     let finding = page.at_symbol(Code::Locked, severity, &symbol.name);
 
     let (who, place, since) = (&lease.who, symbol.short(), ago(lease.since, page.now));
@@ -78,37 +75,6 @@ fn locked(
     );
     let finding = finding.by(who, &lease.lane).saying(&message, format!("{who} {}", lease.since.0));
     Encounter { finding, lines, why: lease.reason.clone(), change: None, item: None }
-}
-
-/// What I had changed before the grant is information; it becomes an error when I edit there again.
-fn trespass(page: Page, claims: &Claims, lease: &Lease, symbol: &Symbol, own: Option<&Edits>) -> Severity {
-    let inside = |name: &str| Symbol::name_contains(&symbol.name, name);
-    let removed_around =
-        |name: &str| Symbol::name_contains(name, &symbol.name) && page.definition(name).is_none();
-    let mut touched = own.iter().flat_map(|own| &own.touches).map(|touch| touch.name.as_str());
-    let has_work = touched.any(|name| inside(name) || (!name.is_empty() && removed_around(name)));
-    let is_as_it_was = || lease.found_at_grant(&claims.files.me.worktree, page.fingerprint(&symbol.name));
-    if has_work && !is_as_it_was() { Severity::Error } else { Severity::Information }
-}
-
-/// Git cannot tell who edited a shared worktree, so what is saved inside the lock counts as the holder's.
-fn shared_trespass(
-    page: Page,
-    claims: &Claims,
-    lease: &Lease,
-    symbol: &Symbol,
-    saved: Option<&Text>,
-) -> Severity {
-    let files = &claims.files;
-    let was_named = files.have_i_touched(symbol, lease.since);
-    if was_named && files.me.kind == ActorKind::Agent && files.standing(&lease.who) == Standing::Theirs {
-        return Severity::Error;
-    }
-    let typed = saved.zip(page.text).map(|(saved, text)| lanes::diff(saved, text)).unwrap_or_default();
-    let ranges = page.ranges(&symbol.name);
-    let is_inside =
-        |hunk: &lanes::Hunk| ranges.iter().any(|it| hunk.after.start < it.end && it.start < hunk.after.end);
-    if typed.iter().any(is_inside) { Severity::Warning } else { Severity::Information }
 }
 
 fn planned(page: Page, intent: &Intent, name: &str) -> Encounter {

@@ -8,6 +8,7 @@ mod lenses;
 mod marks;
 mod noise;
 mod page;
+mod trespass;
 mod uses;
 mod wording;
 
@@ -74,7 +75,7 @@ pub fn assess(page: Page, facts: Facts) -> Assessment {
 
     let mut encounters = work.map(|work| meet_lanes(page, work, claims, &mut edits)).unwrap_or_default();
     if let Some(claims) = claims {
-        encounters.extend(claims::meet(claims.by_ledger_clock(page), claims, own.as_deref(), facts.saved));
+        encounters.extend(claims::meet(claims.by_ledger_clock(page), claims, work, &mut edits, facts.saved));
     }
     encounters.extend(facts.uses.into_iter().flat_map(|uses| uses::meet(page, uses, claims)));
     if let Some(claims) = claims {

@@ -140,6 +140,7 @@ fn cause(kind: &ConflictKind) -> &'static str {
         ConflictKind::Submodule => " (you moved the submodule to different commits)",
         ConflictKind::RenamedApart => " (you gave the file different names)",
         ConflictKind::FileAgainstFolder => " (a file against a folder)",
-        ConflictKind::FolderMoved => " (its folder was moved)",
+        ConflictKind::FolderMoved => " (they moved its folder)",
+        ConflictKind::FolderMovedByMe => " (they added it to a folder that you moved)",
     }
 }
