@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::Engine;
-use crate::model::ledger::{Hello, Inbox, Message, PeekInbox, Reply, TakeInbox};
+use crate::model::ledger::{Hello, Inbox, MarkRead, Message, PeekInbox, Reply, TakeInbox};
 use crate::model::{Result, Time, limits};
 
 /// Holds the agent's turn to read its inbox.
@@ -26,6 +26,7 @@ pub struct Batch {
     pub messages: Vec<Message>,
     /// How many before these have been passed on, and only lack their mark.
     pub passed_on: usize,
+    after: Option<u64>,
     receipt: Receipt,
 }
 
@@ -69,7 +70,7 @@ impl<'a> Delivery<'a> {
             passed_on = earlier.count;
         }
         let receipt = Receipt { first_unread, cursor: inbox.cursor, count: passed_on + inbox.messages.len() };
-        Ok(Batch { messages: inbox.messages, passed_on, receipt })
+        Ok(Batch { messages: inbox.messages, passed_on, after, receipt })
     }
 
     /// Call it once the batch has been passed on, so that a process that dies loses none.
@@ -77,17 +78,18 @@ impl<'a> Delivery<'a> {
         if batch.receipt.first_unread.is_some() {
             self.engine.cache.put("delivered", self.agent.as_bytes(), &batch.receipt);
         }
-        self.engine.ask(TakeInbox { after: Some(batch.receipt.cursor), limit: Some(0) }).map(drop)
+        self.engine.ask(MarkRead { after: batch.after, through: batch.receipt.cursor }).map(drop)
     }
 
     /// A whole page of what has not been passed on, marked as read at once.
     pub(super) fn take(self) -> Result<Reply<Inbox>> {
-        let mut receipt = self.receipt();
-        if receipt.is_some() {
+        if let Some(receipt) = self.receipt() {
             let unread = self.engine.ask(PeekInbox { after: None, limit: Some(1) })?.answer;
-            receipt = receipt.filter(|it| it.first_unread == first_of(&unread));
+            if receipt.first_unread == first_of(&unread) {
+                self.engine.ask(MarkRead { after: None, through: receipt.cursor })?;
+            }
         }
-        self.engine.ask(TakeInbox { after: receipt.map(|it| it.cursor), limit: None })
+        self.engine.ask(TakeInbox::default())
     }
 
     fn receipt(&self) -> Option<Receipt> {

@@ -17,12 +17,20 @@ pub struct PeekInbox {
     pub limit: Option<usize>,
 }
 
-/// Like [`PeekInbox`], and marks what it returns as read.
+/// [`PeekInbox`], and then [`MarkRead`] for what it returns.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TakeInbox {
     pub after: Option<u64>,
     pub limit: Option<usize>,
+}
+
+/// Marks the messages between two cursors as read. An inbox is read in order, so while an earlier message is
+/// unread, these stay unread too.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MarkRead {
+    pub after: Option<u64>,
+    pub through: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,10 +90,21 @@ impl PeekInbox {
 impl TakeInbox {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Inbox> {
         let inbox = transaction.inbox(self.after, self.limit)?;
-        let read = inbox.cursor.min(transaction.head.messages);
-        transaction
-            .update_actor(&transaction.me.clone(), |me| me.inbox_cursor = me.inbox_cursor.max(read))?;
+        MarkRead { after: self.after, through: inbox.cursor }.apply(transaction)?;
         Ok(inbox)
+    }
+}
+
+impl MarkRead {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<()> {
+        let me = transaction.my_actor()?;
+        if let Some(after) = self.after
+            && transaction.delivered(me.inbox_cursor, 1)?.iter().any(|&unread| unread <= after)
+        {
+            return Ok(());
+        }
+        let read = self.through.min(transaction.head.messages).max(me.inbox_cursor);
+        transaction.update_actor(&me.name, |me| me.inbox_cursor = read).map(drop)
     }
 }
 

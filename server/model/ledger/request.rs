@@ -186,6 +186,7 @@ requests! {
     History -> Vec<Message>, "reads";
     PeekInbox -> Inbox, "reads";
     TakeInbox -> Inbox, "writes";
+    MarkRead -> (), "writes";
     TakeUnanswered -> Vec<Message>, "writes";
 
     Mute -> Vec<String>, "writes";

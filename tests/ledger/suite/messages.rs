@@ -71,4 +71,17 @@ cases! {
         assert_eq!(w.ask(&ana, ShowQuestion(first)).answer.as_deref(), Some("yes"));
         assert_eq!(w.inbox(&ana), ["no", "yes"]);
     }
+
+    fn reading_from_a_cursor_marks_nothing_that_it_passed_over(w) {
+        let [ana, bo] = w.join(["ana", "bo"]);
+        let [stop, _] = ["stop", "later"].map(|text| w.ask(&ana, say(to("bo"), text)).id);
+        let after = |cursor| w.ask(&bo, TakeInbox { after: Some(cursor), limit: None });
+        let page = after(stop);
+        assert_eq!(page.messages.len(), 1);
+        assert!(after(u64::MAX).messages.is_empty());
+        assert_eq!(w.inbox(&bo), ["stop", "later"]);
+        w.ask(&ana, say(to("bo"), "next"));
+        assert_eq!(after(page.cursor).messages.len(), 1);
+        assert!(w.inbox(&bo).is_empty());
+    }
 }
