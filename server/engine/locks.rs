@@ -74,10 +74,11 @@ impl Engine {
 
     /// Waits for a prepared lock. `None` means that the time is up; the place is kept for `keep` longer.
     pub fn queue(&self, request: &Lock, wait: Duration, keep: Duration) -> Result<Option<Locked>> {
-        let started = Instant::now();
+        let (started, mut began) = (Instant::now(), None);
         loop {
             let lock = self.with_fingerprints(request);
-            let mut reply = self.ask(Queue { lock: lock.clone(), keep })?;
+            let mut reply = self.ask(Queue { lock: lock.clone(), keep, began })?;
+            began = began.or(Some(reply.cursor));
             match &mut reply.answer {
                 Turn::Granted(granted) => {
                     return Ok(Some(self.locked(&lock, granted.locks.clone(), &granted.previous)));

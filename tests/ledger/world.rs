@@ -131,7 +131,7 @@ pub fn minutes(count: u64) -> Duration {
 }
 
 pub fn queue(texts: &str) -> Queue {
-    Queue { lock: lock(texts), keep: minutes(3) }
+    Queue { lock: lock(texts), keep: minutes(3), began: None }
 }
 
 pub fn edited(place: &str) -> Edited {

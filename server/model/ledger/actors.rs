@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::input::{self, vocabulary};
 use super::key::Key;
 use super::transaction::{Record, Transaction, decode};
-use super::{Ending, Lease, Records};
+use super::{Cursor, Ending, Lease, Records};
 use crate::model::{Error, ErrorCode, Result, Time, limits, words};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,9 @@ pub struct Actor {
     pub(super) inbox_cursor: u64,
     /// None of its locks lapses before this.
     pub(super) next_expiry: Option<Time>,
+    /// The ledger's cursor as its last session ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) signed_off: Option<Cursor>,
 }
 
 vocabulary! {
@@ -176,7 +179,8 @@ impl Transaction<'_> {
         let leases = self.leases_of(who)?;
         self.end_leases(&leases, Ending::SessionEnded, None)?;
         self.leave_queue(|waiter| waiter.who == who)?;
-        self.update_actor(who, |actor| actor.presence = Presence::Offline)?;
+        let cursor = Some(self.head.cursor);
+        self.update_actor(who, |actor| (actor.presence, actor.signed_off) = (Presence::Offline, cursor))?;
         Ok(leases)
     }
 }

@@ -120,6 +120,16 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// A waiter never took up the lock that it was handed, so the next hears of those who held it before.
+    pub(super) fn skip_holder(&mut self, handed: &Handed) {
+        for end in &handed.previous {
+            if !self.ended.contains(end) {
+                self.ended.push(end.clone());
+            }
+        }
+        self.head.queue_due = self.head.queue_due.map(|_| self.now);
+    }
+
     /// Adds the locks that have just ended to what each waiter will be told.
     fn note_handovers(&mut self, waiters: &mut [Waiter]) -> Result<()> {
         let ended = std::mem::take(&mut self.ended);

@@ -231,6 +231,7 @@ impl Transaction<'_> {
             seen: self.now,
             inbox_cursor: self.newcomers_cursor()?,
             next_expiry: None,
+            signed_off: None,
         };
         self.put(&actor)?;
         Ok(actor)

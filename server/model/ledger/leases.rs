@@ -222,6 +222,12 @@ impl Transaction<'_> {
         }
         for lease in leases {
             self.delete(lease);
+            if let Some(handed) = &lease.handed
+                && !matches!(ending, Ending::Released | Ending::Forced)
+            {
+                self.skip_holder(handed);
+                continue;
+            }
             self.ended.extend(lease.names().map(|name| Handover {
                 symbol: name.clone(),
                 who: lease.who.clone(),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::input::{self, listed};
 use super::key::Key;
 use super::transaction::{Record, Transaction, next};
-use super::{Granted, Handover, Lease, Lock};
+use super::{Cursor, Granted, Handover, Lease, Lock};
 use crate::model::{Error, ErrorCode, Result, Symbol, Time, limits};
 
 /// Locks if it can, and otherwise takes or keeps a place in the queue. Send it again after each change.
@@ -16,6 +16,9 @@ pub struct Queue {
     pub lock: Lock,
     /// How long the place is kept, or a lock that was handed over, if the caller is not heard from again.
     pub keep: Duration,
+    /// The cursor of the first reply to this wait, which is refused once its session has ended.
+    #[serde(default)]
+    pub began: Option<Cursor>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,6 +72,9 @@ const NEWCOMER: u64 = u64::MAX;
 impl Queue {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Turn> {
         let keep = input::duration("a wait", self.keep)?;
+        if self.began.is_some() && transaction.my_actor()?.signed_off >= self.began {
+            return Err(Error::new(ErrorCode::NotAllowed, "your session ended while you waited"));
+        }
         let waiter = transaction.waiter_for(&self.lock, true)?;
         let (obstacles, waiting_on_me) = transaction.place_of(&waiter)?;
         if obstacles.locks.is_empty() && obstacles.ahead.is_empty() {

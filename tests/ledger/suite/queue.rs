@@ -38,11 +38,37 @@ cases! {
         let [ana, bo, cy] = w.join(["ana", "bo", "cy"]);
         w.ask(&ana, lock("a.py"));
         assert!(waits(w, &bo, "a.py") && waits(w, &cy, "a.py"));
-        w.ask(&ana, release("a.py"));
+        w.ask(&ana, Release { summary: Some("now async".into()), ..release("a.py") });
         w.pass(2);
         assert!(waits(w, &cy, "a.py"));
         w.pass(1);
         assert_eq!(w.held(), ["cy a.py"]);
+        assert_eq!(w.inbox(&cy), ["You now hold `a.py`. ana's lock on `a.py` (fix/ana) was released: \"now async\"."]);
+    }
+
+    fn one_who_queues_behind_a_dead_waiters_lock_hears_of_the_real_holder(w) {
+        let [ana, bo, cy] = w.join(["ana", "bo", "cy"]);
+        w.ask(&ana, lock("a.py"));
+        assert!(waits(w, &bo, "a.py:f a.py:g"));
+        w.ask(&ana, release("a.py"));
+        assert!(waits(w, &cy, "a.py"));
+        w.ask(&bo, EndSession);
+        assert_eq!(w.inbox(&cy), ["You now hold `a.py`. ana's lock on `a.py` (fix/ana) was released."]);
+    }
+
+    fn a_wait_outlasts_a_silence_but_not_its_session(w) {
+        let [ana, bo] = w.join(["ana", "bo"]);
+        w.ask(&ana, lock("a.py"));
+        let again = Queue { began: Some(w.reply(&bo, queue("a.py")).cursor), ..queue("a.py") };
+        w.pass(20);
+        assert!(matches!(w.ask(&bo, again.clone()), Turn::Waiting(_)));
+        w.ask(&bo, EndSession);
+        w.ask(&ana, release("a.py"));
+        assert_eq!((w.error(&bo, again).code, w.held()), (NotAllowed, vec![]));
+
+        w.ask(&ana, lock("a.py"));
+        let resumed = Queue { began: Some(w.reply(&bo, queue("a.py")).cursor), ..queue("a.py") };
+        assert!(matches!(w.ask(&bo, resumed), Turn::Waiting(_)));
     }
 
     fn an_expired_lock_passes_to_its_waiter_with_nothing_running(w) {
