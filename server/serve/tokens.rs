@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::{Store, random_hex};
-use crate::model::ledger::{Caller, MemoryRecords, Order, Records, Request, Who, Writes, apply};
+use crate::model::ledger::{Caller, MemoryRecords, Order, Records, Request, Who, Writes, apply, is_reserved_name};
 use crate::model::{Error, ErrorCode, OrError, Result, Time, limits, words};
 
 /// What is stored of a token, under its hash.
@@ -97,8 +97,8 @@ fn check_name(name: &str) -> Result<()> {
     let caller = Caller { owner: Some(name.to_owned()), ..Caller::default() };
     let request = Request { id: None, caller, action: Who.into() };
     let problem = match apply(&MemoryRecords::new(), &request, Time::default())?.reply?.me {
+        _ if is_reserved_name(name) => "Elbow's own notices bear that name".to_owned(),
         me if me != name => format!("use one short word, such as `{me}`"),
-        _ if name.eq_ignore_ascii_case("elbow") => "Elbow's own notices bear that name".to_owned(),
         _ => return Ok(()),
     };
     Err(Error::bad_input(format!("{} cannot name a person: {problem}", words::quoted(name))))

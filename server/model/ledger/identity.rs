@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::key::Key;
 use super::transaction::{Record, Transaction};
-use super::{Actor, ActorKind, Presence, input};
+use super::{Actor, ActorKind, Presence, input, is_reserved_name};
 use crate::model::{Error, ErrorCode, Result, limits, words};
 
 /// What a front end knows about whoever it acts for.
@@ -41,6 +41,9 @@ impl Caller {
         let is_own = |owner: &str| name.split(['/', '@']).next() == Some(owner);
         Ok(match self.owner.as_deref().map(slug) {
             Some(owner) if !is_own(&owner) => format!("{owner}/{name}"),
+            _ if is_reserved_name(&name) => {
+                return Err(Error::new(ErrorCode::NameTaken, format!("Elbow's own notices bear the name {name}")));
+            }
             _ => name,
         })
     }
@@ -191,7 +194,7 @@ impl Transaction<'_> {
             }
             return Ok(actor);
         }
-        let mut attempt = 0;
+        let mut attempt = usize::from(is_reserved_name(&self.caller.candidate(key, 0)));
         while self.actor(&self.caller.candidate(key, attempt))?.is_some() {
             attempt += 1;
         }

@@ -10,6 +10,13 @@ use super::transaction::{Record, Transaction, next};
 use super::{Intent, IntentId, Page};
 use crate::model::{Error, Result, Time, limits};
 
+/// The sender of notices, whose name no actor can take.
+const NOTIFIER: &str = "elbow";
+
+pub fn is_reserved_name(name: &str) -> bool {
+    name.eq_ignore_ascii_case(NOTIFIER)
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Message {
     pub id: u64,
@@ -128,10 +135,7 @@ impl Say {
             }
             Channel::Room => {}
             Channel::Direct(to) => {
-                let mut questions = transaction.open_questions()?.into_iter();
-                if let Some(question) =
-                    questions.find(|question| question.who == to && question.asked.contains(&me))
-                {
+                if let Some(question) = transaction.only_question_from(&to)? {
                     return transaction.answer(question, message.text);
                 }
                 // An answer needs none in turn, or two agents would thank each other for ever.
@@ -225,7 +229,7 @@ impl Transaction<'_> {
     /// Tells an actor something about its own locks, waits or questions. Returns the message's id.
     pub(super) fn notify(&mut self, who: &str, text: String) -> Result<u64> {
         let notice = Message {
-            from: "elbow".to_owned(),
+            from: NOTIFIER.to_owned(),
             to: Some(who.to_owned()),
             ..self.draft(MessageKind::Notice, text)
         };

@@ -103,7 +103,7 @@ impl AskObserver {
     }
 }
 
-/// Answers a ticket, even late. A direct message to the asker from one who was asked does the same.
+/// Answers a ticket, even late. So does a direct message to the asker, if it can mean only one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AnswerQuestion {
     pub ticket: u64,
@@ -132,6 +132,21 @@ impl ShowQuestion {
 impl Transaction<'_> {
     pub(super) fn open_questions(&self) -> Result<Vec<Question>> {
         if self.head.questions_due.is_none() { Ok(Vec::new()) } else { self.linked([Question::open()]) }
+    }
+
+    /// The ticket that a direct message to `asker` answers. Among several, the caller has to choose.
+    pub(super) fn only_question_from(&mut self, asker: &str) -> Result<Option<Question>> {
+        let mut questions = self.open_questions()?;
+        questions.retain(|question| question.who == asker && question.asked.contains(&self.me));
+        if questions.len() < 2 {
+            return Ok(questions.pop());
+        }
+        let tickets: Vec<_> = questions.iter().map(|question| question.ticket.to_string()).collect();
+        self.warnings.push(format!(
+            "{asker}'s tickets {} stay open; answer one with `elbow answer TICKET TEXT`",
+            tickets.join(", ")
+        ));
+        Ok(None)
     }
 
     /// The ticket keeps the first answer. Later ones still reach the asker.

@@ -87,4 +87,10 @@ cases! {
         assert_eq!(new(&ana, &["a", "b"]), ["b"]);
         assert_eq!(new(&bo, &["a"]), ["a"]);
     }
+
+    fn nobody_goes_by_the_name_on_notices(w) {
+        assert_eq!(w.error(&named("elbow"), Hello).code, NameTaken);
+        assert_eq!(w.error(&agent("s"), TakeName { name: "Elbow".into() }).code, NameTaken);
+        assert_eq!(w.ask(&person("elbow", "main"), Hello).name, "elbow@fix-main");
+    }
 }

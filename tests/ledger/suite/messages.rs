@@ -65,11 +65,12 @@ cases! {
         w.ask(&boss, Observe(true));
         let [first, second] = ["A?", "B?"].map(|text| w.ask(&ana, AskObserver(text.into())).ticket);
         assert_eq!(w.files(&boss, "a.py").questions.len(), 2);
+        assert_one(w.reply(&boss, say(to("ana"), "maybe")).warnings, &["tickets 1, 2 stay open"]);
         w.ask(&boss, AnswerQuestion { ticket: second, text: "no".into() });
         w.ask(&boss, say(to("ana"), "yes"));
         w.pass(20);
         assert_eq!(w.ask(&ana, ShowQuestion(first)).answer.as_deref(), Some("yes"));
-        assert_eq!(w.inbox(&ana), ["no", "yes"]);
+        assert_eq!(w.inbox(&ana), ["maybe", "no", "yes"]);
     }
 
     fn reading_from_a_cursor_marks_nothing_that_it_passed_over(w) {
