@@ -31,6 +31,15 @@ fn tokens_are_listed_and_revoked_but_never_stored_or_logged() {
 }
 
 #[test]
+fn a_database_file_that_is_missing_is_not_taken_for_an_empty_one() {
+    let team = Team::new();
+    for command in [&["list"][..], &["revoke", "ana"]] {
+        let answer = team.sandbox.main.json(2, &[&["token", "--database", "typo.db"], command].concat());
+        assert_eq!(answer["error"]["message"], "there is no database file `typo.db`");
+    }
+}
+
+#[test]
 fn a_revoked_token_reads_and_writes_nothing_until_it_is_swapped() {
     let team = Team::new();
     let (ana, bo) = (team.member("ana"), team.member("bo"));

@@ -1,6 +1,7 @@
 //! `elbow serve` and `elbow token`.
 
 use std::io::IsTerminal;
+use std::path::Path;
 
 use serde_json::json;
 
@@ -9,7 +10,7 @@ use crate::cli::style::{FAINT, NAME, PLAIN, paint};
 use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
 use crate::model::words::{ago, count};
-use crate::model::{Result, Time, limits};
+use crate::model::{Error, ErrorCode, Result, Time, limits};
 use crate::serve::tokens::{self, Grant};
 use crate::serve::{self, Options, Server};
 
@@ -90,7 +91,14 @@ pub fn serve(context: &Context, args: &ServeArgs) -> Result<Exit> {
 }
 
 pub fn token(context: &Context, args: TokenArgs) -> Result<Exit> {
-    let store = <dyn Store>::open(&args.database.database)?;
+    let database = &args.database.database;
+    let store = <dyn Store>::open(database)?;
+    // A store reads a missing file as an empty one.
+    let is_missing = !database.contains("://") && matches!(Path::new(database).try_exists(), Ok(false));
+    if is_missing && !matches!(args.command, TokenCommand::Create { .. }) {
+        return Err(Error::new(ErrorCode::NotFound, format!("there is no database file `{database}`"))
+            .hint("pass the server's own with --database or ELBOW_DATABASE".to_owned()));
+    }
     Ok(match args.command {
         TokenCommand::Create { person, space } => {
             let (token, Grant { id, name, space, .. }) = tokens::create(&*store, &person, &space)?;
