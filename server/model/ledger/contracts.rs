@@ -152,6 +152,12 @@ impl Transaction<'_> {
         let shape = new.shape.as_deref().unwrap_or_default();
         input::at_most("a shape", shape.chars().count(), limits::SHAPE_CHARS_MAX, "characters")?;
         let symbol = input::symbols(new.symbol.as_slice())?.pop().or_else(|| new.name.symbol());
+        if let Some(op) = new.op.filter(|&op| new.side == Side::Relies && op != Op::Add) {
+            self.warnings.push(format!(
+                "you rely on {}, so it has no op; if you {op} it yourself, its side is `provides`",
+                listed([&new.name])
+            ));
+        }
         let fresh = Item {
             name: new.name.clone(),
             symbol: symbol.clone(),
@@ -178,17 +184,18 @@ impl Transaction<'_> {
         let old = old.unwrap_or_else(|| fresh.clone());
         let mut item = Item {
             symbol: symbol.or(old.symbol.clone()),
-            op: new.op.or(old.op),
+            op: old.op.map(|op| new.op.unwrap_or(op)),
             state: new.state.unwrap_or(old.state),
             ..old.clone()
         };
-        // Line ends and trailing space depend on the editor, and are no reason to ask anyone again.
-        let shape = shape.trim_end().replace("\r\n", "\n");
-        if new.shape.is_some() && old.shape.as_deref().unwrap_or_default() != shape {
-            item.previous_shape = item.shape.take();
-            item.shape = Some(shape).filter(|shape| !shape.is_empty());
+        if new.shape.is_some() {
+            item.shape = Some(shape.trim_end().replace("\r\n", "\n")).filter(|shape| !shape.is_empty());
         }
-        if item.op != old.op || item.shape != old.shape {
+        let is_reshaped = item.shape.as_deref().map(unformatted) != old.shape.as_deref().map(unformatted);
+        if is_reshaped {
+            item.previous_shape = old.shape;
+        }
+        if item.op != old.op || is_reshaped {
             item.version = fresh.version;
             item.at = self.now;
         }
@@ -258,4 +265,10 @@ impl Transaction<'_> {
             Message { from, thread: Some(intent.id), items, ..self.draft(MessageKind::Contract, text) };
         self.send(message, readers.iter().cloned()).map(drop)
     }
+}
+
+/// A shape without its spacing, trailing commas and the sign that opens a body: no reason to ask anyone again.
+fn unformatted(shape: &str) -> String {
+    let dense: String = shape.split_whitespace().collect();
+    dense.trim_end_matches([':', ';', '{']).replace(",)", ")").replace(",}", "}")
 }

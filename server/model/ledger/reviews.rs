@@ -112,7 +112,13 @@ impl Transaction<'_> {
     ) -> Result<(Vec<Item>, Vec<Review>)> {
         let (mut collisions, mut concerns) = (BTreeMap::new(), Vec::new());
         for item in items {
-            for other in self.collisions(item)? {
+            for other in self.items_over(item)? {
+                if !other.collides(item) {
+                    if item.reshapes(&other) && changed.contains(item) {
+                        concerns.push(Concern { item: item.clone(), who: other.who.clone(), theirs: Some(other) });
+                    }
+                    continue;
+                }
                 // The one who relies judges, and of two who provide, the one who did not just write.
                 let (judged, theirs) =
                     if item.side == Side::Relies { (&other, item) } else { (item, &other) };

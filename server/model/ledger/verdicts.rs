@@ -71,8 +71,10 @@ impl Judge {
             transaction.put(&review)?;
             reviews.push(review);
         }
-        if self.verdict == Verdict::DependsOn {
-            rely_on(transaction, &items, &mut reviews)?;
+        match self.verdict {
+            Verdict::DependsOn => rely_on(transaction, &items, &mut reviews)?,
+            Verdict::Compatible => items.iter().try_for_each(|item| adopt_shape(transaction, item))?,
+            Verdict::Conflicts | Verdict::Duplicate => {}
         }
 
         let said = text.map_or_else(|| self.verdict.to_string(), |text| format!("{}: {text}", self.verdict));
@@ -123,6 +125,19 @@ impl Judge {
         }
         Ok(items)
     }
+}
+
+/// Where the caller relies on an earlier shape of `item`, it now relies on the one that it has agreed to.
+fn adopt_shape(transaction: &mut Transaction, item: &Item) -> Result<()> {
+    if item.side == Side::Relies || item.shape.is_none() {
+        return Ok(());
+    }
+    for mine in transaction.items_over(item)? {
+        if mine.who == transaction.me && mine.side == Side::Relies && mine.is_same(item) && mine.shape.is_some() {
+            transaction.put(&Item { shape: item.shape.clone(), ..mine })?;
+        }
+    }
+    Ok(())
 }
 
 /// Adds what others provide to the caller's contract, and ties the verdicts to that contract's intent.

@@ -91,6 +91,39 @@ cases! {
         assert_eq!((mine[0].side, mine[0].shape.as_deref()), (Side::Relies, Some("send(to)")));
         w.ask(&ana, write(shaped("add", "tool:send", "send(to, text)")));
         assert_one(w.inbox(&bo), &["send(to, text)"]);
+        w.ask(&bo, judge(thread, Verdict::Compatible));
+        assert_eq!(w.ask(&bo, ShowContract(None)).items[0].shape.as_deref(), Some("send(to, text)"));
+    }
+
+    fn a_new_shape_of_what_is_added_asks_those_who_already_rely_on_it(w) {
+        let [ana, bo, cy, di] = w.join(["ana", "bo", "cy", "di"]);
+        w.ask(&bo, write(item("relies", "a.py:fresh")));
+        w.ask(&cy, write(item("relies", "a.py")));
+        assert!(w.ask(&ana, write(shaped("add", "a.py:fresh", "def fresh(a)"))).asked.is_empty());
+        let reshape = || w.ask(&ana, write(shaped("add", "a.py:fresh", "def fresh(a, b)")));
+        reshape();
+        w.ask(&di, write(item("relies", "a.py:fresh")));
+        reshape();
+        assert_one(w.inbox(&bo), &["def fresh(a, b)", "bo relies on"]);
+        assert_eq!(open(w), [("bo".into(), None)]);
+    }
+
+    fn a_shape_that_is_only_formatted_anew_is_stored_and_asks_nobody(w) {
+        let (ana, bo, thread) = collide(w);
+        let reshape = |shape| w.ask(&ana, write(shaped("change", "table:messages.reply_to", shape)));
+        reshape("def tax(amount, region)");
+        w.ask(&bo, judge(thread, Verdict::Compatible));
+        for shape in ["def tax(amount,  region):", "def tax(\n    amount,\n    region,\n)"] {
+            assert_eq!(reshape(shape).items[0].shape.as_deref(), Some(shape));
+            assert!(open(w).is_empty());
+        }
+    }
+
+    fn an_op_on_what_i_rely_on_is_pointed_out(w) {
+        let [ana] = w.join(["ana"]);
+        let reply = w.reply(&ana, write(NewItem { op: Some(Op::Remove), ..item("relies", "env:JOBS") }));
+        assert_eq!(reply.answer.items[0].op, None);
+        assert_one(reply.warnings, &["if you remove it yourself"]);
     }
 
     fn a_conflict_stays_open_for_both_until_a_contract_changes(w) {
