@@ -63,18 +63,38 @@ impl ItemName {
         other.branch().starts_with(&self.branch())
     }
 
-    pub(super) fn branch(&self) -> Vec<&str> {
-        match self.kind {
-            None => vec!["symbol", &self.text],
-            Some(kind @ (ItemKind::Endpoint | ItemKind::Env | ItemKind::File)) => {
-                vec![kind.as_str(), &self.text]
-            }
-            Some(kind) => match self.text.split_once('#') {
-                Some((module, name)) => branch(branch([kind.as_str()], module), name),
-                None => branch([kind.as_str()], &self.text),
+    /// Its parts from the outermost in, the same for every way of spelling it.
+    pub(super) fn branch(&self) -> Vec<String> {
+        let owned = |parts: Vec<&str>| parts.into_iter().map(str::to_owned).collect();
+        let Some(kind) = self.kind else { return owned(vec!["symbol", &self.text]) };
+        let root = kind.as_str();
+        match kind {
+            ItemKind::Env | ItemKind::File => owned(vec![root, &self.text]),
+            ItemKind::Table => owned(branch([root], &self.text.to_lowercase())),
+            // A path with no method holds all of its methods.
+            ItemKind::Endpoint => match self.text.split_once(char::is_whitespace) {
+                Some((method, path)) => vec![root.to_owned(), route(path), method.to_uppercase()],
+                None => vec![root.to_owned(), route(&self.text)],
             },
+            _ => owned(match self.text.split_once('#') {
+                Some((module, name)) => branch(branch([root], module), name),
+                None => branch([root], &self.text),
+            }),
         }
     }
+}
+
+/// A path with `{}` for each parameter, whatever its name and its framework's notation.
+fn route(path: &str) -> String {
+    let step = |step: &str| {
+        let rest = match step.chars().next() {
+            Some(':') => Some(step[1..].trim_start_matches(|it: char| it.is_alphanumeric() || it == '_')),
+            Some('{' | '<' | '[') => step.split_once(['}', '>', ']']).map(|(_, rest)| rest),
+            _ => None,
+        };
+        rest.map_or_else(|| format!("/{step}"), |rest| format!("/{{}}{rest}"))
+    };
+    path.trim().trim_matches('/').split('/').map(step).collect()
 }
 
 impl FromStr for ItemName {

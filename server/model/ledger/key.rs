@@ -49,18 +49,18 @@ impl Key {
     }
 
     /// A place in a tree of names, for [`Key::around`] to find.
-    pub fn node(self, branch: &[&str]) -> Self {
+    pub fn node(self, branch: &[impl AsRef<str>]) -> Self {
         self.subtree(branch).part("")
     }
 
     /// Covers the nodes above `branch`, at it and below it.
-    pub fn around(self, branch: &[&str]) -> Vec<Self> {
+    pub fn around(self, branch: &[impl AsRef<str>]) -> Vec<Self> {
         let above = (1..branch.len().min(DEPTH)).map(|depth| self.clone().node(&branch[..depth]));
         above.chain([self.clone().subtree(branch)]).collect()
     }
 
-    fn subtree(self, branch: &[&str]) -> Self {
-        branch.iter().take(DEPTH).fold(self, |key, part| key.part(part))
+    fn subtree(self, branch: &[impl AsRef<str>]) -> Self {
+        branch.iter().take(DEPTH).fold(self, |key, part| key.part(part.as_ref()))
     }
 
     pub fn all(&self) -> Range<String> {

@@ -53,6 +53,25 @@ cases! {
         assert_eq!((files.items.len(), files.my_review(removed).unwrap().verdict), (2, None));
     }
 
+    fn endpoints_and_tables_meet_however_they_are_spelt(w) {
+        let [ana, bo] = w.join(["ana", "bo"]);
+        w.ask(&bo, write(item("relies", "endpoint:GET /v1/users/{id}")));
+        w.ask(&bo, write(item("relies", "table:messages.reply_to")));
+        let meets = |name: &str| {
+            let written = w.ask(&ana, write(item("remove", name)));
+            assert_eq!(written.items[0].name.to_string(), name);
+            w.ask(&ana, Finish::default());
+            !written.collisions.is_empty()
+        };
+        for same in ["GET /v1/users/:id", "get  /v1/users/{userId}", "GET /v1/users/<int:id>/", "/v1/users/[id]"] {
+            assert!(meets(&format!("endpoint:{same}")), "{same}");
+        }
+        for other in ["PUT /v1/users/{id}", "/v1/users", "GET /v1/users/me", "GET /v1/users/{id}:ban", "/"] {
+            assert!(!meets(&format!("endpoint:{other}")), "{other}");
+        }
+        assert!(meets("table:Messages") && !meets("table:Messages.Id"));
+    }
+
     fn two_who_provide_one_name_are_told_once_and_either_may_reply(w) {
         let [ana, bo] = w.join(["ana", "bo"]);
         let mut thread = 0;
