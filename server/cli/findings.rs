@@ -1,10 +1,10 @@
 //! Findings for a terminal, with their lines of source.
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::context::Exit;
 use super::style::{self, FAINT, GOOD, paint};
-use crate::engine::CheckedFile;
+use crate::engine::{CheckedFile, OpenVerdict};
 use crate::lanes::Text;
 use crate::model::words::{self, count};
 use crate::model::{Code, Finding, Severity};
@@ -26,7 +26,7 @@ pub fn exit(files: &[CheckedFile]) -> Exit {
 }
 
 /// Warnings and errors get a snippet, and come last, where the eye is. The rest get a line each.
-pub fn render(files: &[CheckedFile]) -> String {
+pub fn render(files: &[CheckedFile], verdicts: &[OpenVerdict]) -> String {
     let mut text: String = all(files).filter(|it| it.severity < Severity::Warning).map(one_line).collect();
     if !text.is_empty() {
         text.push('\n');
@@ -35,7 +35,11 @@ pub fn render(files: &[CheckedFile]) -> String {
         let serious = file.findings.iter().filter(|finding| finding.severity >= Severity::Warning);
         text.extend(serious.map(|finding| with_source(finding, &file.text) + "\n\n"));
     }
-    text + &summary(files)
+    for verdict in verdicts {
+        let title = Level::WARNING.primary_title(&verdict.message).id(Code::Contract.as_str());
+        text += &(Renderer::styled().render(&[Group::with_title(title)]) + "\n\n");
+    }
+    text + &summary(files, verdicts.len())
 }
 
 fn one_line(finding: &Finding) -> String {
@@ -71,19 +75,21 @@ fn with_source(finding: &Finding, text: &Text) -> String {
     Renderer::styled().render(&[title.elements(has_source.then_some(snippet)).elements(detail)])
 }
 
-fn summary(files: &[CheckedFile]) -> String {
+fn summary(files: &[CheckedFile], verdicts: usize) -> String {
     let counted = [Severity::Error, Severity::Warning, Severity::Information, Severity::Hint]
         .into_iter()
         .filter_map(|severity| {
             let number = all(files).filter(|finding| finding.severity == severity).count();
             (number > 0).then(|| paint(style::of(severity), count(number, noun(severity))))
         });
-    match (counted.collect::<Vec<_>>(), files.len()) {
-        (_, 0) => paint(GOOD, "Nothing to check: this lane has no changes."),
-        (counted, files) if counted.is_empty() => {
-            paint(GOOD, format!("All clear in {}.", count(files, "file")))
-        }
-        (counted, files) => format!("{} in {}.", counted.join(", "), count(files, "file")),
+    let (counted, checked) = (counted.collect::<Vec<_>>().join(", "), count(files.len(), "file"));
+    let open = paint(style::of(Severity::Warning), count(verdicts, "open verdict"));
+    match (counted.is_empty(), verdicts) {
+        (true, 0) if files.is_empty() => paint(GOOD, "Nothing to check: this lane has no changes."),
+        (true, 0) => paint(GOOD, format!("All clear in {checked}.")),
+        (true, _) => format!("{open}."),
+        (false, 0) => format!("{counted} in {checked}."),
+        (false, _) => format!("{counted} in {checked}, and {open}."),
     }
 }
 

@@ -19,7 +19,8 @@ pub struct CheckedFile {
 
 impl Engine {
     /// Checks the named files, a folder standing for those in it that my lane has changed.
-    /// With `all_changed`, it checks every file that my lane has changed, and looks at all lanes afresh.
+    /// With `all_changed`, it also checks every file that my lane has changed or that a contract binds me in,
+    /// and looks at all lanes afresh.
     pub fn check(
         &self,
         named: &[RepoPath],
@@ -39,17 +40,19 @@ impl Engine {
                 _ => paths.push(path.clone()),
             }
         }
+        let (bound, ledger_gap) = if all_changed { self.contract_paths() } else { Default::default() };
+        paths.extend_from_slice(&bound);
         paths.sort();
         paths.dedup();
         // With no file to carry it, a gap would look like "all clear".
         if paths.is_empty()
-            && let Some(gap) = survey.iter().flat_map(|survey| &survey.troubles).find_map(gap)
+            && let Some(gap) = survey.iter().flat_map(|survey| &survey.troubles).find_map(gap).or(ledger_gap)
         {
             return Err(gap);
         }
         let uses = match &survey {
             Ok(survey) if all_changed => {
-                Some(self.with_contracts(self.uses(survey, progress), survey, named))
+                Some(self.with_contracts(self.uses(survey, progress), survey, &[named, &bound].concat()))
             }
             _ => None,
         };

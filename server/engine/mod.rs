@@ -49,7 +49,7 @@ pub use self::assess::{Assessment, Encounter, Facts, Lens, LensAction, Mark, Mar
 pub use self::calls::Call;
 pub use self::check::CheckedFile;
 pub use self::claims::Claims;
-pub use self::contracts::review_line;
+pub use self::contracts::{OpenVerdict, review_line};
 pub use self::delivery::{Batch, Delivery};
 pub use self::diff::FileDiff;
 pub use self::doctor::{Health, HealthCheck, doctor};

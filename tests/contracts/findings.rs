@@ -142,3 +142,36 @@ fn a_line_that_i_added_and_that_names_an_item_is_information() {
     ana.write("job.sh", "JOBS\n");
     assert_eq!(found(&ana, &[]), NOTHING);
 }
+
+#[test]
+fn a_bare_check_covers_my_promises_and_verdicts_in_files_that_i_have_not_changed() {
+    let (_sandbox, ana, bo) = shop();
+    rely(&bo, TAX);
+    let thread = provide(&ana, TAX, &["--shape", WITH_REGION]);
+    provide(&ana, "shop/unwritten.py:fresh", &["--op", "add"]);
+    assert_eq!(found(&bo, &[]), ["warning shop/tax.py:tax 1 ana"]);
+    ana.json(0, &["check"]);
+    bo.json(0, &["reply", &thread, "conflicts"]);
+    assert_eq!(found(&ana, &[]), ["warning shop/tax.py:tax 1 bo"]);
+    bo.json(0, &["reply", &thread, "compatible"]);
+    provide(&ana, TAX, &["--state", "building"]);
+    assert_eq!(found(&ana, &[]), ["warning shop/tax.py:tax 1 ana"]);
+    assert_eq!(bo.json(0, &["check"])["files"], 0);
+}
+
+#[test]
+fn a_bare_check_is_not_clear_while_a_verdict_on_a_table_is_open() {
+    let (_sandbox, ana, bo) = shop();
+    let verdicts = |who: &Worktree, code| rows(&who.json(code, &["check"])["verdicts"], &["message"]);
+    rely(&bo, "table:orders.total");
+    let thread = provide(&ana, "table:orders", &["--op", "remove"]);
+    bo.edit("shop/cart.py", "return 0", "return 1");
+    assert_one(&verdicts(&bo, 1), "ana's item `table:orders` awaits your verdict");
+    assert!(bo.elbow(&["check"]).stdout.ends_with("\n1 open verdict.\n"));
+    bo.json(0, &["check", "shop/cart.py"]);
+    assert_eq!(verdicts(&ana, 0), NOTHING);
+    bo.json(0, &["reply", &thread, "conflicts"]);
+    assert_one(&verdicts(&ana, 1), "bo replied conflicts to your item");
+    bo.json(0, &["reply", &thread, "compatible"]);
+    assert_eq!([verdicts(&ana, 0), verdicts(&bo, 0)], [NOTHING; 2]);
+}

@@ -3,9 +3,11 @@
 mod bearing;
 mod draft;
 mod names;
+mod outstanding;
 mod promises;
 
 pub(super) use self::bearing::{Bearing, Sighting};
+pub use self::outstanding::OpenVerdict;
 pub(super) use self::promises::Promises;
 use super::Engine;
 use crate::model::ledger::{Hits, Item, RemoveItems, Review, SearchItems, Verdict, WriteItems, Written};

@@ -174,6 +174,7 @@ requests! {
     RemoveItems -> Vec<Item>, "writes";
     Judge -> Judged, "writes";
     ShowContract -> Contract, "reads";
+    ShowOutstanding -> Outstanding, "reads";
     SearchItems -> Hits, "reads";
     BreakingItems -> Vec<Affecting>, "reads";
 

@@ -37,16 +37,18 @@ impl Tool for Check {
                 symbols.into_iter().flatten().map(|it| format!("{} {}-{}", it.symbol, it.line, it.end_line));
             return Ok(lines.collect());
         }
-        let files = engine.check(&paths, paths.is_empty() || paths.len() < named, &quietly)?;
+        let is_whole = paths.is_empty() || paths.len() < named;
+        let files = engine.check(&paths, is_whole, &quietly)?;
         let count = words::count(files.len(), "file");
         let mut findings: Vec<_> = files.into_iter().flat_map(|file| file.findings).collect();
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         // Hooks need not repeat them.
         engine.keep_new(findings.iter().take(limits::PAGE_MAX).cloned().collect());
-        Ok(match findings.is_empty() {
-            true => vec![format!("No findings in {count}.")],
-            false => prose::findings(&findings, limits::PAGE_MAX),
-        })
+        let mut lines = prose::findings(&findings, limits::PAGE_MAX);
+        if is_whole {
+            lines.extend(engine.open_verdicts().iter().map(|it| format!("[contract] {}", it.message)));
+        }
+        Ok(if lines.is_empty() { vec![format!("No findings in {count}.")] } else { lines })
     }
 }
 

@@ -44,7 +44,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
                 status::lanes(&picture, now),
                 status::ledger(&board, now)
             ),
-            format!("{}\n{}\n\n", command("elbow check".into()), findings::render(&files)),
+            format!("{}\n{}\n\n", command("elbow check".into()), findings::render(&files, &[])),
             "To see it live, open these two in editors that run `elbow lsp`, and type in one of them:\n"
                 .to_owned(),
             format!("  {}\n  {}\n", paint(NAME, word(&file)), paint(NAME, word(&other))),
