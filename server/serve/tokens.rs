@@ -5,7 +5,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::{Store, random_hex};
-use crate::model::ledger::{Caller, MemoryRecords, Order, Records, Request, Who, Writes, apply, is_reserved_name};
+use crate::model::ledger::{
+    Caller, MemoryRecords, Order, Records, Request, Who, Writes, apply, is_reserved_name,
+};
 use crate::model::{Error, ErrorCode, OrError, Result, Time, limits, words};
 
 /// What is stored of a token, under its hash.

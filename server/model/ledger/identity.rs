@@ -42,7 +42,10 @@ impl Caller {
         Ok(match self.owner.as_deref().map(slug) {
             Some(owner) if !is_own(&owner) => format!("{owner}/{name}"),
             _ if is_reserved_name(&name) => {
-                return Err(Error::new(ErrorCode::NameTaken, format!("Elbow's own notices bear the name {name}")));
+                return Err(Error::new(
+                    ErrorCode::NameTaken,
+                    format!("Elbow's own notices bear the name {name}"),
+                ));
             }
             _ => name,
         })

@@ -105,7 +105,8 @@ impl Item {
 
     /// Whether it adds what `other` relies on, in another shape than it first promised.
     pub(super) fn reshapes(&self, other: &Self) -> bool {
-        let is_reshaped = self.side == Side::Provides && self.op == Some(Op::Add) && self.previous_shape.is_some();
+        let is_reshaped =
+            self.side == Side::Provides && self.op == Some(Op::Add) && self.previous_shape.is_some();
         is_reshaped && self.who != other.who && other.side == Side::Relies && self.contains(other)
     }
 

@@ -27,7 +27,8 @@ impl ShowOutstanding {
         reviews.retain(|review| review.who == transaction.me || review.verdict.is_some());
         let mut symbols: Vec<_> = reviews.iter().filter_map(|review| review.symbol.clone()).collect();
         for intent in transaction.open_intents_of(&transaction.me)? {
-            let provided = transaction.items_of(intent.id)?.into_iter().filter(|it| it.side == Side::Provides);
+            let provided =
+                transaction.items_of(intent.id)?.into_iter().filter(|it| it.side == Side::Provides);
             symbols.extend(provided.filter_map(|item| item.symbol));
         }
         reviews.retain(|review| review.symbol.is_none());

@@ -115,7 +115,11 @@ impl Transaction<'_> {
             for other in self.items_over(item)? {
                 if !other.collides(item) {
                     if item.reshapes(&other) && changed.contains(item) {
-                        concerns.push(Concern { item: item.clone(), who: other.who.clone(), theirs: Some(other) });
+                        concerns.push(Concern {
+                            item: item.clone(),
+                            who: other.who.clone(),
+                            theirs: Some(other),
+                        });
                     }
                     continue;
                 }

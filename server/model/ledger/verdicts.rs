@@ -133,7 +133,11 @@ fn adopt_shape(transaction: &mut Transaction, item: &Item) -> Result<()> {
         return Ok(());
     }
     for mine in transaction.items_over(item)? {
-        if mine.who == transaction.me && mine.side == Side::Relies && mine.is_same(item) && mine.shape.is_some() {
+        if mine.who == transaction.me
+            && mine.side == Side::Relies
+            && mine.is_same(item)
+            && mine.shape.is_some()
+        {
             transaction.put(&Item { shape: item.shape.clone(), ..mine })?;
         }
     }

@@ -46,7 +46,7 @@ impl Tool for Check {
         engine.keep_new(findings.iter().take(limits::PAGE_MAX).cloned().collect());
         let mut lines = prose::findings(&findings, limits::PAGE_MAX);
         if is_whole {
-            lines.extend(engine.open_verdicts().iter().map(|it| format!("[contract] {}", it.message)));
+            lines.extend(engine.open_verdicts().iter().map(|it| format!("warning[contract] {}", it.message)));
         }
         Ok(if lines.is_empty() { vec![format!("No findings in {count}.")] } else { lines })
     }
