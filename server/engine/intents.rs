@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Engine, quietly};
-use crate::model::ledger::{Declare, Finish, Finished, Intent, few};
+use crate::model::ledger::{Declare, Finish, Finished, Intent, IntentId, few};
 use crate::model::words::{ago, quoted, saying};
 use crate::model::{Code, Result, Symbol, words};
 
@@ -79,10 +79,24 @@ impl Engine {
         Ok(Declaration { intent: declared.intent, has_conflicts: !conflicts.is_empty(), conflicts })
     }
 
-    /// Ends an intent, and with it its locks.
-    pub fn finish(&self, request: Finish) -> Result<Finished> {
+    /// Ends an intent, and with it its locks. Warns of each item that lands though the code does not match it.
+    pub fn finish(
+        &self,
+        intent: Option<IntentId>,
+        abandon: bool,
+        summary: Option<String>,
+    ) -> Result<Finished> {
+        let unkept = if abandon { Ok(Vec::new()) } else { self.unkept_promises(intent) };
+        let unmatched = unkept.iter().flatten().map(|(name, _)| name.clone()).collect();
         self.publish_before_release();
-        Ok(self.ask(request)?.answer)
+        let finished = self.ask(Finish { intent, abandon, summary, unmatched })?.answer;
+        match unkept {
+            Ok(unkept) => unkept.iter().for_each(|(name, how)| {
+                self.warn(&format!("your code does not match `{name}` as you promised it: {how}"));
+            }),
+            Err(error) => self.warn(&format!("could not check the code against your contract: {error}")),
+        }
+        Ok(finished)
     }
 
     /// The intent's symbols and files, a folder standing for the files in it that any lane has changed.

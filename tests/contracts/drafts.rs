@@ -42,3 +42,31 @@ fn a_draft_has_each_kind_of_change_with_real_signatures_and_what_new_code_uses()
     assert_eq!(rows(&ana.json(0, &["contract", "show"])["items"], &fields).len(), proposed.len());
     assert_eq!(found(&ana, &[]), NOTHING);
 }
+
+#[test]
+fn done_says_which_promises_the_code_does_not_match() {
+    let (_sandbox, ana, bo) = shop();
+    rely(&bo, TAX);
+    ana.write("shop/tax.py", format!("{WITH_REGION}:\n    return 0\n\n\nclass Dropped:\n    pass\n"));
+    ana.edit("shop/cart.py", "total(self)", "total(self, coupon)");
+    ana.edit("shop/bill.py", "def refund", "def repay");
+    provide(&ana, "py:shop.Duty", &["--op", "add"]);
+    provide(&ana, "table:taxes", &["--op", "add"]);
+    ana.json(0, &["contract", "draft", "--store"]);
+    ana.write("shop/duty.py", "class Duty:\n    pass\n");
+    ana.write("shop/__init__.py", "from .duty import Duty\n");
+    ana.git(&["checkout", "-q", "shop/tax.py"]);
+    inbox(&bo);
+
+    let unkept =
+        |name, how| format!("your code does not match `py:shop.tax.{name}` as you promised it: it is {how}");
+    assert_eq!(
+        ana.json(0, &["done"])["warnings"],
+        serde_json::json!([
+            unkept("Dropped", "not there"),
+            unkept("rate", "still there"),
+            unkept("tax", "\"def tax(amount)\", not \"def tax(amount, region)\""),
+        ])
+    );
+    assert_one(&inbox(&bo), "Their code does not match what they promised for `py:shop.tax.tax`.");
+}

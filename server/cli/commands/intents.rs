@@ -4,7 +4,7 @@ use crate::cli::style::{FAINT, GOOD, PLAIN, WARNING, paint};
 use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
 use crate::model::Result;
-use crate::model::ledger::{Declare, Finish};
+use crate::model::ledger::Declare;
 use crate::model::words::quoted;
 
 #[derive(clap::Args)]
@@ -52,8 +52,7 @@ pub fn declare(context: &Context, args: DeclareArgs) -> Result<Exit> {
 }
 
 pub fn finish(context: &Context, args: FinishArgs, abandon: bool) -> Result<Exit> {
-    let finished =
-        context.engine()?.finish(Finish { intent: args.intent, abandon, summary: args.summary })?;
+    let finished = context.engine()?.finish(args.intent, abandon, args.summary)?;
     Ok(context.print(&finished, || {
         let verb = paint(GOOD, if abandon { "Abandoned" } else { "Finished" });
         let mut lines =

@@ -2,6 +2,7 @@
 
 mod bearing;
 mod draft;
+mod landing;
 mod names;
 mod outstanding;
 mod promises;

@@ -82,7 +82,7 @@ impl Engine {
         Ok(None)
     }
 
-    fn readings(&self, survey: &Survey, lane: &Lane, name: &ItemName) -> Vec<Symbol> {
+    pub(super) fn readings(&self, survey: &Survey, lane: &Lane, name: &ItemName) -> Vec<Symbol> {
         let in_code = || {
             let kind = name.kind().map(dialect)?;
             symbols_named(&format!("{kind}:{}", name.text()), &self.files_of(survey, lane, &[]))
@@ -90,7 +90,7 @@ impl Engine {
         name.symbol().map(|symbol| vec![symbol]).or_else(in_code).unwrap_or_default()
     }
 
-    fn defined(&self, survey: &Survey, lane: &Lane, symbol: &Symbol) -> Result<Option<Symbol>> {
+    pub(super) fn defined(&self, survey: &Survey, lane: &Lane, symbol: &Symbol) -> Result<Option<Symbol>> {
         let Ok(Some(text)) = survey.read(lane, &symbol.path) else { return Ok(None) };
         if symbol.is_file() {
             return Ok(Some(symbol.clone()));

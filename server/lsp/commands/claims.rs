@@ -1,7 +1,7 @@
 //! Commands on intents and locks.
 
 use super::Call;
-use crate::model::ledger::{Declare, Finish, Lease, Lock, Release, TellWhenFree};
+use crate::model::ledger::{Declare, Lease, Lock, Release, TellWhenFree};
 use crate::model::words::{count, quoted};
 use crate::model::{Error, Result};
 
@@ -39,7 +39,7 @@ fn end_intent(call: &Call, abandon: bool) -> Result<Option<String>> {
     let (question, verb) =
         if abandon { ("Why do you abandon it?", "Abandoned") } else { ("What did you do?", "Finished") };
     let Some(summary) = call.text(question, "Summary (optional)") else { return Ok(None) };
-    let finished = call.engine.finish(Finish { intent: call.target.intent, abandon, summary })?;
+    let finished = call.engine.finish(call.target.intent, abandon, summary)?;
     let released = match finished.released.len() {
         0 => String::new(),
         locks => format!(" and released {}", count(locks, "lock")),

@@ -222,7 +222,7 @@ impl Transaction<'_> {
     }
 
     /// Lands what a done intent provides, and tells those who rely on it. Returns their names.
-    pub(super) fn end_contract(&mut self, intent: &Intent) -> Result<Vec<String>> {
+    pub(super) fn end_contract(&mut self, intent: &Intent, unmatched: &[ItemName]) -> Result<Vec<String>> {
         let done = intent.state == IntentState::Done;
         let (mut told, mut relied_on) = (BTreeSet::new(), Vec::new());
         for mut item in self.items_of(intent.id)? {
@@ -241,12 +241,12 @@ impl Transaction<'_> {
         let names = listed(relied_on.iter().map(|item| &item.name));
         let summary = saying(intent.summary.as_deref());
         let verb = if done { "finished" } else { "abandoned" };
-        self.announce(
-            intent,
-            format!("{} {verb} {names}, which you rely on{summary}.", intent.who),
-            &relied_on,
-            &told,
-        )?;
+        let mut text = format!("{} {verb} {names}, which you rely on{summary}.", intent.who);
+        let unkept = listed(relied_on.iter().map(|item| &item.name).filter(|name| unmatched.contains(name)));
+        if !unkept.is_empty() {
+            text += &format!(" Their code does not match what they promised for {unkept}.");
+        }
+        self.announce(intent, text, &relied_on, &told)?;
         Ok(told.into_iter().collect())
     }
 

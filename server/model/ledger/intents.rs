@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::input::{self, vocabulary};
 use super::key::{Key, branch};
 use super::transaction::{Record, Transaction, next};
-use super::{Ending, Event, Lease, Presence};
+use super::{Ending, Event, ItemName, Lease, Presence};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, Time};
 
 /// Also names the intent's contract and its thread.
@@ -189,6 +189,8 @@ pub struct Finish {
     pub intent: Option<IntentId>,
     pub abandon: bool,
     pub summary: Option<String>,
+    /// The items that the caller's code does not match. Those who rely on them hear of it.
+    pub unmatched: Vec<ItemName>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -202,7 +204,7 @@ pub struct Finished {
 impl Finish {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Finished> {
         let summary = input::optional("a summary", self.summary.as_deref())?;
-        transaction.finish(transaction.my_intent(self.intent)?, self.abandon, summary)
+        transaction.finish(transaction.my_intent(self.intent)?, self.abandon, summary, &self.unmatched)
     }
 }
 
@@ -296,6 +298,7 @@ impl Transaction<'_> {
         intent: Intent,
         abandon: bool,
         summary: Option<String>,
+        unmatched: &[ItemName],
     ) -> Result<Finished> {
         let (state, event) = if abandon {
             (IntentState::Abandoned, Event::Abandoned)
@@ -311,7 +314,7 @@ impl Transaction<'_> {
         });
         self.end_leases(&released, Ending::Released, intent.summary.as_deref())?;
         self.store_intent(&intent, event)?;
-        let told = self.end_contract(&intent)?;
+        let told = self.end_contract(&intent, unmatched)?;
         Ok(Finished { intent, released, told })
     }
 }

@@ -59,7 +59,7 @@ impl Transaction<'_> {
                     .actor(&intent.who)?
                     .is_none_or(|owner| older(owner.seen, limits::ABSENCE_MAX)) =>
                 {
-                    self.finish(intent, true, Some("Its owner did not come back".to_owned()))?;
+                    self.finish(intent, true, Some("Its owner did not come back".to_owned()), &[])?;
                 }
                 Some(ended) if older(ended, limits::RETENTION) => self.forget_intent(&intent)?,
                 _ => {}
@@ -105,7 +105,7 @@ impl Transaction<'_> {
     fn forget_actor(&mut self, who: &str) -> Result<()> {
         self.sign_off(who)?;
         for intent in self.open_intents_of(who)? {
-            self.finish(intent, true, None)?;
+            self.finish(intent, true, None, &[])?;
         }
         self.linked::<Session>([Session::of(who)])?.iter().for_each(|session| self.delete(session));
         self.delete_all::<Mutes>(&Mutes::table().part(who))?;

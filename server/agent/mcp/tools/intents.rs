@@ -59,8 +59,8 @@ impl Tool for Finish {
     const NAME: &str = "finish";
 
     fn run(self, turn: &Turn) -> Result<Lines> {
-        let request = ledger::Finish { intent: self.intent, abandon: self.abandon, summary: self.summary };
-        let ledger::Finished { intent, released, told } = turn.engine.finish(request)?;
+        let ledger::Finished { intent, released, told } =
+            turn.engine.finish(self.intent, self.abandon, self.summary)?;
         let released = section("Released", released.iter().map(|lease| lease.symbol.to_string()));
         Ok([vec![format!("Intent {} is {}.", intent.id, intent.state)], released, section("Told", told)]
             .concat())

@@ -1,0 +1,48 @@
+//! Holds a contract against the code as it lands.
+
+use super::Promises;
+use crate::engine::{Engine, quietly};
+use crate::lanes::Survey;
+use crate::model::ledger::{IntentId, Item, ItemName, Op, ShowContract, Side};
+use crate::model::words::quoted;
+use crate::model::{Result, Symbol};
+
+impl Engine {
+    /// The items that an intent provides in this worktree and that its code does not match, each with how.
+    pub(in crate::engine) fn unkept_promises(
+        &self,
+        intent: Option<IntentId>,
+    ) -> Result<Vec<(ItemName, String)>> {
+        let (mut items, here) = (self.ask(ShowContract(intent))?.answer.items, self.caller().worktree);
+        items.retain(|item| item.side == Side::Provides && !item.is_text() && item.worktree == here);
+        let mut unkept = Vec::new();
+        if !items.is_empty() {
+            let survey = self.survey(&quietly)?;
+            for item in items {
+                unkept.extend(self.mismatch(&survey, &item)?.map(|how| (item.name, how)));
+            }
+        }
+        Ok(unkept)
+    }
+
+    fn mismatch(&self, survey: &Survey, item: &Item) -> Result<Option<String>> {
+        let is_there =
+            |symbol: &Symbol| Ok(self.defined(survey, &survey.me, symbol)?.as_ref() == Some(symbol));
+        if matches!(item.op, Some(Op::Remove | Op::Rename | Op::Move)) {
+            let stays = item.symbol.as_ref().map_or(Ok(false), is_there)?;
+            return Ok(stays.then(|| "it is still there".to_owned()));
+        }
+        // What was placed before it was written may have come to stand behind a re-export.
+        for symbol in item.symbol.iter().cloned().chain(self.readings(survey, &survey.me, &item.name)) {
+            if is_there(&symbol)? {
+                let Some(shape) = item.shape.as_deref().filter(|_| !symbol.is_file()) else {
+                    return Ok(None);
+                };
+                let outline = self.symbols(&symbol.path)?;
+                let actual = Promises::default().broken(&symbol, shape, &outline);
+                return Ok(actual.map(|it| format!("it is {}, not {}", quoted(&it.signature), quoted(shape))));
+            }
+        }
+        Ok(Some("it is not there".to_owned()))
+    }
+}
