@@ -20,6 +20,7 @@ fn a_draft_has_each_kind_of_change_with_real_signatures_and_what_new_code_uses()
         format!("from lib import used\n\n\n{}def added():\n    return used(1)\n", body("moved")),
     );
     ana.write("tests/test_lib.py", "def test_it():\n    pass\n");
+    ana.write("conftest.py", "def database():\n    pass\n");
 
     let fields = ["side", "op", "name", "shape"];
     let proposed = rows(&ana.json(0, &["contract", "draft"])["items"], &fields);

@@ -175,3 +175,20 @@ fn a_bare_check_is_not_clear_while_a_verdict_on_a_table_is_open() {
     bo.json(0, &["reply", &thread, "compatible"]);
     assert_eq!([verdicts(&ana, 0), verdicts(&bo, 0)], [NOTHING; 2]);
 }
+
+#[test]
+fn a_warning_names_the_field_that_was_retyped_and_the_import_that_was_removed() {
+    let sandbox = Sandbox::new(&[
+        ("Cargo.toml", "[package]\nname = \"app\"\n"),
+        ("src/lib.rs", "pub struct Price {\n    pub cents: u32,\n}\n"),
+        ("util.py", "import os\n"),
+    ]);
+    let (ana, bo) = (sandbox.worktree("ana"), sandbox.worktree("bo"));
+    let message = |path| rows(&contract_findings(&ana, &[path]), &["message"]);
+    rely(&bo, "src/lib.rs:Price");
+    rely(&bo, "file:util.py");
+    ana.edit("src/lib.rs", "u32", "u64");
+    ana.write("util.py", "");
+    assert_one(&message("src/lib.rs"), "from `pub cents: u32` to `pub cents: u64`");
+    assert_one(&message("util.py"), "you removed the import of os from util.py");
+}

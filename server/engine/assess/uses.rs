@@ -94,6 +94,9 @@ pub fn deed(change: &Change) -> String {
     let (old, new) = (&change.symbol, &change.now.symbol);
     let code = |signature: &str| format!("`{}`", words::shortened(signature, 160));
     match (change.op, &change.old_signature, &change.new_signature) {
+        (Op::Remove, ..) if change.kind.is_none() => {
+            format!("removed the import of {} from {}", old.name, old.path)
+        }
         (Op::Remove, ..) => format!("removed {old}"),
         (Op::Rename, ..) => format!("renamed {old} to {}", new.short()),
         (Op::Move, ..) => format!("moved {old} to {new}"),
