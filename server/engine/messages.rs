@@ -33,11 +33,7 @@ impl Engine {
 /// An actor's own words are quoted; Elbow's notices are not.
 pub fn message_line(message: &Message, most: usize) -> String {
     let (from, text) = (&message.from, words::quoted_up_to(&message.text, most));
-    let place = match (&message.to, message.thread) {
-        (Some(to), _) => format!("to {to}"),
-        (None, Some(thread)) => format!("in thread {thread}"),
-        (None, None) => "in the room".to_owned(),
-    };
+    let place = message_place(message);
     let about = if message.items.is_empty() {
         String::new()
     } else {
@@ -51,4 +47,13 @@ pub fn message_line(message: &Message, most: usize) -> String {
         _ => format!("{from} {place}{about}: {text}"),
     };
     words::plain(&line).into_owned()
+}
+
+/// `to bo`, `in thread 2` or `in the room`.
+pub fn message_place(message: &Message) -> String {
+    match (&message.to, message.thread) {
+        (Some(to), _) => format!("to {to}"),
+        (None, Some(thread)) => format!("in thread {thread}"),
+        (None, None) => "in the room".to_owned(),
+    }
 }

@@ -59,7 +59,7 @@ use self::ledger::Ledger;
 pub use self::ledger::{Heard, WorktreeIds};
 pub use self::locks::Locked;
 pub use self::membership::Membership;
-pub use self::messages::message_line;
+pub use self::messages::{message_line, message_place};
 use self::outlines::Outlines;
 pub use self::rewrite::{Chunk, Replacement, Rewrite};
 pub use self::status::{Collision, LaneStatus, NotCompared, Picture};

@@ -1,5 +1,7 @@
 //! Who is told, and what each verdict does.
 
+use std::collections::BTreeSet;
+
 use super::*;
 
 /// Bo relies on `tax`, and ana plans to change it. Returns her thread, with both inboxes read.
@@ -122,4 +124,17 @@ fn i_am_told_when_they_abandon_what_i_rely_on() {
     ana.json(0, &["abandon"]);
     assert_one(&inbox(&bo), "ana abandoned `py:shop.tax.tax`");
     assert_eq!(found(&bo, &["shop/tax.py"]), NOTHING);
+}
+
+#[test]
+fn each_command_says_plainly_what_it_did() {
+    let (_sandbox, ana, bo) = shop();
+    let thread = provide(&ana, "env:JOBS", &[]);
+    rely(&ana, "env:JOBS");
+    assert_eq!(bo.elbow(&["say", "--thread", &thread, "why?"]).stdout, "Sent in thread 1: \"why?\"\n");
+    assert!(bo.elbow(&["contract", "search", "JOB"]).stdout.contains("or its start"));
+    assert_eq!(
+        ana.elbow(&["contract", "remove", "env:JOBS"]).stdout.lines().collect::<BTreeSet<_>>(),
+        BTreeSet::from(["Removed env:JOBS (provides)", "Removed env:JOBS (relies)"])
+    );
 }

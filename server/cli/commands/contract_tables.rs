@@ -36,7 +36,7 @@ pub fn drafted(items: &[NewItem]) -> String {
 
 pub fn hits(hits: &Hits) -> String {
     if hits.items.is_empty() {
-        return "No contract has such an item.".to_owned();
+        return "No contract has such an item. Give a whole name (py:shop.tax.tax), or its start ('py:shop.*').".to_owned();
     }
     let more = if hits.more { paint(FAINT, "and more; give a longer prefix") } else { String::new() };
     format!("{}{more}", hits.items.iter().map(owned_row).collect::<Table>())

@@ -106,8 +106,9 @@ pub fn run(context: &Context, command: Command) -> Result<Exit> {
             let names =
                 names.into_iter().map(|name| engine.item_name(&folder, &name).unwrap_or(name)).collect();
             let items = engine.remove_from_contract(RemoveItems { intent, names })?;
-            let lines =
-                items.iter().map(|it| format!("{} {}\n", paint(GOOD, "Removed"), paint(PLAIN, &it.name)));
+            let lines = items
+                .iter()
+                .map(|it| format!("{} {} ({})\n", paint(GOOD, "Removed"), paint(PLAIN, &it.name), it.side));
             Ok(context.print(json!({ "items": items }), || lines.collect()))
         }
         Command::Search { pattern } => {

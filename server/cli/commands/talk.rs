@@ -8,7 +8,7 @@ use super::duration;
 use crate::cli::style::{FAINT, GOOD, PLAIN, paint};
 use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
-use crate::engine::message_line;
+use crate::engine::{message_line, message_place};
 use crate::model::ledger::{
     AnswerQuestion, AskObserver, Channel, Follow, History, Message, Page, Question, Say, ShowQuestion,
 };
@@ -90,7 +90,10 @@ pub fn say(context: &Context, args: SayArgs) -> Result<Exit> {
         items: args.item,
     };
     let message = context.engine()?.ask(say)?.answer;
-    let line = || format!("{} {}", paint(GOOD, "Sent"), message_line(&message, limits::QUOTE_CHARS_MAX));
+    let answers =
+        message.ticket.map(|ticket| format!(", as the answer to ticket {ticket}")).unwrap_or_default();
+    let place = paint(PLAIN, message_place(&message));
+    let line = || format!("{} {place}{answers}: {}", paint(GOOD, "Sent"), quoted(&message.text));
     Ok(context.print(json!({ "message": message }), line))
 }
 
