@@ -41,8 +41,12 @@ impl Transaction<'_> {
         waiters.insert(place, waiter.clone());
         let (locks, mut waits) = self.holders(&waiters)?;
         let waiting_on_me = waits.behind(&waiter.who);
+        // The order among the others matters only if some of them may be waiting for this one.
+        let me = (place > 0).then(|| self.known_actor(&waiter.who)).transpose()?;
+        let mut awaited = waits.0.keys().chain(waiters[..place].iter().map(|other| &other.who));
+        let first = if me.is_some_and(|me| awaited.any(|who| me.acts_for(who))) { 0 } else { place };
         let mut ahead = Vec::new();
-        for index in 0..=place {
+        for index in first..=place {
             ahead = self.ahead_of(&waiters[..=index], &mut waits)?;
         }
         let locks = locks.into_iter().nth(place).unwrap_or_default();
@@ -151,9 +155,10 @@ impl Transaction<'_> {
         locks: &[Vec<Lease>],
         waits: &mut WaitsFor,
     ) -> Result<Option<usize>> {
-        for (index, waiter) in waiters.iter().enumerate() {
-            if self.ahead_of(&waiters[..=index], waits)?.is_empty() && locks[index].is_empty() && waiter.takes
-            {
+        let is_free = |&index: &usize| locks[index].is_empty() && waiters[index].takes;
+        let Some(last) = (0..waiters.len()).rfind(is_free) else { return Ok(None) };
+        for index in 0..=last {
+            if self.ahead_of(&waiters[..=index], waits)?.is_empty() && is_free(&index) {
                 return Ok(Some(index));
             }
         }
