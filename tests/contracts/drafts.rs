@@ -49,7 +49,7 @@ fn done_says_which_promises_the_code_does_not_match() {
     let (_sandbox, ana, bo) = shop();
     rely(&bo, TAX);
     ana.write("shop/tax.py", format!("{WITH_REGION}:\n    return 0\n\n\nclass Dropped:\n    pass\n"));
-    ana.edit("shop/cart.py", "total(self)", "total(self, coupon)");
+    ana.edit("shop/cart.py", "total(self):", "total(self, coupon):\n        self.coupon = coupon");
     ana.edit("shop/bill.py", "def refund", "def repay");
     provide(&ana, "py:shop.Duty", &["--op", "add"]);
     provide(&ana, "table:taxes", &["--op", "add"]);

@@ -184,11 +184,11 @@ fn a_warning_names_the_field_that_was_retyped_and_the_import_that_was_removed() 
         ("util.py", "import os\n"),
     ]);
     let (ana, bo) = (sandbox.worktree("ana"), sandbox.worktree("bo"));
-    let message = |path| rows(&contract_findings(&ana, &[path]), &["message"]);
+    let message = |path| rows(&ana.json(1, &["check", path])["findings"], &["message"]);
     rely(&bo, "src/lib.rs:Price");
-    rely(&bo, "file:util.py");
+    bo.write("job.py", "from util import os\n");
     ana.edit("src/lib.rs", "u32", "u64");
     ana.write("util.py", "");
     assert_one(&message("src/lib.rs"), "from `pub cents: u32` to `pub cents: u64`");
-    assert_one(&message("util.py"), "you removed the import of os from util.py");
+    assert_one(&message("util.py"), "You removed the import of os from util.py");
 }

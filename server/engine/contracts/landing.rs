@@ -6,6 +6,7 @@ use crate::lanes::Survey;
 use crate::model::ledger::{IntentId, Item, ItemName, Op, ShowContract, Side};
 use crate::model::words::quoted;
 use crate::model::{Result, Symbol};
+use crate::syntax::uses::Workspace;
 
 impl Engine {
     /// The items that an intent provides in this worktree and that its code does not match, each with how.
@@ -26,15 +27,21 @@ impl Engine {
     }
 
     fn mismatch(&self, survey: &Survey, item: &Item) -> Result<Option<String>> {
-        let is_there =
-            |symbol: &Symbol| Ok(self.defined(survey, &survey.me, symbol)?.as_ref() == Some(symbol));
+        let files = self.files_of(survey, &survey.me, &[]);
+        let is_there = |symbol: &Symbol| match symbol.is_file() {
+            true => self.location.file(&symbol.path).exists(),
+            false => {
+                self.symbols(&symbol.path).is_ok_and(|outline| outline.named(&symbol.name).next().is_some())
+                    || files.facts(&symbol.path).is_some_and(|facts| facts.defines(&symbol.name))
+            }
+        };
         if matches!(item.op, Some(Op::Remove | Op::Rename | Op::Move)) {
-            let stays = item.symbol.as_ref().map_or(Ok(false), is_there)?;
+            let stays = item.symbol.as_ref().is_some_and(is_there);
             return Ok(stays.then(|| "it is still there".to_owned()));
         }
         // What was placed before it was written may have come to stand behind a re-export.
         for symbol in item.symbol.iter().cloned().chain(self.readings(survey, &survey.me, &item.name)) {
-            if is_there(&symbol)? {
+            if is_there(&symbol) {
                 let Some(shape) = item.shape.as_deref().filter(|_| !symbol.is_file()) else {
                     return Ok(None);
                 };

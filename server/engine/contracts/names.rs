@@ -90,7 +90,7 @@ impl Engine {
         name.symbol().map(|symbol| vec![symbol]).or_else(in_code).unwrap_or_default()
     }
 
-    pub(super) fn defined(&self, survey: &Survey, lane: &Lane, symbol: &Symbol) -> Result<Option<Symbol>> {
+    fn defined(&self, survey: &Survey, lane: &Lane, symbol: &Symbol) -> Result<Option<Symbol>> {
         let Ok(Some(text)) = survey.read(lane, &symbol.path) else { return Ok(None) };
         if symbol.is_file() {
             return Ok(Some(symbol.clone()));

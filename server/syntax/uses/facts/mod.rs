@@ -124,6 +124,11 @@ impl Facts {
         !self.broken
     }
 
+    /// Unlike an outline, this knows the fields that a method assigns.
+    pub fn defines(&self, name: &str) -> bool {
+        self.items.values().flatten().any(|item| item.definition.name == name)
+    }
+
     fn read(language: &'static Language, source: &[u8]) -> Result<Self> {
         let lines = Lines::checked(source)?;
         let mut facts = Self::default();
