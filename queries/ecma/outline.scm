@@ -10,12 +10,16 @@
 (variable_declarator name: (identifier) @name value: (_ body: (_) @body)) @function
 (variable_declarator name: (identifier) @name value: (object) @body @members) @variable
 (variable_declarator name: (identifier) @name value: (_)? @body) @variable
+((variable_declarator
+  name: (_ [(identifier) @name (shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])
+  value: (_) @body) @variable
+  (#not-match? @body "^require\\("))
 (pair key: (_) @name value: (_ body: (_) @body)) @method
 
 (export_statement "default" @name value: (class body: (_) @body @members)) @class
 (export_statement "default" @name value: (_ body: (_) @body)) @function
 (export_statement "default" @name value: (object) @body @members) @variable
-(export_statement "default" @name value: (call_expression arguments: (_) @body)) @variable
+(export_statement "default" @name value: (_ arguments: (_) @body)) @variable
 
 ; CommonJS exports, and functions hung on an object or its prototype.
 ((assignment_expression left: (member_expression) @_target right: (object) @members)

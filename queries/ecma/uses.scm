@@ -5,6 +5,8 @@
 [(identifier) (shorthand_property_identifier)] @name
 (member_expression object: (_) @access.object property: (_) @access.member) @access
 (this) @self
+(super) @base
+(await_expression (_) @unwrap.inner) @unwrap
 
 ; Calls
 
@@ -22,8 +24,7 @@
   (function_declaration) (generator_function_declaration) (function_expression) (generator_function)
   (arrow_function) (method_definition) (for_statement) (for_in_statement) (catch_clause) (class_static_block)
 ] @scope
-(variable_declarator name: (identifier) @local)
-(variable_declarator name: (identifier) @local value: (_) @local.value)
+(variable_declarator name: (identifier) @local value: (_)? @local.value)
 [
   (shorthand_property_identifier_pattern) @local (pair_pattern value: (identifier) @local)
   (array_pattern (identifier) @local) (rest_pattern (identifier) @local) (assignment_pattern left: (identifier) @local)
@@ -34,12 +35,14 @@
   (function_declaration name: (_) @hoisted) (generator_function_declaration name: (_) @hoisted)
   (class_declaration name: (_) @hoisted)
 ]
+(parenthesized_expression (_ left: (_) @narrowed operator: ["in" "instanceof"] right: (_) @narrowed))
 (class_declaration name: (_) @owner.type) @owner
 [(class) (function_declaration) (function_expression) (generator_function) (object (method_definition))] @owner
 
 ; Imports and exports
 
 (import_statement source: (_) @imports.from) @imports
+(import_statement . source: (_) @loaded)
 (import_clause (identifier) @import @import.alias @default)
 (namespace_import (identifier) @import.alias) @import
 (import_specifier name: (_) @import.name) @import
@@ -51,7 +54,7 @@
 (export_specifier name: (_) @import.name) @import
 (export_specifier alias: (_) @import.alias) @import
 (export_statement "default" @import.alias value: (identifier) @import.name) @import
-(export_statement "default" @import.alias declaration: (_ name: (_) @import.name)) @import
+(export_statement "default" @import.alias declaration: (_ name: (_) @import.name @only_default)) @import
 (export_statement declaration: [(_ name: (_) @exported) (_ (variable_declarator name: (_) @exported))])
 
 ((variable_declarator
@@ -65,21 +68,33 @@
   ])
   value: (_ function: (identifier) @_call arguments: (arguments . (string) @imports.from .))) @imports
   (#eq? @_call "require"))
-; Any name that a module hands out this way may still be there.
-((assignment_expression left: (member_expression) @_target right: (object (pair key: (_) @generated)))
+((variable_declarator
+  name: (identifier) @import @import.alias
+  value: (_ object: (_ function: (identifier) @_call arguments: (arguments . (string) @imports.from .)) property: (_) @import.name)) @imports
+  (#eq? @_call "require"))
+((expression_statement (_ left: (_ property: (_) @import.alias) @_target right: (identifier) @import.name) @import)
   (#eq? @_target "module.exports"))
-((assignment_expression left: (_ object: (_) @_target property: (_) @generated) right: (identifier))
+
+; What may be there, though it is no symbol.
+((assignment_expression
+  left: (member_expression) @_target
+  right: [(object [(pair key: (_) @generated) (spread_element) @open_module]) (call_expression) @open_module (new_expression) @open_module])
+  (#eq? @_target "module.exports"))
+((assignment_expression left: (_ object: (_) @_target property: (_) @generated))
   (#any-of? @_target "exports" "module.exports"))
-(variable_declarator name: (object_pattern) @generated)
+((arguments . (_) @open_module) (#any-of? @open_module "exports" "module.exports"))
+(variable_declarator name: [(object_pattern) (array_pattern)] @generated)
+(shorthand_property_identifier) @unlisted
+(pair key: (_) @unlisted)
+(object (spread_element) @open)
 
 ; Shapes
 
 (function_declaration name: (_) @shape parameters: (_) @shape.parameters)
 (generator_function_declaration name: (_) @shape parameters: (_) @shape.parameters)
-(method_definition name: (_) @shape parameters: (_) @shape.parameters)
-(method_definition ["get" "set"] name: (_) @property)
-(variable_declarator name: (identifier) @shape value: (_ parameters: (_) @shape.parameters))
-(variable_declarator name: (identifier) @shape value: (new_expression) @shape.value)
-(export_statement "default" @shape value: (_ parameters: (_) @shape.parameters))
-(assignment_expression left: (_ property: (_) @shape) right: (_ parameters: (_) @shape.parameters))
-(assignment_expression left: (_ object: (this) property: (_) @field))
+(class_body (_ ["get" "set"]? @shape.accessor name: (_) @shape parameters: (_) @shape.parameters))
+(object (_ ["get" "set"]? @shape.accessor name: (_) @shape parameters: (_) @shape.parameters))
+(variable_declarator name: (identifier) @shape value: [(_ parameters: (_) @shape.parameters) (new_expression) @shape.value])
+(export_statement "default" @shape value: [(_ parameters: (_) @shape.parameters) (new_expression) @shape.value])
+(expression_statement (_ left: (_ property: (_) @shape) right: (_ parameters: (_) @shape.parameters)))
+(assignment_expression left: (_ object: (this) property: (_) @field) right: (_) @field.value)

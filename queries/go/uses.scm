@@ -27,6 +27,12 @@
 (var_spec type: (_) @expected.type value: (expression_list . (call_expression) @expected .))
 (short_var_declaration left: (_) @expected.targets right: (expression_list . (call_expression) @expected .))
 (assignment_statement left: (_) @expected.targets right: (expression_list . (call_expression) @expected .))
+[
+  (function_declaration result: (_)? @function.type @function.results)
+  (method_declaration result: (_)? @function.type @function.results)
+  (func_literal)
+] @function
+(return_statement (expression_list . (call_expression) @returned .))
 
 ; Locals
 
@@ -39,6 +45,7 @@
 (short_var_declaration left: (expression_list (identifier) @local))
 (short_var_declaration left: (expression_list . (identifier) @local) right: (_) @local.value)
 (var_spec name: (_) @local)
+(var_spec . name: (_) @local @shape value: (_) @local.value @shape.value)
 (var_spec name: (_) @local type: (_) @local.type)
 (parameter_declaration name: (_) @local type: (_) @local.type)
 [
@@ -74,6 +81,7 @@
 (parameter_declaration name: (_) @parameter.name) @parameter
 (field_declaration name: (_) @parameter.name type: (_) @parameter.type) @parameter @optional @by_keyword
 (field_declaration !name type: [(type_identifier) @parameter.name (qualified_type name: (_) @parameter.name)]) @parameter @optional @by_keyword
+(field_declaration !name type: (generic_type)) @any_keyword
 (variadic_parameter_declaration) @rest
 ; A result list is as long as its parameters.
 (function_declaration result: (parameter_list) @several)

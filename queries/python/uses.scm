@@ -6,15 +6,28 @@
 (attribute object: (_) @access.object attribute: (_) @access.member) @access
 ((identifier) @self (#eq? @self "self"))
 ((identifier) @self_type (#eq? @self_type "cls"))
+((call function: (identifier) @_word) @base (#eq? @_word "super"))
+(await (_) @unwrap.inner @awaited) @unwrap
 (type (_) @through.inner) @through
 (generic_type . (identifier) @through.inner) @through
 (keyword_argument name: (_) @opaque)
-[(dotted_name) (keyword_pattern) (member_type)] @opaque
+(dotted_name . (identifier) @access.object . (identifier) @access.member) @access
+(dotted_name "." (identifier) @opaque)
+[(keyword_pattern) (member_type)] @opaque
+(type (string (string_content) @holder.inner @name @opaque) @holder)
+(type (_ left: (_) @holder.inner right: (none)) @holder)
+((generic_type (identifier) @_word (type_parameter (_) @holder.inner)) @holder (#eq? @_word "Optional"))
+
+; Code that is ready for a name to be missing, or for a call to fail.
+((try_statement (except_clause value: (_) @_caught)) @opaque
+  (#match? @_caught "(Import|ModuleNotFound|Name)Error"))
+((try_statement body: (_) @opaque (except_clause value: (_) @_caught)) (#eq? @_caught "AttributeError"))
+((if_statement condition: (_) @_test @opaque consequence: (_) @opaque) (#match? @_test "\\bhasattr\\("))
+((with_statement (with_clause) @_test body: (_) @opaque) (#match? @_test "[rR]aises\\((Type|Attribute)Error"))
 
 ; Calls
 
-(call function: (_) @call.callee) @call
-(call arguments: (argument_list) @call.arguments) @call
+(call function: (_) @call.callee arguments: (argument_list)? @call.arguments) @call
 (keyword_argument name: (_) @keyword.name value: (_) @keyword.value) @keyword
 [(list_splat) (dictionary_splat)] @spread
 
@@ -24,7 +37,9 @@
 (none) @none
 ((string (string_start) @_quote) @string (#not-match? @_quote "[bB]"))
 (assignment type: (_) @expected.type right: (call) @expected)
-(function_definition return_type: (_) @expected.type body: (block (return_statement (call) @expected)))
+(function_definition return_type: (_)? @function.type) @function
+(return_statement (call) @returned)
+(expression_statement [(call) @unawaited (_ right: (call) @unawaited)])
 
 ; Locals
 
@@ -32,9 +47,7 @@
   (function_definition) (lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension)
   (generator_expression)
 ] @scope
-(assignment left: (identifier) @local)
-(assignment left: (identifier) @local type: (_) @local.type)
-(assignment left: (identifier) @local right: (_) @local.value)
+(assignment left: (identifier) @local type: (_)? @local.type right: (_)? @local.value)
 (typed_parameter (identifier) @local type: (_) @local.type)
 (typed_default_parameter name: (_) @local type: (_) @local.type)
 [
@@ -49,11 +62,13 @@
 ]
 [(function_definition name: (_) @hoisted) (class_definition name: (_) @hoisted)]
 (class_definition name: (_) @owner.type) @owner
+((call function: (identifier) @_word arguments: (argument_list . (identifier) @narrowed)) (#eq? @_word "isinstance"))
 
 ; Imports
 
 (import_statement) @imports
 (import_statement name: (dotted_name . (identifier) @import.from) @import)
+(import_statement name: (dotted_name ".") @loaded)
 (import_statement name: (aliased_import name: (_) @import.from alias: (_) @import.alias) @import)
 (import_from_statement module_name: (_) @imports.from) @imports
 (import_from_statement name: (dotted_name) @import @import.name)
@@ -62,11 +77,10 @@
 
 ; Shapes
 
-(function_definition name: (_) @shape parameters: (_) @shape.parameters)
-(function_definition name: (_) @shape return_type: (_) @shape.type)
-(assignment left: (identifier) @shape type: (_) @shape.type)
-(assignment left: (identifier) @shape right: (call) @shape.value)
-(function_definition name: (_) @binds_first)
+(function_definition name: (_) @shape @binds_first parameters: (_) @shape.parameters return_type: (_)? @shape.type)
+(function_definition "async" name: (_) @async)
+(assignment left: (identifier) @shape type: (_)? @shape.type right: (call)? @shape.value)
+(decorator) @attribute
 (decorated_definition (decorator (_) @shape.decorator) definition: (function_definition name: (_) @shape))
 ((decorated_definition (decorator (_) @_word) definition: (function_definition name: (_) @static))
   (#eq? @_word "staticmethod"))
@@ -78,9 +92,12 @@
   (#match? @_word "abstractmethod$"))
 ((function_definition name: (_) @dynamic) (#any-of? @dynamic "__getattr__" "__getattribute__"))
 ((string_content) @quoted (#match? @quoted "^\\w+$"))
-((assignment left: (_ object: (identifier) @_object attribute: (_) @field) type: (_)? @field.type)
+((assignment left: (_ object: (identifier) @_object attribute: (_) @field) type: (_)? @field.type right: (_)? @field.value)
   (#eq? @_object "self"))
 ((pattern_list (_ object: (identifier) @_object attribute: (_) @field)) (#eq? @_object "self"))
+(global_statement (identifier) @generated)
+(assignment right: (assignment left: (identifier) @generated))
+(module (_ (_ left: (_ attribute: (_) @generated))))
 
 (parameters (identifier) @parameter @parameter.name)
 (default_parameter name: (_) @parameter.name) @parameter @optional
@@ -98,13 +115,16 @@
   (#match? @_word "^(dataclasses\\.)?dataclass(\\([a-z]+=True(, [a-z]+=True)*\\))?$"))
 ((class_definition name: (_) @shape superclasses: (argument_list . (_) @_base .) body: (_) @shape.parameters)
   (#match? @_base "^(\\w+\\.)?NamedTuple$"))
-((expression_statement (assignment left: (identifier) @parameter.name type: (_) @parameter.type)) @parameter
+((expression_statement (_ left: (identifier) @parameter.name type: (_) @parameter.type)) @parameter
   (#not-match? @parameter.type "ClassVar|KW_ONLY"))
-(expression_statement (assignment type: (_) right: (_))) @optional
+(expression_statement (_ type: (_) right: (_))) @optional
+((expression_statement (_ type: (_) right: (call) @_field)) @any_keyword
+  (#match? @_field "init=False|kw_only=True"))
 
 ((class_definition
   name: (_) @shape
-  superclasses: (argument_list [(identifier) (attribute) (subscript) (call) (list_splat)] @shape.base))
-  (#not-match? @shape.base "^(\\w+\\.)?(object|ABC|Generic|Protocol|NamedTuple|TypedDict|Enum|IntEnum|StrEnum|Flag)\\b"))
+  superclasses: (argument_list [(identifier) (attribute) (subscript) (call) (list_splat)] @shape.base) @_bases)
+  (#not-match? @shape.base "^(\\w+\\.)?(object|ABC|Generic|Protocol|NamedTuple|TypedDict|BaseModel|(Int|Str)?Enum|Flag)\\b")
+  (#not-match? @_bases "^\\((str|int), (\\w+\\.)?Enum\\)$"))
 (class_definition superclasses: (argument_list (subscript value: (_) @through.inner) @through))
 (class_definition superclasses: (argument_list . [(identifier) (attribute)] @implementation.of .)) @implementation

@@ -3,12 +3,10 @@
 ; References
 
 [(identifier) (type_identifier)] @name
-(scoped_identifier path: [(self) (super) (crate)] @name)
-(scoped_type_identifier path: [(self) (super) (crate)] @name)
-(scoped_identifier path: (_) @access.object name: (_) @access.member) @access
-(scoped_type_identifier path: (_) @access.object name: (_) @access.member) @access
-(field_expression value: (_) @access.object field: (field_identifier) @access.member) @access
-(field_expression value: (self) @self)
+[(super) (crate)] @name
+(scoped_identifier path: [(self) @name (_)] @access.object name: (_) @access.member) @access
+(scoped_type_identifier path: [(self) @name (_)] @access.object name: (_) @access.member) @access
+(field_expression value: [(self) @self (_)] @access.object field: (field_identifier) @access.member) @access
 ((type_identifier) @self_type (#eq? @self_type "Self"))
 ((identifier) @self_type (#eq? @self_type "Self"))
 (generic_type type: (_) @through.inner) @through
@@ -17,6 +15,10 @@
 (reference_type type: (_) @through.inner) @through
 (dynamic_type trait: (_) @through.inner) @through
 (abstract_type trait: (_) @through.inner) @through
+((generic_type type: (_) @_type type_arguments: (_ . (_) @holder.inner)) @holder (#match? @_type "\\b(Arc|Box|Rc)$"))
+((generic_type type: (_) @_type type_arguments: (_ . (_) @wrapper.inner)) @wrapper (#match? @_type "\\b(Option|Result)$"))
+(try_expression (_) @unwrap.inner) @unwrap
+(await_expression (_) @unwrap.inner @awaited) @unwrap
 
 [(token_tree) (macro_definition) (attribute_item) (inner_attribute_item) (lifetime) (label)] @opaque
 (macro_invocation macro: (_) @opaque)
@@ -26,6 +28,7 @@
 (source_file (macro_invocation (token_tree) @generated))
 (source_file (expression_statement (macro_invocation (token_tree) @generated)))
 (declaration_list (macro_invocation (token_tree) @generated))
+((macro_invocation macro: (_) @open_module) (#eq? @open_module "include"))
 
 ; Calls, and the literals and patterns that must list a type's fields
 
@@ -37,15 +40,20 @@
 (shorthand_field_initializer (identifier) @keyword.name @keyword.value) @keyword
 (field_pattern name: (_) @keyword.name) @keyword
 (tuple_struct_pattern "_" @argument)
+[(match_pattern . (scoped_identifier) @unit) (or_pattern (scoped_identifier) @unit) (let_condition pattern: (scoped_identifier) @unit)]
 [(base_field_initializer) (remaining_field_pattern)] @spread
 
-(integer_literal) @int
+((integer_literal) @int (#not-match? @int "^[0-9_]+f"))
 (float_literal) @float
 (boolean_literal) @bool
-(char_literal) @char
+((char_literal) @char (#not-match? @char "^b"))
 [(string_literal) (raw_string_literal) (reference_expression)] @reference
 (let_declaration type: (_) @expected.type value: (call_expression) @expected)
-(function_item return_type: (_) @expected.type body: (block (call_expression) @expected .))
+(function_item return_type: (_)? @function.type) @function
+[(closure_expression) (async_block)] @function
+(function_item body: (block (call_expression) @returned .))
+(return_expression (call_expression) @returned)
+[(expression_statement (call_expression) @unawaited) (let_declaration value: (call_expression) @unawaited)]
 
 ; Locals
 
@@ -54,15 +62,13 @@
   (if_expression) (while_expression) (for_expression)
 ] @scope
 [(let_declaration) (let_condition)] @declaration
-(let_declaration pattern: (identifier) @local)
-(let_declaration pattern: (identifier) @local type: (_) @local.type)
-(let_declaration pattern: (identifier) @local value: (_) @local.value)
+(let_declaration pattern: (identifier) @local type: (_)? @local.type value: (_)? @local.value)
 (parameter pattern: (identifier) @local type: (_) @local.type)
 (let_condition pattern: (identifier) @local)
 (for_expression pattern: (identifier) @local)
 (closure_parameters (identifier) @local)
 (shorthand_field_identifier) @local
-(type_parameter name: (_) @local)
+(type_parameter name: (_) @local bounds: (trait_bounds . (_) @local.bound)?)
 (const_parameter name: (_) @local)
 ([
   (match_pattern . (identifier) @local) (or_pattern (identifier) @local) (tuple_pattern (identifier) @local)
@@ -90,20 +96,19 @@
 
 ; Shapes
 
-(function_item name: (_) @shape @needs_receiver parameters: (_) @shape.parameters)
-(function_item name: (_) @shape return_type: (_) @shape.type)
-(function_signature_item name: (_) @shape @required @needs_receiver parameters: (_) @shape.parameters)
-(function_signature_item name: (_) @shape return_type: (_) @shape.type)
+(function_item name: (_) @shape @needs_receiver parameters: (_) @shape.parameters return_type: (_)? @shape.type)
+(function_signature_item name: (_) @shape @required @needs_receiver parameters: (_) @shape.parameters return_type: (_)? @shape.type)
+[(function_item (function_modifiers "async") name: (_) @async) (function_signature_item (function_modifiers "async") name: (_) @async)]
+(trait_item name: (_) @shape bounds: (trait_bounds (_) @shape.mixin))
+(attribute_item) @attribute
 (associated_type name: (_) @required)
 (const_item name: (_) @required !value)
 (const_item name: (_) @shape type: (_) @shape.type)
 (static_item name: (_) @shape type: (_) @shape.type)
 (field_declaration name: (_) @shape type: (_) @shape.type)
 (struct_item name: (_) @shape body: (_) @shape.parameters)
-(struct_item name: (_) @shape !body)
 (enum_variant name: (_) @shape body: (_) @shape.parameters)
-(enum_variant name: (_) @shape !body)
-[(struct_item name: (_) @bare !body) (enum_variant name: (_) @bare !body)]
+[(struct_item name: (_) @shape @bare !body) (enum_variant name: (_) @shape @bare !body)]
 
 (parameter pattern: (_) @parameter.name type: (_) @parameter.type) @parameter
 (field_declaration name: (_) @parameter.name type: (_) @parameter.type) @parameter @by_keyword
@@ -114,6 +119,8 @@
 ((field_declaration_list (attribute_item (attribute (identifier) @_word)) . (field_declaration) @optional)
   (#eq? @_word "cfg"))
 ((parameters (attribute_item (attribute (identifier) @_word)) . (parameter) @optional) (#eq? @_word "cfg"))
+((declaration_list (attribute_item) @_attribute . (function_signature_item name: (_) @excused))
+  (#match? @_attribute "^#.cfg\\("))
 
 [
   (function_item (visibility_modifier) name: (_) @exported) (struct_item (visibility_modifier) name: (_) @exported)
@@ -125,3 +132,4 @@
 
 (impl_item trait: (_) @implementation.of) @implementation @exact
 (impl_item trait: (_) body: (declaration_list (macro_invocation))) @incomplete
+((impl_item trait: (_) @_trait) @forwarding (#match? @_trait "\\bDeref$"))

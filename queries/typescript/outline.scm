@@ -1,4 +1,7 @@
-; Added to ecma/outline.scm, for TSX too.
+; Goes before ecma/outline.scm, for TSX too.
+
+(variable_declarator name: (identifier) @name value: [(as_expression (object) @members) (satisfies_expression (object) @members)] @body) @variable
+(export_statement "default" @name value: [(as_expression (object) @members) (satisfies_expression (object) @members)] @body) @variable
 
 (function_signature name: (_) @name) @function
 (abstract_class_declaration name: (_) @name body: (_) @body @members) @class

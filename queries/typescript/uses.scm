@@ -6,13 +6,20 @@
 (generic_type name: (_) @through.inner) @through
 (non_null_expression (_) @through.inner) @through
 (variable_declarator type: (_) @expected.type value: (call_expression) @expected)
-(function_declaration return_type: (_) @expected.type body: (statement_block (return_statement (call_expression) @expected)))
+((union_type . (_) @holder.inner . (literal_type) @_other .) @holder (#any-of? @_other "null" "undefined"))
+((generic_type name: (_) @_type type_arguments: (_ . (_) @wrapper.inner)) @wrapper (#eq? @_type "Promise"))
+; An async function may return a promise or what it holds.
+((function_declaration return_type: (_) @function.type) @function (#not-match? @function.type "Promise"))
+[(function_declaration) (function_expression) (generator_function) (generator_function_declaration) (arrow_function) (method_definition)] @function
+(return_statement (call_expression) @returned)
+((comment) @excuse (#match? @excuse "@ts-(expect-error|ignore)"))
 
 [(function_signature) (method_signature) (abstract_method_signature) (function_type) (call_signature)] @scope
-(required_parameter pattern: (identifier) @local)
-(required_parameter pattern: (identifier) @local type: (_) @local.type)
-(optional_parameter pattern: (identifier) @local)
-(variable_declarator name: (identifier) @local type: (_) @local.type)
+(required_parameter pattern: (identifier) @local type: (_)? @local.type)
+(optional_parameter pattern: (identifier) @local type: (_)? @local.type)
+(required_parameter
+  pattern: (_ [(shorthand_property_identifier_pattern) @picked (pair_pattern key: (property_identifier) @picked)])
+  type: (_) @picked.type)
 (type_parameter name: (_) @local)
 [
   (interface_declaration name: (_) @hoisted) (type_alias_declaration name: (_) @hoisted)
@@ -20,18 +27,18 @@
 ]
 (abstract_class_declaration name: (_) @owner.type) @owner
 
-(function_declaration name: (_) @shape return_type: (_) @shape.type)
-(method_definition name: (_) @shape return_type: (_) @shape.type)
+[(function_declaration name: (_) @shape return_type: (_) @shape.type) (function_signature name: (_) @shape return_type: (_) @shape.type)]
+(class_body (_ name: (_) @shape return_type: (_) @shape.type))
+(object (_ name: (_) @shape return_type: (_) @shape.type))
 (variable_declarator name: (identifier) @shape value: (_ return_type: (_) @shape.type))
-(variable_declarator name: (identifier) @shape type: (_) @shape.type)
-[
-  (function_signature name: (_) @shape parameters: (_) @shape.parameters return_type: (_)? @shape.type)
-  (method_signature name: (_) @shape parameters: (_) @shape.parameters return_type: (_)? @shape.type)
-  (abstract_method_signature name: (_) @shape parameters: (_) @shape.parameters return_type: (_)? @shape.type)
-]
-(public_field_definition name: (_) @shape value: (_ parameters: (_) @shape.parameters))
-(public_field_definition name: (_) @shape type: (_) @shape.type)
+(variable_declarator name: (identifier) @local @shape type: (_) @local.type @shape.type @shape.declared)
+(function_signature name: (_) @shape parameters: (_) @shape.parameters)
+(method_signature name: (_) @shape parameters: (_) @shape.parameters return_type: (_)? @shape.type)
+(class_body (_ name: (_) @shape value: [(_ parameters: (_) @shape.parameters) (new_expression) @shape.value]))
+(class_body (_ name: (_) @shape type: (_) @shape.type @shape.declared))
 (property_signature name: (_) @shape type: (_) @shape.type)
+((class_body (_ (accessibility_modifier) @_word name: (_) @private)) (#eq? @_word "private"))
+(export_statement declaration: (ambient_declaration) @exported)
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_)? @field.type)
 (optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field)
 
@@ -46,7 +53,7 @@
 (interface_declaration name: (_) @shape body: (interface_body (index_signature) @shape.base))
 
 (abstract_method_signature name: (_) @required)
-(interface_body [(method_signature name: (_) @required) (property_signature name: (_) @required)])
-(interface_body [(method_signature name: (_) @excused "?") (property_signature name: (_) @excused "?")])
+(interface_body (_ name: (property_identifier) @required))
+(interface_body (_ name: (_) @excused "?"))
 (class_declaration (class_heritage . (implements_clause (_) @implementation.of))) @implementation
 (class_declaration (class_heritage (extends_clause value: (_) @implementation.of))) @implementation

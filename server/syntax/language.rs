@@ -67,7 +67,7 @@ const fn table() -> [Language; 6] {
             separator: ".",
             extensions: &["ts", "mts", "cts"],
             grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-            outline: queries!("outline" in "ecma", "typescript"),
+            outline: queries!("outline" in "typescript", "ecma"),
             uses: queries!("uses" in "ecma", "typescript"),
             dialect: &dialect::ECMASCRIPT,
         },
@@ -76,8 +76,8 @@ const fn table() -> [Language; 6] {
             separator: ".",
             extensions: &["tsx"],
             grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
-            outline: queries!("outline" in "ecma", "typescript"),
-            uses: queries!("uses" in "ecma", "typescript"),
+            outline: queries!("outline" in "typescript", "ecma"),
+            uses: queries!("uses" in "ecma", "typescript", "jsx"),
             dialect: &dialect::ECMASCRIPT,
         },
         Language {
@@ -86,7 +86,7 @@ const fn table() -> [Language; 6] {
             extensions: &["js", "jsx", "mjs", "cjs"],
             grammar: || tree_sitter_javascript::LANGUAGE.into(),
             outline: queries!("outline" in "ecma", "javascript"),
-            uses: queries!("uses" in "ecma", "javascript"),
+            uses: queries!("uses" in "ecma", "javascript", "jsx"),
             dialect: &dialect::ECMASCRIPT,
         },
         Language {
@@ -102,7 +102,7 @@ const fn table() -> [Language; 6] {
 }
 
 /// Raise this when a grammar or this module changes what the same queries yield.
-const REVISION: u64 = 2;
+const REVISION: u64 = 3;
 
 /// Changes whenever the same text may give another result, so it belongs in every cache key.
 pub const FINGERPRINT: u64 = {

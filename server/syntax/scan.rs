@@ -195,7 +195,12 @@ impl<'tree> Scanner<'_> {
         let name_node = self.matcher.core(found.name);
         let mut name = text::name(&self.text[name_node.byte_range()]);
         let is_discard = name == "_" && matches!(found.kind, Kind::Constant | Kind::Variable | Kind::Field);
-        if name.is_empty() || is_discard {
+        // Names go to a team server, and a key such as `"/admin/route"` is a value.
+        let is_value = matches!(found.kind, Kind::Method | Kind::Field | Kind::Variant)
+            && (name.starts_with(|first: char| first.is_ascii_digit())
+                || (self.text[found.name.byte_range()].iter().any(|byte| b"\"'`".contains(byte))
+                    && !name.bytes().all(text::is_word)));
+        if name.is_empty() || is_discard || is_value {
             return;
         }
         if let Some(suffix) = found.suffix {

@@ -119,8 +119,8 @@ export class View {
     @Input()
     size = 1;
 => field View.size 7-8 | size
-    'on:click'() {}
-=> method View.on_click 9-9 | 'on:click'()
+    'quoted'() {} '/a/value'() {}
+=> method View.quoted 9-9 | 'quoted'()
 }
 namespace Db {
 => module Db 11-15 | namespace Db
@@ -132,7 +132,13 @@ namespace Db {
     enum State { Idle }
 => enum Db.State 14-14 | enum State
 => variant Db.State.Idle 14-14 | Idle
-}",
+}
+export const { add, drop: remove } = slice.actions;
+=> variable add 16-16 | export const { add, drop: remove }
+=> variable remove 16-16 | export const { add, drop: remove }
+const routes = { home() {} } as const;
+=> variable routes 17-17 | const routes
+=> method routes.home 17-17 | home()",
         );
     }
 }

@@ -14,7 +14,10 @@ pub fn key_of(files: &Files, source: &Source, name: &str) -> Key {
         return key;
     }
     let (within, owner) = (key.outer().outer(), unqualified(outer).1);
-    let owner = Resolver::new(files).lexical(source, &within, owner, true, &mut Hop::default());
+    let owner = match source.facts.homes.get(outer) {
+        Some(path) => Resolver::new(files).follow(source, path, &mut Vec::new()).map(|(owner, _)| owner),
+        None => Resolver::new(files).lexical(source, &within, owner, true, &mut Hop::default()),
+    };
     owner.map_or(key, |owner| owner.inner(own))
 }
 

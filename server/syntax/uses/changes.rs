@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::facts::Item;
+use super::facts::{FIELD, Item, dotted, qualified};
 use super::files::Source;
 use super::shape::Shape;
-use crate::model::Symbol;
+use crate::model::{Symbol, limits, words};
 use crate::syntax::Kind;
 
 /// The ops of a contract's items.
@@ -85,16 +85,27 @@ pub fn symbol(source: &Source, item: &Item) -> Symbol {
 }
 
 /// A type is shown with the fields that a literal gives, or the members that an implementation must have.
-pub fn signature(items: &[Item]) -> String {
+pub fn signature(source: &Source, items: &[Item]) -> String {
     let Item { definition, shape, .. } = &items[0];
     let fields =
         shape.parameters.iter().flat_map(|parameters| &parameters.list).filter(|field| field.by_keyword);
     let fields = fields.filter(|_| !matches!(definition.kind, Kind::Function | Kind::Method));
-    let members: Vec<_> =
-        fields.map(|field| &field.name).chain(&shape.required).map(String::as_str).collect();
+    let written = |field: &str| {
+        let name = qualified(&dotted(definition), field);
+        let items = source.facts.items.get(&(name.clone() + FIELD)).or(source.facts.items.get(&name));
+        items.map_or(field, |items| &items[0].definition.signature).to_owned()
+    };
+    let mut members: Vec<_> =
+        fields.map(|field| written(&field.name)).chain(shape.required.clone()).collect();
+    // Fields that are declared together share a signature.
+    members.dedup();
     if members.is_empty() {
         definition.signature.clone()
     } else {
-        format!("{} {{ {} }}", definition.signature, members.join(", "))
+        format!(
+            "{} {{ {} }}",
+            definition.signature,
+            words::shortened(&members.join(", "), limits::SHAPE_CHARS_MAX / 2)
+        )
     }
 }

@@ -9,6 +9,8 @@ pub struct Dialect {
     pub(super) modules: &'static dyn Modules,
     /// Calling a type calls this method.
     pub(super) constructor: Option<&'static str>,
+    /// Calling a module calls what it binds to this name.
+    pub(super) whole_export: Option<&'static str>,
     /// Whether any parameter can be passed by its name.
     pub(super) keywords: bool,
     /// Whether a type may have a field and a method of one name.
@@ -17,10 +19,18 @@ pub struct Dialect {
     pub(super) no_result: &'static str,
     /// Macros whose arguments are ordinary expressions.
     pub(super) plain_macros: &'static str,
+    /// Macros that also take a pattern, which reads as an expression if it is only names.
+    pub(super) pattern_macros: &'static str,
+    /// Methods that give what a `@wrapper` type holds.
+    pub(super) unwrappers: &'static str,
     /// Names that still mean something when a definition or import of them is gone.
     pub(super) builtins: &'static str,
+    /// Members that a type may have without defining them.
+    pub(super) given_members: &'static str,
     /// Ways to complete a bare signature, which stands at the `…`, so that it parses.
     pub(super) completions: &'static [&'static str],
+    /// What may stand before the parameters of a function that is bound to a name.
+    pub(super) function_words: &'static str,
     /// The kinds of definition whose values never pass for a built-in type.
     pub(super) distinct: &'static [Kind],
     /// Built-in types, each with what else it accepts. Only these and named types are ever judged.
@@ -35,15 +45,22 @@ pub static RUST: Dialect = Dialect {
     kind: "rust",
     modules: &modules::Crates,
     constructor: None,
+    whole_export: None,
     keywords: false,
     fields_apart: true,
     no_result: "()",
     plain_macros: "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne dbg eprint eprintln \
         format format_args panic print println unreachable vec write writeln",
-    builtins: "AsRef Box Clone Default Err From FromIterator Future Into IntoIterator Iterator None Ok Option \
-        Result Some String ToOwned ToString TryFrom TryInto Vec alloc clone cmp core default drop eq into \
-        size_of std to_owned to_string",
+    pattern_macros: "matches",
+    unwrappers: "expect unwrap",
+    builtins: "AsMut AsRef Box Clone Copy Default DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend Fn \
+        FnMut FnOnce From FromIterator Future Into IntoFuture IntoIterator Iterator None Ok Option Ord PartialEq \
+        PartialOrd Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin Vec align_of \
+        align_of_val alloc char core drop f32 f64 i8 i16 i32 i64 i128 isize size_of size_of_val std str u8 u16 \
+        u32 u64 u128 usize",
+    given_members: "clone cmp default eq from into to_owned to_string try_from try_into",
     completions: &["…", "…;", "… {}", "fn …;", "struct Outer { … }", "enum Outer { … }"],
+    function_words: "",
     distinct: &[Kind::Struct, Kind::Enum],
     types: &[
         ("i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize", "{int}"),
@@ -58,14 +75,23 @@ pub static PYTHON: Dialect = Dialect {
     kind: "py",
     modules: &modules::Packages,
     constructor: Some("__init__"),
+    whole_export: None,
     keywords: true,
     fields_apart: false,
     no_result: "",
     plain_macros: "",
-    builtins: "ConnectionError ExceptionGroup TimeoutError abs all anext any bytes callable compile dict \
-        enumerate filter format hash id input int iter list map max min next object open pow print range repr \
-        round set sorted str sum super type zip",
+    pattern_macros: "",
+    unwrappers: "",
+    builtins: "BaseExceptionGroup ConnectionError ExceptionGroup FileExistsError FileNotFoundError \
+        ModuleNotFoundError NotImplementedError PermissionError TimeoutError Warning abs aiter all anext any \
+        ascii bin bool breakpoint bytearray bytes callable chr compile complex dict dir divmod enumerate eval \
+        exec exit filter float format frozenset getattr hasattr hash help hex id input int isinstance \
+        issubclass iter len list map max min next object oct open ord pow print property range repr reversed \
+        round set setattr slice sorted str sum super tuple type vars zip",
+    given_members: "_asdict _missing_ _replace model_config model_copy model_dump model_dump_json \
+        model_post_init model_validate",
     completions: &["…", "…: pass", "def …: pass"],
+    function_words: "",
     distinct: &[Kind::Class],
     types: &[
         ("int", "{int} {bool} bool"),
@@ -81,20 +107,37 @@ pub static ECMASCRIPT: Dialect = Dialect {
     kind: "ts",
     modules: &modules::Specifiers,
     constructor: Some("constructor"),
+    whole_export: Some("exports"),
     keywords: false,
     fields_apart: false,
     no_result: "",
     plain_macros: "",
-    builtins: "AbortController Blob Buffer Event FormData Headers JSX React Request Response TextDecoder \
-        TextEncoder URL URLSearchParams afterAll afterEach beforeAll beforeEach console crypto describe expect \
-        fetch it jest performance process setTimeout test toString valueOf vi",
+    pattern_macros: "",
+    unwrappers: "",
+    builtins: "AbortController AbortSignal AggregateError Animation Array Audio Awaited BigInt Blob Body Boolean \
+        BroadcastChannel Buffer CSS Cache ChangeEvent ClipboardEvent Comment Crypto CustomEvent DOMException \
+        DOMParser Date Document DragEvent Element Error Event EventSource EventTarget File FileReader \
+        FocusEvent FormData Function Headers History Image InputEvent Intl Iterator JSON JSX KeyboardEvent \
+        Location Lock Map Math MessageChannel MessageEvent MouseEvent Navigator Node Notification Number Object \
+        Omit Option Partial Pick Plugin PointerEvent Promise Proxy Range React ReadableStream Readonly Record \
+        Reflect Report Request RequestInit Required ResizeObserver Response Screen Selection Set Storage String \
+        Symbol Text TextDecoder TextEncoder Touch TouchEvent TransformStream URL URLSearchParams WeakMap \
+        WebSocket WheelEvent Window Worker WritableStream __dirname __filename afterAll afterEach alert atob \
+        beforeAll beforeEach btoa clearInterval clearTimeout close confirm console crypto describe document \
+        escape event expect fetch global history isFinite isNaN it jest localStorage location name navigator \
+        open origin parseFloat parseInt performance print process prompt queueMicrotask \
+        requestAnimationFrame require screen self setImmediate setInterval setTimeout status structuredClone \
+        test vi window",
+    given_members: "hasOwnProperty toString valueOf",
     completions: &["…", "… {}", "… => {}", "function … {}", "class Outer { … }", "class Outer { … {} }"],
+    function_words: "async function",
     distinct: &[Kind::Class],
     types: &[
         ("number", "{float}"),
         ("string", "{string}"),
         ("boolean", "{bool}"),
-        ("null undefined void Promise", ""),
+        ("void", "undefined"),
+        ("null undefined Promise", ""),
     ],
 };
 
@@ -102,12 +145,17 @@ pub static GO: Dialect = Dialect {
     kind: "go",
     modules: &modules::Folders,
     constructor: None,
+    whole_export: None,
     keywords: false,
     fields_apart: false,
     no_result: "",
     plain_macros: "",
+    pattern_macros: "",
+    unwrappers: "",
     builtins: "any clear max min",
+    given_members: "",
     completions: &["…", "… {}", "func …", "type Outer struct { … }"],
+    function_words: "func",
     distinct: &[Kind::Struct],
     types: &[
         ("int int8 int16 int64 uint uint16 uint32 uint64 uintptr", "{int} {float}"),

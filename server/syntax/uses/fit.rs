@@ -19,6 +19,8 @@ pub enum Misfit {
     ResultType,
     ResultCount { taken: u32, given: u32 },
     NoReceiver,
+    NotAwaited,
+    Awaited,
     Unimplemented(String),
     ParameterCount { has: usize, needs: usize },
     Private,
@@ -39,6 +41,8 @@ impl Display for Misfit {
                 write!(f, "it takes {} of {given}", words::count(*taken as usize, "result"))
             }
             Self::NoReceiver => f.write_str("it is no longer a method"),
+            Self::NotAwaited => f.write_str("it is not awaited"),
+            Self::Awaited => f.write_str("its result can no longer be awaited"),
             Self::Unimplemented(name) => write!(f, "it does not implement `{name}`"),
             Self::ParameterCount { has, needs } => {
                 write!(f, "it has {} and needs {needs}", words::count(*has, "parameter"))
@@ -70,8 +74,25 @@ pub fn broken(
         Usage::Implement { exact, .. } => !exact && before.required.is_empty(),
         Usage::Override(_) => false,
     };
-    let reasons: Option<Vec<_>> = new.iter().map(judge).collect();
-    reasons.filter(|_| !unsure)?.into_iter().next()
+    let reasons: Option<Vec<_>> =
+        new.iter().map(|shape| judge(shape).or_else(|| awaiting(dialect, usage, before, shape))).collect();
+    // A decorator may have been filling in the parameter all along.
+    let is_supplied = |reason: &Misfit| {
+        let mut known = before.parameters.iter().flat_map(|parameters| &parameters.list);
+        before.decorators != 0 && matches!(reason, Misfit::Missing(name) if known.any(|it| it.name == *name))
+    };
+    reasons.filter(|_| !unsure)?.into_iter().next().filter(|reason| !is_supplied(reason))
+}
+
+/// A function that is not async may still return something to await, unless its type says otherwise.
+fn awaiting(dialect: &Dialect, usage: &Usage, old: &Shape, new: &Shape) -> Option<Misfit> {
+    let Usage::Call(call) = usage else { return None };
+    let is_plain = |shape: &Shape| is_sure(dialect, &shape.result);
+    match (call.awaited?, old.is_async, new.is_async) {
+        (false, false, true) if old.result.0.is_empty() || is_plain(old) => Some(Misfit::NotAwaited),
+        (true, true, false) if is_plain(new) || new.result == old.result => Some(Misfit::Awaited),
+        _ => None,
+    }
 }
 
 fn misfit(dialect: &Dialect, usage: &Usage, on_value: bool, shape: &Shape) -> Option<Misfit> {
@@ -130,22 +151,28 @@ fn arguments(dialect: &Dialect, call: &Call, on_value: bool, takes: &Parameters)
     })
 }
 
+/// What else a built-in type accepts.
+fn accepted(dialect: &Dialect, name: &str) -> Option<&'static str> {
+    dialect.types.iter().find(|(names, _)| lists(names, name)).map(|&(_, others)| others)
+}
+
+/// Whether a type is written, and is no alias for another.
+fn is_sure(dialect: &Dialect, written: &Type) -> bool {
+    let mut names = written.0.iter().map(|name| name.trim_start_matches('&'));
+    !written.0.is_empty()
+        && names.all(|name| name.is_empty() || name.starts_with('{') || accepted(dialect, name).is_some())
+}
+
 /// Whether it is certain that no value of the `given` type is of the `expected` one.
 fn rejects(dialect: &Dialect, expected: &Type, given: &Type) -> bool {
-    let row = |name: &str| dialect.types.iter().find(|(names, _)| lists(names, name));
-    let is_known = |name: &str| {
-        let name = name.trim_start_matches('&');
-        name.is_empty() || name.starts_with('{') || row(name).is_some()
-    };
     let accepts = |expected: &str, given: &str| {
         // One reference may dereference to another, and one named type may be the other's subtype.
         expected == given
             || (expected.starts_with('&') && given.starts_with('&'))
-            || row(expected).is_some_and(|(_, others)| lists(others, given))
+            || accepted(dialect, expected).is_some_and(|others| lists(others, given))
     };
-    let is_sure = |written: &Type| !written.0.is_empty() && written.0.iter().all(|name| is_known(name));
-    is_sure(expected)
-        && is_sure(given)
+    is_sure(dialect, expected)
+        && is_sure(dialect, given)
         && !expected.0.iter().any(|expected| given.0.iter().any(|given| accepts(expected, given)))
 }
 
@@ -169,7 +196,7 @@ pub fn extends(old: &Shape, new: &Shape) -> bool {
     before != after
         && before.list.iter().all(is_kept)
         && after.list.iter().all(is_harmless)
-        && (before.receiver, &old.result) == (after.receiver, &new.result)
+        && (before.receiver, &old.result, old.is_async) == (after.receiver, &new.result, new.is_async)
         && after.any_positions >= before.any_positions
         && after.any_keywords >= before.any_keywords
 }

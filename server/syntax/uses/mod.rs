@@ -25,6 +25,7 @@ mod names;
 mod outgoing;
 mod resolve;
 mod shape;
+mod signature;
 mod stale;
 mod summary;
 

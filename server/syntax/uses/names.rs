@@ -2,8 +2,10 @@
 
 use super::Workspace;
 use super::changes;
+use super::dialect::lists;
 use super::files::{Files, Key};
 use super::resolve::{Hop, Resolver};
+use super::signature::tokens;
 use crate::model::Symbol;
 use crate::syntax::outline::parts;
 use crate::syntax::{Document, Kind, Language};
@@ -65,7 +67,15 @@ pub fn shape_matches(shape: &str, symbol: &Symbol, signature: &str) -> Option<bo
             .iter()
             .enumerate()
             .position(|(at, token)| token == name && tokens.get(at + 1).is_none_or(|next| next != ")"));
-        tokens[start.unwrap_or(0)..].to_vec()
+        let mut tokens = tokens[start.unwrap_or(0)..].to_vec();
+        // `f = async (a)` promises what `f(a)` does.
+        if tokens.get(1).is_some_and(|sign| sign == "=")
+            && let Some(list) = tokens.iter().position(|token| token == "(" || token == "<")
+            && tokens[2..list.max(2)].iter().all(|word| lists(language.dialect.function_words, word))
+        {
+            tokens.drain(1..list);
+        }
+        tokens
     };
     let (promised, actual) = (from_name(&promised), from_name(signature));
     // `class User` promises nothing about the bases.
@@ -84,23 +94,4 @@ fn read_signature(language: &'static Language, shape: &str, name: &str) -> Optio
         let covers_all = found.lines.len() >= shape.lines().count();
         (document.is_valid() && covers_all && found.kind != Kind::Impl).then(|| found.signature.clone())
     })
-}
-
-/// The words and signs of a signature, without what a formatter may change.
-pub fn tokens(signature: &str) -> Vec<String> {
-    let mut tokens: Vec<String> = Vec::new();
-    let mut in_word = false;
-    for character in signature.chars().map(|character| if character == '\'' { '"' } else { character }) {
-        let is_word = character.is_alphanumeric() || character == '_';
-        if matches!(character, ')' | ']' | '}' | '>') {
-            tokens.pop_if(|last| last == "," || last == ";");
-        }
-        match tokens.last_mut() {
-            Some(last) if is_word && in_word => last.push(character),
-            _ if character.is_whitespace() => {}
-            _ => tokens.push(character.into()),
-        }
-        in_word = is_word;
-    }
-    tokens
 }

@@ -2,6 +2,7 @@
 
 use super::Summary;
 use crate::model::{ErrorCode, OrError, RepoPath, Result, limits};
+use crate::syntax::text::is_word;
 
 impl Summary {
     /// Keeps what it takes to judge uses, and no value of a constant or a default.
@@ -20,7 +21,7 @@ impl Summary {
                     shape.decorators = hashes.iter().take_while(|&&it| it != shape.decorators).count() as u64;
                     // A destructured parameter's name is its code, defaults and all, and no call can give it.
                     let parameters = shape.parameters.iter_mut().flat_map(|parameters| &mut parameters.list);
-                    parameters.filter(|it| it.name.starts_with(['{', '['])).for_each(|it| it.name.clear());
+                    parameters.filter(|it| it.name.contains(['{', '[', '('])).for_each(|it| it.name.clear());
                 }
             }
         }
@@ -44,6 +45,7 @@ impl Summary {
     pub fn within(mut self, is_kept: impl Fn(&RepoPath) -> bool) -> Self {
         for part in self.parts.values_mut() {
             part.vacated.retain(&is_kept);
+            part.rebound.retain(|path, _| is_kept(path));
             part.uses.retain(|found| is_kept(&found.path));
             part.fates
                 .retain(|(_, it)| is_kept(&it.change.symbol.path) || is_kept(&it.change.now.symbol.path));
@@ -52,11 +54,11 @@ impl Summary {
     }
 }
 
-/// A signature with `…` for each assigned value and each string. Where the end of one is not plain to
-/// see, the signature ends there.
+/// A signature with `…` for each assigned value, string, number and regular expression. Where the end
+/// of one is not plain to see, the signature ends there.
 pub fn without_values(signature: &str) -> String {
     let (mut kept, mut rest) = (String::new(), signature);
-    while let Some(at) = rest.find(['=', '"', '\'', '`']) {
+    while let Some(at) = next_value(rest) {
         let (before, from) = rest.split_at(at);
         kept.push_str(before);
         if from.starts_with("=>") || is_lifetime(before, from) {
@@ -70,6 +72,18 @@ pub fn without_values(signature: &str) -> String {
         rest = past_simple_value(value).unwrap_or_default();
     }
     kept + rest
+}
+
+/// Where a value or its `=` may start. A `/` that is a whole parameter is none.
+fn next_value(code: &str) -> Option<usize> {
+    let bytes = code.as_bytes();
+    (0..bytes.len()).find(|&at| match bytes[at] {
+        b'=' | b'"' | b'\'' | b'`' => true,
+        b'/' => !code[at + 1..].starts_with(", ") && !code[at + 1..].starts_with(')'),
+        byte => {
+            byte.is_ascii_digit() && !bytes[..at].last().is_some_and(|&last| is_word(last) || last == b'$')
+        }
+    })
 }
 
 /// Only `&'a` and `<'a>`: elsewhere a string may start the same way.
@@ -104,6 +118,12 @@ mod tests {
             ("function f(a = /x,secret/, g: () => void)", "function f(a = …"),
             ("function f(g: () => void, mode: 'a secret')", "function f(g: () => void, mode: …)"),
             ("fn f<'a>(x: &'a str) -> &'static str", "fn f<'a>(x: &'a str) -> &'static str"),
+            ("m(@Max(4711) n: u8, @Is(/secret/) s)", "m(@Max(…) n: u8, @Is(…"),
+            (
+                "def f(a: Annotated[int, Field(0x47, -1.5)], /, b2)",
+                "def f(a: Annotated[int, Field(…, -…)], /, b2)",
+            ),
+            ("class K(make(4711 + 1))", "class K(make(…"),
             ("Key string `default:\"secret\"`", "Key string …"),
         ] {
             assert_eq!(without_values(signature), kept);

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::dialect::lists;
 use super::facts::{Base, Chain, FIELD, Item, Root, Step};
 use super::files::{Files, Key, Source};
 use super::shape::Usage;
@@ -33,6 +34,14 @@ pub struct Stop {
     pub on_value: bool,
 }
 
+/// How an expression holds what it names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Itself,
+    /// A value of the type, inside this many results, options and futures.
+    Value(usize),
+}
+
 pub struct Resolver<'a> {
     files: &'a Files<'a>,
     /// The lookups under way. A name that leads back to one of them means something else.
@@ -48,13 +57,13 @@ impl<'a> Resolver<'a> {
         Self { files, active: Vec::new(), fuel: FUEL }
     }
 
-    /// What a chain stands for, and whether that is a value of the type. `stops` gets each name on the way.
+    /// What a chain stands for, and in what form. `stops` gets each name on the way.
     pub fn follow(
         &mut self,
         from: &Source,
         chain: &Chain,
         stops: &mut Vec<Stop>,
-    ) -> Result<(Key, bool), Lost> {
+    ) -> Result<(Key, Form), Lost> {
         let modules = self.files.dialect.modules;
         let mut hop = Hop::default();
         let mut at = match &chain.root {
@@ -78,21 +87,33 @@ impl<'a> Resolver<'a> {
                 module
             }
         };
-        let mut on_value = false;
-        for (step, action) in chain.steps.iter().enumerate() {
-            match action {
-                Step::Instance => on_value = true,
-                Step::Use(Usage::Call(_)) if on_value => return Err(Lost::Unknown),
-                Step::Use(Usage::Call(_)) => match self.files.kind(&at) {
-                    Some(Kind::Class | Kind::Struct) => on_value = true,
-                    Some(Kind::Function | Kind::Method) => (at, on_value) = self.yielded(&at)?,
+        let mut form = Form::Itself;
+        let mut steps = chain.steps.iter().enumerate();
+        while let Some((step, action)) = steps.next() {
+            match (action, form) {
+                (Step::Instance, _) => form = Form::Value(0),
+                (Step::Wrap, Form::Value(depth)) => form = Form::Value(depth + 1),
+                (Step::Unwrap, Form::Value(depth @ 1..)) => form = Form::Value(depth - 1),
+                (Step::Name(name), Form::Value(depth @ 1..))
+                    if lists(self.files.dialect.unwrappers, name) =>
+                {
+                    steps.next();
+                    form = Form::Value(depth - 1);
+                }
+                (Step::Wrap | Step::Unwrap, _)
+                | (_, Form::Value(1..))
+                | (Step::Use(Usage::Call(_)), Form::Value(_)) => return Err(Lost::Unknown),
+                (Step::Use(Usage::Call(_)), _) => match self.files.kind(&at) {
+                    Some(Kind::Class | Kind::Struct) => form = Form::Value(0),
+                    Some(Kind::Function | Kind::Method) => (at, form) = self.yielded(&at)?,
                     _ => return Err(Lost::Unknown),
                 },
-                Step::Use(_) => {}
-                Step::Name(name) => {
+                (Step::Use(_), _) => {}
+                (Step::Name(name), _) => {
+                    let on_value = form != Form::Itself;
                     let next = chain.steps.get(step + 1);
                     let goes_on = matches!(next, Some(Step::Name(_)));
-                    let found = if step == 0 && matches!(chain.root, Root::Within(_)) {
+                    let mut found = if step == 0 && matches!(chain.root, Root::Within(_)) {
                         self.lexical(from, &at, name, goes_on, &mut hop)
                     } else if on_value
                         && self.files.dialect.fields_apart
@@ -102,18 +123,24 @@ impl<'a> Resolver<'a> {
                     } else {
                         self.member(&at, name, goes_on, &mut hop)
                     };
+                    if let Some(whole) = self.files.dialect.whole_export
+                        && let Some(module) = found.as_ref().ok().filter(|key| key.name.is_empty())
+                        && matches!(next, Some(Step::Use(_)))
+                    {
+                        found = self.member(&module.clone(), whole, false, &mut hop);
+                    }
                     stops.push(Stop { step, hop: std::mem::take(&mut hop), found: found.clone(), on_value });
-                    (at, on_value) = (found?, false);
+                    (at, form) = (found?, Form::Itself);
                     if goes_on
                         && self.files.defined(&at, |_, items| items[0].is_value && items[0].yields.is_some())
                             == Some(true)
                     {
-                        (at, on_value) = self.yielded(&at)?;
+                        (at, form) = self.yielded(&at)?;
                     }
                 }
             }
         }
-        Ok((at, on_value))
+        Ok((at, form))
     }
 
     /// Looks a name up in a namespace of a file, and then outwards.
@@ -154,6 +181,7 @@ impl<'a> Resolver<'a> {
         let mut lost = Lost::Missing;
         for source in self.files.module(&of.module).iter() {
             for base in source.facts.bases.get(&of.name).into_iter().flatten() {
+                let before = hop.keys.len();
                 let found = self.guarded(of.inner(name), |this| {
                     let parent = this.base_type(source, base).ok_or(Lost::Unknown)?;
                     this.member(&parent, name, goes_on, hop)
@@ -162,7 +190,11 @@ impl<'a> Resolver<'a> {
                     Err(Lost::Unknown) if base.is_inherited => lost = Lost::Unknown,
                     Err(_) => {}
                     // An unknown base before this one may hide the member.
-                    found => return if lost == Lost::Unknown { Err(lost) } else { found },
+                    Ok(_) if lost == Lost::Unknown => {
+                        hop.keys.truncate(before);
+                        return Err(lost);
+                    }
+                    found => return found,
                 }
             }
         }
@@ -262,13 +294,13 @@ impl<'a> Resolver<'a> {
     }
 
     /// The value of a variable or field, or of a call to a function.
-    fn yielded(&mut self, key: &Key) -> Result<(Key, bool), Lost> {
+    fn yielded(&mut self, key: &Key) -> Result<(Key, Form), Lost> {
         let yields = self.files.defined(key, |source, items| {
             Some((source.clone(), items[0].yields.clone().filter(|_| items.len() == 1 || items[0].is_value)?))
         });
         let (source, chain) = yields.flatten().ok_or(Lost::Unknown)?;
         let value = self.guarded(key.inner("()"), |this| this.follow(&source, &chain, &mut Vec::new()));
-        value.ok().filter(|&(_, on_value)| on_value).ok_or(Lost::Unknown)
+        value.ok().filter(|&(_, form)| form != Form::Itself).ok_or(Lost::Unknown)
     }
 
     fn guarded<T>(&mut self, key: Key, look: impl FnOnce(&mut Self) -> Result<T, Lost>) -> Result<T, Lost> {

@@ -9,11 +9,14 @@ pub struct Shape {
     pub result: Type,
     /// How many values a call yields.
     pub results: u32,
-    /// Hashed. A decorator can change how a function is called.
+    pub is_async: bool,
+    /// Hashed, or 0 for none. A decorator can change how a function is called.
     pub decorators: u64,
     /// The members that an implementation must have.
     pub required: Vec<String>,
     pub exported: bool,
+    /// A member that says so, where members need no export.
+    pub private: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,7 +84,8 @@ fn head(code: &str) -> Option<String> {
     }
     let name = code.split(['<', '[']).next().filter(|name| !name.is_empty() && !code.ends_with("[]"))?;
     let is_name = name.chars().all(|character| character.is_alphanumeric() || "_.:".contains(character));
-    (is_name || code == "()").then(|| format!("{sign}{name}"))
+    let is_number = name.starts_with(|first: char| first.is_ascii_digit());
+    ((is_name && !is_number) || code == "()").then(|| format!("{sign}{name}"))
 }
 
 /// How a reference uses what it names.
@@ -106,6 +110,8 @@ pub struct Call {
     pub expects: Type,
     /// How many variables take its results.
     pub targets: Option<u32>,
+    /// `None` if its result is handed on, and may be awaited elsewhere.
+    pub awaited: Option<bool>,
 }
 
 impl Call {

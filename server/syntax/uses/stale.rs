@@ -6,6 +6,7 @@ use super::changes::{Change, Fate, Op, Reach};
 use super::dialect::Dialect;
 use super::facts::Site;
 use super::fit::{self, Misfit};
+use super::shape::Shape;
 use super::summary::{Part, Summary, Use};
 use crate::model::RepoPath;
 use crate::syntax::{Kind, Language};
@@ -35,6 +36,11 @@ pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
         let Some((dialect, defining)) = dialect.zip(definer.parts.get(kind)) else { continue };
         stale.extend(using.uses.iter().filter_map(|found| {
             let (fate, cause) = judge(dialect, defining, found)?;
+            // Once merged, the use stands among other locals, or on a value of another type.
+            let is_ended = |premise| defining.rebound.values().any(|ended| ended.contains(premise));
+            if found.premises.iter().any(is_ended) {
+                return None;
+            }
             Some(StaleUse {
                 change: fate.change.clone(),
                 cause,
@@ -67,6 +73,10 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a F
     let last_key = found.hop.keys.last()?;
     let first = passed.iter().find(|fate| fate.reach != Reach::Same);
     if let Some(&first) = first.filter(|fate| fate.reach == Reach::Nowhere && !found.implied) {
+        // A type that is gone is reported where it is named. Its values may be of its successor now.
+        if found.is_builtin || (first.implied && first.change.kind.is_some()) {
+            return None;
+        }
         // An import that went because its definition did is explained by the definition.
         let told = passed
             .iter()
@@ -90,8 +100,14 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a F
     {
         return None;
     }
-    let is_hidden = fate.old.iter().all(|shape| shape.exported)
-        && !fate.new.iter().any(|shape| shape.exported)
+    let loses = |has: fn(&Shape) -> bool| fate.old.iter().all(has) && !fate.new.iter().any(has);
+    // Its module may hand it out under another name, such as `default`.
+    let is_aliased = found
+        .hop
+        .keys
+        .iter()
+        .any(|other| other != key && other.outer() == key.outer() && !other.name.is_empty());
+    let is_hidden = ((loses(|shape| shape.exported) && !is_aliased) || loses(|shape| !shape.private))
         && fate.reach == Reach::Same
         && !dialect.modules.is_inside(&found.path, &key.module)
         && !dialect.modules.is_inside(&found.path, &dialect.modules.module_of(&fate.change.now.symbol.path));

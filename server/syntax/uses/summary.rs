@@ -8,8 +8,8 @@ use super::Workspace;
 use super::canonical::{key_of, settle};
 use super::changes::{self, Change, Fate, Op};
 use super::compare;
-use super::dialect::Dialect;
-use super::facts::{PRINTS, Reference, Site, Step};
+use super::dialect::{Dialect, lists};
+use super::facts::{PRINTS, Reference, Root, Site, Step, hash};
 use super::files::{Files, Key, Source};
 use super::resolve::{Hop, Resolver};
 use super::shape::Usage;
@@ -36,6 +36,8 @@ pub(super) struct Part {
     pub uses: Vec<Use>,
     /// The old paths of the files that it renamed or deleted.
     pub vacated: BTreeSet<RepoPath>,
+    /// The premises of other lanes' uses that it ends, by the old path of the file where it does.
+    pub rebound: BTreeMap<RepoPath, BTreeSet<u64>>,
     pub relies: BTreeMap<Symbol, String>,
 }
 
@@ -49,6 +51,10 @@ pub(super) struct Use {
     pub on_value: bool,
     /// Its name is not written, so only its shape matters: a constructor, or `Self`.
     pub implied: bool,
+    /// The name means something even with no definition or import.
+    pub is_builtin: bool,
+    /// Hashes of the locals that it rests on, and of the definitions that gave the value it is a member of.
+    pub premises: Vec<u64>,
 }
 
 impl Summary {
@@ -100,6 +106,11 @@ impl Part {
             let is_vacated = |before: &&Source| after.as_ref().is_none_or(|after| after.path != before.path);
             part.vacated.extend(before.as_ref().filter(is_vacated).map(|before| before.path.clone()));
             let Some(after) = after else { continue };
+            // A lane that changes only bodies breaks nothing, and so has nothing to excuse.
+            if let Some(before) = before.as_ref().filter(|_| !part.fates.is_empty()) {
+                let ended = compare::ended_premises(files, before, after);
+                part.rebound.extend((!ended.is_empty()).then(|| (before.path.clone(), ended)));
+            }
             let old = before.as_ref().map_or(&[][..], |before| &before.facts.references);
             for reference in added(old, &after.facts.references) {
                 for (found, target) in uses(files, after, reference) {
@@ -113,7 +124,7 @@ impl Part {
     fn add_use(&mut self, files: &Files, mut found: Use, target: Option<Key>) {
         if let Some(target) = target.filter(|target| self.fate(target).is_none() && !self.has_added(target)) {
             self.relies.extend(files.defined(&target, |source, items| {
-                (changes::symbol(source, &items[0]), changes::signature(items))
+                (changes::symbol(source, &items[0]), changes::signature(source, items))
             }));
         }
         // What the lane binds itself is there whatever the other lane does.
@@ -183,6 +194,7 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
     let _ = Resolver::new(files).follow(source, &reference.chain, &mut stops);
     let mut uses = Vec::new();
     let mut way = Hop::default();
+    let mut premises: Vec<_> = reference.premises.iter().map(|local| hash((&source.path, local))).collect();
     for mut stop in stops {
         // What is in a module is reached through the names that led to the module.
         stop.hop.keys.splice(..0, std::mem::take(&mut way.keys));
@@ -190,6 +202,9 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
         if stop.found.as_ref().is_ok_and(|key| files.kind(key) == Some(Kind::Module)) {
             way = stop.hop.clone();
         }
+        let known = premises.len();
+        let gives_value = |key: &&Key| files.defined(key, |_, items| items[0].yields.is_some()) == Some(true);
+        premises.extend(stop.found.iter().filter(gives_value).map(hash));
         let site_of = |step: usize| reference.sites.get(step).cloned().flatten();
         let mut usage = match reference.chain.steps.get(stop.step + 1) {
             Some(Step::Use(usage)) => Some(usage.clone()),
@@ -209,20 +224,30 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
             usage,
             on_value: stop.on_value,
             implied: site_of(stop.step).is_none(),
+            is_builtin: stop.step == 0
+                && matches!(reference.chain.root, Root::Within(_))
+                && matches!(reference.chain.steps.first(), Some(Step::Name(name)) if lists(files.dialect.builtins, name)),
+            premises: premises[..known].to_vec(),
         };
         let class = target.as_ref().filter(|&key| {
             matches!(found.usage, Some(Usage::Call(_))) && files.kind(key) == Some(Kind::Class)
         });
-        let constructor = class.zip(files.dialect.constructor).map(|(class, constructor)| {
-            let mut hop = Hop::default();
-            let target = Resolver::new(files).member(class, constructor, false, &mut hop).ok();
-            let mut usage = found.usage.clone();
-            if let Some(Usage::Call(call)) = &mut usage {
-                call.expects = Default::default();
-            }
-            (Use { hop, usage, on_value: true, implied: true, ..found.clone() }, target)
-        });
+        let constructor = class.and_then(|class| construction(files, class, &found));
         uses.extend([(found, target)].into_iter().chain(constructor));
     }
     uses
+}
+
+/// The use of a constructor that a call of its class is.
+fn construction(files: &Files, class: &Key, call: &Use) -> Option<(Use, Option<Key>)> {
+    let (mut hop, mut usage) = (Hop::default(), call.usage.clone());
+    let target = Resolver::new(files).member(class, files.dialect.constructor?, false, &mut hop).ok();
+    // A decorator may write a constructor that hides the inherited one.
+    if files.defined(class, |_, items| items[0].attributes != 0)? {
+        hop.keys.truncate(1);
+    }
+    if let Some(Usage::Call(call)) = &mut usage {
+        call.expects = Default::default();
+    }
+    Some((Use { hop, usage, on_value: true, implied: true, ..call.clone() }, target))
 }

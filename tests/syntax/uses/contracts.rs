@@ -29,6 +29,9 @@ class User:
 export function postMessage() {}
 //- go.mod
 module example.com/shop
+//- shop.go
+package shop
+func Run() {}
 //- pkg/api/a.go
 package api
 //- pkg/api/handler.go
@@ -53,6 +56,7 @@ fn a_code_name_is_the_same_thing_as_its_symbol() {
         ("rust:tax_rules::rate", "crates/tax-rules/src/lib.rs:rate"),
         ("ts:src/post.ts#postMessage", "src/post.ts:postMessage"),
         ("go:pkg/api.Handler", "pkg/api/handler.go:Handler"),
+        ("go:shop.Run", "shop.go:Run"),
     ] {
         assert_eq!(symbols_named(name, &project), Some(vec![symbol(place)]), "{name}");
         assert_eq!(code_name(&symbol(place), &project).as_deref(), Some(name));
@@ -122,6 +126,43 @@ def used(a): ...
 }
 
 #[test]
+fn only_what_a_caller_can_tell_is_a_change() {
+    let summary = Lanes::new(
+        "
+//- a.py
+-def default(a=1): ...
++def default(a=max(2, 3)): ...
+-def keyword(a): ...
++def keyword(b): ...
+//- a.rs
+-struct Row { id: u32 }
++struct Row { id: u64 }
+//- a.ts
+-function renamed(a: number) {}
++function renamed(count: number) {}
+-function retyped(a: Set<number>) {}
++function retyped(b: Set<string>) {}
+-function swapped(a: number, b: number) {}
++function swapped(b: number, a: number) {}
+",
+    )
+    .their_summary();
+    let changes = summary.changes().map(|it| format!("{:?} {}", it.op, it.new_signature.as_ref().unwrap()));
+    assert_eq!(
+        changes.collect::<Vec<_>>(),
+        [
+            "Extend def default(a=max(2, 3))",
+            "Change def keyword(b)",
+            "Change struct Row { id: u64 }",
+            "Change id: u64",
+            "Extend function renamed(count: number)",
+            "Change function retyped(b: Set<string>)",
+            "Change function swapped(b: number, a: number)",
+        ]
+    );
+}
+
+#[test]
 fn the_uses_of_a_symbol_are_found_under_any_alias() {
     let project =
         Lanes::new(&format!("{PROJECT}//- main.py\nfrom app import User as U\nUser()\nU().save()\n")).base;
@@ -138,6 +179,8 @@ fn only_a_signature_is_compared_and_its_formatting_is_not() {
     let rust = ("a.rs:Pool::get", "pub fn get(&self, key: &str) -> u8");
     let typescript = ("a.ts:post", "export async function post(to: string): Promise<void>");
     let go = ("a.go:Pool.Get", "func (p *Pool) Get(key string) error");
+    let grouped = ("a.go:Sum", "func Sum(a, b int, c string)");
+    let arrow = ("a.ts:post", "export const post = async (to: string): Promise<void>");
     for ((name, signature), shape, verdict) in [
         (python, "def get(\n    self,\n    key:str,\n)->int:", Some(true)),
         (python, "get(self, key: str) -> int", Some(true)),
@@ -152,6 +195,10 @@ fn only_a_signature_is_compared_and_its_formatting_is_not() {
         (typescript, "function post(to: number): Promise<void>", Some(false)),
         (go, "func (pool *Pool) Get(key string) error", Some(true)),
         (go, "Get(key int) error", Some(false)),
+        (grouped, "Sum(a int, b int, c string)", Some(true)),
+        (grouped, "Sum(a string, b int, c string)", Some(false)),
+        (arrow, "function post(to: string): Promise<void>", Some(true)),
+        (arrow, "function post(to: number): Promise<void>", Some(false)),
     ] {
         assert_eq!(shape_matches(shape, &symbol(name), signature), verdict, "{shape}");
     }

@@ -102,9 +102,9 @@ fn javascript_parameters_are_required_unless_the_function_does_without() {
         r#"
 //- db.js
 -function connect(url) {}
-+function connect(url, timeout) {}
++function connect(url, timeout) { return timeout * 1000; }
 -function lenient(url) {}
-+function lenient(url, options) { options = options || {}; }
++function lenient(url, options, init, _unused) { return options && options.retry(fetch(url, init)); }
 -function fewer(a, b) {}
 +function fewer(a) {}
 -exports.gone = function () {};
@@ -132,4 +132,156 @@ fn a_default_inside_a_destructured_parameter_stays_home() {
     );
     let shared = serde_json::to_string(&lanes.their_summary().without_values()).unwrap();
     assert!(shared.contains("retries") && !shared.contains("secret") && !shared.contains("4711"), "{shared}");
+}
+
+#[test]
+fn members_outlive_a_change_in_the_form_of_what_holds_them() {
+    check(
+        r#"
+//- api.ts
+-export const checked = { get() {}, put() {} };
++export const checked = { get() {} } satisfies Api;
+-export const frozen = { get() {} };
++export const frozen = Object.freeze({ get() {} });
+-export const listed = { get() {}, put() {}, post() {} };
++export const listed = { get, put: retry(put) };
+-export const spread = { get() {} };
++export const spread = { ...base };
+-export type Row = { id: number };
++export type Row = Base & { name: string };
+//- main.ts
+>import { checked, frozen, listed, spread, Row } from "./api";
+>checked.get(), frozen.get(), listed.get(), listed.put(), spread.get(), (row: Row) => row.id;
+>checked.put(); !! Remove checked.put
+>listed.post(); !! Remove listed.post
+"#,
+    );
+}
+
+#[test]
+fn commonjs_exports_are_followed_or_doubted() {
+    check(
+        r#"
+//- wrapped.js
+-exports.get = () => {};
++exports.get = handler(() => {});
+//- forwarded.js
+-exports.get = () => {};
++module.exports = require("./wrapped");
+//- spread.js
+-exports.get = () => {};
++module.exports = { ...base };
+//- pool.js
+class Pool {
+-  constructor() {}
++  constructor(url) { url.trim(); }
+}
+module.exports = Pool;
+//- db.js
+-exports.open = () => {};
++exports.open = (url) => url.trim();
+//- main.js
+>const wrapped = require("./wrapped"), forwarded = require("./forwarded"), spread = require("./spread");
+>const Pool = require("./pool"), dial = require("./db").open;
+>wrapped.get(), forwarded.get(), spread.get();
+>new Pool(); !! Pool.constructor: it does not give `url`
+>dial(); !! open: it does not give `url`
+"#,
+    );
+}
+
+#[test]
+fn a_global_or_a_tag_needs_no_import_but_an_export_of_its_name_counts() {
+    check(
+        r#"
+//- files.ts
+-export class File {}
+//- view.tsx
+-import { Image, label } from "library";
+>import { File } from "./files"; !! Remove File
+>const view = <label>{new Image()}</label>;
+"#,
+    );
+}
+
+#[test]
+fn values_are_known_by_super_construction_and_optional_types() {
+    check(
+        r#"
+//- db.ts
+export class Pool {
+-  constructor() {}
++  constructor(url: string) {}
+-  get() {}
++  get(key: string) {}
+-  hide() {}
++  private hide() {}
+-  size = 1;
+}
+export default new Pool();
+export async function open(): Promise<Pool> {}
+//- main.ts
+>import shared, { Pool, open } from "./db";
+>class Mine extends Pool {
+>  inner = new Pool("a");
+>  constructor() { super(); } !! Pool.constructor: it does not give `url`
+>  get() { super.get(); } !! Pool.get: it does not give `key`
+>  a() { this.inner.get(); } !! Pool.get: it does not give `key`
+>  b(pool?: Pool) { pool?.get(); } !! Pool.get: it does not give `key`
+>  c(pool: Pool | null) { pool.hide(); } !! Pool.hide: it is private now
+>  async d() { const pool = await open(); pool.get(); } !! Pool.get: it does not give `key`
+>  e({ size }: Pool) {} !! Remove Pool.size
+>  f(pool: Pool) { if ("size" in pool) pool.size; }
+>}
+>shared.get(); !! Pool.get: it does not give `key`
+>// @ts-expect-error
+>shared.get();
+"#,
+    );
+}
+
+#[test]
+fn a_function_is_called_as_it_is_declared_and_exported() {
+    check(
+        r#"
+//- db.ts
+-export const typed: Handler = (a, b) => {};
++export const typed: Handler = (a) => {};
+-export function count(): Promise<number> {}
++export function count(): number {}
+-export function main() {}
++export default function main() {}
+-export function ambient() {}
++export declare function ambient(): void;
+-export function picked() {}
++export const [picked] = make();
+//- main.ts
+>import { typed, count, ambient, picked } from "./db";
+>import { main } from "./db"; !! main: it is private now
+>async function run(): Promise<number> { typed(1, 2); return count(); }
+"#,
+    );
+}
+
+#[test]
+fn a_literal_in_a_type_or_a_key_stays_home() {
+    let lanes = Lanes::new(
+        r#"
+//- db.ts
+export class Api {
+-  get(pin: number) {}
++  get(@Max(4711) pin: 4712) {}
++  "/secret"() {}
++  ["secret"]() {}
+}
+"#,
+    );
+    let shared = serde_json::to_string(&lanes.their_summary().without_values()).unwrap();
+    assert!(
+        shared.contains("pin")
+            && !shared.contains("secret")
+            && !shared.contains("4711")
+            && !shared.contains("4712"),
+        "{shared}"
+    );
 }

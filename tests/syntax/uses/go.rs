@@ -65,3 +65,20 @@ package db
 "#,
     );
 }
+
+#[test]
+fn a_returned_call_and_a_declared_variable_count() {
+    check(
+        "
+//- db.go
+package db
+type Pool struct{}
+func New() *Pool { return nil }
+-func (p *Pool) Size() int { return 1 }
++func (p *Pool) Size() (int, error) { return 1, nil }
+var shared = New()
+>func one() int { return shared.Size() } !! Pool.Size: it takes 1 result of 2
+>func two() (int, error) { return shared.Size() }
+",
+    );
+}

@@ -7,6 +7,8 @@
 mod contracts;
 mod ecmascript;
 mod go;
+mod layouts;
+mod merged;
 mod python;
 mod rust;
 

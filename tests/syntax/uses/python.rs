@@ -398,3 +398,140 @@ fn of_two_neighbours_that_went_only_one_was_renamed() {
 ",
     );
 }
+
+#[test]
+fn values_are_known_by_super_fields_and_annotations() {
+    check(
+        "
+//- db.py
+class Pool:
+    size = 1
++    def __init__(self, url): ...
+-    def get(self): ...
++    def get(self, key): ...
+//- main.py
+>from db import Pool
+>Pool() !! Pool.__init__: it does not give `url`
+>class Mine(Pool):
+>    def __init__(self, given: Pool, other):
+>        super().get() !! Pool.get: it does not give `key`
+>        self.given = given
+>        self.made = None
+>        self.made = Pool('a')
+>        self.either = given
+>        self.either = other
+>    def run(self, quoted: 'Pool', union: Pool | None, optional: Optional[Pool], narrowed: Pool):
+>        self.given.get() !! Pool.get: it does not give `key`
+>        self.made.get() !! Pool.get: it does not give `key`
+>        self.either.get()
+>        quoted.get() !! Pool.get: it does not give `key`
+>        union.get() !! Pool.get: it does not give `key`
+>        optional.get() !! Pool.get: it does not give `key`
+>        if isinstance(narrowed, Other): narrowed.get()
+>class Mixed(Unknown, Pool):
+>    def run(self): self.get()
+",
+    );
+}
+
+#[test]
+fn code_that_is_ready_for_a_break_is_quiet() {
+    check(
+        "
+//- db.py
+-def gone(): ...
+pass
+//- main.py
+>import db
+>try:
+>    from db import gone
+>except ImportError:
+>    gone = None
+>if hasattr(db, 'gone'): db.gone()
+>with pytest.raises(AttributeError): db.gone()
+>with pytest.raises(ValueError): db.gone() !! Remove gone
+",
+    );
+}
+
+#[test]
+fn names_and_arguments_that_come_by_other_means_are_quiet() {
+    check(
+        "
+//- db.py
+-A = 1
+-B = 1
+-C = 1
++A = B = 1
++def start():
++    global C
+@dataclass
+class Row:
+    id: int
++    seen: str = field(init=False)
+    size: int
+@dataclass
+class Own:
+    id: int
++    size: int
+    def __init__(self, id): ...
+class Base:
+-    def __init__(self, a): ...
++    def __init__(self, a, b): ...
+@with_session
+-def save(row, session=None): ...
++def save(row, session): ...
+-def typed(a): ...
++def typed(a: int): ...
+//- main.py
+>from db import *
+>@dataclass
+>class Derived(Base):
+>    a: int
+>B, C, Row(1, 2), Own(1), Derived(1), save(1)
+>def run(text: str):
+>    text = int(text)
+>    typed(text)
+",
+    );
+}
+
+#[test]
+fn string_enums_and_models_list_all_their_members() {
+    check(
+        "
+//- db.py
+class Color(str, Enum):
+    RED = 'red'
+-    BLUE = 'blue'
+class User(BaseModel):
+    id: int
+-    name: str
+//- main.py
+>from db import *
+>def run(user: User, color):
+>    user.name !! Remove User.name
+>    match color:
+>        case Color.BLUE: ... !! Remove Color.BLUE
+",
+    );
+}
+
+#[test]
+fn a_function_that_starts_or_stops_being_async_breaks_its_calls() {
+    check(
+        "
+//- db.py
+-def load(): ...
++async def load(): ...
+-async def save(): ...
++def save(): ...
+//- main.py
+>from db import *
+>async def run():
+>    rows = load() !! load: it is not awaited
+>    await save() !! save: its result can no longer be awaited
+>    await load(), gather(load()), save()
+",
+    );
+}

@@ -303,3 +303,108 @@ struct Pool {
 ",
     );
 }
+
+#[test]
+fn values_are_known_through_pointers_results_and_bounds() {
+    check(
+        "
+//- src/lib.rs
+struct Pool;
+impl Pool {
+    async fn open() -> io::Result<Self> {}
+    fn find() -> Option<Pool> {}
+-    fn take(&self) {}
++    fn take(&self, key: u8) {}
+}
+trait Store {
+-    fn put(&self);
++    fn put(&self, key: u8);
+}
+-fn load() {}
++async fn load() {}
+>async fn run<S: Store>(shared: Arc<Pool>, boxed: Box<dyn Store>, bound: &S) {
+>    shared.take(); !! Pool::take: it does not give `key`
+>    boxed.put(); !! Store::put: it does not give `key`
+>    bound.put(); !! Store::put: it does not give `key`
+>    let pool = Pool::open().await?;
+>    pool.take(); !! Pool::take: it does not give `key`
+>    Pool::find().unwrap().take(); !! Pool::take: it does not give `key`
+>    Pool::find().take();
+>    load(); !! load: it is not awaited
+>}
+",
+    );
+}
+
+#[test]
+fn patterns_count_in_matches_and_without_fields() {
+    check(
+        "
+//- src/lib.rs
+enum State {
+-    Closed,
+-    Idle,
++    Idle(u8),
+-    Busy(u8),
++    Busy(u8, u8),
+}
+>fn run(state: State) {
+>    matches!(state, State::Closed | State::Busy(_, _)); !! Remove State::Closed
+>    matches!(state, State::Busy(..) if true);
+>    if let State::Idle = state {} !! State::Idle: it does not give an argument
+>}
+",
+    );
+}
+
+#[test]
+fn a_member_that_is_reached_another_way_is_not_gone() {
+    check(
+        r#"
+//- src/lib.rs
++mod more;
+struct Split;
+struct Outer;
++#[derive(new)]
+struct Derived;
+struct Blanket;
+-impl Split { fn one(&self) {} fn lost(&self, a: u8) {} }
+-impl Outer { fn two(&self) {} }
++impl Deref for Outer {}
+-impl Derived { fn new() {} }
+-impl Blanket { fn three(&self) {} }
++trait Extra { fn three(&self) {} }
+trait Base { fn four(&self); }
+-trait Store { fn four(&self); }
++trait Store: Base {
++    #[cfg(unix)]
++    fn five(&self);
++}
+>impl Store for u8 {}
+>fn run(split: Split, outer: Outer, blanket: Blanket, store: &dyn Store) {
+>    split.one(); outer.two(); Derived::new(); blanket.three(); store.four();
+>    split.lost(1); !! Remove Split::lost
+>}
+//- src/more.rs
++impl super::Split { fn one(&self) {} }
+"#,
+    );
+}
+
+#[test]
+fn a_name_that_needs_no_import_outlives_one() {
+    check(
+        "
+//- src/lib.rs
+mod globbed;
+-use anyhow::anyhow;
+-use std::{collections::HashMap, u32};
+>fn one() -> anyhow::Result<u32> {}
+>fn two(map: HashMap) {} !! Remove HashMap
+//- src/globbed.rs
+use std::io::prelude::*;
+-use std::io::Read;
+>fn run(from: impl Read) {}
+",
+    );
+}

@@ -1,20 +1,21 @@
 //! Compares a lane's changed files, before and after, for what became of each name.
 
+mod imports;
 mod trace;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use self::trace::Likeness;
 use super::canonical::{key_of, shapes};
 use super::changes::{Change, Fate, Op, Place, Reach, signature, symbol};
-use super::facts::{Import, Item, unqualified};
+use super::facts::{Import, Item, hash, unqualified};
 use super::files::{Files, Key, Source};
 use super::fit;
-use super::names::tokens;
-use super::resolve::Lost;
+use super::shape::{Parameters, Receiver, Shape};
+use super::signature::{is_restyled, tokens};
 use super::summary::ChangedFile;
 use crate::model::Symbol;
-use crate::syntax::{Kind, text};
+use crate::syntax::Kind;
 
 type Items<'a> = BTreeMap<Key, (&'a Source, &'a [Item])>;
 type Imports<'a> = BTreeMap<Key, (&'a Source, &'a [Import])>;
@@ -36,6 +37,10 @@ pub fn fates(files: &Files, changed: &[ChangedFile]) -> BTreeMap<Key, Fate> {
     for (key, (_, items)) in lane.new.iter().filter(|(key, _)| !lane.old.contains_key(key)) {
         lane.added.entry(Likeness::Name(key.name.clone())).or_default().push(key.clone());
         lane.added.entry(Likeness::Content(key.outer(), items[0].content)).or_default().push(key.clone());
+        if lane.new.get(&key.outer()).is_some_and(|(_, owner)| owner[0].definition.kind == Kind::Trait) {
+            let name = unqualified(&key.name).1.to_owned();
+            lane.added.entry(Likeness::TraitMember(name)).or_default().push(key.clone());
+        }
         lane.added.entry(Likeness::Neighbour(key.outer())).or_default().push(key.clone());
     }
     // Keys sort a type before its members, so each member knows where its type went.
@@ -46,6 +51,20 @@ pub fn fates(files: &Files, changed: &[ChangedFile]) -> BTreeMap<Key, Fate> {
     lane.imports();
     lane.modules();
     lane.fates
+}
+
+/// What other lanes' uses may take for granted of one file, and no longer holds.
+pub fn ended_premises(files: &Files, before: &Source, after: &Source) -> BTreeSet<u64> {
+    let (old, new) = (&before.facts, &after.facts);
+    let locals = old
+        .premises
+        .iter()
+        .filter_map(|(function, old)| Some(old.symmetric_difference(new.premises.get(function)?)));
+    let values = old.items.iter().filter(|(name, items)| {
+        items[0].yields.is_some() && new.items.get(*name).is_some_and(|now| now[0].yields != items[0].yields)
+    });
+    let locals = locals.flatten().map(|(local, _)| hash((&before.path, local)));
+    locals.chain(values.map(|(name, _)| hash(key_of(files, before, name)))).collect()
 }
 
 struct Lane<'a> {
@@ -73,27 +92,31 @@ impl Lane<'_> {
             op,
             symbol: symbol(source, &items[0]),
             kind: Some(items[0].definition.kind),
-            old_signature: Some(signature(items)),
+            old_signature: Some(signature(source, items)),
             new_signature,
             now,
         };
         let (Some(successor), Some((new_source, new_items))) = (successor, now) else {
             let stood = self.vacancy(source, symbol(source, &items[0]), items[0].definition.lines.start);
-            let with_parent = self.old.contains_key(&key.outer()) && !self.new.contains_key(&parent);
+            // That a type was renamed is a guess, and so is what its successor lacks.
+            let with_parent = self.old.contains_key(&key.outer())
+                && (!self.new.contains_key(&parent) || parent.name != key.outer().name);
             let implied = with_parent || reach == Reach::Elsewhere;
             let change = change(Op::Remove, None, stood);
             self.fates.insert(key, Fate { change, reach, old: Vec::new(), new: Vec::new(), implied });
             return;
         };
         let is_alike = items.iter().map(|item| &item.shape).eq(new_items.iter().map(|item| &item.shape))
-            && tokens(&signature(items)) == tokens(&signature(&new_items));
+            && tokens(&signature(source, items)) == tokens(&signature(&new_source, &new_items));
         if is_alike && successor == key {
             return;
         }
         let has_more_overloads = items.len() < new_items.len();
         let is_extended = |old: &Item| {
             new_items.iter().any(|new| {
-                (has_more_overloads && old.shape == new.shape) || fit::extends(&old.shape, &new.shape)
+                (has_more_overloads && old.shape == new.shape)
+                    || fit::extends(&old.shape, &new.shape)
+                    || is_restyled(old, new)
             })
         };
         let op = if unqualified(&successor.name).1 != unqualified(&key.name).1 {
@@ -107,11 +130,18 @@ impl Lane<'_> {
         };
         let now =
             Place { symbol: symbol(&new_source, &new_items[0]), line: new_items[0].definition.name_line };
+        // Another file may define it too, for another platform or kind of import, and a use may mean that.
+        let mut new = shapes(self.files, &new_source, &new_items);
+        for twin in self.files.module(&successor.module).iter().filter(|it| it.path != new_source.path) {
+            new.extend(
+                twin.facts.items.get(&successor.name).into_iter().flat_map(|it| shapes(self.files, twin, it)),
+            );
+        }
         let fate = Fate {
-            change: change(op, Some(signature(&new_items)), now),
+            change: change(op, Some(signature(&new_source, &new_items)), now),
             reach,
             old: shapes(self.files, source, items),
-            new: shapes(self.files, &new_source, &new_items),
+            new,
             implied: is_alike && successor == expected,
         };
         self.fates.insert(key.clone(), fate);
@@ -122,18 +152,27 @@ impl Lane<'_> {
         let taken: HashSet<_> = self.successors.values().collect();
         for (key, &(source, items)) in self.new.iter().filter(|(key, _)| !self.old.contains_key(key)) {
             let symbol = symbol(source, &items[0]);
-            let change = Change {
+            let mut change = Change {
                 op: Op::Add,
                 now: Place { symbol: symbol.clone(), line: items[0].definition.name_line },
                 symbol,
                 kind: Some(items[0].definition.kind),
                 old_signature: None,
-                new_signature: Some(signature(items)),
+                new_signature: Some(signature(source, items)),
             };
             let parent = key.outer();
             let with_parent =
                 self.new.contains_key(&parent) && !self.old.contains_key(&parent) && !taken.contains(&parent);
-            if !with_parent {
+            if let Some(old) = self.default_constructor(key).filter(|old| {
+                !fit::extends(old, &items[0].shape) && old.parameters != items[0].shape.parameters
+            }) {
+                change.op = Op::Change;
+                let new = shapes(self.files, source, items);
+                self.fates.insert(
+                    key.clone(),
+                    Fate { change, reach: Reach::Same, old: vec![old], new, implied: false },
+                );
+            } else if !with_parent {
                 let implied = taken.contains(key);
                 self.fates.insert(
                     key.clone(),
@@ -143,33 +182,16 @@ impl Lane<'_> {
         }
     }
 
-    fn imports(&mut self) {
-        let chains = |imports: &Imports, key: &Key| {
-            imports
-                .get(key)
-                .map(|(_, imports)| imports.iter().map(|import| import.chain.clone()).collect::<HashSet<_>>())
-        };
-        for (key, &(source, imports)) in self.old_imports.iter().chain(&self.new_imports) {
-            let (old, new) = (chains(&self.old_imports, key), chains(&self.new_imports, key));
-            if old == new || self.fates.contains_key(key) {
-                continue;
-            }
-            let name = unqualified(&key.name).1;
-            let is_gone = new.is_none()
-                && name != "*"
-                && !self.new.contains_key(key)
-                && self.look_up(&key.outer(), name, source) == Err(Lost::Missing);
-            let op = if old.is_none() {
-                Op::Add
-            } else if is_gone {
-                Op::Remove
-            } else {
-                Op::Change
-            };
-            let symbol = Symbol::new(source.path.clone(), text::name(name.as_bytes()));
-            let now = self.vacancy(source, symbol.clone(), imports[0].line);
-            self.fates.insert(key.clone(), Fate::bare(op, symbol, None, now, is_gone));
-        }
+    /// If `key` is the first constructor of a class with no bases or fields to fill: how that was called.
+    fn default_constructor(&self, key: &Key) -> Option<Shape> {
+        let (source, class) = self.old.get(&key.outer())?;
+        let is_first = self.files.dialect.constructor == Some(unqualified(&key.name).1)
+            && class[0].attributes == 0
+            && class[0].shape.parameters.is_none()
+            && !source.facts.bases.contains_key(&key.outer().name);
+        let new = &self.new.get(key).filter(|_| is_first)?.1[0].shape;
+        let receiver = new.parameters.as_ref().map_or(Receiver::Either, |it| it.receiver);
+        Some(Shape { parameters: Some(Parameters { receiver, ..Parameters::default() }), ..new.clone() })
     }
 
     fn modules(&mut self) {

@@ -9,8 +9,8 @@ use crate::syntax::uses::changes::{Place, Reach, symbol};
 use crate::syntax::uses::dialect::lists;
 use crate::syntax::uses::facts::{FIELD, Item, qualified, unqualified};
 use crate::syntax::uses::files::{Key, Source};
-use crate::syntax::uses::names::tokens;
 use crate::syntax::uses::resolve::{Hop, Lost, Resolver};
+use crate::syntax::uses::signature::tokens;
 
 /// What a new definition may share with one that is gone.
 #[derive(PartialEq, Eq, Hash)]
@@ -18,6 +18,7 @@ pub enum Likeness {
     Name(String),
     Content(Key, u64),
     Neighbour(Key),
+    TraitMember(String),
 }
 
 impl Lane<'_> {
@@ -43,20 +44,34 @@ impl Lane<'_> {
         }
         match self.look_up(&expected.outer(), name, source) {
             Ok(found) => (Reach::Elsewhere, Some(found)),
-            Err(Lost::Missing) => (Reach::Nowhere, self.successor(expected, source, item)),
-            Err(Lost::Unknown) => (Reach::Elsewhere, self.successor(expected, source, item)),
+            Err(Lost::Missing) if !self.is_in_new_trait(key, item) => {
+                (Reach::Nowhere, self.successor(expected, source, item))
+            }
+            Err(_) => (Reach::Elsewhere, self.successor(expected, source, item)),
         }
     }
 
-    /// Whether a type is now an alias or an import of something whose members we cannot see.
+    /// Whether a type may now have members that we cannot see: as an alias, an import or the result of a
+    /// call, or by a new attribute.
     fn is_opaque(&self, owner: &Key) -> bool {
-        let Some(fate) = self.fates.get(owner).filter(|_| !owner.name.is_empty()) else { return false };
-        match self.successors.get(owner).and_then(|now| self.files.kind(now)) {
-            Some(kind) => {
-                matches!(kind, Kind::Type | Kind::Variable | Kind::Constant) && fate.change.kind != Some(kind)
-            }
-            None => fate.reach == Reach::Elsewhere,
-        }
+        let Some((_, [old, ..])) = self.old.get(owner) else { return false };
+        let now = self.successors.get(owner).unwrap_or(owner);
+        let is_hidden = |new: &Item| {
+            let kind = new.definition.kind;
+            let is_alias = matches!(kind, Kind::Type | Kind::Variable | Kind::Constant) && !new.has_members;
+            (is_alias && (old.has_members || old.definition.kind != kind))
+                || (new.attributes != 0 && new.attributes != old.attributes && kind != Kind::Module)
+        };
+        let known = self.new.get(now).map(|(_, items)| is_hidden(&items[0]));
+        known
+            .or_else(|| self.files.defined(now, |_, items| is_hidden(&items[0])))
+            .unwrap_or_else(|| self.fates.get(owner).is_some_and(|fate| fate.reach == Reach::Elsewhere))
+    }
+
+    /// Whether a trait gained a method of this name, which a blanket implementation may give to any type.
+    fn is_in_new_trait(&self, key: &Key, item: &Item) -> bool {
+        item.definition.kind == Kind::Method
+            && self.added.contains_key(&Likeness::TraitMember(unqualified(&key.name).1.to_owned()))
     }
 
     /// Where a name that its files no longer define leads now.
@@ -79,8 +94,7 @@ impl Lane<'_> {
         let old_globs = self.old_imports.get(&glob).map_or(&[][..], |(_, globs)| globs);
         let mut new_globs = self.new_imports.get(&glob).into_iter().flat_map(|(_, globs)| *globs);
         let has_new_glob = new_globs.any(|new| old_globs.iter().all(|old| old.chain != new.chain));
-        let is_builtin = (lists(self.files.dialect.builtins, bare)
-            && (parent.name.is_empty() || self.files.dialect.fields_apart))
+        let is_builtin = (lists(self.files.dialect.given_members, name) && !parent.name.is_empty())
             || (bare.starts_with("__") && bare.ends_with("__"));
         match found {
             Err(Lost::Missing) if is_unsure || has_new_glob || is_builtin => Err(Lost::Unknown),

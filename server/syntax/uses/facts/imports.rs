@@ -5,6 +5,7 @@ use tree_sitter::Node;
 use super::marks::Marks;
 use super::{Chain, Facts, File, Import, Root, Step, qualified};
 use crate::syntax::outline::parts;
+use crate::syntax::uses::dialect::Dialect;
 
 /// The name under which a module hands out its main value.
 const DEFAULT: &str = "default";
@@ -16,7 +17,7 @@ impl File<'_> {
             let is_renamed = self.marks.has(node, "import.alias") || self.marks.has(node, "glob");
             let name = match chain.steps.last() {
                 Some(Step::Name(last)) if !is_renamed => last.clone(),
-                _ => bound_name(self.marks, node),
+                _ => bound_name(self.marks, node, self.language.dialect),
             };
             let is_itself =
                 matches!(chain.root, Root::Within(_)) && chain.steps == [Step::Name(name.clone())];
@@ -54,11 +55,13 @@ impl File<'_> {
     }
 }
 
-pub(super) fn bound_name(marks: &Marks, import: Node) -> String {
+pub(super) fn bound_name(marks: &Marks, import: Node, dialect: &Dialect) -> String {
     if marks.has(import, "glob") {
         return "*".to_owned();
     }
-    let path =
-        ["import.alias", "import.name", "import.from"].into_iter().find_map(|field| marks.one(import, field));
-    path.and_then(|path| marks.word(path).rsplit([':', '/']).next().map(str::to_owned)).unwrap_or_default()
+    let word = |field| marks.one(import, field).map(|node| marks.word(node));
+    match word("import.alias").or_else(|| word("import.name")) {
+        Some(path) => path.rsplit(':').next().unwrap_or_default().to_owned(),
+        None => dialect.modules.bound_name(&word("import.from").unwrap_or_default()).to_owned(),
+    }
 }

@@ -4,7 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::{Base, Chain, Defined, Facts, File, Item, Root, Step, dotted, hash, qualified, unqualified};
+use super::locals::Binding;
+use super::references::anonymous;
+use super::{
+    Base, Chain, Defined, Facts, File, Item, Root, Step, dotted, hash, hash_of_any, qualified, unqualified,
+};
 use crate::syntax::outline::parts;
 use crate::syntax::text::{self, Span};
 use crate::syntax::uses::shape::{Parameter, Parameters, Receiver, Shape, Type};
@@ -15,20 +19,21 @@ pub const FIELD: &str = "#";
 
 impl<'a> File<'a> {
     pub(super) fn items(&self, facts: &mut Facts) {
-        let marked = ["shape", "required", "exported", "submodule", "dynamic", "property"];
+        let marked = ["shape", "required", "only_default", "submodule", "dynamic", "property"];
         let names: HashMap<_, _> = marked
             .iter()
             .flat_map(|mark| self.marks.nodes(mark))
             .map(|&node| (node.start_byte(), node))
             .collect();
-        let handed_out: HashSet<_> =
-            self.marks.nodes("import.name").iter().map(|&name| self.marks.word(name)).collect();
-        let exact = self.marks.nest("exact");
+        let handed_out =
+            self.marks.nodes("import.name").iter().filter(|&&it| !self.marks.has(it, "only_default"));
+        let handed_out: HashSet<_> = handed_out.map(|&name| self.marks.word(name)).collect();
+        let (exact, exported) = (self.marks.nest("exact"), self.marks.nest("exported"));
         let is_required = |name: &Span| {
             let node = names.get(&name.start);
             node.is_some_and(|&node| self.marks.has(node, "required") && !self.marks.has(node, "excused"))
         };
-        for (extent, Defined { definition, name_span }) in self.definitions.all() {
+        for (extent, Defined { definition, name_span, has_members }) in self.definitions.all() {
             let mut name = dotted(definition);
             let node = names.get(&name_span.start).copied();
             let has = |mark| node.is_some_and(|node| self.marks.has(node, mark));
@@ -39,12 +44,29 @@ impl<'a> File<'a> {
             } else if is_import || matches!(definition.kind, Kind::Impl | Kind::Macro) {
                 continue;
             }
-            for base in node.into_iter().flat_map(|node| self.marks.all(node, "shape.base")) {
-                let base = Base { chain: self.chain(base), is_inherited: true };
-                facts.bases.entry(name.clone()).or_default().push(base);
+            for (field, is_inherited) in [("shape.base", true), ("shape.mixin", false)] {
+                for base in node.into_iter().flat_map(|node| self.marks.all(node, field)) {
+                    let base = Base { chain: self.chain(base), is_inherited };
+                    facts.bases.entry(name.clone()).or_default().push(base);
+                }
+            }
+            if let Some(home) = node.and_then(|node| self.owner(node)).filter(|home| home.steps.len() > 1) {
+                facts.homes.insert(unqualified(&name).0.to_owned(), home);
             }
             let mut item = self.item(definition, node, name_span.end..extent.end);
-            item.shape.exported = has("exported") || handed_out.contains(&name);
+            item.has_members = *has_members;
+            let attributes = self.marks.within("attribute", &(extent.start..name_span.start));
+            item.attributes = hash_of_any(attributes.iter().map(|&it| self.marks.word(it)).collect());
+            item.shape.exported =
+                (exported.covers(name_span.start) && !has("only_default")) || handed_out.contains(&name);
+            // A data class that writes its own constructor is called by that.
+            if let Some(constructor) = self.language.dialect.constructor
+                && item.shape.parameters.is_some()
+                && *has_members
+                && self.members(extent, |_| true).iter().any(|member| member == constructor)
+            {
+                item.shape.parameters = None;
+            }
             item.shape.required = self.members(extent, is_required);
             if has("dynamic") {
                 self.note_dynamic(&name, &item, facts);
@@ -71,10 +93,13 @@ impl<'a> File<'a> {
 
     fn item(&self, definition: &Definition, name: Option<Node<'a>>, content: Span) -> Item {
         let field = |field| self.marks.one(name?, field);
-        let is_value = field("property").is_some()
+        let is_value = field("property").or(field("shape.accessor")).is_some()
             || matches!(definition.kind, Kind::Field | Kind::Variable | Kind::Constant);
         let is_function = !is_value && matches!(definition.kind, Kind::Function | Kind::Method);
-        let result = field("shape.type");
+        // A function in a variable of a written type is called as that type says.
+        let name = name.filter(|_| !is_function || field("shape.declared").is_none());
+        let field = |field| self.marks.one(name?, field);
+        let (result, is_async) = (field("shape.type"), field("async").is_some());
         let decorators = name.into_iter().flat_map(|name| self.marks.all(name, "shape.decorator"));
         // `classmethod` and its like show in the receiver instead.
         let decorators: Vec<_> =
@@ -86,24 +111,31 @@ impl<'a> File<'a> {
                 None if is_function => Type::written(self.language.dialect.no_result),
                 None => Type::default(),
             },
-            results: match result {
-                Some(several) if self.marks.has(several, "several") => self.list(several).list.len() as u32,
-                _ => u32::from(result.is_some() || !is_function),
-            },
-            decorators: hash(decorators),
+            results: result.map_or(u32::from(!is_function), |result| self.result_count(result)),
+            is_async,
+            decorators: hash_of_any(decorators),
+            private: field("private").is_some(),
             ..Shape::default()
         };
         let code = self.source.get(content).unwrap_or_default();
+        let mut yields = result
+            .and_then(|result| self.instance_of(result))
+            .or_else(|| self.chain(field("shape.value")?).map(anonymous));
+        yields.iter_mut().filter(|_| is_async).for_each(|chain| chain.steps.push(Step::Wrap));
         Item {
             definition: definition.clone(),
             shape,
-            yields: result
-                .and_then(|result| self.instance_of(result))
-                .or_else(|| self.chain(field("shape.value")?)),
+            yields,
+            has_members: false,
+            attributes: 0,
             is_value,
             is_submodule: false,
             content: hash(code.iter().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>()),
         }
+    }
+
+    pub(super) fn result_count(&self, result: Node<'a>) -> u32 {
+        if self.marks.has(result, "several") { self.list(result).list.len() as u32 } else { 1 }
     }
 
     pub(super) fn parameters(&self, name: Node<'a>, kind: Kind) -> Option<Parameters> {
@@ -146,7 +178,7 @@ impl<'a> File<'a> {
                 let parameter = |name: Option<Node>| Parameter {
                     name: name.map(|name| self.marks.word(name)).unwrap_or_default(),
                     written: written.clone(),
-                    optional: has("optional") || name.is_some_and(|name| self.is_tested(name)),
+                    optional: has("optional") || name.is_some_and(|name| self.does_without(name)),
                     by_position: by_position && (has("optional") || !has("by_keyword")),
                     by_keyword: has("by_keyword") || self.language.dialect.keywords,
                 };
@@ -159,15 +191,17 @@ impl<'a> File<'a> {
         parameters
     }
 
-    /// Whether the function checks that it was given this parameter.
-    fn is_tested(&self, parameter: Node) -> bool {
-        let tests = self.marks.nodes("tested");
-        self.locals.scopes.innermost(parameter.start_byte()).is_some_and(|(function, _)| {
-            let inside = tests[tests.partition_point(|test| test.start_byte() < function.start)..].iter();
-            inside
-                .take_while(|test| test.end_byte() <= function.end)
-                .any(|&test| self.marks.text(test) == self.marks.text(parameter))
-        })
+    /// Whether a function copes with a call that leaves this parameter out.
+    fn does_without(&self, parameter: Node) -> bool {
+        let is = |mark| {
+            self.locals.scopes.innermost(parameter.start_byte()).is_some_and(|(function, _)| {
+                self.marks
+                    .within(mark, function)
+                    .iter()
+                    .any(|&it| self.marks.text(it) == self.marks.text(parameter))
+            })
+        };
+        (self.marks.has(parameter, "lenient") && !is("needed")) || is("tested")
     }
 
     /// The type that is written in a field of a marked node. Unknown if it has none.
@@ -175,8 +209,12 @@ impl<'a> File<'a> {
         self.marks.one(node, field).map(|written| self.written(written)).unwrap_or_default()
     }
 
-    fn written(&self, node: Node) -> Type {
-        Type::written(&text::one_line(self.marks.text(node)))
+    pub(super) fn written(&self, node: Node) -> Type {
+        let written = Type::written(&text::one_line(self.marks.text(node)));
+        let is_generic = |name: &String| {
+            matches!(self.locals.binding(name.trim_start_matches('&'), node.start_byte()), Binding::Local(_))
+        };
+        if written.0.iter().any(is_generic) { Type::default() } else { written }
     }
 
     /// The short names of the definitions right inside `extent`, chosen by where their name is.
@@ -198,6 +236,9 @@ impl<'a> File<'a> {
             (Kind::Impl, [owner @ .., _]) => {
                 let chain = self.marks.one(implementation, "implementation.of").and_then(|of| self.chain(of));
                 facts.bases.entry(owner.join(".")).or_default().push(Base { chain, is_inherited: false });
+                facts.unsure.extend(
+                    self.marks.has(implementation, "forwarding").then(|| qualified(&owner.join("."), "*")),
+                );
             }
             (_, [owner @ .., _, member]) => drop(facts.unsure.insert(qualified(&owner.join("."), member))),
             _ => {}
@@ -206,6 +247,8 @@ impl<'a> File<'a> {
 
     /// Fields that a method makes by assigning to them.
     fn assigned_fields(&self, facts: &mut Facts) {
+        // For each field that only assignments make: the values that they give it.
+        let mut values: HashMap<String, HashSet<Option<Chain>>> = HashMap::new();
         for &node in self.marks.nodes("field") {
             let Some(Chain { root: Root::Within(namespace), steps }) = self.owner(node) else { continue };
             let [Step::Name(owner)] = &steps[..] else { continue };
@@ -222,9 +265,20 @@ impl<'a> File<'a> {
             };
             let yields = self.marks.one(node, "field.type").and_then(|written| self.instance_of(written));
             let line = text::whole_lines(self.source, &node.byte_range());
-            facts.items.entry(name).or_insert_with(|| {
-                vec![Item { yields, ..self.item(&definition, None, node.end_byte()..line.end) }]
-            });
+            if !facts.items.contains_key(&name) {
+                values.extend(yields.is_none().then(|| (name.clone(), HashSet::new())));
+                let item = Item { yields, ..self.item(&definition, None, node.end_byte()..line.end) };
+                facts.items.insert(name.clone(), vec![item]);
+            }
+            if let Some(values) = values.get_mut(&name) {
+                let value = self.marks.one(node, "field.value");
+                if !value.is_some_and(|value| self.marks.has(value, "none")) {
+                    values.insert(value.and_then(|value| self.chain(value)).map(anonymous));
+                }
+            }
+        }
+        for (name, values) in values.into_iter().filter(|(_, values)| values.len() == 1) {
+            facts.items.entry(name).and_modify(|items| items[0].yields = values.into_iter().flatten().next());
         }
     }
 }

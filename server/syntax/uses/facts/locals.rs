@@ -7,12 +7,14 @@ use tree_sitter::Node;
 use super::Defined;
 use super::marks::{Marks, Nest};
 use crate::syntax::text::Span;
+use crate::syntax::uses::dialect::Dialect;
 
 pub struct Locals<'a> {
     marks: &'a Marks<'a>,
     pub scopes: Nest<Node<'a>>,
     pub owners: Nest<Node<'a>>,
     pub imports: Nest<Node<'a>>,
+    pub functions: Nest<Node<'a>>,
     /// Each binding with the part of the text that sees it.
     by_name: HashMap<String, Vec<(Span, Node<'a>)>>,
     /// The scopes that import names unknown to us.
@@ -24,11 +26,13 @@ pub enum Binding<'a> {
     Outer,
     /// A node marked `@local`, `@hoisted` or `@import`.
     Local(Node<'a>),
+    /// The one declaration of a local that is also assigned to.
+    Reassigned(Node<'a>),
     Unknown,
 }
 
 impl<'a> Locals<'a> {
-    pub(super) fn of(marks: &'a Marks<'a>, definitions: &Nest<Defined>) -> Self {
+    pub(super) fn of(marks: &'a Marks<'a>, definitions: &Nest<Defined>, dialect: &Dialect) -> Self {
         let (scopes, declarations) = (marks.nest("scope"), marks.nest("declaration"));
         let symbols: HashSet<_> =
             definitions.all().iter().map(|(_, defined)| defined.name_span.start).collect();
@@ -56,11 +60,20 @@ impl<'a> Locals<'a> {
             if marks.has(node, "glob") {
                 globbed.push(seen);
             } else {
-                let name = if is_import { super::imports::bound_name(marks, node) } else { marks.word(node) };
+                let name = if is_import {
+                    super::imports::bound_name(marks, node, dialect)
+                } else {
+                    marks.word(node)
+                };
                 by_name.entry(name).or_default().push((seen, node));
             }
         }
-        Self { marks, scopes, owners: marks.nest("owner"), imports: marks.nest("imports"), by_name, globbed }
+        let [owners, imports, functions] = ["owner", "imports", "function"].map(|mark| marks.nest(mark));
+        Self { marks, scopes, owners, imports, functions, by_name, globbed }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (&str, Node<'a>)> {
+        self.by_name.iter().flat_map(|(name, bindings)| bindings.iter().map(|&(_, node)| (&name[..], node)))
     }
 
     pub fn binding(&self, name: &str, at: usize) -> Binding<'a> {
@@ -72,12 +85,19 @@ impl<'a> Locals<'a> {
                 Binding::Outer
             };
         };
+        // After a test of its type, the value may be of a narrower one than it was declared with.
+        let tests = self.marks.nodes("narrowed");
+        let [from, to] = [latest, at].map(|at| tests.partition_point(|test| test.start_byte() < at));
+        if tests[from..to].iter().any(|&test| self.marks.text(test) == name.as_bytes()) {
+            return Binding::Unknown;
+        }
         let bindings: Vec<_> =
             visible().filter(|(seen, _)| seen.start == latest).map(|&(_, node)| node).collect();
         let is_declared =
             |node: &&Node| self.marks.has(**node, "local.type") || self.marks.has(**node, "import");
         match (&bindings[..], bindings.iter().filter(is_declared).collect::<Vec<_>>().as_slice()) {
-            ([only], _) | (_, &[only]) => Binding::Local(*only),
+            ([only], _) => Binding::Local(*only),
+            (_, &[declared]) => Binding::Reassigned(*declared),
             // It is assigned more than once, and nothing says what it holds.
             _ => Binding::Unknown,
         }

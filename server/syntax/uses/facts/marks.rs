@@ -49,6 +49,13 @@ impl<'a> Marks<'a> {
         self.by_mark.get(mark).map_or(&[], Vec::as_slice)
     }
 
+    /// Those that start in `span`.
+    pub fn within(&self, mark: &str, span: &Span) -> &[Node<'a>] {
+        let nodes = self.nodes(mark);
+        let index = |at| nodes.partition_point(|node| node.start_byte() < at);
+        &nodes[index(span.start)..index(span.end.max(span.start))]
+    }
+
     pub fn has(&self, node: Node, mark: &str) -> bool {
         self.one(node, mark).is_some()
     }

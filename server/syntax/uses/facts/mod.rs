@@ -1,22 +1,25 @@
 //! What one text defines, imports and refers to, before any name is resolved.
 
+mod doubts;
 mod imports;
 mod items;
 mod locals;
+mod macros;
 mod marks;
+mod premises;
 mod references;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use tree_sitter::{Node, Tree};
+use xxhash_rust::xxh3::Xxh3Default;
 
 pub(super) use self::items::FIELD;
 use self::locals::Locals;
 use self::marks::{Marks, Nest};
-use super::dialect::lists;
 use super::shape::{Shape, Usage};
 use crate::model::Result;
 use crate::syntax::document::outline;
@@ -34,7 +37,11 @@ pub struct Facts {
     pub(super) imports: BTreeMap<String, Vec<Import>>,
     /// For a type: where else its members come from.
     pub(super) bases: BTreeMap<String, Vec<Base>>,
+    /// For a type that gains members here and is named by a path: that path.
+    pub(super) homes: BTreeMap<String, Chain>,
     pub(super) references: Vec<Reference>,
+    /// For each function: its [premises](premises), each with a hash of what it is declared as.
+    pub(super) premises: BTreeMap<String, BTreeSet<(u64, u64)>>,
     /// Names that may be defined where we cannot see: by a macro, on a broken line. `*` is any name.
     pub(super) unsure: BTreeSet<String>,
     /// A hash of the function that answers for the names that the module lacks, or 0.
@@ -52,6 +59,10 @@ pub(super) struct Item {
     pub is_value: bool,
     /// It declares a module that is another file.
     pub is_submodule: bool,
+    /// Whether its members are written out inside it, as those of an alias are not.
+    pub has_members: bool,
+    /// A hash of its attributes or decorators, which may give a type members. 0 for none.
+    pub attributes: u64,
     /// A hash of all that follows the name, to know the item again under another.
     pub content: u64,
 }
@@ -89,6 +100,9 @@ pub(super) enum Step {
     Name(String),
     /// A value of the type named so far.
     Instance,
+    /// That value inside a result, an option or a future.
+    Wrap,
+    Unwrap,
     Use(Usage),
 }
 
@@ -100,6 +114,8 @@ pub(super) struct Reference {
     pub sites: Vec<Option<Site>>,
     /// Hashes of its surroundings that tell it from its twins, from the most telling to the least.
     pub prints: [u64; PRINTS],
+    /// The [premises](premises) under which it means what its chain says.
+    pub premises: Vec<u64>,
 }
 
 pub(super) const PRINTS: usize = 4;
@@ -139,14 +155,13 @@ impl Facts {
         })?;
         let marks = Marks::of(language.query(Purpose::Uses), &tree, &excerpt.text);
         let definitions = definitions(entries, &lines, language.separator);
-        let locals = Locals::of(&marks, &definitions);
+        let locals = Locals::of(&marks, &definitions, language.dialect);
         let file = File { language, marks: &marks, source: &excerpt.text, definitions: &definitions, locals };
         file.imports(&mut facts);
         file.items(&mut facts);
         file.references(&mut facts);
-        for &node in marks.nodes("generated") {
-            facts.unsure.extend(words(marks.text(node)));
-        }
+        file.premises(&mut facts);
+        file.doubts(&mut facts);
         Ok(facts)
     }
 
@@ -154,7 +169,7 @@ impl Facts {
     fn parse(&mut self, language: &'static Language, source: &[u8]) -> Result<(Excerpt, Tree)> {
         let mut parser = Parser::new(language)?;
         let mut excerpt = Excerpt::new(source, &[]);
-        let macros: Vec<_> = plain_macros(source, language.dialect.plain_macros).collect();
+        let macros: Vec<_> = macros::plain(source, language.dialect).collect();
         if !macros.is_empty() {
             macros.iter().for_each(|span| excerpt.blank(span));
             if let Some(tree) =
@@ -183,29 +198,28 @@ fn definitions(mut entries: Vec<scan::Entry>, lines: &Lines, separator: &str) ->
         let start = lines.start(definition.name_line) + definition.name_columns.start as usize;
         let first = entries.partition_point(|entry| entry.span.start < lines.start(definition.lines.start));
         let entry = entries[first..].iter().find(|entry| entry.name_span.start == start)?;
-        Some((entry.span.clone(), Defined { definition, name_span: entry.name_span.clone() }))
+        Some((
+            entry.span.clone(),
+            Defined { definition, name_span: entry.name_span.clone(), has_members: entry.has_members },
+        ))
     };
     Nest::new(outline(&entries, lines, separator).definitions.into_iter().filter_map(with_offsets).collect())
-}
-
-/// Where `assert!` and its like stand. Without the name, what is left reads as a tuple or an array.
-fn plain_macros<'a>(text: &'a [u8], names: &'a str) -> impl Iterator<Item = Span> + 'a {
-    memchr::memchr_iter(b'!', text).filter_map(move |bang| {
-        let start =
-            bang - text[..bang].iter().rev().take_while(|&&byte| is_word(byte) || byte == b':').count();
-        let name = std::str::from_utf8(&text[start..bang]).ok()?.rsplit(':').next()?;
-        (matches!(text.get(bang + 1), Some(b'(' | b'[')) && lists(names, name)).then_some(start..bang + 1)
-    })
 }
 
 fn words(code: &[u8]) -> impl Iterator<Item = String> {
     code.split(|&byte| !is_word(byte)).filter(|word| !word.is_empty()).map(text::name)
 }
 
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
+/// The same on a teammate's machine.
+pub(super) fn hash(value: impl Hash) -> u64 {
+    let mut hasher = Xxh3Default::new();
     value.hash(&mut hasher);
     hasher.finish()
+}
+
+/// 0 for an empty list.
+fn hash_of_any(words: Vec<String>) -> u64 {
+    if words.is_empty() { 0 } else { hash(words) }
 }
 
 /// `outer.name`, or `name` at the top of a file.
@@ -221,6 +235,7 @@ pub(super) fn unqualified(name: &str) -> (&str, &str) {
 struct Defined {
     definition: Definition,
     name_span: Span,
+    has_members: bool,
 }
 
 /// One parsed text. Each sibling module adds the part of the facts that it is named for.
@@ -248,6 +263,6 @@ impl File<'_> {
     }
 }
 
-fn dotted(definition: &Definition) -> String {
+pub(super) fn dotted(definition: &Definition) -> String {
     definition.name.replace("::", ".")
 }

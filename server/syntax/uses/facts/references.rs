@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use tree_sitter::Node;
 
 use super::locals::Binding;
+use super::premises::RESULT;
 use super::{Chain, Defined, Facts, File, Reference, Root, Site, Step, dotted, hash, unqualified};
 use crate::model::limits;
 use crate::syntax::Kind;
@@ -15,8 +16,12 @@ use crate::syntax::uses::shape::{Call, Parameters, Type, Usage};
 type Located = (Chain, Vec<Option<Site>>);
 
 /// The fields by which an expression holds the one that it continues.
-const LINKS: [(&str, &str); 3] =
-    [("access", "access.object"), ("call", "call.callee"), ("through", "through.inner")];
+const LINKS: [(&str, &str); 4] = [
+    ("access", "access.object"),
+    ("call", "call.callee"),
+    ("through", "through.inner"),
+    ("unwrap", "unwrap.inner"),
+];
 /// How much text on each side tells a reference from its twins.
 const NEAR_BYTES: usize = 120;
 const LITERALS: [&str; 6] = ["int", "float", "bool", "char", "string", "none"];
@@ -36,25 +41,61 @@ impl<'a> File<'a> {
         let named = self.definitions.all().iter().filter(|(_, it)| it.definition.kind != Kind::Impl);
         taken.extend(named.map(|(_, it)| it.name_span.start));
         let opaque = marks.nest("opaque");
-        for &root in marks.nodes("name").iter().chain(marks.nodes("self")) {
+        let excused: HashSet<_> = marks.nodes("excuse").iter().map(|it| it.end_position().row + 1).collect();
+        let is_live =
+            |node: &&Node| !opaque.covers(node.start_byte()) && !excused.contains(&node.start_position().row);
+        for &root in ["base", "name", "self"].iter().flat_map(|mark| marks.nodes(mark)).filter(is_live) {
             let at = root.start_byte();
-            let is_code = !opaque.covers(at) && !self.locals.imports.covers(at);
-            if is_code && taken.insert(at) {
-                let whole = std::iter::successors(Some(root), |node| outer.get(&node.id()).copied());
-                let whole = whole.take(limits::NESTING_MAX).last().unwrap_or(root);
-                self.record(root, self.located(whole, limits::NESTING_MAX), facts);
+            if !self.locals.imports.covers(at) && taken.insert(at) {
+                let outwards = std::iter::successors(Some(root), |node| outer.get(&node.id()).copied());
+                let outwards: Vec<_> = outwards.take(limits::NESTING_MAX).collect();
+                let whole = outwards[outwards.len() - 1];
+                let mut located = self.located(whole, limits::NESTING_MAX);
+                if let Some((chain, sites)) = located.as_mut().filter(|_| marks.has(whole, "unit")) {
+                    chain.steps.push(Step::Use(Usage::Call(Call::default())));
+                    sites.push(None);
+                }
+                self.record(root, located, self.premises_of(&outwards), facts);
             }
         }
-        for &node in marks.nodes("import") {
+        for &node in marks.nodes("import").iter().filter(is_live) {
             let chain = self.imported(node);
             let shown = marks.one(node, "import.name").unwrap_or(node);
             let sites = vec![Some(Self::site(shown)); chain.steps.len().max(1)];
-            self.record(node, Some((chain, sites)), facts);
+            self.record(node, Some((chain, sites)), Vec::new(), facts);
+        }
+        for &node in marks.nodes("loaded").iter().filter(is_live) {
+            let chain = Chain { root: Root::Module(marks.word(node)), steps: Vec::new() };
+            self.record(node, Some((chain, vec![Some(Self::site(node))])), Vec::new(), facts);
+        }
+        for &node in marks.nodes("picked").iter().filter(is_live) {
+            if let Some(value) = marks.one(node, "picked.type").and_then(|written| self.instance_of(written))
+            {
+                self.record_extended(node, &value, [Step::Name(marks.word(node))], facts);
+            }
         }
         marks.nodes("implementation").iter().for_each(|&node| self.implementation(node, facts));
     }
 
-    fn record(&self, node: Node, located: Option<Located>, facts: &mut Facts) {
+    /// An expression, given from its first name outwards, rests on that name and on what its calls take and give.
+    fn premises_of(&self, outwards: &[Node<'a>]) -> Vec<u64> {
+        let (marks, root) = (self.marks, outwards[0]);
+        if !self.locals.scopes.covers(root.start_byte()) {
+            return Vec::new();
+        }
+        let mut names = vec![marks.word(root)];
+        for &call in outwards.iter().filter(|&&node| marks.has(node, "call")) {
+            let list = marks.one(call, "call.arguments").unwrap_or(call);
+            for argument in list.named_children(&mut list.walk()) {
+                let value = marks.one(argument, "keyword.value").unwrap_or(argument);
+                names.extend((self.variable_type(value) != Type::default()).then(|| marks.word(value)));
+            }
+            names.extend(marks.has(call, "returned").then(|| RESULT.to_owned()));
+        }
+        names.iter().map(|name| self.premise(root, name)).collect()
+    }
+
+    fn record(&self, node: Node, located: Option<Located>, premises: Vec<u64>, facts: &mut Facts) {
         let Some((chain, sites)) = located.filter(|(_, sites)| sites.iter().any(Option::is_some)) else {
             return;
         };
@@ -64,7 +105,7 @@ impl<'a> File<'a> {
         let near = &self.source[from..self.source.len().min(at + NEAR_BYTES)];
         let line = near[text::whole_lines(near, &(at - from..at - from))].trim_ascii();
         let prints = [hash(near), hash((owner, line)), hash(line), hash(owner)];
-        facts.references.push(Reference { chain, sites, prints });
+        facts.references.push(Reference { chain, sites, prints, premises });
     }
 
     /// An implementation uses the trait as a whole, and each of its methods uses the trait's.
@@ -75,7 +116,7 @@ impl<'a> File<'a> {
         if extent.end + 1 < text::end_of(self.source, node) || self.locals.scopes.covers(node.start_byte()) {
             return;
         }
-        let inside = |mark| self.marks.nodes(mark).iter().filter(|node| extent.contains(&node.start_byte()));
+        let inside = |mark| self.marks.within(mark, extent).iter();
         let is_member = |name: &&Node| {
             let own = self.definitions.innermost(name.start_byte());
             own.is_some_and(|(_, own)| own.name_span.start == name.start_byte())
@@ -111,7 +152,7 @@ impl<'a> File<'a> {
         if let Some(last) = chain.steps.iter().rposition(|step| matches!(step, Step::Name(_))) {
             sites[last] = Some(Self::site(node));
         }
-        self.record(node, Some((chain, sites)), facts);
+        self.record(node, Some((chain, sites)), Vec::new(), facts);
     }
 
     pub(super) fn chain(&self, node: Node<'a>) -> Option<Chain> {
@@ -120,7 +161,27 @@ impl<'a> File<'a> {
 
     /// A value of a written type.
     pub(super) fn instance_of(&self, written: Node<'a>) -> Option<Chain> {
-        self.chain(written).map(instance)
+        self.value_of(written, limits::NESTING_MAX)
+    }
+
+    fn value_of(&self, written: Node<'a>, fuel: usize) -> Option<Chain> {
+        let (inner, fuel) = (|field| self.marks.one(written, field), fuel.checked_sub(1)?);
+        if let Some(wrapped) = inner("wrapper.inner") {
+            let mut chain = self.value_of(wrapped, fuel)?;
+            chain.steps.push(Step::Wrap);
+            return Some(chain);
+        }
+        match inner("holder.inner").or_else(|| inner("through.inner")) {
+            Some(held) => self.value_of(held, fuel),
+            None => Some(instance(self.located(written, fuel)?.0)),
+        }
+    }
+
+    /// The only class that the class around a node inherits from.
+    fn base(&self, node: Node, fuel: usize) -> Option<Chain> {
+        let &(_, owner) = self.locals.owners.innermost(node.start_byte())?;
+        let mut bases = self.marks.all(self.marks.one(owner, "owner.type")?, "shape.base");
+        Some(self.located(bases.next().filter(|_| bases.next().is_none())?, fuel)?.0)
     }
 
     /// The type whose method a node stands in.
@@ -131,7 +192,7 @@ impl<'a> File<'a> {
             .one(owner, "owner.type")
             .filter(|name| !name.byte_range().contains(&node.start_byte()))?;
         match self.definitions.innermost(name.start_byte()) {
-            Some((_, Defined { definition, name_span }))
+            Some((_, Defined { definition, name_span, .. }))
                 if *name_span == name.byte_range() && definition.kind != Kind::Impl =>
             {
                 let name = dotted(definition);
@@ -153,12 +214,26 @@ impl<'a> File<'a> {
             sites.push(site);
             Some((chain, sites))
         };
-        if let Some(object) = marks.one(node, "access.object") {
+        let unwritten = |chain: Chain| {
+            let sites = vec![None; chain.steps.len()];
+            Some((chain, sites))
+        };
+        if marks.has(node, "base") {
+            return unwritten(instance(self.base(node, fuel / 2)?));
+        } else if let Some(object) = marks.one(node, "access.object") {
             let member = marks.one(node, "access.member")?;
             return then(object, Step::Name(marks.word(member)), Some(Self::site(member)));
         } else if let Some(callee) = marks.one(node, "call.callee") {
-            let site = marks.has(callee, "self_type").then(|| Self::site(callee));
-            return then(callee, Step::Use(Usage::Call(self.call(node, callee))), site);
+            let call = Step::Use(Usage::Call(self.call(node, callee)));
+            if marks.has(callee, "base") {
+                let (mut chain, mut sites) = unwritten(self.base(node, fuel / 2)?)?;
+                chain.steps.push(call);
+                sites.push(Some(Self::site(callee)));
+                return Some((chain, sites));
+            }
+            return then(callee, call, marks.has(callee, "self_type").then(|| Self::site(callee)));
+        } else if let Some(inner) = marks.one(node, "unwrap.inner") {
+            return then(inner, Step::Unwrap, None);
         } else if let Some(inner) = marks.one(node, "through.inner") {
             return self.located(inner, fuel);
         }
@@ -175,32 +250,45 @@ impl<'a> File<'a> {
                         Chain { root: Root::Within(self.namespace(node)), steps: vec![Step::Name(name)] };
                     return Some((chain, vec![Some(Self::site(node))]));
                 }
-                Binding::Local(import) if marks.has(import, "import") => {
+                Binding::Local(import) | Binding::Reassigned(import) if marks.has(import, "import") => {
                     let chain = self.imported(import);
                     let mut sites = vec![None; chain.steps.len()];
                     sites.last_mut().into_iter().for_each(|last| *last = Some(Self::site(node)));
                     return Some((chain, sites));
                 }
-                Binding::Local(local) => match marks.one(local, "local.type") {
-                    Some(written) => instance(self.located(written, fuel / 2)?.0),
-                    // Only a call's result is followed: it is a value, whatever is done to the variable.
-                    None => Some(self.located(marks.one(local, "local.value")?, fuel / 2)?.0)
-                        .filter(|value| matches!(value.steps.last(), Some(Step::Use(_))))
-                        .map(anonymous)?,
-                },
+                Binding::Local(local) | Binding::Reassigned(local) => self.held_by(local, fuel / 2)?,
             }
         };
-        let sites = vec![None; stand_in.steps.len()];
-        Some((stand_in, sites))
+        unwritten(stand_in)
+    }
+
+    /// What a variable holds, or the trait that a type parameter stands for.
+    fn held_by(&self, local: Node<'a>, fuel: usize) -> Option<Chain> {
+        let field = |field| self.marks.one(local, field);
+        if let Some(written) = field("local.type") {
+            return self.value_of(written, fuel);
+        } else if let Some(bound) = field("local.bound") {
+            return Some(self.located(bound, fuel)?.0);
+        }
+        // Only a call's result is followed: it is a value, whatever is done to the variable.
+        let (value, _) = self.located(field("local.value")?, fuel)?;
+        matches!(value.steps.last(), Some(Step::Use(_) | Step::Unwrap)).then(|| anonymous(value))
     }
 
     fn call(&self, node: Node<'a>, callee: Node<'a>) -> Call {
         let marks = self.marks;
+        let returning =
+            self.locals.functions.innermost(node.start_byte()).filter(|_| marks.has(node, "returned"));
+        let of_function = |field| marks.one(returning?.1, field);
+        let expected = marks.one(node, "expected.type").or_else(|| of_function("function.type"));
+        let targets = marks.one(node, "expected.targets").map(|list| {
+            list.named_children(&mut list.walk()).filter(|target| !target.is_extra()).count() as u32
+        });
         let mut call = Call {
-            expects: self.written_at(node, "expected.type"),
-            targets: marks.one(node, "expected.targets").map(|list| {
-                list.named_children(&mut list.walk()).filter(|target| !target.is_extra()).count() as u32
-            }),
+            expects: expected.map(|written| self.written(written)).unwrap_or_default(),
+            targets: targets.or_else(|| of_function("function.results").map(|it| self.result_count(it))),
+            awaited: (marks.has(node, "awaited") || marks.has(node, "unawaited"))
+                .then(|| marks.has(node, "awaited")),
             ..Call::default()
         };
         let list = marks.one(node, "call.arguments").unwrap_or(node);
@@ -227,9 +315,16 @@ impl<'a> File<'a> {
         } else if self.marks.has(value, "reference") {
             return Type(vec!["&".to_owned()]);
         }
-        let name = self.marks.one(value, "name").map(|name| self.marks.word(name)).unwrap_or_default();
-        match self.locals.binding(&name, value.start_byte()) {
-            Binding::Local(local) => self.written_at(local, "local.type"),
+        self.variable_type(value)
+    }
+
+    fn variable_type(&self, value: Node) -> Type {
+        match self
+            .marks
+            .one(value, "name")
+            .map(|name| self.locals.binding(&self.marks.word(name), value.start_byte()))
+        {
+            Some(Binding::Local(local)) => self.written_at(local, "local.type"),
             _ => Type::default(),
         }
     }
@@ -241,7 +336,7 @@ fn instance(mut chain: Chain) -> Chain {
 }
 
 /// Forgets the arguments, so that changing them does not make every later use of the variable new.
-fn anonymous(mut chain: Chain) -> Chain {
+pub(super) fn anonymous(mut chain: Chain) -> Chain {
     for step in chain.steps.iter_mut().filter(|step| matches!(step, Step::Use(_))) {
         *step = Step::Use(Usage::Call(Call::default()));
     }

@@ -24,17 +24,25 @@ impl Modules for Crates {
         places.into_iter().find(|child| declared && !files.module(child).is_empty())
     }
 
+    /// While it is still declared, a `#[path]` says where it is.
+    fn has_namesake(&self, files: &Files, module: &str) -> bool {
+        let (parent, name) = module.rsplit_once('/').unwrap_or(("", module));
+        [parent.to_owned(), join(parent, "main")].into_iter().any(|parent| declares(files, parent, name))
+    }
+
     fn keyword(&self, files: &Files, at: &Key, word: &str) -> Option<Key> {
         match word {
             "self" => Some(at.clone()),
             "crate" => Some(Key::module(root(files, &at.module))),
             "super" if at.name.is_empty() => {
                 let parent = folder(&at.module);
-                Some(Key::module(if files.module(parent).is_empty() {
-                    join(parent, "main")
-                } else {
-                    parent.to_owned()
-                }))
+                Some(Key::module(
+                    if files.module(parent).is_empty() || is_in_binary(files, parent, &at.module) {
+                        join(parent, "main")
+                    } else {
+                        parent.to_owned()
+                    },
+                ))
             }
             "super" => Some(at.outer()),
             _ => None,
@@ -86,7 +94,7 @@ fn root(files: &Files, module: &str) -> String {
         return module.to_owned();
     }
     for place in [module].into_iter().chain(folders(module)) {
-        if files.exists(&join(place, "lib.rs")) {
+        if files.exists(&join(place, "lib.rs")) && !is_in_binary(files, place, module) {
             return place.to_owned();
         } else if files.exists(&join(place, "main.rs")) {
             return join(place, "main");
@@ -95,6 +103,18 @@ fn root(files: &Files, module: &str) -> String {
         }
     }
     module.to_owned()
+}
+
+/// Whether `module` belongs to the `main.rs` in `place`, and not to the `lib.rs` beside it.
+fn is_in_binary(files: &Files, place: &str, module: &str) -> bool {
+    let top = below(place, module).split('/').next().unwrap_or_default();
+    files.exists(&join(place, "main.rs"))
+        && !declares(files, place.to_owned(), top)
+        && declares(files, join(place, "main"), top)
+}
+
+fn declares(files: &Files, module: String, child: &str) -> bool {
+    files.defined(&Key::module(module).inner(child), |_, items| items[0].is_submodule) == Some(true)
 }
 
 fn manifest(files: &Files, package: &str) -> Option<DocumentMut> {

@@ -27,6 +27,11 @@ pub trait Modules: Sync {
         None
     }
 
+    /// The name that an import of a whole module binds, if it gives none.
+    fn bound_name<'a>(&self, spelt: &'a str) -> &'a str {
+        spelt
+    }
+
     /// The module `name` that a definition in `module` declares, or that is there undeclared.
     fn child(&self, _files: &Files, _module: &str, _name: &str, _declared: bool) -> Option<String> {
         None

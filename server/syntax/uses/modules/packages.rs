@@ -2,9 +2,16 @@
 
 use super::{Modules, below, folder, folders, join, stem};
 use crate::model::RepoPath;
+use crate::syntax::uses::dialect::lists;
 use crate::syntax::uses::files::Files;
 
 pub struct Packages;
+
+/// Modules of the standard library that a project's own files are often named like.
+const STANDARD: &str = "abc array ast asyncio base64 calendar cmd code collections copy csv dataclasses datetime \
+    decimal email enum functools glob gzip hashlib html http inspect io itertools json locale logging math \
+    numbers operator os pathlib pickle platform profile queue random re secrets select signal socket ssl \
+    statistics string struct subprocess sys threading time token trace types typing uuid warnings xml";
 
 impl Modules for Packages {
     fn module_of(&self, path: &RepoPath) -> String {
@@ -21,12 +28,23 @@ impl Modules for Packages {
         if let Some(up) = (spelt.len() - name.len()).checked_sub(1) {
             return Some(join(folders(from.as_str()).nth(up)?, &path));
         }
-        let roots = folders(from.as_str()).filter(|folder| folder.is_empty() || !is_package(files, folder));
-        roots.flat_map(|root| [join(root, &path), join(&join(root, "src"), &path)]).find(|module| {
+        let top = name.split('.').next().filter(|top| !lists(STANDARD, top))?;
+        let is_there = |module: &String| {
             // A namespace package has no file of its own.
             !files.module(module).is_empty()
                 || next.is_some_and(|next| self.child(files, module, next, false).is_some())
-        })
+        };
+        let roots = folders(from.as_str()).filter(|folder| folder.is_empty() || !is_package(files, folder));
+        roots.flat_map(|root| [join(root, &path), join(&join(root, "src"), &path)]).find(is_there).or_else(
+            || {
+                let installed = files.aliases("", || installed(files));
+                let roots = installed
+                    .iter()
+                    .filter(|(name, root)| name == top && is_package(files, &join(root, top)));
+                let mut modules = roots.map(|(_, root)| join(root, &path));
+                modules.next().filter(|module| modules.next().is_none() && is_there(module))
+            },
+        )
     }
 
     fn child(&self, files: &Files, module: &str, name: &str, _declared: bool) -> Option<String> {
@@ -61,6 +79,15 @@ impl Modules for Packages {
         let module = below(root, &self.module_of(path)).replace('/', ".");
         if name.is_empty() { module } else { format!("{module}.{name}") }
     }
+}
+
+/// What is in the folders from which a repository's packages are commonly installed, each with its folder.
+fn installed(files: &Files) -> Vec<(String, String)> {
+    let members = ["packages", "libs"].iter().flat_map(|parent| files.list(parent));
+    let members = members.flat_map(|member| [member.to_string(), join(member.as_str(), "src")]);
+    let roots = ["lib", "python"].map(str::to_owned).into_iter().filter(|root| !is_package(files, root));
+    let entries = roots.chain(members).flat_map(|root| files.list(&root));
+    entries.map(|entry| (entry.file_name().to_owned(), folder(entry.as_str()).to_owned())).collect()
 }
 
 fn is_package(files: &Files, folder: &str) -> bool {

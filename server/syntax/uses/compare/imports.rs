@@ -1,0 +1,87 @@
+//! What became of the names that imports and re-exports bind.
+
+use std::collections::HashSet;
+
+use super::{Imports, Lane};
+use crate::model::Symbol;
+use crate::syntax::text;
+use crate::syntax::uses::changes::{Fate, Op};
+use crate::syntax::uses::facts::{Chain, Import, Root, Step, unqualified};
+use crate::syntax::uses::files::{Key, Source};
+use crate::syntax::uses::resolve::{Lost, Resolver};
+
+impl Lane<'_> {
+    pub(super) fn imports(&mut self) {
+        let chains = |imports: &Imports, key: &Key| -> HashSet<Chain> {
+            imports
+                .get(key)
+                .into_iter()
+                .flat_map(|(_, imports)| *imports)
+                .map(|it| it.chain.clone())
+                .collect()
+        };
+        let all: Vec<_> =
+            self.old_imports.iter().chain(&self.new_imports).map(|(key, &it)| (key.clone(), it)).collect();
+        let mut seen = HashSet::new();
+        for (key, (source, imports)) in all {
+            let (old, new) = (chains(&self.old_imports, &key), chains(&self.new_imports, &key));
+            if old == new || self.fates.contains_key(&key) || !seen.insert(key.clone()) {
+                continue;
+            }
+            let name = unqualified(&key.name).1;
+            if name == "*" && new.is_subset(&old) {
+                for glob in imports.iter().filter(|glob| !new.contains(&glob.chain)) {
+                    self.lost_glob(&key.outer(), source, glob);
+                }
+                continue;
+            }
+            let is_gone = new.is_empty()
+                && !self.new.contains_key(&key)
+                && !self.may_need_no_import(&key, source, &imports[0])
+                && self.look_up(&key.outer(), name, source) == Err(Lost::Missing);
+            let op = if old.is_empty() {
+                Op::Add
+            } else if is_gone {
+                Op::Remove
+            } else {
+                Op::Change
+            };
+            self.note_import(key, op, source, &imports[0]);
+        }
+    }
+
+    /// The names that only a glob brought into a namespace go with it.
+    fn lost_glob(&mut self, within: &Key, source: &Source, glob: &Import) {
+        let Some(from) = self.target(source, glob) else { return };
+        for definer in self.files.module(&from.module).iter() {
+            let names = definer.facts.items.keys().map(|name| unqualified(name));
+            for (_, name) in names.filter(|(outer, _)| *outer == from.name) {
+                let key = within.inner(name);
+                if !self.fates.contains_key(&key)
+                    && !self.may_need_no_import(&key, source, glob)
+                    && self.look_up(within, name, source) == Err(Lost::Missing)
+                {
+                    self.note_import(key, Op::Remove, source, glob);
+                }
+            }
+        }
+    }
+
+    /// `use anyhow::anyhow` hides a name that is there without it, and a library's glob may bring any name.
+    fn may_need_no_import(&self, key: &Key, source: &Source, import: &Import) -> bool {
+        let name = Step::Name(unqualified(&key.name).1.to_owned());
+        let globs = self.new_imports.get(&key.outer().inner("*")).into_iter().flat_map(|(_, globs)| *globs);
+        (matches!(import.chain.root, Root::Within(_)) && import.chain.steps.first() == Some(&name))
+            || globs.into_iter().any(|glob| self.target(source, glob).is_none())
+    }
+
+    fn target(&self, source: &Source, import: &Import) -> Option<Key> {
+        Some(Resolver::new(self.files).follow(source, &import.chain, &mut Vec::new()).ok()?.0)
+    }
+
+    fn note_import(&mut self, key: Key, op: Op, source: &Source, import: &Import) {
+        let symbol = Symbol::new(source.path.clone(), text::name(unqualified(&key.name).1.as_bytes()));
+        let now = self.vacancy(source, symbol.clone(), import.line);
+        self.fates.insert(key, Fate::bare(op, symbol, None, now, op == Op::Remove));
+    }
+}

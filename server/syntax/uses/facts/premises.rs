@@ -1,0 +1,41 @@
+//! What a line takes for granted of the function around it: which names are its locals, their types,
+//! and the type of its result. Another lane may change any of these, and git still merges the line in.
+//!
+//! A premise is a hash of the function's name and the local's, so no local is named in a summary.
+
+use tree_sitter::Node;
+
+use super::{Facts, File, hash};
+use crate::syntax::Kind;
+
+/// The name of the premise that a function's result has its written type.
+pub const RESULT: &str = "";
+
+impl File<'_> {
+    pub(super) fn premises(&self, facts: &mut Facts) {
+        let marks = self.marks;
+        let all = self.definitions.all().iter().map(|(_, it)| &it.definition);
+        let functions = all.filter(|it| matches!(it.kind, Kind::Function | Kind::Method));
+        let names = functions.map(|it| it.name.clone()).chain([String::new()]);
+        facts.premises.extend(names.map(|name| (name, Default::default())));
+
+        let locals = self.locals.all().map(|(name, local)| {
+            let made_by = || marks.one(marks.one(local, "local.value")?, "call.callee");
+            (name, local, marks.one(local, "local.type").or_else(made_by))
+        });
+        let results = marks.nodes("function.type").iter().map(|&written| (RESULT, written, Some(written)));
+        for (name, node, declared) in locals.chain(results) {
+            let premise = (self.premise(node, name), hash(declared.map(|it| marks.text(it))));
+            facts.premises.entry(self.function_at(node).to_owned()).or_default().insert(premise);
+        }
+    }
+
+    /// That `name` means at `node` what it means there now.
+    pub(super) fn premise(&self, node: Node, name: &str) -> u64 {
+        hash((self.function_at(node), name))
+    }
+
+    fn function_at(&self, node: Node) -> &str {
+        self.definitions.innermost(node.start_byte()).map_or("", |(_, it)| &it.definition.name)
+    }
+}
