@@ -224,7 +224,9 @@ impl Transaction<'_> {
 
     /// Does what the time, or the end of a lock, calls for.
     pub(super) fn catch_up(&mut self) -> Result<()> {
-        if self.is_due(self.head.queue_due) || !self.ended.is_empty() {
+        // Steps back that are each within the slack can add up to end a lock that someone waits for.
+        let is_set_back = self.head.queue_due.is_some() && self.now < self.head.written;
+        if self.is_due(self.head.queue_due) || is_set_back || !self.ended.is_empty() {
             self.serve_queue()?;
         }
         if self.is_due(self.head.questions_due) {

@@ -81,6 +81,15 @@ cases! {
         assert_one(w.inbox(&bo), &["You now hold `a.py`", "expired"]);
     }
 
+    fn a_lock_that_ends_as_the_clock_creeps_back_passes_to_its_waiter(w) {
+        let [ana, bo] = w.join(["ana", "bo"]);
+        w.ask(&ana, lock("a.py"));
+        w.pass(-1);
+        assert!(waits(w, &bo, "a.py"));
+        w.pass(-1);
+        assert_eq!(w.held(), ["bo a.py"]);
+    }
+
     fn a_cycle_is_refused_at_once(w) {
         let [ana, bo, cy] = w.join(["ana", "bo", "cy"]);
         for (caller, file) in [(&ana, "a.py"), (&bo, "b.py"), (&cy, "c.py")] {
