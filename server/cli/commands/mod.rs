@@ -35,7 +35,7 @@ use crate::{agent, lsp};
 pub enum Command {
     /// Show every lane, which of them collide, and all locks, intents and contracts
     Status,
-    /// Show the findings in the named files, else in those that this worktree changed
+    /// Show the findings in the named files, else in those that this worktree changed or has a contract in
     Check(check::Args),
     /// Show another lane's own work
     Diff(diff::Args),
