@@ -189,6 +189,6 @@ fn a_warning_names_the_field_that_was_retyped_and_the_import_that_was_removed() 
     bo.write("job.py", "from util import os\n");
     ana.edit("src/lib.rs", "u32", "u64");
     ana.write("util.py", "");
-    assert_one(&message("src/lib.rs"), "from `pub cents: u32` to `pub cents: u64`");
+    assert_one(&message("src/lib.rs"), "to `pub struct Price { pub cents: u64 }`");
     assert_one(&message("util.py"), "You removed the import of os from util.py");
 }

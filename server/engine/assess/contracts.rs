@@ -11,7 +11,7 @@ use crate::lanes;
 use crate::model::ledger::{Files, Item, ItemState, Op, Review, Side, Verdict};
 use crate::model::words::{ago, quoted, saying, shell_word};
 use crate::model::{Code, Finding, Focus, Severity, Symbol};
-use crate::syntax::{Language, uses};
+use crate::syntax::Language;
 
 /// `known` are the encounters so far: a use that is known to break needs no second warning.
 pub fn meet(
@@ -126,9 +126,7 @@ fn undermined(
     bearing: Option<&Bearing>,
     own: Option<&Edits>,
 ) -> Option<Encounter> {
-    let changes = bearing.into_iter().flat_map(|it| &it.breaking).filter(|it| it.symbol.overlaps(symbol));
-    // A retyped field changes its type too, but only the field's signature shows how.
-    let change = changes.min_by_key(|it| it.op == uses::Op::Change && it.old_signature == it.new_signature);
+    let change = bearing.into_iter().flat_map(|it| &it.breaking).find(|it| it.symbol.overlaps(symbol));
     // In a file with no symbols, any edit may matter.
     let is_edited = || Language::of(page.path).is_none() && own.is_some_and(|own| !own.hunks.is_empty());
     let changed = change.map(|it| &it.symbol).or_else(|| is_edited().then_some(symbol))?;
