@@ -16,6 +16,9 @@ pub trait Store: Send + Sync {
 
     /// Starts to listen for the commits of other processes.
     fn listen(&self) -> Result<Box<dyn Cues + '_>>;
+
+    /// For a server that has stopped: leaves the database fit to be copied or replaced.
+    fn settle(&self) {}
 }
 
 pub type Work<'a> = Box<dyn FnOnce(&dyn Records, Time) -> Result<Writes> + 'a>;
@@ -59,6 +62,14 @@ impl dyn Store {
             Some(("postgres" | "postgresql", _)) => Ok(Arc::new(Postgres::new(database)?)),
             Some((scheme, _)) => Err(Error::bad_input(format!("Elbow cannot use a `{scheme}://` database"))
                 .hint("give the path of an SQLite file, or a postgres:// URL".to_owned())),
+            // The words may hold a password, which would become a file's name.
+            None if database
+                .split(' ')
+                .any(|word| ["host=", "dbname="].iter().any(|it| word.starts_with(it))) =>
+            {
+                Err(Error::bad_input("Elbow reads no `key=value` connection string")
+                    .hint("write it as a postgres:// URL".to_owned()))
+            }
             None if database.is_empty() => Err(Error::bad_input("the database's name is empty")),
             None => Ok(Arc::new(Sqlite::at(database.into()).for_server())),
         }

@@ -31,6 +31,7 @@ pub struct Server {
     pub address: SocketAddr,
     listener: TcpListener,
     app: Arc<App>,
+    store: Arc<dyn Store>,
 }
 
 pub struct Options {
@@ -66,7 +67,12 @@ impl Server {
         let metrics = Arc::<Metrics>::default();
         let worktree = options.worktree.clone();
         let app = App { hub: Hub::start(&store, &metrics), access: Access::new(options), metrics, worktree };
-        Ok(Self { address: listener.local_addr().or_error(ErrorCode::Io, doing)?, listener, app: app.into() })
+        Ok(Self {
+            address: listener.local_addr().or_error(ErrorCode::Io, doing)?,
+            listener,
+            app: app.into(),
+            store,
+        })
     }
 
     /// Answers until `stop` completes, and then finishes the requests that have begun.
@@ -74,12 +80,10 @@ impl Server {
         let routes = Router::new().merge(api::routes()).merge(board::routes()).merge(metrics::routes());
         let routes = routes.fallback(respond::no_route).method_not_allowed_fallback(respond::no_method);
         let runtime = tokio::runtime::Runtime::new().or_error(ErrorCode::Io, "start the server")?;
-        runtime.block_on(connections::serve(
-            self.listener,
-            routes.with_state(self.app.clone()),
-            self.app,
-            stop,
-        ))
+        let routes = routes.with_state(self.app.clone());
+        let served = runtime.block_on(connections::serve(self.listener, routes, self.app, stop));
+        self.store.settle();
+        served
     }
 }
 

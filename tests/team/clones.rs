@@ -131,7 +131,10 @@ fn a_copy_follows_a_server_that_was_restored_from_a_backup() {
     drop(database);
     ana.json(0, &["lock", "cart.py:total"]);
 
-    team.database = backup.to_str().unwrap().to_owned();
+    let terminate = format!("kill {}", team.server.process.id());
+    assert!(ana.command("sh").args(["-c", &terminate]).status().unwrap().success());
+    team.server.process.wait().unwrap();
+    std::fs::copy(&backup, &team.database).unwrap();
     team.restart();
     bo.json(0, &["lock", "cart.py:tax"]);
     assert_eq!(locks(&ana), ["bo cart.py:tax"]);

@@ -23,6 +23,23 @@ fn servers_start_together_and_refuse_tables_from_a_newer_one() {
 }
 
 #[test]
+fn a_dump_restores_into_the_database_that_it_came_from() {
+    let cluster = Cluster::start();
+    let mut team = Team::start(Some(cluster.url.clone()), &[]);
+    let ana = team.member("ana");
+    ana.json(0, &["lock", "cart.py:total"]);
+    cluster.run(
+        "pg_dump",
+        &["--clean", "--if-exists", "--table", "elbow_*", "--file", "backup.sql", &cluster.url],
+    );
+    ana.json(0, &["lock", "cart.py:tax"]);
+    team.server.kill();
+    cluster.run("psql", &["--single-transaction", "--file", "backup.sql", &cluster.url]);
+    team.restart();
+    assert_eq!(locks(&ana), ["ana cart.py:total"]);
+}
+
+#[test]
 fn requests_that_share_a_commit_stay_in_their_own_spaces() {
     let cluster = Cluster::start();
     for database in [None, Some(cluster.url.clone())] {

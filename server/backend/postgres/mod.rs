@@ -30,7 +30,11 @@ impl Postgres {
     pub fn new(url: &str) -> Result<Self> {
         // The URL may hold a password, so no message repeats it.
         let mut config: Config = url.parse().map_err(|error| {
+            let hint = url
+                .contains("sslmode=verify")
+                .then(|| "`sslmode=require` verifies the certificate and the name".to_owned());
             Error::bad_input(format!("could not read the database's URL: {}", super::root_cause(&error)))
+                .hint(hint)
         })?;
         if config.get_application_name().is_none() {
             config.application_name("elbow");

@@ -22,7 +22,8 @@ pub fn migrate(connection: &Connection) -> Result<()> {
     let client = &connection.client;
     connection.run(client.batch_execute(&format!(
         "BEGIN; SELECT pg_advisory_xact_lock({LOCKS}::bigint);
-         CREATE TABLE IF NOT EXISTS elbow_format AS SELECT 0 AS format"
+         CREATE TABLE IF NOT EXISTS elbow_format (only_row boolean PRIMARY KEY CHECK (only_row), format int NOT NULL);
+         INSERT INTO elbow_format VALUES (true, 0) ON CONFLICT DO NOTHING"
     )))?;
     let query = "SELECT format, current_setting('server_encoding') FROM elbow_format";
     let row = connection.run(client.query_one(query, &[]))?;

@@ -88,11 +88,16 @@ impl Database {
 
     pub fn shorten_log(&self) {
         if fs::metadata(beside(&self.file, "-wal")).is_ok_and(|wal| wal.len() > WAL_BYTES) {
-            // The commit stands whatever happens here. If a reader is in the way, a later write tries again.
+            // If a reader is in the way, a later write tries again.
             let _ = self.connection.busy_timeout(Duration::ZERO);
-            let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+            self.empty_log();
             let _ = self.connection.busy_timeout(self.patience);
         }
+    }
+
+    /// Every commit stands whatever happens here.
+    pub fn empty_log(&self) {
+        let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
     }
 
     /// Runs `work` on what this connection remembers of a space, and stores what it returns.

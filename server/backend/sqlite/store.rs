@@ -39,6 +39,12 @@ impl Store for Sqlite {
     fn listen(&self) -> Result<Box<dyn Cues + '_>> {
         Ok(Box::new(Listener::new(&self.signal_file())?))
     }
+
+    /// SQLite would replay a log that is left beside the file onto a backup that takes its place.
+    fn settle(&self) {
+        let _line = self.line.as_ref().map(Mutex::lock);
+        self.idle.lock().iter().for_each(Database::empty_log);
+    }
 }
 
 impl Sqlite {
