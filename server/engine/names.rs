@@ -62,14 +62,18 @@ impl Engine {
         Symbol::new(self.path(folder, path)?, name.trim()).to_string().parse()
     }
 
-    /// What `mute` takes a word for: a file or a folder here, unless a lane has that name, else a glob.
+    /// What `mute` takes a word for: a lane, also without its remote or owner; a file or a folder; or a glob.
     pub fn glob(&self, folder: &Path, typed: &str) -> String {
-        let is_lane = || self.survey(&quietly).is_ok_and(|it| it.lanes.iter().any(|lane| lane.name == typed));
-        let path =
-            self.path(folder, typed).ok().filter(|path| self.location.file(path).exists() && !is_lane());
-        path.map_or(typed.to_owned(), |path| {
-            globset::escape(path.as_str()) + if self.location.file(&path).is_dir() { "/*" } else { "" }
-        })
+        let (survey, suffix) = (self.survey(&quietly), format!("/{typed}"));
+        let lanes = || survey.iter().flat_map(|survey| &survey.lanes);
+        match self.path(folder, typed).ok().filter(|path| self.location.file(path).exists()) {
+            _ if lanes().any(|lane| lane.name == typed || lane.owner == typed) => typed.to_owned(),
+            Some(path) => {
+                globset::escape(path.as_str()) + if self.location.file(&path).is_dir() { "/*" } else { "" }
+            }
+            None if lanes().any(|lane| lane.name.ends_with(&suffix)) => format!("*{suffix}"),
+            None => typed.to_owned(),
+        }
     }
 
     /// A contract item's name, with any path in it counted from the root.

@@ -99,7 +99,11 @@ impl Patterns {
 }
 
 fn glob(text: &str) -> Result<globset::Glob> {
-    let built = GlobBuilder::new(text).empty_alternates(true).build();
+    // Paths count from the root and a folder stands for its files, also when written as in `.gitignore`.
+    let rooted = text.strip_prefix("./").or(text.strip_prefix('/')).unwrap_or(text);
+    let built = GlobBuilder::new(&format!("{rooted}{}", if text.ends_with('/') { "*" } else { "" }))
+        .empty_alternates(true)
+        .build();
     built.map_err(|error| Error::bad_input(format!("`{text}` is not a glob: {}", error.kind())))
 }
 

@@ -15,7 +15,10 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args, mute: bool) -> Result<Exit> {
     let (engine, folder) = (context.engine()?, context.folder()?);
-    let globs = args.globs.iter().map(|typed| engine.glob(&folder, typed)).collect();
+    // A word may have meant nothing more than itself when it was muted.
+    let known = if mute { Vec::new() } else { engine.ask(Mute::default())?.answer };
+    let glob = |typed: String| if known.contains(&typed) { typed } else { engine.glob(&folder, &typed) };
+    let globs = args.globs.into_iter().map(glob).collect();
     let request =
         if mute { Mute { add: globs, ..Mute::default() } } else { Mute { remove: globs, ..Mute::default() } };
     let muted = engine.ask(request)?.answer;

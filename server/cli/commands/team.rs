@@ -10,7 +10,7 @@ use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
 use crate::engine::{Joined, Left, Membership};
 use crate::model::ledger::Lease;
-use crate::model::words::count;
+use crate::model::words::{count, shell_word};
 use crate::model::{Error, ErrorCode, OrError, Publish, Result, limits};
 
 #[derive(clap::Args)]
@@ -37,10 +37,12 @@ pub fn join(context: &Context, args: &JoinArgs) -> Result<Exit> {
         Some(url) => engine.join(url, args.allow_http, args.publish, read_token)?,
         None => Joined { membership: engine.set_publish(args.publish)?, left_behind: None },
     };
-    let (locks, intents) = left_behind.map(|board| (board.locks, board.intents)).unwrap_or_default();
+    let (locks, intents, mutes) =
+        left_behind.map(|board| (board.locks, board.intents, board.mutes)).unwrap_or_default();
     let mut answer = described(&membership);
     answer["localLocks"] = json!(locks);
     answer["localIntents"] = json!(intents);
+    answer["localMutes"] = json!(mutes);
     Ok(context.print(answer, || {
         let Membership { name, space, server, publish, .. } = &membership;
         let publish = format!("{publish:?}").to_lowercase();
@@ -53,7 +55,13 @@ pub fn join(context: &Context, args: &JoinArgs) -> Result<Exit> {
             open.join(" and "),
             table(&locks)
         );
-        format!("{joined}\n{}", if open.is_empty() { "" } else { &behind })
+        let muted: Vec<_> = mutes.iter().map(|glob| shell_word(glob)).collect();
+        let muted = paint(PLAIN, format!("To keep your mutes on the team: elbow mute {}", muted.join(" ")));
+        format!(
+            "{joined}\n{}{}",
+            if open.is_empty() { "" } else { &behind },
+            if mutes.is_empty() { "" } else { &muted }
+        )
     }))
 }
 
@@ -69,7 +77,9 @@ pub fn leave(context: &Context) -> Result<Exit> {
         let team = membership.map_or("the team".to_owned(), |it| format!("{} at {}", it.space, it.server));
         let released = match &released {
             Ok(locks) => table(locks).titled("Released on the team"),
-            Err(error) => paint(PLAIN, format!("Your locks there stay until they expire: {error}")) + "\n",
+            Err(error) => {
+                paint(PLAIN, format!("Your locks and lanes there stay until they expire: {error}")) + "\n"
+            }
         };
         let left = paint(PLAIN, format!("Left {team}, and deleted the token."));
         format!("{left}\n{released}{}", table(&local_locks).titled("Local locks that hold again"))
