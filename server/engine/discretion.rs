@@ -91,10 +91,10 @@ impl Engine {
     }
 
     /// Whether the new name is in a saved file.
-    fn is_saved(&self, Renamed { worktree, to, .. }: &Renamed) -> bool {
-        let (ids, worktrees) = (self.worktree_ids(), self.location.worktrees());
-        let holder = worktrees.iter().find(|it| ids.of(it) == *worktree);
-        holder.and_then(|it| it.read_saved(&to.path).ok()?).is_some_and(|text| {
+    fn is_saved(&self, Renamed { to, .. }: &Renamed) -> bool {
+        let mut saved =
+            self.location.worktrees().into_iter().filter_map(|it| it.read_saved(&to.path).ok()?);
+        saved.any(|text| {
             to.is_file()
                 || self.outlines.of(&to.path, &text).is_ok_and(|it| it.named(&to.name).next().is_some())
         })

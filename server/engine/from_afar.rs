@@ -111,7 +111,7 @@ fn pairs<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
 fn meetings<'a>(a: &'a FileWork, b: &'a FileWork, is_stacked: bool) -> BTreeMap<&'a str, (Code, u32)> {
     match [a, b].map(|file| file.form == Form::Deleted) {
         [true, true] => return BTreeMap::new(),
-        [false, false] => {}
+        [false, false] if a.path == b.path || a.old_path.is_none() || b.old_path.is_none() => {}
         _ => return BTreeMap::from([("", (Code::WillConflict, 0))]),
     }
     // Lanes that share pushed commits have only what came after those to themselves.

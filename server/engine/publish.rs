@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::touches::{Version, touches, touches_in_bodies};
 use super::{Engine, Membership, quietly};
 use crate::lanes::{Hunk, Outgoing, Survey, Text};
-use crate::model::ledger::{Fate, Label, LaneHead, LaneWork, ListLanes, PublishLane, WithdrawLanes};
+use crate::model::ledger::{
+    EndWorktrees, Fate, Label, LaneHead, LaneWork, ListLanes, PublishLane, WithdrawLanes,
+};
 use crate::model::{ErrorCode, OrError, Publish, RepoPath, Result, Time, limits};
 use crate::syntax::uses::{Summary, without_values};
 use crate::syntax::{Language, Outline};
@@ -15,6 +17,10 @@ impl Engine {
     /// It does nothing without a team. A failure is a warning: what others did can still be checked.
     pub fn publish(&self, survey: &Survey) {
         let Ok(Some(team)) = self.membership() else { return };
+        // What git steps through is not my work. The lane stays as it was until git is done.
+        if self.location.is_stepping() {
+            return;
+        }
         // That the team is away is said with its last known state.
         if let Err(error) = self.send_lane(survey, &team.name, team.publish)
             && error.code != ErrorCode::LedgerUnreachable
@@ -46,7 +52,8 @@ impl Engine {
         if work.digest().is_err() {
             (work.summary, work.omits_summary) = (None, true);
         }
-        Ok((!work.files.is_empty() || work.omitted > 0).then_some(work))
+        // With no files, it still says that what was pushed has been taken back.
+        Ok((!work.files.is_empty() || work.omitted > 0 || !work.pushed.is_empty()).then_some(work))
     }
 
     /// Whoever lowers the level takes back at once what the old one shared.
@@ -73,6 +80,11 @@ impl Engine {
         let work = self.outgoing(survey, level)?;
 
         let mut wanted: Vec<_> = self.location.worktrees().iter().map(|worktree| ids.of(worktree)).collect();
+        let gone: Vec<_> =
+            heads.iter().map(|it| it.worktree.clone()).filter(|id| !wanted.contains(id)).collect();
+        if !gone.is_empty() {
+            self.ask(EndWorktrees(gone))?;
+        }
         wanted.retain(|id| level > Publish::Nothing && (*id != here || work.is_some()));
         self.withdraw(
             heads.iter().map(|head| head.worktree.clone()).filter(|id| !wanted.contains(id)).collect(),

@@ -15,17 +15,16 @@ impl Engine {
         let (ids, mut grew) = (self.worktree_ids(), false);
         for lease in locks.iter().filter(|lease| !lease.new) {
             let worktrees = worktrees.get_or_insert_with(|| self.location.worktrees());
-            let Some(holder) = worktrees.iter().find(|worktree| ids.of(worktree) == lease.worktree) else {
-                continue;
-            };
+            let holder = worktrees.iter().find(|worktree| ids.of(worktree) == lease.worktree);
             let mut renames = Vec::new();
-            if !lease.names().any(|name| self.exists(holder, name)) {
-                renames.extend(self.renames_of(&lease.symbol, holder, holder).unwrap_or_default());
+            if let Some(holder) = holder.filter(|holder| !lease.names().any(|name| self.exists(holder, name)))
+            {
+                renames.extend(self.renames_of(&lease.symbol, lease, holder).unwrap_or_default());
             }
             // The trunk or I may have moved the file.
-            if *holder != self.location && is_gone(lease, &self.location) {
+            if holder != Some(&self.location) && is_gone(lease, &self.location) {
                 let file = Symbol::file(lease.symbol.path.clone());
-                renames.extend(self.renames_of(&file, holder, &self.location).unwrap_or_default());
+                renames.extend(self.renames_of(&file, lease, &self.location).unwrap_or_default());
             }
             for (from, to) in renames {
                 let renamed = self.ask(Renamed { worktree: lease.worktree.clone(), from, to });
@@ -47,7 +46,7 @@ impl Engine {
         let worktrees = if locks.is_empty() { Vec::new() } else { self.location.worktrees() };
         locks.retain(|lease| {
             let holder = worktrees.iter().find(|worktree| ids.of(worktree) == lease.worktree);
-            holder.is_some_and(|holder| is_gone(lease, holder) || is_gone(lease, &self.location))
+            holder.into_iter().chain([&self.location]).any(|worktree| is_gone(lease, worktree))
         });
         let grew = self.follow_renames(&locks);
         new.into_iter().for_each(|path| self.cache.put("met", path.as_str().as_bytes(), &()));
@@ -71,15 +70,18 @@ impl Engine {
     fn renames_of(
         &self,
         symbol: &Symbol,
-        holder: &Location,
+        lease: &Lease,
         worktree: &Location,
     ) -> Option<Vec<(Symbol, Symbol)>> {
-        let survey = self.survey(&quietly).ok()?;
-        let lane_at = |place| survey.lanes.iter().find(|lane| lane.worktree.as_ref() == Some(place));
+        let (survey, ids) = (self.survey(&quietly).ok()?, self.worktree_ids());
+        let lane_of =
+            |id: &str| survey.lanes.iter().find(|lane| ids.of_lane(lane).is_some_and(|it| it == id));
+        // A teammate who has changed nothing has no lane, and my own history stands in for theirs.
+        let (holder, lane) = (lane_of(&lease.worktree).unwrap_or(&survey.me), lane_of(&ids.of(worktree))?);
         let word = symbol.name.rsplit(['.', ':']).next()?.as_bytes();
         let has_it =
             |text: &Text| memchr::memmem::find(text.bytes(), word).is_some() && self.defines(text, symbol);
-        let (before, path) = survey.retrace(lane_at(holder)?, &symbol.path, has_it, lane_at(worktree)?)?;
+        let (before, path) = survey.retrace(holder, &symbol.path, has_it, lane)?;
         let moved =
             (path != symbol.path).then(|| (Symbol::file(symbol.path.clone()), Symbol::file(path.clone())));
         let after = (!symbol.is_file()).then(|| worktree.read(&path).ok()?).flatten();

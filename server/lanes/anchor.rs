@@ -80,7 +80,7 @@ impl Survey {
         if !mine.course.is_ahead && !theirs.course.is_ahead {
             return Ok(None);
         }
-        let key = fingerprint(&(&mine.course.tips, &mine.branch, &theirs.course.tips, &theirs.branch));
+        let key = fingerprint(&[mine, theirs].map(|lane| (&lane.course.tips, &lane.branch, upstream(lane))));
         self.roster.anchors(&self.store.cache).get_or(key, || {
             let (objects, location) = (&self.store.objects, &self.store.location);
             let (my_commits, their_commits) =
@@ -123,7 +123,11 @@ pub(super) fn once_in(objects: &Objects, location: &Location, lane: &Lane) -> An
         .map(|&id| Id::from(id))
         .collect();
     let former = former.into_iter().filter(|&id| objects.commit(id).is_ok());
-    Ancestry::of(former.chain(lane.course.tips.iter().copied()))
+    Ancestry::of(former.chain(lane.course.tips.iter().copied()).chain(upstream(lane)))
+}
+
+fn upstream(lane: &Lane) -> Option<Id> {
+    lane.teammate.as_ref()?.upstream
 }
 
 /// A rebase keeps a commit's subject and the time at which it was written. An amendment shows in the reflog.

@@ -202,7 +202,9 @@ impl Survey {
     /// Whether a lane has, since the commit `before`, moved files out of `folder`.
     pub(super) fn moves_out_of(&self, lane: &Lane, before: Option<Id>, folder: &RepoPath) -> Result<bool> {
         let renames = [self.store.renames(before, lane.course.tip())?, self.uncommitted_renames(lane)?];
-        Ok(renames.iter().any(|renames| renames.keys().any(|old| folder.contains(old))))
+        let published =
+            lane.teammate.iter().flat_map(|it| &it.published.work.files).flat_map(|it| &it.old_path);
+        Ok(renames.iter().flat_map(|renames| renames.keys()).chain(published).any(|old| folder.contains(old)))
     }
 }
 

@@ -43,6 +43,11 @@ impl Checkout {
         Self { location, branch, detached_at, operation }
     }
 
+    /// Whether a rebase or a bisection has other commits than the branch's checked out.
+    pub fn is_stepping(&self) -> bool {
+        matches!(self.operation, Some(Operation::Rebase | Operation::Bisect))
+    }
+
     pub fn head_branch(git_dir: &Path) -> Option<String> {
         branch_of(&first_line(&git_dir.join("HEAD"))?)
     }

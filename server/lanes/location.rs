@@ -76,6 +76,10 @@ impl Location {
         Checkout::read(self.clone()).name()
     }
 
+    pub fn is_stepping(&self) -> bool {
+        Checkout::read(self.clone()).is_stepping()
+    }
+
     /// Git's `user.name` here, else the system's name for the user.
     pub fn user(&self) -> String {
         let name = self.config().and_then(|config| config.string("user.name")).map(|name| name.to_string());

@@ -8,7 +8,8 @@ use super::renames::old_name;
 use super::rival::Reshaping;
 use super::work::{Viewer, Work};
 use super::worktree::holds_file;
-use super::{ConflictKind, Lane, LaneKind, Location, Survey};
+use super::{ConflictKind, Lane, LaneKind, Location, Survey, Teammate};
+use crate::model::ledger::Form;
 use crate::model::{RepoPath, Result};
 
 /// What a lane has at a path.
@@ -116,9 +117,11 @@ impl Viewer<'_> {
             return Ok(None);
         }
         let fork = if other.kind == LaneKind::Trunk { self.lane.course.fork() } else { other.course.fork() };
+        // Each of these is compared under its old name, where the two files do not meet.
+        let hides_addition = mine.is_renamed || other.teammate.is_some();
         for (height, place) in std::iter::successors(Some(mine.path.clone()), RepoPath::folder).enumerate() {
             let kind = match (height, survey.held_at(fork, &place)?, survey.held_now(other, &place)?) {
-                (0, Nothing, File) if mine.is_renamed && survey.origin(other, &place)? != self.origin => {
+                (0, Nothing, File) if hides_addition && survey.origin(other, &place)? != self.origin => {
                     ConflictKind::BothAdded
                 }
                 (0, Nothing, Folder) | (1.., Nothing, File) => ConflictKind::FileAgainstFolder,
@@ -144,11 +147,44 @@ impl Survey {
     }
 
     pub(super) fn held_now(&self, lane: &Lane, place: &RepoPath) -> Result<Holds> {
-        let Some(files) = lane.files() else { return self.held_at(lane.course.tip(), place) };
+        let Some(files) = lane.files() else {
+            let committed = self.held_at(lane.course.tip(), place)?;
+            return lane
+                .teammate
+                .as_ref()
+                .map_or(Ok(committed), |it| self.held_afar(lane, it, place, committed));
+        };
         Ok(match files.file(place).symlink_metadata() {
             Ok(metadata) if !metadata.is_dir() => Holds::File,
             Ok(_) if self.has_files_in(lane, files, place)? => Holds::Folder,
             _ => Holds::Nothing,
+        })
+    }
+
+    /// What a teammate's published files make of what their last known commit has at a path.
+    fn held_afar(
+        &self,
+        lane: &Lane,
+        teammate: &Teammate,
+        place: &RepoPath,
+        committed: Holds,
+    ) -> Result<Holds> {
+        let files = &teammate.published.work.files;
+        let kept = files.iter().find(|file| file.form != Form::Deleted && place.contains(&file.path));
+        let is_published = |path: &RepoPath| teammate.file(path).is_some();
+        Ok(match (kept, committed) {
+            (Some(file), _) if file.path == *place => Holds::File,
+            (Some(_), _) => Holds::Folder,
+            (None, Holds::File) if is_published(place) => Holds::Nothing,
+            (None, Holds::Folder) if files.iter().any(|file| place.contains(file.origin())) => {
+                let all = self.store.objects.differences(None, lane.course.tip())?;
+                if all.keys().filter(|path| place.contains(path)).all(is_published) {
+                    Holds::Nothing
+                } else {
+                    committed
+                }
+            }
+            _ => committed,
         })
     }
 

@@ -212,8 +212,7 @@ impl Muster<'_> {
     fn worktree_lane(&self, checkout: &Checkout, is_mine: bool) -> Result<Lane> {
         let name = checkout.name();
         let branch_tip = checkout.branch.as_ref().and_then(|name| self.refs.local.get(name)).copied();
-        let is_stepping = matches!(checkout.operation, Some(Operation::Rebase | Operation::Bisect));
-        let has_files = is_mine || !is_stepping;
+        let has_files = is_mine || !checkout.is_stepping();
         let tip =
             if has_files { checkout.detached_at.or(branch_tip) } else { branch_tip.or(checkout.detached_at) };
         let merging = if let Some(Operation::Merge(other)) = checkout.operation { Some(other) } else { None };

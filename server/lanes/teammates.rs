@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::cache::fingerprint;
 use super::objects::Id;
+use super::refs::Branch;
 use super::roster::Muster;
 use super::{Lane, LaneKind, Trouble};
 use crate::model::ledger::{Delta, FileWork, Published};
@@ -18,6 +19,8 @@ pub struct Teammate {
     is_fetched: bool,
     /// The tips of its pushed branch where that has moved on since it published.
     pub(super) later_pushes: Vec<Id>,
+    /// The tip of their pushed branch, which they may since have rewritten.
+    pub(super) upstream: Option<Id>,
     /// The place of each file, under its old name and its new.
     files: HashMap<RepoPath, usize>,
 }
@@ -70,6 +73,7 @@ impl Muster<'_> {
 
         let namesakes: Vec<_> =
             self.refs.fetched.keys().map(|remote| format!("refs/remotes/{remote}/{}", work.name)).collect();
+        let upstream = self.refs.fetched.keys().find_map(|remote| self.refs.branch(Some(remote), &work.name));
         let mut later_pushes = Vec::new();
         lanes.retain(|lane| {
             // What is on their trunk is not in what they publish.
@@ -97,7 +101,17 @@ impl Muster<'_> {
             subject: work.subject.clone(),
             moved_at: changed_at.min(Time::now()),
             bot: self.is_bot(&head.owner, &work.name),
-            teammate: Some(Teammate { published: published.clone(), is_fetched, later_pushes, files }.into()),
+            branch: upstream.as_ref().map(Branch::full_name),
+            teammate: Some(
+                Teammate {
+                    published: published.clone(),
+                    is_fetched,
+                    later_pushes,
+                    upstream: upstream.map(|it| it.tip),
+                    files,
+                }
+                .into(),
+            ),
             ..self.lane(name, &trunk.name, &[known.map_or(trunk.tip, |index| commits[index])])?
         }))
     }

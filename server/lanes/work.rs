@@ -50,9 +50,16 @@ impl<'a> Viewer<'a> {
     /// The file's name where the other lane forked, and that lane's side of it.
     pub fn side_of(&self, other: &Lane) -> Result<(RepoPath, Side)> {
         let origin = self.name_at_fork_of(other)?;
-        let witnesses: Vec<_> = self.mine.start.iter().chain(&self.mine.now.text).collect();
         let side = match &other.teammate {
-            Some(teammate) => self.survey.veiled_side(other, teammate, &origin, &witnesses),
+            Some(teammate) => {
+                let objects = &self.survey.store.objects;
+                // Lines of theirs that I have since changed stand in the commit that I build on.
+                let anchor = self.survey.anchor(self.lane, other)?.map(|anchor| anchor.commit);
+                let below = objects.text_of(objects.blob(anchor, &origin)?)?;
+                let witnesses: Vec<_> =
+                    [&self.mine.start, &below, &self.mine.now.text].into_iter().flatten().collect();
+                self.survey.veiled_side(other, teammate, &origin, &witnesses)
+            }
             None => self.survey.side(other, &origin, &self.drafts),
         };
         side.map(|side| (origin, side))

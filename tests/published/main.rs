@@ -12,6 +12,7 @@ mod team;
 mod bad_input;
 mod findings;
 mod histories;
+mod moves;
 mod privacy;
 mod submodules;
 mod tap;

@@ -92,7 +92,10 @@ impl Renamed {
         let mut grown = Vec::new();
         for mut lease in transaction.leases_over(std::slice::from_ref(&self.from))? {
             let holder = transaction.known_actor(&lease.who)?;
-            if lease.worktree != self.worktree || holder.owner != transaction.caller.owner {
+            // Anyone may have moved the file. What its symbols are called is the holder's to say.
+            let may_say =
+                holder.owner == transaction.caller.owner || (self.from.is_file() && self.to.is_file());
+            if lease.worktree != self.worktree || !may_say {
                 continue;
             }
             let before = lease.aliases.clone();
