@@ -60,6 +60,10 @@ impl Text {
     /// newline, keep the bytes that they have in `saved`.
     pub fn from_buffer(buffer: &str, saved: Option<&Self>) -> Result<Self> {
         let mut text = Self::new(buffer.into())?;
+        // Neovim ends even an empty buffer with a newline.
+        if text.bytes() == b"\n" && saved.is_none_or(|saved| saved.bytes().is_empty()) {
+            return Ok(Self::default());
+        }
         let Some(saved) = saved else { return Ok(text) };
         if str::from_utf8(saved.bytes()).is_err() {
             text = text.with_undecoded_lines_of(saved);
