@@ -141,6 +141,21 @@ for (const [version, program] of Object.entries(versions)) {
       neovim.type(":quit!<CR>");
     });
 
+    it("withdraws the unsaved work of a buffer that :file renames", async () => {
+      const seenByMara = () => mara.status().collisions.map(({ symbol }) => symbol).join();
+      neovim.type(":split NOTES<CR>ccmine<Esc>");
+      await eventually(() => assert.match(seenByMara(), /NOTES/));
+      neovim.type(":file OTHER<CR>");
+      await eventually(() => assert.doesNotMatch(seenByMara(), /NOTES/));
+      await eventually(() => assert.equal(neovim.lua("#vim.lsp.get_clients({ name = 'elbow', bufnr = 0 })"), 1));
+      neovim.type(":bwipeout!<CR>");
+    });
+
+    it("shows messages that come together as one, so that none replaces another", async () => {
+      neovim.lua("vim.iter({ 'One', 'Two' }):each(function(it) require('elbow.dialogs').notify(it, 2) end)");
+      await matches("test.notifications[#test.notifications]", /One\nElbow: Two/);
+    });
+
     it("comes back after a crash, and after :Elbow restart", async () => {
       const client = "vim.lsp.get_clients({ name = 'elbow' })[1].id";
       const crash = () => neovim.lua("test.crash_elbow()");
@@ -157,6 +172,8 @@ for (const [version, program] of Object.entries(versions)) {
 
     it("completes its subcommands, and its help names each one", async () => {
       assert.deepEqual(neovim.lua("vim.fn.getcompletion('Elbow rele', 'cmdline')"), ["release", "release-all"]);
+      assert.deepEqual(neovim.lua("vim.fn.getcompletion('silent vert Elbow status ', 'cmdline')"), ["all"]);
+      assert.deepEqual(neovim.lua("vim.fn.getcompletion('Elbow reply de', 'cmdline')"), ["depends-on"]);
       neovim.type(":help elbow<CR>");
       await matches("test.text()", /^\*elbow\.txt\*/);
       const help = neovim.lua("test.text()");

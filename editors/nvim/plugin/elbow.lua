@@ -20,12 +20,22 @@ end, {
   end,
 })
 
+local group = vim.api.nvim_create_augroup("elbow", {})
+
 -- Not FileType, as vim.lsp.enable() has it: a file with no type can conflict too.
-vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufWritePost" }, {
-  group = vim.api.nvim_create_augroup("elbow", {}),
+vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufWritePost", "BufFilePost" }, {
+  group = group,
   callback = vim.schedule_wrap(function(event)
     require("elbow.client").attach(event.buf)
   end),
+})
+
+-- At :file, Neovim does not close the old name, whose unsaved work would then stay shared.
+vim.api.nvim_create_autocmd("BufFilePre", {
+  group = group,
+  callback = function(event)
+    require("elbow.client").detach(event.buf)
+  end,
 })
 
 -- For files that were open first. Scheduled, so that a call to setup() comes before it.

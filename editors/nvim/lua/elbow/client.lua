@@ -35,12 +35,15 @@ function M.get()
   end)
 end
 
+---@param buffer integer
+local function erase_in(buffer)
+  vim.api.nvim_buf_clear_namespace(buffer, signs.namespace, 0, -1)
+  vim.api.nvim_buf_clear_namespace(buffer, lenses.namespace, 0, -1)
+end
+
 --- Removes what a server that has gone left on the screen.
 local function erase()
-  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
-    vim.api.nvim_buf_clear_namespace(buffer, signs.namespace, 0, -1)
-    vim.api.nvim_buf_clear_namespace(buffer, lenses.namespace, 0, -1)
-  end
+  vim.iter(vim.api.nvim_list_bufs()):each(erase_in)
 end
 
 ---@param crashed boolean
@@ -127,6 +130,15 @@ function M.attach(buffer)
   local bytes = vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer))
   if path ~= "" and vim.startswith(vim.uri_from_bufnr(buffer), "file:") and bytes <= FILE_BYTES_MAX then
     start(path, buffer)
+  end
+end
+
+---@param buffer integer
+function M.detach(buffer)
+  local client = M.get()
+  if client and vim.lsp.buf_is_attached(buffer, client.id) then
+    vim.lsp.buf_detach_client(buffer, client.id)
+    erase_in(buffer)
   end
 end
 

@@ -85,13 +85,21 @@ function M.run(arguments)
   end
 end
 
----@param line string The command line up to the cursor.
+--- The words that may follow those already typed.
+---@type table<string, string[]>
+local next_words = {
+  [""] = { "restart", unpack(vim.tbl_keys(subcommands)) },
+  status = { "all" },
+  reply = { "compatible", "conflicts", "depends-on", "duplicate" },
+}
+
+---@param line string The command line up to the cursor, with any modifiers such as `:vertical`.
 ---@return string[]
 function M.complete(line)
-  local typed = line:match("^%A*%a+%s+(%S*)$")
+  local before, typed = line:match("%f[%a]E%a*%s+(.-)(%S*)$")
   local names = vim.tbl_filter(function(name)
-    return typed ~= nil and vim.startswith(name, typed)
-  end, { "restart", unpack(vim.tbl_keys(subcommands)) })
+    return vim.startswith(name, typed)
+  end, before and next_words[vim.trim(before)] or {})
   table.sort(names)
   return names
 end

@@ -7,17 +7,31 @@
 
 local M = {}
 
+local GATHER_MS = 50
+
+--- Messages that wait to be shown together, since in the command line each would replace the one before.
+local waiting = {} ---@type string[]
+local highest = vim.log.levels.INFO
+
+local function show_waiting()
+  if vim.fn.mode():match("^[iR]") then
+    -- A long message ends in "Press ENTER", which would take the next key that is typed.
+    local later = vim.schedule_wrap(show_waiting)
+    vim.api.nvim_create_autocmd("ModeChanged", { pattern = "*:n", once = true, callback = later })
+  else
+    local text, level = table.concat(waiting, "\n"), highest
+    waiting, highest = {}, vim.log.levels.INFO
+    vim.notify(text, level)
+  end
+end
+
 ---@param message string
 ---@param level integer
 function M.notify(message, level)
-  if vim.fn.mode():match("^[iR]") then
-    -- A long message ends in "Press ENTER", which would take the next key that is typed.
-    local later = vim.schedule_wrap(function()
-      M.notify(message, level)
-    end)
-    vim.api.nvim_create_autocmd("ModeChanged", { pattern = "*:n", once = true, callback = later })
-  else
-    vim.notify("Elbow: " .. message, level)
+  table.insert(waiting, "Elbow: " .. message)
+  highest = math.max(highest, level)
+  if #waiting == 1 then
+    vim.defer_fn(show_waiting, GATHER_MS)
   end
 end
 
