@@ -11,7 +11,7 @@ use crate::lanes::Lane;
 use crate::model::ledger::{
     Dismiss, Edited, EndWorktrees, FileState, Files, Hello, IntentState, Lease, Standing, is_named_after,
 };
-use crate::model::{Code, Error, Finding, Patterns, RepoPath, Result, Severity, Symbol, Time};
+use crate::model::{Error, Finding, Patterns, RepoPath, Result, Symbol, Time};
 
 /// How soon a team server that did not answer is asked again.
 const RETRY: Duration = Duration::from_secs(2);
@@ -170,10 +170,9 @@ impl Claims {
         (who, why.map(String::as_str))
     }
 
-    /// A lock that I have broken, and a failure to check, cannot be silenced.
     pub(super) fn silences(&self, finding: &Finding) -> bool {
-        let can_be_silenced = finding.code != Code::Unchecked && finding.severity < Severity::Error;
-        can_be_silenced && (self.files.dismissed.contains(&finding.id) || is_muted(&self.muted, finding))
+        finding.can_be_silenced()
+            && (self.files.dismissed.contains(&finding.id) || is_muted(&self.muted, finding))
     }
 }
 

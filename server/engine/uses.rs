@@ -1,6 +1,6 @@
 //! Breaks that merge cleanly: my lane's definitions and uses, held against every other lane's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -21,6 +21,8 @@ pub struct Uses {
     pub(super) contracts: BTreeMap<RepoPath, Bearing>,
     /// Why some lane could not be looked at.
     pub(super) gap: Option<Error>,
+    /// The files that define what my lane's new code uses. Filled by [`Engine::uses`].
+    pub relied_on: BTreeSet<RepoPath>,
 }
 
 #[derive(Clone)]
@@ -62,7 +64,8 @@ impl Engine {
             telling.iter().filter(|(_, theirs)| clash(&mine, theirs)).map(|&(lane, _)| lane).collect();
         let summaries = telling.into_iter().map(|(lane, summary)| (lane.name.clone(), summary)).collect();
         self.keep_last_look(&LastLook { complete_at, summaries });
-        self.breaks_with(survey, suspects.into_iter())
+        let relied_on = mine.relies().map(|(symbol, _)| symbol.path.clone()).collect();
+        Ok(Uses { relied_on, ..self.breaks_with(survey, suspects.into_iter())? })
     }
 
     /// Each lane's summary against its trunk; a trunk's is what my lane lacks.

@@ -6,12 +6,13 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use ropey::Rope;
 use tokio::sync::watch;
-use tower_lsp_server::ls_types::Uri;
+use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, Uri};
 
+use super::positions::Encoding;
 use super::space::Space;
 use crate::engine::{Assessment, Claims, Work};
 use crate::lanes::Text;
-use crate::model::{RepoPath, Result, Symbol};
+use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, limits};
 use crate::syntax::Outline;
 
 pub struct Document {
@@ -59,17 +60,7 @@ pub struct View {
 }
 
 impl Document {
-    pub fn new(uri: Uri, path: RepoPath, space: Arc<Space>, version: i32, rope: Result<Rope>) -> Self {
-        let state = State {
-            version,
-            revision: 0,
-            rope,
-            edited_line: 0,
-            saved: None,
-            unmodified: None,
-            work: None,
-            claims: None,
-        };
+    pub fn new(uri: Uri, path: RepoPath, space: Arc<Space>, state: State) -> Self {
         Self {
             uri,
             path,
@@ -82,6 +73,40 @@ impl Document {
 }
 
 impl State {
+    pub fn new(version: i32, rope: Result<Rope>) -> Self {
+        Self {
+            version,
+            revision: 0,
+            rope,
+            edited_line: 0,
+            saved: None,
+            unmodified: None,
+            work: None,
+            claims: None,
+        }
+    }
+
+    /// Returns the line of the edit.
+    pub fn apply(&mut self, params: &DidChangeTextDocumentParams, encoding: Encoding) -> u32 {
+        for change in &params.content_changes {
+            match (&mut self.rope, change.range) {
+                (Ok(rope), Some(range)) => {
+                    encoding.replace(rope, range, &change.text);
+                    self.edited_line = range.start.line;
+                }
+                (old, None) => {
+                    let line = old.as_ref().ok().and_then(|old| first_changed_line(old, &change.text));
+                    self.edited_line = line.unwrap_or(self.edited_line);
+                    self.rope = rope(&change.text);
+                }
+                (Err(_), Some(_)) => {}
+            }
+        }
+        self.version = params.text_document.version;
+        self.revision += 1;
+        self.edited_line
+    }
+
     /// Whether the file has changed under a buffer that nobody has edited, as after a `git checkout`.
     pub fn is_outdated(&self, buffer: &Buffer) -> bool {
         self.unmodified.as_ref() == Some(&buffer.rope) && !buffer.matches(self.saved.as_ref())
@@ -103,4 +128,17 @@ impl View {
     pub fn claims(&self) -> Option<&Claims> {
         self.claims.as_deref()?.as_ref().ok()
     }
+}
+
+pub fn rope(text: &str) -> Result<Rope> {
+    if text.len() > limits::FILE_BYTES_MAX { Err(too_large()) } else { Ok(Rope::from_str(text)) }
+}
+
+pub fn too_large() -> Error {
+    Error::new(ErrorCode::LimitExceeded, format!("it is larger than {} MiB", limits::FILE_BYTES_MAX >> 20))
+}
+
+fn first_changed_line(old: &Rope, new: &str) -> Option<u32> {
+    let same = old.chunks().flat_map(str::bytes).zip(new.bytes()).take_while(|(old, new)| old == new).count();
+    (same < old.len_bytes().max(new.len())).then(|| old.byte_to_line(same) as u32)
 }

@@ -14,7 +14,7 @@ use tower_lsp_server::ls_types::{
 
 use super::extensions::Prompt;
 use super::positions::Encoding;
-use crate::model::{Error, words};
+use crate::model::{Error, Result, words};
 
 #[derive(Clone)]
 pub struct Editor {
@@ -77,15 +77,24 @@ impl Editor {
         self.prompt(Prompt { title, placeholder: Some(placeholder), choices: None })
     }
 
-    /// Picks the first when there is no choice, or no way to ask.
-    pub fn choose<T>(&self, title: &str, options: Vec<T>, label: impl Fn(&T) -> String) -> Option<T> {
-        if options.len() < 2 || !self.has_plugin {
-            return options.into_iter().next();
+    /// `None` if the person cancelled. A client without a plugin cannot ask, and is refused if there are several.
+    pub fn choose<T>(&self, title: &str, options: Vec<T>, label: impl Fn(&T) -> String) -> Result<Option<T>> {
+        if options.len() < 2 {
+            return Ok(options.into_iter().next());
         }
         let labels: Vec<_> = options.iter().map(|option| words::plain(&label(option)).into_owned()).collect();
+        if !self.has_plugin {
+            return Err(Error::bad_input(format!(
+                "{title} Pick one with a code action: {}",
+                labels.join("; ")
+            )));
+        }
         let title = words::plain(title).into_owned();
-        let chosen = self.prompt(Prompt { title, placeholder: None, choices: Some(labels.clone()) })?;
-        options.into_iter().zip(labels).find_map(|(option, label)| (label == chosen).then_some(option))
+        let chosen = self.prompt(Prompt { title, placeholder: None, choices: Some(labels.clone()) });
+        Ok(options
+            .into_iter()
+            .zip(labels)
+            .find_map(|(option, label)| (Some(label) == chosen).then_some(option)))
     }
 
     fn prompt(&self, prompt: Prompt) -> Option<String> {

@@ -14,6 +14,7 @@ mod transport;
 mod watch;
 mod worker;
 mod workers;
+mod workspace;
 
 use std::sync::{Arc, OnceLock};
 
@@ -58,7 +59,7 @@ impl Server {
         self.session.get().map(handle);
     }
 
-    async fn overview(&self, _: Value) -> Result<Value> {
+    async fn overview(&self) -> Result<Value> {
         Ok(json!({ "nodes": overview::nodes(self.session()?) }))
     }
 }
@@ -75,7 +76,7 @@ impl LanguageServer for Server {
             Some(folders) => folders.into_iter().map(|folder| folder.uri).collect(),
             None => Vec::from_iter(params.root_uri),
         };
-        self.session.get_or_init(|| Session::start(editor, self.identity.clone(), folders));
+        self.session.get_or_init(|| Session::start(editor, self.identity.clone(), &folders));
 
         let sync = TextDocumentSyncOptions {
             open_close: Some(true),
@@ -110,7 +111,7 @@ impl LanguageServer for Server {
 
     async fn initialized(&self, _: InitializedParams) {
         // Only now may the folders' workers start, and speak to the client.
-        self.notified(|session| session.change_folders(Vec::new(), &[]));
+        self.notified(|session| session.change_folders(&[], &[]));
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -122,7 +123,7 @@ impl LanguageServer for Server {
         let uris =
             |folders: Vec<WorkspaceFolder>| folders.into_iter().map(|folder| folder.uri).collect::<Vec<_>>();
         self.notified(|session| {
-            session.change_folders(uris(params.event.added), &uris(params.event.removed))
+            session.change_folders(&uris(params.event.added), &uris(params.event.removed))
         });
     }
 

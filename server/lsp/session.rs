@@ -1,117 +1,107 @@
 //! One editor's open files and repositories. Nothing here waits for git or the ledger.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use dashmap::DashMap;
 use parking_lot::Mutex;
-use ropey::Rope;
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
 
-use super::document::{Document, View};
+use super::document::{Document, State, View, rope, too_large};
 use super::editor::Editor;
-use super::space::Space;
 use super::worker::{self, Jobs};
 use super::workers::{Assessor, assessor};
-use crate::engine::{Engine, Identity};
+use super::workspace::Workspace;
+use crate::engine::Identity;
 use crate::lanes::Location;
-use crate::model::{Error, ErrorCode, Result, limits};
 
 /// How long a request waits for the findings on the very text that it asks about.
 const VIEW_WAIT: Duration = Duration::from_millis(1_500);
 
 pub struct Session {
     pub editor: Editor,
-    identity: Identity,
+    pub workspace: Mutex<Workspace>,
+    /// A question that was picked in a client that cannot ask for the answer, which so comes by itself.
+    pub picked_ticket: Mutex<Option<u64>>,
     assessor: Jobs<assessor::Job>,
-    folders: Mutex<Vec<Uri>>,
-    spaces: Mutex<Vec<Arc<Space>>>,
     /// By decoded path, because clients spell one URI in several ways.
     documents: DashMap<PathBuf, Arc<Document>>,
-    /// Where a command that names no place acts.
+    /// Open files that are in no repository, but may be after a `git init`.
+    loose: DashMap<PathBuf, State>,
+    /// The last edit or request for code actions.
     last_place: Mutex<Option<(Uri, u32)>>,
 }
 
 impl Session {
-    pub fn start(editor: Editor, identity: Identity, folders: Vec<Uri>) -> Arc<Self> {
+    pub fn start(editor: Editor, identity: Identity, folders: &[Uri]) -> Arc<Self> {
         let (assessor, queue) = worker::channel();
         queue.start(Assessor::new(editor.clone()));
-        let (spaces, documents, last_place) = Default::default();
-        Arc::new(Self { editor, identity, assessor, folders: folders.into(), spaces, documents, last_place })
+        let workspace =
+            Workspace::new(editor.clone(), identity, assessor.clone(), file_paths(folders)).into();
+        let (picked_ticket, documents, loose, last_place) = Default::default();
+        Arc::new(Self { editor, workspace, picked_ticket, assessor, documents, loose, last_place })
     }
 
-    pub fn change_folders(&self, added: Vec<Uri>, removed: &[Uri]) {
-        let mut folders = self.folders.lock();
-        folders.retain(|folder| !removed.iter().any(|gone| file_path(gone) == file_path(folder)));
-        folders.extend(added);
-        let in_folders: Vec<_> =
-            folders.iter().filter_map(|folder| self.space(&file_path(folder)?)).collect();
-        self.spaces.lock().retain(|space| {
-            let wanted =
-                in_folders.iter().any(|other| Arc::ptr_eq(space, other)) || !space.documents().is_empty();
-            if !wanted {
-                space.stop();
-            }
-            wanted
-        });
+    pub fn change_folders(&self, added: &[Uri], removed: &[Uri]) {
+        self.workspace.lock().change_folders(file_paths(added), &file_paths(removed));
     }
 
     pub fn open(&self, item: TextDocumentItem) {
-        self.add(item.uri, item.version, rope(&item.text));
+        self.add(item.uri, State::new(item.version, rope(&item.text)));
     }
 
     /// Records that a message about this document was too large to read.
     pub fn refuse(&self, uri: &str) {
         if let Ok(uri) = uri.parse() {
-            self.add(uri, 0, Err(too_large()));
+            self.add(uri, State::new(0, Err(too_large())));
         }
     }
 
-    fn add(&self, uri: Uri, version: i32, rope: Result<Rope>) {
+    fn add(&self, uri: Uri, state: State) {
         self.close(&uri);
         let Some(file) = file_path(&uri) else { return };
-        let Some(space) = self.space(&file) else { return };
+        let Ok(location) = Location::discover(&file) else {
+            self.loose.insert(file, state);
+            return;
+        };
         // Files in the git directory, such as a commit message, are nobody's work.
-        let Ok(path) = space.location.repo_path(&file) else { return };
-        self.visit(&uri, 0);
-        let document = Arc::new(Document::new(uri, path, space.clone(), version, rope));
+        let Ok(path) = location.repo_path(&file) else { return };
+        let space = self.workspace.lock().space(location, &file);
+        let document = Arc::new(Document::new(uri, path, space.clone(), state));
         self.documents.insert(file, document.clone());
         space.open(document);
     }
 
     pub fn change(&self, params: &DidChangeTextDocumentParams) {
-        let Some(document) = self.document(&params.text_document.uri) else { return };
-        let mut state = document.state.lock();
-        for change in &params.content_changes {
-            match (&mut state.rope, change.range) {
-                (Ok(rope), Some(range)) => self.editor.encoding.replace(rope, range, &change.text),
-                (_, None) => state.rope = rope(&change.text),
-                (Err(_), Some(_)) => {}
-            }
+        let uri = &params.text_document.uri;
+        if let Some(document) = self.document(uri) {
+            let line = document.state.lock().apply(params, self.editor.encoding);
+            self.visit(&document.uri, line);
+            self.assessor.send(assessor::Job::Assess(document));
+        } else if let Some(mut state) = file_path(uri).and_then(|file| self.loose.get_mut(&file)) {
+            state.apply(params, self.editor.encoding);
         }
-        state.version = params.text_document.version;
-        state.revision += 1;
-        if let Some(range) = params.content_changes.last().and_then(|change| change.range) {
-            state.edited_line = range.start.line;
-        }
-        self.visit(&document.uri, state.edited_line);
-        drop(state);
-        self.assessor.send(assessor::Job::Assess(document));
     }
 
     pub fn save(&self, uri: &Uri) {
+        if let Some((_, state)) = file_path(uri).and_then(|file| self.loose.remove(&file)) {
+            self.add(uri.clone(), State::new(state.version, state.rope));
+        }
         self.document(uri).inspect(|document| document.space.saved(document));
     }
 
     pub fn close(&self, uri: &Uri) {
-        if let Some((_, document)) = file_path(uri).and_then(|file| self.documents.remove(&file)) {
+        let Some(file) = file_path(uri) else { return };
+        self.loose.remove(&file);
+        if let Some((_, document)) = self.documents.remove(&file) {
             document.space.close(&document);
+            self.workspace.lock().end_unused();
         }
     }
 
     pub fn close_all(&self) {
-        self.spaces.lock().drain(..).for_each(|space| space.stop());
+        self.workspace.lock().spaces.drain(..).for_each(|space| space.stop());
     }
 
     fn document(&self, uri: &Uri) -> Option<Arc<Document>> {
@@ -132,26 +122,10 @@ impl Session {
         *self.last_place.lock() = Some((uri.clone(), line));
     }
 
-    pub fn last_place(&self) -> Option<(Uri, u32)> {
-        self.last_place.lock().clone()
-    }
-
-    pub fn spaces(&self) -> Vec<Arc<Space>> {
-        self.spaces.lock().clone()
-    }
-
-    /// The innermost repository around a file or folder. Outside any, Elbow stays silent.
-    pub fn space(&self, path: &Path) -> Option<Arc<Space>> {
-        let location = Location::discover(path).ok()?;
-        let mut spaces = self.spaces.lock();
-        if let Some(space) = spaces.iter().find(|space| space.location == location) {
-            return Some(space.clone());
-        }
-        // The editor may know the worktree by a symlink, and expects to hear of its files that way.
-        let is_root = |folder: &&Path| dunce::canonicalize(folder).is_ok_and(|real| real == location.root);
-        let root = path.ancestors().find(is_root).unwrap_or(&location.root).to_owned();
-        let engine = Engine::new(location, self.identity.clone());
-        Some(spaces.push_mut(Space::start(engine, root, self.editor.clone(), self.assessor.clone())).clone())
+    /// `None` once that file is closed.
+    pub fn last_place(&self) -> Option<(Arc<Document>, u32)> {
+        let (uri, line) = self.last_place.lock().clone()?;
+        Some((self.document(&uri)?, line))
     }
 }
 
@@ -160,10 +134,6 @@ pub fn file_path(uri: &Uri) -> Option<PathBuf> {
     uri.to_file_path().filter(|_| is_file).map(Into::into)
 }
 
-fn rope(text: &str) -> Result<Rope> {
-    if text.len() > limits::FILE_BYTES_MAX { Err(too_large()) } else { Ok(Rope::from_str(text)) }
-}
-
-fn too_large() -> Error {
-    Error::new(ErrorCode::LimitExceeded, format!("it is larger than {} MiB", limits::FILE_BYTES_MAX >> 20))
+fn file_paths(uris: &[Uri]) -> Vec<PathBuf> {
+    uris.iter().filter_map(file_path).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::{Mutex, RwLock};
 use tower_lsp_server::ls_types::Uri;
@@ -14,6 +15,17 @@ use crate::engine::Engine;
 use crate::lanes::Location;
 use crate::model::RepoPath;
 
+/// Why a worktree is followed, from the least sure to be the person's own to the surest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tie {
+    /// They only look at a file of it, so it may be a colleague's. Nothing but its open files is shown.
+    Visit,
+    /// They have edited a file of it, or have no other.
+    Work,
+    /// It holds a workspace folder.
+    Folder,
+}
+
 pub struct Space {
     pub location: Location,
     /// The worktree's folder as the editor knows it.
@@ -23,12 +35,20 @@ pub struct Space {
     pub ledger: Jobs<ledger::Job>,
     pub sweeper: Jobs<sweep::Job>,
     pub report: RwLock<Arc<Report>>,
+    tie: Mutex<Tie>,
+    is_stopped: AtomicBool,
     engine: RwLock<Arc<Engine>>,
     documents: Mutex<Vec<Arc<Document>>>,
 }
 
 impl Space {
-    pub fn start(engine: Engine, root: PathBuf, editor: Editor, assessor: Jobs<assessor::Job>) -> Arc<Self> {
+    pub fn start(
+        engine: Engine,
+        root: PathBuf,
+        tie: Tie,
+        editor: Editor,
+        assessor: Jobs<assessor::Job>,
+    ) -> Arc<Self> {
         engine.follow_ledger();
         let (git, git_jobs) = worker::channel();
         let (ledger, ledger_jobs) = worker::channel();
@@ -41,6 +61,8 @@ impl Space {
             ledger,
             sweeper,
             report: RwLock::default(),
+            tie: tie.into(),
+            is_stopped: false.into(),
             engine: Arc::new(engine).into(),
             documents: Mutex::default(),
         });
@@ -53,11 +75,38 @@ impl Space {
 
     pub fn stop(self: &Arc<Self>) {
         self.documents().iter().for_each(|document| self.close(document));
+        self.is_stopped.store(true, Ordering::Relaxed);
         *self.report.write() = Arc::default();
         self.assessor.send(assessor::Job::Report(self.clone()));
         self.git.stop();
         self.ledger.stop();
         self.sweeper.stop();
+    }
+
+    /// Drops the report of a sweep that ends after the space, since nothing would clear it.
+    pub fn show(self: &Arc<Self>, report: Report) {
+        let mut shown = self.report.write();
+        if !self.is_stopped.load(Ordering::Relaxed) {
+            *shown = Arc::new(report);
+            self.assessor.send(assessor::Job::Report(self.clone()));
+        }
+    }
+
+    pub fn tie(&self) -> Tie {
+        *self.tie.lock()
+    }
+
+    pub fn set_tie(&self, tie: Tie) {
+        if std::mem::replace(&mut *self.tie.lock(), tie) != tie {
+            self.ledger.send(ledger::Job::Changed);
+            self.sweeper.send(sweep::Job::Lanes);
+        }
+    }
+
+    pub fn note_edit(&self) {
+        if self.tie() == Tie::Visit {
+            self.set_tie(Tie::Work);
+        }
     }
 
     pub fn engine(&self) -> Arc<Engine> {

@@ -113,8 +113,8 @@ fn read(input: &mut impl BufRead) -> io::Result<Message> {
     let id = value.get("id").and_then(|id| serde_json::from_value(id.clone()).ok()).unwrap_or(Id::Null);
     let message = match value.as_object_mut() {
         Some(fields) if fields.contains_key("method") => {
-            // Clients send `shutdown` with `null` or `{}`, and the library accepts neither.
-            if fields["method"] == "shutdown" {
+            // For no parameters clients also send `null` or `{}`, and the library accepts neither.
+            if fields["method"] == "shutdown" || fields["method"] == "elbow/overview" {
                 fields.remove("params");
             }
             serde_json::from_value(value).map(Message::Request)

@@ -94,6 +94,11 @@ impl Finding {
         Self { message: words::plain(message).into_owned(), id, ..self }
     }
 
+    /// A lock that I have broken, and a failure to check, cannot be muted or dismissed.
+    pub fn can_be_silenced(&self) -> bool {
+        self.code != Code::Unchecked && self.severity < Severity::Error
+    }
+
     /// Counted from 0, without their end.
     pub fn lines(&self) -> Range<u32> {
         self.line - 1..self.end_line

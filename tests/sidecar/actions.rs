@@ -77,9 +77,7 @@ fn their_change_opens_as_a_patch_or_for_a_plugin_as_two_texts() {
         editor.open("cart.py");
         editor.act("cart.py", 13, "Show their change");
     }
-    let shown = plain.take("a document", |message| message["method"] == "window/showDocument");
-    let patch =
-        std::fs::read_to_string(text(&shown["params"]["uri"]).strip_prefix("file://").unwrap()).unwrap();
+    let patch = std::fs::read_to_string(plain.shown_file()).unwrap();
     assert!(patch.contains("+        return 5"), "{patch}");
     let diff = &plugin.take("a diff", |message| message["method"] == "elbow/diff")["params"];
     assert_eq!(
@@ -115,4 +113,53 @@ fn tell_me_when_free_tells_me() {
     editor.act("cart.py", 13, "Tell me when Cart.ship is free");
     ana.json(0, &["release", "--all", "--summary", "Postage is done"]);
     editor.told("Postage is done");
+}
+
+#[test]
+fn each_patch_gets_a_file_of_its_own_and_only_the_latest_are_kept() {
+    let (_sandbox, me, ana) = shop();
+    let mut editor = Client::start(&me);
+    editor.open("cart.py");
+    let target = json!({ "uri": editor.uri("cart.py"), "line": 13 });
+    let show = |number| {
+        ana.write("cart.py", CART.replace("return 0", &format!("return {number}")));
+        editor.command("showChange", json!([target, "ana"]));
+        editor.shown_file()
+    };
+    let files: std::collections::BTreeSet<_> = (1..=22).map(show).collect();
+    assert_eq!((files.len(), files.iter().filter(|it| std::fs::exists(it).unwrap()).count()), (22, 20));
+}
+
+#[test]
+fn their_change_is_found_after_my_rename_and_behind_a_stale_use() {
+    let bill = "from tax import tax\n\n\ndef bill():\n    return 0\n";
+    let (_sandbox, me, ana) =
+        shop_with(&[("cart.py", CART), ("tax.py", "def tax(a):\n    return a\n"), ("bill.py", bill)]);
+    ana.edit("cart.py", "return 0", "return 5");
+    ana.edit("tax.py", "(a)", "(a, region)");
+    me.git(&["mv", "cart.py", "basket.py"]);
+    me.edit("bill.py", "return 0", "return tax(1)");
+    let mut editor = Client::with_plugin(&me);
+    let shown = |editor: &mut Client| {
+        editor.take("a diff", |it| it["method"] == "elbow/diff")["params"]["after"].take()
+    };
+    for (mine, line, hers) in [("basket.py", 13, "cart.py"), ("bill.py", 4, "tax.py")] {
+        editor.open(mine);
+        editor.act(mine, line, "Show their change");
+        assert_eq!(shown(&mut editor), ana.read(hers));
+        editor.command("showChange", json!([{ "uri": editor.uri(mine), "line": line }]));
+        assert_eq!(shown(&mut editor), ana.read(hers));
+    }
+}
+
+#[test]
+fn a_broken_lock_counts_as_an_error_and_refuses_to_be_dismissed() {
+    let (_sandbox, me, ana) = shop();
+    ana.json(0, &["lock", "cart.py:ship"]);
+    let mut editor = Client::with_plugin(&me);
+    editor.open("cart.py");
+    editor.replace("cart.py", [13, 16, 13, 16], "5");
+    editor.status("1 error, 1 lock");
+    editor.command("dismiss", json!([{ "uri": editor.uri("cart.py"), "line": 13 }]));
+    editor.told("cannot be dismissed");
 }

@@ -140,7 +140,7 @@ fn the_server_exits_when_its_editor_dies_even_with_a_prompt_open() {
     let (_sandbox, me, _) = shop();
     let mut editor = Client::with_plugin(&me);
     editor.open("cart.py");
-    editor.send_body(&json!({ "jsonrpc": "2.0", "id": 99, "method": "workspace/executeCommand", "params": { "command": "elbow.lock" } }).to_string());
+    editor.send_body(&json!({ "jsonrpc": "2.0", "id": 99, "method": "workspace/executeCommand", "params": { "command": "elbow.releaseAll" } }).to_string());
     editor.hang_up();
     assert!(editor.server.wait().unwrap().success());
 }
@@ -180,7 +180,26 @@ fn an_outdated_buffer_shows_the_saved_files_conflict_and_an_undo_past_a_save_is_
     editor.expect("cart.py", &["will-conflict"]);
 
     editor.set_text("cart.py", &me.read("cart.py"));
-    editor.notify("textDocument/didSave", json!({ "textDocument": { "uri": editor.uri("cart.py") } }));
+    editor.save("cart.py");
     editor.set_text("cart.py", CART);
     editor.expect("cart.py", &["in-progress"]);
+}
+
+#[test]
+fn the_newline_that_neovim_sends_for_an_empty_or_new_file_is_no_change() {
+    let (_sandbox, me, ana) = shop_with(&[("empty.py", "")]);
+    let mut editor = Client::start(&me);
+    for path in ["empty.py", "new.py"] {
+        ana.write(path, "x = 2\n");
+        assert!(!codes(&editor.open_text(path, "\n")).contains(&"will-conflict"), "{path}");
+        assert_eq!(codes(&editor.set_text(path, "x = 1\n")), ["will-conflict"], "{path}");
+    }
+}
+
+#[test]
+fn the_overview_needs_no_parameters() {
+    let (_sandbox, me, _) = shop();
+    let mut editor = Client::with_plugin(&me);
+    editor.send_body(r#"{ "jsonrpc": "2.0", "id": 99, "method": "elbow/overview" }"#);
+    assert!(editor.take("an answer", |message| message["id"] == 99)["result"]["nodes"].is_array());
 }

@@ -146,3 +146,41 @@ fn each_file_belongs_to_its_own_repository_and_outside_one_there_is_silence() {
     assert_eq!(editor.actions(&loose, 0).len(), 0);
     assert!(!editor.published.contains_key(&loose));
 }
+
+#[test]
+fn closed_files_that_cannot_be_checked_get_one_unchecked_between_them() {
+    let (_sandbox, me, ana) = shop_with(&[("a.py", CART), ("b.py", CART)]);
+    for path in ["a.py", "b.py"] {
+        me.edit(path, "return 0", "return 6");
+        ana.edit(path, "return 0", "return 5");
+    }
+    let mut editor = Client::with_plugin(&me);
+    editor.status("2 conflicts");
+    me.write(".elbow.toml", "[[[");
+    assert_has(&editor.expect("a.py", &["unchecked"])[0]["message"], ".elbow.toml");
+    editor.expect("b.py", &[]);
+    assert_eq!(editor.status("unchecked")["level"], "unchecked");
+    Client::with_plugin(&me).status("unchecked");
+    me.write(".elbow.toml", "");
+    editor.status("2 conflicts");
+}
+
+/// Sweeps would find the change too, but only after a rest, so this looks at the watch itself.
+#[cfg(target_os = "linux")]
+#[test]
+fn their_folder_of_a_definition_that_i_use_is_watched() {
+    use std::os::unix::fs::MetadataExt;
+
+    let (_sandbox, me, ana) = shop_with(&[("lib/tax.py", "def tax(a):\n    return a\n")]);
+    me.write("app/bill.py", "from lib.tax import tax\n\ntax(1)\n");
+    let mut editor = Client::start(&me);
+    editor.open("app/bill.py");
+    let watch = format!(" ino:{:x} ", ana.root.join("lib").metadata().unwrap().ino());
+    let descriptors = format!("/proc/{}/fdinfo", editor.server.id());
+    support::client::until(|| {
+        let mut all = std::fs::read_dir(&descriptors).unwrap().flatten();
+        all.any(|it| std::fs::read_to_string(it.path()).is_ok_and(|info| info.contains(&watch)))
+    });
+    ana.edit("lib/tax.py", "(a)", "(a, region)");
+    editor.expect("app/bill.py", &["stale-use"]);
+}

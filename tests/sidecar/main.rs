@@ -14,7 +14,9 @@ mod noise;
 #[path = "../support/mod.rs"]
 mod support;
 mod talk;
+mod targets;
 mod uses;
+mod workspace;
 
 use serde_json::Value;
 use support::{Sandbox, Worktree};

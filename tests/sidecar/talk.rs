@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::support::client::Client;
+use super::support::client::{Client, until};
 use super::*;
 
 #[test]
@@ -89,4 +89,31 @@ fn an_editor_says_asks_steps_away_and_reads_its_inbox() {
     editor.overview_with("Enjoy");
     editor.request("workspace/executeCommand", json!({ "command": "elbow.inbox" }));
     assert_eq!(me.json(0, &["who"])["unread"], 0);
+}
+
+#[test]
+fn with_no_plugin_several_messages_open_as_a_file() {
+    let (_sandbox, me, ana) = shop();
+    me.json(0, &["declare", "-d", "Postage"]);
+    ana.json(0, &["say", "--to", "me", "One"]);
+    ana.json(0, &["say", "--to", "me", "Two"]);
+    let mut editor = Client::start(&me);
+    editor.command("inbox", json!([]));
+    assert_eq!(
+        std::fs::read_to_string(editor.shown_file()).unwrap(),
+        "ana to me: \"One\"\nana to me: \"Two\"\n"
+    );
+}
+
+#[test]
+fn the_next_edit_ends_being_away_even_where_i_have_just_typed() {
+    let (_sandbox, me, _) = shop();
+    me.json(0, &["declare", "-d", "Postage"]);
+    let mut editor = Client::start(&me);
+    editor.open("cart.py");
+    editor.replace("cart.py", [13, 16, 13, 16], "5");
+    until(|| me.json(0, &["status"])["intents"][0]["state"] != "declared");
+    editor.command("away", json!(["Lunch"]));
+    editor.replace("cart.py", [13, 16, 13, 16], "5");
+    until(|| me.json(0, &["who"])["actors"][0]["presence"] != "away");
 }

@@ -107,6 +107,29 @@ impl Client {
         response["result"].clone()
     }
 
+    pub fn command(&mut self, name: &str, arguments: Value) {
+        self.request(
+            "workspace/executeCommand",
+            json!({ "command": format!("elbow.{name}"), "arguments": arguments }),
+        );
+    }
+
+    /// Waits until the last `elbow/status` has this text, and returns it.
+    #[track_caller]
+    pub fn status(&mut self, text: &str) -> Value {
+        self.wait(&format!("the status {text:?}"), |client| {
+            let last = client.received.iter().rfind(|it| it["method"] == "elbow/status")?;
+            (last["params"]["text"] == text).then(|| last["params"].clone())
+        })
+    }
+
+    /// Waits for a `window/showDocument`, and returns the file's path.
+    #[track_caller]
+    pub fn shown_file(&mut self) -> String {
+        let shown = self.take("a document", |message| message["method"] == "window/showDocument");
+        shown["params"]["uri"].as_str().unwrap().strip_prefix("file://").unwrap().to_owned()
+    }
+
     pub fn hang_up(&mut self) {
         self.input = None;
     }
@@ -145,6 +168,10 @@ impl Client {
 
     pub fn close(&mut self, path: &str) {
         self.notify("textDocument/didClose", json!({ "textDocument": { "uri": self.uri(path) } }));
+    }
+
+    pub fn save(&mut self, path: &str) {
+        self.notify("textDocument/didSave", json!({ "textDocument": { "uri": self.uri(path) } }));
     }
 
     fn answer_to_edit(&mut self) -> Vec<Value> {
@@ -281,6 +308,16 @@ impl Drop for Client {
     fn drop(&mut self) {
         let _ = self.server.kill();
         let _ = self.server.wait();
+    }
+}
+
+/// For what the server does without telling.
+#[track_caller]
+pub fn until(mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < DEADLINE, "it did not come about");
+        std::thread::yield_now();
     }
 }
 

@@ -9,6 +9,7 @@ mod support;
 mod clones;
 mod contracts;
 mod database;
+mod editors;
 mod history;
 mod network;
 mod raw;

@@ -74,7 +74,7 @@ fn locked(Fence { page, lease, symbol, .. }: Fence, severity: Severity) -> Encou
         shell_word(&lease.symbol.to_string()),
     );
     let finding = finding.by(who, &lease.lane).saying(&message, format!("{who} {}", lease.since.0));
-    Encounter { finding, lines, why: lease.reason.clone(), change: None, item: None }
+    Encounter { finding, lines, why: lease.reason.clone(), change: None, elsewhere: None, item: None }
 }
 
 fn planned(page: Page, intent: &Intent, name: &str) -> Encounter {

@@ -141,6 +141,7 @@ impl Meeting<'_> {
                 .map_or_else(|| hunks.iter().map(|it| self.in_my_copy(it)).collect(), |it| vec![it.clone()]),
             why,
             item: None,
+            elsewhere: None,
             change: Some(Change { work: self.theirs.clone(), hunks, news }),
         }
     }

@@ -24,7 +24,7 @@ use super::work::{TheirWork, Work};
 use super::{Claims, Uses};
 use crate::lanes::{Hunk, LaneKind, Text};
 use crate::model::ledger::Item;
-use crate::model::{Error, Finding, RepoPath, Result};
+use crate::model::{Error, Finding, RepoPath, Result, Symbol};
 
 /// Each source can fail by itself, and the others still yield their findings.
 #[derive(Clone, Copy)]
@@ -57,6 +57,8 @@ pub struct Encounter {
     /// Their reason: an intent, a lock's reason or a commit's subject.
     pub why: Option<String>,
     pub change: Option<Change>,
+    /// Where their change is, if not at this place.
+    pub elsewhere: Option<Symbol>,
     /// Their contract's item, if I can reply to it.
     pub item: Option<Arc<Item>>,
 }
@@ -140,6 +142,6 @@ impl Encounter {
 
 impl From<Finding> for Encounter {
     fn from(finding: Finding) -> Self {
-        Self { lines: vec![finding.lines()], finding, why: None, change: None, item: None }
+        Self { lines: vec![finding.lines()], finding, why: None, change: None, elsewhere: None, item: None }
     }
 }

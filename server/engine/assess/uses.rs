@@ -87,7 +87,11 @@ fn encounter(page: Page, found: &Break, lines: &Range<u32>, claims: Option<&Clai
         signatures.filter_map(|(sign, it)| Some(format!("{sign}{}", it.as_ref()?))).collect();
     finding.detail = (!detail.is_empty()).then(|| detail.join("\n"));
     let facts = format!("{} {:?} {}", change.symbol, change.new_signature, found.uses.len());
-    Encounter { why: why.map(str::to_owned), ..finding.by(who, &lane.name).saying(&message, facts).into() }
+    Encounter {
+        why: why.map(str::to_owned),
+        elsewhere: Some(theirs),
+        ..finding.by(who, &lane.name).saying(&message, facts).into()
+    }
 }
 
 pub fn deed(change: &Change) -> String {

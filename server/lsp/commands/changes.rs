@@ -1,31 +1,32 @@
 //! Commands on another lane's change: showing it, and dismissing the finding about it.
 
 use std::collections::BTreeSet;
-use std::fs;
-
-use tower_lsp_server::ls_types::Uri;
 
 use super::Call;
+use super::shown::show_as_file;
 use crate::engine::{Encounter, FileDiff, quietly};
 use crate::lanes::Text;
 use crate::lsp::extensions::Diff;
-use crate::model::{Code, Error, ErrorCode, OrError, Result, Symbol, words};
+use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, words};
 
 pub fn show(call: &Call) -> Result<Option<String>> {
-    let symbol = call.symbol()?;
+    let (symbol, nearby) = (call.symbol()?, changes_nearby(call));
     let lane = match call.target.lane.as_ref().or(call.text.as_ref()) {
         Some(lane) => Some(lane.clone()),
-        None => choose_lane(call)?,
+        None => choose_lane(call, &nearby)?,
     };
     let Some(lane) = lane else { return Ok(None) };
-    let (_, files) = call.engine.diff(&lane, Some(&Symbol::file(symbol.path.clone())), &quietly)?;
+    let at_cursor = nearby.iter().find(|it| it.finding.lane == lane).filter(|_| call.target.symbol.is_none());
+    let symbol = at_cursor.and_then(|it| it.elsewhere.clone()).unwrap_or(symbol);
+    let path = their_name(call, &lane, &symbol.path).unwrap_or_else(|| symbol.path.clone());
+    let (_, files) = call.engine.diff(&lane, Some(&Symbol::file(path)), &quietly)?;
     let Some(file) = files.last() else {
         return Ok(Some(format!("{lane} has no change in {} yet.", symbol.path)));
     };
     if call.editor.has_plugin {
         show_side_by_side(call, &lane, &symbol, file);
     } else {
-        show_as_patch(call, file)?;
+        show_as_file(call, file.path.file_name(), "diff", &file.patch())?;
     }
     Ok(None)
 }
@@ -45,50 +46,46 @@ fn show_side_by_side(call: &Call, lane: &str, symbol: &Symbol, file: &FileDiff) 
     });
 }
 
-/// Any editor can open a file, and colours it by its ending.
-fn show_as_patch(call: &Call, file: &FileDiff) -> Result<()> {
-    let folder = call.engine.location.elbow_dir().join("shown");
-    let patch = folder.join(format!("{}.diff", file.path.file_name()));
-    let written = fs::create_dir_all(&folder).and_then(|()| fs::write(&patch, file.patch()));
-    written.or_error(ErrorCode::Io, format_args!("write {}", patch.display()))?;
-    if let Some(uri) = Uri::from_file_path(&patch) {
-        call.editor.show(uri);
-    }
-    Ok(())
+/// What a lane that has changed my file calls it. Either of us may have renamed it.
+fn their_name(call: &Call, lane: &str, path: &RepoPath) -> Option<RepoPath> {
+    let work = call.engine.survey(&quietly).and_then(|survey| call.engine.work(&survey, path)).ok()?;
+    work.theirs.iter().find(|it| it.rival.lane.name == lane).map(|it| it.rival.path.clone())
 }
 
-/// Among the lanes at the cursor, or if there are none, in the file.
-fn choose_lane(call: &Call) -> Result<Option<String>> {
-    let assessment = call.view.as_ref().map(|view| &view.assessment);
-    let mut lanes = changing_lanes(assessment.into_iter().flat_map(|it| it.at(call.line())));
-    if lanes.is_empty() {
-        lanes = changing_lanes(assessment.into_iter().flat_map(|it| &it.encounters));
-    }
+/// Those at the cursor, or if there are none, in the file.
+fn changes_nearby(call: &Call) -> Vec<&Encounter> {
+    let Some(view) = &call.view else { return Vec::new() };
+    let has_change = |it: &&Encounter| it.change.is_some() || it.elsewhere.is_some();
+    let here: Vec<_> = view.assessment.at(call.line()).into_iter().filter(has_change).collect();
+    if here.is_empty() { view.assessment.encounters.iter().filter(has_change).collect() } else { here }
+}
+
+fn choose_lane(call: &Call, changes: &[&Encounter]) -> Result<Option<String>> {
+    let lanes: BTreeSet<_> = changes.iter().map(|it| it.finding.lane.clone()).collect();
     if lanes.is_empty() {
         return Err(Error::new(ErrorCode::NotAllowed, "nobody else has changed this file"));
     }
-    Ok(call.editor.choose("Whose change?", Vec::from_iter(lanes), String::clone))
-}
-
-fn changing_lanes<'a>(encounters: impl Iterator<Item = &'a Encounter>) -> BTreeSet<String> {
-    encounters.filter(|it| it.change.is_some()).map(|it| it.finding.lane.clone()).collect()
+    call.editor.choose("Whose change?", Vec::from_iter(lanes), String::clone)
 }
 
 pub fn dismiss(call: &Call) -> Result<Option<String>> {
-    let (path, line) = (call.symbol()?.path, call.line());
+    let path = call.symbol()?.path;
     let id = match &call.target.finding {
         Some(id) => Some(id.clone()),
-        None => {
-            let findings = call.view.iter().flat_map(|view| &view.assessment.findings);
-            let here: Vec<_> =
-                findings.filter(|it| it.code != Code::Unchecked && it.lines().contains(&line)).collect();
-            if here.is_empty() {
-                return Err(Error::new(ErrorCode::NotAllowed, "there is no finding on this line"));
-            }
-            call.editor
-                .choose("Dismiss which finding?", here, |it| it.message.clone())
-                .map(|it| it.id.clone())
-        }
+        None => choose_finding(call)?,
     };
     id.map_or(Ok(()), |id| call.engine.dismiss(&path, &id)).map(|()| None)
+}
+
+fn choose_finding(call: &Call) -> Result<Option<String>> {
+    let findings = call.view.iter().flat_map(|view| &view.assessment.findings);
+    let (here, lasting): (Vec<_>, Vec<_>) =
+        findings.filter(|it| it.lines().contains(&call.line())).partition(|it| it.can_be_silenced());
+    if here.is_empty() {
+        let why = lasting.first().map_or("there is no finding on this line".to_owned(), |it| {
+            format!("this `{}` cannot be dismissed; it goes when its cause does", it.code.as_str())
+        });
+        return Err(Error::new(ErrorCode::NotAllowed, why));
+    }
+    Ok(call.editor.choose("Dismiss which finding?", here, |it| it.message.clone())?.map(|it| it.id.clone()))
 }

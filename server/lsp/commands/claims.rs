@@ -1,9 +1,10 @@
 //! Commands on intents and locks.
 
 use super::Call;
-use crate::model::ledger::{Declare, Lease, Lock, Release, TellWhenFree};
+use crate::engine::Claims;
+use crate::model::ledger::{Declare, Intent, Lease, Lock, Release, TellWhenFree};
 use crate::model::words::{count, quoted};
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, Symbol};
 
 pub fn declare(call: &Call) -> Result<Option<String>> {
     let symbol = call.symbol()?;
@@ -38,13 +39,33 @@ pub fn abandon(call: &Call) -> Result<Option<String>> {
 fn end_intent(call: &Call, abandon: bool) -> Result<Option<String>> {
     let (question, verb) =
         if abandon { ("Why do you abandon it?", "Abandoned") } else { ("What did you do?", "Finished") };
+    let mut intent = call.target.intent;
+    if intent.is_none() {
+        let claims = call.engine.claims(&[])?;
+        let open = intents_at(&claims, call.symbol().ok().as_ref());
+        // With none, the ledger says so.
+        if !open.is_empty() {
+            let chosen = call
+                .editor
+                .choose("Which intent?", open, |it| format!("{} {}", it.id, quoted(&it.description)))?;
+            let Some(chosen) = chosen else { return Ok(None) };
+            intent = Some(chosen.id);
+        }
+    }
     let Some(summary) = call.text(question, "Summary (optional)") else { return Ok(None) };
-    let finished = call.engine.finish(call.target.intent, abandon, summary)?;
+    let finished = call.engine.finish(intent, abandon, summary)?;
     let released = match finished.released.len() {
         0 => String::new(),
         locks => format!(" and released {}", count(locks, "lock")),
     };
     Ok(Some(format!("{verb} {}{released}.", quoted(&finished.intent.description))))
+}
+
+/// My intents that cover a symbol, or if none does, all of them. The newest comes first.
+pub fn intents_at<'a>(claims: &'a Claims, symbol: Option<&Symbol>) -> Vec<&'a Intent> {
+    let all = claims.files.my_intents.iter().rev();
+    let covering: Vec<_> = all.clone().filter(|it| symbol.is_some_and(|symbol| it.covers(symbol))).collect();
+    if covering.is_empty() { all.collect() } else { covering }
 }
 
 pub fn lock(call: &Call) -> Result<Option<String>> {
@@ -68,12 +89,12 @@ pub fn release(call: &Call) -> Result<Option<String>> {
     if call.target.symbol.is_none() {
         let claims = call.engine.claims(std::slice::from_ref(&symbol.path))?;
         let held: Vec<_> = claims.held_in(&symbol.path).cloned().collect();
-        let around = held.iter().find(|lock| lock.contains(&symbol)).cloned();
+        let around: Vec<_> = held.iter().filter(|lock| lock.contains(&symbol)).cloned().collect();
         if held.is_empty() {
             return Err(Error::bad_input(format!("you hold no lock in {}", symbol.path)));
         }
-        let Some(chosen) =
-            around.or_else(|| call.editor.choose("Release which lock?", held, |it| it.short().to_owned()))
+        let locks = if around.is_empty() { held } else { around };
+        let Some(chosen) = call.editor.choose("Release which lock?", locks, |it| it.short().to_owned())?
         else {
             return Ok(None);
         };

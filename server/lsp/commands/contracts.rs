@@ -34,8 +34,8 @@ pub fn reply(call: &Call) -> Result<Option<String>> {
         }
         (verdict, _) => {
             let (title, verdicts) = (format!("Your verdict on {about}"), REPLIES.map(|it| it.0).to_vec());
-            let Some(verdict) = verdict.or_else(|| call.editor.choose(&title, verdicts, Verdict::to_string))
-            else {
+            let verdicts = verdict.map_or(verdicts, |verdict| vec![verdict]);
+            let Some(verdict) = call.editor.choose(&title, verdicts, Verdict::to_string)? else {
                 return Ok(None);
             };
             let Some(text) = call.text(&format!("Reply {verdict} to {about}"), "What you will do (optional)")
@@ -60,12 +60,14 @@ fn subject(call: &Call) -> Result<Option<Target>> {
         let files = call.engine.claims(&[])?.files;
         let mine = files.reviews.iter().filter(|review| review.who == files.me.name);
         subjects.extend(mine.clone().filter(|it| it.verdict.is_none()).map(Subject::of));
-        subjects.extend(mine.filter(|it| it.verdict.is_some()).map(Subject::of));
+        if subjects.is_empty() || call.editor.has_plugin {
+            subjects.extend(mine.filter(|it| it.verdict.is_some()).map(Subject::of));
+        }
     }
     if subjects.is_empty() {
         return Err(Error::new(ErrorCode::NotAllowed, "no contract awaits your verdict"));
     }
-    Ok(call.editor.choose("Which item?", subjects, Subject::label).map(|it| it.target()))
+    Ok(call.editor.choose("Which item?", subjects, Subject::label)?.map(|it| it.target()))
 }
 
 pub fn rely(call: &Call) -> Result<Option<String>> {
@@ -86,7 +88,11 @@ pub fn draft(call: &Call) -> Result<Option<String>> {
     choices.extend(all.into_iter().map(|item| vec![item]));
     let mut labels = BTreeSet::new();
     choices.retain(|items| labels.insert(listed(items)));
-    let Some(items) = call.editor.choose("Add to your contract", choices, |items| listed(items)) else {
+    if !call.editor.has_plugin {
+        // With no way to ask, the whole draft is meant.
+        choices.truncate(1);
+    }
+    let Some(items) = call.editor.choose("Add to your contract", choices, |items| listed(items))? else {
         return Ok(None);
     };
     store(call, format!("Your contract {}.", listed(&items)), items)

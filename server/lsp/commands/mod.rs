@@ -1,8 +1,10 @@
 //! `workspace/executeCommand`: the table of commands, and the place and text that each one gets.
 
+mod aim;
 mod changes;
-mod claims;
+pub mod claims;
 pub mod contracts;
+mod shown;
 mod talk;
 
 use std::sync::Arc;
@@ -14,7 +16,8 @@ use tower_lsp_server::ls_types::{Command, ExecuteCommandParams, MessageType, Uri
 
 use super::document::View;
 use super::editor::Editor;
-use super::session::{Session, file_path};
+use super::session::Session;
+use super::workers::ledger;
 use crate::engine::Engine;
 use crate::model::ledger::Verdict;
 use crate::model::{Error, ErrorCode, Result, Symbol, words};
@@ -22,12 +25,11 @@ use crate::model::{Error, ErrorCode, Result, Symbol, words};
 macro_rules! actions {
     ($($action:ident = $name:literal => $handler:path,)+) => {
         #[derive(Clone, Copy)]
-        #[expect(dead_code, reason = "some commands are only in the palette")]
         pub enum Action {
             $($action,)+
         }
 
-        const ACTIONS: &[(&str, Handler)] = &[$((concat!("elbow.", $name), $handler),)+];
+        const ACTIONS: &[(&str, Action, Handler)] = &[$((concat!("elbow.", $name), Action::$action, $handler),)+];
     };
 }
 
@@ -110,31 +112,29 @@ impl Target {
 }
 
 pub fn names() -> Vec<String> {
-    ACTIONS.iter().map(|(name, _)| (*name).to_owned()).collect()
+    ACTIONS.iter().map(|(name, ..)| (*name).to_owned()).collect()
 }
 
 pub async fn execute(session: Arc<Session>, params: ExecuteCommandParams) -> jsonrpc::Result<()> {
-    let Some(&(_, handler)) = ACTIONS.iter().find(|(name, _)| *name == params.command) else {
+    let Some(&(_, action, handler)) = ACTIONS.iter().find(|(name, ..)| *name == params.command) else {
         return Err(jsonrpc::Error::invalid_params(format!("there is no command `{}`", params.command)));
     };
     let (mut target, text) = read_arguments(params.arguments)?;
-    if let (None, Some((uri, line))) = (&target.uri, session.last_place()) {
-        (target.uri, target.line) = (Some(uri), Some(line));
-    }
+    let location = aim::aim(&session, action, &mut target, text.is_some());
     let view = match &target.uri {
         Some(uri) => session.view(uri).await,
         None => None,
     };
-    let space = match target.uri.as_ref().and_then(file_path) {
-        Some(file) => session.space(&file),
-        None => session.spaces().pop(),
-    };
-    let editor = session.editor.clone();
-    let run = tokio::task::spawn_blocking(move || match space {
-        Some(space) => Call { editor, engine: space.engine(), view, target, text }.run(handler),
-        None => {
-            editor.tell_error(&Error::new(ErrorCode::NotARepository, "this file is not in a git repository"))
-        }
+    let run = tokio::task::spawn_blocking(move || {
+        let editor = session.editor.clone();
+        let Some(location) = location else {
+            return editor
+                .tell_error(&Error::new(ErrorCode::NotARepository, "this file is not in a git repository"));
+        };
+        let engine = session.workspace.lock().engine(&location);
+        Call { editor, engine, view, target, text }.run(handler);
+        // The next keystroke may come before the ledger's own signal.
+        session.workspace.lock().find(&location).inspect(|space| space.ledger.send(ledger::Job::Changed));
     });
     run.await.map_err(|_| jsonrpc::Error::internal_error())
 }
@@ -174,11 +174,12 @@ impl Call {
 
     fn symbol(&self) -> Result<Symbol> {
         let at_cursor = || Some(self.view.as_ref()?.symbol_at(self.line()));
-        self.target
-            .symbol
-            .clone()
-            .or_else(at_cursor)
-            .ok_or_else(|| Error::bad_input("open a file of the repository first"))
+        self.target.symbol.clone().or_else(at_cursor).ok_or_else(|| {
+            Error::bad_input(match self.editor.has_plugin {
+                true => "put the cursor in a file of the repository first",
+                false => "this needs a place: first edit there, or list the code actions there",
+            })
+        })
     }
 
     /// Like [`Self::text`], for a command that has no sensible default.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use tower_lsp_server::ls_types::MessageType;
 
 use super::Call;
+use super::shown::show_as_file;
 use crate::engine::message_line;
 use crate::model::ledger::{AnswerQuestion, AskObserver, Channel, Observe, Presence, Say, SetAway, Who};
 use crate::model::{Error, ErrorCode, Result, limits, words};
@@ -22,11 +23,14 @@ pub fn say(call: &Call) -> Result<Option<String>> {
 }
 
 fn choose_channel(call: &Call) -> Result<Option<Channel>> {
+    if !call.editor.has_plugin {
+        return Ok(Some(Channel::Room));
+    }
     let who = call.engine.ask(Who)?;
     let present =
         who.answer.into_iter().filter(|actor| actor.name != who.me && actor.presence != Presence::Offline);
     let channels = [Channel::Room].into_iter().chain(present.map(|actor| Channel::Direct(actor.name)));
-    Ok(call.editor.choose("To whom?", channels.collect(), label))
+    call.editor.choose("To whom?", channels.collect(), label)
 }
 
 fn label(channel: &Channel) -> String {
@@ -40,8 +44,12 @@ fn label(channel: &Channel) -> String {
 /// Shows the unread messages and marks them as read.
 pub fn inbox(call: &Call) -> Result<Option<String>> {
     let messages = call.engine.inbox(None, false, Duration::ZERO)?.messages;
-    for message in &messages {
-        call.editor.tell(MessageType::INFO, &message_line(message, limits::TEXT_CHARS_MAX));
+    let lines: Vec<_> =
+        messages.iter().map(|message| message_line(message, limits::TEXT_CHARS_MAX)).collect();
+    lines.iter().for_each(|line| call.editor.tell(MessageType::INFO, line));
+    // In a status line, each message replaces the one before.
+    if lines.len() > 1 && !call.editor.has_plugin {
+        show_as_file(call, "inbox", "txt", &(lines.join("\n") + "\n"))?;
     }
     Ok(messages.is_empty().then(|| "No unread messages.".to_owned()))
 }
@@ -60,7 +68,7 @@ pub fn answer(call: &Call) -> Result<Option<String>> {
     let asks = |who: &str, text: &str| {
         format!("{who} asks: {}", words::quoted_up_to(text, limits::MESSAGE_CHARS_SOFT))
     };
-    let Some(question) = call.editor.choose("Which question?", questions, |it| asks(&it.who, &it.text))
+    let Some(question) = call.editor.choose("Which question?", questions, |it| asks(&it.who, &it.text))?
     else {
         return Ok(None);
     };

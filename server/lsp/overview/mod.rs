@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::commands::Target;
 use super::extensions::{Node, Place};
 use super::session::Session;
-use super::space::Space;
+use super::space::{Space, Tie};
 use crate::engine::Picture;
 use crate::model::ledger::Board;
 use crate::model::{Error, Symbol, words};
@@ -19,8 +19,8 @@ use crate::model::{Error, Symbol, words};
 const CHILDREN_SHOWN: usize = 200;
 
 pub fn nodes(session: &Session) -> Vec<Node> {
-    let spaces = session.spaces();
-    let trees = spaces.iter().map(|space| {
+    let spaces = session.workspace.lock().spaces.clone();
+    let trees = spaces.iter().filter(|space| space.tie() > Tie::Visit).map(|space| {
         let name = space.root.file_name().unwrap_or_default().to_string_lossy();
         let children = space.report.read().overview.clone();
         Node {

@@ -4,11 +4,14 @@ use std::collections::HashSet;
 
 use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams};
 
-use crate::lsp::commands::{Action, Target, contracts};
+use crate::lsp::commands::{Action, Target, claims, contracts};
 use crate::lsp::diagnostics::diagnostic;
 use crate::lsp::document::View;
 use crate::lsp::editor::Editor;
-use crate::model::{Code, Finding, Severity, Symbol, words};
+use crate::model::{Code, Finding, Symbol, words};
+
+/// Each takes two lines of a menu.
+const INTENTS_OFFERED: usize = 3;
 
 /// An action, and the finding that it answers, if any.
 pub type Offer<'a> = (Action, String, Target, Option<&'a Finding>);
@@ -53,9 +56,14 @@ fn about_others(view: &View, line: u32) -> Vec<Offer<'_>> {
             let title = format!("Tell me when {} is free", finding.symbol.short());
             return Some((Action::Notify, title, target, Some(finding)));
         }
-        encounter.change.as_ref()?;
+        let (title, target) = match &encounter.elsewhere {
+            Some(theirs) => {
+                (format!("Show their change to {}", theirs.short()), Target::symbol(&view.uri, theirs))
+            }
+            None => encounter.change.as_ref().map(|_| ("Show their change".to_owned(), target))?,
+        };
         let target = Target { lane: Some(finding.lane.clone()), ..target };
-        Some((Action::ShowChange, format!("Show their change in {}", finding.lane), target, Some(finding)))
+        Some((Action::ShowChange, format!("{title} in {}", finding.lane), target, Some(finding)))
     });
     offers.collect()
 }
@@ -75,7 +83,8 @@ fn about_me<'a>(view: &'a View, symbol: &Symbol) -> Vec<Offer<'a>> {
     for lock in held.into_iter().filter(|lock| lock.overlaps(symbol)) {
         offers.push((Action::Release, format!("Release {}", lock.short()), target(lock), None));
     }
-    if let Some(intent) = view.claims().and_then(|claims| claims.files.my_intents.last()) {
+    let intents = view.claims().into_iter().flat_map(|it| claims::intents_at(it, Some(symbol)));
+    for intent in intents.take(INTENTS_OFFERED) {
         let name = words::quoted_up_to(&intent.description, 40);
         let target = Target { intent: Some(intent.id), ..target(symbol) };
         offers.push((Action::Finish, format!("Finish {name}"), target.clone(), None));
@@ -95,7 +104,7 @@ fn questions(view: &View) -> impl Iterator<Item = Offer<'_>> {
 
 fn dismissals(view: &View, line: u32) -> impl Iterator<Item = Offer<'_>> {
     let here = view.assessment.findings.iter().filter(move |finding| finding.lines().contains(&line));
-    here.filter(|it| it.code != Code::Unchecked && it.severity < Severity::Error).map(|finding| {
+    here.filter(|it| it.can_be_silenced()).map(|finding| {
         let title = format!("Dismiss {} from {}", finding.code.as_str(), finding.who);
         let target =
             Target { finding: Some(finding.id.clone()), ..Target::symbol(&view.uri, &finding.symbol) };

@@ -137,7 +137,9 @@ impl Tracked {
             self.document.state.lock().unmodified = Some(buffer.rope.clone());
         }
         self.document.space.git.send(git::Job::Typed(self.document.clone(), buffer.clone()));
-        self.typed.update(&self.document.path, Some(&buffer.text));
+        // An empty buffer does not yet make a file.
+        let exists = state.saved.is_some() || !buffer.text.bytes().is_empty();
+        self.typed.update(&self.document.path, exists.then_some(&buffer.text));
         Ok(buffer)
     }
 }

@@ -108,7 +108,10 @@ impl GitReader {
         let engine = self.space.engine();
         let mut paths: Vec<_> =
             self.space.documents().iter().flat_map(|document| names_of(document)).collect();
-        paths.extend(self.space.report.read().changed.iter().cloned());
+        let report = self.space.report.read().clone();
+        paths.extend(
+            report.changed.iter().chain(report.uses.iter().flat_map(|uses| &uses.relied_on)).cloned(),
+        );
         let folders: BTreeSet<_> =
             paths.iter().filter_map(|path| Path::new(path.as_str()).parent()).collect();
         let mut wanted = engine.repository().map(|repository| repository.watch_paths()).unwrap_or_default();
@@ -126,6 +129,7 @@ impl GitReader {
         }
         if (stale.lanes || stale.watches) && self.watch() {
             self.space.ledger.send(ledger::Job::Changed);
+            self.space.sweeper.send(sweep::Job::Lanes);
             stale.lanes = true;
         }
         let mut documents = self.space.documents();
@@ -162,16 +166,16 @@ impl Worker for GitReader {
         for job in jobs {
             match job {
                 Job::Typed(document, buffer) => {
-                    typed.insert(document.path.clone(), (document, Some(buffer)));
+                    typed.insert(Arc::as_ptr(&document), (document, Some(buffer)));
                 }
                 Job::Saved(document, rope) => {
                     unsaved::note_save(&document, rope);
                     self.space.sweeper.send(sweep::Job::Lanes);
-                    typed.insert(document.path.clone(), (document, None));
+                    typed.insert(Arc::as_ptr(&document), (document, None));
                 }
                 Job::Closed(document) => {
                     self.space.sweeper.send(sweep::Job::Lanes);
-                    typed.insert(document.path.clone(), (document, None));
+                    typed.insert(Arc::as_ptr(&document), (document, None));
                 }
                 Job::Opened(document) => {
                     stale.watches = true;
@@ -185,10 +189,10 @@ impl Worker for GitReader {
                 Job::Lanes => stale.lanes = true,
             }
         }
-        for (path, (document, buffer)) in typed {
+        for (document, buffer) in typed.into_values() {
             // The first keystroke settles who was here first.
             if self.unsaved.share(&document, buffer.filter(|_| self.space.is_open(&document))) {
-                stale.paths.insert(path);
+                stale.paths.insert(document.path.clone());
             }
         }
         events.iter().for_each(|path| self.sort_event(path, &mut stale));

@@ -11,9 +11,9 @@ use super::{assessor, crashed, git, sweep};
 use crate::engine::{Claims, message_line};
 use crate::lsp::document::Document;
 use crate::lsp::editor::Editor;
-use crate::lsp::space::Space;
+use crate::lsp::space::{Space, Tie};
 use crate::lsp::worker::Worker;
-use crate::model::ledger::{Hello, LaneHead, MessageKind, PeekInbox};
+use crate::model::ledger::{Hello, LaneHead, MessageKind, PeekInbox, Presence};
 use crate::model::{ErrorCode, Result, Symbol, Time, limits};
 
 /// How soon a ledger that failed is tried again.
@@ -35,6 +35,8 @@ pub struct LedgerReader {
     reported: HashMap<Symbol, Instant>,
     /// The last message that was shown. Showing one does not mark it as read.
     shown: Option<u64>,
+    /// This clone's id in the team whose messages `shown` counts.
+    team: Option<String>,
     warned: Vec<String>,
     due: Option<Instant>,
     teammates: Vec<LaneHead>,
@@ -47,6 +49,7 @@ impl LedgerReader {
             editor,
             reported: HashMap::new(),
             shown: None,
+            team: None,
             warned: Vec::new(),
             due: Some(Instant::now()),
             teammates: Vec::new(),
@@ -72,8 +75,13 @@ impl LedgerReader {
         let claims = self.space.engine().last_known_claims(&Vec::from_iter(paths.clone()));
         let wait = claims.as_ref().map_or(Some(RETRY), |claims| claims.due.map(|due| due.since(Time::now())));
         self.due = wait.map(|wait| Instant::now() + wait + Duration::from_millis(5));
+        if claims.as_ref().is_ok_and(|claims| claims.files.me.presence == Presence::Away) {
+            // The very next edit brings me back.
+            self.reported.clear();
+        }
+        let gap = claims.as_ref().map_or_else(|error| Some(error.clone()), |claims| claims.stale.clone());
         self.hand_out(claims, |document| paths.contains(&document.path));
-        self.space.sweeper.send(sweep::Job::Ledger);
+        self.space.sweeper.send(sweep::Job::Ledger(gap));
         let teammates = self.space.engine().teammates().unwrap_or_default();
         if teammates != self.teammates {
             self.teammates = teammates;
@@ -92,12 +100,20 @@ impl LedgerReader {
     fn pass_on_news(&mut self) {
         let engine = self.space.engine();
         let notices = engine.take_notices();
-        for warning in notices.warnings.iter().filter(|warning| !self.warned.contains(warning)) {
+        if self.space.tie() == Tie::Visit {
+            return;
+        }
+        // `unchecked` already says that the ledger is out of reach.
+        for warning in notices.warnings.iter().filter(|it| !notices.is_stale && !self.warned.contains(it)) {
             self.editor.tell(MessageType::WARNING, warning);
         }
         self.warned = notices.warnings;
         if notices.unread == 0 {
             return;
+        }
+        let team = engine.membership().ok().flatten().map(|team| team.clone);
+        if team != self.team {
+            (self.team, self.shown) = (team, None);
         }
         let Ok(reply) = engine.ask(PeekInbox { after: self.shown, limit: None }) else { return };
         let messages = reply.answer.messages;
@@ -121,7 +137,7 @@ impl Worker for LedgerReader {
             self.refresh();
             self.pass_on_news();
         }
-        if jobs.iter().any(|job| matches!(job, Job::Opened)) {
+        if self.space.tie() > Tie::Visit && jobs.iter().any(|job| matches!(job, Job::Opened)) {
             // This lets others write to a person who has only read so far. A failure shows at the next edit.
             let _ = self.space.engine().ask(Hello);
         }

@@ -20,7 +20,8 @@ pub struct Publisher {
     editor: Editor,
     /// By worktree and path.
     shown: BTreeMap<(PathBuf, RepoPath), Shown>,
-    reports: BTreeMap<PathBuf, Arc<Report>>,
+    /// By repository and worktree.
+    reports: BTreeMap<(PathBuf, PathBuf), Arc<Report>>,
     status: Option<Status>,
 }
 
@@ -83,7 +84,8 @@ impl Publisher {
                 self.shown.insert(key, Shown { uri, is_open: false, findings: file.findings.clone() });
             }
         }
-        let earlier = self.reports.insert(space.root.clone(), report.clone());
+        let earlier =
+            self.reports.insert((space.location.common_dir.clone(), space.root.clone()), report.clone());
         if earlier.is_none_or(|earlier| earlier.overview != report.overview) {
             // A plugin reads the overview again whenever it gets a status.
             self.status = None;
@@ -104,25 +106,38 @@ impl Publisher {
         let warnings = || findings().filter(|finding| finding.severity >= Severity::Warning);
         let conflicts = warnings().filter(|finding| finding.code == Code::WillConflict).count();
         let unchecked = warnings().filter(|finding| finding.code == Code::Unchecked).count();
+        let errors = warnings().filter(|finding| finding.severity == Severity::Error).count();
+        let gap = self.reports.values().find_map(|report| report.gap.as_ref());
+        let is_unchecked = unchecked > 0 || gap.is_some();
         let counts = [
+            (errors, "error"),
             (conflicts, "conflict"),
-            (warnings().count() - conflicts - unchecked, "warning"),
-            (self.reports.values().map(|report| report.locks).sum(), "lock"),
+            (warnings().count().saturating_sub(errors + conflicts + unchecked), "warning"),
+            (self.locks(), "lock"),
             (self.reports.values().map(|report| report.unread).sum(), "message"),
         ];
         let mut parts: Vec<_> =
             counts.iter().filter(|it| it.0 > 0).map(|&(n, noun)| words::count(n, noun)).collect();
-        let level = match (unchecked, warnings().count(), parts.len()) {
-            (1.., _, _) => Level::Unchecked,
+        let level = match (is_unchecked, warnings().count(), parts.len()) {
+            (true, _, _) => Level::Unchecked,
             (_, 1.., _) => Level::Warning,
             (_, _, 1..) => Level::Information,
             _ => Level::Clear,
         };
-        parts.extend((unchecked > 0).then(|| "unchecked".to_owned()));
+        parts.extend(is_unchecked.then(|| "unchecked".to_owned()));
         let mut lines: Vec<_> = warnings().take(5).map(headline).collect();
+        lines.extend(gap.map(|gap| words::plain(&format!("Could not check: {gap}")).into_owned()));
         lines.extend(lines.is_empty().then(|| "Nothing collides with your work".to_owned()));
         let files = self.shown.values().filter_map(badge).collect();
         Status { text: parts.join(", "), tooltip: lines.join("\n"), level, files }
+    }
+
+    /// The worktrees of one repository see the same locks.
+    fn locks(&self) -> usize {
+        let held = self.reports.iter().filter(|(_, report)| report.locks > 0);
+        let by_repository: BTreeMap<_, _> =
+            held.map(|((repository, _), report)| (repository, report.locks)).collect();
+        by_repository.into_values().sum()
     }
 
     fn send(&self, uri: Uri, diagnostics: Vec<Diagnostic>, version: Option<i32>) {

@@ -5,15 +5,15 @@ use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{assessor, git};
+use super::git;
 use crate::engine::{CheckedFile, Picture, Uses, quietly};
 use crate::lanes::Survey;
 use crate::lsp::editor::Editor;
 use crate::lsp::extensions::Node;
 use crate::lsp::overview;
-use crate::lsp::space::Space;
+use crate::lsp::space::{Space, Tie};
 use crate::lsp::worker::Worker;
-use crate::model::{Code, RepoPath, Result, Severity};
+use crate::model::{Code, Error, RepoPath, Result, Severity};
 
 /// A sweep starts once changes have paused for this long, or have gone on for `LONGEST_DELAY`.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -28,7 +28,8 @@ const SHORTEST_IDLE_REST: Duration = Duration::from_secs(5);
 
 pub enum Job {
     Lanes,
-    Ledger,
+    /// With the reason, if it could not be read.
+    Ledger(Option<Error>),
 }
 
 #[derive(Default)]
@@ -37,6 +38,8 @@ pub struct Report {
     pub changed: Arc<Vec<RepoPath>>,
     /// Those of them that have more than hints.
     pub files: Vec<CheckedFile>,
+    /// Why no file can be fully checked.
+    pub gap: Option<Error>,
     pub uses: Option<Arc<Uses>>,
     pub overview: Vec<Node>,
     pub locks: usize,
@@ -54,6 +57,7 @@ pub struct Sweeper {
     swept_at: Instant,
     took: Duration,
     ledger_due: Option<Instant>,
+    ledger_gap: Option<Error>,
 }
 
 struct Lanes {
@@ -75,6 +79,7 @@ impl Sweeper {
             swept_at: now,
             took: Duration::ZERO,
             ledger_due: None,
+            ledger_gap: None,
         }
     }
 
@@ -90,11 +95,12 @@ impl Sweeper {
     fn look_at_lanes(&self) -> Lanes {
         let engine = self.space.engine();
         let survey = engine.survey(&quietly);
-        survey.iter().for_each(|survey| engine.publish(survey));
+        let is_mine = self.space.tie() > Tie::Visit;
+        survey.iter().filter(|_| is_mine).for_each(|survey| engine.publish(survey));
         let uses = survey.as_ref().ok().map(|survey| Arc::new(engine.uses(survey, &quietly)));
         let picture = survey.clone().map(|survey| {
             let mutes = || engine.board().map(|board| board.mutes).unwrap_or_default();
-            self.editor.has_plugin.then(|| engine.picture(&survey, &mutes(), &quietly))
+            (is_mine && self.editor.has_plugin).then(|| engine.picture(&survey, &mutes(), &quietly))
         });
         Lanes { survey, uses, picture }
     }
@@ -102,19 +108,19 @@ impl Sweeper {
     /// Returns the report, and how soon time alone changes it.
     fn report(&self, lanes: &Lanes) -> (Report, Option<Duration>) {
         let engine = self.space.engine();
-        let changed =
-            lanes.survey.clone().and_then(|survey| survey.paths_to_merge(&survey.me)).unwrap_or_default();
         let open: Vec<_> = self.space.documents().iter().map(|document| document.path.clone()).collect();
         let uses = lanes.uses.as_deref().zip(lanes.survey.as_ref().ok());
         let uses = uses.map(|(uses, survey)| Arc::new(engine.with_contracts(uses.clone(), survey, &open)));
-        let mut files = engine.check_in(&lanes.survey, &changed, uses.as_deref(), &quietly);
-        for file in &mut files {
-            // The open files already say when something could not be checked.
-            file.findings
-                .retain(|finding| finding.severity > Severity::Hint && finding.code != Code::Unchecked);
+        if self.space.tie() == Tie::Visit {
+            return (Report { uses, ..Report::default() }, None);
         }
-        files.retain(|file| !file.findings.is_empty());
-        let mut report = Report { changed, files, uses, ..Report::default() };
+        let changed = lanes.survey.clone().and_then(|survey| survey.paths_to_merge(&survey.me));
+        let gap = changed.as_ref().err().or(self.ledger_gap.as_ref()).cloned();
+        // The files that were last known stay, so that their warnings do not just vanish.
+        let changed = changed.unwrap_or_else(|_| self.space.report.read().changed.clone());
+        let mut files = engine.check_in(&lanes.survey, &changed, uses.as_deref(), &quietly);
+        keep_noteworthy(&mut files, &open, gap.is_some());
+        let mut report = Report { changed, files, gap, uses, ..Report::default() };
         let Some(picture) = lanes.picture.as_ref().map(Option::as_ref).transpose() else {
             return (report, None);
         };
@@ -135,7 +141,8 @@ impl Worker for Sweeper {
         for job in jobs {
             match job {
                 Job::Lanes => self.changes = Some((self.changes.map_or(now, |(first, _)| first), now)),
-                Job::Ledger => {
+                Job::Ledger(gap) => {
+                    self.ledger_gap = gap;
                     let soon = now + LEDGER_DELAY;
                     self.ledger_due = Some(self.ledger_due.map_or(soon, |due| due.min(soon)));
                 }
@@ -163,13 +170,12 @@ impl Worker for Sweeper {
             return_free_memory();
         }
         self.ledger_due = lasts.map(|lasts| Instant::now() + lasts + PAUSE);
-        *self.space.report.write() = Arc::new(report);
+        self.space.show(report);
         if is_full {
             self.took = now.elapsed();
             self.swept_at = Instant::now();
             self.space.git.send(git::Job::Swept);
         }
-        self.space.assessor.send(assessor::Job::Report(self.space.clone()));
     }
 
     fn next_wake(&self) -> Option<Instant> {
@@ -178,6 +184,18 @@ impl Worker for Sweeper {
 
     /// The next sweep comes after the usual rest, and the open files do not depend on this one.
     fn failed(&mut self) {}
+}
+
+/// Leaves out hints, and all but one `unchecked`. Every open file shows a gap that concerns all files.
+fn keep_noteworthy(files: &mut Vec<CheckedFile>, open: &[RepoPath], has_gap: bool) {
+    let mut is_told = has_gap && !open.is_empty();
+    for file in files.iter_mut() {
+        file.findings.retain(|finding| match finding.code {
+            Code::Unchecked => !open.contains(&file.path) && !std::mem::replace(&mut is_told, true),
+            _ => finding.severity > Severity::Hint,
+        });
+    }
+    files.retain(|file| !file.findings.is_empty());
 }
 
 /// A sweep may parse a file of every lane, and glibc would keep the memory of those trees for good.

@@ -1,6 +1,5 @@
 //! Shares the buffers that hold unsaved work, as drafts that other processes read.
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,12 +15,13 @@ pub struct Unsaved {
     editor: Editor,
     /// Opened at the first keystroke.
     drafts: Option<Result<Drafts>>,
-    buffers: HashMap<RepoPath, Buffer>,
+    /// The last edited comes last. Through a symlink, one file can have several.
+    buffers: Vec<(Arc<Document>, Buffer)>,
 }
 
 impl Unsaved {
     pub fn new(editor: Editor) -> Self {
-        Self { editor, drafts: None, buffers: HashMap::new() }
+        Self { editor, drafts: None, buffers: Vec::new() }
     }
 
     /// Shares a buffer that has been edited and differs from the saved file, and withdraws any other.
@@ -31,24 +31,37 @@ impl Unsaved {
         let unmodified =
             reread(document, |saved| Some(buffer.as_ref().filter(|it| it.matches(saved))?.rope.clone()));
         let buffer = buffer.filter(|buffer| Some(&buffer.rope) != unmodified.as_ref());
-        let text = buffer.as_ref().map(|buffer| &buffer.text);
-        if text == self.buffers.get(path).map(|shared| &shared.text) {
+        if buffer.as_ref().map(|it| &it.text) == self.buffer_of(document).map(|it| &it.text) {
             return false;
         }
-        self.write_draft(document, text);
-        document.space.sweeper.send(sweep::Job::Lanes);
-        match buffer {
-            Some(buffer) => {
-                document.space.ledger.send(ledger::Job::Typed(document.clone()));
-                self.buffers.insert(path.clone(), buffer).is_none()
-            }
-            None => self.buffers.remove(path).is_some(),
+        let had_draft = self.draft_of(path).is_some();
+        self.buffers.retain(|(other, _)| !Arc::ptr_eq(other, document));
+        let is_edit = buffer.is_some();
+        self.buffers.extend(buffer.map(|buffer| (document.clone(), buffer)));
+        let (draft, space) = (self.draft_of(path), &document.space);
+        self.write_draft(document, draft.as_ref());
+        space.sweeper.send(sweep::Job::Lanes);
+        if is_edit {
+            space.note_edit();
+            space.ledger.send(ledger::Job::Typed(document.clone()));
         }
+        had_draft != draft.is_some()
     }
 
     /// Holds what is shared against the saved file, which may have changed.
     pub fn reconsider(&mut self, document: &Arc<Document>) {
-        self.share(document, self.buffers.get(&document.path).cloned());
+        self.share(document, self.buffer_of(document).cloned());
+    }
+
+    fn buffer_of(&self, document: &Arc<Document>) -> Option<&Buffer> {
+        self.buffers.iter().find(|(other, _)| Arc::ptr_eq(other, document)).map(|(_, buffer)| buffer)
+    }
+
+    fn draft_of(&self, path: &RepoPath) -> Option<Text> {
+        self.buffers
+            .iter()
+            .rfind(|(document, _)| document.path == *path)
+            .map(|(_, buffer)| buffer.text.clone())
     }
 
     /// Whether a file event is about one of my own drafts.
