@@ -23,7 +23,8 @@
   (#match? @_caught "(Import|ModuleNotFound|Name)Error"))
 ((try_statement body: (_) @opaque (except_clause value: (_) @_caught)) (#eq? @_caught "AttributeError"))
 ((if_statement condition: (_) @_test @opaque consequence: (_) @opaque) (#match? @_test "\\bhasattr\\("))
-((with_statement (with_clause) @_test body: (_) @opaque) (#match? @_test "[rR]aises\\((Type|Attribute)Error"))
+((with_statement (with_clause) @_test body: (_) @opaque) (#match? @_test "[rR]aises\\(AttributeError"))
+((with_statement (with_clause) @_test body: (_) @failing) (#match? @_test "[rR]aises\\(TypeError"))
 
 ; Calls
 

@@ -47,6 +47,12 @@
 (optional_parameter pattern: (_) @parameter.name type: (_)? @parameter.type) @parameter @optional
 (required_parameter pattern: (rest_pattern)) @rest
 
+; The props of a component.
+(formal_parameters . (_ type: (_) @props.type)) @props
+(formal_parameters . (_ type: (_ (object_type (_ name: (property_identifier) @props.member))))) @props
+((variable_declarator name: (_) @props type: (_ (generic_type name: (_) @_type type_arguments: (_ . (_) @props.type))))
+  (#match? @_type "\\b(FC|FunctionComponent)$"))
+
 (class_declaration name: (_) @shape (class_heritage (extends_clause value: (_) @shape.base)))
 (abstract_class_declaration name: (_) @shape (class_heritage (extends_clause value: (_) @shape.base)))
 (interface_declaration name: (_) @shape (extends_type_clause type: (_) @shape.base))
@@ -54,6 +60,7 @@
 
 (abstract_method_signature name: (_) @required)
 (interface_body (_ name: (property_identifier) @required))
-(interface_body (_ name: (_) @excused "?"))
+(type_alias_declaration value: (object_type (_ name: (property_identifier) @required)))
+[(interface_body (_ name: (_) @excused "?")) (object_type (_ name: (_) @excused "?"))]
 (class_declaration (class_heritage . (implements_clause (_) @implementation.of))) @implementation
 (class_declaration (class_heritage (extends_clause value: (_) @implementation.of))) @implementation

@@ -87,9 +87,11 @@ pub fn symbol(source: &Source, item: &Item) -> Symbol {
 /// A type is shown with the fields that a literal gives, or the members that an implementation must have.
 pub fn signature(source: &Source, items: &[Item]) -> String {
     let Item { definition, shape, .. } = &items[0];
+    if matches!(definition.kind, Kind::Function | Kind::Method) {
+        return definition.signature.clone();
+    }
     let fields =
         shape.parameters.iter().flat_map(|parameters| &parameters.list).filter(|field| field.by_keyword);
-    let fields = fields.filter(|_| !matches!(definition.kind, Kind::Function | Kind::Method));
     let written = |field: &str| {
         let name = qualified(&dotted(definition), field);
         let items = source.facts.items.get(&(name.clone() + FIELD)).or(source.facts.items.get(&name));

@@ -11,6 +11,8 @@ pub struct Dialect {
     pub(super) constructor: Option<&'static str>,
     /// Calling a module calls what it binds to this name.
     pub(super) whole_export: Option<&'static str>,
+    /// The prop that a tag gives by what stands inside it.
+    pub(super) content_prop: Option<&'static str>,
     /// Whether any parameter can be passed by its name.
     pub(super) keywords: bool,
     /// Whether a type may have a field and a method of one name.
@@ -46,6 +48,7 @@ pub static RUST: Dialect = Dialect {
     modules: &modules::Crates,
     constructor: None,
     whole_export: None,
+    content_prop: None,
     keywords: false,
     fields_apart: true,
     no_result: "()",
@@ -76,6 +79,7 @@ pub static PYTHON: Dialect = Dialect {
     modules: &modules::Packages,
     constructor: Some("__init__"),
     whole_export: None,
+    content_prop: None,
     keywords: true,
     fields_apart: false,
     no_result: "",
@@ -108,6 +112,7 @@ pub static ECMASCRIPT: Dialect = Dialect {
     modules: &modules::Specifiers,
     constructor: Some("constructor"),
     whole_export: Some("exports"),
+    content_prop: Some("children"),
     keywords: false,
     fields_apart: false,
     no_result: "",
@@ -146,6 +151,7 @@ pub static GO: Dialect = Dialect {
     modules: &modules::Folders,
     constructor: None,
     whole_export: None,
+    content_prop: None,
     keywords: false,
     fields_apart: false,
     no_result: "",

@@ -72,7 +72,7 @@ pub fn broken(
         }
         // Any class may inherit from another. Only one that fills in its gaps implements it.
         Usage::Implement { exact, .. } => !exact && before.required.is_empty(),
-        Usage::Override(_) => false,
+        Usage::Props(_) | Usage::Override(_) => false,
     };
     let reasons: Option<Vec<_>> =
         new.iter().map(|shape| judge(shape).or_else(|| awaiting(dialect, usage, before, shape))).collect();
@@ -107,6 +107,9 @@ fn misfit(dialect: &Dialect, usage: &Usage, on_value: bool, shape: &Shape) -> Op
         }
         Usage::Implement { members, .. } => {
             shape.required.iter().find(|name| !members.contains(name)).cloned().map(Misfit::Unimplemented)
+        }
+        Usage::Props(given) => {
+            shape.required.iter().find(|name| !given.contains(name)).cloned().map(Misfit::Missing)
         }
         Usage::Override(types) => {
             let list = &shape.parameters.as_ref()?.list;

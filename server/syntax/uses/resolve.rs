@@ -109,6 +109,11 @@ impl<'a> Resolver<'a> {
                     _ => return Err(Lost::Unknown),
                 },
                 (Step::Use(_), _) => {}
+                (Step::Props, _) => {
+                    (at, form) = self.value(&at, |item| &item.takes)?;
+                    let hop = Hop { keys: vec![at.clone()], among_globs: false };
+                    stops.push(Stop { step, hop, found: Ok(at.clone()), on_value: true });
+                }
                 (Step::Name(name), _) => {
                     let on_value = form != Form::Itself;
                     let next = chain.steps.get(step + 1);
@@ -295,8 +300,12 @@ impl<'a> Resolver<'a> {
 
     /// The value of a variable or field, or of a call to a function.
     fn yielded(&mut self, key: &Key) -> Result<(Key, Form), Lost> {
+        self.value(key, |item| &item.yields)
+    }
+
+    fn value(&mut self, key: &Key, of: fn(&Item) -> &Option<Chain>) -> Result<(Key, Form), Lost> {
         let yields = self.files.defined(key, |source, items| {
-            Some((source.clone(), items[0].yields.clone().filter(|_| items.len() == 1 || items[0].is_value)?))
+            Some((source.clone(), of(&items[0]).clone().filter(|_| items.len() == 1 || items[0].is_value)?))
         });
         let (source, chain) = yields.flatten().ok_or(Lost::Unknown)?;
         let value = self.guarded(key.inner("()"), |this| this.follow(&source, &chain, &mut Vec::new()));

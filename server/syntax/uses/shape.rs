@@ -12,7 +12,7 @@ pub struct Shape {
     pub is_async: bool,
     /// Hashed, or 0 for none. A decorator can change how a function is called.
     pub decorators: u64,
-    /// The members that an implementation must have.
+    /// The members that an implementation must have, or the props that a function lists for itself.
     pub required: Vec<String>,
     pub exported: bool,
     /// A member that says so, where members need no export.
@@ -97,6 +97,8 @@ pub enum Usage {
         members: Vec<String>,
         exact: bool,
     },
+    /// A tag gives it these props.
+    Props(Vec<String>),
     /// A method implements it, with parameters of these types after the receiver.
     Override(Vec<Type>),
 }

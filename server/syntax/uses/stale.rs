@@ -6,7 +6,7 @@ use super::changes::{Change, Fate, Op, Reach};
 use super::dialect::Dialect;
 use super::facts::Site;
 use super::fit::{self, Misfit};
-use super::shape::Shape;
+use super::shape::{Shape, Usage};
 use super::summary::{Part, Summary, Use};
 use crate::model::RepoPath;
 use crate::syntax::{Kind, Language};
@@ -108,6 +108,7 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a F
         .iter()
         .any(|other| other != key && other.outer() == key.outer() && !other.name.is_empty());
     let is_hidden = ((loses(|shape| shape.exported) && !is_aliased) || loses(|shape| !shape.private))
+        && !(found.implied && matches!(found.usage, Some(Usage::Props(_))))
         && fate.reach == Reach::Same
         && !dialect.modules.is_inside(&found.path, &key.module)
         && !dialect.modules.is_inside(&found.path, &dialect.modules.module_of(&fate.change.now.symbol.path));

@@ -203,7 +203,9 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
             way = stop.hop.clone();
         }
         let known = premises.len();
-        let gives_value = |key: &&Key| files.defined(key, |_, items| items[0].yields.is_some()) == Some(true);
+        let gives_value = |key: &&Key| {
+            files.defined(key, |_, items| items[0].yields.is_some() || items[0].takes.is_some()) == Some(true)
+        };
         premises.extend(stop.found.iter().filter(gives_value).map(hash));
         let site_of = |step: usize| reference.sites.get(step).cloned().flatten();
         let mut usage = match reference.chain.steps.get(stop.step + 1) {

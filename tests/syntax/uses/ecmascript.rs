@@ -285,3 +285,43 @@ export class Api {
         "{shared}"
     );
 }
+
+#[test]
+fn a_tag_must_give_the_props_of_its_component() {
+    check(
+        r#"
+//- ui.tsx
+interface Props {
+-  color: Color;
+  label?: string;
++  kind: string;
++  children: ReactNode;
+}
+export function Button(props: Props) {}
+export const Link: React.FC<Props> = () => {};
+-export const Inline = (props: { a: number }) => {};
++export const Inline = (props: { a: number; b: { c: number }; d?: number }) => {};
+-export const Wrapped = (props: Props) => {};
++export const Wrapped = connect((props: Props) => {});
+-export type Quiet = { a?: number };
++type Quiet = { a?: number; b?: number };
+export const Lenient = (props: Quiet) => {};
+//- main.tsx
+>import { Button, Link, Inline, Wrapped, Lenient } from "./ui";
+><Button color="red" {...rest} />; !! Remove Props.color
+><Link color="red" kind="a">text</Link>; !! Remove Props.color
+><Inline a={1} />; !! Inline: it does not give `b`
+><Inline a={1} b={two} />;
+><Wrapped color="red" />;
+><Lenient a={1} />;
+//- other.tsx
+export type Named = {
+  a: number;
++  b: number;
+};
+export const Card = ({ a }: Named) => {};
+><Card a={1} />; !! Named: it does not give `b`
+><Card {...all} />;
+"#,
+    );
+}

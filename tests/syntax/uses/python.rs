@@ -440,7 +440,8 @@ fn code_that_is_ready_for_a_break_is_quiet() {
         "
 //- db.py
 -def gone(): ...
-pass
+-def grown(): ...
++def grown(a, b): ...
 //- main.py
 >import db
 >try:
@@ -449,7 +450,9 @@ pass
 >    gone = None
 >if hasattr(db, 'gone'): db.gone()
 >with pytest.raises(AttributeError): db.gone()
->with pytest.raises(ValueError): db.gone() !! Remove gone
+>with pytest.raises(TypeError): db.grown()
+>with pytest.raises(TypeError): db.gone() !! Remove gone
+>with pytest.raises(ValueError): db.grown() !! grown: it does not give `a`
 ",
     );
 }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use self::trace::Likeness;
 use super::canonical::{key_of, shapes};
 use super::changes::{Change, Fate, Op, Place, Reach, signature, symbol};
-use super::facts::{Import, Item, hash, unqualified};
+use super::facts::{Chain, Import, Item, hash, unqualified};
 use super::files::{Files, Key, Source};
 use super::fit;
 use super::shape::{Parameters, Receiver, Shape};
@@ -61,7 +61,10 @@ pub fn ended_premises(files: &Files, before: &Source, after: &Source) -> BTreeSe
         .iter()
         .filter_map(|(function, old)| Some(old.symmetric_difference(new.premises.get(function)?)));
     let values = old.items.iter().filter(|(name, items)| {
-        items[0].yields.is_some() && new.items.get(*name).is_some_and(|now| now[0].yields != items[0].yields)
+        let differs = |was: &Option<Chain>, now: &Option<Chain>| was.is_some() && was != now;
+        new.items.get(*name).is_some_and(|now| {
+            differs(&items[0].yields, &now[0].yields) || differs(&items[0].takes, &now[0].takes)
+        })
     });
     let locals = locals.flatten().map(|(local, _)| hash((&before.path, local)));
     locals.chain(values.map(|(name, _)| hash(key_of(files, before, name)))).collect()

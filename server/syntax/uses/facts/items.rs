@@ -67,7 +67,7 @@ impl<'a> File<'a> {
             {
                 item.shape.parameters = None;
             }
-            item.shape.required = self.members(extent, is_required);
+            item.shape.required.extend(self.members(extent, is_required));
             if has("dynamic") {
                 self.note_dynamic(&name, &item, facts);
             }
@@ -96,6 +96,7 @@ impl<'a> File<'a> {
         let is_value = field("property").or(field("shape.accessor")).is_some()
             || matches!(definition.kind, Kind::Field | Kind::Variable | Kind::Constant);
         let is_function = !is_value && matches!(definition.kind, Kind::Function | Kind::Method);
+        let (takes, required) = name.filter(|_| is_function).map(|name| self.props(name)).unwrap_or_default();
         // A function in a variable of a written type is called as that type says.
         let name = name.filter(|_| !is_function || field("shape.declared").is_none());
         let field = |field| self.marks.one(name?, field);
@@ -113,6 +114,7 @@ impl<'a> File<'a> {
             },
             results: result.map_or(u32::from(!is_function), |result| self.result_count(result)),
             is_async,
+            required,
             decorators: hash_of_any(decorators),
             private: field("private").is_some(),
             ..Shape::default()
@@ -126,6 +128,7 @@ impl<'a> File<'a> {
             definition: definition.clone(),
             shape,
             yields,
+            takes,
             has_members: false,
             attributes: 0,
             is_value,

@@ -15,6 +15,8 @@ pub struct Locals<'a> {
     pub owners: Nest<Node<'a>>,
     pub imports: Nest<Node<'a>>,
     pub functions: Nest<Node<'a>>,
+    pub opaque: Nest<Node<'a>>,
+    pub failing: Nest<Node<'a>>,
     /// Each binding with the part of the text that sees it.
     by_name: HashMap<String, Vec<(Span, Node<'a>)>>,
     /// The scopes that import names unknown to us.
@@ -68,8 +70,9 @@ impl<'a> Locals<'a> {
                 by_name.entry(name).or_default().push((seen, node));
             }
         }
-        let [owners, imports, functions] = ["owner", "imports", "function"].map(|mark| marks.nest(mark));
-        Self { marks, scopes, owners, imports, functions, by_name, globbed }
+        let [owners, imports, functions, opaque, failing] =
+            ["owner", "imports", "function", "opaque", "failing"].map(|mark| marks.nest(mark));
+        Self { marks, scopes, owners, imports, functions, opaque, failing, by_name, globbed }
     }
 
     pub fn all(&self) -> impl Iterator<Item = (&str, Node<'a>)> {

@@ -7,6 +7,7 @@ mod locals;
 mod macros;
 mod marks;
 mod premises;
+mod props;
 mod references;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -55,6 +56,8 @@ pub(super) struct Item {
     pub shape: Shape,
     /// The value of a variable or field, or of a call to a function.
     pub yields: Option<Chain>,
+    /// The props that a tag gives it.
+    pub takes: Option<Chain>,
     /// Whether naming it gives that value, with no call.
     pub is_value: bool,
     /// It declares a module that is another file.
@@ -103,6 +106,8 @@ pub(super) enum Step {
     /// That value inside a result, an option or a future.
     Wrap,
     Unwrap,
+    /// The props of the function named so far.
+    Props,
     Use(Usage),
 }
 
@@ -160,6 +165,7 @@ impl Facts {
         file.imports(&mut facts);
         file.items(&mut facts);
         file.references(&mut facts);
+        file.tags(&mut facts);
         file.premises(&mut facts);
         file.doubts(&mut facts);
         Ok(facts)

@@ -40,10 +40,7 @@ impl<'a> File<'a> {
             declared.iter().flat_map(|mark| marks.nodes(mark)).map(Node::start_byte).collect();
         let named = self.definitions.all().iter().filter(|(_, it)| it.definition.kind != Kind::Impl);
         taken.extend(named.map(|(_, it)| it.name_span.start));
-        let opaque = marks.nest("opaque");
-        let excused: HashSet<_> = marks.nodes("excuse").iter().map(|it| it.end_position().row + 1).collect();
-        let is_live =
-            |node: &&Node| !opaque.covers(node.start_byte()) && !excused.contains(&node.start_position().row);
+        let is_live = |node: &&Node| self.is_judged(**node);
         for &root in ["base", "name", "self"].iter().flat_map(|mark| marks.nodes(mark)).filter(is_live) {
             let at = root.start_byte();
             if !self.locals.imports.covers(at) && taken.insert(at) {
@@ -75,6 +72,12 @@ impl<'a> File<'a> {
             }
         }
         marks.nodes("implementation").iter().for_each(|&node| self.implementation(node, facts));
+    }
+
+    pub(super) fn is_judged(&self, node: Node) -> bool {
+        let is_excused = |comment: &Node| comment.end_position().row + 1 == node.start_position().row;
+        !self.locals.opaque.covers(node.start_byte())
+            && !self.marks.within("excuse", &(0..node.start_byte())).last().is_some_and(is_excused)
     }
 
     /// An expression, given from its first name outwards, rests on that name and on what its calls take and give.
@@ -138,8 +141,9 @@ impl<'a> File<'a> {
         }
     }
 
-    /// Records `chain` with more steps, as if its last name were written at `node`.
-    fn record_extended(
+    /// Records `chain` with more steps, as if its last name were written at `node`. Props have no name, so
+    /// their use is.
+    pub(super) fn record_extended(
         &self,
         node: Node,
         chain: &Chain,
@@ -149,8 +153,8 @@ impl<'a> File<'a> {
         let mut chain = chain.clone();
         chain.steps.extend(steps);
         let mut sites = vec![None; chain.steps.len()];
-        if let Some(last) = chain.steps.iter().rposition(|step| matches!(step, Step::Name(_))) {
-            sites[last] = Some(Self::site(node));
+        if let Some(last) = chain.steps.iter().rposition(|step| matches!(step, Step::Name(_) | Step::Props)) {
+            sites[last + usize::from(chain.steps[last] == Step::Props)] = Some(Self::site(node));
         }
         self.record(node, Some((chain, sites)), Vec::new(), facts);
     }
@@ -277,6 +281,9 @@ impl<'a> File<'a> {
 
     fn call(&self, node: Node<'a>, callee: Node<'a>) -> Call {
         let marks = self.marks;
+        if self.locals.failing.covers(node.start_byte()) {
+            return Call { spreads: true, ..Call::default() };
+        }
         let returning =
             self.locals.functions.innermost(node.start_byte()).filter(|_| marks.has(node, "returned"));
         let of_function = |field| marks.one(returning?.1, field);
