@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
+use super::chains::anonymous;
 use super::locals::Binding;
-use super::references::anonymous;
 use super::{
     Base, Chain, Defined, Facts, File, Item, Root, Step, dotted, hash, hash_of_any, qualified, unqualified,
 };
@@ -133,7 +133,9 @@ impl<'a> File<'a> {
             attributes: 0,
             is_value,
             is_submodule: false,
-            content: hash(code.iter().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>()),
+            content: hash(
+                code.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>(),
+            ),
         }
     }
 

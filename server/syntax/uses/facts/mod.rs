@@ -1,5 +1,7 @@
 //! What one text defines, imports and refers to, before any name is resolved.
 
+mod calls;
+mod chains;
 mod doubts;
 mod imports;
 mod items;

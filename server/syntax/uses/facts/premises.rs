@@ -7,11 +7,12 @@ use tree_sitter::Node;
 
 use super::{Facts, File, hash};
 use crate::syntax::Kind;
+use crate::syntax::uses::shape::Type;
 
 /// The name of the premise that a function's result has its written type.
-pub const RESULT: &str = "";
+const RESULT: &str = "";
 
-impl File<'_> {
+impl<'a> File<'a> {
     pub(super) fn premises(&self, facts: &mut Facts) {
         let marks = self.marks;
         let all = self.definitions.all().iter().map(|(_, it)| &it.definition);
@@ -30,8 +31,26 @@ impl File<'_> {
         }
     }
 
+    /// An expression, given from its first name outwards, rests on that name and on what its calls take and give.
+    pub(super) fn premises_of(&self, outwards: &[Node<'a>]) -> Vec<u64> {
+        let marks = self.marks;
+        let Some(&root) = outwards.first().filter(|root| self.locals.scopes.covers(root.start_byte())) else {
+            return Vec::new();
+        };
+        let mut names = vec![marks.word(root)];
+        for &call in outwards.iter().filter(|&&node| marks.has(node, "call")) {
+            let list = marks.one(call, "call.arguments").unwrap_or(call);
+            for argument in list.named_children(&mut list.walk()) {
+                let value = marks.one(argument, "keyword.value").unwrap_or(argument);
+                names.extend((self.variable_type(value) != Type::default()).then(|| marks.word(value)));
+            }
+            names.extend(marks.has(call, "returned").then(|| RESULT.to_owned()));
+        }
+        names.iter().map(|name| self.premise(root, name)).collect()
+    }
+
     /// That `name` means at `node` what it means there now.
-    pub(super) fn premise(&self, node: Node, name: &str) -> u64 {
+    fn premise(&self, node: Node, name: &str) -> u64 {
         hash((self.function_at(node), name))
     }
 
