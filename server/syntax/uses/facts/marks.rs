@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use foldhash::fast::RandomState;
 use tree_sitter::{Node, Query, QueryCursor, StreamingIterator, Tree};
 
 use crate::model::limits;
@@ -11,8 +12,9 @@ use crate::syntax::text::{self, Span};
 /// What several patterns say of one node adds up.
 pub struct Marks<'a> {
     text: &'a [u8],
-    by_node: HashMap<usize, Vec<(&'a str, Node<'a>)>>,
-    by_mark: HashMap<&'a str, Vec<Node<'a>>>,
+    // Every step of reading a text asks these, so their hasher is a fast one.
+    by_node: HashMap<usize, Vec<(&'a str, Node<'a>)>, RandomState>,
+    by_mark: HashMap<&'a str, Vec<Node<'a>>, RandomState>,
 }
 
 /// Code nested deeper is generated, and would make the query slow.
@@ -20,7 +22,7 @@ const DEPTH_MAX: u32 = 4 * limits::NESTING_MAX as u32;
 
 impl<'a> Marks<'a> {
     pub fn of(query: &'a Query, tree: &'a Tree, text: &'a [u8]) -> Self {
-        let mut marks = Self { text, by_node: HashMap::new(), by_mark: HashMap::new() };
+        let mut marks = Self { text, by_node: HashMap::default(), by_mark: HashMap::default() };
         let names = query.capture_names();
         let owner_of = |name: &&str| query.capture_index_for_name(name.split('.').next()?);
         let owners: Vec<_> = names.iter().map(owner_of).collect();
