@@ -142,7 +142,11 @@ for (const [version, program] of Object.entries(versions)) {
     });
 
     it("withdraws the unsaved work of a buffer that :file renames", async () => {
-      const seenByMara = () => mara.status().collisions.map(({ symbol }) => symbol).join();
+      const seenByMara = () =>
+        mara
+          .status()
+          .collisions.map(({ symbol }) => symbol)
+          .join();
       neovim.type(":split NOTES<CR>ccmine<Esc>");
       await eventually(() => assert.match(seenByMara(), /NOTES/));
       neovim.type(":file OTHER<CR>");

@@ -120,10 +120,9 @@ fn each_patch_gets_a_file_of_its_own_and_only_the_latest_are_kept() {
     let (_sandbox, me, ana) = shop();
     let mut editor = Client::start(&me);
     editor.open("cart.py");
-    let target = json!({ "uri": editor.uri("cart.py"), "line": 13 });
     let show = |number| {
         ana.write("cart.py", CART.replace("return 0", &format!("return {number}")));
-        editor.command("showChange", json!([target, "ana"]));
+        editor.command("showChange", json!(["ana"]));
         editor.shown_file()
     };
     let files: std::collections::BTreeSet<_> = (1..=22).map(show).collect();

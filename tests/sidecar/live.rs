@@ -149,19 +149,19 @@ fn each_file_belongs_to_its_own_repository_and_outside_one_there_is_silence() {
 
 #[test]
 fn closed_files_that_cannot_be_checked_get_one_unchecked_between_them() {
-    let (_sandbox, me, ana) = shop_with(&[("a.py", CART), ("b.py", CART)]);
+    let (_sandbox, me, ana) = shop_with(&[("a.py", CART), ("b.py", CART), (".elbow.toml", "# Ours\n")]);
     for path in ["a.py", "b.py"] {
         me.edit(path, "return 0", "return 6");
         ana.edit(path, "return 0", "return 5");
     }
     let mut editor = Client::with_plugin(&me);
     editor.status("2 conflicts");
-    me.write(".elbow.toml", "[[[");
+    me.edit(".elbow.toml", "# Ours", "[[[");
     assert_has(&editor.expect("a.py", &["unchecked"])[0]["message"], ".elbow.toml");
     editor.expect("b.py", &[]);
     assert_eq!(editor.status("unchecked")["level"], "unchecked");
     Client::with_plugin(&me).status("unchecked");
-    me.write(".elbow.toml", "");
+    me.edit(".elbow.toml", "[[[", "# Ours");
     editor.status("2 conflicts");
 }
 

@@ -83,7 +83,7 @@ fn choose_finding(call: &Call) -> Result<Option<String>> {
         findings.filter(|it| it.lines().contains(&call.line())).partition(|it| it.can_be_silenced());
     if here.is_empty() {
         let why = lasting.first().map_or("there is no finding on this line".to_owned(), |it| {
-            format!("this `{}` cannot be dismissed; it goes when its cause does", it.code.as_str())
+            format!("this `{}` finding cannot be dismissed; it goes when its cause does", it.code.as_str())
         });
         return Err(Error::new(ErrorCode::NotAllowed, why));
     }
