@@ -5,9 +5,7 @@ use std::sync::Arc;
 use super::touches::{Version, touches, touches_in_bodies};
 use super::{Engine, Membership, quietly};
 use crate::lanes::{Hunk, Outgoing, Survey, Text};
-use crate::model::ledger::{
-    EndWorktrees, Fate, Label, LaneHead, LaneWork, ListLanes, PublishLane, WithdrawLanes,
-};
+use crate::model::ledger::{Fate, Label, LaneHead, LaneWork, ListLanes, PublishLane, WithdrawLanes};
 use crate::model::{ErrorCode, OrError, Publish, RepoPath, Result, Time, limits};
 use crate::syntax::uses::{Summary, without_values};
 use crate::syntax::{Language, Outline};
@@ -80,11 +78,6 @@ impl Engine {
         let work = self.outgoing(survey, level)?;
 
         let mut wanted: Vec<_> = self.location.worktrees().iter().map(|worktree| ids.of(worktree)).collect();
-        let gone: Vec<_> =
-            heads.iter().map(|it| it.worktree.clone()).filter(|id| !wanted.contains(id)).collect();
-        if !gone.is_empty() {
-            self.ask(EndWorktrees(gone))?;
-        }
         wanted.retain(|id| level > Publish::Nothing && (*id != here || work.is_some()));
         self.withdraw(
             heads.iter().map(|head| head.worktree.clone()).filter(|id| !wanted.contains(id)).collect(),

@@ -64,7 +64,8 @@ impl Survey {
                 .transpose()
         };
         let mut described = spread(&paths[..paths.len().min(limits::LANE_FILES_MAX)], describe).into_iter();
-        let mut room = limits::LANE_BYTES_MAX / 2;
+        // A little is kept for the names and commits above.
+        let mut room = limits::LANE_BYTES_MAX - (16 << 10);
         for (is_new, _) in &paths {
             let found = match described.next() {
                 Some(Ok(None)) => continue,

@@ -111,7 +111,7 @@ pub const MCP_ANSWER_BYTES_MAX: usize = 40_000;
 /// Room for the largest file with every character escaped.
 pub const LSP_MESSAGE_BYTES_MAX: u64 = 64 << 20;
 
-/// For one published lane. Half of it is for its files, and the rest for its summary.
+/// For one published lane. Its files come first, and its summary goes only if it fits beside them.
 pub const LANE_BYTES_MAX: usize = 2 << 20;
 /// Changed files in one published lane. It says how many it leaves out.
 pub const LANE_FILES_MAX: usize = 2_000;
