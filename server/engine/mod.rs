@@ -106,6 +106,14 @@ pub struct Notices {
     has_intents: Option<bool>,
 }
 
+impl Notices {
+    fn warn(&mut self, warning: &str) {
+        if !self.warnings.iter().any(|known| known == warning) {
+            self.warnings.push(warning.to_owned());
+        }
+    }
+}
+
 impl Engine {
     /// `path` is any file or folder in the worktree.
     pub fn open(path: &Path, identity: Identity) -> Result<Self> {
@@ -154,8 +162,9 @@ impl Engine {
     pub fn ask<A: Ask>(&self, ask: A) -> Result<Reply<A::Answer>> {
         let Heard { reply, stale } = self.hear(ask)?;
         if let Some(cause) = stale {
-            self.notices.lock().is_stale = true;
-            self.warn(&cause.message);
+            let mut notices = self.notices.lock();
+            notices.is_stale = true;
+            notices.warn(&cause.message);
         }
         Ok(reply)
     }
@@ -207,10 +216,7 @@ impl Engine {
     }
 
     fn warn(&self, warning: &str) {
-        let warnings = &mut self.notices.lock().warnings;
-        if !warnings.iter().any(|known| known == warning) {
-            warnings.push(warning.to_owned());
-        }
+        self.notices.lock().warn(warning);
     }
 
     pub fn settings(&self) -> Result<Arc<Settings>> {

@@ -107,7 +107,7 @@ fn a_hook_that_runs_out_of_time_neither_loses_a_message_nor_has_it_repeated() {
         say(&mara, Some(&name), "First");
         let writers = File::open(sandbox.main.root.join(".git/elbow/ledger.db-lock")).unwrap();
         writers.lock().unwrap();
-        assert_has(&hurried("1s"), &["First"]);
+        assert_has(&hurried("3s"), &["First"]);
         drop(writers);
         say(&mara, Some(&name), "Second");
         let told = hear();

@@ -149,7 +149,8 @@ fn each_file_belongs_to_its_own_repository_and_outside_one_there_is_silence() {
 
 #[test]
 fn closed_files_that_cannot_be_checked_get_one_unchecked_between_them() {
-    let (_sandbox, me, ana) = shop_with(&[("a.py", CART), ("b.py", CART), (".elbow.toml", "# Ours\n")]);
+    let (_sandbox, me, ana) = shop_with(&[("a.py", CART), ("b.py", CART), (".gitignore", ".elbow.toml\n")]);
+    me.write(".elbow.toml", "# Ours\n");
     for path in ["a.py", "b.py"] {
         me.edit(path, "return 0", "return 6");
         ana.edit(path, "return 0", "return 5");
@@ -177,7 +178,7 @@ fn their_folder_of_a_definition_that_i_use_is_watched() {
     editor.open("app/bill.py");
     let watch = format!(" ino:{:x} ", ana.root.join("lib").metadata().unwrap().ino());
     let descriptors = format!("/proc/{}/fdinfo", editor.server.id());
-    support::client::until(|| {
+    support::eventually(|| {
         let mut all = std::fs::read_dir(&descriptors).unwrap().flatten();
         all.any(|it| std::fs::read_to_string(it.path()).is_ok_and(|info| info.contains(&watch)))
     });

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::support::client::{Client, until};
+use super::support::client::Client;
+use super::support::eventually;
 use super::*;
 
 #[test]
@@ -112,8 +113,9 @@ fn the_next_edit_ends_being_away_even_where_i_have_just_typed() {
     let mut editor = Client::start(&me);
     editor.open("cart.py");
     editor.replace("cart.py", [13, 16, 13, 16], "5");
-    until(|| me.json(0, &["status"])["intents"][0]["state"] != "declared");
+    eventually(|| me.json(0, &["status"])["intents"][0]["state"] != "declared");
     editor.command("away", json!(["Lunch"]));
+    assert_eq!(me.json(0, &["who"])["actors"][0]["presence"], "away");
     editor.replace("cart.py", [13, 16, 13, 16], "5");
-    until(|| me.json(0, &["who"])["actors"][0]["presence"] != "away");
+    eventually(|| me.json(0, &["who"])["actors"][0]["presence"] != "away");
 }

@@ -176,12 +176,14 @@ impl Client {
 
     fn answer_to_edit(&mut self) -> Vec<Value> {
         let version = self.version;
+        // On a slow machine the server first says what it is still waiting for.
+        let is_pending = |it: &Value| {
+            let message = it["message"].as_str().unwrap();
+            message.contains("have not been read yet") || message.contains("has not answered yet")
+        };
         self.wait("diagnostics for an edit", |client| {
-            client
-                .published
-                .values()
-                .find(|it| it["version"] == version)
-                .map(|it| it["diagnostics"].as_array().unwrap().clone())
+            let published = client.published.values().find(|it| it["version"] == version)?;
+            published["diagnostics"].as_array().filter(|all| !all.iter().any(is_pending)).cloned()
         })
     }
 
@@ -308,16 +310,6 @@ impl Drop for Client {
     fn drop(&mut self) {
         let _ = self.server.kill();
         let _ = self.server.wait();
-    }
-}
-
-/// For what the server does without telling.
-#[track_caller]
-pub fn until(mut holds: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < DEADLINE, "it did not come about");
-        std::thread::yield_now();
     }
 }
 

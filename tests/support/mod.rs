@@ -7,6 +7,7 @@ pub mod served;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
@@ -135,5 +136,15 @@ impl Worktree {
         let run = self.elbow(&[args, &["--json"]].concat());
         assert_eq!(run.code, code, "elbow {args:?}: {run:?}");
         serde_json::from_str(&run.stdout).unwrap_or_else(|error| panic!("{error}: {run:?}"))
+    }
+}
+
+/// For what another process does without telling.
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(60), "it did not come about");
+        std::thread::sleep(Duration::from_millis(10));
     }
 }

@@ -1,10 +1,9 @@
 //! A running `elbow serve`, and clones that join it.
 
-use std::time::{Duration, Instant};
-
 use elbow::backend::{Address, Http};
 use serde_json::Value;
 
+pub use crate::support::eventually;
 use crate::support::served::Served;
 use crate::support::{Run, Sandbox, Worktree};
 
@@ -90,14 +89,4 @@ pub fn locks(clone: &Worktree) -> Vec<String> {
 pub fn held(locks: &Value) -> Vec<String> {
     let word = |value: &Value| value.as_str().unwrap().to_owned();
     locks.as_array().unwrap().iter().map(|lock| word(&lock["who"]) + " " + &word(&lock["symbol"])).collect()
-}
-
-/// For what another process does without telling.
-#[track_caller]
-pub fn eventually(mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(60), "it did not come about");
-        std::thread::sleep(Duration::from_millis(10));
-    }
 }

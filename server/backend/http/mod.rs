@@ -88,7 +88,8 @@ impl Http {
                         changed();
                     }
                 }
-                if cursor.is_some() {
+                // The server is lost, or was never found.
+                if cursor.is_some() || pause.is_zero() {
                     pause = Duration::ZERO;
                     changed();
                 }
