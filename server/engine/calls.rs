@@ -3,6 +3,8 @@
 //! An agent's hook always knows its session and sub-agent; its shell and its MCP server often do not. So
 //! the hook announces each call to Elbow, and the process that gets the call recalls who made it.
 
+use std::fs::{self, File};
+
 use serde::{Deserialize, Serialize};
 
 use super::{Agent, Engine, Session};
@@ -55,10 +57,8 @@ impl Engine {
     pub fn announce(&self, call: &Call) -> Result<()> {
         let Some(agent @ Agent { host, session, .. }) = &self.identity.agent else { return Ok(()) };
         if let Call::Like(parts) = call {
-            let mut expected = self.expected_of(host);
-            expected.insert(0, Expected { agent: agent.clone(), parts: parts.clone(), at: Time::now() });
-            expected.truncate(limits::PAGE_MAX);
-            self.cache.put("expected", host.as_bytes(), &expected);
+            let call = Expected { agent: agent.clone(), parts: parts.clone(), at: Time::now() };
+            self.change_expected(host, |expected| expected.insert(0, call));
             return Ok(());
         }
         let sessions = [session].into_iter().chain(agent.may_hide_session().then_some(&Session::Hidden));
@@ -66,6 +66,15 @@ impl Engine {
             self.ask(Announce { key })?;
         }
         Ok(())
+    }
+
+    /// The call has ended, so a command that looks like it is no longer this agent's.
+    pub fn withdraw_call(&self, call: &Call) {
+        if let (Some(agent), Call::Like(parts)) = (&self.identity.agent, call) {
+            self.change_expected(&agent.host, |all| {
+                all.retain(|it| (&it.agent, &it.parts) != (agent, parts))
+            });
+        }
     }
 
     /// The agent, under one of `hosts`, whose hook announced the call, and the worktree that it is in.
@@ -103,6 +112,18 @@ impl Engine {
             Some((at, if fitting.all(|it| it.agent == agent) { agent } else { around.clone() }))
         });
         newest.max_by_key(|(at, _)| *at).map(|(_, agent)| agent)
+    }
+
+    fn change_expected(&self, host: &str, change: impl FnOnce(&mut Vec<Expected>)) {
+        // Sub-agents' hooks run at once. Where no lock can be made, the cache cannot be written either.
+        let folder = self.location.elbow_dir();
+        let turn = fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("calls.lock")));
+        if turn.as_ref().is_ok_and(|turn| turn.lock().is_ok()) {
+            let mut expected = self.expected_of(host);
+            change(&mut expected);
+            expected.truncate(limits::PAGE_MAX);
+            self.cache.put("expected", host.as_bytes(), &expected);
+        }
     }
 
     /// The newest first.

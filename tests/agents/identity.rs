@@ -56,6 +56,18 @@ fn a_command_that_two_sub_agents_may_have_run_locks_neither_out() {
 }
 
 #[test]
+fn a_command_that_has_ended_is_not_taken_for_a_later_one() {
+    let (_sandbox, mine, _) = shop();
+    let parent = Session::claude(&mine, "s");
+    let [first, second] = ["a", "b"].map(|id| parent.sub_agent(id));
+    for event in ["PreToolUse", "PostToolUse"] {
+        second.tool(event, "Bash", &json!({ "command": "elbow lock $OTHER" }));
+    }
+    first.shell("it=cart.py:tax; elbow lock $it");
+    assert_eq!(holders(&mine), [first.name()]);
+}
+
+#[test]
 fn an_agent_with_a_hidden_session_is_known_in_the_worktree_that_its_command_enters() {
     for script in ["cd ../mara && elbow lock cart.py:tax", "to=mara; cd ../$to && elbow lock cart.py:tax"] {
         let (_sandbox, mine, _) = shop();

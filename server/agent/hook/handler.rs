@@ -51,6 +51,11 @@ impl Handler {
             (Moment::BeforeTool, Tool::Edit(edits)) => run.guard(edits),
             (Moment::BeforeTool, tool) => run.announce(tool),
             (Moment::AfterTool, Tool::Edit(edits)) => run.note(edits),
+            (Moment::AfterTool, tool) => {
+                for engine in run.callers(tool) {
+                    tool.calls().iter().for_each(|call| engine.withdraw_call(call));
+                }
+            }
             _ => {}
         }
         if event.moment == Moment::AfterTool {
@@ -89,19 +94,23 @@ impl Run<'_> {
         }
     }
 
-    /// In each worktree that the call may be made in, since that is all that some hosts show of the caller.
     fn announce(&mut self, tool: &Tool) {
+        for engine in self.callers(tool) {
+            // Unannounced, the call still works, under the name that its process can work out.
+            let _ = tool.calls().iter().try_for_each(|call| engine.announce(call));
+        }
+    }
+
+    /// Each worktree that the tool may call Elbow in, since that is all that some hosts show of the caller.
+    fn callers(&mut self, tool: &Tool) -> Vec<Rc<Engine>> {
         if tool.calls().is_empty() {
-            return;
+            return Vec::new();
         }
         self.home();
         for location in tool.folders().iter().flat_map(|folder| Location::discover(folder)) {
             self.engine(location);
         }
-        for engine in &self.engines {
-            // Unannounced, the call still works, under the name that its process can work out.
-            let _ = tool.calls().iter().try_for_each(|call| engine.announce(call));
-        }
+        self.engines.clone()
     }
 
     fn note(&mut self, edits: &[(PathBuf, Rewrite)]) {

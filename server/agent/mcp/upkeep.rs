@@ -1,6 +1,7 @@
 //! What the server does unasked, for as long as its agent lives.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, thread};
 
@@ -23,16 +24,15 @@ impl Upkeep {
     }
 
     /// For any worktree that the agent turns to.
-    pub fn keep_published(&self, location: &Location) {
+    pub fn keep_published(self: &Arc<Self>, location: &Location) {
         if self.0.lock().insert(location.clone()) {
-            let engine = Engine::new(location.clone(), Identity::default());
+            let (upkeep, engine) = (self.clone(), Engine::new(location.clone(), Identity::default()));
             thread::spawn(move || {
-                loop {
-                    if engine.location.git_dir.exists() {
-                        engine.reopened().publish_afresh();
-                    }
+                while engine.location.git_dir.exists() {
+                    engine.reopened().publish_afresh();
                     thread::sleep(REFRESH);
                 }
+                upkeep.0.lock().remove(&engine.location);
             });
         }
     }
