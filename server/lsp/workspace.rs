@@ -15,6 +15,8 @@ pub struct Workspace {
     identity: Identity,
     assessor: Jobs<assessor::Job>,
     folders: Vec<PathBuf>,
+    /// With no folder, the first worktree that a file was opened in. It says who the person is, so it stays.
+    home: Option<Location>,
     pub spaces: Vec<Arc<Space>>,
 }
 
@@ -26,7 +28,7 @@ impl Workspace {
         assessor: Jobs<assessor::Job>,
         folders: Vec<PathBuf>,
     ) -> Self {
-        Self { editor, identity, assessor, folders, spaces: Vec::new() }
+        Self { editor, identity, assessor, folders, home: None, spaces: Vec::new() }
     }
 
     pub fn change_folders(&mut self, added: Vec<PathBuf>, removed: &[PathBuf]) {
@@ -46,7 +48,11 @@ impl Workspace {
 
     /// Ends each space that neither a folder nor an open file needs.
     pub fn end_unused(&mut self) {
-        let is_unused = |space: &mut Arc<Space>| space.tie() < Tie::Folder && space.documents().is_empty();
+        let is_unused = |space: &mut Arc<Space>| {
+            space.tie() < Tie::Folder
+                && space.documents().is_empty()
+                && self.home.as_ref() != Some(&space.location)
+        };
         self.spaces.extract_if(.., is_unused).for_each(|space| space.stop());
     }
 
@@ -60,6 +66,7 @@ impl Workspace {
         } else if self.spaces.iter().any(|space| space.tie() > Tie::Visit) {
             Tie::Visit
         } else {
+            self.home = Some(location.clone());
             Tie::Work
         };
         // The editor may know the worktree by a symlink, and expects to hear of its files that way.

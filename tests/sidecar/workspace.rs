@@ -25,6 +25,7 @@ fn looking_at_a_colleagues_file_does_not_make_me_them() {
         editor.open("cart.py");
         assert_eq!(codes(&editor.open(&hers)), ["will-conflict"]);
         editor.status("2 conflicts, 1 lock");
+        editor.close("cart.py");
         editor.actions(&hers, 7);
         for target in [json!(null), json!({ "uri": editor.uri(&hers), "line": 7 })] {
             editor.command("inbox", json!([target]));
