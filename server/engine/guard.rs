@@ -14,7 +14,7 @@ use crate::syntax::Language;
 
 impl Engine {
     /// The locks that the edit would break. An error forbids it; a warning's lock may be the caller's, or over.
-    /// It asks nothing of git, and parses only an edit that comes near the lock of someone else.
+    /// It asks git only about a locked file that is gone, and parses only an edit that comes near another's lock.
     pub fn guard(&self, path: &RepoPath, rewrite: &Rewrite) -> Result<Vec<Finding>> {
         let Claims { files, skew, stale, .. } = self.last_known_claims(std::slice::from_ref(path))?;
         if stale.is_none() {

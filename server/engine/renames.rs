@@ -46,7 +46,12 @@ impl Engine {
         let worktrees = if locks.is_empty() { Vec::new() } else { self.location.worktrees() };
         locks.retain(|lease| {
             let holder = worktrees.iter().find(|worktree| ids.of(worktree) == lease.worktree);
-            holder.into_iter().chain([&self.location]).any(|worktree| is_gone(lease, worktree))
+            // A file that has moved in my worktree is there under a name that the holder lacks.
+            let is_only_mine = |path: &RepoPath| {
+                self.location.file(path).exists() && holder.is_none_or(|it| !it.file(path).exists())
+            };
+            holder.is_some_and(|holder| is_gone(lease, holder))
+                || (is_gone(lease, &self.location) && paths.iter().any(is_only_mine))
         });
         let grew = self.follow_renames(&locks);
         new.into_iter().for_each(|path| self.cache.put("met", path.as_str().as_bytes(), &()));

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use gix::refs::file::log;
 use serde::{Deserialize, Serialize};
 
 use super::ancestry::Ancestry;
 use super::cache::fingerprint;
 use super::merge::{agreed, replay};
 use super::objects::{Commit, Id, Objects};
+use super::reflog::Reflog;
 use super::side::is_conversion;
 use super::{Lane, Location, Survey, Text};
 use crate::model::{RepoPath, Result};
@@ -24,9 +24,6 @@ pub(super) struct Anchor {
     /// The newest commit that both still have, if that is another.
     common: Option<Id>,
 }
-
-/// A branch that was rewritten more often than this since another was stacked on it has lost that one.
-const FORMER_TIPS: usize = 200;
 
 /// A file at an anchor.
 #[derive(Default)]
@@ -111,22 +108,11 @@ impl Survey {
 
 /// All that a lane holds, or held according to its branch's reflog.
 pub(super) fn once_in(objects: &Objects, location: &Location, lane: &Lane) -> Ancestry {
-    let reflog = reflog(location, lane);
-    let moves: Vec<_> =
-        log::iter::forward(&reflog).flatten().map(|line| [line.previous_oid(), line.new_oid()]).collect();
-    let former: HashSet<_> = moves
-        .iter()
-        .rev()
-        .take(FORMER_TIPS)
-        .flatten()
-        .filter(|id| !id.is_null())
-        .map(|&id| Id::from(id))
-        .collect();
-    let former = former.into_iter().filter(|&id| objects.commit(id).is_ok());
+    let former = Reflog::of(location, lane).tips().into_iter().filter(|&id| objects.commit(id).is_ok());
     Ancestry::of(former.chain(lane.course.tips.iter().copied()).chain(upstream(lane)))
 }
 
-fn upstream(lane: &Lane) -> Option<Id> {
+pub(super) fn upstream(lane: &Lane) -> Option<Id> {
     lane.teammate.as_ref()?.upstream
 }
 
@@ -134,15 +120,7 @@ fn upstream(lane: &Lane) -> Option<Id> {
 fn has_rewritten(location: &Location, lane: &Lane, commits: &[Arc<Commit>], old: &Commit) -> bool {
     let is_copy =
         |it: &Arc<Commit>| (it.authored_at, &it.credit.subject) == (old.authored_at, &old.credit.subject);
-    let amends = |line: log::LineRef| {
-        line.message.starts_with(b"commit (amend)") && Id::from(line.previous_oid()) == old.id
-    };
-    commits.iter().any(is_copy) || log::iter::forward(&reflog(location, lane)).flatten().any(amends)
-}
-
-fn reflog(location: &Location, lane: &Lane) -> Vec<u8> {
-    let read = |branch: &String| std::fs::read(location.common_dir.join("logs").join(branch)).ok();
-    lane.branch.as_ref().and_then(read).unwrap_or_default()
+    commits.iter().any(is_copy) || Reflog::of(location, lane).amends(old.id)
 }
 
 fn newest_held(

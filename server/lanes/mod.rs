@@ -24,6 +24,7 @@ mod open;
 mod outgoing;
 mod overlooked;
 mod patch;
+mod reflog;
 mod refs;
 mod renames;
 mod repository;

@@ -37,6 +37,7 @@ impl Drop for Survey {
 pub(super) struct Listings {
     index: OnceLock<Result<Arc<gix::index::File>>>,
     pub status: OnceLock<Result<Arc<BTreeSet<RepoPath>>>>,
+    pub amended_at: OnceLock<Option<Time>>,
     pub uncommitted_renames: OnceLock<Result<Arc<Renames>>>,
     pub changed_paths: OnceLock<Result<Arc<Vec<RepoPath>>>>,
 }

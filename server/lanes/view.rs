@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use super::anchor::upstream;
 use super::cache::{Table, fingerprint};
 use super::memo::spread;
+use super::reflog::Reflog;
 use super::rival::{Driver, Rules};
 use super::side::Current;
 use super::text::too_large;
@@ -39,10 +41,19 @@ impl Survey {
     pub fn file(&self, lane: &Lane, path: &RepoPath) -> Result<FileView> {
         let (origin, drafts) = (self.origin(lane, path)?, Drafts::live(&self.store.location));
         let mine = self.side(lane, &origin, &drafts)?;
+        let amended_at = || {
+            *self
+                .listings(lane)
+                .amended_at
+                .get_or_init(|| Reflog::of(&self.store.location, lane).last_amended())
+        };
+        // Only a worktree can be inside a lock.
+        let written_at =
+            lane.worktree.as_ref().and(mine.trace.authored_at).and_then(|at| amended_at().max(Some(at)));
         let mut view = FileView {
             base: mine.start.clone(),
             since: self.since(lane, &origin, &mine),
-            committed: mine.committed.clone().zip(mine.trace.authored_at),
+            committed: mine.committed.clone().zip(written_at),
             ..FileView::default()
         };
         // A file that I moved is compared under its new name.
@@ -124,7 +135,8 @@ impl Viewer<'_> {
                 .transpose();
         }
         let hash = theirs.now.text.as_ref().map(Text::hash);
-        let facts = fingerprint(&(other.course.key(), theirs.is_converted, &theirs.path, hash));
+        let facts =
+            fingerprint(&(other.course.key(), upstream(other), theirs.is_converted, &theirs.path, hash));
         let find = || Ok(self.work_of(other, &origin, &theirs)?.map(Arc::new));
         let work = works.get_or_renew(other.key, facts, find)?;
         work.map(|work| self.present(other, &work, &theirs.now, since)).transpose()

@@ -157,7 +157,7 @@ fn a_rebase_does_not_turn_an_earlier_commit_into_a_trespass() {
     assert_eq!(brief(&check(&me, 0, &[])), ["information locked cart.py:Cart.total ana"]);
     me.edit("cart.py", "second = 2", "second = 20");
     check(&me, 1, &[]);
-    me.commit("Later");
+    me.git(&["commit", "-qa", "--amend", "--no-edit"]);
     assert_eq!(brief(&check(&me, 1, &[])), ["error locked cart.py:Cart.total ana"]);
 }
 
