@@ -135,3 +135,31 @@ fn stays() {}
 "#,
     );
 }
+
+#[test]
+fn a_dotted_path_leads_through_a_package_with_no_file_of_its_own() {
+    check(
+        "
+//- app/tax.py
+-def rate(): ...
++def rate(region): ...
+//- main.py
+>import app.tax
+>app.tax.rate() !! rate: it does not give `region`
+",
+    );
+}
+
+#[test]
+fn a_module_at_the_top_hides_its_namesake_in_the_standard_library() {
+    check(
+        "
+//- email.py
+HOST = 1
+-def send(): ...
+//- main.py
+>import email
+>email.send() !! Remove send
+",
+    );
+}

@@ -28,12 +28,19 @@ impl Modules for Packages {
         if let Some(up) = (spelt.len() - name.len()).checked_sub(1) {
             return Some(join(folders(from.as_str()).nth(up)?, &path));
         }
-        let top = name.split('.').next().filter(|top| !lists(STANDARD, top))?;
+        let top = name.split('.').next()?;
         let is_there = |module: &String| {
             // A namespace package has no file of its own.
             !files.module(module).is_empty()
-                || next.is_some_and(|next| self.child(files, module, next, false).is_some())
+                || match next {
+                    Some(next) => self.child(files, module, next, false).is_some(),
+                    None => !files.list(module).is_empty(),
+                }
         };
+        if lists(STANDARD, top) {
+            // Only a module at the top of the repository surely comes first.
+            return Some(path).filter(|_| !files.module(top).is_empty()).filter(is_there);
+        }
         let roots = folders(from.as_str()).filter(|folder| folder.is_empty() || !is_package(files, folder));
         roots.flat_map(|root| [join(root, &path), join(&join(root, "src"), &path)]).find(is_there).or_else(
             || {
