@@ -34,7 +34,7 @@ fn two_actors_write_look_tell_keep_it_true_and_land() {
     provide(&ana, TAX, &["--op", "change", "--shape", WITH_REGION, "--state", "building"]);
     assert_one(&inbox(&bo), WITH_REGION);
     bo.json(0, &["reply", &thread, "compatible"]);
-    ana.json(0, &["say", "--thread", &thread, "--item", TAX, "@allthread it is final"]);
+    ana.json(0, &["say", "--thread", &thread, "--item", TAX, "It is final"]);
     assert_eq!(rows(&bo.json(0, &["inbox"])["messages"], &["items"]), [format!("[\"{TAX}\"]")]);
 
     ana.json(0, &["done", "--summary", "Shipped"]);

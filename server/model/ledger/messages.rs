@@ -123,12 +123,15 @@ impl Say {
         let answers = transaction.settle(&me, |owed| {
             owed.channel == channel && matches!(owed.kind, MessageKind::Said | MessageKind::Verdict)
         })?;
-        let mut message = transaction.draft(MessageKind::Said, text);
+        let (mut message, mut concerned) = (transaction.draft(MessageKind::Said, text), Vec::new());
         match channel {
             Channel::Thread(thread) => {
                 let items = transaction.items_named(thread, &self.items)?;
                 message.thread = Some(thread);
                 message.items = items.iter().map(|item| item.name.to_string()).collect();
+                for item in &items {
+                    concerned.extend(transaction.reviews_of(item)?.into_iter().map(|review| review.who));
+                }
             }
             _ if !self.items.is_empty() => {
                 return Err(Error::bad_input("only a message in a thread can point at items"));
@@ -145,7 +148,7 @@ impl Say {
             }
         }
         message.mentions = transaction.mentioned(&self.mentions, &message.text, message.thread)?;
-        transaction.send(message, [])
+        transaction.send(message, concerned.into_iter().filter(|who| *who != me))
     }
 }
 
