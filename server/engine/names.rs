@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{Engine, quietly};
 use crate::lanes::{Location, Text};
+use crate::model::ledger::{ItemKind, ItemName};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, words};
 use crate::syntax::{Definition, Kind, Language, Outline};
 
@@ -43,7 +44,7 @@ impl Engine {
         worktree.ok_or_else(outside)?.repo_path(&file)
     }
 
-    /// `path:Name` or a bare path, with the name as it was typed.
+    /// `path:Name` or a bare path, with the name as it was typed; or a name as contracts write it.
     pub fn unresolved(&self, folder: &Path, typed: &str) -> Result<Symbol> {
         let is_file = |path| [folder, &self.location.root].iter().any(|start| start.join(path).is_file());
         let (path, name) = match Symbol::split(typed) {
@@ -54,6 +55,13 @@ impl Engine {
             _ if is_file(typed) => (typed, ""),
             split => split,
         };
+        if !is_file(path)
+            && typed.parse::<ItemName>().is_ok_and(|it| it.kind().is_some_and(ItemKind::is_language))
+        {
+            let unknown =
+                || Error::new(ErrorCode::UnknownSymbol, format!("nothing in the code is called `{typed}`"));
+            return self.symbol_called(typed).ok_or_else(unknown);
+        }
         if path.is_empty() {
             return Err(
                 Error::bad_input(format!("`{typed}` names no file")).hint("write `path:Name`".to_owned())

@@ -88,6 +88,7 @@ fn every_spelling_of_a_path_is_one_lock() {
         "./src/a.py:ship",
         "src/../src/a.py:ship",
         "src/a.py::Cart::ship",
+        "py:a.Cart.ship",
     ]) {
         me.json(0, &["lock", spelling]);
     }

@@ -38,7 +38,7 @@ impl Engine {
         Ok(())
     }
 
-    pub(super) fn symbol_called(&self, name: &str) -> Option<Symbol> {
+    pub(in crate::engine) fn symbol_called(&self, name: &str) -> Option<Symbol> {
         let name = name.parse::<ItemName>().ok().filter(|it| it.kind().is_none_or(ItemKind::is_language))?;
         let survey = self.survey(&quietly).ok()?;
         let found = self.defined_in_lanes(&survey, &name, false).ok()?;
