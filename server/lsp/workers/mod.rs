@@ -9,6 +9,7 @@ pub mod ledger;
 mod page;
 mod publisher;
 pub mod sweep;
+mod thrift;
 mod unsaved;
 
 pub use assessor::Assessor;

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::git;
+use super::thrift::{give_way, return_free_memory};
 use crate::engine::{CheckedFile, Picture, Uses, quietly};
 use crate::lanes::Survey;
 use crate::lsp::editor::Editor;
@@ -68,7 +69,10 @@ struct Lanes {
 
 impl Sweeper {
     pub fn new(space: Arc<Space>, editor: Editor) -> Self {
-        let (pool, now) = (ThreadPoolBuilder::new().num_threads(1).build().ok(), Instant::now());
+        let (pool, now) = (
+            ThreadPoolBuilder::new().num_threads(1).start_handler(|_| give_way()).build().ok(),
+            Instant::now(),
+        );
         let changes = Some((now, now));
         Self {
             space,
@@ -196,13 +200,4 @@ fn keep_noteworthy(files: &mut Vec<CheckedFile>, open: &[RepoPath], has_gap: boo
         });
     }
     files.retain(|file| !file.findings.is_empty());
-}
-
-/// A sweep may parse a file of every lane, and glibc would keep the memory of those trees for good.
-fn return_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it has no precondition, and takes the allocator's own locks.
-    unsafe {
-        libc::malloc_trim(0);
-    }
 }
