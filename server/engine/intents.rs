@@ -88,7 +88,7 @@ impl Engine {
     ) -> Result<Finished> {
         let unkept = if abandon { Ok(Vec::new()) } else { self.unkept_promises(intent) };
         let unmatched = unkept.iter().flatten().map(|(name, _)| name.clone()).collect();
-        self.publish_before_release();
+        self.publish_afresh();
         let finished = self.ask(Finish { intent, abandon, summary, unmatched })?.answer;
         match unkept {
             Ok(unkept) => unkept.iter().for_each(|(name, how)| {

@@ -101,23 +101,25 @@ impl Engine {
     }
 
     pub fn release(&self, mut request: Release) -> Result<Vec<Lease>> {
-        request.symbols = self.resolve_among_locks(request.symbols)?;
-        self.publish_before_release();
-        Ok(self.ask(request)?.answer)
-    }
-
-    /// Whoever gets my locks next is told whether they have my change, which they must see for that.
-    pub(super) fn publish_before_release(&self) {
-        // A server that has just failed to answer would only be waited for again.
-        if !self.notices.lock().is_stale {
+        let files = self.locks_around(&request.symbols)?;
+        request.symbols = self.resolve_among(&files, request.symbols)?;
+        // Whoever gets a lock next is told whether they have my change, which they must see for that.
+        if files.has_waiters {
             self.publish_afresh();
         }
+        Ok(self.ask(request)?.answer)
     }
 
     /// Completes short names, among the locks first, since a locked symbol need not be in my copy.
     pub fn resolve_among_locks(&self, symbols: Vec<Symbol>) -> Result<Vec<Symbol>> {
-        let paths = symbols.iter().map(|symbol| symbol.path.clone()).collect();
-        let Files { locks, me, .. } = self.ask(FileState { paths })?.answer;
+        self.resolve_among(&self.locks_around(&symbols)?, symbols)
+    }
+
+    fn locks_around(&self, symbols: &[Symbol]) -> Result<Files> {
+        Ok(self.ask(FileState { paths: symbols.iter().map(|symbol| symbol.path.clone()).collect() })?.answer)
+    }
+
+    fn resolve_among(&self, Files { locks, me, .. }: &Files, symbols: Vec<Symbol>) -> Result<Vec<Symbol>> {
         let mine: Vec<_> = locks.iter().filter(|lease| lease.who == me.name).cloned().collect();
         let resolve = |symbol: Symbol| {
             let is_locked = |name: &Symbol| *name == symbol || (symbol.is_file() && name.path == symbol.path);
@@ -125,7 +127,7 @@ impl Engine {
                 return Ok(symbol);
             }
             self.resolve(&symbol, false).or_else(|error| {
-                [&mine, &locks].iter().find_map(|locks| only_lock_ending_in(locks, &symbol)).ok_or(error)
+                [&mine, locks].iter().find_map(|locks| only_lock_ending_in(locks, &symbol)).ok_or(error)
             })
         };
         symbols.into_iter().map(resolve).collect()

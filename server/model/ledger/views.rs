@@ -33,6 +33,8 @@ pub struct Files {
     pub items: Vec<Item>,
     /// Whether [`BreakingItems`](super::BreakingItems) can find anything at all.
     pub has_breaking_items: bool,
+    /// Whether anyone waits for a lock, wherever that is.
+    pub has_waiters: bool,
     /// The verdicts on `items`, and wherever they are the open ones that the caller is a party to.
     pub reviews: Vec<Review>,
     /// The questions that await the caller's answer.
@@ -115,6 +117,7 @@ impl FileState {
             my_intents,
             items,
             has_breaking_items: transaction.has_breaking_items()?,
+            has_waiters: transaction.head.queue_due.is_some(),
             reviews,
             questions,
             touches,
