@@ -55,8 +55,8 @@ impl Engine {
             _ if is_file(typed) => (typed, ""),
             split => split,
         };
-        if !is_file(path)
-            && typed.parse::<ItemName>().is_ok_and(|it| it.kind().is_some_and(ItemKind::is_language))
+        if typed.parse::<ItemName>().is_ok_and(|it| it.kind().is_some_and(ItemKind::is_language))
+            && !is_file(path)
         {
             let unknown =
                 || Error::new(ErrorCode::UnknownSymbol, format!("nothing in the code is called `{typed}`"));

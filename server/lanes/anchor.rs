@@ -21,7 +21,7 @@ pub(super) struct Anchor {
     pub in_theirs: bool,
     /// The lane that no longer has the commit holds an amended or rebased copy. Else it may have dropped it.
     pub is_rewritten: bool,
-    /// The newest commit that both still have, if that is another.
+    /// The newest commit that both still have.
     common: Option<Id>,
 }
 
