@@ -5,7 +5,7 @@ pub mod hook;
 mod host;
 pub mod init;
 pub mod mcp;
-mod prose;
 pub mod publisher;
+mod render;
 
-pub use host::Host;
+pub use self::host::Host;

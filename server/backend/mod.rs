@@ -1,9 +1,9 @@
 //! Where the ledger is stored. A store holds no rule: it runs `ledger::apply` in a transaction.
 
-mod excerpt;
 mod http;
 mod memory;
 mod postgres;
+mod range_cache;
 mod sqlite;
 mod store;
 
@@ -11,11 +11,11 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use http::{Address, Http, LastKnown, wire};
-pub use memory::Memory;
-pub use postgres::Postgres;
-pub use sqlite::Sqlite;
-pub use store::{Cues, SHARDS, Store, Work, shard};
+pub use self::http::{Address, Http, LastKnown, wire};
+pub use self::memory::Memory;
+pub use self::postgres::Postgres;
+pub use self::sqlite::Sqlite;
+pub use self::store::{Cues, SHARDS, Store, Work, shard};
 
 use crate::model::ledger::{Answer, Ask, Caller, Cursor, Reply, Request};
 use crate::model::{Error, ErrorCode, OrError, Result, Time};

@@ -9,11 +9,12 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
-use super::cache::{fingerprint, temporary_beside, write_whole};
-use super::memo::Memo;
-use super::merge::replay;
-use super::open::open_git;
-use super::{Location, Text, attributes};
+use super::cache::disk::{fingerprint, temporary_beside, write_whole};
+use super::cache::lru::Memo;
+use super::git::attributes;
+use super::git::open::open_git;
+use super::text::merge::replay;
+use super::{Location, Text};
 use crate::model::{ErrorCode, OrError, RepoPath, Result, Time};
 
 /// One editor process's drafts in one worktree. Dropping it withdraws them.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::course::Course;
+use super::history::fork_point::Course;
 use super::{Location, Teammate};
 use crate::model::Time;
 

@@ -6,21 +6,21 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::attributes::Attributes;
-use super::cache::fingerprint;
-use super::checkout::Checkout;
-use super::course::Courses;
-use super::memo::Memo;
-use super::moves::Sighting;
-use super::objects::{Id, Objects};
-use super::open::open_git;
-use super::refs::{Refs, modified, ref_folders};
-use super::renames::Renames;
-use super::roster::{Muster, Roster};
-use super::status::read_index;
-use super::trace::{Trace, TrunkLog};
-use super::view::Works;
-use super::{Cache, Change, Drafts, Location, Survey, Text, Trouble, attributes};
+use super::cache::disk::fingerprint;
+use super::cache::lru::Memo;
+use super::compare::Works;
+use super::compare::renames::Sighting;
+use super::discover::{Muster, Roster};
+use super::git::attributes::{self, Attributes};
+use super::git::head::Checkout;
+use super::git::objects::{Id, Objects};
+use super::git::open::open_git;
+use super::git::refs::{Refs, modified, ref_folders};
+use super::git::similarity::Renames;
+use super::git::status::read_index;
+use super::history::file_history::{Trace, TrunkLog};
+use super::history::fork_point::Courses;
+use super::{Cache, Change, Drafts, Location, Survey, Text, Trouble};
 use crate::model::ledger::Published;
 use crate::model::{Error, RepoPath, Result, Settings, Time};
 

@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, Uri};
 
 use super::positions::Encoding;
-use super::space::Space;
+use super::worktree::Space;
 use crate::engine::{Assessment, Claims, Work};
 use crate::lanes::Text;
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, limits};

@@ -9,12 +9,12 @@ mod overview;
 mod positions;
 mod requests;
 mod session;
-mod space;
 mod transport;
 mod watch;
 mod worker;
 mod workers;
 mod workspace;
+mod worktree;
 
 use std::sync::{Arc, OnceLock};
 

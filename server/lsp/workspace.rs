@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::editor::Editor;
-use super::space::{Space, Tie};
 use super::worker::Jobs;
 use super::workers::assessor;
+use super::worktree::{Space, Tie};
 use crate::engine::{Engine, Identity};
 use crate::lanes::Location;
 

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
+use super::context::Turn;
 use super::feed::{Event, Feed};
 use super::metrics::Metrics;
-use super::turn::Turn;
 use crate::backend::Store;
 use crate::model::ledger::{Pending, Writes};
 use crate::model::{Error, Result};

@@ -9,8 +9,8 @@ use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{OwnedSemaphorePermit, broadcast};
 use tokio::time::{Instant, timeout_at};
 
+use super::context::Turn;
 use super::metrics::OpenStream;
-use super::turn::Turn;
 use super::{App, Member, tokens};
 use crate::backend::wire::Since;
 use crate::model::ledger::{self, Cursor};

@@ -9,8 +9,8 @@ use tokio::sync::oneshot;
 
 use super::Member;
 use super::committer::{Committer, Job, Message};
+use super::context::Turn;
 use super::metrics::Metrics;
-use super::turn::Turn;
 use crate::backend::{SHARDS, Store, shard};
 use crate::model::{Error, ErrorCode, Result, limits};
 

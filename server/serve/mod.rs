@@ -5,12 +5,12 @@ mod api;
 pub mod board;
 mod committer;
 mod connections;
+mod context;
 mod feed;
 mod hub;
 mod metrics;
 mod respond;
 pub mod tokens;
-mod turn;
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;

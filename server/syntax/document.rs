@@ -14,7 +14,7 @@ use super::language::Purpose;
 use super::parse::Parser;
 use super::scan::{self, Entry, Piece, Scan};
 use super::text::{self, Lines, Span};
-use super::{Definition, Language, Outline, mend};
+use super::{Definition, Language, Outline, recover};
 use crate::model::{Result, limits};
 
 #[derive(Clone)]
@@ -120,7 +120,7 @@ impl Reader<'_> {
     /// The best scan of a text that may be broken anywhere outside the gaps.
     fn mended(&mut self, gaps: &[Span]) -> Result<Scan> {
         let mut excerpt = Excerpt::new(self.text, gaps);
-        let (tree, faults) = mend::parse(&mut self.parser, &mut excerpt)?;
+        let (tree, faults) = recover::parse(&mut self.parser, &mut excerpt)?;
         let scan = scan::scan(self.parser.language, &tree, &excerpt);
         if !self.fits(&scan, gaps) {
             return self.mended(&[]);

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::handler::Report;
 use super::{Event, Moment};
-use crate::agent::{Host, prose};
+use crate::agent::{Host, render};
 
 /// `None` when there is nothing to say, or no way to say it to the model.
 pub fn render(event: &Event, report: &Report) -> Option<Value> {
@@ -13,7 +13,7 @@ pub fn render(event: &Event, report: &Report) -> Option<Value> {
         return None;
     }
     let me = report.me.as_ref().map(|me| format!(" (you are {me})")).unwrap_or_default();
-    let text = prose::sealed(&format!("Elbow{me}. {}\n{}", prose::CAUTION, lines.join("\n")));
+    let text = render::sealed(&format!("Elbow{me}. {}\n{}", render::CAUTION, lines.join("\n")));
     let specific = |mut fields: Value| {
         fields["hookEventName"] = json!(event.name);
         json!({ "hookSpecificOutput": fields })

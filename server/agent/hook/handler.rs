@@ -6,7 +6,7 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use super::{Event, Moment, Tool};
-use crate::agent::prose;
+use crate::agent::render;
 use crate::engine::{Batch, Delivery, Engine, Identity, Rewrite, quietly};
 use crate::lanes::Location;
 use crate::model::ledger::{EndSession, Hello, Message, TakeUnanswered};
@@ -85,7 +85,7 @@ impl Run<'_> {
                 engine.guard(&path, rewrite).unwrap_or_else(|it| vec![Finding::unchecked(&path, &it)]);
             let (errors, warnings) =
                 found.into_iter().partition::<Vec<_>, _>(|it| it.severity == Severity::Error);
-            self.report.denials.extend(prose::findings(&errors, limits::AGENT_LINES_MAX));
+            self.report.denials.extend(render::findings(&errors, limits::AGENT_LINES_MAX));
             self.send();
             doubts.push((engine, warnings));
         }
@@ -169,19 +169,19 @@ impl Run<'_> {
         self.report.lines.extend(notices.warnings.iter().map(|it| format!("note: {}", words::plain(it))));
         let delivery = (notices.unread > 0).then(|| Delivery::begin(home, Duration::ZERO));
         let Some(delivery) = delivery.filter(|delivery| !delivery.is_contested) else {
-            self.report.lines.extend(owed.iter().take(limits::AGENT_LINES_MAX).map(prose::message));
+            self.report.lines.extend(owed.iter().take(limits::AGENT_LINES_MAX).map(render::message));
             return Ok(None);
         };
         let batch = delivery.next(None)?;
         let read_before = owed.iter().filter(|it| !batch.messages.contains(it)).take(limits::AGENT_LINES_MAX);
-        self.report.lines.extend(read_before.chain(&batch.messages).map(prose::message));
+        self.report.lines.extend(read_before.chain(&batch.messages).map(render::message));
         let left = home.unread().saturating_sub(batch.passed_on + batch.messages.len());
         self.report.lines.extend((left > 0).then(|| format!("And {left} more unread: elbow inbox")));
         Ok(Some((delivery, batch)))
     }
 
     fn tell(&mut self, engine: &Engine, findings: Vec<Finding>) {
-        self.report.lines.extend(prose::findings(&engine.keep_new(findings), limits::AGENT_LINES_MAX));
+        self.report.lines.extend(render::findings(&engine.keep_new(findings), limits::AGENT_LINES_MAX));
         self.report.me = engine.me();
         self.send();
     }

@@ -1,10 +1,10 @@
 //! `elbow mcp`: the engine as a dozen tools, on standard input and output.
 
+mod background;
 mod caller;
+mod context;
 mod schema;
 mod tools;
-mod turn;
-mod upkeep;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,10 +18,10 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 
+use self::background::Upkeep;
 use self::caller::{Connection, Origin};
+use self::context::Turn;
 use self::tools::TOOLS;
-use self::turn::Turn;
-use self::upkeep::Upkeep;
 use crate::lanes::Location;
 use crate::model::{ErrorCode, OrError, Result, limits};
 
@@ -102,7 +102,7 @@ impl ServerHandler for Server {
                 let turn = Turn { engine, folder, is_cancelled: Box::new(move || context.ct.is_cancelled()) };
                 turn.answer((tool.run)(&turn, arguments))
             }
-            Err(error) => Err(turn::failure(&error)),
+            Err(error) => Err(context::failure(&error)),
         };
         let answer = tokio::task::spawn_blocking(work).await;
         Ok(match answer.map_err(|error| ErrorData::internal_error(error.to_string(), None))? {

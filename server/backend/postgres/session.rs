@@ -9,7 +9,7 @@ use tokio_postgres::{Config, Statement};
 
 use super::connection::Connection;
 use super::tables::{LOCKS, migrate, supported};
-use crate::backend::excerpt::{Excerpt, Excerpts};
+use crate::backend::range_cache::{Excerpt, Excerpts};
 use crate::model::ledger::{Order, Records, Writes};
 use crate::model::{Result, Time, limits};
 

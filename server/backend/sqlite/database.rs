@@ -11,7 +11,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
 use super::{Fault, beside};
-use crate::backend::excerpt::{Excerpt, Excerpts};
+use crate::backend::range_cache::{Excerpt, Excerpts};
 use crate::model::ledger::{Order, Records, Writes};
 use crate::model::{Result, Time};
 

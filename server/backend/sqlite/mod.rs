@@ -4,7 +4,7 @@ mod database;
 mod fault;
 mod signal;
 mod store;
-mod turn;
+mod write_lock;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use self::database::Database;
 use self::fault::Fault;
 use self::signal::Listener;
-use self::turn::Turns;
+use self::write_lock::Turns;
 use super::{Backend, Clock, Store};
 use crate::model::ledger::{self, Answer, Cursor, MemoryRecords, Records, Reply, Request};
 use crate::model::{Result, Time, limits};

@@ -1,24 +1,9 @@
 //! The table of commands.
 
-mod board;
-mod check;
-mod completions;
-mod contract_tables;
-mod contracts;
+mod claim;
 mod demo;
-mod diff;
-mod doctor;
-mod hooks;
-mod init;
-mod intents;
-mod locks;
-mod log;
-mod mute;
-mod presence;
-mod serve;
-mod shared;
-mod status;
-mod symbols;
+mod look;
+mod set_up;
 mod talk;
 mod team;
 
@@ -26,6 +11,11 @@ use std::time::Duration;
 
 use clap::Subcommand;
 
+use self::claim::{contracts, intents, locks};
+use self::look::{board, check, diff, log, mute, status, symbols};
+use self::set_up::{completions, doctor, hooks, init};
+use self::talk::{messages, presence};
+use self::team::{membership, serve, shared};
 use super::{Context, Exit};
 use crate::model::Result;
 use crate::{agent, lsp};
@@ -59,17 +49,17 @@ pub enum Command {
     /// Give your verdict on a contract
     Reply(contracts::ReplyArgs),
     /// Send a short message to the room, to one actor, or to a thread
-    Say(talk::SayArgs),
+    Say(messages::SayArgs),
     /// Read your unread direct, thread and room messages
-    Inbox(talk::InboxArgs),
+    Inbox(messages::InboxArgs),
     /// Read earlier messages of the room, a thread or a conversation
-    History(talk::HistoryArgs),
+    History(messages::HistoryArgs),
     /// Get the messages of an intent's thread
-    Follow(talk::FollowArgs),
+    Follow(messages::FollowArgs),
     /// Ask the observer a question, or look up its ticket
-    Ask(talk::AskArgs),
+    Ask(messages::AskArgs),
     /// Answer a question
-    Answer(talk::AnswerArgs),
+    Answer(messages::AnswerArgs),
     /// List who is online, away or offline
     Who,
     /// Become the observer, who gets the agents' questions
@@ -87,7 +77,7 @@ pub enum Command {
     /// Hear about them again
     Unmute(mute::Args),
     /// Share locks, intents and work in progress with a team, through its server
-    Join(team::JoinArgs),
+    Join(membership::JoinArgs),
     /// Go back to this repository's own ledger
     Leave,
     /// Print exactly what a team server gets about this worktree
@@ -136,12 +126,12 @@ impl Command {
             Self::Inspect(args) => locks::inspect(context, &args),
             Self::Contract(command) => contracts::run(context, command),
             Self::Reply(args) => contracts::reply(context, args),
-            Self::Say(args) => talk::say(context, args),
-            Self::Inbox(args) => talk::inbox(context, &args),
-            Self::History(args) => talk::history(context, args),
-            Self::Follow(args) => talk::follow(context, &args),
-            Self::Ask(args) => talk::ask(context, &args),
-            Self::Answer(args) => talk::answer(context, &args),
+            Self::Say(args) => messages::say(context, args),
+            Self::Inbox(args) => messages::inbox(context, &args),
+            Self::History(args) => messages::history(context, args),
+            Self::Follow(args) => messages::follow(context, &args),
+            Self::Ask(args) => messages::ask(context, &args),
+            Self::Answer(args) => messages::answer(context, &args),
             Self::Who => presence::who(context),
             Self::Observe(args) => presence::observe(context, &args),
             Self::Away(args) => presence::away(context, &args),
@@ -150,8 +140,8 @@ impl Command {
             Self::Log(args) => log::run(context, &args),
             Self::Mute(args) => mute::run(context, args, true),
             Self::Unmute(args) => mute::run(context, args, false),
-            Self::Join(args) => team::join(context, &args),
-            Self::Leave => team::leave(context),
+            Self::Join(args) => membership::join(context, &args),
+            Self::Leave => membership::leave(context),
             Self::Shared(args) => shared::run(context, &args),
             Self::Serve(args) => serve::serve(context, &args),
             Self::Token(args) => serve::token(context, args),

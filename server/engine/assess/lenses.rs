@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::edits::Edits;
+use super::my_edits::Edits;
 use super::{Encounter, Page};
 use crate::model::{Code, Severity, Symbol, words};
 

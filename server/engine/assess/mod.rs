@@ -1,26 +1,24 @@
 //! Turns the facts about one file into findings. It does no I/O, because it runs on every keystroke.
 
-mod claims;
-mod contracts;
-mod edits;
-mod lanes;
+pub mod changed_symbols;
+mod filter_and_group;
+mod gutter;
 mod lenses;
-mod marks;
-mod noise;
-mod page;
-mod trespass;
-mod uses;
-mod wording;
+mod messages;
+mod my_edits;
+mod my_file;
+mod rules;
+pub mod signature_check;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use self::edits::EditsByBase;
+pub use self::gutter::{Mark, MarkKind};
 pub use self::lenses::{Lens, LensAction};
-pub use self::marks::{Mark, MarkKind};
-pub use self::page::Page;
-use self::wording::News;
-use super::work::{TheirWork, Work};
+use self::messages::News;
+use self::my_edits::EditsByBase;
+pub use self::my_file::Page;
+use super::analysis::file_work::{TheirWork, Work};
 use super::{Claims, Uses};
 use crate::lanes::{Hunk, LaneKind, Text};
 use crate::model::ledger::Item;
@@ -77,16 +75,22 @@ pub fn assess(page: Page, facts: Facts) -> Assessment {
 
     let mut encounters = work.map(|work| meet_lanes(page, work, claims, &mut edits)).unwrap_or_default();
     if let Some(claims) = claims {
-        encounters.extend(claims::meet(claims.by_ledger_clock(page), claims, work, &mut edits, facts.saved));
+        encounters.extend(rules::locks_and_intents::meet(
+            claims.by_ledger_clock(page),
+            claims,
+            work,
+            &mut edits,
+            facts.saved,
+        ));
     }
-    encounters.extend(facts.uses.into_iter().flat_map(|uses| uses::meet(page, uses, claims)));
+    encounters.extend(facts.uses.into_iter().flat_map(|uses| rules::stale_use::meet(page, uses, claims)));
     if let Some(claims) = claims {
         let page = claims.by_ledger_clock(page);
-        encounters.extend(contracts::meet(page, claims, facts.uses, own.as_deref(), &encounters));
+        encounters.extend(rules::contracts::meet(page, claims, facts.uses, own.as_deref(), &encounters));
     }
-    let encounters = noise::wanted(encounters, claims);
+    let encounters = filter_and_group::wanted(encounters, claims);
 
-    let mut findings = noise::grouped(&encounters, page, work, claims);
+    let mut findings = filter_and_group::grouped(&encounters, page, work, claims);
     // Without symbols, only whole files and lines have been compared. That matters once others are here.
     let is_routine = work.is_some_and(|work| work.routine);
     let needs_symbols = encounters.iter().any(|it| it.change.is_none() || !is_routine);
@@ -102,7 +106,7 @@ pub fn assess(page: Page, facts: Facts) -> Assessment {
     findings.sort_by_key(|finding| (finding.line, finding.code));
 
     let held: Vec<_> = claims.into_iter().flat_map(|claims| claims.held_in(page.path)).collect();
-    let marks = marks::marks(page, &encounters, &held);
+    let marks = gutter::marks(page, &encounters, &held);
     let lenses = lenses::lenses(page, &encounters, &held, own.as_deref());
     Assessment { findings, encounters, marks, lenses }
 }
@@ -113,8 +117,9 @@ pub fn lane_encounters(page: Page, work: &Work) -> Vec<Encounter> {
 }
 
 fn meet_lanes(page: Page, work: &Work, claims: Option<&Claims>, edits: &mut EditsByBase) -> Vec<Encounter> {
-    let meet =
-        |theirs: &Arc<TheirWork>| lanes::meet(page, work, theirs, &edits.since(&theirs.base, page), claims);
+    let meet = |theirs: &Arc<TheirWork>| {
+        rules::conflicts::meet(page, work, theirs, &edits.since(&theirs.base, page), claims)
+    };
     work.theirs.iter().flat_map(meet).collect()
 }
 

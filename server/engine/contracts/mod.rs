@@ -1,16 +1,13 @@
 //! Contracts, where they meet the code. Showing one and replying to one need only [`Engine::ask`].
 
-mod bearing;
-mod draft;
-mod landing;
-mod names;
-mod outstanding;
-mod promises;
+mod propose;
+mod resolve;
+mod verify;
 
-pub(super) use self::bearing::{Bearing, Sighting};
-pub use self::outstanding::OpenVerdict;
-pub(super) use self::promises::Promises;
 use super::Engine;
+pub(super) use super::analysis::contract_impact::{Bearing, Sighting};
+pub use super::analysis::pending_verdicts::OpenVerdict;
+pub(super) use super::assess::signature_check::Promises;
 use crate::model::ledger::{Hits, Item, RemoveItems, Review, SearchItems, Verdict, WriteItems, Written};
 use crate::model::{ErrorCode, Result, words};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Call;
-use super::shown::show_as_file;
+use super::temp_file::show_as_file;
 use crate::engine::{Encounter, FileDiff, quietly};
 use crate::lanes::Text;
 use crate::lsp::extensions::Diff;

@@ -1,11 +1,11 @@
 //! `workspace/executeCommand`: the table of commands, and the place and text that each one gets.
 
-mod aim;
 mod changes;
 pub mod claims;
 pub mod contracts;
-mod shown;
 mod talk;
+mod target;
+mod temp_file;
 
 use std::sync::Arc;
 
@@ -120,7 +120,7 @@ pub async fn execute(session: Arc<Session>, params: ExecuteCommandParams) -> jso
         return Err(jsonrpc::Error::invalid_params(format!("there is no command `{}`", params.command)));
     };
     let (mut target, text) = read_arguments(params.arguments)?;
-    let location = aim::aim(&session, action, &mut target, text.is_some());
+    let location = target::aim(&session, action, &mut target, text.is_some());
     let view = match &target.uri {
         Some(uri) => session.view(uri).await,
         None => None,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tower_lsp_server::ls_types::MessageType;
 
 use super::Call;
-use super::shown::show_as_file;
+use super::temp_file::show_as_file;
 use crate::engine::message_line;
 use crate::model::ledger::{AnswerQuestion, AskObserver, Channel, Observe, Presence, Say, SetAway, Who};
 use crate::model::{Error, ErrorCode, Result, limits, words};

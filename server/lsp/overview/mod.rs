@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::commands::Target;
 use super::extensions::{Node, Place};
 use super::session::Session;
-use super::space::{Space, Tie};
+use super::worktree::{Space, Tie};
 use crate::engine::Picture;
 use crate::model::ledger::Board;
 use crate::model::{Error, Symbol, words};

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::page::ParsedPage;
+use super::parsed_file::ParsedPage;
 use super::publisher::Publisher;
 use super::{crashed, git};
 use crate::engine::Assessment;
 use crate::lanes::Text;
 use crate::lsp::document::{Buffer, Document, State, View};
 use crate::lsp::editor::Editor;
-use crate::lsp::space::Space;
 use crate::lsp::worker::Worker;
+use crate::lsp::worktree::Space;
 use crate::model::{Error, Result};
 use crate::syntax::Outline;
 

@@ -13,9 +13,9 @@ use crate::engine::quietly;
 use crate::lanes::{Draft, Drafts, Survey};
 use crate::lsp::document::{Buffer, Document};
 use crate::lsp::editor::Editor;
-use crate::lsp::space::Space;
 use crate::lsp::watch::Watcher;
 use crate::lsp::worker::Worker;
+use crate::lsp::worktree::Space;
 use crate::model::{RepoPath, Result, Settings};
 
 /// A killed editor fires no file event, so others' drafts are looked at this often. So is

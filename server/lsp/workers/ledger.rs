@@ -11,8 +11,8 @@ use super::{assessor, crashed, git, sweep};
 use crate::engine::{Claims, message_line};
 use crate::lsp::document::Document;
 use crate::lsp::editor::Editor;
-use crate::lsp::space::{Space, Tie};
 use crate::lsp::worker::Worker;
+use crate::lsp::worktree::{Space, Tie};
 use crate::model::ledger::{Hello, LaneHead, MessageKind, PeekInbox, Presence};
 use crate::model::{ErrorCode, Result, Symbol, Time, limits};
 

@@ -6,16 +6,16 @@
 pub mod assessor;
 pub mod git;
 pub mod ledger;
-mod page;
+mod parsed_file;
+mod priority;
 mod publisher;
 pub mod sweep;
-mod thrift;
 mod unsaved;
 
-pub use assessor::Assessor;
-pub use git::GitReader;
-pub use ledger::LedgerReader;
-pub use sweep::{Report, Sweeper};
+pub use self::assessor::Assessor;
+pub use self::git::GitReader;
+pub use self::ledger::LedgerReader;
+pub use self::sweep::{Report, Sweeper};
 
 use crate::model::{Error, ErrorCode};
 

@@ -13,7 +13,7 @@ use crate::lsp::diagnostics::diagnostics;
 use crate::lsp::document::{Document, View};
 use crate::lsp::editor::Editor;
 use crate::lsp::extensions::{Badge, Level, Marks, Status};
-use crate::lsp::space::Space;
+use crate::lsp::worktree::Space;
 use crate::model::{Code, Finding, RepoPath, Severity, words};
 
 pub struct Publisher {

@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::git;
-use super::thrift::{give_way, return_free_memory};
+use super::priority::{give_way, return_free_memory};
 use crate::engine::{CheckedFile, Picture, Uses, quietly};
 use crate::lanes::Survey;
 use crate::lsp::editor::Editor;
 use crate::lsp::extensions::Node;
 use crate::lsp::overview;
-use crate::lsp::space::{Space, Tie};
 use crate::lsp::worker::Worker;
+use crate::lsp::worktree::{Space, Tie};
 use crate::model::{Code, Error, RepoPath, Result, Severity};
 
 /// A sweep starts once changes have paused for this long, or have gone on for `LONGEST_DELAY`.

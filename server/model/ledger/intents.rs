@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::input::{self, vocabulary};
-use super::key::{Key, branch};
-use super::transaction::{Record, Transaction, next};
+use super::storage::key::{Key, branch};
+use super::storage::transaction::{Record, Transaction, next};
+use super::validate::{self, vocabulary};
 use super::{Ending, Event, ItemName, Lease, Presence};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, Time};
 
@@ -134,7 +134,7 @@ pub struct Overlap {
 
 impl Declare {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Declared> {
-        let description = input::required("a description", &self.description)?;
+        let description = validate::required("a description", &self.description)?;
         let me = transaction.back_at_work()?;
         let same = |intent: &Intent| {
             intent.implicit || (intent.description == description && intent.review == self.review)
@@ -142,11 +142,11 @@ impl Declare {
         let earlier = transaction.open_intents_of(&me.name)?.into_iter().rfind(same);
         let mut intent = earlier.clone().unwrap_or_else(|| transaction.new_intent(String::new()));
         intent = Intent { description, review: self.review, implicit: false, ..intent };
-        intent.symbols = input::symbols(&[&intent.symbols[..], &self.symbols].concat())?;
+        intent.symbols = validate::symbols(&[&intent.symbols[..], &self.symbols].concat())?;
         intent.files.extend(self.files.iter().cloned());
         intent.files.sort();
         intent.files.dedup();
-        input::few(&intent.files, "files")?;
+        validate::few(&intent.files, "files")?;
         if self.review {
             intent.state = IntentState::Active;
         }
@@ -203,7 +203,7 @@ pub struct Finished {
 
 impl Finish {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Finished> {
-        let summary = input::optional("a summary", self.summary.as_deref())?;
+        let summary = validate::optional("a summary", self.summary.as_deref())?;
         transaction.finish(transaction.my_intent(self.intent)?, self.abandon, summary, &self.unmatched)
     }
 }

@@ -4,8 +4,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::key::Key;
-use super::transaction::{Record, Transaction};
+use super::storage::key::Key;
+use super::storage::transaction::{Record, Transaction};
 use super::*;
 use crate::model::{ErrorCode, Result, Time, limits};
 

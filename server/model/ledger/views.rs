@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::transaction::{Record, Transaction};
+use super::storage::transaction::{Record, Transaction};
 use super::{
     Actor, Intent, IntentId, Item, Lease, Order, Presence, Question, Review, Standing, Touch, Waiter, Who,
 };

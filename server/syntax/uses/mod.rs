@@ -16,13 +16,13 @@
 mod canonical;
 mod changes;
 mod compare;
+mod compatibility;
 pub(super) mod dialect;
 mod facts;
 mod files;
-mod fit;
 mod modules;
 mod names;
-mod outgoing;
+mod redact;
 mod resolve;
 mod shape;
 mod signature;
@@ -31,15 +31,14 @@ mod summary;
 
 use std::sync::Arc;
 
-pub use changes::{Change, Op, Place};
-pub use facts::{Facts, Site};
-pub use files::Source;
-pub use fit::Misfit;
-pub use names::{code_name, shape_matches, symbols_named};
-pub use outgoing::without_values;
-pub use stale::{Cause, StaleUse, stale_uses};
-pub use summary::{ChangedFile, Summary, uses_of};
-
+pub use self::changes::{Change, Op, Place};
+pub use self::compatibility::Misfit;
+pub use self::facts::{Facts, Site};
+pub use self::files::Source;
+pub use self::names::{code_name, shape_matches, symbols_named};
+pub use self::redact::without_values;
+pub use self::stale::{Cause, StaleUse, stale_uses};
+pub use self::summary::{ChangedFile, Summary, uses_of};
 use super::Language;
 use crate::model::RepoPath;
 

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::changes::{Change, Fate, Op, Reach};
+use super::compatibility::{self, Misfit};
 use super::dialect::Dialect;
 use super::facts::Site;
-use super::fit::{self, Misfit};
 use super::shape::{Shape, Usage};
 use super::summary::{Part, Summary, Use};
 use crate::model::RepoPath;
@@ -115,7 +115,7 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a F
     let misfit = if is_hidden {
         Misfit::Private
     } else {
-        fit::broken(dialect, found.usage.as_ref()?, found.on_value, &fate.old, &fate.new)?
+        compatibility::broken(dialect, found.usage.as_ref()?, found.on_value, &fate.old, &fate.new)?
     };
     Some((fate, Cause::Misfit(misfit)))
 }

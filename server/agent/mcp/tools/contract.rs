@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Tool, status};
-use crate::agent::mcp::turn::{Lines, Turn, listed, section};
-use crate::agent::prose::verbatim;
+use crate::agent::mcp::context::{Lines, Turn, listed, section};
+use crate::agent::render::verbatim;
 use crate::engine::review_line;
 use crate::model::ledger::{
     Item, ItemState, NewItem, Op, RemoveItems, Review, ShowContract, Side, WriteItems,

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::agent::mcp::turn::{Lines, Turn, section};
+use crate::agent::mcp::context::{Lines, Turn, section};
 use crate::model::{Result, ledger};
 
 /// Announce a task before you edit, and hear who is there already. The intent's number is also its thread.

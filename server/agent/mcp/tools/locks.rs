@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::agent::mcp::turn::{Lines, Turn, listed, section};
+use crate::agent::mcp::context::{Lines, Turn, listed, section};
 use crate::model::words::span;
 use crate::model::{Error, ErrorCode, Result, ledger, limits};
 

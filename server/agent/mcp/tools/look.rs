@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::agent::mcp::turn::{Lines, Turn};
-use crate::agent::prose;
+use crate::agent::mcp::context::{Lines, Turn};
+use crate::agent::render;
 use crate::engine::quietly;
 use crate::model::{Error, Result, limits, words};
 
@@ -44,7 +44,7 @@ impl Tool for Check {
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         // Hooks need not repeat them.
         engine.keep_new(findings.iter().take(limits::PAGE_MAX).cloned().collect());
-        let mut lines = prose::findings(&findings, limits::PAGE_MAX);
+        let mut lines = render::findings(&findings, limits::PAGE_MAX);
         if is_whole {
             lines.extend(engine.open_verdicts().iter().map(|it| format!("warning[contract] {}", it.message)));
         }

@@ -12,8 +12,8 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::context::{Lines, Turn};
 use super::schema;
-use super::turn::{Lines, Turn};
 use crate::model::Result;
 
 pub const TOOLS: [Entry; 12] = [

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Tool, contract};
-use crate::agent::mcp::turn::{Lines, Turn, listed, saying, section};
+use crate::agent::mcp::context::{Lines, Turn, listed, saying, section};
 use crate::engine::{Collision, LaneStatus, quietly};
 use crate::model::ledger::{Entry, Inspect, Intent, Lease, Page, ReadLog, Waiter};
 use crate::model::words::{self, ago, count, span};

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::agent::mcp::turn::{Lines, Turn, listed, saying};
-use crate::agent::prose;
+use crate::agent::mcp::context::{Lines, Turn, listed, saying};
+use crate::agent::render;
 use crate::engine::Delivery;
 use crate::model::ledger::{self, Actor, Channel, Page, Question, Verdict};
 use crate::model::words::ago;
@@ -111,7 +111,7 @@ impl Tool for Inbox {
         Ok(if messages.is_empty() {
             vec!["No messages.".to_owned()]
         } else {
-            messages.iter().map(prose::message).collect()
+            messages.iter().map(render::message).collect()
         })
     }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::status;
+use super::look::status;
 use crate::cli::style::{FAINT, NAME, STRONG, paint};
 use crate::cli::{Context, Exit, findings};
 use crate::engine::{Engine, Identity, quietly};

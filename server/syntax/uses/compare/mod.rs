@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use self::trace::Likeness;
 use super::canonical::{key_of, shapes};
 use super::changes::{Change, Fate, Op, Place, Reach, signature, symbol};
+use super::compatibility;
 use super::facts::{Chain, Import, Item, hash, unqualified};
 use super::files::{Files, Key, Source};
-use super::fit;
 use super::shape::{Parameters, Receiver, Shape};
 use super::signature::{is_restyled, tokens};
 use super::summary::ChangedFile;
@@ -118,7 +118,7 @@ impl Lane<'_> {
         let is_extended = |old: &Item| {
             new_items.iter().any(|new| {
                 (has_more_overloads && old.shape == new.shape)
-                    || fit::extends(&old.shape, &new.shape)
+                    || compatibility::extends(&old.shape, &new.shape)
                     || is_restyled(old, new)
             })
         };
@@ -167,7 +167,7 @@ impl Lane<'_> {
             let with_parent =
                 self.new.contains_key(&parent) && !self.old.contains_key(&parent) && !taken.contains(&parent);
             if let Some(old) = self.default_constructor(key).filter(|old| {
-                !fit::extends(old, &items[0].shape) && old.parameters != items[0].shape.parameters
+                !compatibility::extends(old, &items[0].shape) && old.parameters != items[0].shape.parameters
             }) {
                 change.op = Op::Change;
                 let new = shapes(self.files, source, items);

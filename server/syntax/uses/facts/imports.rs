@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::marks::Marks;
+use super::captures::Marks;
 use super::{Chain, Facts, File, Import, Root, Step, qualified};
 use crate::syntax::outline::parts;
 use crate::syntax::uses::dialect::Dialect;

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use tree_sitter::Node;
 
 use super::Defined;
-use super::marks::{Marks, Nest};
+use super::captures::{Marks, Nest};
 use crate::syntax::text::Span;
 use crate::syntax::uses::dialect::Dialect;
 

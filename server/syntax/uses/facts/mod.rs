@@ -1,16 +1,16 @@
 //! What one text defines, imports and refers to, before any name is resolved.
 
+mod assumptions;
 mod calls;
+mod captures;
 mod chains;
-mod doubts;
 mod imports;
 mod items;
 mod locals;
 mod macros;
-mod marks;
-mod premises;
 mod props;
 mod references;
+mod unknown_names;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
@@ -20,9 +20,9 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::{Node, Tree};
 use xxhash_rust::xxh3::Xxh3Default;
 
+use self::captures::{Marks, Nest};
 pub(super) use self::items::FIELD;
 use self::locals::Locals;
-use self::marks::{Marks, Nest};
 use super::shape::{Shape, Usage};
 use crate::model::Result;
 use crate::syntax::document::outline;
@@ -30,7 +30,7 @@ use crate::syntax::excerpt::Excerpt;
 use crate::syntax::language::Purpose;
 use crate::syntax::parse::Parser;
 use crate::syntax::text::{self, Lines, Span, is_word};
-use crate::syntax::{Definition, Kind, Language, mend, scan};
+use crate::syntax::{Definition, Kind, Language, recover, scan};
 
 /// Names here are qualified with `.` in every language.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -187,7 +187,7 @@ impl Facts {
             }
             excerpt = Excerpt::new(source, &[]);
         }
-        let (tree, faults) = mend::parse(&mut parser, &mut excerpt)?;
+        let (tree, faults) = recover::parse(&mut parser, &mut excerpt)?;
         self.broken = !faults.spans.is_empty() || tree.root_node().has_error();
         for span in faults.spans {
             self.unsure.extend(words(&source[span]));

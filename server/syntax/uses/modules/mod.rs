@@ -3,15 +3,15 @@
 //! A module is known by its path without extension or index file: `src/db` for `src/db.rs`,
 //! `src/db/__init__.py` and `src/db/index.ts` alike, so moving between those moves nothing.
 
-mod crates;
-mod folders;
-mod packages;
-mod specifiers;
+mod ecmascript;
+mod go;
+mod python;
+mod rust;
 
-pub use crates::Crates;
-pub use folders::Folders;
-pub use packages::Packages;
-pub use specifiers::Specifiers;
+pub use ecmascript::Specifiers;
+pub use go::Folders;
+pub use python::Packages;
+pub use rust::Crates;
 
 use super::files::{Files, Key};
 use crate::model::RepoPath;

@@ -1,0 +1,135 @@
+//! `elbow lock`, `release` and `inspect`.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::cli::commands::duration;
+use crate::cli::style::{FAINT, GOOD, NAME, PLAIN, WARNING, paint};
+use crate::cli::table::Table;
+use crate::cli::{Context, Exit};
+use crate::engine::Locked;
+use crate::model::ledger::{Inspect, Lease, Lock, Release, Waiter};
+use crate::model::words::{ago, quoted, span};
+use crate::model::{Result, Time};
+
+#[derive(clap::Args)]
+struct Symbols {
+    /// Such as src/db.py:Pool.acquire, or a path for the whole file
+    #[arg(value_name = "SYMBOL")]
+    bare: Vec<String>,
+    /// The same, as an option
+    #[arg(long, short, num_args = 1..)]
+    symbol: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct LockArgs {
+    #[command(flatten)]
+    symbols: Symbols,
+    /// What others see; by default your intent
+    #[arg(long, short)]
+    reason: Option<String>,
+    /// How long it lasts after your last edit to the file [default: 30m]
+    #[arg(long, value_parser = duration)]
+    ttl: Option<Duration>,
+    /// If it is taken, queue for this long
+    #[arg(long, value_parser = duration, num_args = 0..=1, default_missing_value = "5m")]
+    wait: Option<Duration>,
+    /// Reserve a name that is not written yet
+    #[arg(long)]
+    new: bool,
+}
+
+#[derive(clap::Args)]
+pub struct ReleaseArgs {
+    #[command(flatten)]
+    symbols: Symbols,
+    /// Release all your locks
+    #[arg(long)]
+    all: bool,
+    /// What you did, for whoever gets the lock next
+    #[arg(long)]
+    summary: Option<String>,
+    /// Release another actor's lock; they are told, and it is logged
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(clap::Args)]
+pub struct InspectArgs {
+    symbol: String,
+}
+
+pub fn lock(context: &Context, args: LockArgs) -> Result<Exit> {
+    let symbols = context.symbols(args.symbols.bare.iter().chain(&args.symbols.symbol))?;
+    let request = Lock { symbols, reason: args.reason, ttl: args.ttl, new: args.new, ..Lock::default() };
+    let locked = context.engine()?.lock(request, args.wait)?;
+    Ok(context.print(&locked, || granted(&locked)))
+}
+
+fn granted(locked: &Locked) -> String {
+    let mut lines = Vec::new();
+    for lease in &locked.locks {
+        let lasts = span(lease.expires.since(lease.renewed));
+        lines.push(format!(
+            "{} {} until {lasts} after your last edit",
+            paint(GOOD, "Locked"),
+            paint(NAME, &lease.symbol)
+        ));
+    }
+    lines.extend(locked.previous.iter().map(|previous| paint(PLAIN, previous.sentence())));
+    let rows =
+        locked.already_changed.iter().map(|it| [paint(WARNING, it.code.as_str()), paint(PLAIN, &it.message)]);
+    format!("{}\n\n{}", lines.join("\n"), rows.collect::<Table>().titled("Already changed there"))
+}
+
+pub fn release(context: &Context, args: ReleaseArgs) -> Result<Exit> {
+    let symbols = context.symbols(args.symbols.bare.iter().chain(&args.symbols.symbol))?;
+    let engine = context.engine()?;
+    let released =
+        engine.release(Release { symbols, all: args.all, summary: args.summary, force: args.force })?;
+    Ok(context.print(json!({ "released": released }), || {
+        let line = |lease: &Lease| {
+            let whose = if Some(&lease.who) == engine.me().as_ref() {
+                String::new()
+            } else {
+                format!(", and told {}", lease.who)
+            };
+            format!("{} {}{}\n", paint(GOOD, "Released"), paint(NAME, &lease.symbol), paint(PLAIN, whose))
+        };
+        if released.is_empty() {
+            "Nothing to release.".to_owned()
+        } else {
+            released.iter().map(line).collect()
+        }
+    }))
+}
+
+pub fn inspect(context: &Context, args: &InspectArgs) -> Result<Exit> {
+    let engine = context.engine()?;
+    let symbols = engine.resolve_among_locks(context.symbols([&args.symbol])?)?;
+    let reply = engine.ask(Inspect(symbols[0].clone()))?;
+    Ok(context.print(&reply.answer, || match tables(&reply.answer.locks, &reply.answer.queue, reply.now) {
+        tables if tables.is_empty() => format!("{} is free.", paint(NAME, &symbols[0])),
+        tables => tables,
+    }))
+}
+
+pub fn tables(locks: &[Lease], queue: &[Waiter], now: Time) -> String {
+    let why = |reason: &Option<String>| reason.as_deref().map(quoted).unwrap_or_default();
+    let locks = locks.iter().map(|lease| {
+        let age = format!("{}, {} left", ago(lease.since, now), span(lease.expires.since(now)));
+        [paint(NAME, &lease.symbol), paint(PLAIN, &lease.who), paint(FAINT, age), why(&lease.reason)]
+    });
+    let waiters = queue.iter().filter(|waiter| waiter.takes).map(|waiter| {
+        let symbols = waiter.lock.symbols.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
+        [
+            paint(NAME, symbols),
+            paint(PLAIN, &waiter.who),
+            paint(FAINT, ago(waiter.since, now)),
+            why(&waiter.lock.reason),
+        ]
+    });
+    locks.collect::<Table>().titled("Locks") + &waiters.collect::<Table>().titled("Waiting, in order")
+}

@@ -1,0 +1,6 @@
+//! Commands on intents, locks and contracts.
+
+pub mod contract_tables;
+pub mod contracts;
+pub mod intents;
+pub mod locks;

@@ -1,0 +1,4 @@
+//! Commands on messages and presence.
+
+pub mod messages;
+pub mod presence;

@@ -1,0 +1,5 @@
+//! Commands on a team and its server.
+
+pub mod membership;
+pub mod serve;
+pub mod shared;

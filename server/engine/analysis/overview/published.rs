@@ -1,0 +1,141 @@
+//! The picture that published lanes give by themselves, to a server that has no repository.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::engine::{Collision, LaneStatus, NotCompared, Picture};
+use crate::model::ledger::{Delta, FileWork, Form, Published, Sketch};
+use crate::model::{Code, Severity, Symbol};
+use crate::syntax::uses::{Summary, stale_uses};
+
+impl Picture {
+    /// Lines are compared where two lanes changed the same blob, and symbols elsewhere. The trunk is out
+    /// of sight, so no lane is said to be able to land.
+    pub fn of_published(published: &[Published]) -> Self {
+        let mut picture = Self::default();
+        let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (index, lane) in published.iter().enumerate() {
+            let name = lane.name_among(|name| picture.lanes.iter().any(|lane| lane.name == name));
+            if let Some(message) = lane.work.omissions() {
+                picture.not_compared.push(NotCompared { lane: name.clone(), message, incomplete: false });
+            }
+            picture.lanes.push(status(lane, name));
+            for file in &lane.work.files {
+                by_file.entry((&lane.work.trunk, file.origin())).or_default().push((index, file));
+            }
+        }
+        for files in by_file.values() {
+            for (&(a, of_a), &(b, of_b)) in pairs(files).filter(|((a, _), (b, _))| a != b) {
+                let is_stacked =
+                    published[a].work.pushed.iter().any(|id| published[b].work.pushed.contains(id));
+                for (name, (code, line)) in meetings(of_a, of_b, is_stacked) {
+                    let is_warning = code == Code::WillConflict && !of_a.routine;
+                    picture.collide([a, b], code, is_warning, Symbol::new(of_a.path.clone(), name), line);
+                }
+            }
+        }
+        picture.add_stale_uses(published);
+        picture.collisions.sort_by_key(|collision| std::cmp::Reverse(collision.severity));
+        picture
+    }
+
+    fn add_stale_uses(&mut self, published: &[Published]) {
+        let mut summaries = Vec::new();
+        for (index, lane) in published.iter().enumerate() {
+            match lane.work.summary.as_deref().map(Summary::received) {
+                Some(Ok(summary)) => summaries.push((index, summary)),
+                Some(Err(error)) => {
+                    let lane = self.lanes[index].name.clone();
+                    self.not_compared.push(NotCompared { lane, message: error.message, incomplete: true });
+                }
+                None => {}
+            }
+        }
+        for (a, b) in
+            pairs(&summaries).filter(|(a, b)| published[a.0].work.trunk == published[b.0].work.trunk)
+        {
+            for ((user, uses), (definer, definitions)) in [(a, b), (b, a)] {
+                for found in stale_uses(definitions, uses) {
+                    self.collide(
+                        [*user, *definer],
+                        Code::StaleUse,
+                        true,
+                        found.change.symbol,
+                        found.change.now.line,
+                    );
+                }
+            }
+        }
+    }
+
+    fn collide(&mut self, pair: [usize; 2], code: Code, is_warning: bool, symbol: Symbol, line: u32) {
+        let lanes = pair.map(|index| self.lanes[index].name.clone());
+        for (index, other) in pair.into_iter().zip(lanes.iter().rev()).filter(|_| is_warning) {
+            if !self.lanes[index].collides_with.contains(other) {
+                self.lanes[index].collides_with.push(other.clone());
+            }
+        }
+        self.collisions.push(Collision {
+            code,
+            severity: if is_warning { Severity::Warning } else { Severity::Information },
+            lanes,
+            who: pair.map(|index| self.lanes[index].owner.clone()),
+            path: symbol.path.clone(),
+            symbol,
+            line: line + 1,
+        });
+    }
+}
+
+fn status(Published { head, work }: &Published, name: String) -> LaneStatus {
+    LaneStatus {
+        name,
+        owner: head.owner.clone(),
+        subject: work.subject.clone(),
+        changed_at: work.files.iter().map(|file| file.changed_at).max().unwrap_or(head.confirmed),
+        worktree: None,
+        worktree_id: Some(head.worktree.clone()),
+        trunk: work.trunk.clone(),
+        mine: false,
+        bot: false,
+        files: work.files.iter().map(|file| file.path.clone()).collect::<Vec<_>>().into(),
+        collides_with: Vec::new(),
+        can_land: false,
+    }
+}
+
+fn pairs<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
+    items.iter().enumerate().flat_map(|(index, a)| items[index + 1..].iter().map(move |b| (a, b)))
+}
+
+/// The strongest code in each symbol where two lanes meet in a file, with a line of the base.
+fn meetings<'a>(a: &'a FileWork, b: &'a FileWork, is_stacked: bool) -> BTreeMap<&'a str, (Code, u32)> {
+    match [a, b].map(|file| file.form == Form::Deleted) {
+        [true, true] => return BTreeMap::new(),
+        [false, false] if a.path == b.path || a.old_path.is_none() || b.old_path.is_none() => {}
+        _ => return BTreeMap::from([("", (Code::WillConflict, 0))]),
+    }
+    // Lanes that share pushed commits have only what came after those to themselves.
+    let [a, b] = [a, b].map(|file| file.unpushed.as_ref().filter(|_| is_stacked).unwrap_or(&file.own));
+    let has_same_base = a.base == b.base;
+    let apart = |delta: &'a Delta, other: &Delta| {
+        let print = |hunk: &Sketch| (hunk.start, hunk.removed, hunk.added, hunk.hash);
+        let agreed: BTreeSet<_> = other.hunks.iter().filter(|_| has_same_base).map(print).collect();
+        delta.hunks.iter().filter(|hunk| !agreed.contains(&print(hunk))).collect::<Vec<_>>()
+    };
+    let (ours, theirs) = (apart(a, b), apart(b, a));
+    let their_names: BTreeSet<_> = theirs.iter().flat_map(|hunk| &hunk.symbols).map(|it| &it.name).collect();
+    let mut met = BTreeMap::new();
+    for hunk in ours {
+        for label in hunk.symbols.iter().filter(|it| !it.name.is_empty() && their_names.contains(&it.name)) {
+            met.entry(label.name.as_str()).or_insert((Code::SameSymbol, hunk.start));
+        }
+        let next = theirs.get(theirs.partition_point(|other| other.before().end < hunk.start));
+        if has_same_base && next.is_some_and(|other| other.start <= hunk.before().end) {
+            met.insert(
+                hunk.symbols.first().map_or("", |label| &label.name),
+                (Code::WillConflict, hunk.start),
+            );
+        }
+    }
+    met
+}

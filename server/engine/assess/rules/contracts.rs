@@ -1,0 +1,216 @@
+//! `contract`: a verdict that is awaited or disputed, a reliance that I break, a promise that I do not keep.
+
+use std::sync::Arc;
+
+use super::stale_use::deed;
+use crate::engine::assess::my_edits::Edits;
+use crate::engine::assess::{Encounter, Page};
+use crate::engine::contracts::{Bearing, Sighting};
+use crate::engine::{Claims, Uses};
+use crate::lanes;
+use crate::model::ledger::{Files, Item, ItemState, Op, Review, Side, Verdict};
+use crate::model::words::{ago, quoted, saying, shell_word};
+use crate::model::{Code, Finding, Focus, Severity, Symbol};
+use crate::syntax::Language;
+
+/// `known` are the encounters so far: a use that is known to break needs no second warning.
+pub fn meet(
+    page: Page,
+    claims: &Claims,
+    uses: Option<&Uses>,
+    own: Option<&Edits>,
+    known: &[Encounter],
+) -> Vec<Encounter> {
+    let (files, bearing) = (&claims.files, uses.and_then(|uses| uses.contracts.get(page.path)));
+    let mut encounters = Vec::new();
+    for item in &files.items {
+        let Some(symbol) = item.symbol.as_ref().filter(|it| it.path == *page.path) else { continue };
+        if item.who == files.me.name {
+            encounters.extend(broken_promise(page, claims, item, symbol));
+            let disputes = files.reviews.iter().filter(|it| it.is_about(item) && is_disputed(it));
+            encounters.extend(disputes.map(|review| disputed(page, files, item, symbol, review)));
+        } else if let Some(review) = files.my_review(item).filter(|review| review.is_open()) {
+            let finding = page.at_symbol(Code::Contract, Severity::Warning, &symbol.name);
+            let signature = page.definition(&symbol.name).map(|it| it.signature.as_str());
+            encounters.push(theirs(page, finding, "", &Arc::new(item.clone()), Some(review), signature));
+        } else if item.side == Side::Relies {
+            encounters.extend(undermined(page, files, item, symbol, bearing, own));
+        }
+    }
+    if let Some(bearing) = bearing.filter(|bearing| !bearing.sightings.is_empty()) {
+        // They were found a moment ago, and I may have typed since.
+        let typed = page.text.map(|now| lanes::diff(&bearing.text, now)).unwrap_or_default();
+        for sighting @ Sighting { item, review, site, .. } in &bearing.sightings {
+            let line = lanes::map_lines(&typed, site.line..site.line + 1).start;
+            let says_more = |Encounter { finding, .. }: &Encounter| {
+                finding.code == Code::StaleUse && finding.line == line + 1 && finding.lane == item.lane
+            };
+            let is_retyped = typed.iter().any(|hunk| hunk.before.contains(&site.line));
+            if !is_retyped && (review.is_some() || !known.iter().any(says_more)) {
+                encounters.push(sighted(page, sighting, line));
+            }
+        }
+    }
+    encounters
+}
+
+fn sighted(page: Page, sighting: &Sighting, line: u32) -> Encounter {
+    let Sighting { item, review, signature, site } = sighting;
+    let (severity, here) = match item.is_text() {
+        true => (Severity::Information, ", which this line may name"),
+        false => (Severity::Warning, ", which you use here"),
+    };
+    let finding = page.at_lines(Code::Contract, severity, &(line..line + 1));
+    let finding =
+        Finding { focus: Some(Focus { line: finding.line, columns: site.columns.clone() }), ..finding };
+    theirs(page, finding, here, item, review.as_ref(), signature.as_deref())
+}
+
+/// Another's item, which I can answer. `signature` is what my lane has for it.
+fn theirs(
+    page: Page,
+    mut finding: Finding,
+    here: &str,
+    item: &Arc<Item>,
+    review: Option<&Review>,
+    signature: Option<&str>,
+) -> Encounter {
+    let (thread, verdict) = (item.intent, review.map(|review| review.verdict));
+    let reply = format!("Answer: {}", Verdict::command(thread));
+    let (standing, next) = match verdict {
+        Some(Some(verdict)) => {
+            (format!(", and you replied {verdict}"), format!("Settle it: elbow say --thread {thread} TEXT"))
+        }
+        Some(None) => (", and awaits your verdict".to_owned(), reply),
+        None => (String::new(), reply),
+    };
+    let shape =
+        item.shape.as_deref().map(|shape| format!(" Its shape: {}.", quoted(shape))).unwrap_or_default();
+    let message = format!(
+        "{}'s contract {}{here}{standing}{}.{shape} {next}",
+        item.who,
+        item.phrase(),
+        source(item, page)
+    );
+    let is_removed = item.op == Some(Op::Remove);
+    // Only one who was asked has seen the earlier shape.
+    let seen = item.previous_shape.as_deref().filter(|_| review.is_some());
+    let old = seen.or(signature).filter(|_| item.shape.is_some() || is_removed);
+    finding.detail = difference(old, item.shape.as_deref());
+    let finding = finding.by(&item.who, &item.lane).saying(&message, facts(item, verdict));
+    Encounter { why: item.why.clone(), item: Some(item.clone()), ..finding.into() }
+}
+
+fn disputed(page: Page, files: &Files, item: &Item, symbol: &Symbol, review: &Review) -> Encounter {
+    let who = &review.who;
+    let lane = files.items.iter().find(|it| it.who == *who).map_or(who, |it| &it.lane);
+    let verb = if review.verdict == Some(Verdict::Duplicate) { "duplicates" } else { "conflicts with" };
+    let why = saying(review.text.as_deref());
+    let message = format!(
+        "Your contract {}, and {who} replied that this {verb} their work{why} ({}). Settle it: elbow say --thread {} TEXT",
+        item.phrase(),
+        ago(review.at, page.now),
+        item.intent
+    );
+    let finding = page.at_symbol(Code::Contract, Severity::Warning, &symbol.name).by(who, lane);
+    let finding = finding.saying(&message, facts(item, Some(review.verdict)));
+    Encounter { why: review.text.clone(), ..finding.into() }
+}
+
+/// My own work changes what `item` relies on, and its owner has not agreed to that.
+fn undermined(
+    page: Page,
+    files: &Files,
+    item: &Item,
+    symbol: &Symbol,
+    bearing: Option<&Bearing>,
+    own: Option<&Edits>,
+) -> Option<Encounter> {
+    let change = bearing.into_iter().flat_map(|it| &it.breaking).find(|it| it.symbol.overlaps(symbol));
+    // In a file with no symbols, any edit may matter.
+    let is_edited = || Language::of(page.path).is_none() && own.is_some_and(|own| !own.hunks.is_empty());
+    let changed = change.map(|it| &it.symbol).or_else(|| is_edited().then_some(symbol))?;
+    // Git cannot tell who edited a worktree that we share.
+    let is_mine = item.worktree != files.me.worktree
+        || files.touches.iter().any(|it| it.who == files.me.name && it.symbol.overlaps(changed));
+    let is_about_it = |review: &&Review| {
+        review.who == item.who
+            && review.owner == files.me.name
+            && review.symbol.as_ref().is_some_and(|it| it.contains(changed))
+    };
+    let review = files.reviews.iter().find(is_about_it);
+    let is_expected = item.shape.is_some() && change.is_some_and(|it| it.new_signature == item.shape);
+    if !is_mine || is_expected || review.is_some_and(|review| review.verdict.is_some()) {
+        return None;
+    }
+
+    let now = change.map(|it| &it.now).filter(|now| now.symbol.path == *page.path);
+    let mut finding = match (now, own.and_then(|own| own.hunks.first())) {
+        (Some(now), _) if page.definition(&now.symbol.name).is_some() => {
+            page.at_symbol(Code::Contract, Severity::Warning, &now.symbol.name)
+        }
+        (Some(now), _) => page.at_lines(Code::Contract, Severity::Warning, &(now.line..now.line + 1)),
+        (None, hunk) => {
+            page.at_lines(Code::Contract, Severity::Warning, &hunk.map_or(0..1, |it| it.after.clone()))
+        }
+    };
+    finding.symbol = changed.clone();
+    finding.detail =
+        change.and_then(|it| difference(it.old_signature.as_deref(), it.new_signature.as_deref()));
+    let next = match (review, change) {
+        (Some(review), _) => format!("They have been asked: elbow contract show {}", review.intent),
+        (None, Some(_)) => "Ask them: elbow contract draft --store".to_owned(),
+        (None, None) => {
+            format!("Ask them: elbow contract add {} --side provides", shell_word(&item.name.to_string()))
+        }
+    };
+    let deed = change.map_or_else(|| format!("changed {changed}"), deed);
+    let message =
+        format!("{}'s contract {}{}, and you {deed}. {next}", item.who, item.phrase(), source(item, page));
+    let facts = format!("{} {:?}", facts(item, None), finding.detail);
+    Some(Encounter {
+        why: item.why.clone(),
+        ..finding.by(&item.who, &item.lane).saying(&message, facts).into()
+    })
+}
+
+fn broken_promise(page: Page, claims: &Claims, item: &Item, symbol: &Symbol) -> Option<Encounter> {
+    let is_due =
+        item.side == Side::Provides && item.state >= ItemState::Building && item.op != Some(Op::Remove);
+    let shape = item.shape.as_deref().filter(|_| is_due)?;
+    let definition = claims.promises.broken(symbol, shape, page.outline)?;
+    let message = format!(
+        "{} differs from the shape that you promised {}: {}. Change the code, or the promise: elbow contract add {} --side provides --shape {}",
+        symbol.short(),
+        ago(item.at, page.now),
+        quoted(shape),
+        shell_word(&item.name.to_string()),
+        shell_word(&definition.signature)
+    );
+    let mut finding = page.at_definition(Code::Contract, Severity::Warning, definition);
+    finding.detail = difference(Some(shape), Some(&definition.signature));
+    let facts = format!("{} {}", facts(item, None), definition.signature);
+    Some(finding.by(&item.who, &item.lane).saying(&message, facts).into())
+}
+
+/// Why, where and how fresh.
+fn source(item: &Item, page: Page) -> String {
+    let why = saying(item.why.as_deref());
+    format!("{why} ({}, {})", item.lane, ago(item.at, page.now))
+}
+
+fn is_disputed(review: &Review) -> bool {
+    review.is_open() && review.verdict.is_some()
+}
+
+fn facts(item: &Item, verdict: Option<Option<Verdict>>) -> String {
+    format!("{} {} {} {verdict:?}", item.intent, item.name, item.version)
+}
+
+/// Two shapes as a diff.
+fn difference(old: Option<&str>, new: Option<&str>) -> Option<String> {
+    let sides = [('-', old.filter(|_| old != new)), ('+', new)].into_iter();
+    let lines = sides
+        .flat_map(|(sign, shape)| shape.unwrap_or_default().lines().map(move |it| format!("{sign}{it}")));
+    Some(lines.collect::<Vec<_>>().join("\n")).filter(|diff| !diff.is_empty())
+}

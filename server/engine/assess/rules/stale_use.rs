@@ -1,0 +1,119 @@
+//! `stale-use`, at my use of their definition, or at my definition that they use.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use crate::engine::analysis::stale_uses::Break;
+use crate::engine::assess::{Encounter, Page};
+use crate::engine::{Claims, Uses};
+use crate::lanes::{self, LaneKind};
+use crate::model::words::{self, ago, saying, shell_word};
+use crate::model::{Code, Focus, Related, Severity, Symbol};
+use crate::syntax::uses::{Cause, Change, Op, StaleUse};
+
+/// A message names this many of their uses.
+const USES_NAMED: usize = 3;
+
+pub fn meet(page: Page, uses: &Uses, claims: Option<&Claims>) -> Vec<Encounter> {
+    let Some((text, breaks)) = uses.files.get(page.path) else { return Vec::new() };
+    // The breaks were found a moment ago, and I may have typed since.
+    let typed = page.text.map(|now| lanes::diff(text, now)).unwrap_or_default();
+    let place = |found: &Break| {
+        let first = &found.uses[0];
+        let line = if found.use_is_mine { first.site.line } else { first.change.now.line };
+        let is_retyped = typed.iter().any(|hunk| hunk.before.contains(&line));
+        (!is_retyped).then(|| encounter(page, found, &lanes::map_lines(&typed, line..line + 1), claims))
+    };
+    breaks.iter().filter_map(place).collect()
+}
+
+fn encounter(page: Page, found: &Break, lines: &Range<u32>, claims: Option<&Claims>) -> Encounter {
+    let (lane, first) = (&found.lane, &found.uses[0]);
+    let change = &first.change;
+    let theirs = if found.use_is_mine { change.now.symbol.clone() } else { Symbol::file(first.path.clone()) };
+    // Git records whole seconds.
+    let is_committed = found.changed_at <= lane.moved_at + Duration::from_secs(1);
+    let (who, why) = claims.map_or((None, None), |claims| claims.behind(lane, &theirs, is_committed));
+    // A trunk's last commit is seldom the one in question.
+    let is_trunk = lane.kind == LaneKind::Trunk;
+    let who = if is_trunk { &lane.name } else { who.unwrap_or(&lane.owner) };
+    let why = why.or(lane.subject.as_deref()).filter(|_| !is_trunk);
+
+    let severity = if lane.bot { Severity::Information } else { Severity::Warning };
+    let mut finding = page.at_lines(Code::StaleUse, severity, lines);
+    let opening = if found.use_is_mine {
+        finding.focus = Some(Focus { line: finding.line, columns: first.site.columns.clone() });
+        format!("This use breaks once merged{}. {who} {}", misfit(first), deed(change))
+    } else {
+        finding.symbol = page.symbol(&change.now.symbol.name);
+        let sites: Vec<_> = found
+            .uses
+            .iter()
+            .take(USES_NAMED)
+            .map(|it| format!("{}:{}", it.path, it.site.line + 1))
+            .collect();
+        let more = found.uses.len() - sites.len();
+        let more = if more == 0 { String::new() } else { format!(" and {more} more") };
+        format!(
+            "You {}. That breaks the use that {who} added at {}{more}{}",
+            deed(change),
+            sites.join(", "),
+            misfit(first)
+        )
+    };
+    let reason = saying(why);
+    let (age, path) = (ago(found.changed_at, page.now), shell_word(theirs.path.as_str()));
+    let message = format!(
+        "{opening}{reason} ({}, {age}). See: elbow diff {} {path}",
+        lane.name,
+        shell_word(&lane.name)
+    );
+
+    let related = found.uses.iter().filter_map(|it| {
+        let (path, line, what) = match found.use_is_mine {
+            true => (&it.change.now.symbol.path, it.change.now.line, "change"),
+            false => (&it.path, it.site.line, "use"),
+        };
+        let file = lane.worktree.as_ref()?.file(path).display().to_string();
+        Some(Related {
+            file,
+            line: line + 1,
+            message: words::plain(&format!("{who}'s {what}, in {}", lane.name)).into(),
+        })
+    });
+    finding.related = related.collect();
+    let signatures = [('-', &change.old_signature), ('+', &change.new_signature)].into_iter();
+    let detail: Vec<_> =
+        signatures.filter_map(|(sign, it)| Some(format!("{sign}{}", it.as_ref()?))).collect();
+    finding.detail = (!detail.is_empty()).then(|| detail.join("\n"));
+    let facts = format!("{} {:?} {}", change.symbol, change.new_signature, found.uses.len());
+    Encounter {
+        why: why.map(str::to_owned),
+        elsewhere: Some(theirs),
+        ..finding.by(who, &lane.name).saying(&message, facts).into()
+    }
+}
+
+pub fn deed(change: &Change) -> String {
+    let (old, new) = (&change.symbol, &change.now.symbol);
+    let code = |signature: &str| format!("`{}`", words::shortened(signature, 160));
+    match (change.op, &change.old_signature, &change.new_signature) {
+        (Op::Remove, ..) if change.kind.is_none() => {
+            format!("removed the import of {} from {}", old.name, old.path)
+        }
+        (Op::Remove, ..) => format!("removed {old}"),
+        (Op::Rename, ..) => format!("renamed {old} to {}", new.short()),
+        (Op::Move, ..) => format!("moved {old} to {new}"),
+        (_, Some(before), Some(after)) if before != after => {
+            format!("changed {old} from {} to {}", code(before), code(after))
+        }
+        _ => format!("changed {old}"),
+    }
+}
+
+fn misfit(found: &StaleUse) -> String {
+    match &found.cause {
+        Cause::Gone => String::new(),
+        Cause::Misfit(misfit) => format!(", as {misfit}"),
+    }
+}

@@ -1,0 +1,199 @@
+//! Locking and releasing: the part that needs the code. The rules are the ledger's.
+
+pub mod baseline;
+pub mod baseline_remote;
+pub mod follow_renames;
+pub mod pre_commit;
+pub mod pre_edit;
+pub mod proposed_edit;
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::assess::lane_encounters;
+use super::{Engine, Page, quietly};
+use crate::model::ledger::{FileState, Files, Handover, Lease, LeaveQueue, Lock, Queue, Release, Turn, few};
+use crate::model::{Finding, Result, Symbol, Time, words};
+
+/// A waiter asks again this often, so that the queue can tell it from one that has died.
+const HEARTBEAT: Duration = Duration::from_secs(3);
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Locked {
+    pub locks: Vec<Lease>,
+    /// After a wait, the locks that were in the way.
+    pub previous: Vec<Predecessor>,
+    /// Work that other worktrees had in these symbols before the lock.
+    pub already_changed: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Predecessor {
+    #[serde(flatten)]
+    pub handover: Handover,
+    /// Whether my copy has everything that they changed there, if that is known.
+    pub in_my_lane: Option<bool>,
+}
+
+impl Predecessor {
+    pub fn sentence(&self) -> String {
+        let (sentence, lane) = (self.handover.sentence(), words::shell_word(&self.handover.lane));
+        match self.in_my_lane {
+            Some(true) => format!("{sentence} Your lane has all that they changed there."),
+            Some(false) => format!("{sentence} Their change is not in your lane yet: elbow diff {lane}"),
+            None => format!("{sentence} They may have changes there that Elbow has not seen."),
+        }
+    }
+}
+
+impl Engine {
+    /// Locks all the symbols or none, completing short names. With `wait`, it queues for that long.
+    pub fn lock(&self, request: Lock, wait: Option<Duration>) -> Result<Locked> {
+        let request = self.prepare(request)?;
+        let Some(wait) = wait else { return self.lock_now(&request) };
+        self.queue(&request, wait, HEARTBEAT * 3)?.map_or_else(
+            || {
+                self.ask(LeaveQueue(request.symbols.clone()))?;
+                // Its refusal says who is still in the way.
+                self.lock_now(&request)
+            },
+            Ok,
+        )
+    }
+
+    /// Resolves the names, and brings up to date the locks that could be in the way.
+    pub fn prepare(&self, mut request: Lock) -> Result<Lock> {
+        few(&request.symbols, "symbols")?;
+        request.symbols =
+            request.symbols.iter().map(|it| self.resolve(it, request.new)).collect::<Result<_>>()?;
+        let paths: Vec<_> =
+            request.symbols.iter().map(|it| it.path.clone()).collect::<BTreeSet<_>>().into_iter().collect();
+        let mut locks = self.ask(FileState { paths: paths.clone() })?.answer.locks;
+        self.drop_orphans(&mut locks);
+        self.follow_renames(&locks);
+        self.follow_moves_to(&paths, request.new)?;
+        Ok(request)
+    }
+
+    /// Waits for a prepared lock. `None` means that the time is up; the place is kept for `keep` longer.
+    pub fn queue(&self, request: &Lock, wait: Duration, keep: Duration) -> Result<Option<Locked>> {
+        let (started, mut began) = (Instant::now(), None);
+        loop {
+            let lock = self.with_fingerprints(request);
+            let mut reply = self.ask(Queue { lock: lock.clone(), keep, began })?;
+            began = began.or(Some(reply.cursor));
+            match &mut reply.answer {
+                Turn::Granted(granted) => {
+                    return Ok(Some(self.locked(&lock, granted.locks.clone(), &granted.previous)));
+                }
+                Turn::Waiting(_) if started.elapsed() >= wait => return Ok(None),
+                Turn::Waiting(obstacles) => {
+                    if !self.drop_orphans(&mut obstacles.locks) {
+                        self.backend()
+                            .wait_after(&reply, wait.saturating_sub(started.elapsed()).min(HEARTBEAT))?;
+                    }
+                }
+            }
+        }
+    }
+
+    fn lock_now(&self, request: &Lock) -> Result<Locked> {
+        let lock = self.with_fingerprints(request);
+        let granted = self.ask(lock.clone())?.answer;
+        Ok(self.locked(&lock, granted.locks, &granted.previous))
+    }
+
+    pub fn release(&self, mut request: Release) -> Result<Vec<Lease>> {
+        let files = self.locks_around(&request.symbols)?;
+        request.symbols = self.resolve_among(&files, request.symbols)?;
+        // Whoever gets a lock next is told whether they have my change, which they must see for that.
+        if files.has_waiters {
+            self.publish_afresh();
+        }
+        Ok(self.ask(request)?.answer)
+    }
+
+    /// Completes short names, among the locks first, since a locked symbol need not be in my copy.
+    pub fn resolve_among_locks(&self, symbols: Vec<Symbol>) -> Result<Vec<Symbol>> {
+        self.resolve_among(&self.locks_around(&symbols)?, symbols)
+    }
+
+    fn locks_around(&self, symbols: &[Symbol]) -> Result<Files> {
+        Ok(self.ask(FileState { paths: symbols.iter().map(|symbol| symbol.path.clone()).collect() })?.answer)
+    }
+
+    fn resolve_among(&self, Files { locks, me, .. }: &Files, symbols: Vec<Symbol>) -> Result<Vec<Symbol>> {
+        let mine: Vec<_> = locks.iter().filter(|lease| lease.who == me.name).cloned().collect();
+        let resolve = |symbol: Symbol| {
+            let is_locked = |name: &Symbol| *name == symbol || (symbol.is_file() && name.path == symbol.path);
+            if locks.iter().flat_map(Lease::names).any(is_locked) {
+                return Ok(symbol);
+            }
+            self.resolve(&symbol, false).or_else(|error| {
+                [&mine, locks].iter().find_map(|locks| only_lock_ending_in(locks, &symbol)).ok_or(error)
+            })
+        };
+        symbols.into_iter().map(resolve).collect()
+    }
+
+    fn locked(&self, request: &Lock, locks: Vec<Lease>, previous: &[Handover]) -> Locked {
+        // Git is asked only if some worktree's copy differs from mine, or a teammate's may.
+        let is_wide = !previous.is_empty() || self.teammates().is_ok_and(|lanes| !lanes.is_empty());
+        let differing = request.already_changed.iter().filter(|(_, prints)| prints.len() > 1 || is_wide);
+        let symbols: Vec<_> = differing.map(|(symbol, _)| symbol.clone()).collect();
+        let work = self.work_in(&symbols);
+        if let Err(error) = &work {
+            self.warn(&format!("could not check whether others have work there: {error}"));
+        }
+        let previous =
+            previous.iter().map(|handover| self.predecessor(handover.clone(), work.as_deref().ok()));
+        Locked { locks, previous: previous.collect(), already_changed: work.unwrap_or_default() }
+    }
+
+    fn predecessor(&self, mut handover: Handover, work: Option<&[Finding]>) -> Predecessor {
+        handover.lane = self.lane_of(&handover.worktree).unwrap_or(handover.lane);
+        let in_my_lane = work.map(|work| !work.iter().any(|it| it.symbol.overlaps(&handover.symbol)));
+        // A teammate may publish little, or their lease may have run out with edits unpublished.
+        let is_here = self.worktree_ids().is_here(&handover.worktree);
+        Predecessor { in_my_lane: in_my_lane.filter(|&has_all| is_here || !has_all), handover }
+    }
+
+    /// What a worktree's lane is called here. A teammate's branch may have the name of one of mine.
+    fn lane_of(&self, worktree: &str) -> Option<String> {
+        let (survey, ids) = (self.survey(&quietly).ok()?, self.worktree_ids());
+        let lane = survey.lanes.iter().find(|lane| ids.of_lane(lane).is_some_and(|id| id == worktree))?;
+        Some(lane.name.clone())
+    }
+
+    /// Other lanes' work in these symbols, one finding for each lane and place.
+    pub(super) fn work_in(&self, symbols: &[Symbol]) -> Result<Vec<Finding>> {
+        let paths: BTreeSet<_> = symbols.iter().map(|symbol| &symbol.path).collect();
+        let mut findings = Vec::new();
+        let Some(survey) = (!paths.is_empty()).then(|| self.survey(&quietly)).transpose()? else {
+            return Ok(findings);
+        };
+        for path in paths {
+            let work = self.work(&survey, path)?;
+            let outline = self.outline_or_none(path, &work.base.text, work.text.as_ref());
+            let page = Page { path, text: work.text.as_ref(), outline: &outline, now: Time::now() };
+            let found = lane_encounters(page, &work).into_iter().map(|encounter| encounter.finding);
+            findings.extend(
+                found.filter(|finding| symbols.iter().any(|symbol| symbol.contains(&finding.symbol))),
+            );
+        }
+        Ok(findings)
+    }
+}
+
+fn only_lock_ending_in(locks: &[Lease], short: &Symbol) -> Option<Symbol> {
+    let ends_in = |lock: &&Symbol| {
+        lock.path == short.path
+            && lock.name.strip_suffix(&short.name).is_some_and(|scope| scope.ends_with(['.', ':']))
+    };
+    let mut found = locks.iter().map(|lease| &lease.symbol).filter(ends_in);
+    found.next().filter(|_| found.next().is_none()).cloned()
+}

@@ -1,0 +1,80 @@
+//! Fetches the lanes that teammates have published.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use crate::engine::Engine;
+use crate::lanes::{Lane, Survey};
+use crate::model::ledger::{LaneHead, LaneWork, ListLanes, Published, ReadLanes};
+use crate::model::{Error, Result, limits};
+use crate::syntax::Language;
+use crate::syntax::uses::Summary;
+
+impl Engine {
+    /// The lanes of other clones. It is empty, and costs nothing, without a team.
+    pub fn teammates(&self) -> Result<Vec<LaneHead>> {
+        let Ok(Some(team)) = self.membership() else { return Ok(Vec::new()) };
+        let (ids, mut heads) = (self.worktree_ids(), self.lane_heads()?);
+        heads.retain(|head| head.owner != team.name || !ids.is_here(&head.worktree));
+        Ok(heads)
+    }
+
+    /// With their times by my clock, and the reason why some are missing.
+    pub(crate) fn published_lanes(&self) -> (Vec<Arc<Published>>, Option<Error>) {
+        let mut lanes = Vec::new();
+        let failure = self.fetch_lanes(&mut lanes).err();
+        lanes.sort_by(|a, b| (&a.head.owner, &a.head.worktree).cmp(&(&b.head.owner, &b.head.worktree)));
+        let skew = self.skew();
+        for lane in &mut lanes {
+            lane.head.confirmed = skew.to_local(lane.head.confirmed);
+            lane.work.convert_times(|time| skew.to_local(time));
+        }
+        (lanes.into_iter().map(Arc::new).collect(), failure)
+    }
+
+    /// Each version of a lane is fetched once.
+    fn fetch_lanes(&self, lanes: &mut Vec<Published>) -> Result<()> {
+        let mut missing = Vec::new();
+        for head in self.teammates()? {
+            match self.cache.get::<LaneWork>("published", head.digest.as_bytes()) {
+                Some(work) => lanes.push(Published { head, work }),
+                None => missing.push(head),
+            }
+        }
+        for heads in missing.chunks(limits::LANES_MAX) {
+            for lane in self.hear(ReadLanes(heads.to_vec()))?.reply.answer {
+                self.cache.put("published", lane.head.digest.as_bytes(), &lane.work);
+                lanes.push(lane);
+            }
+        }
+        Ok(())
+    }
+
+    /// A process that follows the ledger has them at hand; any other asks.
+    pub(crate) fn lane_heads(&self) -> Result<Vec<LaneHead>> {
+        let reply = match self.follows.load(Ordering::Relaxed).then(|| self.read_at_home(ListLanes)) {
+            Some(Ok(known)) => known,
+            _ => self.hear(ListLanes)?.reply,
+        };
+        self.measure_skew(reply.now);
+        Ok(reply.answer)
+    }
+}
+
+/// A teammate's summary, without the files in which their work has landed or is also that of `seen_from`.
+pub(crate) fn own_summary(survey: &Survey, lane: &Lane, seen_from: &Lane) -> Result<Summary> {
+    let summary = published_summary(lane)?;
+    if summary == Summary::default() {
+        return Ok(summary);
+    }
+    let changes = survey.changes_where(lane, seen_from, &|path| Language::of(path).is_some())?;
+    let own: HashSet<_> = changes.iter().flat_map(|it| it.old_path.iter().chain([&it.path])).collect();
+    Ok(summary.within(|path| own.contains(path)))
+}
+
+/// Empty for a lane that is no teammate's.
+pub(crate) fn published_summary(lane: &Lane) -> Result<Summary> {
+    let json = lane.teammate.as_ref().and_then(|teammate| teammate.published.work.summary.as_deref());
+    json.map_or_else(|| Ok(Summary::default()), Summary::received)
+}

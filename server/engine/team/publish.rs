@@ -1,0 +1,120 @@
+//! Tells the team where my lane's changes are.
+
+use std::sync::Arc;
+
+use crate::engine::assess::changed_symbols::{Version, touches, touches_in_bodies};
+use crate::engine::{Engine, Membership, quietly};
+use crate::lanes::{Hunk, Outgoing, Survey, Text};
+use crate::model::ledger::{Fate, Label, LaneHead, LaneWork, ListLanes, PublishLane, WithdrawLanes};
+use crate::model::{ErrorCode, OrError, Publish, RepoPath, Result, Time, limits};
+use crate::syntax::uses::{Summary, without_values};
+use crate::syntax::{Language, Outline};
+
+impl Engine {
+    /// Brings my published lane up to date, and withdraws those of worktrees that are gone.
+    /// It does nothing without a team. A failure is a warning: what others did can still be checked.
+    pub fn publish(&self, survey: &Survey) {
+        let Ok(Some(team)) = self.membership() else { return };
+        // What git steps through is not my work. The lane stays as it was until git is done.
+        if self.location.is_stepping() {
+            return;
+        }
+        // That the team is away is said with its last known state.
+        if let Err(error) = self.send_lane(survey, &team.name, team.publish)
+            && error.code != ErrorCode::LedgerUnreachable
+        {
+            self.warn(&format!("your lane was not published: {error}"));
+        }
+    }
+
+    /// For a process that has no survey at hand, and without a team no reason to make one.
+    pub fn publish_afresh(&self) {
+        if self.has_team() {
+            self.survey(&quietly).iter().for_each(|survey| self.publish(survey));
+        }
+    }
+
+    /// What `publish` sends at this level. `None` if there is nothing to tell.
+    pub fn outgoing(&self, survey: &Survey, level: Publish) -> Result<Option<LaneWork>> {
+        let Outgoing { mut work, mut lane, mut changes } =
+            survey.outgoing(level, &|path, before, after, hunks| self.label(path, before, after, hunks))?;
+        let skew = self.skew();
+        work.convert_times(|time| skew.to_ledger(time));
+        changes.retain(|change| Language::of(&change.path).is_some());
+        // Summaries are cached by the lane's name, and my own may have seen more than this level shares.
+        lane.name = format!("{} {level:?}", lane.name);
+        let summary = self.summary_of(survey, &lane, &changes).without_values();
+        if summary != Summary::default() {
+            work.summary = Some(serde_json::to_string(&summary).or_error(ErrorCode::Io, "write a summary")?);
+        }
+        if work.digest().is_err() {
+            (work.summary, work.omits_summary) = (None, true);
+        }
+        // With no files, it still says that what was pushed has been taken back.
+        Ok((!work.files.is_empty() || work.omitted > 0 || !work.pushed.is_empty()).then_some(work))
+    }
+
+    /// Whoever lowers the level takes back at once what the old one shared.
+    pub(crate) fn withdraw_below(&self, old: Option<&Membership>, level: Publish) {
+        if old.is_some_and(|old| level < old.publish)
+            && let Err(error) = self.withdraw_lanes()
+        {
+            self.warn(&format!("what you published stays until this clone next reaches the team: {error}"));
+        }
+    }
+
+    /// Withdraws every lane of this clone.
+    pub(crate) fn withdraw_lanes(&self) -> Result<()> {
+        let ids = self.worktree_ids();
+        let heads = self.hear(ListLanes)?.reply.answer.into_iter();
+        self.withdraw(heads.map(|head| head.worktree).filter(|id| ids.is_here(id)).collect())
+    }
+
+    fn send_lane(&self, survey: &Survey, owner: &str, level: Publish) -> Result<()> {
+        let ids = self.worktree_ids();
+        let here = ids.of(&self.location);
+        let mut heads = self.lane_heads()?;
+        heads.retain(|head| head.owner == owner && ids.is_here(&head.worktree));
+        let work = self.outgoing(survey, level)?;
+
+        let mut wanted: Vec<_> = self.location.worktrees().iter().map(|worktree| ids.of(worktree)).collect();
+        wanted.retain(|id| level > Publish::Nothing && (*id != here || work.is_some()));
+        self.withdraw(
+            heads.iter().map(|head| head.worktree.clone()).filter(|id| !wanted.contains(id)).collect(),
+        )?;
+
+        let Some(work) = work else { return Ok(()) };
+        let (digest, now) = (work.digest()?, self.ledger_time(Time::now()));
+        let is_current = |head: &LaneHead| {
+            head.worktree == here && head.digest == digest && now.since(head.confirmed) < limits::LANE_RENEWS
+        };
+        if !heads.iter().any(is_current) {
+            work.omissions().inspect(|omissions| self.warn(&format!("of your lane, {omissions}")));
+            self.keep_versions(&work.files);
+            self.ask(PublishLane(work))?;
+        }
+        Ok(())
+    }
+
+    fn withdraw(&self, worktrees: Vec<String>) -> Result<()> {
+        if worktrees.is_empty() { Ok(()) } else { self.ask(WithdrawLanes(worktrees)).map(drop) }
+    }
+
+    fn label(&self, path: &RepoPath, before: &Text, after: &Text, hunks: &[Hunk]) -> Vec<Vec<Label>> {
+        let old = self.outlines.of(path, before).unwrap_or_default();
+        let old = Version { text: before, outline: &old };
+        let mut new = Arc::<Outline>::default();
+        let touched = touches_in_bodies(old, after, hunks).unwrap_or_else(|| {
+            new = self.outlines.of_edited(path, before, after).unwrap_or_default();
+            touches(old, Version { text: after, outline: &new }, hunks)
+        });
+        let mut labels = vec![Vec::new(); hunks.len()];
+        for touch in touched {
+            let written = new.named(&touch.name).find(|it| hunks[touch.hunk].after.contains(&it.name_line));
+            let signature =
+                written.filter(|_| touch.fate != Fate::Removed).map(|it| without_values(&it.signature));
+            labels[touch.hunk].push(Label { name: touch.name, fate: touch.fate, signature });
+        }
+        labels
+    }
+}

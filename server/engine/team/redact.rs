@@ -1,0 +1,102 @@
+//! Takes out of a request what a team server is not to learn. Every request passes through here.
+
+use std::collections::BTreeSet;
+
+use crate::engine::Engine;
+use crate::model::ledger::{
+    Action, Answer, Dismiss, Edited, FileState, Hello, Intent, IntentState, Lease, Lock, Overview, Queue,
+    Renamed, Start,
+};
+use crate::model::{Publish, RepoPath, Result, Symbol};
+
+impl Engine {
+    /// Records typing in a symbol. Its name may be in no saved file, so a team hears it only if it is
+    /// to hear of unsaved work.
+    pub fn note_typing(&self, path: &RepoPath, name: Option<String>) -> Result<()> {
+        let is_shared = self.membership()?.is_none_or(|team| team.publish == Publish::Unsaved);
+        self.ask(Edited { path: path.clone(), names: Vec::from_iter(name.filter(|_| is_shared)) }).map(drop)
+    }
+
+    /// An action that may not be sent at all gives way to another, and its answer is returned.
+    pub(crate) fn redact(&self, action: &mut Action, level: Publish) -> Result<Option<Answer>> {
+        let mut replace = None;
+        match action {
+            // It does not leave this machine: see `Ledger::hear`.
+            Action::FileState(_) if level == Publish::Nothing => {}
+            Action::FileState(state) => {
+                let secret = self.secret_among(&state.paths)?;
+                state.paths.retain(|path| !secret.contains(path));
+            }
+            Action::Edited(Edited { path, names }) if level == Publish::Nothing => {
+                names.clear();
+                replace = self.edit_without_path(path)?.map(|other| (other, Answer::Edited(())));
+            }
+            Action::Edited(Edited { path, .. }) if self.is_secret(path)? => {
+                replace = Some((Hello.into(), Answer::Edited(())));
+            }
+            Action::Dismiss(Dismiss { path, .. }) if self.is_secret(path)? => {
+                replace = Some((Hello.into(), Answer::Dismiss(())));
+            }
+            Action::Edited(edited) if level < Publish::Saved => edited.names.clear(),
+            Action::Renamed(renamed)
+                if level < Publish::Saved || (level == Publish::Saved && !self.is_saved(renamed)) =>
+            {
+                replace = Some((Hello.into(), Answer::Renamed(Vec::new())));
+            }
+            Action::Lock(Lock { already_changed, .. })
+            | Action::Queue(Queue { lock: Lock { already_changed, .. }, .. }) => {
+                let prints = already_changed.values_mut().flat_map(|prints| prints.values_mut());
+                prints.for_each(|print| *print &= Lease::SHORT_PRINT);
+            }
+            _ => {}
+        }
+        let Some((other, answer)) = replace else { return Ok(None) };
+        *action = other;
+        Ok(Some(answer))
+    }
+
+    /// What does the work of `Edited` for a file that no lock or intent names.
+    fn edit_without_path(&self, path: &RepoPath) -> Result<Option<Action>> {
+        let files = self.read_at_home(FileState { paths: vec![path.clone()] })?.answer;
+        let mut planned = files.intents.iter().flat_map(Intent::places);
+        if !files.locks.is_empty() || planned.any(|place| place.path == *path) {
+            return Ok(None);
+        }
+        let file = Symbol::file(path.clone());
+        let starts =
+            files.my_intents.iter().find(|it| it.state == IntentState::Declared && it.may_cover(&file));
+        Ok(Some(starts.map_or(Hello.into(), |intent| Start(Some(intent.id)).into())))
+    }
+
+    fn is_secret(&self, path: &RepoPath) -> Result<bool> {
+        Ok(!self.secret_among(std::slice::from_ref(path))?.is_empty())
+    }
+
+    /// The ignored files, but for those that someone has named in a lock or an intent.
+    fn secret_among(&self, paths: &[RepoPath]) -> Result<BTreeSet<RepoPath>> {
+        let mut secret = BTreeSet::new();
+        for path in paths {
+            if self.repository()?.is_ignored(path) {
+                secret.insert(path.clone());
+            }
+        }
+        if !secret.is_empty() {
+            let board = self.hear(Overview)?.reply.answer;
+            let locked = board.locks.iter().flat_map(Lease::names).cloned();
+            for named in locked.chain(board.intents.iter().flat_map(Intent::places)) {
+                secret.remove(&named.path);
+            }
+        }
+        Ok(secret)
+    }
+
+    /// Whether the new name is in a saved file.
+    fn is_saved(&self, Renamed { to, .. }: &Renamed) -> bool {
+        let mut saved =
+            self.location.worktrees().into_iter().filter_map(|it| it.read_saved(&to.path).ok()?);
+        saved.any(|text| {
+            to.is_file()
+                || self.outlines.of(&to.path, &text).is_ok_and(|it| it.named(&to.name).next().is_some())
+        })
+    }
+}

@@ -1,0 +1,239 @@
+//! A lane's own work across all of its files.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::path_conflicts::Holds;
+use crate::lanes::cache::lru::spread;
+use crate::lanes::git::objects::{Differences, Id};
+use crate::lanes::git::similarity::Renames;
+use crate::lanes::history::fork_point::Course;
+use crate::lanes::repository::Store;
+use crate::lanes::{Drafts, Lane, LaneKind, Survey, Text};
+use crate::model::{RepoPath, Result};
+
+/// A submodule, or a binary or oversized file, is a [stand-in](Text::stands_in) here.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    pub path: RepoPath,
+    /// Only if the file was renamed.
+    pub old_path: Option<RepoPath>,
+    pub before: Option<Text>,
+    pub after: Option<Text>,
+}
+
+impl Survey {
+    /// The files with own work of `lane` against its trunk, in order, with both names of a renamed one.
+    /// For my trunk, the files in which my lane lacks something.
+    pub fn changed_paths(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
+        let list = || match &lane.teammate {
+            _ if lane.kind == LaneKind::Trunk => Ok(self.lacking(&self.me, lane)?.into_keys().collect()),
+            Some(teammate) => Ok(self.published_paths(lane, teammate)),
+            None => self.local_paths(lane).map(Vec::from_iter),
+        };
+        self.listings(lane).changed_paths.get_or_init(|| list().map(Arc::new)).clone()
+    }
+
+    /// What a lane's commits changed, with what its worktree adds to that or takes back.
+    fn local_paths(&self, lane: &Lane) -> Result<BTreeSet<RepoPath>> {
+        let mut paths = Arc::unwrap_or_clone(self.committed_paths(&lane.course)?);
+        let Some(location) = lane.files() else { return Ok(paths) };
+        let mut touched = BTreeSet::clone(&*self.status(lane)?);
+        touched.extend(Drafts::paths(location));
+        let (touched, drafts) = (Vec::from_iter(touched), Drafts::live(location));
+        let has_work = spread(&touched, |path| -> Result<bool> {
+            let start = self.trace(&lane.course, path)?.start;
+            let now = self.current_at(lane, path, &drafts)?;
+            Ok(now.lost_crlf || now.text != self.store.objects.text_of(start)?)
+        });
+        for (path, has_work) in touched.into_iter().zip(has_work) {
+            // A file that cannot be read is listed, so that the look at it says why.
+            if has_work.unwrap_or(true) {
+                paths.insert(path);
+            } else {
+                paths.remove(&path);
+            }
+        }
+        Ok(paths)
+    }
+
+    /// The files in which a merge of `lane` could conflict: its changed paths and, if it has any, also
+    /// those whose changes landed in a way that git does not see, and those that it has left behind.
+    pub fn paths_to_merge(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
+        let changed = self.changed_paths(lane)?;
+        let mut more = self.left_behind(lane, &changed)?;
+        if !self.committed_paths(&lane.course)?.is_empty() {
+            let committed =
+                self.store.objects.differences(lane.course.fork(), lane.course.tip())?.into_keys();
+            more.extend(
+                committed.filter(|path| self.trace(&lane.course, path).is_ok_and(|it| it.landed.is_some())),
+            );
+        }
+        more.extend(changed.iter().cloned());
+        Ok(Vec::from_iter(more).into())
+    }
+
+    /// The files that others have added to folders that `lane` no longer has.
+    fn left_behind(&self, lane: &Lane, changed: &[RepoPath]) -> Result<BTreeSet<RepoPath>> {
+        let mut gone: BTreeSet<_> = changed.iter().filter_map(RepoPath::folder).collect();
+        gone.retain(|folder| matches!(self.held_now(lane, folder), Ok(Holds::Nothing)));
+        let mut added = BTreeSet::new();
+        let is_other =
+            |other: &&Arc<Lane>| !gone.is_empty() && other.is_comparable_to(lane) && !other.is(lane);
+        for other in self.lanes.iter().filter(is_other) {
+            let paths = match other.kind {
+                LaneKind::Trunk => Arc::new(self.lacking(lane, other)?.into_keys().collect()),
+                // A lane that cannot be listed is reported with each of my files.
+                _ => self.changed_paths(other).unwrap_or_default(),
+            };
+            let inside =
+                paths.iter().filter(|path| path.folder().is_some_and(|folder| gone.contains(&folder)));
+            added.extend(inside.filter(|path| changed.binary_search(path).is_err()).cloned());
+        }
+        Ok(added)
+    }
+
+    /// The own work of one lane as another sees it: without what has landed, or what they share.
+    pub fn changes(&self, of: &Lane, seen_from: &Lane) -> Result<Vec<Change>> {
+        self.changes_where(of, seen_from, &|_| true)
+    }
+
+    /// Like [`Self::changes`], reading only the files whose old or new path is `wanted`.
+    pub fn changes_where(
+        &self,
+        of: &Lane,
+        seen_from: &Lane,
+        wanted: &(dyn Fn(&RepoPath) -> bool + Sync),
+    ) -> Result<Vec<Change>> {
+        if of.kind == LaneKind::Trunk {
+            let lacking = self.lacking(seen_from, of)?;
+            let renames = if lacking.is_empty() {
+                Arc::default()
+            } else {
+                self.store.renames(seen_from.course.fork(), of.course.tip())?
+            };
+            return self.store.changes(&lacking, &renames, wanted);
+        }
+        let is_pair =
+            !of.is(seen_from) && seen_from.kind != LaneKind::Trunk && of.is_comparable_to(seen_from);
+        let anchor = if is_pair { self.anchor(seen_from, of)? } else { None };
+        let drafts = Drafts::live(&self.store.location);
+        let change = |path: &RepoPath| {
+            let origin = self.origin(of, path)?;
+            if !wanted(path) && !wanted(&origin) {
+                return Ok(None);
+            }
+            let side = self.side(of, &origin, &drafts)?;
+            if side.path != *path {
+                return Ok(None);
+            }
+            let mut old_path = side.is_renamed.then(|| origin.clone());
+            let mut before = side.start;
+            let copy = || match anchor.is_some_and(|anchor| anchor.in_mine) {
+                true => Ok(side.now.text.clone()),
+                false => {
+                    self.store.objects.text_of(self.store.objects.blob(seen_from.course.tip(), &origin)?)
+                }
+            };
+            if let Some(anchor) = &anchor
+                && let Some(shared) = self.shared(anchor, &origin, before.as_ref(), copy)?
+            {
+                old_path = shared.moved_to.or(old_path).filter(|old| old != path);
+                before = shared.text;
+            }
+            let change = Change { path: path.clone(), old_path, before, after: side.now.text };
+            Ok((change.old_path.is_some() || change.before != change.after).then_some(change))
+        };
+        spread(&self.changed_paths(of)?, change).into_iter().filter_map(Result::transpose).collect()
+    }
+
+    pub(crate) fn committed_paths(&self, course: &Course) -> Result<Arc<BTreeSet<RepoPath>>> {
+        if !course.is_ahead {
+            return Ok(Arc::default());
+        }
+        self.roster.paths(&self.store.cache).get_or(course.key(), || {
+            let differences = self.store.objects.differences(course.fork(), course.tip())?;
+            let mut paths: BTreeSet<_> = differences.keys().cloned().collect();
+            for path in differences.keys() {
+                // In a partial clone, work that cannot be read cannot be shown to have landed.
+                if let Ok(trace) = self.trace(course, path)
+                    && !trace.has_work()
+                {
+                    for name in trace.moved_to.iter().chain([path]) {
+                        paths.remove(name);
+                    }
+                }
+            }
+            Ok(paths.into())
+        })
+    }
+
+    /// What a trunk has that a lane has not, apart from the lane's own work that has landed.
+    fn lacking(&self, lane: &Lane, trunk: &Lane) -> Result<Differences> {
+        if !trunk.is_comparable_to(lane) {
+            return Ok(Differences::new());
+        }
+        let objects = &self.store.objects;
+        let mut lacking = objects.differences(lane.course.fork(), trunk.course.tip())?;
+        for path in objects.differences(lane.course.fork(), lane.course.tip())?.keys() {
+            if let Some([before, _]) = lacking.get_mut(path) {
+                *before = self.trace(&lane.course, path)?.start;
+            }
+        }
+        lacking.retain(|_, [before, after]| before != after);
+        Ok(lacking)
+    }
+
+    /// The newest commit of a lane up to which all of its work has landed.
+    pub(crate) fn landed_upto(&self, lane: &Lane) -> Result<Option<Id>> {
+        let objects = &self.store.objects;
+        let mut landed = Vec::new();
+        for path in objects.differences(lane.course.fork(), lane.course.tip())?.keys() {
+            landed.extend(self.trace(&lane.course, path)?.landed);
+        }
+        for commit in lane.course.commits(objects)?.iter().filter(|commit| landed.contains(&commit.id)) {
+            if self.committed_paths(&*self.roster.courses.of(objects, &[commit.id], None)?)?.is_empty() {
+                return Ok(Some(commit.id));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether a lane has, since the commit `before`, moved files out of `folder`.
+    pub(crate) fn moves_out_of(&self, lane: &Lane, before: Option<Id>, folder: &RepoPath) -> Result<bool> {
+        let renames = [self.store.renames(before, lane.course.tip())?, self.uncommitted_renames(lane)?];
+        let published =
+            lane.teammate.iter().flat_map(|it| &it.published.work.files).flat_map(|it| &it.old_path);
+        Ok(renames.iter().flat_map(|renames| renames.keys()).chain(published).any(|old| folder.contains(old)))
+    }
+}
+
+impl Store {
+    pub fn changes(
+        &self,
+        differences: &Differences,
+        renames: &Renames,
+        wanted: &(dyn Fn(&RepoPath) -> bool + Sync),
+    ) -> Result<Vec<Change>> {
+        let renames = renames
+            .iter()
+            .filter(|&(old, new)| differences.contains_key(old) && differences.contains_key(new));
+        let old_names: Renames = renames.map(|(old, new)| (new.clone(), old.clone())).collect();
+        let moved: BTreeSet<_> = old_names.values().collect();
+        let paths: Vec<_> = differences.keys().filter(|path| !moved.contains(path)).collect();
+        let change = |&path: &&RepoPath| {
+            let old_path = old_names.get(path).cloned();
+            let text = |path: &RepoPath, side: usize| self.objects.text_of(differences[path][side]);
+            let old = old_path.as_ref().unwrap_or(path);
+            (wanted(path) || wanted(old)).then(|| {
+                Ok(Change {
+                    before: text(old, 0)?,
+                    after: text(path, 1)?,
+                    path: path.clone(),
+                    old_path: old_path.clone(),
+                })
+            })
+        };
+        spread(&paths, change).into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! The files that a lane has moved, whether or not it has told git.
+
+use std::iter::successors;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::lanes::git::objects::Id;
+use crate::lanes::git::similarity::{Lone, Renames, old_name, pair_up};
+use crate::lanes::git::working_copy::holds_file;
+use crate::lanes::{Lane, Survey, Text};
+use crate::model::{RepoPath, Result};
+
+/// A worktree's renames as they were when one file was looked for there.
+#[derive(Clone)]
+pub(crate) struct Sighting {
+    renames: Arc<Renames>,
+    /// Of the commit and of whether the file was there.
+    circumstances: (Option<Id>, bool),
+    good_until: Instant,
+}
+
+impl Survey {
+    /// The name that the file at `path` had where the lane forked.
+    pub(crate) fn origin(&self, lane: &Lane, path: &RepoPath) -> Result<RepoPath> {
+        if let Some(teammate) = &lane.teammate {
+            return Ok(teammate.file(path).map_or(path, |file| file.origin()).clone());
+        }
+        let trace = self.trace(&lane.course, path)?;
+        if trace.fork.is_some() {
+            return Ok(path.clone());
+        }
+        let mut name = path.clone();
+        if trace.tip.is_none() {
+            if !lane.files().is_some_and(|location| holds_file(location, path)) {
+                return Ok(name);
+            }
+            let uncommitted = self.renames_around(lane, path, true)?;
+            let Some(old) = old_name(&uncommitted, path) else { return Ok(name) };
+            name = old.clone();
+        }
+        if !lane.course.is_ahead {
+            return Ok(name);
+        }
+        let committed = self.store.renames(lane.course.fork(), lane.course.tip())?;
+        Ok(old_name(&committed, &name).unwrap_or(&name).clone())
+    }
+
+    /// The last of a worktree's recent commits in which the file at `path` is `wanted`: its text there, and
+    /// the name that `lane` has for that file now.
+    pub fn retrace(
+        &self,
+        worktree: &Lane,
+        path: &RepoPath,
+        wanted: impl Fn(&Text) -> bool,
+        lane: &Lane,
+    ) -> Option<(Text, RepoPath)> {
+        const RECENT: usize = 64;
+        let objects = &self.store.objects;
+        let parent = |&commit: &Id| objects.commit(commit).ok()?.parents.first().copied();
+        let (commit, text) = successors(worktree.course.tip(), parent).take(RECENT).find_map(|commit| {
+            Some((commit, objects.text(objects.blob(Some(commit), path).ok()??).ok().filter(&wanted)?))
+        })?;
+        let is_there = |name: &RepoPath| lane.files().is_some_and(|files| holds_file(files, name));
+        let mut name = path.clone();
+        if !is_there(&name) {
+            name =
+                self.store.renames(Some(commit), lane.course.tip()).ok()?.get(path).unwrap_or(path).clone();
+        }
+        if !is_there(&name) {
+            objects.blob(lane.course.tip(), &name).ok()??;
+            name = self.renames_around(lane, &name, false).ok()?.get(&name)?.clone();
+        }
+        Some((text, name))
+    }
+
+    /// Finding renames takes a whole status. While one file stays missing or new in a large worktree,
+    /// that is repeated seldom enough to take a small share of the time.
+    pub(crate) fn renames_around(&self, lane: &Lane, path: &RepoPath, exists: bool) -> Result<Arc<Renames>> {
+        const SLOW: Duration = Duration::from_millis(20);
+        let Some(location) = lane.files() else { return Ok(Arc::default()) };
+        let (key, circumstances) = ((location.root.clone(), path.clone()), (lane.course.tip(), exists));
+        let started = Instant::now();
+        let is_good = |seen: &Sighting| seen.circumstances == circumstances && started < seen.good_until;
+        if self.listings(lane).status.get().is_none()
+            && let Some(seen) = self.store.sightings.get(&key).filter(is_good)
+        {
+            return Ok(seen.renames);
+        }
+        let renames = self.uncommitted_renames(lane)?;
+        let good_until = started + started.elapsed().saturating_sub(SLOW) * 50;
+        self.store.sightings.put(key, Sighting { renames: renames.clone(), circumstances, good_until });
+        Ok(renames)
+    }
+
+    pub(crate) fn uncommitted_renames(&self, lane: &Lane) -> Result<Arc<Renames>> {
+        let Some(location) = lane.files() else { return Ok(Arc::default()) };
+        let find = || {
+            let (mut deleted, mut new_paths) = (Vec::new(), Vec::new());
+            for path in self.status(lane)?.iter() {
+                match self.store.objects.blob(lane.course.tip(), path)? {
+                    None => new_paths.push(path.clone()),
+                    Some(_) if holds_file(location, path) => {}
+                    Some(blob) => deleted.push(Lone::new(path.clone(), &self.store.objects.text(blob)?)),
+                }
+            }
+            let mut added = Vec::new();
+            for path in new_paths.into_iter().filter(|_| !deleted.is_empty()) {
+                added
+                    .extend(self.store.saved(location, &path, None)?.map(|(text, _)| Lone::new(path, &text)));
+            }
+            Ok(pair_up(deleted, added).into())
+        };
+        self.listings(lane).uncommitted_renames.get_or_init(find).clone()
+    }
+}

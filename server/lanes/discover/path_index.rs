@@ -1,0 +1,58 @@
+//! Which branches changed which paths, so that a look at many files need not ask every branch about each.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use crate::lanes::cache::lru::spread;
+use crate::lanes::{LaneKind, Survey};
+use crate::model::RepoPath;
+
+/// Branches are given by their place among the survey's lanes.
+#[derive(Default)]
+pub(crate) struct Traffic {
+    by_path: BTreeMap<String, Vec<usize>>,
+    /// Lanes that must be asked about any file: worktrees, trunks, and branches that could not be listed.
+    everywhere: Vec<usize>,
+}
+
+impl Traffic {
+    pub fn of(survey: &Survey) -> Self {
+        let mut traffic = Self::default();
+        let listed = spread(&survey.lanes, |lane| {
+            (lane.kind == LaneKind::Branch).then(|| survey.committed_paths(&lane.course).ok())?
+        });
+        for (index, paths) in listed.into_iter().enumerate() {
+            if paths.is_none() {
+                traffic.everywhere.push(index);
+            }
+            for path in paths.iter().flat_map(|paths| paths.iter()) {
+                traffic.by_path.entry(path.to_string()).or_default().push(index);
+            }
+        }
+        traffic
+    }
+
+    /// In order, the lanes that may have work in a file with these `names`, or around the `new` one.
+    pub fn lanes_near<'a>(
+        &self,
+        names: impl Iterator<Item = &'a RepoPath>,
+        new: Option<&RepoPath>,
+    ) -> Vec<usize> {
+        let mut lanes = self.everywhere.clone();
+        lanes.extend(names.filter_map(|name| self.by_path.get(name.as_str())).flatten());
+        if let Some(new) = new.map(RepoPath::as_str) {
+            lanes.extend(
+                new.match_indices('/').filter_map(|(slash, _)| self.by_path.get(&new[..slash])).flatten(),
+            );
+            let folder = format!("{}/", new.rsplit_once('/').map_or(new, |(folder, _)| folder));
+            let from_folder =
+                self.by_path.range::<str, _>((Bound::Included(folder.as_str()), Bound::Unbounded));
+            lanes.extend(
+                from_folder.take_while(|(path, _)| path.starts_with(&folder)).flat_map(|(_, lanes)| lanes),
+            );
+        }
+        lanes.sort_unstable();
+        lanes.dedup();
+        lanes
+    }
+}

@@ -1,0 +1,116 @@
+//! What the repository says about a path: its attributes, whether it is ignored, whether it is routine.
+
+use gix::attrs::StateRef;
+use gix::bstr::ByteSlice;
+use gix::worktree::stack::state::{attributes, ignore};
+
+use super::status::read_index;
+use super::working_copy::at_worktree;
+use crate::lanes::compare::conflicts::Driver;
+use crate::lanes::repository::Store;
+use crate::lanes::{Location, Text};
+use crate::model::{ErrorCode, OrError, RepoPath, Result};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Attributes {
+    pub driver: Driver,
+    /// A program that Elbow must not run stands between the worktree and git.
+    pub filtered: bool,
+    pub reencoded: bool,
+    pub generated: Option<bool>,
+}
+
+impl Store {
+    /// As my worktree has them, which is where git looks when I merge.
+    pub fn attributes(&self, path: &RepoPath) -> Attributes {
+        self.attributes
+            .get_or(path.clone(), || Ok(self.read_attributes(path).unwrap_or_default()))
+            .unwrap_or_default()
+    }
+
+    fn read_attributes(&self, path: &RepoPath) -> Option<Attributes> {
+        self.objects.with_git(|git| {
+            let git = at_worktree(git, &self.location).ok()?;
+            let mut stack =
+                git.attributes_only(&no_index(), attributes::Source::WorktreeThenIdMapping).ok()?;
+            let mut found = stack.selected_attribute_matches([
+                "merge",
+                "filter",
+                "working-tree-encoding",
+                "linguist-generated",
+            ]);
+            stack.at_entry(path.to_git().as_bstr(), None).ok()?.matching_attributes(&mut found);
+            let mut states = found.iter_selected().map(|found| found.assignment.state);
+            let driver = match states.next()? {
+                StateRef::Unset => Driver::Whole,
+                StateRef::Value(name) if name.as_bstr() == "binary" => Driver::Whole,
+                StateRef::Value(name) if name.as_bstr() == "union" => Driver::Union,
+                _ => Driver::Lines,
+            };
+            let (filtered, reencoded) =
+                (states.next()?.as_bstr().is_some(), states.next()?.as_bstr().is_some());
+            let generated = match states.next()? {
+                StateRef::Unspecified => None,
+                state => Some(state.is_set() && state.as_bstr().is_none_or(|value| value != "false")),
+            };
+            Some(Attributes { driver, filtered, reencoded, generated })
+        })
+    }
+
+    pub fn is_ignored(&self, location: &Location, path: &RepoPath) -> Result<bool> {
+        self.objects.with_git(|git| is_ignored(git, location, path))
+    }
+}
+
+pub(crate) fn is_ignored(git: &gix::Repository, location: &Location, path: &RepoPath) -> Result<bool> {
+    let (git, name) = (at_worktree(git, location)?, path.to_git());
+    let matches = ignore_rules(&git)?.at_entry(name.as_bstr(), None).map(|rule| rule.is_excluded());
+    Ok(matches.or_error(ErrorCode::Git, "read the ignore rules")?
+        && read_index(&location.git_dir.join("index"))?.entry_index_by_path(name.as_bstr()).is_err())
+}
+
+pub(crate) fn ignore_rules(git: &gix::Repository) -> Result<gix::AttributeStack<'_>> {
+    git.excludes(&no_index(), None, ignore::Source::WorktreeThenIdMappingIfNotSkipped)
+        .or_error(ErrorCode::Git, "read the ignore rules")
+}
+
+/// Rules are read from the worktree, which spares reading the index.
+pub(crate) fn no_index() -> gix::index::State {
+    gix::index::State::new(gix::hash::Kind::Sha1)
+}
+
+pub(crate) fn looks_routine(path: &RepoPath, text: &Text) -> bool {
+    const CHANGELOGS: [&str; 7] =
+        ["changelog", "changes", "history", "news", "releases", "release-notes", "release_notes"];
+    const PROSE: [&str; 5] = ["", "md", "rst", "txt", "adoc"];
+    const NAMES: [&str; 4] = ["go.sum", "go.work.sum", "npm-shrinkwrap.json", "package.resolved"];
+    #[rustfmt::skip]
+    const ENDINGS: [&str; 14] = [
+        ".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl",
+        ".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", "_pb2.py", "_pb2_grpc.py",
+    ];
+    let name = path.file_name().to_ascii_lowercase();
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
+    (CHANGELOGS.contains(&stem) && PROSE.contains(&extension))
+        || NAMES.contains(&name.as_str())
+        || ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || has_generated_marker(text)
+}
+
+/// Generators say so in a comment at the top.
+fn has_generated_marker(text: &Text) -> bool {
+    let head = text.bytes()[..text.bytes().len().min(1_000)].to_ascii_lowercase();
+    let mut comments = head
+        .lines()
+        .take(10)
+        .filter(|line| line.trim_start().first().is_some_and(|first| b"#/*<-;%".contains(first)));
+    comments.any(|line| {
+        let says = |words: &str| line.contains_str(words);
+        let is_automatic = says("autogenerated") || says("auto-generated") || says("automatically generated");
+        let opens = line.trim_start_with(|it| !it.is_alphanumeric() && it != '@').starts_with(b"@generated");
+        opens
+            || (says("@generated") && (says("this file") || says("automatically")))
+            || (says("generated") && says("do not edit"))
+            || (is_automatic && says("this file"))
+    })
+}

@@ -1,0 +1,287 @@
+//! Commits, trees and blobs, read once and remembered by id.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::{self, Display};
+use std::sync::Arc;
+
+use gix::ObjectId;
+use gix::bstr::ByteSlice;
+use gix::objs::tree::EntryRef;
+use gix::objs::{CommitRef, Find, FindHeader, Kind, TreeRefIter};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use crate::lanes::cache::lru::Memo;
+use crate::lanes::{Text, text};
+use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Time, limits};
+
+pub(crate) struct Objects {
+    git: gix::ThreadSafeRepository,
+    /// A handle serves one thread at a time, and keeps the delta bases that it has unpacked.
+    handles: Mutex<Vec<gix::Repository>>,
+    commits: Memo<Id, Arc<Commit>>,
+    trees: Memo<Id, Arc<Vec<u8>>>,
+    texts: Memo<Id, Text>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Id {
+    hash: [u8; 20],
+    /// It stands where a blob's id would, and names a commit of another repository.
+    pub is_submodule: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Commit {
+    pub id: Id,
+    pub tree: Id,
+    pub parents: Vec<Id>,
+    /// Unlike the time of the commit, it outlasts a rebase.
+    pub authored_at: Time,
+    pub credit: Credit,
+}
+
+/// Who made a commit, why and when.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Credit {
+    pub author: String,
+    pub subject: String,
+    pub at: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Entry {
+    File(Id),
+    Folder(Id),
+}
+
+/// The files that differ between two trees, each with its blob before and after.
+pub(crate) type Differences = BTreeMap<RepoPath, [Option<Id>; 2]>;
+
+impl Objects {
+    pub fn new(git: gix::ThreadSafeRepository) -> Self {
+        Self {
+            git,
+            handles: Mutex::default(),
+            commits: Memo::new(16_000, |_| 0),
+            trees: Memo::new(4 << 20, |tree| tree.len() + 100),
+            texts: Memo::new(6 << 20, |text| text.bytes().len() + 200),
+        }
+    }
+
+    pub fn with_git<T>(&self, work: impl FnOnce(&gix::Repository) -> T) -> T {
+        let spare = self.handles.lock().pop();
+        let git = spare.unwrap_or_else(|| self.git.to_thread_local());
+        let result = work(&git);
+        self.handles.lock().push(git);
+        result
+    }
+
+    fn read(&self, id: Id) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let found = self.with_git(|git| {
+            git.objects.try_find(&id.to_git(), &mut bytes).map(|data| data.map(|data| data.data.len()))
+        });
+        let length = found
+            .or_error(ErrorCode::Git, format_args!("read git object {id}"))?
+            .ok_or_else(|| missing(id))?;
+        bytes.truncate(length);
+        bytes.shrink_to_fit();
+        Ok(bytes)
+    }
+
+    pub fn commit(&self, id: Id) -> Result<Arc<Commit>> {
+        self.commits.get_or(id, || {
+            let bytes = self.read(id)?;
+            let commit = CommitRef::from_bytes(&bytes, gix::hash::Kind::Sha1)
+                .or_error(ErrorCode::Git, format_args!("read commit {id}"))?;
+            let (author, committer) =
+                (commit.author().unwrap_or_default(), commit.committer().unwrap_or_default());
+            let credit = Credit {
+                author: author.name.to_string(),
+                subject: commit.message_summary().to_string(),
+                at: Time::from_seconds(committer.seconds()),
+            };
+            let (tree, parents) = (commit.tree().into(), commit.parents().map(Id::from).collect());
+            Ok(Arc::new(Commit {
+                id,
+                tree,
+                parents,
+                authored_at: Time::from_seconds(author.seconds()),
+                credit,
+            }))
+        })
+    }
+
+    /// A shallow clone lacks the parents of its oldest commits.
+    pub fn parents(&self, commit: &Commit) -> Result<Vec<Arc<Commit>>> {
+        let parents = commit.parents.iter().map(|&parent| self.commit(parent));
+        parents
+            .filter(|parent| !parent.as_ref().is_err_and(|error| error.code == ErrorCode::NotFound))
+            .collect()
+    }
+
+    /// The text of a blob, or a stand-in for one that git does not merge by lines.
+    pub fn text(&self, id: Id) -> Result<Text> {
+        if id.is_submodule {
+            return Ok(Text::submodule(id));
+        }
+        self.texts.get_or(id, || {
+            let header = self.with_git(|git| git.objects.try_header(&id.to_git()));
+            if header.ok().flatten().is_some_and(|header| header.size > limits::FILE_BYTES_MAX as u64) {
+                return Ok(Text::oversized(id));
+            }
+            let bytes = self.read(id)?;
+            if is_opaque(&bytes) { Ok(Text::stand_in(id)) } else { Text::new(bytes) }
+        })
+    }
+
+    pub fn text_of(&self, blob: Option<Id>) -> Result<Option<Text>> {
+        blob.map(|blob| self.text(blob)).transpose()
+    }
+
+    fn tree(&self, id: Option<Id>) -> Result<Arc<Vec<u8>>> {
+        match id.filter(|id| !id.to_git().is_empty_tree()) {
+            Some(id) => self.trees.get_or(id, || self.read(id).map(Arc::new)),
+            None => Ok(Arc::default()),
+        }
+    }
+
+    pub fn tree_of(&self, commit: Option<Id>) -> Result<Option<Id>> {
+        commit.map(|commit| Ok(self.commit(commit)?.tree)).transpose()
+    }
+
+    /// What a commit has at `path`. A submodule counts as a file that names a commit.
+    pub fn entry(&self, commit: Option<Id>, path: &RepoPath) -> Result<Option<Entry>> {
+        let mut found = self.tree_of(commit)?.map(Entry::Folder);
+        for name in path.to_git().split_str("/") {
+            let Some(Entry::Folder(folder)) = found else { return Ok(None) };
+            found = entries(&self.tree(Some(folder))?).find(|entry| entry.filename == name).map(Entry::of);
+        }
+        Ok(found)
+    }
+
+    pub fn blob(&self, commit: Option<Id>, path: &RepoPath) -> Result<Option<Id>> {
+        Ok(self.entry(commit, path)?.and_then(Entry::file))
+    }
+
+    pub fn has_name(&self, tree: Option<Id>, wanted: impl Fn(&[u8]) -> bool) -> Result<bool> {
+        Ok(entries(&self.tree(tree)?).any(|entry| wanted(entry.filename)))
+    }
+
+    /// A tree's files and folders by name; a folder's name ends in a slash.
+    pub fn listing(&self, tree: Option<Id>) -> Result<HashMap<Vec<u8>, Id>> {
+        let named = |entry: EntryRef<'_>| match Entry::of(entry) {
+            Entry::File(id) => (entry.filename.to_vec(), id),
+            Entry::Folder(id) => ([entry.filename.as_bytes(), b"/"].concat(), id),
+        };
+        Ok(entries(&self.tree(tree)?).map(named).collect())
+    }
+
+    pub fn differences(&self, before: Option<Id>, after: Option<Id>) -> Result<Differences> {
+        let mut differences = Differences::new();
+        let mut folders = vec![(Vec::new(), [self.tree_of(before)?, self.tree_of(after)?])];
+        while let Some((folder, [before, after])) = folders.pop() {
+            if before == after {
+                continue;
+            }
+            let (before, after) = (self.tree(before)?, self.tree(after)?);
+            for (name, pair) in unequal_entries(&before, &after) {
+                let path = [&folder, name].concat();
+                let blobs = pair.map(|entry| entry.and_then(Entry::file));
+                if blobs[0] != blobs[1]
+                    && let Ok(path) = RepoPath::from_git(&path)
+                {
+                    differences.insert(path, blobs);
+                }
+                if path.len() < limits::PATH_BYTES_MAX {
+                    folders
+                        .push(([&path[..], b"/"].concat(), pair.map(|entry| entry.and_then(Entry::folder))));
+                }
+            }
+        }
+        Ok(differences)
+    }
+}
+
+fn entries(tree: &[u8]) -> impl Iterator<Item = EntryRef<'_>> {
+    TreeRefIter::from_bytes(tree, gix::hash::Kind::Sha1).map_while(Result::ok)
+}
+
+/// Walks two trees side by side, in git's order, in which a file and a folder of one name differ.
+fn unequal_entries<'a>(before: &'a [u8], after: &'a [u8]) -> Vec<(&'a [u8], [Option<Entry>; 2])> {
+    let (mut before, mut after) = (entries(before).peekable(), entries(after).peekable());
+    let mut unequal = Vec::new();
+    loop {
+        let pair = match (before.peek(), after.peek()) {
+            (Some(old), Some(new)) if old == new => {
+                before.next();
+                after.next();
+                continue;
+            }
+            (Some(old), Some(new)) if old.cmp(new).is_lt() => [before.next(), None],
+            (Some(old), Some(new)) if old.cmp(new).is_gt() => [None, after.next()],
+            _ => [before.next(), after.next()],
+        };
+        let Some(entry) = pair[0].or(pair[1]) else { return unequal };
+        unequal.push((entry.filename.as_bytes(), pair.map(|entry| entry.map(Entry::of))));
+    }
+}
+
+/// Binary, or a pointer to a file that Git LFS keeps elsewhere.
+pub(crate) fn is_opaque(bytes: &[u8]) -> bool {
+    text::is_binary(bytes) || bytes.starts_with(b"version https://git-lfs.")
+}
+
+fn missing(id: Id) -> Error {
+    Error::new(ErrorCode::NotFound, format!("git object {id} is not in this clone")).hint(
+        "Elbow never fetches; in a partial clone, `git diff` against that branch brings its files".to_owned(),
+    )
+}
+
+impl Entry {
+    fn of(entry: EntryRef<'_>) -> Self {
+        let id = Id::new(entry.oid.to_owned(), entry.mode.is_commit());
+        if entry.mode.is_tree() { Self::Folder(id) } else { Self::File(id) }
+    }
+
+    pub fn file(self) -> Option<Id> {
+        if let Self::File(id) = self { Some(id) } else { None }
+    }
+
+    pub fn folder(self) -> Option<Id> {
+        if let Self::Folder(id) = self { Some(id) } else { None }
+    }
+}
+
+impl Id {
+    pub fn new(id: ObjectId, is_submodule: bool) -> Self {
+        Self { hash: id.as_bytes().first_chunk().copied().unwrap_or_default(), is_submodule }
+    }
+
+    pub fn parse(hex: &str) -> Option<Self> {
+        ObjectId::from_hex(hex.as_bytes()).ok().map(Self::from)
+    }
+
+    pub fn of_blob(bytes: &[u8]) -> Result<Self> {
+        gix::objs::compute_hash(gix::hash::Kind::Sha1, Kind::Blob, bytes)
+            .map(Self::from)
+            .or_error(ErrorCode::Git, "hash a file")
+    }
+
+    pub fn to_git(self) -> ObjectId {
+        self.hash.into()
+    }
+}
+
+impl From<ObjectId> for Id {
+    fn from(id: ObjectId) -> Self {
+        Self::new(id, false)
+    }
+}
+
+impl Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_git().to_hex_with_len(12).fmt(f)
+    }
+}

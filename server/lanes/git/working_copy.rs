@@ -1,0 +1,149 @@
+//! A worktree's files, as git would store them.
+
+use std::fs::{self, Metadata};
+use std::io::{self, Read};
+use std::path::Path;
+
+use gix::bstr::ByteSlice;
+use gix::index::entry::Flags;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::attributes::no_index;
+use super::objects::{Id, is_opaque};
+use super::status::{is_as_indexed, read_index};
+use super::submodules;
+use crate::lanes::repository::Store;
+use crate::lanes::{Location, Text};
+use crate::model::{ErrorCode, OrError, RepoPath, Result, Time, limits};
+
+pub(crate) enum Saved {
+    File(Vec<u8>),
+    Link(Vec<u8>),
+    Oversized,
+}
+
+/// Follows no link and opens nothing but a regular file.
+pub(crate) fn read_saved(location: &Location, path: &RepoPath) -> Result<Option<(Saved, Metadata)>> {
+    let file = location.file(path);
+    let read = || {
+        let metadata = fs::symlink_metadata(&file)?;
+        let mut folders = file.ancestors().skip(1).take(path.as_str().matches('/').count());
+        let saved = if folders.any(Path::is_symlink) {
+            return Ok(None);
+        } else if metadata.is_symlink() {
+            Saved::Link(fs::read_link(&file)?.into_os_string().into_encoded_bytes())
+        } else if !metadata.is_file() {
+            return Ok(None);
+        } else if metadata.len() > limits::FILE_BYTES_MAX as u64 {
+            Saved::Oversized
+        } else {
+            Saved::File(fs::read(&file)?)
+        };
+        io::Result::Ok(Some((saved, metadata)))
+    };
+    match read() {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        read => read.or_error(ErrorCode::Io, format_args!("read {}", file.display())),
+    }
+}
+
+impl Store {
+    /// The saved file and when it was saved. `committed` is the text that it was checked out with.
+    pub fn saved(
+        &self,
+        location: &Location,
+        path: &RepoPath,
+        committed: Option<&Text>,
+    ) -> Result<Option<(Text, Time)>> {
+        let Some((saved, metadata)) = read_saved(location, path)? else {
+            return submodules::staged(location, path);
+        };
+        let saved_at = metadata.modified().map_or_else(|_| Time::now(), Time::from);
+        let text = match saved {
+            Saved::Link(target) => Text::new(target)?,
+            Saved::Oversized => {
+                let identity = format_args!("{} bytes saved at {}", metadata.len(), saved_at.0);
+                self.as_indexed(location, path, &metadata)?.unwrap_or_else(|| Text::oversized(identity))
+            }
+            Saved::File(bytes) => match committed {
+                Some(text) if !text.was_crlf() && text.hash() == xxh3_128(&bytes) => text.clone(),
+                _ => self.cleaned(location, path, &metadata, bytes, committed)?,
+            },
+        };
+        Ok(Some((text, saved_at)))
+    }
+
+    fn cleaned(
+        &self,
+        location: &Location,
+        path: &RepoPath,
+        metadata: &Metadata,
+        mut bytes: Vec<u8>,
+        committed: Option<&Text>,
+    ) -> Result<Text> {
+        let attributes = self.attributes(path);
+        if attributes.filtered
+            && let Some(text) = self.as_indexed(location, path, metadata)?
+        {
+            return Ok(text);
+        }
+        if attributes.reencoded {
+            bytes = self.objects.with_git(|git| reencode(&at_worktree(git, location)?, path, &bytes))?;
+        }
+        if is_opaque(&bytes) || (attributes.filtered && committed.is_some_and(Text::stands_in)) {
+            return Ok(Text::stand_in(Id::of_blob(&bytes)?));
+        }
+        Text::new(bytes)
+    }
+
+    /// What the index holds for a file that has not been touched since git last saw it.
+    fn as_indexed(&self, location: &Location, path: &RepoPath, metadata: &Metadata) -> Result<Option<Text>> {
+        let index = read_index(&location.git_dir.join("index"))?;
+        let entry =
+            index.entry_by_path(path.to_git().as_bstr()).filter(|entry| is_as_indexed(entry, metadata));
+        self.objects.text_of(entry.map(|entry| entry.id.into()))
+    }
+}
+
+pub(crate) fn holds_file(location: &Location, path: &RepoPath) -> bool {
+    location.file(path).symlink_metadata().is_ok_and(|metadata| !metadata.is_dir())
+}
+
+/// Whether a sparse checkout leaves `path` out, so that its absence is no deletion.
+pub(crate) fn is_left_out(location: &Location, index: &gix::index::State, path: &RepoPath) -> bool {
+    let name = path.to_git();
+    // A sparse index has one entry, which ends in a slash, for a whole folder.
+    let mut names = name.find_iter("/").map(|slash| &name[..=slash]).chain([&name[..]]);
+    let is_skipped = |name: &[u8]| {
+        index.entry_by_path(name.as_bstr()).is_some_and(|entry| entry.flags.contains(Flags::SKIP_WORKTREE))
+    };
+    // A worktree made with `--no-checkout`, or still being made, has no index and no files.
+    names.any(is_skipped) || !location.git_dir.join("index").exists()
+}
+
+/// The same repository, looking at the files of `location`.
+pub(crate) fn at_worktree(git: &gix::Repository, location: &Location) -> Result<gix::Repository> {
+    let mut git = git.clone();
+    git.set_workdir(location.root.clone())
+        .or_error(ErrorCode::Io, format_args!("open {}", location.root.display()))?;
+    Ok(git)
+}
+
+/// Applies `working-tree-encoding`.
+fn reencode(git: &gix::Repository, path: &RepoPath, bytes: &[u8]) -> Result<Vec<u8>> {
+    let convert = || -> Result<_, Box<dyn std::error::Error>> {
+        let (index, mut converted) = (no_index(), Vec::new());
+        let stack = git.attributes_only(
+            &index,
+            gix::worktree::stack::state::attributes::Source::WorktreeThenIdMapping,
+        )?;
+        let mut pipeline = gix::filter::Pipeline::new(git, stack.detach())?;
+        pipeline
+            .convert_to_git(bytes, &path.to_git().to_path_lossy(), &index)?
+            .read_to_end(&mut converted)?;
+        Ok(converted)
+    };
+    convert().or_error(ErrorCode::Git, format_args!("decode {path}"))
+}

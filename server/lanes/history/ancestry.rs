@@ -1,0 +1,86 @@
+//! Which commits a tip holds, found by walking back no further than each question needs.
+
+use std::collections::{BinaryHeap, HashSet};
+use std::sync::Arc;
+
+use crate::lanes::git::objects::{Commit, Id, Objects};
+use crate::model::{Result, Time, limits};
+
+/// One walk answers for any number of lanes.
+pub(crate) struct Ancestry {
+    reached: HashSet<Id>,
+    frontier: BinaryHeap<(Time, Id)>,
+    /// The times of the last commits passed. As in git, the walk ends only after several that are too old.
+    last_passed: [Time; 5],
+}
+
+impl Ancestry {
+    pub fn of(tips: impl IntoIterator<Item = Id>) -> Self {
+        let reached: HashSet<_> = tips.into_iter().collect();
+        Self {
+            frontier: reached.iter().map(|&tip| (Time(i64::MAX), tip)).collect(),
+            reached,
+            last_passed: [Time(i64::MAX); 5],
+        }
+    }
+
+    /// A long run of wrong clocks can hide a commit, until a later question walks past that.
+    pub fn holds(&mut self, objects: &Objects, commit: &Commit) -> Result<bool> {
+        while !self.reached.contains(&commit.id) {
+            let is_in_reach =
+                |time: &Time| self.last_passed.iter().chain([time]).any(|&time| time >= commit.credit.at);
+            let Some(&(_, newest)) = self.frontier.peek().filter(|(time, _)| is_in_reach(time)) else {
+                return Ok(false);
+            };
+            let newest = objects.commit(newest)?;
+            let parents = objects.parents(&newest)?;
+            self.frontier.pop();
+            self.last_passed.rotate_right(1);
+            self.last_passed[0] = newest.credit.at;
+            for parent in parents {
+                if self.reached.insert(parent.id) {
+                    self.frontier.push((parent.credit.at, parent.id));
+                }
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// The commits from some tips back to a border.
+#[derive(Default)]
+pub(crate) struct Stretch {
+    /// Every commit comes before its parents.
+    pub commits: Vec<Arc<Commit>>,
+    pub border: Vec<Arc<Commit>>,
+}
+
+impl Stretch {
+    /// `None` if the border is further than [`limits::LANE_COMMITS_MAX`].
+    pub fn walk(
+        objects: &Objects,
+        tips: &[Id],
+        mut is_border: impl FnMut(&Commit) -> Result<bool>,
+    ) -> Result<Option<Self>> {
+        let (mut stretch, mut seen) = (Self::default(), HashSet::new());
+        let mut pending =
+            tips.iter().map(|&tip| Ok((objects.commit(tip)?, false))).collect::<Result<Vec<_>>>()?;
+        while let Some((commit, parents_are_done)) = pending.pop() {
+            if parents_are_done {
+                stretch.commits.push(commit);
+            } else if !seen.insert(commit.id) {
+                continue;
+            } else if seen.len() > limits::LANE_COMMITS_MAX {
+                return Ok(None);
+            } else if is_border(&commit)? {
+                stretch.border.push(commit);
+            } else {
+                let parents = objects.parents(&commit)?;
+                pending.push((commit, true));
+                pending.extend(parents.into_iter().map(|parent| (parent, false)));
+            }
+        }
+        stretch.commits.reverse();
+        Ok(Some(stretch))
+    }
+}

@@ -1,0 +1,274 @@
+//! One file through a lane's commits: how much of the change has landed, and who made the rest.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::ancestry::Ancestry;
+use super::fork_point::{Course, Ground};
+use crate::lanes::diff;
+use crate::lanes::git::objects::{Commit, Credit, Id};
+use crate::lanes::repository::Store;
+use crate::lanes::text::merge::regions;
+use crate::lanes::{Hunk, Text};
+use crate::model::{RepoPath, Result, Time};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Trace {
+    /// The blob where the lane left the trunk.
+    pub fork: Option<Id>,
+    /// The blob that own work starts from: the newest that has landed, else that of the fork.
+    pub start: Option<Id>,
+    pub tip: Option<Id>,
+    /// The name at the tip, if it is another.
+    pub moved_to: Option<RepoPath>,
+    pub move_has_landed: bool,
+    /// The commit that has `start`, if the trunk took it in by a squash, a rebase or a cherry-pick.
+    pub landed: Option<Id>,
+    /// The last own commit that changed the file, and when the first did.
+    pub last: Option<(Credit, Time)>,
+    /// When the latest of them was written, which a rebase leaves as it is.
+    pub authored_at: Option<Time>,
+}
+
+impl Trace {
+    /// The file's name where own work starts.
+    pub fn start_path<'a>(&'a self, origin: &'a RepoPath) -> &'a RepoPath {
+        self.moved_to.as_ref().filter(|_| self.move_has_landed).unwrap_or(origin)
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.start != self.tip || (self.moved_to.is_some() && !self.move_has_landed)
+    }
+}
+
+/// The changes to one file along a trunk's first parents, newest first, as far back as was needed.
+pub(crate) struct TrunkLog {
+    steps: Vec<Arc<Step>>,
+    next: Option<Arc<Commit>>,
+}
+
+struct Step {
+    commit: Arc<Commit>,
+    before: Option<Id>,
+    after: Option<Id>,
+    shapes: HashSet<Shape>,
+}
+
+/// A hunk wherever it stands: how many lines it removes, and the hash of those that it adds.
+type Shape = (usize, u64);
+
+fn shape(hunk: &Hunk) -> Shape {
+    (hunk.before.len(), hunk.hash)
+}
+
+/// A commit in which the lane gave the file new content or a new name.
+struct Version {
+    commit: Arc<Commit>,
+    blob: Option<Id>,
+    is_moved: bool,
+}
+
+impl Store {
+    /// `path` is the file's name at the fork.
+    pub fn trace(&self, course: &Course, path: &RepoPath) -> Result<Trace> {
+        let fork = self.blob_at_fork(course, path)?;
+        let mut trace =
+            Trace { fork, start: fork, tip: self.objects.blob(course.tip(), path)?, ..Trace::default() };
+        if !course.is_ahead {
+            return Ok(trace);
+        }
+        if fork.is_some()
+            && trace.tip.is_none()
+            && let Some(new) = self.renames(course.fork(), course.tip())?.get(path)
+        {
+            (trace.tip, trace.moved_to) = (self.objects.blob(course.tip(), new)?, Some(new.clone()));
+        }
+        let trunk = if let Ground::Trunk(_, tip) = course.ground { Some(tip) } else { None };
+        let trunk_has_moved = trunk.is_some() && self.objects.blob(trunk, path)? != fork;
+        if !trace.has_work() && !trunk_has_moved {
+            return Ok(trace);
+        }
+        let mut versions = self.versions(course, path, trace.moved_to.as_ref())?;
+        // A file that the lane added may have landed, and then been moved or deleted on the trunk.
+        if let Some(trunk) = trunk.filter(|_| trunk_has_moved || fork.is_none())
+            && let Some(landed) = self.newest_landed(course, trunk, path, &trace, &versions)?
+        {
+            let Version { commit, blob, is_moved } = &versions[landed];
+            trace = Trace { start: *blob, landed: Some(commit.id), move_has_landed: *is_moved, ..trace };
+            versions.truncate(landed);
+        }
+        let last = versions.iter().find(|version| version.commit.parents.len() < 2).or(versions.first());
+        let since = versions.iter().map(|version| version.commit.authored_at).min();
+        trace.authored_at = versions.iter().map(|version| version.commit.authored_at).max();
+        trace.last = last.map(|version| version.commit.credit.clone()).zip(since);
+        Ok(trace)
+    }
+
+    /// Of several forks, the one that changed the file.
+    fn blob_at_fork(&self, course: &Course, path: &RepoPath) -> Result<Option<Id>> {
+        if course.forks.len() > 1 {
+            let below = self.objects.blob(course.below_forks, path)?;
+            for &fork in &course.forks {
+                let blob = self.objects.blob(Some(fork), path)?;
+                if blob != below {
+                    return Ok(blob);
+                }
+            }
+        }
+        self.objects.blob(course.fork(), path)
+    }
+
+    /// Newest first.
+    fn versions(
+        &self,
+        course: &Course,
+        path: &RepoPath,
+        moved_to: Option<&RepoPath>,
+    ) -> Result<Vec<Version>> {
+        let find = |commit: Id| match (self.objects.blob(Some(commit), path)?, moved_to) {
+            (None, Some(new)) => self.objects.blob(Some(commit), new).map(|blob| (blob, blob.is_some())),
+            (blob, _) => Ok((blob, false)),
+        };
+        let mut versions = Vec::new();
+        for commit in course.commits(&self.objects)? {
+            let (blob, is_moved) = find(commit.id)?;
+            let inherited = self
+                .objects
+                .parents(&commit)?
+                .iter()
+                .map(|parent| find(parent.id))
+                .collect::<Result<Vec<_>>>()?;
+            // Between two renames the file has a name that is not known here, and is not deleted.
+            if !inherited.contains(&(blob, is_moved)) && (blob.is_some() || moved_to.is_none()) {
+                versions.push(Version { commit, blob, is_moved });
+            }
+        }
+        Ok(versions)
+    }
+
+    /// A version has landed if some commit of the trunk, whatever came after it, held all of its changes.
+    fn newest_landed(
+        &self,
+        course: &Course,
+        trunk: Id,
+        path: &RepoPath,
+        trace: &Trace,
+        versions: &[Version],
+    ) -> Result<Option<usize>> {
+        const CLOCK_ERROR: Duration = Duration::from_hours(24);
+        let Some(begun) = versions.iter().map(|version| version.commit.authored_at).min() else {
+            return Ok(None);
+        };
+        let text = |blob| self.objects.text_of(blob).map(Option::unwrap_or_default);
+        let news = |name| self.news(course, trunk, name, begun - CLOCK_ERROR);
+        let in_place = news(path)?;
+        let moved = trace.moved_to.as_ref().map(news).transpose()?.unwrap_or_default();
+        for (index, version) in versions.iter().enumerate() {
+            let steps = if version.is_moved { &moved } else { &in_place };
+            if steps.iter().any(|step| step.after == version.blob) {
+                return Ok(Some(index));
+            }
+            if steps.is_empty() || version.blob.is_none() || (version.blob == trace.fork && !version.is_moved)
+            {
+                continue;
+            }
+            let (base, work) = (text(trace.fork)?, text(version.blob)?);
+            let hunks = diff(&base, &work);
+            let latest = versions
+                .get(index + 1)
+                .map(|previous| text(previous.blob).map(|previous| diff(&previous, &work)))
+                .transpose()?;
+            let is_likely = |step: &Step| {
+                step.before.is_none()
+                    || hunks
+                        .iter()
+                        .chain(latest.iter().flatten())
+                        .any(|hunk| step.shapes.contains(&shape(hunk)))
+            };
+            for step in steps.iter().filter(|step| step.after.is_some() && is_likely(step)) {
+                if holds_changes(&text(step.after)?, &step.shapes, &base, &work, &hunks) {
+                    return Ok(Some(index));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The trunk's changes to a file since a lane forked and `begun`, under whatever names it gave the file.
+    fn news(&self, course: &Course, trunk: Id, path: &RepoPath, begun: Time) -> Result<Vec<Arc<Step>>> {
+        let (mut news, mut names, mut forked) = (Vec::new(), vec![path.clone()], Ancestry::of(course.fork()));
+        let mut visited = HashSet::new();
+        while let Some(name) = names.pop().filter(|name| visited.insert(name.clone())) {
+            for step in self.trunk_steps(trunk, &name, course.forked_at.max(begun))? {
+                if forked.holds(&self.objects, &step.commit)? {
+                    break;
+                }
+                let (parent, commit) = (step.commit.parents.first().copied(), Some(step.commit.id));
+                let renames =
+                    if step.after.is_none() { self.renames(parent, commit)? } else { Arc::default() };
+                match renames.get(&name) {
+                    Some(new) => names.push(new.clone()),
+                    None => news.push(step),
+                }
+            }
+        }
+        Ok(news)
+    }
+
+    /// The blobs that a file has had on a trunk `since`, newest first.
+    pub fn trunk_versions(&self, trunk: Id, path: &RepoPath, since: Time) -> Result<Vec<Option<Id>>> {
+        Ok(self.trunk_steps(trunk, path, since)?.iter().map(|step| step.after).collect())
+    }
+
+    fn trunk_steps(&self, trunk: Id, path: &RepoPath, since: Time) -> Result<Vec<Arc<Step>>> {
+        let objects = &self.objects;
+        let begin =
+            || Ok(Arc::new(TrunkLog { steps: Vec::new(), next: Some(objects.commit(trunk)?) }.into()));
+        let log = self.trunk_logs.get_or((trunk, path.clone()), begin)?;
+        let mut log = log.lock();
+        while let Some(commit) = log.next.clone().filter(|commit| commit.credit.at >= since) {
+            let parent = objects.parents(&commit)?.into_iter().next();
+            let before = objects.blob(parent.as_ref().map(|parent| parent.id), path)?;
+            let after = objects.blob(Some(commit.id), path)?;
+            if before != after {
+                // A partial clone lacks most old blobs. Those steps can still match by id.
+                let text = |blob| objects.text_of(blob).ok().flatten().unwrap_or_default();
+                let shapes = diff(&text(before), &text(after)).iter().map(shape).collect();
+                log.steps.push(Step { commit, before, after, shapes }.into());
+            }
+            log.next = parent;
+        }
+        Ok(log.steps.iter().take_while(|step| step.commit.credit.at >= since).cloned().collect())
+    }
+
+    /// The trunk's last commit that changed a file, looking through merges to the work itself.
+    pub fn last_change(&self, tip: Id, path: &RepoPath) -> Result<Credit> {
+        let mut commit = self.objects.commit(tip)?;
+        loop {
+            let blob = self.objects.blob(Some(commit.id), path)?;
+            let parents = self.objects.parents(&commit)?;
+            let blobs = parents
+                .iter()
+                .map(|parent| self.objects.blob(Some(parent.id), path))
+                .collect::<Result<Vec<_>>>()?;
+            // Where a merge has no parent's version, the second parent is the work that it brought in.
+            match parents.get(blobs.iter().position(|&inherited| inherited == blob).unwrap_or(1)) {
+                Some(parent) => commit = parent.clone(),
+                None => return Ok(commit.credit.clone()),
+            }
+        }
+    }
+}
+
+/// Whether `landed` has every one of `hunks`. Where it has other changes at the same place, someone
+/// resolved a conflict, and the hunks must be among those that it `brought` to the trunk.
+fn holds_changes(landed: &Text, brought: &HashSet<Shape>, base: &Text, work: &Text, hunks: &[Hunk]) -> bool {
+    regions(&diff(base, landed), hunks).all(|region| {
+        region.theirs.is_empty()
+            || region.is_agreed(landed, work)
+            || (region.is_contested() && region.theirs.iter().all(|hunk| brought.contains(&shape(hunk))))
+    })
+}

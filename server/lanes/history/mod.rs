@@ -1,0 +1,6 @@
+//! How a lane's commits stand to the trunk and to other lanes.
+
+pub mod ancestry;
+pub mod file_history;
+pub mod fork_point;
+pub mod stack_base;

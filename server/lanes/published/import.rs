@@ -1,0 +1,118 @@
+//! Turns what teammates have published into lanes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::lanes::cache::disk::fingerprint;
+use crate::lanes::discover::Muster;
+use crate::lanes::git::objects::Id;
+use crate::lanes::git::refs::Branch;
+use crate::lanes::{Lane, LaneKind, Trouble};
+use crate::model::ledger::{Delta, FileWork, Published};
+use crate::model::{RepoPath, Result, Time};
+
+/// A worktree on another machine. Its lane's course is the newest of its commits that this clone has.
+#[derive(Debug)]
+pub struct Teammate {
+    pub published: Arc<Published>,
+    /// Whether the course is that of its newest pushed commit.
+    is_fetched: bool,
+    /// The tips of its pushed branch where that has moved on since it published.
+    pub(crate) later_pushes: Vec<Id>,
+    /// The tip of their pushed branch, which they may since have rewritten.
+    pub(crate) upstream: Option<Id>,
+    /// The place of each file, under its old name and its new.
+    files: HashMap<RepoPath, usize>,
+}
+
+impl Teammate {
+    pub(crate) fn file(&self, name: &RepoPath) -> Option<&FileWork> {
+        self.files.get(name).map(|&index| &self.published.work.files[index])
+    }
+
+    /// What they did to a file since their last push, if this clone has that push.
+    pub(crate) fn unpushed<'a>(&self, file: &'a FileWork) -> Option<&'a Delta> {
+        file.unpushed.as_ref().filter(|_| self.is_fetched)
+    }
+}
+
+impl Muster<'_> {
+    /// A teammate's lane takes the place of the branch that they pushed from it.
+    pub(crate) fn add_teammates(&self, lanes: &mut Vec<Arc<Lane>>, troubles: &mut Vec<Trouble>) {
+        for published in self.teammates {
+            let name = published.name_among(|name| lanes.iter().any(|lane| lane.name == name));
+            let work = &published.work;
+            troubles.extend(work.omissions().map(|message| Trouble::new(&name, message, work.omits_edits)));
+            match self.teammate_lane(name.clone(), published, lanes) {
+                Ok(Some(lane)) => lanes.push(lane.into()),
+                Ok(None) => {
+                    let message = format!("lands on {}, which this clone has not fetched", work.trunk);
+                    troubles.push(Trouble::new(&name, message, false));
+                }
+                Err(error) => troubles.push(Trouble::new(&name, error, true)),
+            }
+        }
+    }
+
+    fn teammate_lane(
+        &self,
+        name: String,
+        published: &Arc<Published>,
+        lanes: &mut Vec<Arc<Lane>>,
+    ) -> Result<Option<Lane>> {
+        let Published { head, work } = &**published;
+        work.check()?;
+        // A clone of a single branch takes that for its trunk, and the others call theirs otherwise.
+        let is_release = |name: &str| self.store.settings.release_branches.matches(name);
+        let default =
+            self.trunks.first().filter(|trunk| !is_release(&trunk.name) && !is_release(&work.trunk));
+        let named = self.trunks.iter().find(|trunk| trunk.name == work.trunk);
+        let Some(trunk) = named.or(default) else { return Ok(None) };
+        let commits: Vec<_> = work.pushed.iter().chain([&work.fork]).filter_map(|id| Id::parse(id)).collect();
+        let known = commits.iter().position(|&id| self.store.objects.commit(id).is_ok());
+
+        let namesakes: Vec<_> =
+            self.refs.fetched.keys().map(|remote| format!("refs/remotes/{remote}/{}", work.name)).collect();
+        let upstream = self.refs.fetched.keys().find_map(|remote| self.refs.branch(Some(remote), &work.name));
+        let mut later_pushes = Vec::new();
+        lanes.retain(|lane| {
+            // What is on their trunk is not in what they publish.
+            let is_namesake = (named.is_some() || work.name != work.trunk)
+                && lane.branch.as_ref().is_some_and(|branch| namesakes.contains(branch));
+            let Some(tip) = lane.course.tip().filter(|_| is_namesake && lane.kind == LaneKind::Branch) else {
+                return true;
+            };
+            let is_theirs =
+                commits.contains(&tip) || (lane.owner == work.user && lane.moved_at <= head.confirmed);
+            later_pushes.extend((!is_theirs).then_some(tip));
+            !is_theirs
+        });
+
+        let mut files = HashMap::new();
+        for (index, file) in work.files.iter().enumerate() {
+            files.extend([(file.origin().clone(), index), (file.path.clone(), index)]);
+        }
+        let is_fetched = known == Some(0) && !work.pushed.is_empty();
+        let changed_at = work.files.iter().map(|file| file.changed_at).max().unwrap_or(head.confirmed);
+        Ok(Some(Lane {
+            kind: LaneKind::Teammate,
+            key: fingerprint(&(&head.owner, &head.worktree)),
+            owner: head.owner.clone(),
+            subject: work.subject.clone(),
+            moved_at: changed_at.min(Time::now()),
+            bot: self.is_bot(&head.owner, &work.name),
+            branch: upstream.as_ref().map(Branch::full_name),
+            teammate: Some(
+                Teammate {
+                    published: published.clone(),
+                    is_fetched,
+                    later_pushes,
+                    upstream: upstream.map(|it| it.tip),
+                    files,
+                }
+                .into(),
+            ),
+            ..self.lane(name, &trunk.name, &[known.map_or(trunk.tip, |index| commits[index])])?
+        }))
+    }
+}

@@ -1,0 +1,246 @@
+//! A file's lines, freed of what a checkout or an editor adds to them.
+
+pub mod diff;
+pub mod histogram;
+pub mod merge;
+pub mod patch;
+
+use std::collections::HashMap;
+use std::fmt::{self, Debug, Display};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use gix::bstr::ByteSlice;
+use xxhash_rust::xxh3::xxh3_128;
+
+use self::patch::Patch;
+use super::Hunk;
+use super::git::objects::Id;
+use crate::model::{Error, ErrorCode, Result, limits};
+
+/// Holds no byte order mark, no CRLF and no expanded `$Id$`. Cheap to clone.
+#[derive(Clone, Default)]
+pub struct Text(Arc<Inner>);
+
+#[derive(Default)]
+struct Inner {
+    bytes: OnceLock<Vec<u8>>,
+    /// What `bytes` is made from if someone asks; most texts of other lanes are never read.
+    source: Option<(Text, Arc<Patch>)>,
+    stands_in: bool,
+    was_crlf: bool,
+    /// Where each line starts, and then where the last one ends.
+    starts: OnceLock<Vec<u32>>,
+    hash: OnceLock<u128>,
+}
+
+/// Git looks this far for a NUL to call a file binary.
+const BINARY_PROBE: usize = 8_000;
+
+const OVERSIZED: &str = "(too large: ";
+const SUBMODULE: &str = "(submodule: ";
+
+impl Text {
+    pub fn new(mut bytes: Vec<u8>) -> Result<Self> {
+        if bytes.len() > limits::FILE_BYTES_MAX {
+            return Err(too_large());
+        }
+        if is_binary(&bytes) {
+            return Err(Error::new(ErrorCode::NotText, "this is a binary file"));
+        }
+        if bytes.starts_with("\u{feff}".as_bytes()) {
+            bytes.drain(..3);
+        }
+        let mut was_crlf = false;
+        if bytes.find("\r\n").is_some() {
+            let length = bytes.len();
+            bytes = bytes.replace("\r\n", "\n");
+            was_crlf = 2 * (length - bytes.len()) > memchr::memchr_iter(b'\n', &bytes).count();
+        }
+        collapse_idents(&mut bytes);
+        Ok(Self(Arc::new(Inner { bytes: bytes.into(), was_crlf, ..Inner::default() })))
+    }
+
+    /// An editor's text. Lines that the editor only decoded, or only gave or denied the final
+    /// newline, keep the bytes that they have in `saved`.
+    pub fn from_buffer(buffer: &str, saved: Option<&Self>) -> Result<Self> {
+        let mut text = Self::new(buffer.into())?;
+        // Neovim ends even an empty buffer with a newline.
+        if text.bytes() == b"\n" && saved.is_none_or(|saved| saved.bytes().is_empty()) {
+            return Ok(Self::default());
+        }
+        let Some(saved) = saved else { return Ok(text) };
+        if str::from_utf8(saved.bytes()).is_err() {
+            text = text.with_undecoded_lines_of(saved);
+        }
+        let last_line = |text: &Self| text.line(text.line_count().saturating_sub(1)).to_vec();
+        let ended = saved.bytes().ends_with(b"\n");
+        if text.bytes().ends_with(b"\n") != ended && last_line(&text) == last_line(saved) {
+            let body = text.bytes().strip_suffix(b"\n").unwrap_or(text.bytes());
+            if !body.is_empty() {
+                text = Self::normal([body, if ended { b"\n" } else { b"" }].concat());
+            }
+        }
+        Ok(text)
+    }
+
+    /// Whatever encoding the editor guessed, it left the ASCII of each line alone.
+    fn with_undecoded_lines_of(&self, saved: &Self) -> Self {
+        let skeleton = |line: &[u8]| {
+            let mut kept: Vec<u8> = line.iter().map(|&byte| byte.min(0x80)).collect();
+            kept.dedup_by(|next, last| *next == 0x80 && *last == 0x80);
+            kept
+        };
+        let mut undecoded: HashMap<_, Vec<_>> = HashMap::new();
+        for line in saved.bytes().rsplit_str("\n").filter(|line| !line.is_ascii()) {
+            undecoded.entry(skeleton(line)).or_default().push(line);
+        }
+        let lines = self.bytes().split_str("\n").map(|line| {
+            if line.is_ascii() {
+                line
+            } else {
+                undecoded.get_mut(&skeleton(line)).and_then(Vec::pop).unwrap_or(line)
+            }
+        });
+        Self::normal(gix::bstr::join("\n", lines))
+    }
+
+    /// For bytes taken from other texts.
+    pub(super) fn normal(bytes: Vec<u8>) -> Self {
+        Self(Arc::new(Inner { bytes: bytes.into(), ..Inner::default() }))
+    }
+
+    pub(super) fn patched(before: &Self, patch: &Arc<Patch>) -> Self {
+        if patch.hunks.is_empty() {
+            return before.clone();
+        }
+        let source = Some((before.clone(), patch.clone()));
+        Self(Arc::new(Inner {
+            source,
+            stands_in: patch.stands_in,
+            hash: patch.hash.into(),
+            ..Inner::default()
+        }))
+    }
+
+    /// The hunks that made this text from `before`, if that is how it came to be.
+    pub(super) fn hunks_from(&self, before: &Self) -> Option<&[Hunk]> {
+        self.0.source.as_ref().filter(|(source, _)| source == before).map(|(_, patch)| &patch.hunks[..])
+    }
+
+    /// One line in place of content that git merges as a whole, so that two changes to it conflict.
+    pub(super) fn stand_in(identity: impl Display) -> Self {
+        Self::standing_in(format!("(binary: {identity})\n"))
+    }
+
+    pub(super) fn oversized(identity: impl Display) -> Self {
+        Self::standing_in(format!("{OVERSIZED}{identity})\n"))
+    }
+
+    pub(super) fn submodule(commit: Id) -> Self {
+        Self::standing_in(format!("{SUBMODULE}{})\n", commit.to_git()))
+    }
+
+    fn standing_in(line: String) -> Self {
+        Self(Arc::new(Inner { bytes: line.into_bytes().into(), stands_in: true, ..Inner::default() }))
+    }
+
+    pub(super) fn is_oversized(&self) -> bool {
+        self.stands_in() && self.bytes().starts_with(OVERSIZED.as_bytes())
+    }
+
+    pub fn is_submodule(&self) -> bool {
+        self.submodule_commit().is_some()
+    }
+
+    pub(super) fn submodule_commit(&self) -> Option<Id> {
+        let line = self.stands_in().then(|| self.line(0))?.to_str().ok()?;
+        Id::parse(line.strip_prefix(SUBMODULE)?.strip_suffix(')')?)
+    }
+
+    /// Whether most lines ended in CRLF.
+    pub(super) fn was_crlf(&self) -> bool {
+        self.0.was_crlf
+    }
+
+    /// Whether this is one line that names a submodule's commit, or a binary or oversized file.
+    pub fn stands_in(&self) -> bool {
+        self.0.stands_in
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.0.bytes.get_or_init(|| {
+            self.0.source.as_ref().map(|(before, patch)| patch.apply(before)).unwrap_or_default()
+        })
+    }
+
+    /// Line `number`, counted from 0, without its line end. Empty past the last line.
+    pub fn line(&self, number: u32) -> &[u8] {
+        let line = self.lines(number..number.saturating_add(1));
+        line.strip_suffix(b"\n").unwrap_or(line)
+    }
+
+    /// These lines with their line ends.
+    pub fn lines(&self, lines: Range<u32>) -> &[u8] {
+        let start = |line: u32| self.starts()[line.min(self.line_count()) as usize] as usize;
+        &self.bytes()[start(lines.start.min(lines.end))..start(lines.end)]
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.starts().len() as u32 - 1
+    }
+
+    pub fn hash(&self) -> u128 {
+        *self.0.hash.get_or_init(|| xxh3_128(self.bytes()))
+    }
+
+    fn starts(&self) -> &[u32] {
+        self.0.starts.get_or_init(|| {
+            let bytes = self.bytes();
+            let mut starts = Vec::with_capacity(memchr::memchr_iter(b'\n', bytes).count() + 2);
+            starts.push(0);
+            starts.extend(memchr::memchr_iter(b'\n', bytes).map(|at| at as u32 + 1));
+            if starts.last() != Some(&(bytes.len() as u32)) {
+                starts.push(bytes.len() as u32);
+            }
+            starts
+        })
+    }
+}
+
+pub(super) fn is_binary(bytes: &[u8]) -> bool {
+    bytes[..bytes.len().min(BINARY_PROBE)].contains(&0)
+}
+
+pub(super) fn too_large() -> Error {
+    let message = format!("files over {} MiB are not compared", limits::FILE_BYTES_MAX >> 20);
+    Error::new(ErrorCode::LimitExceeded, message)
+}
+
+/// Undoes git's `ident` attribute, which writes the blob's id into the checked-out file.
+fn collapse_idents(bytes: &mut Vec<u8>) {
+    const OPENING: &[u8] = b"$Id: ";
+    let is_id = |rest: &[u8]| rest.get(40..42) == Some(b" $") && rest[..40].iter().all(u8::is_ascii_hexdigit);
+    if let Some(at) = bytes.find_iter(OPENING).find(|at| is_id(&bytes[at + OPENING.len()..])) {
+        *bytes = bytes.replace(&bytes[at..at + OPENING.len() + 42], "$Id$");
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        // A patched text knows its hash without being built.
+        let is_known = |text: &Self| text.0.hash.get().is_some();
+        let by_hash =
+            (is_known(self) && is_known(other)) || self.0.source.is_some() || other.0.source.is_some();
+        Arc::ptr_eq(&self.0, &other.0)
+            || if by_hash { self.hash() == other.hash() } else { self.bytes() == other.bytes() }
+    }
+}
+
+impl Eq for Text {}
+
+impl Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Debug::fmt(self.bytes().as_bstr(), f)
+    }
+}

@@ -1,0 +1,60 @@
+//! Short-lived notes that tie a call to the sub-agent that makes it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::ledger::storage::key::Key;
+use crate::model::ledger::storage::transaction::{Record, Transaction};
+use crate::model::ledger::{Caller, validate};
+use crate::model::{Result, Time, limits};
+
+/// Leaves the caller's identity under a key for a short while. A hook knows which sub-agent is about to
+/// make a call; the MCP server or shell that then gets the call does not.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Announce {
+    pub key: String,
+}
+
+/// Fetches the caller that was last announced under a key.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Recall {
+    pub key: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Note {
+    key: String,
+    caller: Caller,
+    pub at: Time,
+}
+
+impl Note {
+    fn key_of(caller: &Caller, key: &str) -> Key {
+        Self::table().part(caller.owner.as_deref().unwrap_or_default()).part(key)
+    }
+}
+
+impl Record for Note {
+    const TABLE: &str = "note";
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.caller, &self.key)
+    }
+}
+
+impl Announce {
+    pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<()> {
+        validate::identifier("a note's key", &self.key)?;
+        transaction.put(&Note {
+            key: self.key.clone(),
+            caller: transaction.caller.clone(),
+            at: transaction.now,
+        })
+    }
+}
+
+impl Recall {
+    pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Option<Caller>> {
+        let note = transaction.get::<Note>(&Note::key_of(transaction.caller, &self.key))?;
+        Ok(note.filter(|note| transaction.now.is_within(note.at, limits::NOTE_LASTS)).map(|note| note.caller))
+    }
+}

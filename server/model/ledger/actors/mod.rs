@@ -1,0 +1,255 @@
+//! Actors: their presence, their roles, and how they stand to one another.
+
+pub mod caller_handoff;
+pub mod sessions;
+
+use serde::{Deserialize, Serialize};
+
+use super::storage::key::Key;
+use super::storage::transaction::{Record, Transaction, decode};
+use super::validate::{self, vocabulary};
+use super::{Cursor, Ending, Lease, Records};
+use crate::model::{Error, ErrorCode, Result, Time, limits, words};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Actor {
+    /// Unique in its space, whatever the case. Every other record refers to the actor by it.
+    pub name: String,
+    pub kind: ActorKind,
+    pub owner: Option<String>,
+    /// For a sub-agent, the agent that started it, then the one that started that.
+    pub parents: Vec<String>,
+    /// For a name that was given outright, the agent whose shell last used it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub voiced_by: Option<String>,
+    /// Where it last acted.
+    pub worktree: String,
+    pub lane: String,
+    pub ambiguous: bool,
+    /// Gets the others' questions.
+    pub observer: bool,
+    pub presence: Presence,
+    /// What it said as it went away.
+    pub away: Option<String>,
+    pub seen: Time,
+    /// The last message that it has taken.
+    pub(super) inbox_cursor: u64,
+    /// None of its locks lapses before this.
+    pub(super) next_expiry: Option<Time>,
+    /// The ledger's cursor as its last session ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) signed_off: Option<Cursor>,
+}
+
+vocabulary! {
+    #[derive(Default)]
+    ActorKind, "kind of actor" {
+        #[default]
+        Person = "person",
+        Agent = "agent",
+    }
+}
+
+vocabulary! {
+    Presence, "presence" {
+        Online = "online",
+        Away = "away",
+        Offline = "offline",
+    }
+}
+
+/// What another actor's lock or edit is to me.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Mine,
+    /// It never blocks me.
+    Parents,
+    /// The host does not tell us apart: warn, and do not block.
+    MaybeMine,
+    Theirs,
+}
+
+impl Actor {
+    pub fn standing(&self, other: &Self) -> Standing {
+        if self.name == other.name {
+            Standing::Mine
+        } else if self.parents.contains(&other.name) {
+            Standing::Parents
+        } else if self.is_voice_of(other)
+            || other.is_voice_of(self)
+            || ((self.ambiguous || other.ambiguous)
+                && self.worktree == other.worktree
+                && self.owner == other.owner)
+        {
+            Standing::MaybeMine
+        } else {
+            Standing::Theirs
+        }
+    }
+
+    /// Whether `who` is this actor or one that started it.
+    pub fn acts_for(&self, who: &str) -> bool {
+        self.name == who || self.parents.iter().any(|parent| parent == who)
+    }
+
+    fn is_voice_of(&self, name: &Self) -> bool {
+        name.voiced_by.as_ref().is_some_and(|voice| self.acts_for(voice))
+    }
+
+    pub(super) fn under(parent: &str) -> Key {
+        Key::new("actor-under").part(parent)
+    }
+
+    fn key_of(name: &str) -> Key {
+        Self::table().part(&name.to_lowercase())
+    }
+
+    fn at(mut self, now: Time) -> Self {
+        if !now.is_within(self.seen, limits::OFFLINE_AFTER) {
+            self.presence = Presence::Offline;
+        }
+        self
+    }
+}
+
+impl Record for Actor {
+    const TABLE: &str = "actor";
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.name)
+    }
+
+    fn links(&self) -> Vec<Key> {
+        self.parents.iter().chain(&self.voiced_by).map(|parent| Self::under(parent)).collect()
+    }
+}
+
+impl Transaction<'_> {
+    pub(super) fn actor(&self, name: &str) -> Result<Option<Actor>> {
+        let Some(stored) = self.records.get(&Actor::key_of(name).0)? else { return Ok(None) };
+        let mut last = self.last_actor.borrow_mut();
+        if last.as_ref().is_none_or(|(known, _)| *known != stored) {
+            let actor = decode(&stored)?;
+            *last = Some((stored, actor));
+        }
+        Ok(last.as_ref().map(|(_, actor)| actor.clone().at(self.now)))
+    }
+
+    pub(super) fn my_actor(&self) -> Result<Actor> {
+        self.known_actor(&self.me)
+    }
+
+    /// For a name that someone typed, with or without an `@`.
+    pub(super) fn known_actor(&self, name: &str) -> Result<Actor> {
+        let name = words::shortened(name, 2 * limits::ACTOR_CHARS_MAX);
+        for spelling in [Some(&*name), name.strip_prefix('@')].into_iter().flatten() {
+            if let Some(actor) = self.actor(spelling)? {
+                return Ok(actor);
+            }
+        }
+        let actors = self.actors()?;
+        let hint = words::did_you_mean(&name, actors.iter().map(|actor| actor.name.as_str()));
+        let error =
+            Error::new(ErrorCode::NotFound, format!("nobody here is called {}", validate::listed([name])));
+        Err(error.hint(hint.unwrap_or_else(|| "`elbow who` lists everyone".to_owned())))
+    }
+
+    /// Those online come first, and among equals the one heard from last.
+    pub(super) fn actors(&self) -> Result<Vec<Actor>> {
+        let mut actors: Vec<_> =
+            self.all::<Actor>(&Actor::table())?.into_iter().map(|actor| actor.at(self.now)).collect();
+        actors.sort_by_key(|actor| (actor.presence, std::cmp::Reverse(actor.seen)));
+        Ok(actors)
+    }
+
+    pub(super) fn update_actor(&mut self, name: &str, change: impl FnOnce(&mut Actor)) -> Result<Actor> {
+        let before = self.known_actor(name)?;
+        let mut actor = before.clone();
+        change(&mut actor);
+        if actor != before {
+            self.put(&actor)?;
+        }
+        Ok(actor)
+    }
+
+    pub(super) fn back_at_work(&mut self) -> Result<Actor> {
+        self.update_actor(&self.me.clone(), |me| (me.presence, me.away) = (Presence::Online, None))
+    }
+
+    /// Ends all that needs an actor to be there: its locks and its waits.
+    pub(super) fn sign_off(&mut self, who: &str) -> Result<Vec<Lease>> {
+        let leases = self.leases_of(who)?;
+        self.end_leases(&leases, Ending::SessionEnded, None)?;
+        self.leave_queue(|waiter| waiter.who == who)?;
+        let cursor = Some(self.head.cursor);
+        self.update_actor(who, |actor| (actor.presence, actor.signed_off) = (Presence::Offline, cursor))?;
+        Ok(leases)
+    }
+}
+
+/// Says only that the caller is here. Reads do not, so a process that mostly reads sends this now and then.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hello;
+
+impl Hello {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Actor> {
+        transaction.my_actor()
+    }
+}
+
+/// Steps away, or comes back. Declaring, locking and editing also bring an actor back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SetAway {
+    pub away: bool,
+    pub message: Option<String>,
+}
+
+impl SetAway {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Actor> {
+        if !self.away {
+            return transaction.back_at_work();
+        }
+        let message = validate::optional("an away message", self.message.as_deref())?;
+        transaction
+            .update_actor(&transaction.me.clone(), |me| (me.presence, me.away) = (Presence::Away, message))
+    }
+}
+
+/// Takes up the observer's role, or with `false` lays it down.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Observe(pub bool);
+
+impl Observe {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Actor> {
+        transaction.update_actor(&transaction.me.clone(), |me| me.observer = self.0)
+    }
+}
+
+/// Lists a page of actors: online, then away, then offline.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Who;
+
+impl Who {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Actor>> {
+        let mut actors = transaction.actors()?;
+        let present = actors.partition_point(|actor| actor.presence != Presence::Offline);
+        actors.truncate(present.max(limits::PAGE_MAX));
+        Ok(actors)
+    }
+}
+
+/// The caller, its sub-agents and the names that it used go offline. Answers with the locks that this ends.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EndSession;
+
+impl EndSession {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Lease>> {
+        let me = transaction.me.clone();
+        let mut ended = transaction.sign_off(&me)?;
+        for child in transaction.linked::<Actor>([Actor::under(&me)])? {
+            ended.extend(transaction.sign_off(&child.name)?);
+        }
+        Ok(ended)
+    }
+}

@@ -1,0 +1,243 @@
+//! A lock as it is stored: what it covers, how long it lasts and how it ends.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::ledger::storage::key::{Key, branch_in_file};
+use crate::model::ledger::storage::transaction::{Record, Transaction};
+use crate::model::ledger::validate::{listed, vocabulary};
+use crate::model::ledger::{Event, IntentId};
+use crate::model::words::{self, saying};
+use crate::model::{Result, Symbol, Time};
+
+/// A granted lock.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Lease {
+    pub symbol: Symbol,
+    pub who: String,
+    pub worktree: String,
+    pub lane: String,
+    /// As given, else the description of the holder's intent.
+    pub reason: Option<String>,
+    pub intent: Option<IntentId>,
+    pub since: Time,
+    pub renewed: Time,
+    pub expires: Time,
+    pub ttl_ms: u64,
+    /// The symbol was not written yet at the grant.
+    pub new: bool,
+    /// The names that the holder has since renamed or moved it to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<Symbol>,
+    /// By worktree id, a hash of the work that others had inside the symbol at the grant.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub already_changed: BTreeMap<String, u64>,
+    /// The other worktrees in which the holder has edited the symbol.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) also_in: BTreeSet<String>,
+    /// Set from a hand-over until the waiter asks again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) handed: Option<Handed>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Handed {
+    pub previous: Vec<Handover>,
+    /// The message that announced it.
+    pub notice: u64,
+}
+
+/// How a lock ended, for whoever waited for it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Handover {
+    pub symbol: Symbol,
+    pub who: String,
+    pub worktree: String,
+    pub lane: String,
+    pub ending: Ending,
+    pub summary: Option<String>,
+    pub at: Time,
+}
+
+vocabulary! {
+    Ending, "ending" {
+        Released = "released",
+        Forced = "forced",
+        Expired = "expired",
+        SessionEnded = "session-ended",
+        WorktreeGone = "worktree-gone",
+    }
+}
+
+impl Handover {
+    pub fn sentence(&self) -> String {
+        let ending = match self.ending {
+            Ending::Released => "was released",
+            Ending::Forced => "was released by force",
+            Ending::Expired => "expired",
+            Ending::SessionEnded => "ended with their session",
+            Ending::WorktreeGone => "ended with their worktree",
+        };
+        let (symbol, lane) = (listed([&self.symbol]), words::plain(&self.lane));
+        format!("{}'s lock on {symbol} ({lane}) {ending}{}.", self.who, saying(self.summary.as_deref()))
+    }
+}
+
+impl Lease {
+    /// The part of a hash in `already_changed` that a team gets: too little to find a text by.
+    pub const SHORT_PRINT: u64 = 0xffff;
+
+    /// In `already_changed`, stands for every worktree whose copy was the same as the holder's.
+    pub const LIKE_THE_HOLDER: &str = "";
+
+    /// Whether a worktree's copy of the symbol had this hash at the grant.
+    pub fn found_at_grant(&self, worktree: &str, print: u64) -> bool {
+        let at_grant = self.already_changed.get(worktree).or(self.already_changed.get(Self::LIKE_THE_HOLDER));
+        at_grant.is_some_and(|known| [print, print & Self::SHORT_PRINT].contains(known))
+    }
+
+    /// Whether the holder works on the symbol in this worktree.
+    pub fn is_held_in(&self, worktree: &str) -> bool {
+        self.worktree == worktree || self.also_in.contains(worktree)
+    }
+
+    /// The symbol and its aliases.
+    pub fn names(&self) -> impl Iterator<Item = &Symbol> {
+        [&self.symbol].into_iter().chain(&self.aliases)
+    }
+
+    pub fn overlaps(&self, symbol: &Symbol) -> bool {
+        self.names().any(|name| name.overlaps(symbol))
+    }
+
+    pub fn is_live(&self, now: Time) -> bool {
+        now.is_within(self.renewed, self.expires.since(self.renewed))
+    }
+
+    pub(crate) fn renew(&mut self, now: Time) {
+        (self.renewed, self.expires) = (now, now + Duration::from_millis(self.ttl_ms));
+    }
+
+    pub(crate) fn key_of(who: &str, symbol: &Symbol) -> Key {
+        Self::table().part(who).symbol(symbol)
+    }
+}
+
+fn by_place() -> Key {
+    Key::new("lease-at")
+}
+
+impl Record for Lease {
+    const TABLE: &str = "lease";
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.who, &self.symbol)
+    }
+
+    fn links(&self) -> Vec<Key> {
+        self.names().map(|name| by_place().node(&branch_in_file(name))).collect()
+    }
+}
+
+impl Transaction<'_> {
+    /// The live locks that overlap any of `symbols`. Lapsed ones end here, so that a clock that is set
+    /// back cannot revive one beside its successor.
+    pub(crate) fn leases_over(&mut self, symbols: &[Symbol]) -> Result<Vec<Lease>> {
+        let mut leases = self
+            .linked::<Lease>(symbols.iter().flat_map(|symbol| by_place().around(&branch_in_file(symbol))))?;
+        leases.retain(|lease| symbols.iter().any(|symbol| lease.overlaps(symbol)));
+        self.keep_live(leases)
+    }
+
+    /// Like [`Self::leases_over`], where a bare path may also be a folder.
+    pub(crate) fn leases_within(&mut self, places: &[Symbol]) -> Result<Vec<Lease>> {
+        let folders = places.iter().filter(|place| place.is_file());
+        let inside = self.linked::<Lease>(
+            folders.clone().map(|folder| by_place().starting(&format!("{}/", folder.path))),
+        )?;
+        let names = inside
+            .iter()
+            .flat_map(Lease::names)
+            .filter(|name| folders.clone().any(|folder| folder.path.contains(&name.path)));
+        self.leases_over(&places.iter().chain(names).cloned().collect::<Vec<_>>())
+    }
+
+    pub(crate) fn leases_of(&mut self, who: &str) -> Result<Vec<Lease>> {
+        self.keep_live(self.all(&Lease::table().part(who))?)
+    }
+
+    pub(crate) fn keep_live(&mut self, leases: Vec<Lease>) -> Result<Vec<Lease>> {
+        let (live, lapsed): (Vec<_>, Vec<_>) = leases.into_iter().partition(|lease| lease.is_live(self.now));
+        self.end_leases(&lapsed, Ending::Expired, None)?;
+        Ok(live)
+    }
+
+    /// So that a holder who comes back hears what it has lost.
+    pub(crate) fn end_my_lapsed_leases(&mut self) -> Result<()> {
+        let me = self.my_actor()?;
+        if self.is_due(me.next_expiry) {
+            let next_expiry = self.leases_of(&me.name)?.iter().map(|lease| lease.expires).min();
+            self.update_actor(&me.name, |me| me.next_expiry = next_expiry)?;
+        }
+        Ok(())
+    }
+
+    /// Logs the end, and tells each holder who did not bring it about. The queue hears of it through `ended`.
+    pub(crate) fn end_leases(
+        &mut self,
+        leases: &[Lease],
+        ending: Ending,
+        summary: Option<&str>,
+    ) -> Result<()> {
+        for held in leases.chunk_by(|a, b| a.who == b.who) {
+            let (who, symbols) =
+                (&held[0].who, held.iter().map(|lease| lease.symbol.clone()).collect::<Vec<_>>());
+            let lost = format!("You lost your lock on {}", listed(&symbols));
+            let (event, notice) = match ending {
+                Ending::Released | Ending::SessionEnded => (Event::Released, None),
+                Ending::Forced => (
+                    Event::Forced,
+                    Some(format!("{lost}. {} released it by force{}.", self.me, saying(summary))),
+                ),
+                Ending::Expired => (
+                    Event::Expired,
+                    Some(format!("{lost}: its lease ran out. Lock it again before you go on.")),
+                ),
+                Ending::WorktreeGone => (Event::Released, Some(format!("{lost}: its worktree is gone."))),
+            };
+            let mut entry = self.entry(event, summary);
+            (entry.symbols, entry.intent) = (symbols, held[0].intent);
+            if ending == Ending::Forced {
+                entry.holder = Some(who.clone());
+            } else {
+                (entry.who, entry.lane) = (who.clone(), held[0].lane.clone());
+            }
+            self.log(entry)?;
+            if let Some(notice) = notice {
+                self.notify(who, notice)?;
+            }
+        }
+        for lease in leases {
+            self.delete(lease);
+            if let Some(handed) = &lease.handed
+                && !matches!(ending, Ending::Released | Ending::Forced)
+            {
+                self.skip_holder(handed);
+                continue;
+            }
+            self.ended.extend(lease.names().map(|name| Handover {
+                symbol: name.clone(),
+                who: lease.who.clone(),
+                worktree: lease.worktree.clone(),
+                lane: lease.lane.clone(),
+                ending,
+                summary: summary.map(str::to_owned),
+                at: self.now,
+            }));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,127 @@
+//! What an actor does not want to hear, or has heard already.
+
+use serde::{Deserialize, Serialize};
+
+use super::storage::key::Key;
+use super::storage::transaction::{Record, Transaction};
+use super::validate;
+use crate::model::{Patterns, RepoPath, Result, Time};
+
+/// Adds and removes globs of lanes, paths or people. Answers with all of the caller's.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mute {
+    pub add: Vec<String>,
+    pub remove: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Mutes {
+    pub who: String,
+    globs: Vec<String>,
+}
+
+impl Record for Mutes {
+    const TABLE: &str = "mutes";
+
+    fn key(&self) -> Key {
+        Self::table().part(&self.who)
+    }
+}
+
+impl Mute {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<String>> {
+        validate::few(&self.add, "globs")?;
+        validate::few(&self.remove, "globs")?;
+        self.add.iter().try_for_each(|glob| validate::identifier("a glob", glob))?;
+        Patterns::try_from(self.add.clone())?;
+        let mut globs = transaction.mutes()?;
+        for glob in self.remove.iter().filter(|glob| !globs.contains(glob)) {
+            transaction.warnings.push(format!("{} was not muted", validate::listed([glob])));
+        }
+        globs.extend(self.add.iter().cloned());
+        globs.retain(|glob| !self.remove.contains(glob));
+        globs.sort();
+        globs.dedup();
+        validate::few(&globs, "globs")?;
+        transaction.put(&Mutes { who: transaction.me.clone(), globs: globs.clone() })?;
+        Ok(globs)
+    }
+}
+
+/// Hides a finding from the caller. Its id changes with its facts, so it then shows again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Dismiss {
+    pub path: RepoPath,
+    pub id: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Dismissal {
+    who: String,
+    path: RepoPath,
+    id: String,
+    pub at: Time,
+}
+
+impl Record for Dismissal {
+    const TABLE: &str = "dismissal";
+
+    fn key(&self) -> Key {
+        Self::table().part(&self.who).part(self.path.as_str()).part(&self.id)
+    }
+}
+
+impl Dismiss {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<()> {
+        validate::identifier("a finding's id", &self.id)?;
+        let (who, at) = (transaction.me.clone(), transaction.now);
+        transaction.put(&Dismissal { who, path: self.path.clone(), id: self.id.clone(), at })
+    }
+}
+
+/// Answers with those of these finding ids that the caller has not been told, and remembers them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct KeepNew(pub Vec<String>);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Told {
+    who: String,
+    id: String,
+    pub at: Time,
+}
+
+impl Record for Told {
+    const TABLE: &str = "told";
+
+    fn key(&self) -> Key {
+        Self::table().part(&self.who).part(&self.id)
+    }
+}
+
+impl KeepNew {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<String>> {
+        validate::few(&self.0, "findings")?;
+        let mut new = Vec::new();
+        for id in &self.0 {
+            validate::identifier("a finding's id", id)?;
+            let told = Told { who: transaction.me.clone(), id: id.clone(), at: transaction.now };
+            if transaction.get::<Told>(&told.key())?.is_none() {
+                transaction.put(&told)?;
+                new.push(told.id);
+            }
+        }
+        Ok(new)
+    }
+}
+
+impl Transaction<'_> {
+    pub(super) fn mutes(&self) -> Result<Vec<String>> {
+        Ok(self.get::<Mutes>(&Mutes::table().part(&self.me))?.map(|mutes| mutes.globs).unwrap_or_default())
+    }
+
+    pub(super) fn dismissed_in(&self, path: &RepoPath) -> Result<impl Iterator<Item = String>> {
+        let dismissals = self.all::<Dismissal>(&Dismissal::table().part(&self.me).part(path.as_str()))?;
+        Ok(dismissals.into_iter().map(|dismissal| dismissal.id))
+    }
+}

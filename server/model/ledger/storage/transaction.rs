@@ -1,0 +1,173 @@
+//! What a rule works with: typed records and their indexes, the caller and the time.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::key::Key;
+use crate::model::ledger::{Actor, Caller, Cursor, Handover, Order, Pending, Records, Writes};
+use crate::model::{ErrorCode, OrError, Result, Time};
+
+/// One request in progress. Its writes reach the store only if the whole request succeeds.
+pub(crate) struct Transaction<'a> {
+    pub records: Pending<'a>,
+    pub head: Head,
+    pub now: Time,
+    pub caller: &'a Caller,
+    /// The name of the caller's actor.
+    pub me: String,
+    pub warnings: Vec<String>,
+    /// Locks that have ended since the queue was last served.
+    pub ended: Vec<Handover>,
+    /// The last actor that was read, as stored and as decoded. Most rules read the caller's several times.
+    pub last_actor: RefCell<Option<(String, Actor)>>,
+}
+
+pub(crate) trait Record: Serialize + DeserializeOwned {
+    const TABLE: &str;
+
+    fn key(&self) -> Key;
+
+    /// Further keys under which [`Transaction::linked`] finds this record.
+    fn links(&self) -> Vec<Key> {
+        Vec::new()
+    }
+
+    fn table() -> Key {
+        Key::new(Self::TABLE)
+    }
+}
+
+/// The counters of a space.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Head {
+    pub cursor: Cursor,
+    pub written: Time,
+    pub intents: u64,
+    pub messages: u64,
+    pub entries: u64,
+    pub waiters: u64,
+    pub questions: u64,
+    /// When time alone next changes the queue. None while nobody waits.
+    pub queue_due: Option<Time>,
+    /// When an open question takes its next step.
+    pub questions_due: Option<Time>,
+    /// How many records each table has gained since it was last swept.
+    pub unswept: BTreeMap<String, usize>,
+}
+
+impl Record for Head {
+    const TABLE: &str = "head";
+
+    fn key(&self) -> Key {
+        Self::table()
+    }
+}
+
+impl Head {
+    pub fn read(records: &dyn Records) -> Result<Self> {
+        records.get(&Self::table().0)?.map_or_else(|| Ok(Self::default()), |value| decode(&value))
+    }
+}
+
+impl<'a> Transaction<'a> {
+    pub fn begin(base: &'a dyn Records, caller: &'a Caller, now: Time) -> Result<Self> {
+        Ok(Self {
+            records: Pending { base, writes: Writes::new() },
+            head: Head::read(base)?,
+            now,
+            caller,
+            me: String::new(),
+            warnings: Vec::new(),
+            ended: Vec::new(),
+            last_actor: RefCell::default(),
+        })
+    }
+
+    pub fn get<R: Record>(&self, key: &Key) -> Result<Option<R>> {
+        self.records.get(&key.0)?.map(|value| decode(&value)).transpose()
+    }
+
+    pub fn all<R: Record>(&self, prefix: &Key) -> Result<Vec<R>> {
+        self.page(&prefix.all(), Order::Ascending, usize::MAX)
+    }
+
+    pub fn page<R: Record>(&self, range: &Range<String>, order: Order, limit: usize) -> Result<Vec<R>> {
+        self.records.scan(range, order, limit)?.iter().map(|(_, value)| decode(value)).collect()
+    }
+
+    /// The records with a link under any of `prefixes`, each once, in the order of their keys.
+    pub fn linked<R: Record>(&self, prefixes: impl IntoIterator<Item = Key>) -> Result<Vec<R>> {
+        let mut links = Vec::new();
+        for prefix in prefixes {
+            links.extend(self.records.scan(&prefix.all(), Order::Ascending, usize::MAX)?);
+        }
+        self.follow(&links)
+    }
+
+    /// The records that a page of links leads to, in the order of their keys.
+    pub fn linked_page<R: Record>(
+        &self,
+        range: &Range<String>,
+        order: Order,
+        limit: usize,
+    ) -> Result<Vec<R>> {
+        self.follow(&self.records.scan(range, order, limit)?)
+    }
+
+    fn follow<R: Record>(&self, links: &[(String, String)]) -> Result<Vec<R>> {
+        let keys =
+            links.iter().map(|(_, target)| decode(target).map(Key)).collect::<Result<BTreeSet<_>>>()?;
+        keys.iter().filter_map(|key| self.get(key).transpose()).collect()
+    }
+
+    /// Writing what is already there writes nothing.
+    pub fn put<R: Record>(&mut self, record: &R) -> Result<()> {
+        let (key, value) = (record.key(), encode(record)?);
+        let old_links = match self.records.get(&key.0)? {
+            Some(old) if old == value => return Ok(()),
+            Some(old) => link_keys(&decode::<R>(&old)?),
+            None => {
+                *self.head.unswept.entry(R::TABLE.to_owned()).or_default() += 1;
+                BTreeSet::new()
+            }
+        };
+        let links = link_keys(record);
+        for link in old_links.symmetric_difference(&links) {
+            let target = links.contains(link).then(|| encode(&key.0)).transpose()?;
+            self.records.writes.insert(link.clone(), target);
+        }
+        self.records.writes.insert(key.0, Some(value));
+        Ok(())
+    }
+
+    /// Takes the record as it is stored, to find its links.
+    pub fn delete<R: Record>(&mut self, record: &R) {
+        let keys = link_keys(record).into_iter().chain([record.key().0]);
+        self.records.writes.extend(keys.map(|key| (key, None)));
+    }
+}
+
+/// Each ends in a hash of the record's key, so that many records can share a link.
+fn link_keys(record: &impl Record) -> BTreeSet<String> {
+    let unique = |link: Key| link.part(&blake3::hash(record.key().0.as_bytes()).to_hex()[..20]).0;
+    record.links().into_iter().map(unique).collect()
+}
+
+/// Advances one of the head's counters.
+pub(crate) fn next(counter: &mut u64) -> u64 {
+    *counter += 1;
+    *counter
+}
+
+pub(crate) fn encode(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).or_error(ErrorCode::BadInput, "store a record")
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(value: &str) -> Result<T> {
+    serde_json::from_str(value).or_error(ErrorCode::LedgerCorrupt, "read a record of the ledger")
+}
