@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::fs::{self, File};
 
 use elbow::backend::{Sqlite, Store};
-use elbow::model::ledger::{Action, Caller, Lock, Pending, Records, Release, Request, Writes, apply};
+use elbow::model::ledger::{Action, Caller, Pending, Records, Release, Request, TakeLock, Writes, apply};
 
 use crate::commands::{against_rev_parse, elbow, forget};
 use crate::scene::Scene;
@@ -106,8 +106,9 @@ fn fill_ledger(scene: &Scene, locks: usize, entries: usize) {
         Request { id: None, caller, action }
     };
     let symbols = |number: usize| vec![format!("src/held{}.rs:f{number}", number / 10).parse().unwrap()];
-    let lock =
-        |number| request(number, Lock { symbols: symbols(number), new: true, ..Lock::default() }.into());
+    let lock = |number| {
+        request(number, TakeLock { symbols: symbols(number), new: true, ..TakeLock::default() }.into())
+    };
     let release = |number| request(number, Release { symbols: symbols(number), ..Release::default() }.into());
     let past = (0..(entries - locks) / 2).flat_map(|number| [lock(number % 100), release(number % 100)]);
     let requests: Vec<_> = past.chain((0..locks).map(lock)).collect();

@@ -22,12 +22,12 @@ pub struct Verdict {
 }
 
 /// Looks at locks first, so that a slow look at the other lanes cannot hide them.
-pub fn pre_commit(engine: Engine, patience: Duration) -> Verdict {
-    let (engine, mut verdict) = (engine.hurried(patience / 2), Verdict::default());
+pub fn pre_commit(engine: Engine, timeout: Duration) -> Verdict {
+    let (engine, mut verdict) = (engine.with_timeout(timeout / 2), Verdict::default());
     // Each finding comes with whether it refuses the commit.
-    let (steps, outcome) = in_time(patience, move |steps| {
+    let (steps, outcome) = in_time(timeout, move |steps| {
         let staged = engine.staged()?;
-        let _ = steps.send(engine.staged_trespasses(&staged)?.into_iter().map(|it| (true, it)).collect());
+        let _ = steps.send(engine.staged_violations(&staged)?.into_iter().map(|it| (true, it)).collect());
         // Locks have been judged by what is staged, and these findings are about the files.
         let warnings = engine.staged_warnings(&staged).into_iter().filter(|it| it.code != Code::Locked);
         let _ = steps.send(warnings.map(|it| (engine.blocks_commit(&it), it)).collect::<Vec<_>>());
@@ -47,9 +47,9 @@ pub fn note_template(location: &Location, file: &Path) -> Result<()> {
 }
 
 /// Adds the `Elbow-Intent` trailer to the message in `file`.
-pub fn commit_msg(engine: Engine, file: &Path, patience: Duration) -> Result<()> {
+pub fn commit_msg(engine: Engine, file: &Path, timeout: Duration) -> Result<()> {
     let template = Cache::new(&engine.location).get("template", engine.location.id().as_bytes());
-    let (intents, outcome) = in_time(patience, move |intents| {
+    let (intents, outcome) = in_time(timeout, move |intents| {
         let _ = intents.send(engine.committed_intent()?);
         Ok(())
     });
@@ -90,17 +90,17 @@ fn substance(file: &Path) -> Result<Vec<Vec<u8>>> {
 
 /// What `work` has sent when it ends or the time is up, and whether it got to its end.
 fn in_time<T: Send + 'static>(
-    patience: Duration,
+    timeout: Duration,
     work: impl FnOnce(&Sender<T>) -> Result<()> + Send + 'static,
 ) -> (Vec<T>, Result<()>) {
-    let (deadline, (sender, receiver)) = (Instant::now() + patience, mpsc::channel());
+    let (deadline, (sender, receiver)) = (Instant::now() + timeout, mpsc::channel());
     let worker = thread::spawn(move || work(&sender));
     let mut sent = Vec::new();
     let failure = loop {
         match receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
             Ok(step) => sent.push(step),
             Err(mpsc::RecvTimeoutError::Timeout) => {
-                break format!("it took more than {} ms", patience.as_millis());
+                break format!("it took more than {} ms", timeout.as_millis());
             }
             Err(mpsc::RecvTimeoutError::Disconnected) => match worker.join() {
                 Ok(outcome) => return (sent, outcome),

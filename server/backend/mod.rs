@@ -15,7 +15,7 @@ pub use self::http::{Address, Http, LastKnown, wire};
 pub use self::memory::Memory;
 pub use self::postgres::Postgres;
 pub use self::sqlite::Sqlite;
-pub use self::store::{Cues, SHARDS, Store, Work, shard};
+pub use self::store::{ChangeNotifier, SHARDS, Store, TransactionBody, shard};
 
 use crate::model::ledger::{Answer, Ask, Caller, Cursor, Reply, Request};
 use crate::model::{Error, ErrorCode, OrError, Result, Time};

@@ -12,10 +12,10 @@ const PAGE: usize = 128;
 
 /// By space. After anyone's commit, its keeper must pass on the writes or start afresh.
 #[derive(Default)]
-pub struct Excerpts(HashMap<String, Excerpt>);
+pub struct RangeCaches(HashMap<String, RangeCache>);
 
 #[derive(Default)]
-pub struct Excerpt {
+pub struct RangeCache {
     /// For the keeper: which commit it is true of.
     pub version: i64,
     records: MemoryRecords,
@@ -29,46 +29,46 @@ type Rows = Vec<(String, String)>;
 /// [`Records::scan`] on the database itself.
 type Fetch<'a> = &'a dyn Fn(&Range<String>, Order, usize) -> Result<Rows>;
 
-impl Excerpts {
+impl RangeCaches {
     /// Call it between transactions.
     pub fn trim(&mut self) {
         let has_room = self.0.values().map(|it| it.bytes).sum::<usize>() <= limits::SERVER_CACHE_BYTES_MAX;
         // Anyone can name a space in a made-up token, so those that hold nothing are not remembered.
-        self.0.retain(|_, excerpt| has_room && excerpt.bytes > 0);
+        self.0.retain(|_, range_cache| has_room && range_cache.bytes > 0);
     }
 
-    pub fn of(&mut self, space: &str) -> &mut Excerpt {
+    pub fn of(&mut self, space: &str) -> &mut RangeCache {
         self.0.entry(space.to_owned()).or_default()
     }
 }
 
 struct Through<'a> {
-    excerpt: RefCell<&'a mut Excerpt>,
+    range_cache: RefCell<&'a mut RangeCache>,
     fetch: Fetch<'a>,
 }
 
 impl Records for Through<'_> {
     fn get(&self, key: &str) -> Result<Option<String>> {
-        let mut excerpt = self.excerpt.borrow_mut();
-        if let Some(value) = excerpt.records.get(key) {
+        let mut range_cache = self.range_cache.borrow_mut();
+        if let Some(value) = range_cache.records.get(key) {
             return Ok(Some(value.clone()));
         }
-        if excerpt.stretch_at(key).is_some() {
+        if range_cache.stretch_at(key).is_some() {
             return Ok(None);
         }
-        let alone = key.to_owned()..Excerpt::after(key);
-        Ok(excerpt.scan(&alone, Order::Ascending, 1, self.fetch)?.pop().map(|(_, value)| value))
+        let alone = key.to_owned()..RangeCache::after(key);
+        Ok(range_cache.scan(&alone, Order::Ascending, 1, self.fetch)?.pop().map(|(_, value)| value))
     }
 
     fn scan(&self, range: &Range<String>, order: Order, limit: usize) -> Result<Rows> {
-        self.excerpt.borrow_mut().scan(range, order, limit, self.fetch)
+        self.range_cache.borrow_mut().scan(range, order, limit, self.fetch)
     }
 }
 
-impl Excerpt {
+impl RangeCache {
     /// The database's records. It is asked only for what has not been read before.
     pub fn over<'a>(&'a mut self, fetch: Fetch<'a>) -> impl Records + 'a {
-        Through { excerpt: RefCell::new(self), fetch }
+        Through { range_cache: RefCell::new(self), fetch }
     }
 
     fn scan(&mut self, range: &Range<String>, order: Order, limit: usize, fetch: Fetch) -> Result<Rows> {
@@ -174,20 +174,21 @@ mod tests {
                 |random: &mut fastrand::Rng| format!("{}\t{}\t", random.char('a'..='c'), random.u16(..900));
             let mut database: MemoryRecords =
                 (0..1_500).map(|_| (key(&mut random), "0".to_owned())).collect();
-            let mut excerpt = Excerpt::default();
+            let mut range_cache = RangeCache::default();
             for step in 0..200 {
                 let write = (key(&mut random), random.bool().then(|| step.to_string()));
                 commit(&mut database, [write.clone()]);
-                excerpt.commit(&[write].into());
+                range_cache.commit(&[write].into());
 
                 let (a, b) = (key(&mut random), key(&mut random));
                 let range = a.clone().min(b.clone())..a.max(b);
                 let order = if random.bool() { Order::Ascending } else { Order::Descending };
                 let limit = [1, 5, 200, usize::MAX][random.usize(..4)];
-                let read =
-                    excerpt.scan(&range, order, limit, &|page, order, size| database.scan(page, order, size));
+                let read = range_cache
+                    .scan(&range, order, limit, &|page, order, size| database.scan(page, order, size));
                 assert_eq!(read, database.scan(&range, order, limit), "seed {seed}, step {step}");
-                let again = excerpt.scan(&range, order, limit, &|_, _, _| panic!("seed {seed}: read twice"));
+                let again =
+                    range_cache.scan(&range, order, limit, &|_, _, _| panic!("seed {seed}: read twice"));
                 assert_eq!(again, read, "seed {seed}, step {step}");
             }
         }

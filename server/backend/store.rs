@@ -10,21 +10,21 @@ use crate::model::{Error, ErrorCode, Result, Time};
 pub trait Store: Send + Sync {
     /// Shows `work` one consistent view of a space and the store's time, and commits what it returns.
     /// With `writes`, no other writer of the space runs meanwhile; without, it must return nothing.
-    fn transact(&self, space: &str, writes: bool, work: Work) -> Result<()>;
+    fn transact(&self, space: &str, writes: bool, work: TransactionBody) -> Result<()>;
 
     fn spaces(&self) -> Result<Vec<String>>;
 
     /// Starts to listen for the commits of other processes.
-    fn listen(&self) -> Result<Box<dyn Cues + '_>>;
+    fn listen(&self) -> Result<Box<dyn ChangeNotifier + '_>>;
 
     /// For a server that has stopped: leaves the database fit to be copied or replaced.
     fn settle(&self) {}
 }
 
-pub type Work<'a> = Box<dyn FnOnce(&dyn Records, Time) -> Result<Writes> + 'a>;
+pub type TransactionBody<'a> = Box<dyn FnOnce(&dyn Records, Time) -> Result<Writes> + 'a>;
 
 /// Hints that it is worth reading again. Any of them may be lost.
-pub trait Cues {
+pub trait ChangeNotifier {
     /// Returns at the next hint, or when the time is up.
     fn wait(&mut self, timeout: Duration) -> Result<()>;
 }
@@ -45,7 +45,7 @@ impl dyn Store + '_ {
         work: impl FnOnce(&dyn Records, Time) -> Result<(T, Writes)>,
     ) -> Result<T> {
         let mut result = None;
-        let work: Work = Box::new(|records, now| {
+        let work: TransactionBody = Box::new(|records, now| {
             let (value, writes) = work(records, now)?;
             result = Some(value);
             Ok(writes)

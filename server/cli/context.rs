@@ -46,7 +46,7 @@ impl Context {
 
     pub fn engine(&self) -> Result<&Engine> {
         let engine = self.engine.get_or_init(|| {
-            Ok(Engine::open(&self.folder()?, self.identity.clone())?.recalling_this_command())
+            Ok(Engine::open(&self.folder()?, self.identity.clone())?.with_caller_of_this_command())
         });
         engine.as_ref().map_err(Error::clone)
     }

@@ -68,7 +68,7 @@ fn with_source(finding: &Finding, text: &Text) -> String {
         .path(words::plain(finding.path.as_str()))
         .fold(false)
         .annotation(AnnotationKind::Primary.span(span).label(label));
-    let has_source = finding.code != Code::Unchecked && text.line_count() > 0 && !text.stands_in();
+    let has_source = finding.code != Code::Unchecked && text.line_count() > 0 && !text.is_placeholder();
     let detail =
         finding.detail.as_deref().map(|detail| Level::NOTE.no_name().message(words::plain_lines(detail)));
     let title = level.primary_title(&finding.message).id(finding.code.as_str());

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Engine, Identity, quietly};
+use super::{Engine, Identity, no_progress};
 use crate::backend::Sqlite;
 use crate::lanes::LaneKind;
 use crate::model::words::{ago, count};
@@ -66,20 +66,20 @@ impl Engine {
     }
 
     fn check_lanes(&self) -> Vec<HealthCheck> {
-        let survey = match self.survey(&quietly) {
-            Ok(survey) => survey,
+        let snapshot = match self.snapshot(&no_progress) {
+            Ok(snapshot) => snapshot,
             Err(error) => return vec![HealthCheck::of("lanes", Err(error))],
         };
-        let lanes = survey.lanes.iter().filter(|lane| lane.kind != LaneKind::Trunk).count();
-        let trunk = if survey.me.trunk.is_empty() { "no trunk" } else { &survey.me.trunk };
+        let lanes = snapshot.lanes.iter().filter(|lane| lane.kind != LaneKind::Trunk).count();
+        let trunk = if snapshot.me.trunk.is_empty() { "no trunk" } else { &snapshot.me.trunk };
         let fetched =
-            survey.fetched_at.map(|at| format!(", fetched {}", ago(at, Time::now()))).unwrap_or_default();
+            snapshot.fetched_at.map(|at| format!(", fetched {}", ago(at, Time::now()))).unwrap_or_default();
         let mut checks =
             vec![HealthCheck::of("lanes", Ok(format!("{} on {trunk}{fetched}", count(lanes, "lane"))))];
-        checks.extend(survey.troubles.iter().map(|trouble| HealthCheck {
+        checks.extend(snapshot.problems.iter().map(|problem| HealthCheck {
             name: "lanes",
             level: Health::Warning,
-            message: format!("{}: {}", trouble.lane, trouble.message),
+            message: format!("{}: {}", problem.lane, problem.message),
             hint: None,
         }));
         checks
@@ -88,7 +88,7 @@ impl Engine {
     fn describe_ledger(&self) -> Result<String> {
         let ledger = Sqlite::in_folder(&self.location.elbow_dir());
         ledger.verify()?;
-        let board = self.board()?;
+        let board = self.ledger_overview()?;
         let (locks, intents) = (count(board.locks.len(), "lock"), count(board.intents.len(), "intent"));
         let me = self.me().unwrap_or_default();
         Ok(format!("{locks} and {intents} in {}; you are {me}", ledger.file().display()))

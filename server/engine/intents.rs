@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Engine, quietly};
-use crate::model::ledger::{Declare, Finish, Finished, Intent, IntentId, few};
+use super::{Engine, no_progress};
+use crate::model::ledger::{Declare, Finish, Finished, Intent, IntentId, check_count};
 use crate::model::words::{ago, quoted, saying};
 use crate::model::{Code, Result, Symbol, words};
 
@@ -28,8 +28,8 @@ pub struct Overlap {
 impl Engine {
     /// Completes short names. Files need not exist yet.
     pub fn declare(&self, mut request: Declare) -> Result<Declaration> {
-        few(&request.files, "files")?;
-        few(&request.symbols, "symbols")?;
+        check_count(&request.files, "files")?;
+        check_count(&request.symbols, "symbols")?;
         request.symbols =
             request.symbols.iter().map(|it| self.resolve(it, it.is_file())).collect::<Result<_>>()?;
         for missing in request.files.iter().filter(|path| !self.location.file(path).exists()) {
@@ -46,16 +46,11 @@ impl Engine {
         };
 
         self.drop_orphans(&mut declared.locks);
-        for lease in &declared.locks {
-            let why = saying(lease.reason.as_deref());
-            let message = format!(
-                "{} locked {} {}{why} ({})",
-                lease.who,
-                lease.symbol,
-                ago(lease.since, now),
-                lease.lane
-            );
-            add(Code::Locked, &lease.symbol, &lease.who, &lease.lane, &message);
+        for lock in &declared.locks {
+            let why = saying(lock.reason.as_deref());
+            let message =
+                format!("{} locked {} {}{why} ({})", lock.who, lock.symbol, ago(lock.since, now), lock.lane);
+            add(Code::Locked, &lock.symbol, &lock.who, &lock.lane, &message);
         }
         for overlap in &declared.overlaps {
             let Intent { who, lane, description, since, .. } = &overlap.intent;
@@ -65,7 +60,7 @@ impl Engine {
                 add(Code::Intent, symbol, who, lane, &message);
             }
         }
-        match self.places(&declared.intent).and_then(|places| self.work_in(&places)) {
+        match self.places(&declared.intent).and_then(|places| self.overlaps_in(&places)) {
             Ok(work) => work.iter().for_each(|it| add(it.code, &it.symbol, &it.who, &it.lane, &it.message)),
             Err(error) => {
                 let message = format!("Could not check the other lanes: {error}");
@@ -86,7 +81,7 @@ impl Engine {
         abandon: bool,
         summary: Option<String>,
     ) -> Result<Finished> {
-        let unkept = if abandon { Ok(Vec::new()) } else { self.unkept_promises(intent) };
+        let unkept = if abandon { Ok(Vec::new()) } else { self.unmatched_items(intent) };
         let unmatched = unkept.iter().flatten().map(|(name, _)| name.clone()).collect();
         self.publish_afresh();
         let finished = self.ask(Finish { intent, abandon, summary, unmatched })?.answer;
@@ -104,9 +99,9 @@ impl Engine {
         let (folders, mut places): (Vec<_>, Vec<_>) =
             intent.places().partition(|it| self.location.file(&it.path).is_dir());
         if !folders.is_empty() {
-            let survey = self.survey(&quietly)?;
-            for lane in &survey.lanes {
-                let changed = survey.changed_paths(lane)?;
+            let snapshot = self.snapshot(&no_progress)?;
+            for lane in &snapshot.lanes {
+                let changed = snapshot.changed_paths(lane)?;
                 let inside =
                     changed.iter().filter(|path| folders.iter().any(|folder| folder.path.contains(path)));
                 places.extend(inside.cloned().map(Symbol::file));

@@ -24,7 +24,7 @@ pub struct WorktreeIds {
 }
 
 /// A reply, and if it is only the last known state, why.
-pub struct Heard<T> {
+pub struct MaybeStale<T> {
     pub reply: Reply<T>,
     pub stale: Option<Error>,
 }
@@ -55,18 +55,22 @@ impl Ledger {
         WorktreeIds { prefix: prefix.unwrap_or_default() }
     }
 
-    /// A read that the team server does not answer within `patience` is answered by the copy, if it can be.
-    pub fn hear(&self, request: Request, patience: Option<Duration>) -> Result<Heard<Answer>> {
+    /// A read that the team server does not answer within `timeout` is answered by the copy, if it can be.
+    pub fn request_or_stale(
+        &self,
+        request: Request,
+        timeout: Option<Duration>,
+    ) -> Result<MaybeStale<Answer>> {
         let Self::Team(team, http) = self else {
-            return self.send(&request).map(|reply| Heard { reply, stale: None });
+            return self.send(&request).map(|reply| MaybeStale { reply, stale: None });
         };
         // Whoever publishes nothing does not tell which files they look at either.
         let is_private = team.publish == Publish::Nothing && matches!(request.action, Action::FileState(_));
-        let reply = match patience {
+        let reply = match timeout {
             _ if is_private => {
-                http.ask_current_copy(&for_copy(&request, team), patience.unwrap_or(limits::TEAM_WAIT_MAX))
+                http.ask_current_copy(&for_copy(&request, team), timeout.unwrap_or(limits::TEAM_WAIT_MAX))
             }
-            Some(patience) => http.send_within(&request, patience),
+            Some(timeout) => http.send_within(&request, timeout),
             None => http.send(&request),
         };
         match reply {
@@ -74,13 +78,13 @@ impl Ledger {
                 let Some(known) = http.last_known(&for_copy(&request, team)) else { return Err(error) };
                 let age = ago(known.confirmed, Time::now());
                 let message = format!("{error}; this is the last known state, from {age}");
-                Ok(Heard { reply: known.reply, stale: Some(Error { message, ..error }) })
+                Ok(MaybeStale { reply: known.reply, stale: Some(Error { message, ..error }) })
             }
-            reply => reply.map(|reply| Heard { reply, stale: None }),
+            reply => reply.map(|reply| MaybeStale { reply, stale: None }),
         }
     }
 
-    pub fn read_at_home(&self, request: Request) -> Result<Reply<Answer>> {
+    pub fn read_local_copy(&self, request: Request) -> Result<Reply<Answer>> {
         let Self::Team(team, http) = self else { return self.send(&request) };
         let no_copy =
             || Error::new(ErrorCode::LedgerUnreachable, "there is no copy of the team's ledger yet");

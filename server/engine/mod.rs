@@ -24,26 +24,28 @@ use parking_lot::Mutex;
 pub use self::agents::caller_handoff::Call;
 pub use self::agents::identity::{Agent, Identity, Session};
 pub use self::analysis::check::CheckedFile;
-pub use self::analysis::file_work::Work;
+pub use self::analysis::file_work::FileWork;
 pub use self::analysis::lane_diff::FileDiff;
-pub use self::analysis::ledger_state::Claims;
+pub use self::analysis::ledger_state::LedgerState;
 use self::analysis::outlines::Outlines;
-pub use self::analysis::overview::{Collision, LaneStatus, NotCompared, Picture};
-pub use self::analysis::stale_uses::Uses;
-pub use self::assess::{Assessment, Encounter, Facts, Lens, LensAction, Mark, MarkKind, Page, assess};
+pub use self::analysis::overview::{Collision, LaneOverview, LaneStatus, NotCompared};
+pub use self::analysis::stale_uses::CrossFile;
+pub use self::assess::{
+    AssessInput, Assessment, Lens, LensAction, Mark, MarkKind, MyFile, RawFinding, assess,
+};
 pub use self::contracts::{OpenVerdict, review_line};
 pub use self::doctor::{Health, HealthCheck, doctor};
 pub use self::intents::{Declaration, Overlap};
 use self::ledger_client::Ledger;
-pub use self::ledger_client::{Heard, WorktreeIds};
+pub use self::ledger_client::{MaybeStale, WorktreeIds};
 pub use self::locks::Locked;
-pub use self::locks::proposed_edit::{Chunk, Replacement, Rewrite};
+pub use self::locks::proposed_edit::{Chunk, ProposedEdit, Replacement};
 pub use self::messages::deliver_once::{Batch, Delivery};
 pub use self::messages::{message_line, message_place};
 pub use self::team::membership::Membership;
 pub use self::team::{Joined, Left};
 use crate::backend::{Backend, Sqlite, typed};
-use crate::lanes::{Cache, Location, Repository, Survey};
+use crate::lanes::{Cache, LaneSnapshot, Location, Repository};
 use crate::model::ledger::{Ask, Caller, Reply, Request};
 use crate::model::{Error, ErrorCode, OrError, Result, Settings, Time, limits};
 
@@ -56,7 +58,7 @@ pub struct Engine {
     identity: Identity,
     ledger: Mutex<Arc<Ledger>>,
     follows: AtomicBool,
-    patience: Option<Duration>,
+    timeout: Option<Duration>,
     /// Changes after every write to the ledger; for a team's, only after `follow_ledger`.
     pub ledger_signal: PathBuf,
     cache: Cache,
@@ -102,7 +104,7 @@ impl Engine {
             ledger_signal: Sqlite::in_folder(&location.elbow_dir()).signal_file(),
             ledger: Arc::new(Ledger::of(&location, Membership::read(&location))).into(),
             follows: AtomicBool::new(false),
-            patience: None,
+            timeout: None,
             cache: Cache::new(&location),
             outlines: Arc::new(Outlines::new(Cache::new(&location))),
             user: OnceLock::new(),
@@ -124,8 +126,8 @@ impl Engine {
 
     /// Waits no longer than this for a team server's answer.
     #[must_use]
-    pub fn hurried(self, patience: Duration) -> Self {
-        Self { patience: Some(patience), ..self }
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
     }
 
     pub fn caller(&self) -> Caller {
@@ -136,7 +138,7 @@ impl Engine {
 
     /// For requests that need nothing from git or the code.
     pub fn ask<A: Ask>(&self, ask: A) -> Result<Reply<A::Answer>> {
-        let Heard { reply, stale } = self.hear(ask)?;
+        let MaybeStale { reply, stale } = self.request_or_stale(ask)?;
         if let Some(cause) = stale {
             let mut notices = self.notices.lock();
             notices.is_stale = true;
@@ -146,12 +148,12 @@ impl Engine {
     }
 
     /// Like `ask`, for callers that say themselves when the answer is stale.
-    pub fn hear<A: Ask>(&self, ask: A) -> Result<Heard<A::Answer>> {
+    pub fn request_or_stale<A: Ask>(&self, ask: A) -> Result<MaybeStale<A::Answer>> {
         let (ledger, mut action) = (self.ledger(), ask.into());
         let team = ledger.membership()?;
         let withheld = team.map(|team| self.redact(&mut action, team.publish)).transpose()?.flatten();
         let request = Request { id: None, caller: self.caller(), action };
-        let Heard { mut reply, stale } = ledger.hear(request, self.patience)?;
+        let MaybeStale { mut reply, stale } = ledger.request_or_stale(request, self.timeout)?;
         reply.answer = withheld.unwrap_or(reply.answer);
         let reply = typed::<A>(reply)?;
         let mut notices = self.notices.lock();
@@ -160,13 +162,13 @@ impl Engine {
         notices.now = Some(reply.now);
         drop(notices);
         reply.warnings.iter().for_each(|warning| self.warn(warning));
-        Ok(Heard { reply, stale })
+        Ok(MaybeStale { reply, stale })
     }
 
     /// A read that is not to leave this machine. On a team, the copy of the ledger answers it.
-    fn read_at_home<A: Ask>(&self, ask: A) -> Result<Reply<A::Answer>> {
+    fn read_local_copy<A: Ask>(&self, ask: A) -> Result<Reply<A::Answer>> {
         let request = Request { id: None, caller: self.caller(), action: ask.into() };
-        typed::<A>(self.ledger().read_at_home(request)?)
+        typed::<A>(self.ledger().read_local_copy(request)?)
     }
 
     pub fn backend(&self) -> Arc<dyn Backend> {
@@ -210,14 +212,14 @@ impl Engine {
     }
 
     /// Every lane as it is now.
-    pub fn survey(&self, progress: Progress) -> Result<Arc<Survey>> {
+    pub fn snapshot(&self, progress: Progress) -> Result<Arc<LaneSnapshot>> {
         let (teammates, gap) = self.published_lanes();
-        self.repository()?.survey_with(&teammates, gap, progress)
+        self.repository()?.snapshot_with(&teammates, gap, progress)
     }
 }
 
 /// For callers that show no progress.
-pub fn quietly(_done: usize, _total: usize) {}
+pub fn no_progress(_done: usize, _total: usize) {}
 
 fn read_settings(file: &Path) -> Result<Settings> {
     let mut text = String::new();

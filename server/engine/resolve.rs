@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Engine, quietly};
+use super::{Engine, no_progress};
 use crate::lanes::{Location, Text};
 use crate::model::ledger::{ItemKind, ItemName};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, words};
@@ -72,8 +72,8 @@ impl Engine {
 
     /// What `mute` takes a word for: a lane, also without its remote or owner; a file or a folder; or a glob.
     pub fn glob(&self, folder: &Path, typed: &str) -> String {
-        let (survey, suffix) = (self.survey(&quietly), format!("/{typed}"));
-        let lanes = || survey.iter().flat_map(|survey| &survey.lanes);
+        let (snapshot, suffix) = (self.snapshot(&no_progress), format!("/{typed}"));
+        let lanes = || snapshot.iter().flat_map(|snapshot| &snapshot.lanes);
         match self.path(folder, typed).ok().filter(|path| self.location.file(path).exists()) {
             _ if lanes().any(|lane| lane.name == typed || lane.owner == typed) => typed.to_owned(),
             Some(path) => {
@@ -149,7 +149,8 @@ impl Engine {
     }
 
     pub(super) fn unknown_path(&self, path: &RepoPath) -> Error {
-        let known = self.survey(&quietly).and_then(|survey| survey.paths(&survey.me)).unwrap_or_default();
+        let known =
+            self.snapshot(&no_progress).and_then(|snapshot| snapshot.paths(&snapshot.me)).unwrap_or_default();
         let hint = words::did_you_mean(path.as_str(), known.iter().map(RepoPath::as_str));
         Error::new(ErrorCode::UnknownPath, format!("there is no file `{path}`")).hint(hint)
     }

@@ -10,10 +10,10 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 
 use super::cache::disk::{fingerprint, temporary_beside, write_whole};
-use super::cache::lru::Memo;
+use super::cache::lru::LruCache;
 use super::git::attributes;
 use super::git::open::open_git;
-use super::text::merge::replay;
+use super::text::merge::rebase_text;
 use super::{Location, Text};
 use crate::model::{ErrorCode, OrError, RepoPath, Result, Time};
 
@@ -22,7 +22,7 @@ pub struct Drafts {
     location: Location,
     lock_file: PathBuf,
     lock: Mutex<File>,
-    ignored: Memo<RepoPath, bool>,
+    ignored: LruCache<RepoPath, bool>,
 }
 
 /// A draft whose editor is running. Two listings are equal if no draft came, went or changed between them.
@@ -47,7 +47,7 @@ impl Drafts {
             location: location.clone(),
             lock_file,
             lock: lock.into(),
-            ignored: Memo::new(1_000, |_| 0),
+            ignored: LruCache::new(1_000, |_| 0),
         })
     }
 
@@ -114,7 +114,7 @@ impl Drafts {
         let drafts = in_worktree(live, location).filter(|draft| draft.name.ends_with(&path_tag(path)));
         drafts.filter_map(read).reduce(|(earlier, _), (later, typed_at)| {
             let saved = location.read_saved(path).ok().flatten();
-            (replay(saved.as_ref(), Some(&later), Some(&earlier)).unwrap_or(later), typed_at)
+            (rebase_text(saved.as_ref(), Some(&later), Some(&earlier)).unwrap_or(later), typed_at)
         })
     }
 

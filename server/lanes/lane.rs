@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::history::fork_point::Course;
+use super::history::fork_point::ForkInfo;
 use super::{Location, Teammate};
 use crate::model::Time;
 
@@ -23,7 +23,7 @@ pub struct Lane {
     pub bot: bool,
     /// Tells lanes apart where names do not.
     pub(super) key: u128,
-    pub(super) course: Arc<Course>,
+    pub(super) fork_info: Arc<ForkInfo>,
     /// The full name of its ref.
     pub(super) branch: Option<String>,
     /// Whether its worktree's files are its work. They are not while git steps through other commits there.
@@ -41,7 +41,7 @@ pub enum LaneKind {
 
 /// Something that could not be compared, or only in part.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Trouble {
+pub struct LaneProblem {
     pub lane: String,
     pub message: String,
     /// Whether a collision with my lane may be hidden behind it.
@@ -51,7 +51,7 @@ pub struct Trouble {
 impl Lane {
     /// Whether the two lanes have one trunk, so that their work can collide.
     pub fn is_comparable_to(&self, other: &Self) -> bool {
-        self.course.ground == other.course.ground
+        self.fork_info.lands_on == other.fork_info.lands_on
     }
 
     /// Whether both are the same lane, which equal names do not prove.
@@ -64,7 +64,7 @@ impl Lane {
     }
 }
 
-impl Trouble {
+impl LaneProblem {
     pub(super) fn new(lane: &str, message: impl ToString, incomplete: bool) -> Self {
         Self { lane: lane.into(), message: message.to_string(), incomplete }
     }

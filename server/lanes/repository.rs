@@ -7,10 +7,10 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::cache::disk::fingerprint;
-use super::cache::lru::Memo;
-use super::compare::Works;
-use super::compare::renames::Sighting;
-use super::discover::{Muster, Roster};
+use super::cache::lru::LruCache;
+use super::compare::RebasedChangeCache;
+use super::compare::renames::CachedRenames;
+use super::discover::{LaneSet, LaneSetBuilder};
 use super::git::attributes::{self, Attributes};
 use super::git::head::Checkout;
 use super::git::objects::{Id, Objects};
@@ -18,14 +18,14 @@ use super::git::open::open_git;
 use super::git::refs::{Refs, modified, ref_folders};
 use super::git::similarity::Renames;
 use super::git::status::read_index;
-use super::history::file_history::{Trace, TrunkLog};
-use super::history::fork_point::Courses;
-use super::{Cache, Change, Drafts, Location, Survey, Text, Trouble};
+use super::history::file_history::{FileHistory, TrunkLog};
+use super::history::fork_point::ForkCache;
+use super::{Cache, Change, Drafts, LaneProblem, LaneSnapshot, Location, Text};
 use crate::model::ledger::Published;
 use crate::model::{Error, RepoPath, Result, Settings, Time};
 
 pub struct Repository {
-    store: Arc<Store>,
+    repo: Arc<RepoState>,
     last: Mutex<Last>,
 }
 
@@ -33,67 +33,67 @@ pub struct Repository {
 #[derive(Default)]
 struct Last {
     refs: Option<Arc<Refs>>,
-    roster: Option<(u128, Arc<Roster>)>,
+    lane_set: Option<(u128, Arc<LaneSet>)>,
 }
 
 /// What surveys share. Results are keyed by what they were computed from.
-pub(super) struct Store {
+pub(super) struct RepoState {
     pub location: Location,
     pub settings: Arc<Settings>,
     pub cache: Cache,
     pub objects: Objects,
-    pub traces: Memo<u128, Arc<Trace>>,
-    pub works: Memo<u128, Arc<Works>>,
+    pub file_histories: LruCache<u128, Arc<FileHistory>>,
+    pub rebased_changes: LruCache<u128, Arc<RebasedChangeCache>>,
     /// Forgotten at each survey, because the files that they come from may have changed.
-    pub attributes: Memo<RepoPath, Attributes>,
-    pub trunk_logs: Memo<(Id, RepoPath), Arc<Mutex<TrunkLog>>>,
-    pub renames: Memo<[Option<Id>; 2], Arc<Renames>>,
-    pub sightings: Memo<(PathBuf, RepoPath), Sighting>,
+    pub attributes: LruCache<RepoPath, Attributes>,
+    pub trunk_logs: LruCache<(Id, RepoPath), Arc<Mutex<TrunkLog>>>,
+    pub renames: LruCache<[Option<Id>; 2], Arc<Renames>>,
+    pub cached_renames: LruCache<(PathBuf, RepoPath), CachedRenames>,
     /// The user of every worktree that has no configuration of its own.
     common_user: OnceLock<Option<String>>,
 }
 
 impl Repository {
     pub fn open(location: Location, settings: Arc<Settings>) -> Result<Self> {
-        let store = Store {
+        let repo = RepoState {
             objects: Objects::new(open_git(&location)?.into_sync()),
             cache: Cache::new(&location),
             location,
             settings,
-            traces: Memo::new(10_000, |_| 0),
-            works: Memo::new(64, |_| 0),
-            attributes: Memo::new(1_000, |_| 0),
-            trunk_logs: Memo::new(256, |_| 0),
-            renames: Memo::new(20_000, |renames| renames.len()),
-            sightings: Memo::new(1_000, |_| 0),
+            file_histories: LruCache::new(10_000, |_| 0),
+            rebased_changes: LruCache::new(64, |_| 0),
+            attributes: LruCache::new(1_000, |_| 0),
+            trunk_logs: LruCache::new(256, |_| 0),
+            renames: LruCache::new(20_000, |renames| renames.len()),
+            cached_renames: LruCache::new(1_000, |_| 0),
             common_user: OnceLock::new(),
         };
-        Ok(Self { store: store.into(), last: Mutex::default() })
+        Ok(Self { repo: repo.into(), last: Mutex::default() })
     }
 
     pub fn location(&self) -> &Location {
-        &self.store.location
+        &self.repo.location
     }
 
     /// The lanes as they are now. `progress` hears how many of how many branches have been placed.
-    pub fn survey(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Arc<Survey>> {
-        self.survey_with(&[], None, progress)
+    pub fn snapshot(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Arc<LaneSnapshot>> {
+        self.snapshot_with(&[], None, progress)
     }
 
     /// The same with the lanes that teammates have published. `gap` says why some may be missing.
-    pub fn survey_with(
+    pub fn snapshot_with(
         &self,
         teammates: &[Arc<Published>],
         gap: Option<Error>,
         progress: &(dyn Fn(usize, usize) + Sync),
-    ) -> Result<Arc<Survey>> {
-        let Store { location, objects, settings, cache, .. } = &*self.store;
-        self.store.attributes.clear();
+    ) -> Result<Arc<LaneSnapshot>> {
+        let RepoState { location, objects, settings, cache, .. } = &*self.repo;
+        self.repo.attributes.clear();
         let mut last = self.last.lock();
         let refs = self.current_refs(last.refs.take())?;
         last.refs = Some(refs.clone());
-        let (others, mut troubles) = other_checkouts(location);
-        troubles.extend(gap.map(|gap| Trouble::new("the team", gap, true)));
+        let (others, mut problems) = other_checkouts(location);
+        problems.extend(gap.map(|gap| LaneProblem::new("the team", gap, true)));
         let heads: Vec<_> = teammates.iter().map(|lane| &lane.head).collect();
         let mine = Checkout::read(location.clone());
         let git_dirs = || others.iter().chain([&mine]).map(|checkout| &checkout.location.git_dir);
@@ -103,37 +103,37 @@ impl Repository {
         // Branches age out of the roster with no change to any file.
         let hour = Time::now().0 / 3_600_000;
         let key = fingerprint(&(refs.key, &mine, &others, places, users, shallow, hour, heads));
-        let roster = match last.roster.take() {
-            Some((known, roster)) if known == key => roster,
+        let lane_set = match last.lane_set.take() {
+            Some((known, lane_set)) if known == key => lane_set,
             previous => {
                 let trunks =
                     refs.trunks(objects, settings, Checkout::head_branch(&location.common_dir).as_deref())?;
                 let tips: Vec<_> = trunks.iter().map(|trunk| trunk.tip).collect();
                 let epoch = fingerprint(&(&tips, shallow));
                 let kept = previous
-                    .map(|(_, roster)| roster.courses.clone())
-                    .filter(|courses| courses.epoch == epoch);
-                let courses = kept.unwrap_or_else(|| Courses::new(cache, &tips, epoch).into());
-                let muster = Muster {
-                    store: &self.store,
+                    .map(|(_, lane_set)| lane_set.fork_cache.clone())
+                    .filter(|fork_cache| fork_cache.epoch == epoch);
+                let fork_cache = kept.unwrap_or_else(|| ForkCache::new(cache, &tips, epoch).into());
+                let builder = LaneSetBuilder {
+                    repo: &self.repo,
                     refs: &refs,
                     trunks: &trunks,
-                    courses,
+                    fork_cache,
                     is_shallow: shallow.is_some(),
                     teammates,
                 };
-                muster.roster(&mine, &others, progress)?.into()
+                builder.lane_set(&mine, &others, progress)?.into()
             }
         };
-        last.roster = Some((key, Arc::clone(&roster)));
+        last.lane_set = Some((key, Arc::clone(&lane_set)));
         let fetched_at = last_fetch(&refs, &location.common_dir, git_dirs());
-        Ok(Survey::new(self.store.clone(), roster, troubles, fetched_at).into())
+        Ok(LaneSnapshot::new(self.repo.clone(), lane_set, problems, fetched_at).into())
     }
 
     fn current_refs(&self, last: Option<Arc<Refs>>) -> Result<Arc<Refs>> {
         /// Fewer branches are read as quickly as their copy.
         const WORTH_SAVING: usize = 32;
-        let Store { location, objects, cache, .. } = &*self.store;
+        let RepoState { location, objects, cache, .. } = &*self.repo;
         if let Some(refs) =
             last.or_else(|| cache.get("refs", b"")).filter(|refs| refs.are_current(&location.common_dir))
         {
@@ -149,18 +149,18 @@ impl Repository {
 
     /// Whether this is a changelog, a lock file or a generated file.
     pub fn is_routine(&self, path: &RepoPath, text: &Text) -> bool {
-        self.store.is_routine(path, text)
+        self.repo.is_routine(path, text)
     }
 
     /// Whether git neither tracks the file nor would add it.
     pub fn is_ignored(&self, path: &RepoPath) -> bool {
-        self.store.is_ignored(&self.store.location, path).unwrap_or(false)
+        self.repo.is_ignored(&self.repo.location, path).unwrap_or(false)
     }
 
     /// The folders, each to be watched without its subfolders, in which a change to a ref, a `HEAD`,
     /// the list of worktrees or a draft shows. Such a change may also change this list.
     pub fn watch_paths(&self) -> Vec<PathBuf> {
-        let location = &self.store.location;
+        let location = &self.repo.location;
         let (common_dir, drafts) = (&location.common_dir, Drafts::folder(location));
         // It must be there to be watched before the first draft comes.
         let _ = fs::create_dir_all(&drafts);
@@ -176,19 +176,19 @@ impl Repository {
 
     /// What the next commit would change, with the index that git names to a hook.
     pub fn staged(&self) -> Result<Vec<Change>> {
-        let location = &self.store.location;
+        let location = &self.repo.location;
         let index = std::env::var_os("GIT_INDEX_FILE")
             .map_or_else(|| location.git_dir.join("index"), |file| location.root.join(file));
         let checkout = Checkout::read(location.clone());
         let refs = self.current_refs(self.last.lock().refs.clone())?;
         let head = checkout.detached_at.or_else(|| refs.local.get(checkout.branch.as_ref()?).copied());
-        let differences = self.store.staged(head, &*read_index(&index)?)?;
-        self.store.changes(&differences, &self.store.renames_among(&differences)?, &|_| true)
+        let differences = self.repo.staged(head, &*read_index(&index)?)?;
+        self.repo.changes(&differences, &self.repo.renames_among(&differences)?, &|_| true)
     }
 
     /// The file in each commit that a merge, squash or cherry-pick under way brings in. Empty if it has none.
     pub fn merging(&self, path: &RepoPath) -> Result<Vec<Text>> {
-        let Store { location, objects, .. } = &*self.store;
+        let RepoState { location, objects, .. } = &*self.repo;
         let read = |name| fs::read(location.git_dir.join(name)).unwrap_or_default();
         let notes = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG"].map(read);
         let [merged, picked, squashed] = notes.each_ref().map(|it| String::from_utf8_lossy(it));
@@ -198,7 +198,7 @@ impl Repository {
     }
 }
 
-impl Store {
+impl RepoState {
     pub fn is_routine(&self, path: &RepoPath, text: &Text) -> bool {
         let marked = self.attributes(path).generated;
         self.settings.routine_files.matches(path.as_str())
@@ -222,8 +222,8 @@ impl Store {
 }
 
 /// The other worktrees, and a trouble for each whose folder is gone.
-fn other_checkouts(location: &Location) -> (Vec<Checkout>, Vec<Trouble>) {
-    let (mut others, mut troubles) = (Vec::new(), Vec::new());
+fn other_checkouts(location: &Location) -> (Vec<Checkout>, Vec<LaneProblem>) {
+    let (mut others, mut problems) = (Vec::new(), Vec::new());
     for worktree in location.registered_worktrees() {
         match worktree {
             Ok(other) if other == *location => {}
@@ -234,11 +234,11 @@ fn other_checkouts(location: &Location) -> (Vec<Checkout>, Vec<Trouble>) {
                     "its folder {} is gone, so only its branch's commits are compared",
                     folder.display()
                 );
-                troubles.push(Trouble::new(&name, message, false));
+                problems.push(LaneProblem::new(&name, message, false));
             }
         }
     }
-    (others, troubles)
+    (others, problems)
 }
 
 /// A fetch leaves `FETCH_HEAD` in the worktree that ran it; a clone leaves only a reflog.

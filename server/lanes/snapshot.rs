@@ -6,35 +6,35 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::cache::disk::fingerprint;
-use super::discover::Roster;
+use super::discover::LaneSet;
 use super::git::similarity::Renames;
 use super::git::status::read_index;
 use super::git::working_copy::holds_file;
-use super::repository::Store;
-use super::{Drafts, Lane, Location, Text, Trouble};
+use super::repository::RepoState;
+use super::{Drafts, Lane, LaneProblem, Location, Text};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Time};
 
-pub struct Survey {
+pub struct LaneSnapshot {
     pub me: Arc<Lane>,
     /// Mine, the other worktrees, the trunks, branches, then teammates. A branch whose work has all
     /// landed by a squash or a rebase is still here, with no changed paths.
     pub lanes: Vec<Arc<Lane>>,
-    pub troubles: Vec<Trouble>,
+    pub problems: Vec<LaneProblem>,
     pub fetched_at: Option<Time>,
-    pub(super) store: Arc<Store>,
-    pub(super) roster: Arc<Roster>,
-    listings: Mutex<HashMap<u128, Arc<Listings>>>,
+    pub(super) repo: Arc<RepoState>,
+    pub(super) lane_set: Arc<LaneSet>,
+    scans: Mutex<HashMap<u128, Arc<LaneScans>>>,
 }
 
-impl Drop for Survey {
+impl Drop for LaneSnapshot {
     fn drop(&mut self) {
-        self.roster.save();
+        self.lane_set.save();
     }
 }
 
 /// What takes a look at a whole lane, and so is done once in a survey.
 #[derive(Default)]
-pub(super) struct Listings {
+pub(super) struct LaneScans {
     index: OnceLock<Result<Arc<gix::index::File>>>,
     pub status: OnceLock<Result<Arc<BTreeSet<RepoPath>>>>,
     pub amended_at: OnceLock<Option<Time>>,
@@ -42,22 +42,22 @@ pub(super) struct Listings {
     pub changed_paths: OnceLock<Result<Arc<Vec<RepoPath>>>>,
 }
 
-impl Survey {
+impl LaneSnapshot {
     pub(super) fn new(
-        store: Arc<Store>,
-        roster: Arc<Roster>,
-        mut troubles: Vec<Trouble>,
+        repo: Arc<RepoState>,
+        lane_set: Arc<LaneSet>,
+        mut problems: Vec<LaneProblem>,
         fetched_at: Option<Time>,
     ) -> Self {
-        troubles.extend_from_slice(&roster.troubles);
-        let (me, lanes) = (roster.me.clone(), roster.lanes.clone());
-        Self { me, lanes, troubles, fetched_at, store, roster, listings: Mutex::default() }
+        problems.extend_from_slice(&lane_set.problems);
+        let (me, lanes) = (lane_set.me.clone(), lane_set.lanes.clone());
+        Self { me, lanes, problems, fetched_at, repo, lane_set, scans: Mutex::default() }
     }
 
     /// Any file as `lane` has it, saved or not.
     pub fn read(&self, lane: &Lane, path: &RepoPath) -> Result<Option<Text>> {
-        match self.current_at(lane, path, &Drafts::live(&self.store.location))?.text {
-            Some(text) if text.stands_in() => {
+        match self.current_at(lane, path, &Drafts::live(&self.repo.location))?.text {
+            Some(text) if text.is_placeholder() => {
                 Err(Error::new(ErrorCode::NotText, format!("{path} is binary or too large")))
             }
             text => Ok(text),
@@ -67,7 +67,7 @@ impl Survey {
     /// All files that `lane` has, in order.
     pub fn paths(&self, lane: &Lane) -> Result<Vec<RepoPath>> {
         let mut paths: BTreeSet<_> =
-            self.store.objects.differences(None, lane.course.tip())?.into_keys().collect();
+            self.repo.objects.differences(None, lane.fork_info.tip())?.into_keys().collect();
         if let Some(location) = lane.files() {
             for path in self.status(lane)?.iter() {
                 if holds_file(location, path) {
@@ -83,16 +83,21 @@ impl Survey {
 
     /// Stays the same while the own work of a lane with no worktree does, as `seen_from` sees it.
     pub fn history_key(&self, lane: &Lane, seen_from: &Lane) -> Option<u128> {
-        let history = (self.roster.courses.epoch, lane.kind as u8, lane.course.key(), seen_from.course.key());
+        let history = (
+            self.lane_set.fork_cache.epoch,
+            lane.kind as u8,
+            lane.fork_info.key(),
+            seen_from.fork_info.key(),
+        );
         (lane.worktree.is_none() && lane.teammate.is_none()).then(|| fingerprint(&history))
     }
 
-    pub(super) fn listings(&self, lane: &Lane) -> Arc<Listings> {
-        self.listings.lock().entry(lane.key).or_default().clone()
+    pub(super) fn scans(&self, lane: &Lane) -> Arc<LaneScans> {
+        self.scans.lock().entry(lane.key).or_default().clone()
     }
 
     pub(super) fn index(&self, lane: &Lane, location: &Location) -> Result<Arc<gix::index::File>> {
-        self.listings(lane)
+        self.scans(lane)
             .index
             .get_or_init(|| read_index(&location.git_dir.join("index")).map(Arc::new))
             .clone()
@@ -100,9 +105,9 @@ impl Survey {
 
     pub(super) fn status(&self, lane: &Lane) -> Result<Arc<BTreeSet<RepoPath>>> {
         let Some(location) = lane.files() else { return Ok(Arc::default()) };
-        self.listings(lane)
+        self.scans(lane)
             .status
-            .get_or_init(|| self.store.status(location, lane.course.tip()).map(Arc::new))
+            .get_or_init(|| self.repo.status(location, lane.fork_info.tip()).map(Arc::new))
             .clone()
     }
 }

@@ -9,8 +9,8 @@ use tokio::sync::watch;
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, Uri};
 
 use super::positions::Encoding;
-use super::worktree::Space;
-use crate::engine::{Assessment, Claims, Work};
+use super::worktree::WorktreeState;
+use crate::engine::{Assessment, FileWork, LedgerState};
 use crate::lanes::Text;
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, limits};
 use crate::syntax::Outline;
@@ -19,7 +19,7 @@ pub struct Document {
     /// In the client's own spelling.
     pub uri: Uri,
     pub path: RepoPath,
-    pub space: Arc<Space>,
+    pub worktree: Arc<WorktreeState>,
     pub opened_at: Instant,
     pub state: Mutex<State>,
     pub view: watch::Sender<Option<Arc<View>>>,
@@ -37,8 +37,8 @@ pub struct State {
     pub saved: Option<Text>,
     /// The buffer when it last matched the saved file. While it equals this, nobody has changed it.
     pub unmodified: Option<Rope>,
-    pub work: Option<Arc<Result<Work>>>,
-    pub claims: Option<Arc<Result<Claims>>>,
+    pub work: Option<Arc<Result<FileWork>>>,
+    pub ledger: Option<Arc<Result<LedgerState>>>,
 }
 
 /// One revision of the editor's text, as it was sent and as it is compared.
@@ -55,16 +55,16 @@ pub struct View {
     pub revision: u64,
     pub rope: Rope,
     pub outline: Arc<Outline>,
-    pub claims: Option<Arc<Result<Claims>>>,
+    pub ledger: Option<Arc<Result<LedgerState>>>,
     pub assessment: Assessment,
 }
 
 impl Document {
-    pub fn new(uri: Uri, path: RepoPath, space: Arc<Space>, state: State) -> Self {
+    pub fn new(uri: Uri, path: RepoPath, worktree: Arc<WorktreeState>, state: State) -> Self {
         Self {
             uri,
             path,
-            space,
+            worktree,
             opened_at: Instant::now(),
             state: state.into(),
             view: watch::Sender::new(None),
@@ -82,7 +82,7 @@ impl State {
             saved: None,
             unmodified: None,
             work: None,
-            claims: None,
+            ledger: None,
         }
     }
 
@@ -125,8 +125,8 @@ impl View {
         Symbol::new(self.path.clone(), self.outline.innermost(line).map_or("", |definition| &definition.name))
     }
 
-    pub fn claims(&self) -> Option<&Claims> {
-        self.claims.as_deref()?.as_ref().ok()
+    pub fn ledger_state(&self) -> Option<&LedgerState> {
+        self.ledger.as_deref()?.as_ref().ok()
     }
 }
 

@@ -67,10 +67,10 @@ impl Session {
         };
         // Files in the git directory, such as a commit message, are nobody's work.
         let Ok(path) = location.repo_path(&file) else { return };
-        let space = self.workspace.lock().space(location, &file);
-        let document = Arc::new(Document::new(uri, path, space.clone(), state));
+        let worktree = self.workspace.lock().worktree(location, &file);
+        let document = Arc::new(Document::new(uri, path, worktree.clone(), state));
         self.documents.insert(file, document.clone());
-        space.open(document);
+        worktree.open(document);
     }
 
     pub fn change(&self, params: &DidChangeTextDocumentParams) {
@@ -88,20 +88,20 @@ impl Session {
         if let Some((_, state)) = file_path(uri).and_then(|file| self.loose.remove(&file)) {
             self.add(uri.clone(), State::new(state.version, state.rope));
         }
-        self.document(uri).inspect(|document| document.space.saved(document));
+        self.document(uri).inspect(|document| document.worktree.saved(document));
     }
 
     pub fn close(&self, uri: &Uri) {
         let Some(file) = file_path(uri) else { return };
         self.loose.remove(&file);
         if let Some((_, document)) = self.documents.remove(&file) {
-            document.space.close(&document);
+            document.worktree.close(&document);
             self.workspace.lock().end_unused();
         }
     }
 
     pub fn close_all(&self) {
-        self.workspace.lock().spaces.drain(..).for_each(|space| space.stop());
+        self.workspace.lock().worktrees.drain(..).for_each(|worktree| worktree.stop());
     }
 
     fn document(&self, uri: &Uri) -> Option<Arc<Document>> {

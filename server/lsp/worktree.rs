@@ -17,7 +17,7 @@ use crate::model::RepoPath;
 
 /// Why a worktree is followed, from the least sure to be the person's own to the surest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tie {
+pub enum Ownership {
     /// They only look at a file of it, so it may be a colleague's. Nothing but its open files is shown.
     Visit,
     /// They have edited a file of it, or have no other.
@@ -26,7 +26,7 @@ pub enum Tie {
     Folder,
 }
 
-pub struct Space {
+pub struct WorktreeState {
     pub location: Location,
     /// The worktree's folder as the editor knows it.
     pub root: PathBuf,
@@ -35,17 +35,17 @@ pub struct Space {
     pub ledger: Jobs<ledger::Job>,
     pub sweeper: Jobs<sweep::Job>,
     pub report: RwLock<Arc<Report>>,
-    tie: Mutex<Tie>,
+    ownership: Mutex<Ownership>,
     is_stopped: AtomicBool,
     engine: RwLock<Arc<Engine>>,
     documents: Mutex<Vec<Arc<Document>>>,
 }
 
-impl Space {
+impl WorktreeState {
     pub fn start(
         engine: Engine,
         root: PathBuf,
-        tie: Tie,
+        ownership: Ownership,
         editor: Editor,
         assessor: Jobs<assessor::Job>,
     ) -> Arc<Self> {
@@ -53,7 +53,7 @@ impl Space {
         let (git, git_jobs) = worker::channel();
         let (ledger, ledger_jobs) = worker::channel();
         let (sweeper, sweep_jobs) = worker::channel();
-        let space = Arc::new(Self {
+        let worktree = Arc::new(Self {
             location: engine.location.clone(),
             root,
             assessor,
@@ -61,16 +61,16 @@ impl Space {
             ledger,
             sweeper,
             report: RwLock::default(),
-            tie: tie.into(),
+            ownership: ownership.into(),
             is_stopped: false.into(),
             engine: Arc::new(engine).into(),
             documents: Mutex::default(),
         });
-        git_jobs.start(GitReader::new(space.clone(), editor.clone()));
-        ledger_jobs.start(LedgerReader::new(space.clone(), editor.clone()));
-        sweep_jobs.start(Sweeper::new(space.clone(), editor));
-        space.git.send(git::Job::Lanes);
-        space
+        git_jobs.start(GitReader::new(worktree.clone(), editor.clone()));
+        ledger_jobs.start(LedgerReader::new(worktree.clone(), editor.clone()));
+        sweep_jobs.start(Sweeper::new(worktree.clone(), editor));
+        worktree.git.send(git::Job::Lanes);
+        worktree
     }
 
     pub fn stop(self: &Arc<Self>) {
@@ -92,20 +92,20 @@ impl Space {
         }
     }
 
-    pub fn tie(&self) -> Tie {
-        *self.tie.lock()
+    pub fn ownership(&self) -> Ownership {
+        *self.ownership.lock()
     }
 
-    pub fn set_tie(&self, tie: Tie) {
-        if std::mem::replace(&mut *self.tie.lock(), tie) != tie {
+    pub fn set_ownership(&self, ownership: Ownership) {
+        if std::mem::replace(&mut *self.ownership.lock(), ownership) != ownership {
             self.ledger.send(ledger::Job::Changed);
             self.sweeper.send(sweep::Job::Lanes);
         }
     }
 
     pub fn note_edit(&self) {
-        if self.tie() == Tie::Visit {
-            self.set_tie(Tie::Work);
+        if self.ownership() == Ownership::Visit {
+            self.set_ownership(Ownership::Work);
         }
     }
 

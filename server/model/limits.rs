@@ -57,7 +57,7 @@ pub const LEASE_MAX: Duration = days(1);
 /// An actor not heard from for this long is offline.
 pub const OFFLINE_AFTER: Duration = minutes(15);
 /// An edit by another actor in the same worktree is worth a hint for this long.
-pub const TOUCH_LASTS: Duration = minutes(10);
+pub const RECENT_EDIT_LASTS: Duration = minutes(10);
 /// An unanswered question is repeated, then passed to a peer, then given up.
 pub const QUESTION_REPEATS: Duration = minutes(5);
 pub const QUESTION_ESCALATES: Duration = minutes(8);
@@ -72,7 +72,7 @@ pub const CLOCK_SLACK: Duration = minutes(1);
 pub const PRESENCE_STEP: Duration = Duration::from_secs(30);
 pub const EDIT_STEP: Duration = Duration::from_secs(5);
 /// A hook's word on who is about to call holds this long, since a host may first ask the user.
-pub const NOTE_LASTS: Duration = minutes(5);
+pub const CALLER_RECORD_LASTS: Duration = minutes(5);
 /// A request that is retried within this time is applied once.
 pub const RECEIPT_LASTS: Duration = minutes(10);
 /// A lock follows its symbol through this many of its latest names.
@@ -125,7 +125,7 @@ pub const LANE_RENEWS: Duration = days(1);
 /// A difference between a client's clock and its server's is corrected once it moves by more than this.
 pub const SKEW_STEP: Duration = Duration::from_secs(5);
 /// How many hunks against another base one published hunk lends its symbols to.
-pub const SKETCH_HUNKS_MAX: usize = 16;
+pub const PUBLISHED_HUNK_SPREAD_MAX: usize = 16;
 
 /// For one request to a team server. A published lane fits several times.
 pub const TEAM_REQUEST_BYTES_MAX: usize = 4 << 20;

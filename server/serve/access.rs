@@ -83,7 +83,7 @@ async fn look_up(app: &App, token: &str, peer: IpAddr) -> Result<Member> {
     let (access, rate) = (&app.access, limits::BAD_TOKEN_RATE);
     access.strangers.lock().get(&peer).map_or(Ok(()), |pace| pace.allows(rate, "bad tokens a second"))?;
     let (space, digest) = (tokens::space_of(token).ok_or_else(tokens::refusal)?, Digest::of(token));
-    let owner = app.hub.run(space, false, move |turn| tokens::owner(&turn.records, digest)).await?;
+    let owner = app.hub.run(space, false, move |context| tokens::owner(&context.records, digest)).await?;
     let Some(owner) = owner else {
         tracing::warn!(%peer, "refused a token");
         let mut strangers = access.strangers.lock();

@@ -38,9 +38,9 @@ async fn request(
     let mut request: Request = serde_json::from_slice(&read(body).await?).map_err(malformed)?;
     // The rules give each owner's actors names that no other owner can have.
     request.caller.owner.clone_from(&member.owner);
-    let respond = app.hub.run_as(&member, request.action.writes(), move |turn| {
-        let reply = turn.apply(&request)?;
-        let update = since.after.map(|_| turn.update(since)).transpose()?;
+    let respond = app.hub.run_as(&member, request.action.writes(), move |context| {
+        let reply = context.apply(&request)?;
+        let update = since.after.map(|_| context.update(since)).transpose()?;
         Ok(wire::Response { error: reply.as_ref().err().cloned(), reply: reply.ok(), update })
     });
     respond.await

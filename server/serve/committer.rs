@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
-use super::context::Turn;
+use super::context::Context;
 use super::feed::{Event, Feed};
 use super::metrics::Metrics;
 use crate::backend::Store;
@@ -29,7 +29,7 @@ pub enum Message {
 pub struct Job {
     pub space: String,
     pub writes: bool,
-    pub work: Box<dyn FnOnce(&mut Turn) + Send>,
+    pub work: Box<dyn FnOnce(&mut Context) + Send>,
     pub committed: oneshot::Sender<Result<()>>,
 }
 
@@ -48,7 +48,7 @@ pub struct Committer {
 #[derive(Default)]
 struct Group {
     expected: usize,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Committer {
@@ -88,9 +88,9 @@ impl Committer {
         let mut decided = Instant::now();
         let committed = self.store.decide(space, writes, |base, now| {
             let records = Pending { base, writes: Writes::new() };
-            let mut turn = Turn { records, now, feed: &mut feed, is_closing: self.is_closing };
-            let Group { expected, patience } = self.next_group;
-            let end = Instant::now() + patience;
+            let mut context = Context { records, now, feed: &mut feed, is_closing: self.is_closing };
+            let Group { expected, timeout } = self.next_group;
+            let end = Instant::now() + timeout;
             // Only with the right to write is the view still current for a request that comes later.
             let mut latecomer = |served: usize| {
                 let until = if served < expected { end } else { Instant::now() };
@@ -100,19 +100,19 @@ impl Committer {
                 // Whoever has given up waiting is not served behind their back.
                 if !job.committed.is_closed() {
                     // A rule that panics has written nothing, and fails only its own request.
-                    let _ = catch_unwind(AssertUnwindSafe(|| (job.work)(&mut turn)));
+                    let _ = catch_unwind(AssertUnwindSafe(|| (job.work)(&mut context)));
                 }
                 writers += usize::from(job.writes);
                 served.push(job.committed);
             }
             decided = Instant::now();
-            Ok((Event::next(&mut turn)?, turn.records.writes))
+            Ok((Event::next(&mut context)?, context.records.writes))
         });
         self.metrics.transacted(committed.is_ok());
         if writes {
             let waiting = self.queue.look_ahead().iter().filter(|it| matches!(it, Message::Job(_)));
-            let patience = decided.elapsed().min(GATHER_MAX);
-            self.next_group = Group { expected: writers + waiting.count(), patience };
+            let timeout = decided.elapsed().min(GATHER_MAX);
+            self.next_group = Group { expected: writers + waiting.count(), timeout };
         }
         for waiting in served.into_iter().chain(jobs.map(|job| job.committed)) {
             let _ = waiting.send(committed.as_ref().map(drop).map_err(Error::clone));

@@ -7,7 +7,7 @@ use crate::model::ledger::{self, Answer, Caller, ChangesAfter, Pending, Reply, R
 use crate::model::{Result, Time};
 
 /// A space within a transaction, as the earlier requests of the group have left it.
-pub struct Turn<'a> {
+pub struct Context<'a> {
     pub records: Pending<'a>,
     pub now: Time,
     /// There while anyone follows the space.
@@ -15,7 +15,7 @@ pub struct Turn<'a> {
     pub is_closing: bool,
 }
 
-impl Turn<'_> {
+impl Context<'_> {
     /// The outer error is the store's, the inner one the rules'.
     pub fn apply(&mut self, request: &Request) -> Result<Result<Reply<Answer>>> {
         let outcome = ledger::apply(&self.records, request, self.now)?;

@@ -9,7 +9,7 @@ use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{OwnedSemaphorePermit, broadcast};
 use tokio::time::{Instant, timeout_at};
 
-use super::context::Turn;
+use super::context::Context;
 use super::metrics::OpenStream;
 use super::{App, Member, tokens};
 use crate::backend::wire::Since;
@@ -53,25 +53,25 @@ impl Feed {
 
 impl Event {
     /// What the space's followers should hear at the end of a transaction, if anything.
-    pub fn next(turn: &mut Turn) -> Result<Option<Self>> {
-        let Some(feed) = &turn.feed else { return Ok(None) };
-        let is_due = feed.last != Mark::of(turn)? || feed.sent.elapsed() >= limits::STREAM_HEARTBEAT;
+    pub fn next(context: &mut Context) -> Result<Option<Self>> {
+        let Some(feed) = &context.feed else { return Ok(None) };
+        let is_due = feed.last != Mark::of(context)? || feed.sent.elapsed() >= limits::STREAM_HEARTBEAT;
         let since = Since::cursor(feed.last.cursor);
-        is_due.then(|| Self::since(since, turn)).transpose()
+        is_due.then(|| Self::since(since, context)).transpose()
     }
 
-    fn since(since: Since, turn: &mut Turn) -> Result<Self> {
-        let update = turn.update(since)?;
+    fn since(since: Since, context: &mut Context) -> Result<Self> {
+        let update = context.update(since)?;
         let json = serde_json::to_string(&update).or_error(ErrorCode::Io, "write an update")?;
-        Ok(Self { after: update.after, mark: Mark::of(turn)?, bytes: format!("data: {json}\n\n").into() })
+        Ok(Self { after: update.after, mark: Mark::of(context)?, bytes: format!("data: {json}\n\n").into() })
     }
 }
 
 impl Mark {
-    fn of(turn: &Turn) -> Result<Self> {
+    fn of(context: &Context) -> Result<Self> {
         Ok(Self {
-            cursor: ledger::cursor(&turn.records)?,
-            revocation: tokens::last_revocation(&turn.records)?,
+            cursor: ledger::cursor(&context.records)?,
+            revocation: tokens::last_revocation(&context.records)?,
         })
     }
 }
@@ -129,17 +129,17 @@ async fn subscribe(
     member: &Member,
     since: Since,
 ) -> Result<(Event, broadcast::Receiver<Arc<Event>>)> {
-    let subscribed = app.hub.run_as(member, false, move |turn| {
-        if turn.is_closing {
+    let subscribed = app.hub.run_as(member, false, move |context| {
+        if context.is_closing {
             return Err(Error::new(ErrorCode::LedgerUnreachable, "the team server is stopping"));
         }
-        let event = Event::since(since, turn)?;
+        let event = Event::since(since, context)?;
         let new = || Feed {
             sender: broadcast::Sender::new(EVENTS_KEPT),
             last: event.mark.clone(),
             sent: Instant::now(),
         };
-        let events = turn.feed.get_or_insert_with(new).sender.subscribe();
+        let events = context.feed.get_or_insert_with(new).sender.subscribe();
         Ok((event, events))
     });
     subscribed.await

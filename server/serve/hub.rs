@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 
 use super::Member;
 use super::committer::{Committer, Job, Message};
-use super::context::Turn;
+use super::context::Context;
 use super::metrics::Metrics;
 use crate::backend::{SHARDS, Store, shard};
 use crate::model::{Error, ErrorCode, Result, limits};
@@ -44,11 +44,13 @@ impl Hub {
         &self,
         member: &Member,
         writes: bool,
-        work: impl FnOnce(&mut Turn) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Context) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let bearer = member.clone();
-        self.run(&member.space, writes, move |turn| bearer.confirm(&turn.records).and_then(|()| work(turn)))
-            .await
+        self.run(&member.space, writes, move |context| {
+            bearer.confirm(&context.records).and_then(|()| work(context))
+        })
+        .await
     }
 
     /// Returns once all that `work` has seen or written is durable.
@@ -56,10 +58,10 @@ impl Hub {
         &self,
         space: &str,
         writes: bool,
-        work: impl FnOnce(&mut Turn) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Context) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let ((committed, commit), (worked, result)) = (oneshot::channel(), oneshot::channel());
-        let work = Box::new(move |turn: &mut Turn| drop(worked.send(work(turn))));
+        let work = Box::new(move |context: &mut Context| drop(worked.send(work(context))));
         let job = Job { space: space.to_owned(), writes, work, committed };
         self.committers[shard(space)].try_send(Message::Job(job)).map_err(|_| {
             let message = format!("the team server has {} requests waiting", limits::SERVER_QUEUE_MAX);
@@ -79,20 +81,20 @@ impl Hub {
 
 /// Listens only while there are streams to feed.
 fn pass_on_cues(store: &dyn Store, committers: &Weak<[SyncSender<Message>]>, metrics: &Metrics) {
-    let mut cues = None;
+    let mut notifier = None;
     while committers.strong_count() > 0 {
         if !metrics.has_streams() {
-            cues = None;
+            notifier = None;
             metrics.await_stream(POLL);
             continue;
         }
-        cues = cues.or_else(|| store.listen().ok());
+        notifier = notifier.or_else(|| store.listen().ok());
         for committer in committers.upgrade().as_deref().into_iter().flatten() {
             let _ = committer.try_send(Message::Look);
         }
         thread::sleep(CUE_STEP);
-        if cues.as_mut().is_none_or(|cues| cues.wait(POLL).is_err()) {
-            cues = None;
+        if notifier.as_mut().is_none_or(|notifier| notifier.wait(POLL).is_err()) {
+            notifier = None;
             thread::sleep(POLL);
         }
     }

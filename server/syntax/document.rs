@@ -12,7 +12,7 @@ use super::edits::Edits;
 use super::excerpt::Excerpt;
 use super::language::Purpose;
 use super::parse::Parser;
-use super::scan::{self, Entry, Piece, Scan};
+use super::scan::{self, Entry, ReusableSpan, Scan};
 use super::text::{self, Lines, Span};
 use super::{Definition, Language, Outline, recover};
 use crate::model::{Result, limits};
@@ -54,7 +54,7 @@ impl Document {
 
     /// Whether all of the text parses. If not, the outline is a best guess around the broken lines.
     pub fn is_valid(&self) -> bool {
-        self.scan.flaws.is_empty()
+        self.scan.errors.is_empty()
     }
 
     fn new(language: &'static Language, text: &[u8], lines: &Lines, mut scan: Scan) -> Self {
@@ -76,7 +76,7 @@ impl Reader<'_> {
     fn update(mut self, changed: Vec<Span>, is_typing: bool) -> Result<Scan> {
         let mut unsure = changed.clone();
         // Reaching over the line break joins the flaws of consecutive lines.
-        unsure.extend(self.known.flaws.iter().map(|flaw| text::whole_lines(self.text, flaw)));
+        unsure.extend(self.known.errors.iter().map(|flaw| text::whole_lines(self.text, flaw)));
         let unsure = text::joined(
             unsure.into_iter().map(|span| span.start..self.text.len().min(span.end + 1)).collect(),
         );
@@ -92,7 +92,7 @@ impl Reader<'_> {
         }
         if is_typing {
             return Ok(Scan {
-                flaws: unsure.iter().map(|span| self.short_of_newline(span)).collect(),
+                errors: unsure.iter().map(|span| self.short_of_newline(span)).collect(),
                 ..self.known
             });
         }
@@ -107,7 +107,7 @@ impl Reader<'_> {
             broken.iter().for_each(|span| excerpt.blank(span));
             let Some(tree) = self.parser.strict(&excerpt.text)? else { break };
             let scan = scan::scan(self.parser.language, &tree, &excerpt);
-            if !scan.flaws.is_empty() {
+            if !scan.errors.is_empty() {
                 break;
             }
             if self.fits(&scan, &gaps) {
@@ -120,14 +120,14 @@ impl Reader<'_> {
     /// The best scan of a text that may be broken anywhere outside the gaps.
     fn mended(&mut self, gaps: &[Span]) -> Result<Scan> {
         let mut excerpt = Excerpt::new(self.text, gaps);
-        let (tree, faults) = recover::parse(&mut self.parser, &mut excerpt)?;
+        let (tree, errors) = recover::parse(&mut self.parser, &mut excerpt)?;
         let scan = scan::scan(self.parser.language, &tree, &excerpt);
         if !self.fits(&scan, gaps) {
             return self.mended(&[]);
         }
-        let mut scan = self.completed(scan, gaps, faults.spans);
+        let mut scan = self.completed(scan, gaps, errors.spans);
         let named: HashSet<_> = scan.entries.iter().map(|entry| entry.name_span.start).collect();
-        let guessed = faults.entries.into_iter().map(|entry| Entry {
+        let guessed = errors.entries.into_iter().map(|entry| Entry {
             span: excerpt.source(&entry.span),
             name_span: excerpt.source(&entry.name_span),
             ..entry
@@ -138,11 +138,11 @@ impl Reader<'_> {
 
     /// The runs of pieces that neither hold any of `unsure` nor stand next to one that does.
     fn gaps(&self, unsure: &[Span]) -> Vec<Span> {
-        let is_unsure = |piece: &&Piece| text::touches_any(unsure, &piece.span);
+        let is_unsure = |piece: &&ReusableSpan| text::touches_any(unsure, &piece.span);
         let edges =
             self.known.pieces.iter().filter(is_unsure).flat_map(|piece| [piece.span.start, piece.span.end]);
         let edges = text::joined(edges.map(|at| at..at).collect());
-        let is_far = |piece: &&Piece| piece.removable && !text::touches_any(&edges, &piece.span);
+        let is_far = |piece: &&ReusableSpan| piece.removable && !text::touches_any(&edges, &piece.span);
         text::joined(self.known.pieces.iter().filter(is_far).map(|piece| piece.span.clone()).collect())
     }
 
@@ -175,7 +175,7 @@ impl Reader<'_> {
         scan.entries.extend(self.known.entries.iter().filter(|entry| unseen(entry.name_span.start)).cloned());
         scan.pieces
             .extend(self.known.pieces.iter().filter(|piece| text::covers(gaps, piece.span.start)).cloned());
-        scan.flaws = text::joined([scan.flaws, broken].concat());
+        scan.errors = text::joined([scan.errors, broken].concat());
         scan
     }
 
@@ -193,7 +193,7 @@ fn moved(scan: &Scan, edits: &Edits, is_typing: bool) -> Scan {
             ..entry.clone()
         });
     let is_cut = |at: usize| edits.alter(&(at.saturating_sub(1)..at + 1));
-    let pieces = scan.pieces.iter().map(|piece| Piece {
+    let pieces = scan.pieces.iter().map(|piece| ReusableSpan {
         span: edits.moved(&piece.span),
         context: piece.context,
         removable: piece.removable && !is_cut(piece.span.start) && !is_cut(piece.span.end),
@@ -201,7 +201,7 @@ fn moved(scan: &Scan, edits: &Edits, is_typing: bool) -> Scan {
     Scan {
         entries: entries.filter(|entry| !entry.span.is_empty()).collect(),
         pieces: pieces.collect(),
-        flaws: scan.flaws.iter().map(|flaw| edits.moved(flaw)).collect(),
+        errors: scan.errors.iter().map(|flaw| edits.moved(flaw)).collect(),
     }
 }
 

@@ -14,7 +14,7 @@ use super::text::{self, Lines, Span};
 use crate::model::{Result, limits};
 
 #[derive(Default)]
-pub struct Faults {
+pub struct SyntaxErrors {
     /// Whole lines of the source, in order.
     pub spans: Vec<Span>,
     /// The definitions that can still be made out in them, at offsets of the excerpt.
@@ -25,8 +25,8 @@ pub struct Faults {
 const CAREFUL_ROUNDS: usize = 2;
 
 /// Parses an excerpt after blanking its broken lines.
-pub fn parse(parser: &mut Parser, excerpt: &mut Excerpt) -> Result<(Tree, Faults)> {
-    let mut faults = Faults::default();
+pub fn parse(parser: &mut Parser, excerpt: &mut Excerpt) -> Result<(Tree, SyntaxErrors)> {
+    let mut errors = SyntaxErrors::default();
     let mut tree = parser.tolerant(&excerpt.text)?;
     // Past a fault the tree is unreliable, so the next search starts from a tree without that fault.
     for round in 0..=CAREFUL_ROUNDS {
@@ -36,29 +36,29 @@ pub fn parse(parser: &mut Parser, excerpt: &mut Excerpt) -> Result<(Tree, Faults
         let text = &excerpt.text;
         let lines = Lines::of(text).spans(text).map(|span| Line::new(text, span)).collect();
         let mut search =
-            Search { parser, text, lines, faults: Faults::default(), careful: round < CAREFUL_ROUNDS };
+            Search { parser, text, lines, errors: SyntaxErrors::default(), careful: round < CAREFUL_ROUNDS };
         search.mark_quoted(tree.root_node());
         search.block(0..search.lines.len(), &[])?;
-        let Faults { spans, entries } = search.faults;
+        let SyntaxErrors { spans, entries } = search.errors;
         if spans.is_empty() {
             break;
         }
         for span in &spans {
             let source = excerpt.source(span);
             excerpt.blank(&source);
-            faults.spans.push(source);
+            errors.spans.push(source);
         }
-        faults.entries.extend(entries);
+        errors.entries.extend(entries);
         tree = parser.tolerant(&excerpt.text)?;
     }
-    Ok((tree, Faults { spans: text::joined(faults.spans), ..faults }))
+    Ok((tree, SyntaxErrors { spans: text::joined(errors.spans), ..errors }))
 }
 
 struct Search<'a> {
     parser: &'a mut Parser,
     text: &'a [u8],
     lines: Vec<Line<'a>>,
-    faults: Faults,
+    errors: SyntaxErrors,
     /// Whether to stop at the first fault.
     careful: bool,
 }
@@ -127,7 +127,7 @@ impl Search<'_> {
 
     fn block(&mut self, block: Range<usize>, parents: &[Parent]) -> Result<()> {
         for statement in self.statements(block) {
-            if self.careful && !self.faults.spans.is_empty() {
+            if self.careful && !self.errors.spans.is_empty() {
                 break;
             }
             if !self.parses(parents, &statement)? && !self.enter(&statement, parents)? {
@@ -202,7 +202,7 @@ impl Search<'_> {
     fn give_up(&mut self, statement: &Range<usize>, parents: &[Parent]) -> Result<()> {
         let end = self.lines[statement.end - 1].span.end;
         let span = self.lines[statement.start].span.start..self.text[..end].trim_ascii_end().len();
-        self.faults.spans.push(span.clone());
+        self.errors.spans.push(span.clone());
         let Some(own) = self.named_by(statement, parents, &span)? else { return Ok(()) };
         let mut entries = Vec::new();
         if own.has_members {
@@ -211,7 +211,7 @@ impl Search<'_> {
                 scan::scan(self.parser.language, &self.parser.tolerant(&excerpt.text)?, &excerpt).entries;
             entries.retain(|member| own.name_span.end < member.span.start && member.span.end <= span.end);
         }
-        self.faults.entries.extend(entries.into_iter().chain([Entry { span, ..own }]));
+        self.errors.entries.extend(entries.into_iter().chain([Entry { span, ..own }]));
         Ok(())
     }
 

@@ -14,9 +14,9 @@ use crate::model::limits;
 #[derive(Clone, Default)]
 pub struct Scan {
     pub entries: Vec<Entry>,
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<ReusableSpan>,
     /// What the grammar or the indentation rejects.
-    pub flaws: Vec<Span>,
+    pub errors: Vec<Span>,
 }
 
 /// A definition that does not know its parents, so that renaming them leaves it valid.
@@ -32,7 +32,7 @@ pub struct Entry {
 
 /// The lines from one element of a list up to the next.
 #[derive(Clone)]
-pub struct Piece {
+pub struct ReusableSpan {
     pub span: Span,
     /// A hash of the nodes around it. While that stays, the piece means what it meant.
     pub context: u64,
@@ -52,7 +52,7 @@ pub fn scan(language: &Language, tree: &Tree, excerpt: &Excerpt) -> Scan {
     let root = tree.root_node();
     let roles = scanner.matcher.roles(root);
     let place = Place { depth: 0, context: 0, visible: true, members: None };
-    scanner.node(root, Roles { open: true, ..roles }, place, Lead::default());
+    scanner.node(root, Roles { open: true, ..roles }, place, LeadingTrivia::default());
     scanner.scan
 }
 
@@ -76,7 +76,7 @@ struct Place<'tree> {
 
 /// What stands before a node and belongs to it.
 #[derive(Clone, Copy, Default)]
-struct Lead {
+struct LeadingTrivia {
     /// Where its comments, attributes and keywords start and end.
     span: Option<(usize, usize)>,
     /// A blank line parts a comment from what follows, but not an attribute.
@@ -85,19 +85,19 @@ struct Lead {
     keywords: Option<usize>,
 }
 
-impl Lead {
+impl LeadingTrivia {
     fn extend(&mut self, start: usize, end: usize) {
         self.span = Some((self.span.map_or(start, |span| span.0), end));
     }
 }
 
 impl<'tree> Scanner<'_> {
-    fn node(&mut self, node: Node<'tree>, roles: Roles<'tree>, place: Place<'tree>, lead: Lead) {
+    fn node(&mut self, node: Node<'tree>, roles: Roles<'tree>, place: Place<'tree>, lead: LeadingTrivia) {
         let defines = place.visible && !roles.definitions.is_empty();
         let mut inside = Place { depth: place.depth + 1, ..place };
         let mut body_start = 0;
         if node.is_error() || node.is_missing() {
-            self.scan.flaws.push(self.excerpt.source(&node.byte_range()));
+            self.scan.errors.push(self.excerpt.source(&node.byte_range()));
         }
         if defines {
             for found in &roles.definitions {
@@ -118,11 +118,17 @@ impl<'tree> Scanner<'_> {
             traits.into_iter().map(u64::from).chain([node.kind_id().into()]).fold(place.context, mix);
         if inside.depth > DEPTH_MAX {
             if node.has_error() {
-                self.scan.flaws.push(self.excerpt.source(&node.byte_range()));
+                self.scan.errors.push(self.excerpt.source(&node.byte_range()));
             }
         } else if inside.visible || inside.members.is_some() || node.has_error() || self.is_divisible(node) {
             let passes_on = !defines && (roles.wrapper || place.members == Some(node) || roles.open);
-            self.children(node, &roles, inside, if passes_on { lead } else { Lead::default() }, body_start);
+            self.children(
+                node,
+                &roles,
+                inside,
+                if passes_on { lead } else { LeadingTrivia::default() },
+                body_start,
+            );
         }
     }
 
@@ -131,7 +137,7 @@ impl<'tree> Scanner<'_> {
         parent: Node<'tree>,
         of: &Roles<'tree>,
         place: Place<'tree>,
-        mut lead: Lead,
+        mut lead: LeadingTrivia,
         body_start: usize,
     ) {
         let divides = of.list && (place.depth == 1 || self.is_divisible(parent));
@@ -140,7 +146,7 @@ impl<'tree> Scanner<'_> {
         for child in parent.children(&mut parent.walk()) {
             let (start, end) = (child.start_byte(), text::end_of(self.text, child));
             if lead.span.is_some_and(|(_, last)| !lead.firm && self.blank_line_between(last, start)) {
-                lead = Lead::default();
+                lead = LeadingTrivia::default();
             }
             if !child.is_named() && !child.is_missing() {
                 // `export` and `const` lead to one definition, but `const (` leads to a group.
@@ -148,7 +154,7 @@ impl<'tree> Scanner<'_> {
                     lead.extend(start, end);
                     lead.keywords.get_or_insert(start);
                 } else {
-                    lead = Lead::default();
+                    lead = LeadingTrivia::default();
                 }
                 continue;
             }
@@ -157,7 +163,7 @@ impl<'tree> Scanner<'_> {
             });
             let matters = place.visible || divides || holds_members || child.is_extra() || child.has_error();
             if !matters && (start < body_start || !self.is_divisible(child)) {
-                lead = Lead::default();
+                lead = LeadingTrivia::default();
                 continue;
             }
             let roles = self.matcher.roles(child);
@@ -173,7 +179,7 @@ impl<'tree> Scanner<'_> {
                 let indentation = text::indentation(self.text, start);
                 // The grammar lets a stray indent pass, and would move what follows to another scope.
                 if of.aligned && place.visible && *column.get_or_insert(indentation) != indentation {
-                    self.scan.flaws.push(self.excerpt.source(&(start..end)));
+                    self.scan.errors.push(self.excerpt.source(&(start..end)));
                 }
                 let first = lead.span.map_or(start, |span| span.0);
                 if divides && first >= parent.start_byte() && text::starts_line(self.text, first) {
@@ -184,14 +190,16 @@ impl<'tree> Scanner<'_> {
             self.node(child, roles, place, std::mem::take(&mut lead));
         }
         let ends = cuts.iter().skip(1).copied().chain([parent.end_byte()]);
-        self.scan.pieces.extend(cuts.iter().zip(ends).enumerate().map(|(index, (&start, end))| Piece {
-            span: self.excerpt.source(&(start..end)),
-            context: place.context,
-            removable: index > 0 && index + 1 < cuts.len(),
+        self.scan.pieces.extend(cuts.iter().zip(ends).enumerate().map(|(index, (&start, end))| {
+            ReusableSpan {
+                span: self.excerpt.source(&(start..end)),
+                context: place.context,
+                removable: index > 0 && index + 1 < cuts.len(),
+            }
         }));
     }
 
-    fn define(&mut self, node: Node<'tree>, found: &Match<'tree>, has_members: bool, lead: Lead) {
+    fn define(&mut self, node: Node<'tree>, found: &Match<'tree>, has_members: bool, lead: LeadingTrivia) {
         let name_node = self.matcher.core(found.name);
         let mut name = text::name(&self.text[name_node.byte_range()]);
         let is_discard = name == "_" && matches!(found.kind, Kind::Constant | Kind::Variable | Kind::Field);

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use elbow::model::ledger::{AskObserver, Hello, Observe};
+use elbow::model::ledger::{AskObserver, Heartbeat, Observe};
 
 use crate::*;
 
@@ -155,7 +155,7 @@ fn a_question_is_repeated_at_5_minutes_goes_to_a_peer_at_8_and_ends_at_13() {
     let heard_after = |minutes: u64| {
         let (_sandbox, mine, _) = shop();
         let [asker, observer, peer] = ["asker", "observer", "peer"].map(|id| Session::claude(&mine, id));
-        peer.ask_in_the_past(minutes, Hello);
+        peer.ask_in_the_past(minutes, Heartbeat);
         observer.ask_in_the_past(minutes, Observe(true));
         asker.ask_in_the_past(minutes, AskObserver("Round up or down?".to_owned()));
         [observer, peer, asker].map(|agent| agent.read("notes.txt").matches("Round up or down?").count())

@@ -1,6 +1,6 @@
 //! An agent is one actor however it calls, and two agents are two.
 
-use elbow::model::ledger::{Lock, TakeName};
+use elbow::model::ledger::{TakeLock, TakeName};
 
 use crate::*;
 
@@ -184,7 +184,7 @@ fn locks_end_with_an_mcp_server_that_is_terminated() {
 #[test]
 fn a_killed_agents_lock_ends_with_its_lease_and_its_name_is_taken_up_with_its_inbox() {
     let (_sandbox, mine, mara) = shop();
-    let lock = |symbol: &str| Lock { symbols: vec![symbol.parse().unwrap()], ..Lock::default() };
+    let lock = |symbol: &str| TakeLock { symbols: vec![symbol.parse().unwrap()], ..TakeLock::default() };
     let name = Session::claude(&mine, "killed").ask_in_the_past(30, lock("cart.py:tax")).me;
     Session::claude(&mine, "quiet").ask_in_the_past(25, lock("cart.py:Cart"));
     mara.json(0, &["say", "--to", &name, "For whoever goes on"]);

@@ -90,8 +90,8 @@ fn the_trunk_names_the_author_of_the_work_and_not_of_the_merge() {
     ana.change("three", "3");
     sandbox.main.git(&["merge", "-q", "--no-ff", "ana"]);
     sandbox.main.commit("Something else");
-    let rival = &me.view(FILE).rivals[0];
-    assert_eq!((rival.who.as_str(), rival.why.as_deref()), ("ana", Some("Make three 3")));
+    let other_change = &me.view(FILE).other_changes[0];
+    assert_eq!((other_change.who.as_str(), other_change.why.as_deref()), ("ana", Some("Make three 3")));
 }
 
 #[test]
@@ -102,8 +102,8 @@ fn a_stacked_lane_may_edit_its_parents_lines_until_the_parent_does() {
     me.change("3", "drei");
     assert_eq!(me.sees(FILE), NOTHING);
     assert_eq!(ana.sees(FILE), ["me changed 2..3"]);
-    let survey = me.survey();
-    assert_eq!(survey.changes(lane(&survey, "ana"), &survey.me).unwrap(), []);
+    let snapshot = me.snapshot();
+    assert_eq!(snapshot.changes(lane(&snapshot, "ana"), &snapshot.me).unwrap(), []);
     ana.edit(FILE, "3", "III");
     assert_eq!(me.sees(FILE), ["ana conflicts: Lines 2..3"]);
 }
@@ -147,7 +147,7 @@ fn a_stack_on_a_squashed_branch_gets_the_rebase_that_works() {
     squash(&sandbox.main, "ana");
     assert_eq!(me.sees(FILE), ["main conflicts: Lines 2..3"]);
     assert_eq!(me.changed_in("me"), [FILE]);
-    let advice = me.view(FILE).rivals[0].advice.clone().unwrap();
+    let advice = me.view(FILE).other_changes[0].advice.clone().unwrap();
     assert_eq!(advice, format!("git rebase --onto main {}", me.git(&["rev-parse", "--short=12", "ana"])));
     me.git(&advice.split(' ').skip(1).collect::<Vec<_>>());
     assert_eq!(me.sees(FILE), NOTHING);
@@ -168,8 +168,8 @@ fn my_own_upstream_is_my_lane_until_someone_else_pushes_to_it() {
     ana.git(&["push", "-q", "origin", "HEAD:topic"]);
     me.git(&["fetch", "-q"]);
     assert_eq!(me.sees(FILE), ["origin/topic changed 9..10"]);
-    assert_eq!(me.view(FILE).rivals[0].who, "ana");
-    assert!(me.survey().fetched_at.is_some());
+    assert_eq!(me.view(FILE).other_changes[0].who, "ana");
+    assert!(me.snapshot().fetched_at.is_some());
 }
 
 #[test]
@@ -198,7 +198,7 @@ fn a_backport_on_a_release_branch_concerns_only_that_branchs_lanes() {
     me.edit(FILE, "three", "drei");
     assert_eq!(me.sees(FILE), NOTHING);
     assert_eq!(ana.sees(FILE), ["2.4.x changed 9..10"]);
-    assert_eq!((me.survey().me.trunk.as_str(), ana.survey().me.trunk.as_str()), ("main", "2.4.x"));
+    assert_eq!((me.snapshot().me.trunk.as_str(), ana.snapshot().me.trunk.as_str()), ("main", "2.4.x"));
 }
 
 #[test]
@@ -220,8 +220,8 @@ fn a_branch_is_a_lane_while_it_is_unmerged_and_recent() {
     ana.git(&["branch", "dependabot/bump"]);
     sandbox.main.git(&["worktree", "remove", "../ana"]);
     assert_eq!(me.lanes(), ["me", "main", "main", "ana", "dependabot/bump"]);
-    let survey = me.survey();
-    assert_eq!((lane(&survey, "ana").bot, lane(&survey, "dependabot/bump").bot), (false, true));
+    let snapshot = me.snapshot();
+    assert_eq!((lane(&snapshot, "ana").bot, lane(&snapshot, "dependabot/bump").bot), (false, true));
 }
 
 #[test]
@@ -229,7 +229,7 @@ fn a_persons_branch_that_is_named_after_a_bot_is_no_bots() {
     let (sandbox, me, _ana) = pair();
     for name in ["github-actions-cache", "renovate-login", "dependabot-config"] {
         sandbox.worktree(name);
-        assert!(!lane(&me.survey(), name).bot, "{name}");
+        assert!(!lane(&me.snapshot(), name).bot, "{name}");
     }
 }
 
@@ -251,15 +251,15 @@ fn a_wrong_clock_on_the_trunk_does_not_make_its_commits_mine() {
 #[test]
 fn a_trunk_named_in_the_settings_must_exist() {
     let (_sandbox, me, _ana) = pair();
-    let survey = |trunk: &str| {
+    let snapshot = |trunk: &str| {
         let settings = Settings { trunk: Some(trunk.into()), ..Settings::default() };
         Repository::open(me.location(), settings.into())
             .unwrap()
-            .survey(&|_, _| {})
-            .map(|survey| survey.me.trunk.clone())
+            .snapshot(&|_, _| {})
+            .map(|snapshot| snapshot.me.trunk.clone())
     };
-    assert_eq!(survey("ana").unwrap(), "ana");
-    assert!(survey("dev").unwrap_err().message.contains("`dev`"));
+    assert_eq!(snapshot("ana").unwrap(), "ana");
+    assert!(snapshot("dev").unwrap_err().message.contains("`dev`"));
 }
 
 #[test]
@@ -281,7 +281,7 @@ fn a_rebase_is_advised_only_onto_a_lane_that_has_a_copy_of_the_commits_that_it_d
     me.git(&["merge", "-q", "ana"]);
     ana.edit(FILE, "ten", "10");
     ana.git(&["commit", "-qa", "--amend", "--no-edit"]);
-    assert!(me.view(FILE).rivals[0].advice.as_ref().unwrap().starts_with("git rebase --onto ana "));
+    assert!(me.view(FILE).other_changes[0].advice.as_ref().unwrap().starts_with("git rebase --onto ana "));
 
     let (_sandbox, me, ana) = pair();
     ana.change("three", "3");
@@ -289,7 +289,7 @@ fn a_rebase_is_advised_only_onto_a_lane_that_has_a_copy_of_the_commits_that_it_d
     ana.git(&["reset", "-q", "--hard", "main"]);
     ana.change("three", "III");
     assert_eq!(me.sees(FILE), ["ana conflicts: Lines 2..3"]);
-    assert_eq!(me.view(FILE).rivals[0].advice, None);
+    assert_eq!(me.view(FILE).other_changes[0].advice, None);
 }
 
 #[test]

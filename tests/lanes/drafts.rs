@@ -16,7 +16,7 @@ fn typing_is_seen_until_it_is_undone_or_closed() {
     let drafts = Drafts::open(&ana.location()).unwrap();
     drafts.put(&path(FILE), &typed("three", "3")).unwrap();
     assert_eq!(me.sees(FILE), ["ana changed 2..3"]);
-    assert_eq!(me.view(FILE).rivals[0].state, State::Unsaved);
+    assert_eq!(me.view(FILE).other_changes[0].state, State::Unsaved);
     assert_eq!(me.changed_in("ana"), [FILE]);
     assert_eq!(ana.location().read(&path(FILE)).unwrap(), Some(typed("three", "3")));
     drafts.put(&path(FILE), &typed("three", "three")).unwrap();

@@ -53,10 +53,11 @@ fn a_renamed_file_is_compared_across_the_rename() {
     check(&me, &ana, FILE, &["ana conflicts: Lines 2..3"]);
     assert_eq!(ana.sees("b.txt"), ["me conflicts: Lines 2..3"]);
     assert_eq!(ana.sees(FILE), NOTHING);
-    let survey = me.survey();
-    let (_, name) = survey.retrace(&survey.me, &path(FILE), |_| true, lane(&survey, "ana")).unwrap();
+    let snapshot = me.snapshot();
+    let (_, name) =
+        snapshot.follow_rename(&snapshot.me, &path(FILE), |_| true, lane(&snapshot, "ana")).unwrap();
     assert_eq!(name, path("b.txt"));
-    let changes = survey.changes(lane(&survey, "ana"), &survey.me).unwrap();
+    let changes = snapshot.changes(lane(&snapshot, "ana"), &snapshot.me).unwrap();
     let names: Vec<_> = changes.iter().map(|change| (change.old_path.clone(), change.path.clone())).collect();
     assert_eq!(names, [(Some(path(FILE)), path("b.txt"))]);
 }
@@ -112,7 +113,7 @@ fn adding_to_a_folder_that_they_moved_conflicts() {
 #[test]
 fn a_binary_file_that_both_changed_conflicts() {
     let (_sandbox, me, ana) = pair_with(&[("logo.png", "\0\na\nb\nc\n")]);
-    assert!(me.view("logo.png").rivals.is_empty());
+    assert!(me.view("logo.png").other_changes.is_empty());
     me.edit("logo.png", "a", "A");
     ana.edit("logo.png", "c", "C");
     check(&me, &ana, "logo.png", &["ana conflicts: Binary 0..1"]);
@@ -165,7 +166,9 @@ fn a_huge_file_that_both_changed_is_a_trouble_and_no_verdict() {
     me.edit(FILE, "three", "3");
     let view = me.view(FILE);
     assert!(
-        view.rivals.is_empty() && view.troubles[0].incomplete && view.troubles[0].message.contains("MiB")
+        view.other_changes.is_empty()
+            && view.problems[0].incomplete
+            && view.problems[0].message.contains("MiB")
     );
 }
 
@@ -176,7 +179,7 @@ fn what_a_checkout_converts_is_not_a_change() {
     let (_sandbox, me, ana) =
         pair_with(&[(".gitattributes", attributes), ("id", "$Id$\nx\n"), ("wide", &wide(WORDS))]);
     assert!(ana.read(FILE).contains('\r') && ana.read("id").contains("$Id: "));
-    assert!([FILE, "id", "wide"].iter().all(|file| me.view(file).rivals.is_empty()));
+    assert!([FILE, "id", "wide"].iter().all(|file| me.view(file).other_changes.is_empty()));
     ana.write(FILE, format!("\u{feff}{}", ana.read(FILE).replace("three", "3")));
     ana.write("wide", wide(&WORDS.replace("ten", "10")));
     assert_eq!(me.sees("wide"), ["ana changed 9..10"]);
@@ -197,7 +200,7 @@ fn filters_never_run_and_their_files_do_not_look_changed() {
         sandbox.main.git(&["config", key, &format!("touch {}", marker.display())]);
     }
     ana.write("b.txt", "C\n");
-    assert!(me.view(FILE).rivals.is_empty());
+    assert!(me.view(FILE).other_changes.is_empty());
     assert_eq!(me.changed_in("ana"), ["b.txt"]);
     assert!(!marker.exists());
 }

@@ -108,12 +108,16 @@ impl History {
 }
 
 /// The files, by their first letters, in which `mine` is told of a conflict with each other lane.
-fn warnings(survey: &Survey, mine: &Lane) -> BTreeSet<(String, char)> {
+fn warnings(snapshot: &LaneSnapshot, mine: &Lane) -> BTreeSet<(String, char)> {
     let mut warnings = BTreeSet::new();
-    for path in survey.paths_to_merge(mine).unwrap().iter() {
-        let view = survey.file(mine, path).unwrap();
-        for rival in view.rivals.iter().filter(|rival| !compare(&view, rival).conflicts.is_empty()) {
-            warnings.insert((rival.lane.name.clone(), letter(path.as_str())));
+    for path in snapshot.paths_to_merge(mine).unwrap().iter() {
+        let view = snapshot.file(mine, path).unwrap();
+        for other_change in view
+            .other_changes
+            .iter()
+            .filter(|other_change| !compare(&view, other_change).conflicts.is_empty())
+        {
+            warnings.insert((other_change.lane.name.clone(), letter(path.as_str())));
         }
     }
     warnings
@@ -142,19 +146,19 @@ fn lanes_conflict_where_git_would() {
         };
         (0..18).for_each(|_| history.step());
         git.git(&["switch", "-q", "main"]);
-        let (survey, story) = (git.survey(), format!("seed {seed}:\n{}", history.log.join("\n")));
+        let (snapshot, story) = (git.snapshot(), format!("seed {seed}:\n{}", history.log.join("\n")));
         let conflicts = |ours: &str, theirs: &str| {
             git.merge(ours, theirs).1.iter().map(|file| letter(file)).collect::<BTreeSet<_>>()
         };
-        let branches: Vec<_> = survey.lanes.iter().filter(|lane| lane.kind == LaneKind::Branch).collect();
+        let branches: Vec<_> = snapshot.lanes.iter().filter(|lane| lane.kind == LaneKind::Branch).collect();
         let updated: Vec<_> = branches.iter().map(|lane| history.up_to_date(&lane.name)).collect();
         for (mine, my_update) in branches.iter().zip(&updated) {
-            let told = warnings(&survey, mine);
+            let told = warnings(&snapshot, mine);
             let told_of = |name: &str| {
                 told.iter().filter(|(lane, _)| lane == name).map(|&(_, file)| file).collect::<BTreeSet<_>>()
             };
             if history.landed.contains(&mine.name) {
-                assert_eq!(*survey.changed_paths(mine).unwrap(), [], "{} has landed; {story}", mine.name);
+                assert_eq!(*snapshot.changed_paths(mine).unwrap(), [], "{} has landed; {story}", mine.name);
                 continue;
             }
             let with_trunk = conflicts(&mine.name, "main");

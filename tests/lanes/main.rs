@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use elbow::lanes::{Comparison, FileView, Lane, Location, Repository, Rival, Survey, diff};
+use elbow::lanes::{Comparison, FileView, Lane, LaneSnapshot, Location, OtherChange, Repository, diff};
 use elbow::model::{RepoPath, Settings};
 use support::{Sandbox, Worktree};
 
@@ -49,28 +49,29 @@ fn path(name: &str) -> RepoPath {
     RepoPath::new(name).unwrap()
 }
 
-fn compare(view: &FileView, rival: &Rival) -> Comparison {
-    rival.compare(view.mine.as_ref(), &diff(&rival.base, &view.mine.clone().unwrap_or_default()))
+fn compare(view: &FileView, other_change: &OtherChange) -> Comparison {
+    other_change
+        .compare(view.mine.as_ref(), &diff(&other_change.base, &view.mine.clone().unwrap_or_default()))
 }
 
 /// For each lane that has something to say: `ana conflicts: Lines 2..3`, else `ana changed 4..5`.
 fn summary(view: &FileView) -> Vec<String> {
-    assert_eq!(view.troubles, []);
-    let line = |rival: &Rival| {
-        let Comparison { conflicts, theirs, .. } = compare(view, rival);
+    assert_eq!(view.problems, []);
+    let line = |other_change: &OtherChange| {
+        let Comparison { conflicts, theirs, .. } = compare(view, other_change);
         let conflicts: Vec<_> = conflicts.iter().map(|at| format!("{:?} {:?}", at.kind, at.lines)).collect();
         let changed: Vec<_> = theirs.iter().map(|hunk| format!("{:?}", hunk.before)).collect();
         match (conflicts.is_empty(), changed.is_empty()) {
-            (false, _) => Some(format!("{} conflicts: {}", rival.lane.name, conflicts.join(", "))),
-            (true, false) => Some(format!("{} changed {}", rival.lane.name, changed.join(", "))),
+            (false, _) => Some(format!("{} conflicts: {}", other_change.lane.name, conflicts.join(", "))),
+            (true, false) => Some(format!("{} changed {}", other_change.lane.name, changed.join(", "))),
             (true, true) => None,
         }
     };
-    view.rivals.iter().filter_map(line).collect()
+    view.other_changes.iter().filter_map(line).collect()
 }
 
-fn lane<'a>(survey: &'a Survey, name: &str) -> &'a Arc<Lane> {
-    survey.lanes.iter().find(|lane| lane.name == name).unwrap_or_else(|| panic!("no lane {name}"))
+fn lane<'a>(snapshot: &'a LaneSnapshot, name: &str) -> &'a Arc<Lane> {
+    snapshot.lanes.iter().find(|lane| lane.name == name).unwrap_or_else(|| panic!("no lane {name}"))
 }
 
 impl Worktree {
@@ -82,13 +83,13 @@ impl Worktree {
         Repository::open(self.location(), Arc::new(Settings::default())).unwrap()
     }
 
-    fn survey(&self) -> Arc<Survey> {
-        self.repository().survey(&|_, _| {}).unwrap()
+    fn snapshot(&self) -> Arc<LaneSnapshot> {
+        self.repository().snapshot(&|_, _| {}).unwrap()
     }
 
     fn view(&self, file: &str) -> FileView {
-        let survey = self.survey();
-        survey.file(&survey.me, &path(file)).unwrap()
+        let snapshot = self.snapshot();
+        snapshot.file(&snapshot.me, &path(file)).unwrap()
     }
 
     fn sees(&self, file: &str) -> Vec<String> {
@@ -96,12 +97,12 @@ impl Worktree {
     }
 
     fn lanes(&self) -> Vec<String> {
-        self.survey().lanes.iter().map(|lane| lane.name.clone()).collect()
+        self.snapshot().lanes.iter().map(|lane| lane.name.clone()).collect()
     }
 
     fn changed_in(&self, name: &str) -> Vec<String> {
-        let survey = self.survey();
-        survey.changed_paths(lane(&survey, name)).unwrap().iter().map(ToString::to_string).collect()
+        let snapshot = self.snapshot();
+        snapshot.changed_paths(lane(&snapshot, name)).unwrap().iter().map(ToString::to_string).collect()
     }
 
     /// Replaces a word of [`FILE`] and commits that.

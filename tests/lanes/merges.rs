@@ -52,9 +52,9 @@ fn conflicts_are_exactly_gits() {
             worktree.commit("Edit");
             worktree
         });
-        let (gits, survey) = (me.merge("me", "ana").1, me.survey());
+        let (gits, snapshot) = (me.merge("me", "ana").1, me.snapshot());
         let conflicts = |name: &String| {
-            summary(&survey.file(&survey.me, &path(name)).unwrap()).concat().contains("conflicts")
+            summary(&snapshot.file(&snapshot.me, &path(name)).unwrap()).concat().contains("conflicts")
         };
         let found: BTreeSet<_> = files.iter().map(|(name, _)| name.clone()).filter(conflicts).collect();
         assert!(gits.len() > 100, "seed {seed}");

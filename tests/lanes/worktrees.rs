@@ -14,7 +14,10 @@ fn a_saved_change_is_seen_though_elbow_never_ran_there() {
     ana.edit(FILE, "three", "3");
     let view = me.view(FILE);
     assert_eq!(summary(&view), ["ana changed 2..3"]);
-    assert_eq!((view.rivals[0].state, view.rivals[0].who.as_str()), (State::Uncommitted, "ana"));
+    assert_eq!(
+        (view.other_changes[0].state, view.other_changes[0].who.as_str()),
+        (State::Uncommitted, "ana")
+    );
 }
 
 #[test]
@@ -25,7 +28,7 @@ fn a_commit_that_has_not_landed_stays_in_view() {
     let view = me.view(FILE);
     assert_eq!(summary(&view), ["ana changed 2..3"]);
     assert_eq!(
-        (view.rivals[0].state, view.rivals[0].why.as_deref()),
+        (view.other_changes[0].state, view.other_changes[0].why.as_deref()),
         (State::Committed, Some("Make three 3"))
     );
 }
@@ -54,7 +57,7 @@ fn an_identical_change_is_nobodys_business() {
     ana.change("three", "3");
     me.edit(FILE, "three", "3");
     let view = me.view(FILE);
-    assert_eq!(compare(&view, &view.rivals[0]), Comparison::default());
+    assert_eq!(compare(&view, &view.other_changes[0]), Comparison::default());
     me.git(&["checkout", "."]);
     me.change("ten", "10");
     me.git(&["cherry-pick", "ana"]);
@@ -72,7 +75,7 @@ fn work_that_is_in_several_lanes_is_reported_once() {
     me.edit(FILE, "three", "drei");
     let view = me.view(FILE);
     assert_eq!(summary(&view), ["ana conflicts: Lines 2..3", "bo changed 9..10"]);
-    assert_eq!(view.rivals[0].also[0].name, "copy");
+    assert_eq!(view.other_changes[0].also[0].name, "copy");
 }
 
 #[test]
@@ -86,12 +89,12 @@ fn who_was_first_outlasts_saves_and_commits() {
     backdate(&ana, 60);
     me.edit(FILE, "three", "drei");
     backdate(&me, 30);
-    let first = me.view(FILE).rivals[0].since;
+    let first = me.view(FILE).other_changes[0].since;
     ana.change("ten", "10");
     let (mine, hers) = (me.view(FILE), ana.view(FILE));
-    assert_eq!((mine.rivals[0].since, hers.since), (first, Some(first)));
-    assert!(first < hers.rivals[0].since);
-    assert_eq!(mine.since, Some(hers.rivals[0].since));
+    assert_eq!((mine.other_changes[0].since, hers.since), (first, Some(first)));
+    assert!(first < hers.other_changes[0].since);
+    assert_eq!(mine.since, Some(hers.other_changes[0].since));
 }
 
 #[test]
@@ -108,10 +111,10 @@ fn changed_paths_hold_committed_staged_saved_and_untracked_work() {
     ana.write("secret.env", "hers\n");
     me.write("secret.env", "mine\n");
     assert_eq!(me.changed_in("ana"), [FILE, "b", "new/e"]);
-    assert!(me.view("secret.env").rivals.is_empty());
-    let survey = me.survey();
+    assert!(me.view("secret.env").other_changes.is_empty());
+    let snapshot = me.snapshot();
     let all = [".gitignore", FILE, "c", "d", "new/e"].map(path);
-    assert_eq!(survey.paths(lane(&survey, "ana")).unwrap(), all);
+    assert_eq!(snapshot.paths(lane(&snapshot, "ana")).unwrap(), all);
 }
 
 #[test]
@@ -119,8 +122,8 @@ fn one_repository_follows_each_change_between_surveys() {
     let (sandbox, me, ana) = pair();
     let repository = me.repository();
     let sees = || {
-        let survey = repository.survey(&|_, _| {}).unwrap();
-        summary(&survey.file(&survey.me, &path(FILE)).unwrap())
+        let snapshot = repository.snapshot(&|_, _| {}).unwrap();
+        summary(&snapshot.file(&snapshot.me, &path(FILE)).unwrap())
     };
     assert_eq!(sees(), NOTHING);
     ana.change("three", "3");
@@ -189,8 +192,8 @@ fn a_formatter_that_rewrites_every_file_is_one_listing() {
     let sandbox = Sandbox::new(&names.iter().map(|name| (name.as_str(), WORDS)).collect::<Vec<_>>());
     let (me, ana) = (sandbox.worktree("me"), sandbox.worktree("ana"));
     names.iter().for_each(|name| ana.write(name, WORDS.to_uppercase()));
-    let survey = me.survey();
-    let list = || survey.changed_paths(lane(&survey, "ana")).unwrap();
+    let snapshot = me.snapshot();
+    let list = || snapshot.changed_paths(lane(&snapshot, "ana")).unwrap();
     assert_eq!(list().len(), names.len());
     assert!(Arc::ptr_eq(&list(), &list()));
 }

@@ -21,7 +21,7 @@ fn fill(w: &World) {
     let [ana, bo] = w.join(["ana", "bo"]);
     w.ask(&ana, Observe(true));
     w.ask(&ana, declare("Stop leaking", "src/db.py docs"));
-    w.ask(&ana, Lock { reason: Some("timeout".into()), ..lock("src/db.py:Pool") });
+    w.ask(&ana, TakeLock { reason: Some("timeout".into()), ..lock("src/db.py:Pool") });
     w.ask(
         &ana,
         Renamed { worktree: "ana".into(), from: symbol("src/db.py:Pool"), to: symbol("src/db.py:Lake") },
@@ -33,8 +33,8 @@ fn fill(w: &World) {
     w.ask(&bo, AskObserver("A or B?".into()));
     w.ask(&bo, Mute { add: vec!["bot/*".into()], remove: vec![] });
     w.ask(&bo, Dismiss { path: symbol("src/db.py").path, id: "f1".into() });
-    w.ask(&bo, KeepNew((0..16).map(|n| format!("f{n}")).collect()));
-    w.ask(&sub_agent("s", "child"), Announce { key: "call".into() });
+    w.ask(&bo, FilterUnreported((0..16).map(|n| format!("f{n}")).collect()));
+    w.ask(&sub_agent("s", "child"), RecordCaller { key: "call".into() });
     w.backend.send(&greeting()).unwrap();
 }
 
@@ -47,15 +47,15 @@ fn recital(w: &World) -> String {
     let bo = named("bo");
     let read = (
         (
-            w.board(),
+            w.ledger_overview(),
             w.files(&bo, "src/db.py"),
             w.ask(&bo, ReadLog::default()),
             w.ask(&bo, ShowContract(Some(1))),
         ),
-        (w.ask(&sub_agent("s", "child"), Recall { key: "call".into() }), w.reply(&agent("s"), Who).me),
+        (w.ask(&sub_agent("s", "child"), LookUpCaller { key: "call".into() }), w.reply(&agent("s"), Who).me),
         (
             w.backend.send(&greeting()).unwrap(),
-            w.ask(&bo, KeepNew((15..32).map(|n| format!("f{n}")).collect())),
+            w.ask(&bo, FilterUnreported((15..32).map(|n| format!("f{n}")).collect())),
         ),
         (w.ask(&bo, TakeUnanswered), w.ask(&bo, say(Channel::Thread(1), "@allthread")), w.inbox(&bo)),
     );

@@ -65,9 +65,10 @@ fn the_indexes_find_exactly_what_comparing_every_pair_finds() {
         let mut held = Vec::new();
         for (n, symbol) in parsed::<Symbol>(&mut random, "a.py:a").into_iter().enumerate() {
             let free = !held.iter().any(|other| symbol.overlaps(other));
-            let granted = w
-                .backend
-                .ask(&named(&n.to_string()), Lock { symbols: vec![symbol.clone()], ..Lock::default() });
+            let granted = w.backend.ask(
+                &named(&n.to_string()),
+                TakeLock { symbols: vec![symbol.clone()], ..TakeLock::default() },
+            );
             assert_eq!(granted.is_ok(), free, "seed {seed}: {symbol:?} {granted:?}");
             held.extend(free.then_some(symbol));
         }

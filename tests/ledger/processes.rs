@@ -165,7 +165,7 @@ fn a_full_disk_refuses_the_write_and_keeps_the_rest() {
     let take = |n: usize| {
         open(&folder)
             .backend
-            .ask(&named("ana"), Lock { reason: Some("x".repeat(4_000)), ..lock(&format!("a.py:f{n}")) })
+            .ask(&named("ana"), TakeLock { reason: Some("x".repeat(4_000)), ..lock(&format!("a.py:f{n}")) })
     };
     let (granted, error) = (0..).find_map(|n| Some((n, take(n).err()?))).unwrap();
     assert!(granted > 0 && error.message.contains("is full"), "{error}");

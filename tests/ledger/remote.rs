@@ -98,12 +98,12 @@ mod shared_database {
         }
 
         fn wait(&self, cursor: Cursor, timeout: Duration) -> Result<Cursor> {
-            let (start, mut cues) = (Instant::now(), self.next().listen()?);
+            let (start, mut notifier) = (Instant::now(), self.next().listen()?);
             loop {
                 let read = |records: &dyn ledger::Records, _| Ok((ledger::cursor(records)?, Writes::new()));
                 match self.next().decide(&self.space, false, read)? {
                     current if current != cursor || start.elapsed() >= timeout => return Ok(current),
-                    _ => cues.wait(timeout.saturating_sub(start.elapsed()))?,
+                    _ => notifier.wait(timeout.saturating_sub(start.elapsed()))?,
                 }
             }
         }

@@ -37,7 +37,7 @@ fn the_ledger_stops_growing_under_steady_use() {
             edited(&place).into(),
             say(Channel::Room, "hello").into(),
             AskObserver("why?".into()).into(),
-            KeepNew(vec![place.clone()]).into(),
+            FilterUnreported(vec![place.clone()]).into(),
         ];
         for (id, action) in actions.into_iter().enumerate() {
             ledger.apply(&Request { id: Some(id.to_string()), caller: caller.clone(), action }).unwrap();
@@ -79,7 +79,7 @@ impl Simulation {
 
     fn run(mut self, steps: usize) {
         for name in ACTORS {
-            self.deliver(&request(name, format!("hello {name}"), Hello.into()));
+            self.deliver(&request(name, format!("hello {name}"), Heartbeat.into()));
         }
         for step in 0..steps {
             let seconds = match self.random.u8(..100) {
@@ -126,7 +126,7 @@ impl Simulation {
         let some = if random.u8(..4) == 0 { format!("{one} {other}") } else { one.to_owned() };
         let name = ACTORS[random.usize(..ACTORS.len())];
         match random.u8(..26) {
-            0..3 => Lock { ttl: Some(minutes(random.u64(1..10))), ..lock(&some) }.into(),
+            0..3 => TakeLock { ttl: Some(minutes(random.u64(1..10))), ..lock(&some) }.into(),
             3..8 => queue(&some).into(),
             8..10 => Release { force: random.u8(..4) == 0, ..release(one) }.into(),
             10..13 => Release { all: true, ..Release::default() }.into(),
@@ -142,7 +142,7 @@ impl Simulation {
             22 => write(shaped(["relies", "change", "add"][random.usize(..3)], one, name)).into(),
             23 => judge(random.u64(1..8), Verdict::WORDS[random.usize(..4)].parse().unwrap()).into(),
             24 => Finish::default().into(),
-            _ => Hello.into(),
+            _ => Heartbeat.into(),
         }
     }
 
@@ -178,7 +178,7 @@ impl Simulation {
             Ok(Answer::TakeInbox(inbox)) => {
                 self.taken.entry(name.clone()).or_default().extend(inbox.messages)
             }
-            Ok(Answer::Lock(granted) | Answer::Queue(Turn::Granted(granted))) => {
+            Ok(Answer::TakeLock(granted) | Answer::Queue(QueueResult::Granted(granted))) => {
                 assert!(granted.locks.iter().all(|lease| board.locks.contains(lease)), "a grant was lost");
             }
             _ => {}
@@ -190,13 +190,13 @@ impl Simulation {
     /// Holds the stored leases against each other, live or not: the clock may yet make any of them live.
     fn check_locks(&self) {
         let stored = self.records.iter().filter(|(key, _)| key.starts_with("lease\t"));
-        let leases: Vec<Lease> = stored.map(|(_, value)| serde_json::from_str(value).unwrap()).collect();
+        let leases: Vec<Lock> = stored.map(|(_, value)| serde_json::from_str(value).unwrap()).collect();
         for (a, b) in leases.iter().flat_map(|a| leases.iter().map(move |b| (a, b))) {
             assert!(a.who == b.who || !a.names().any(|name| b.overlaps(name)), "{a:?} overlaps {b:?}");
         }
     }
 
-    fn check_queue(&mut self, request: &Request, board: Board) {
+    fn check_queue(&mut self, request: &Request, board: LedgerOverview) {
         for (place, waiter) in board.queue.iter().enumerate() {
             let wanted = |symbol: &_| waiter.lock.symbols.iter().any(|mine| mine.overlaps(symbol));
             let held = board.locks.iter().any(|lease| lease.who != waiter.who && lease.names().any(wanted));
@@ -212,7 +212,7 @@ impl Simulation {
             let own_doing = gone.who == request.caller.name
                 && matches!(
                     request.action,
-                    Action::LeaveQueue(_) | Action::EndSession(_) | Action::Lock(_) | Action::Queue(_)
+                    Action::LeaveQueue(_) | Action::EndSession(_) | Action::TakeLock(_) | Action::Queue(_)
                 );
             let notices = self.read(&gone.who, History { channel: to(&gone.who), page: Page::default() });
             let symbol = format!("`{}`", gone.lock.symbols[0]);

@@ -59,7 +59,7 @@ impl World {
     /// An actor with this name, who has said hello.
     pub fn join<const N: usize>(&self, names: [&str; N]) -> [Caller; N] {
         names.map(|name| {
-            self.ask(&named(name), Hello);
+            self.ask(&named(name), Heartbeat);
             named(name)
         })
     }
@@ -69,16 +69,16 @@ impl World {
         self.ask(caller, TakeInbox::default()).messages.into_iter().map(|message| message.text).collect()
     }
 
-    pub fn board(&self) -> Board {
+    pub fn ledger_overview(&self) -> LedgerOverview {
         self.ask(&named("onlooker"), Overview)
     }
 
     /// Every live lock, as `who symbol`.
     pub fn held(&self) -> Vec<String> {
-        self.board().locks.iter().map(|lease| format!("{} {}", lease.who, lease.symbol)).collect()
+        self.ledger_overview().locks.iter().map(|lease| format!("{} {}", lease.who, lease.symbol)).collect()
     }
 
-    pub fn files(&self, caller: &Caller, path: &str) -> Files {
+    pub fn files(&self, caller: &Caller, path: &str) -> FileClaims {
         self.ask(caller, FileState { paths: vec![symbol(path).path] })
     }
 
@@ -118,8 +118,8 @@ pub fn symbols(texts: &str) -> Vec<Symbol> {
     texts.split_whitespace().map(symbol).collect()
 }
 
-pub fn lock(texts: &str) -> Lock {
-    Lock { symbols: symbols(texts), ..Lock::default() }
+pub fn lock(texts: &str) -> TakeLock {
+    TakeLock { symbols: symbols(texts), ..TakeLock::default() }
 }
 
 pub fn release(texts: &str) -> Release {
@@ -174,6 +174,6 @@ pub fn write(item: NewItem) -> WriteItems {
     WriteItems { items: vec![item], ..WriteItems::default() }
 }
 
-pub fn judge(thread: IntentId, verdict: Verdict) -> Judge {
-    Judge { thread, verdict, text: None, items: Vec::new(), seen: None }
+pub fn judge(thread: IntentId, verdict: Verdict) -> GiveVerdict {
+    GiveVerdict { thread, verdict, text: None, items: Vec::new(), seen: None }
 }

@@ -2,7 +2,8 @@
 
 use elbow::backend::Backend;
 use elbow::model::ledger::{
-    Action, Caller, LaneWork, ListLanes, MemoryRecords, PublishLane, Request, WithdrawLanes, apply, commit,
+    Action, Caller, ListLanes, MemoryRecords, PublishLane, PublishedWork, Request, WithdrawLanes, apply,
+    commit,
 };
 use elbow::model::{ErrorCode, Result, Time, limits};
 use serde_json::{Value, json};
@@ -97,7 +98,7 @@ fn lanes_expire_and_one_person_has_only_so_many() {
         outcome.reply.unwrap().typed::<ListLanes>().map(|reply| reply.answer.len())
     };
     for worktree in 0..limits::LANES_MAX + 3 {
-        ask(worktree, PublishLane(LaneWork::default()).into(), Time(0));
+        ask(worktree, PublishLane(PublishedWork::default()).into(), Time(0));
     }
     assert_eq!(ask(0, ListLanes.into(), Time(0) + limits::LANE_LASTS), Some(limits::LANES_MAX));
     assert_eq!(ask(0, ListLanes.into(), Time(1) + limits::LANE_LASTS), Some(0));

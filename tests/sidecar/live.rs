@@ -110,11 +110,11 @@ fn a_rewrite_of_5000_files_leaves_typing_answered_and_the_findings_right() {
     let mut editor = Client::start(&me);
     editor.open("cart.py");
     std::thread::scope(|scope| {
-        let rewrite = scope.spawn(|| {
+        let edit = scope.spawn(|| {
             (0..5_000).for_each(|number| ana.write(&format!("file{number}.txt"), "formatted\n"));
             ana.edit("cart.py", "return 0", "return 5");
         });
-        while !rewrite.is_finished() {
+        while !edit.is_finished() {
             editor.replace("cart.py", [7, 16, 7, 17], "7");
         }
     });

@@ -223,7 +223,7 @@ fn a_lasting_process_is_woken_by_joining_by_teammates_and_by_outages() {
         let (start, patience) = (std::time::Instant::now(), Duration::from_secs(60));
         signal.wait(patience).unwrap();
         assert!(start.elapsed() < patience, "no signal came");
-        let claims = engine.last_known_claims(&[RepoPath::new("cart.py").unwrap()]).unwrap();
+        let claims = engine.last_known_state(&[RepoPath::new("cart.py").unwrap()]).unwrap();
         if (claims.files.locks.len(), claims.stale.is_some()) == (locks, is_stale) {
             break;
         }

@@ -4,7 +4,7 @@ use std::thread;
 
 use elbow::backend::{Backend, Postgres, Store};
 use elbow::model::ErrorCode;
-use elbow::model::ledger::{Caller, Hello, Lock, Overview};
+use elbow::model::ledger::{Caller, Heartbeat, Overview, TakeLock};
 
 use crate::postgres::{Cluster, program};
 use crate::raw::*;
@@ -54,7 +54,7 @@ fn requests_that_share_a_commit_stay_in_their_own_spaces() {
         let write = |number: usize, client: &dyn Backend| {
             for turn in 0..10 {
                 let symbols = vec![format!("s{}/p{number}-{turn}.py", number % 6).parse().unwrap()];
-                client.ask(&caller, Lock { symbols, ..Lock::default() }).unwrap();
+                client.ask(&caller, TakeLock { symbols, ..TakeLock::default() }).unwrap();
             }
         };
         thread::scope(|scope| {
@@ -111,7 +111,7 @@ fn a_certificate_is_checked_unless_the_database_is_on_this_machine() {
     cluster.recover();
     let team = Team::start(Some(cluster.url.clone()), &[]);
     let backend: &dyn Backend = &client(&team.server.url, &team.token("ana", "shop"));
-    assert_eq!(backend.ask(&Caller::default(), Hello).unwrap().me, "ana");
+    assert_eq!(backend.ask(&Caller::default(), Heartbeat).unwrap().me, "ana");
 
     let url = format!("{}?sslmode=require", cluster.url.replace("elbow@", "elbow:hunter2@"));
     let list = || team.sandbox.main.elbow_command(&["token", "list", "--database", &url]);

@@ -118,7 +118,8 @@ fn contend(seed: u64, servers: &[Http; 2], progress: &Progress) -> Vec<Hold> {
     for round in (0..).take_while(|_| !progress.is_over.load(Ordering::Relaxed)) {
         let (label, symbol) =
             (format!("{seed}.{round}"), random.choice(SYMBOLS).unwrap().parse::<Symbol>().unwrap());
-        let lock = Lock { symbols: vec![symbol.clone()], reason: Some(label.clone()), ..Lock::default() };
+        let lock =
+            TakeLock { symbols: vec![symbol.clone()], reason: Some(label.clone()), ..TakeLock::default() };
         if let Err(error) = send(format!("lock {label}"), lock.into()) {
             assert_eq!(error.code, ErrorCode::LockConflict, "{label}: {error}");
             continue;

@@ -148,10 +148,10 @@ fn nothing_piles_up_for_a_slow_reader_and_it_misses_nothing() {
         (Events::open(&team.server, &token, 0), &client(&team.server.url, &token));
     // The first sixteen have half a megabyte each, which fills the sockets' buffers.
     let symbols: Vec<_> = (0..64).map(|n| format!("a.py:f{n}").parse().unwrap()).collect();
-    let lock = |n| Lock {
+    let lock = |n| TakeLock {
         symbols: symbols[..if n < 16 { 64 } else { 1 }].to_vec(),
         reason: Some(format!("{n:07999}")),
-        ..Lock::default()
+        ..TakeLock::default()
     };
     let last = (0..80).map(|n| ana.ask(&Caller::default(), lock(n)).unwrap().cursor).max().unwrap();
 

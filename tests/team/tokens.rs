@@ -91,17 +91,17 @@ fn nobody_acts_under_the_name_of_another_or_reads_their_messages() {
     let [ana, bo, cy]: [&dyn Backend; 3] = [&ana, &bo, &cy];
     let caller =
         Caller { key: "k".into(), name: "ana".into(), owner: Some("ana".into()), ..Caller::default() };
-    assert_eq!([ana, bo].map(|it| it.ask(&caller, Hello).unwrap().me), ["ana", "bo"]);
+    assert_eq!([ana, bo].map(|it| it.ask(&caller, Heartbeat).unwrap().me), ["ana", "bo"]);
     let symbols = vec!["cart.py".parse().unwrap()];
-    ana.ask(&caller, Lock { symbols: symbols.clone(), ..Lock::default() }).unwrap();
+    ana.ask(&caller, TakeLock { symbols: symbols.clone(), ..TakeLock::default() }).unwrap();
     let to_ana = Channel::Direct("ana".into());
     bo.ask(&caller, Say { channel: to_ana.clone(), text: "private".into(), ..Say::default() }).unwrap();
 
     let named = Caller { named: true, ..caller.clone() };
     let child = Caller { key: "child".into(), parent: Some("k".into()), ambiguous: true, ..caller.clone() };
     for pose in [&caller, &named, &child] {
-        assert!(cy.ask(pose, Hello).unwrap().me.starts_with("cy"));
-        let lock = cy.ask(pose, Lock { symbols: symbols.clone(), ..Lock::default() });
+        assert!(cy.ask(pose, Heartbeat).unwrap().me.starts_with("cy"));
+        let lock = cy.ask(pose, TakeLock { symbols: symbols.clone(), ..TakeLock::default() });
         assert_eq!(lock.unwrap_err().code, ErrorCode::LockConflict);
         assert!(cy.ask(pose, EndWorktrees(vec![String::new()])).unwrap().answer.is_empty());
         let reads: [Action; 5] = [

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use super::{Event, Moment, Tool};
+use super::{HookEvent, Payload, Tool};
 use crate::agent::render;
-use crate::engine::{Batch, Delivery, Engine, Identity, Rewrite, quietly};
+use crate::engine::{Batch, Delivery, Engine, Identity, ProposedEdit, no_progress};
 use crate::lanes::Location;
-use crate::model::ledger::{EndSession, Hello, Message, TakeUnanswered};
+use crate::model::ledger::{EndSession, Heartbeat, Message, TakeUnanswered};
 use crate::model::{ErrorCode, Finding, RepoPath, Result, Severity, limits, words};
 
 /// What there is to say so far.
@@ -25,9 +25,9 @@ pub struct Report {
 }
 
 pub struct Handler {
-    event: Event,
+    payload: Payload,
     identity: Identity,
-    patience: Duration,
+    timeout: Duration,
     reports: Sender<Report>,
 }
 
@@ -39,32 +39,32 @@ struct Run<'a> {
 }
 
 impl Handler {
-    pub fn new(event: Event, identity: Identity, patience: Duration, reports: Sender<Report>) -> Self {
-        Self { event, identity, patience, reports }
+    pub fn new(payload: Payload, identity: Identity, timeout: Duration, reports: Sender<Report>) -> Self {
+        Self { payload, identity, timeout, reports }
     }
 
     /// Sends a report after each step, so that the last one can be shown if time runs out.
     pub fn run(self, was_printed: impl FnOnce() -> bool) {
         let mut run = Run { handler: &self, engines: Vec::new(), report: Report::default() };
-        let event = &self.event;
-        match (event.moment, &event.tool) {
-            (Moment::BeforeTool, Tool::Edit(edits)) => run.guard(edits),
-            (Moment::BeforeTool, tool) => run.announce(tool),
-            (Moment::AfterTool, Tool::Edit(edits)) => run.note(edits),
-            (Moment::AfterTool, tool) => {
+        let payload = &self.payload;
+        match (payload.event, &payload.tool) {
+            (HookEvent::BeforeTool, Tool::Edit(edits)) => run.guard(edits),
+            (HookEvent::BeforeTool, tool) => run.record_caller(tool),
+            (HookEvent::AfterTool, Tool::Edit(edits)) => run.note(edits),
+            (HookEvent::AfterTool, tool) => {
                 for engine in run.callers(tool) {
-                    tool.calls().iter().for_each(|call| engine.withdraw_call(call));
+                    tool.calls().iter().for_each(|call| engine.forget_caller(call));
                 }
             }
             _ => {}
         }
-        if event.moment == Moment::AfterTool {
-            run.check(&event.files());
+        if payload.event == HookEvent::AfterTool {
+            run.check(&payload.files());
         }
         let home = run.home();
-        home.iter().filter(|_| event.has_forgotten).for_each(|home| home.forget_what_was_told());
+        home.iter().filter(|_| payload.has_forgotten).for_each(|home| home.reset_reported());
         // A ledger that is out of reach has been reported with the files, and is not worth a line without.
-        let delivery = home.as_deref().and_then(|home| run.converse(home).ok().flatten());
+        let delivery = home.as_deref().and_then(|home| run.handle_messages(home).ok().flatten());
         run.report.is_complete = true;
         run.report.awaits_print = delivery.is_some();
         run.send();
@@ -77,27 +77,26 @@ impl Handler {
 }
 
 impl Run<'_> {
-    fn guard(&mut self, edits: &[(PathBuf, Rewrite)]) {
+    fn guard(&mut self, edits: &[(PathBuf, ProposedEdit)]) {
         let mut doubts = Vec::new();
-        for (file, rewrite) in edits {
+        for (file, edit) in edits {
             let Some((engine, path)) = self.place(file) else { continue };
-            let found =
-                engine.guard(&path, rewrite).unwrap_or_else(|it| vec![Finding::unchecked(&path, &it)]);
+            let found = engine.guard(&path, edit).unwrap_or_else(|it| vec![Finding::unchecked(&path, &it)]);
             let (errors, warnings) =
                 found.into_iter().partition::<Vec<_>, _>(|it| it.severity == Severity::Error);
             self.report.denials.extend(render::findings(&errors, limits::AGENT_LINES_MAX));
             self.send();
             doubts.push((engine, warnings));
         }
-        if self.handler.event.carries_context() && self.report.denials.is_empty() {
+        if self.handler.payload.carries_context() && self.report.denials.is_empty() {
             doubts.into_iter().for_each(|(engine, warnings)| self.tell(&engine, warnings));
         }
     }
 
-    fn announce(&mut self, tool: &Tool) {
+    fn record_caller(&mut self, tool: &Tool) {
         for engine in self.callers(tool) {
             // Unannounced, the call still works, under the name that its process can work out.
-            let _ = tool.calls().iter().try_for_each(|call| engine.announce(call));
+            let _ = tool.calls().iter().try_for_each(|call| engine.record_caller(call));
         }
     }
 
@@ -113,10 +112,10 @@ impl Run<'_> {
         self.engines.clone()
     }
 
-    fn note(&mut self, edits: &[(PathBuf, Rewrite)]) {
-        for (file, rewrite) in edits {
+    fn note(&mut self, edits: &[(PathBuf, ProposedEdit)]) {
+        for (file, edit) in edits {
             let Some((engine, path)) = self.place(file) else { continue };
-            if let Err(error) = engine.note_edit(&path, rewrite) {
+            if let Err(error) = engine.note_edit(&path, edit) {
                 self.tell(&engine, vec![Finding::unchecked(&path, &error)]);
             }
         }
@@ -127,10 +126,10 @@ impl Run<'_> {
         for same_worktree in places.chunk_by(|a, b| Rc::ptr_eq(&a.0, &b.0)) {
             let engine = &same_worktree[0].0;
             let paths: Vec<_> = same_worktree.iter().map(|(_, path)| path.clone()).collect();
-            if matches!(self.handler.event.tool, Tool::Edit(_)) {
+            if matches!(self.handler.payload.tool, Tool::Edit(_)) {
                 self.tell(engine, engine.quick_warnings(&paths));
             }
-            let findings = match engine.check(&paths, false, &quietly) {
+            let findings = match engine.check(&paths, false, &no_progress) {
                 Ok(files) => files.into_iter().flat_map(|file| file.findings).collect(),
                 Err(error) if error.code == ErrorCode::UnknownPath => Vec::new(),
                 Err(error) => vec![Finding::unchecked(&paths[0], &error)],
@@ -140,29 +139,29 @@ impl Run<'_> {
     }
 
     /// Presence and messages. Returns the delivery to end once the report has been printed.
-    fn converse<'e>(&mut self, home: &'e Engine) -> Result<Option<(Delivery<'e>, Batch)>> {
-        let event = &self.handler.event;
+    fn handle_messages<'e>(&mut self, home: &'e Engine) -> Result<Option<(Delivery<'e>, Batch)>> {
+        let payload = &self.handler.payload;
         let mut owed = Vec::new();
-        match event.moment {
-            Moment::End => return home.ask(EndSession).map(|_| None),
-            Moment::Stop { is_repeat } => {
+        match payload.event {
+            HookEvent::End => return home.ask(EndSession).map(|_| None),
+            HookEvent::Stop { is_repeat } => {
                 if !is_repeat {
                     owed = home.ask(TakeUnanswered)?.answer;
                 }
                 if owed.is_empty() {
                     // A sub-agent that stops is over, unless one name stands for its whole session.
-                    let is_over = event.agent.sub_agent.is_some() && self.handler.identity.name.is_none();
+                    let is_over = payload.agent.sub_agent.is_some() && self.handler.identity.name.is_none();
                     return if is_over { home.ask(EndSession).map(|_| None) } else { Ok(None) };
                 }
                 self.report.denials.push(reminder(&owed));
             }
-            Moment::BeforeTool if !event.carries_context() || !self.report.denials.is_empty() => {
+            HookEvent::BeforeTool if !payload.carries_context() || !self.report.denials.is_empty() => {
                 return Ok(None);
             }
             // The call may be a wait for the very message that this would take.
-            Moment::BeforeTool if !event.tool.calls().is_empty() => return Ok(None),
-            Moment::BeforeTool if home.me().is_some() => {}
-            _ => home.ask(Hello).map(|_| home.end_outage())?,
+            HookEvent::BeforeTool if !payload.tool.calls().is_empty() => return Ok(None),
+            HookEvent::BeforeTool if home.me().is_some() => {}
+            _ => home.ask(Heartbeat).map(|_| home.end_outage())?,
         }
         let notices = home.take_notices();
         self.report.me = notices.me;
@@ -181,7 +180,9 @@ impl Run<'_> {
     }
 
     fn tell(&mut self, engine: &Engine, findings: Vec<Finding>) {
-        self.report.lines.extend(render::findings(&engine.keep_new(findings), limits::AGENT_LINES_MAX));
+        self.report
+            .lines
+            .extend(render::findings(&engine.filter_unreported(findings), limits::AGENT_LINES_MAX));
         self.report.me = engine.me();
         self.send();
     }
@@ -199,7 +200,7 @@ impl Run<'_> {
 
     /// The engine of the repository that the agent works in, at the worktree that it has just used.
     fn home(&mut self) -> Option<Rc<Engine>> {
-        let Ok(location) = Location::discover(&self.handler.event.folder) else {
+        let Ok(location) = Location::discover(&self.handler.payload.folder) else {
             return self.engines.first().cloned();
         };
         let used = self.engines.iter().find(|it| it.location.common_dir == location.common_dir).cloned();
@@ -210,7 +211,8 @@ impl Run<'_> {
         if let Some(engine) = self.engines.iter().find(|engine| engine.location == location) {
             return engine.clone();
         }
-        let engine = Engine::new(location, self.handler.identity.clone()).hurried(self.handler.patience / 2);
+        let engine =
+            Engine::new(location, self.handler.identity.clone()).with_timeout(self.handler.timeout / 2);
         self.engines.push_mut(Rc::new(engine)).clone()
     }
 }

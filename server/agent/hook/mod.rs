@@ -14,24 +14,24 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use self::handler::{Handler, Report};
-pub use self::payload::{Event, Moment, Tool, tool_call};
+pub use self::payload::{HookEvent, Payload, Tool, tool_call};
 use super::Host;
 use crate::engine::Identity;
 use crate::model::{limits, words};
 
-/// `name` is from `--as` or `ELBOW_AS`. Work that outlasts `patience` is left to end with the process.
-pub fn run(host: Host, name: Option<String>, patience: Duration) {
-    let Some(event) = read_payload().and_then(|payload| Event::parse(host, &payload)) else { return };
+/// `name` is from `--as` or `ELBOW_AS`. Work that outlasts `timeout` is left to end with the process.
+pub fn run(host: Host, name: Option<String>, timeout: Duration) {
+    let Some(payload) = read_payload().and_then(|payload| Payload::parse(host, &payload)) else { return };
     // Nothing waits for a session's end, and locks that outlive it hold others up.
-    let patience =
-        if event.moment == Moment::End { patience.max(limits::HOOK_END_TIME_MAX) } else { patience };
-    let deadline = Instant::now() + patience;
+    let timeout =
+        if payload.event == HookEvent::End { timeout.max(limits::HOOK_END_TIME_MAX) } else { timeout };
+    let deadline = Instant::now() + timeout;
     let left = || deadline.saturating_duration_since(Instant::now());
 
     let (sender, reports) = mpsc::channel();
     let (printed, wait_for_print) = mpsc::channel();
     let handler =
-        Handler::new(event.clone(), Identity { name, agent: Some(event.agent.clone()) }, patience, sender);
+        Handler::new(payload.clone(), Identity { name, agent: Some(payload.agent.clone()) }, timeout, sender);
     thread::spawn(move || handler.run(|| wait_for_print.recv() == Ok(true)));
 
     let mut report = Report::default();
@@ -41,10 +41,10 @@ pub fn run(host: Host, name: Option<String>, patience: Duration) {
                 report = newer;
                 continue;
             }
-            Err(RecvTimeoutError::Timeout) => format!("it took more than {} ms", patience.as_millis()),
+            Err(RecvTimeoutError::Timeout) => format!("it took more than {} ms", timeout.as_millis()),
             Err(RecvTimeoutError::Disconnected) => "Elbow failed".to_owned(),
         };
-        if let Some(file) = event.files().first().filter(|_| report.denials.is_empty()) {
+        if let Some(file) = payload.files().first().filter(|_| report.denials.is_empty()) {
             let path = words::shell_word(&file.to_string_lossy()).into_owned();
             report
                 .lines
@@ -54,13 +54,13 @@ pub fn run(host: Host, name: Option<String>, patience: Duration) {
         break;
     }
     let is_heard =
-        answer::render(&event, &report).is_some_and(|text| writeln!(std::io::stdout(), "{text}").is_ok());
+        answer::render(&payload, &report).is_some_and(|text| writeln!(std::io::stdout(), "{text}").is_ok());
     if report.awaits_print {
         let _ = printed.send(is_heard);
         // The handler marks the messages as read, and then hangs up.
-        let _ = reports.recv_timeout(left().max(patience / 4));
+        let _ = reports.recv_timeout(left().max(timeout / 4));
     }
-    background::publish(&event.workplaces());
+    background::publish(&payload.workplaces());
 }
 
 fn read_payload() -> Option<Vec<u8>> {

@@ -6,15 +6,15 @@ use serde_json::Value;
 
 use super::{json, patch, shell};
 use crate::agent::Host;
-use crate::engine::{Agent, Call, Replacement, Rewrite, Session};
+use crate::engine::{Agent, Call, ProposedEdit, Replacement, Session};
 use crate::model::limits;
 
 #[derive(Clone, Debug)]
-pub struct Event {
+pub struct Payload {
     pub host: Host,
     /// The host's own name for the moment.
     pub name: String,
-    pub moment: Moment,
+    pub event: HookEvent,
     pub agent: Agent,
     pub folder: PathBuf,
     pub tool: Tool,
@@ -23,7 +23,7 @@ pub struct Event {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Moment {
+pub enum HookEvent {
     /// A session, a sub-agent or a turn begins.
     Start,
     BeforeTool,
@@ -37,7 +37,7 @@ pub enum Moment {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Tool {
-    Edit(Vec<(PathBuf, Rewrite)>),
+    Edit(Vec<(PathBuf, ProposedEdit)>),
     Read(PathBuf),
     /// With its runs of `elbow`, the folders that it enters, and the words that may be files.
     Shell {
@@ -57,7 +57,7 @@ const EVERYWHERE: &[&str] = &["replace_all", "replaceAll", "allow_multiple"];
 const CONTENT: &[&str] = &["content", "contents", "file_text"];
 const PATCH: &[&str] = &["command", "patchText", "patch", "input"];
 
-impl Event {
+impl Payload {
     /// `None` for anything that is not a moment that Elbow knows.
     pub fn parse(host: Host, payload: &[u8]) -> Option<Self> {
         let payload = json::parse(payload)?;
@@ -65,13 +65,13 @@ impl Event {
         let name = text(&payload, &["hook_event_name"])?;
         let sub_agent = text(&payload, &["agent_id"]).filter(|id| !id.is_empty()).map(str::to_owned);
         let is_repeat = payload["stop_hook_active"] == true || payload["loop_count"].as_u64() > Some(0);
-        let moment = match name.to_lowercase().as_str() {
-            "sessionstart" | "subagentstart" | "userpromptsubmit" | "beforeagent" => Moment::Start,
-            "pretooluse" | "beforetool" => Moment::BeforeTool,
-            "posttooluse" | "aftertool" | "afterfileedit" => Moment::AfterTool,
-            "stop" | "afteragent" => Moment::Stop { is_repeat },
-            "subagentstop" if sub_agent.is_some() => Moment::Stop { is_repeat },
-            "sessionend" => Moment::End,
+        let event = match name.to_lowercase().as_str() {
+            "sessionstart" | "subagentstart" | "userpromptsubmit" | "beforeagent" => HookEvent::Start,
+            "pretooluse" | "beforetool" => HookEvent::BeforeTool,
+            "posttooluse" | "aftertool" | "afterfileedit" => HookEvent::AfterTool,
+            "stop" | "afteragent" => HookEvent::Stop { is_repeat },
+            "subagentstop" if sub_agent.is_some() => HookEvent::Stop { is_repeat },
+            "sessionend" => HookEvent::End,
             _ => return None,
         };
         let session = text(&payload, &["conversation_id", "session_id"]).filter(|id| !id.is_empty());
@@ -87,15 +87,15 @@ impl Event {
         };
         let agent = Agent { host: host.name().to_owned(), session, sub_agent };
         let has_forgotten = matches!(text(&payload, &["source"]), Some("compact" | "clear"));
-        Some(Self { host, name: name.to_owned(), moment, agent, folder, tool, has_forgotten })
+        Some(Self { host, name: name.to_owned(), event, agent, folder, tool, has_forgotten })
     }
 
     /// The files to check at this moment.
     pub fn files(&self) -> Vec<PathBuf> {
-        match (&self.tool, self.moment) {
+        match (&self.tool, self.event) {
             (Tool::Edit(edits), _) => edits.iter().map(|(file, _)| file.clone()).collect(),
-            (Tool::Read(file), Moment::AfterTool) if file.is_file() => vec![file.clone()],
-            (Tool::Shell { words, .. }, Moment::AfterTool) => {
+            (Tool::Read(file), HookEvent::AfterTool) if file.is_file() => vec![file.clone()],
+            (Tool::Shell { words, .. }, HookEvent::AfterTool) => {
                 words.iter().filter(|word| word.is_file()).take(limits::AGENT_LINES_MAX).cloned().collect()
             }
             _ => Vec::new(),
@@ -104,22 +104,22 @@ impl Event {
 
     /// Where the agent may have left new work by now.
     pub fn workplaces(&self) -> Vec<PathBuf> {
-        match (self.moment, &self.tool) {
-            (Moment::AfterTool, Tool::Edit(_) | Tool::Shell { .. }) => {
+        match (self.event, &self.tool) {
+            (HookEvent::AfterTool, Tool::Edit(_) | Tool::Shell { .. }) => {
                 [&self.files(), self.tool.folders()].concat()
             }
-            (Moment::Stop { .. } | Moment::End, _) => vec![self.folder.clone()],
+            (HookEvent::Stop { .. } | HookEvent::End, _) => vec![self.folder.clone()],
             _ => Vec::new(),
         }
     }
 
     /// Whether the host passes on to its model what is said at this moment, short of a denial.
     pub fn carries_context(&self) -> bool {
-        match self.moment {
-            Moment::AfterTool if self.name == "afterFileEdit" => false,
-            Moment::Start | Moment::AfterTool => true,
-            Moment::BeforeTool => !matches!(self.host, Host::Gemini | Host::Cursor),
-            Moment::Stop { .. } | Moment::End => false,
+        match self.event {
+            HookEvent::AfterTool if self.name == "afterFileEdit" => false,
+            HookEvent::Start | HookEvent::AfterTool => true,
+            HookEvent::BeforeTool => !matches!(self.host, Host::Gemini | Host::Cursor),
+            HookEvent::Stop { .. } | HookEvent::End => false,
         }
     }
 }
@@ -171,7 +171,7 @@ impl Tool {
             | "replace_string_in_file"
             | "insert_edit_into_file"
             | "multi_replace_string_in_file" => edit(input, folder).map(Self::Edit),
-            "delete" => Some(Self::Edit(vec![(folder.join(text(input, PATH)?), Rewrite::Delete)])),
+            "delete" => Some(Self::Edit(vec![(folder.join(text(input, PATH)?), ProposedEdit::Delete)])),
             // Cursor leaves out the server's name.
             _ if name.contains("elbow") || name.starts_with("mcp:") => {
                 let id = text(payload, &["tool_use_id"]).filter(|_| host == Host::Claude);
@@ -192,20 +192,21 @@ pub fn tool_call(tool: &str, arguments: &Value) -> Call {
     Call::Words(vec![tool.to_owned(), arguments.to_string()])
 }
 
-fn edit(input: &Value, folder: &Path) -> Option<Vec<(PathBuf, Rewrite)>> {
-    let mut edits: Vec<(String, Rewrite)> = Vec::new();
+fn edit(input: &Value, folder: &Path) -> Option<Vec<(PathBuf, ProposedEdit)>> {
+    let mut edits: Vec<(String, ProposedEdit)> = Vec::new();
     if let Some(path) = text(input, PATH) {
         let each = input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
-        let replacements = each.iter().map(replacement).collect::<Option<_>>().map(Rewrite::Replace);
-        let whole = text(input, CONTENT).map(|content| Rewrite::Whole(content.to_owned()));
-        edits.push((path.to_owned(), replacements.or(whole).unwrap_or(Rewrite::Unknown)));
+        let replacements = each.iter().map(replacement).collect::<Option<_>>().map(ProposedEdit::Replace);
+        let whole = text(input, CONTENT).map(|content| ProposedEdit::Whole(content.to_owned()));
+        edits.push((path.to_owned(), replacements.or(whole).unwrap_or(ProposedEdit::Unknown)));
     } else if let Some(each) = input["replacements"].as_array() {
-        let one = |it: &Value| Some((text(it, PATH)?.to_owned(), Rewrite::Replace(vec![replacement(it)?])));
+        let one =
+            |it: &Value| Some((text(it, PATH)?.to_owned(), ProposedEdit::Replace(vec![replacement(it)?])));
         edits.extend(each.iter().filter_map(one));
     } else {
         edits = patch::parse(input.as_str().or_else(|| text(input, PATCH))?)?;
     }
-    Some(edits.into_iter().map(|(path, rewrite)| (folder.join(path), rewrite)).collect())
+    Some(edits.into_iter().map(|(path, edit)| (folder.join(path), edit)).collect())
 }
 
 fn replacement(input: &Value) -> Option<Replacement> {

@@ -43,7 +43,7 @@ fn announcements(arguments: Vec<String>, folder: &Path) -> impl Iterator<Item = 
     let line = arguments.join(" ");
     let known = line.split_inclusive(UNKNOWN_REST).next().unwrap_or_default();
     let parts = known.split([UNKNOWN, UNKNOWN_REST]).map(|part| part.trim().to_owned()).collect();
-    let like = (!is_known(&line) || !is_known(&folder.to_string_lossy())).then_some(Call::Like(parts));
+    let like = (!is_known(&line) || !is_known(&folder.to_string_lossy())).then_some(Call::Pattern(parts));
     is_known(&line).then_some(Call::Words(arguments)).into_iter().chain(like)
 }
 

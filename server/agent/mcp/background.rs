@@ -7,16 +7,16 @@ use std::{fs, thread};
 
 use parking_lot::Mutex;
 
-use crate::engine::{Engine, Identity, quietly};
+use crate::engine::{Engine, Identity, no_progress};
 use crate::lanes::Location;
 
 const REFRESH: Duration = Duration::from_secs(60);
 
 /// The worktrees that are looked after.
 #[derive(Default)]
-pub struct Upkeep(Mutex<HashSet<Location>>);
+pub struct Background(Mutex<HashSet<Location>>);
 
-impl Upkeep {
+impl Background {
     /// For the server's own worktree.
     pub fn keep_fresh(&self, location: Location) {
         self.0.lock().insert(location.clone());
@@ -26,13 +26,13 @@ impl Upkeep {
     /// For any worktree that the agent turns to.
     pub fn keep_published(self: &Arc<Self>, location: &Location) {
         if self.0.lock().insert(location.clone()) {
-            let (upkeep, engine) = (self.clone(), Engine::new(location.clone(), Identity::default()));
+            let (background, engine) = (self.clone(), Engine::new(location.clone(), Identity::default()));
             thread::spawn(move || {
                 while engine.location.git_dir.exists() {
                     engine.reopened().publish_afresh();
                     thread::sleep(REFRESH);
                 }
-                upkeep.0.lock().remove(&engine.location);
+                background.0.lock().remove(&engine.location);
             });
         }
     }
@@ -47,7 +47,7 @@ fn keep_fresh(engine: &Engine) {
         if written != seen {
             seen = written;
             let engine = engine.reopened();
-            let _ = engine.survey(&quietly).map(|survey| engine.uses(&survey, &quietly));
+            let _ = engine.snapshot(&no_progress).map(|snapshot| engine.uses(&snapshot, &no_progress));
         }
         engine.publish_afresh();
         thread::sleep(REFRESH);

@@ -43,7 +43,7 @@ impl Connection {
         let identity = |agent: &Agent| Identity { name: self.name.clone(), agent: Some(agent.clone()) };
         let guess = Engine::new(start.clone(), identity(&agent));
         let (agent, announced) =
-            guess.recall(std::slice::from_ref(&agent), &call).unwrap_or((agent, start.clone()));
+            guess.look_up_caller(std::slice::from_ref(&agent), &call).unwrap_or((agent, start.clone()));
         let location = named.unwrap_or(announced);
 
         if matches!(agent.session, Session::Connection(_)) && self.name.is_none() {

@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use crate::agent::render;
 use crate::engine::Engine;
-use crate::model::ledger::Hello;
+use crate::model::ledger::Heartbeat;
 use crate::model::{Error, RepoPath, Result, Symbol, limits, words};
 
 /// A wait looks this often whether the host has called it off.
 const SLICE: Duration = Duration::from_secs(1);
 
-pub struct Turn {
+pub struct Context {
     pub engine: Engine,
     pub folder: PathBuf,
     pub is_cancelled: Box<dyn Fn() -> bool>,
@@ -19,7 +19,7 @@ pub struct Turn {
 
 pub type Lines = Vec<String>;
 
-impl Turn {
+impl Context {
     pub fn paths(&self, typed: &[String]) -> Result<Vec<RepoPath>> {
         typed.iter().map(|path| self.engine.path(&self.folder, path)).collect()
     }
@@ -47,7 +47,7 @@ impl Turn {
     /// The tool's lines or its error, then what the ledger had to add, and the unread count.
     pub fn answer(&self, outcome: Result<Lines>) -> Result<String, String> {
         // A call shows presence, and even one that was refused must count the unread.
-        let hello = self.engine.ask(Hello);
+        let hello = self.engine.ask(Heartbeat);
         let notices = self.engine.take_notices();
         let mut lines = fitting(outcome.clone().unwrap_or_else(|error| vec![failure(&error)]));
         lines.extend(notices.warnings.iter().map(|warning| format!("note: {warning}")));

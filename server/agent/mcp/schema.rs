@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::model::ledger::few;
+use crate::model::ledger::check_count;
 use crate::model::{Error, Result, words};
 
 /// The type's doc comment describes the tool, and its fields' describe the arguments.
@@ -42,7 +42,7 @@ pub fn read<T: DeserializeOwned>(mut arguments: Value) -> Result<T> {
         arguments.retain(|_, value| !value.is_null());
         // Each entry is looked up on disk before the ledger would count them.
         for (name, value) in &*arguments {
-            value.as_array().map_or(Ok(()), |list| few(list, name))?;
+            value.as_array().map_or(Ok(()), |list| check_count(list, name))?;
         }
     }
     serde_path_to_error::deserialize(arguments).map_err(|error| {

@@ -105,7 +105,7 @@ impl Http {
         }
         let mut request = request.clone();
         // These are sent often and do no harm if they arrive twice, so they are spared the cost of a receipt.
-        let is_repeatable = matches!(request.action, Action::Edited(_) | Action::Hello(_));
+        let is_repeatable = matches!(request.action, Action::Edited(_) | Action::Heartbeat(_));
         if request.action.writes() && !is_repeatable && request.id.is_none() {
             request.id = Some(format!("{:012x}{}", Time::now().0, super::random_hex::<12>()?));
         }

@@ -16,7 +16,7 @@ use tokio_postgres::config::{Host, SslMode};
 
 use self::connection::Connection;
 use self::session::Session;
-use super::{Clock, Cues, SHARDS, Store, Work, shard};
+use super::{ChangeNotifier, Clock, SHARDS, Store, TransactionBody, shard};
 use crate::model::{Error, Result, limits};
 
 /// Making one touches nothing. The first transaction creates the tables.
@@ -71,7 +71,7 @@ fn is_this_machine(host: &Host) -> bool {
 }
 
 impl Store for Postgres {
-    fn transact(&self, space: &str, writes: bool, work: Work) -> Result<()> {
+    fn transact(&self, space: &str, writes: bool, work: TransactionBody) -> Result<()> {
         self.with_session(space, |session| {
             // The database may have restarted since the session was last used.
             let begun = session.begin(space, writes).or_else(|_| {
@@ -88,14 +88,14 @@ impl Store for Postgres {
         self.with_session("", |session| session.spaces())
     }
 
-    fn listen(&self) -> Result<Box<dyn Cues + '_>> {
+    fn listen(&self) -> Result<Box<dyn ChangeNotifier + '_>> {
         let connection = Connection::open(&self.config)?;
         connection.run(connection.client.batch_execute("LISTEN elbow"))?;
         Ok(Box::new(connection))
     }
 }
 
-impl Cues for Connection {
+impl ChangeNotifier for Connection {
     fn wait(&mut self, timeout: Duration) -> Result<()> {
         self.await_notification(timeout)
     }

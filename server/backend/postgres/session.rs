@@ -9,7 +9,7 @@ use tokio_postgres::{Config, Statement};
 
 use super::connection::Connection;
 use super::tables::{LOCKS, migrate, supported};
-use crate::backend::range_cache::{Excerpt, Excerpts};
+use crate::backend::range_cache::{RangeCache, RangeCaches};
 use crate::model::ledger::{Order, Records, Writes};
 use crate::model::{Result, Time, limits};
 
@@ -26,7 +26,7 @@ const COMMITS_KEPT: i64 = 1_000;
 pub struct Session {
     statements: Statements,
     connection: Connection,
-    excerpts: Excerpts,
+    range_caches: RangeCaches,
 }
 
 struct Statements {
@@ -78,13 +78,13 @@ impl Session {
                  ) SELECT pg_notify('elbow', '')"
             ))?,
         };
-        Ok(Self { statements, connection, excerpts: Excerpts::default() })
+        Ok(Self { statements, connection, range_caches: RangeCaches::default() })
     }
 
     /// Starts a transaction, catches up with the other servers, and returns the database's time.
     pub fn begin(&mut self, space: &str, writes: bool) -> Result<Time> {
-        self.excerpts.trim();
-        let (client, known) = (&self.connection.client, self.excerpts.of(space));
+        self.range_caches.trim();
+        let (client, known) = (&self.connection.client, self.range_caches.of(space));
         let since = if known.version > 0 { known.version } else { i64::MAX };
         let begin = if writes { "BEGIN" } else { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" };
         // All three are sent at once, and run in this order.
@@ -96,7 +96,7 @@ impl Session {
         supported(news.get(0))?;
         let latest: i64 = news.get(1);
         if !(0..COMMITS_KEPT).contains(&(latest - known.version)) {
-            *known = Excerpt::default();
+            *known = RangeCache::default();
         }
         known.version = latest;
         known.write(news.get::<_, Vec<&str>>(3).into_iter().zip(news.get::<_, Vec<_>>(4)));
@@ -104,7 +104,7 @@ impl Session {
     }
 
     pub fn read<T>(&mut self, space: &str, with: impl FnOnce(&dyn Records) -> T) -> T {
-        let Self { statements, connection, excerpts } = self;
+        let Self { statements, connection, range_caches } = self;
         let fetch = |range: &Range<String>, order, size: usize| {
             let statement =
                 if order == Order::Ascending { &statements.ascending } else { &statements.descending };
@@ -113,11 +113,11 @@ impl Session {
             )?;
             Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
         };
-        with(&excerpts.of(space).over(&fetch))
+        with(&range_caches.of(space).over(&fetch))
     }
 
     pub fn commit(&mut self, space: &str, writes: &Writes) -> Result<()> {
-        let (client, known) = (&self.connection.client, self.excerpts.of(space));
+        let (client, known) = (&self.connection.client, self.range_caches.of(space));
         if writes.is_empty() {
             return self.connection.run(client.batch_execute("COMMIT"));
         }
@@ -155,7 +155,7 @@ struct Sorted<'a> {
 }
 
 impl<'a> Sorted<'a> {
-    fn of(writes: &'a Writes, known: &Excerpt) -> Self {
+    fn of(writes: &'a Writes, known: &RangeCache) -> Self {
         let mut sorted = Self::default();
         for (key, value) in writes {
             match value.as_deref() {

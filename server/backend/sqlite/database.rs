@@ -11,7 +11,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
 use super::{Fault, beside};
-use crate::backend::range_cache::{Excerpt, Excerpts};
+use crate::backend::range_cache::{RangeCache, RangeCaches};
 use crate::model::ledger::{Order, Records, Writes};
 use crate::model::{Result, Time};
 
@@ -34,7 +34,7 @@ pub struct Database {
     file: PathBuf,
     identity: Identity,
     patience: Duration,
-    excerpts: RefCell<Excerpts>,
+    range_caches: RefCell<RangeCaches>,
 }
 
 impl Database {
@@ -66,7 +66,13 @@ impl Database {
         // A checkpoint on close is slow, and removes the side files that a read-only sandbox needs.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         connection.execute_batch("PRAGMA synchronous = FULL")?;
-        Ok(Some(Self { connection, file: file.to_owned(), identity, patience, excerpts: RefCell::default() }))
+        Ok(Some(Self {
+            connection,
+            file: file.to_owned(),
+            identity,
+            patience,
+            range_caches: RefCell::default(),
+        }))
     }
 
     /// After a fault, drop the connection: that rolls the transaction back.
@@ -109,16 +115,16 @@ impl Database {
         // It changes with the commits of every other connection.
         let version =
             self.connection.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?;
-        let (mut excerpts, database) = (self.excerpts.borrow_mut(), self.space(space));
-        excerpts.trim();
-        let excerpt = excerpts.of(space);
-        if excerpt.version != version {
-            *excerpt = Excerpt::default();
-            excerpt.version = version;
+        let (mut range_caches, database) = (self.range_caches.borrow_mut(), self.space(space));
+        range_caches.trim();
+        let range_cache = range_caches.of(space);
+        if range_cache.version != version {
+            *range_cache = RangeCache::default();
+            range_cache.version = version;
         }
-        let writes = work(&excerpt.over(&|range, order, size| database.scan(range, order, size)))?;
+        let writes = work(&range_cache.over(&|range, order, size| database.scan(range, order, size)))?;
         self.write(space, &writes)?;
-        excerpt.commit(&writes);
+        range_cache.commit(&writes);
         Ok(!writes.is_empty())
     }
 

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use self::database::Database;
 use self::fault::Fault;
 use self::signal::Listener;
-use self::write_lock::Turns;
+use self::write_lock::WriteLocks;
 use super::{Backend, Clock, Store};
 use crate::model::ledger::{self, Answer, Cursor, MemoryRecords, Records, Reply, Request};
 use crate::model::{Result, Time, limits};
@@ -25,7 +25,7 @@ pub struct Sqlite {
     file: PathBuf,
     clock: Clock,
     patience: Duration,
-    turns: Turns,
+    turns: WriteLocks,
     /// Open connections that no thread is using, so that a read never waits for a write.
     idle: Mutex<Vec<Database>>,
     /// For a server, which lines up its transactions so that they all find the same connection.
@@ -42,7 +42,7 @@ impl Sqlite {
     }
 
     pub fn at(file: PathBuf) -> Self {
-        let turns = Turns::new(beside(&file, "-lock"));
+        let turns = WriteLocks::new(beside(&file, "-lock"));
         Self {
             file,
             clock: Arc::new(Time::now),

@@ -7,12 +7,12 @@ use parking_lot::Mutex;
 use super::database::Database;
 use super::signal::{self, Listener};
 use super::{Sqlite, read};
-use crate::backend::{Cues, Store, Work};
+use crate::backend::{ChangeNotifier, Store, TransactionBody};
 use crate::model::Result;
 use crate::model::ledger::Records;
 
 impl Store for Sqlite {
-    fn transact(&self, space: &str, writes: bool, work: Work) -> Result<()> {
+    fn transact(&self, space: &str, writes: bool, work: TransactionBody) -> Result<()> {
         let _line = self.line.as_ref().map(Mutex::lock);
         let turn = writes.then(|| self.turns.take(self.patience)).transpose();
         let turn = turn.map_err(|fault| self.explain(fault))?;
@@ -36,7 +36,7 @@ impl Store for Sqlite {
         self.transaction(false, |database| database.map_or(Ok(Vec::new()), Database::spaces))
     }
 
-    fn listen(&self) -> Result<Box<dyn Cues + '_>> {
+    fn listen(&self) -> Result<Box<dyn ChangeNotifier + '_>> {
         Ok(Box::new(Listener::new(&self.signal_file())?))
     }
 
@@ -54,7 +54,7 @@ impl Sqlite {
     }
 }
 
-impl Cues for Listener {
+impl ChangeNotifier for Listener {
     fn wait(&mut self, timeout: Duration) -> Result<()> {
         Listener::wait(self, timeout);
         Ok(())

@@ -11,14 +11,14 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::Fault;
 
-pub struct Turns {
+pub struct WriteLocks {
     path: PathBuf,
     /// Lines up this process's own writers. Holds a channel that closes when the last blocked thread ends.
     blocked: Mutex<Option<Receiver<()>>>,
 }
 
 /// The right to write, until it is dropped or the process dies.
-pub struct Turn<'a> {
+pub struct WriteLock<'a> {
     _file: Locked,
     _in_process: MutexGuard<'a, Option<Receiver<()>>>,
 }
@@ -32,12 +32,12 @@ impl Drop for Locked {
     }
 }
 
-impl Turns {
+impl WriteLocks {
     pub fn new(path: PathBuf) -> Self {
         Self { path, blocked: Mutex::default() }
     }
 
-    pub fn take(&self, patience: Duration) -> Result<Turn<'_>, Fault> {
+    pub fn take(&self, patience: Duration) -> Result<WriteLock<'_>, Fault> {
         let start = Instant::now();
         let left = || patience.saturating_sub(start.elapsed());
         let mut blocked = self.blocked.try_lock_for(patience).ok_or(Fault::Busy)?;
@@ -59,7 +59,7 @@ impl Turns {
                 receiver.recv_timeout(left()).map_err(|_| Fault::Busy)??
             }
         };
-        Ok(Turn { _file: file, _in_process: blocked })
+        Ok(WriteLock { _file: file, _in_process: blocked })
     }
 
     fn open(&self) -> io::Result<File> {

@@ -2,31 +2,34 @@
 
 use std::collections::BTreeSet;
 
-use crate::engine::{Engine, Uses};
-use crate::model::ledger::KeepNew;
+use crate::engine::{CrossFile, Engine};
+use crate::model::ledger::FilterUnreported;
 use crate::model::{Code, Finding, RepoPath, Time, limits};
 
 impl Engine {
     /// The warnings that git and the ledger alone give. After an edit, finding broken uses takes far longer.
     pub fn quick_warnings(&self, paths: &[RepoPath]) -> Vec<Finding> {
-        self.warnings_in(paths, Some(&Uses::default()))
+        self.warnings_in(paths, Some(&CrossFile::default()))
     }
 
     /// Keeps the findings that I have not been told since their facts changed, the strongest first.
-    pub fn keep_new(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+    pub fn filter_unreported(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         findings.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.code));
         if findings.is_empty() {
             return findings;
         }
-        let memory = self.memory();
-        let ids_of = |it: &Finding| it.id.split(',').map(|id| format!("{id}{memory}")).collect::<Vec<_>>();
-        match self.ask(KeepNew(findings.iter().flat_map(ids_of).take(limits::REQUEST_ITEMS_MAX).collect())) {
+        let report_epoch = self.report_epoch();
+        let ids_of =
+            |it: &Finding| it.id.split(',').map(|id| format!("{id}{report_epoch}")).collect::<Vec<_>>();
+        match self
+            .ask(FilterUnreported(findings.iter().flat_map(ids_of).take(limits::REQUEST_ITEMS_MAX).collect()))
+        {
             Ok(reply) => {
                 let new = BTreeSet::from_iter(reply.answer);
                 findings.retain(|finding| ids_of(finding).iter().any(|id| new.contains(id)));
             }
             Err(_) => {
-                let occasion = format!("{memory} {}", self.begin_outage().0);
+                let occasion = format!("{report_epoch} {}", self.begin_outage().0);
                 findings.retain(|finding| self.is_new_for_a_while(finding, &occasion));
             }
         }
@@ -34,12 +37,12 @@ impl Engine {
     }
 
     /// From now on every finding is new to me again.
-    pub fn forget_what_was_told(&self) {
+    pub fn reset_reported(&self) {
         self.cache.put("memory", self.caller().key.as_bytes(), &format!("-{}", Time::now().0));
     }
 
     /// Sets what I am told apart from what I have forgotten.
-    fn memory(&self) -> String {
+    fn report_epoch(&self) -> String {
         self.cache.get("memory", self.caller().key.as_bytes()).unwrap_or_default()
     }
 
@@ -67,8 +70,10 @@ impl Engine {
     fn is_new_for_a_while(&self, finding: &Finding, occasion: &str) -> bool {
         let what = if finding.code == Code::Unchecked { finding.path.as_str() } else { &finding.id };
         let (key, now) = (format!("{:?} {occasion} {what}", self.identity), Time::now());
-        let told =
-            self.cache.get("told", key.as_bytes()).is_some_and(|at| now.is_within(at, limits::TOUCH_LASTS));
+        let told = self
+            .cache
+            .get("told", key.as_bytes())
+            .is_some_and(|at| now.is_within(at, limits::RECENT_EDIT_LASTS));
         if !told {
             self.cache.put("told", key.as_bytes(), &now);
         }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::{Agent, Engine, Session};
 use crate::lanes::Location;
-use crate::model::ledger::{Announce, Recall};
+use crate::model::ledger::{LookUpCaller, RecordCaller};
 use crate::model::{Result, Time, limits};
 
 /// What both a hook and the process that then gets a call can see of that call.
@@ -20,10 +20,10 @@ pub enum Call {
     /// The arguments of `elbow`, or an MCP tool's name and arguments.
     Words(Vec<String>),
     /// The parts of `elbow`'s arguments that lie around what the shell has yet to expand.
-    Like(Vec<String>),
+    Pattern(Vec<String>),
 }
 
-/// An announced [`Call::Like`]. It cannot be looked up by a hash, so it stays on this machine, in the cache.
+/// An announced [`Call::Pattern`]. It cannot be looked up by a hash, so it stays on this machine, in the cache.
 #[derive(Serialize, Deserialize)]
 struct Expected {
     agent: Agent,
@@ -54,23 +54,23 @@ impl Expected {
 
 impl Engine {
     /// Leaves word that this engine's agent is about to make the call.
-    pub fn announce(&self, call: &Call) -> Result<()> {
+    pub fn record_caller(&self, call: &Call) -> Result<()> {
         let Some(agent @ Agent { host, session, .. }) = &self.identity.agent else { return Ok(()) };
-        if let Call::Like(parts) = call {
+        if let Call::Pattern(parts) = call {
             let call = Expected { agent: agent.clone(), parts: parts.clone(), at: Time::now() };
             self.change_expected(host, |expected| expected.insert(0, call));
             return Ok(());
         }
         let sessions = [session].into_iter().chain(agent.may_hide_session().then_some(&Session::Hidden));
         for key in sessions.map(|session| call.key(host, session, &self.location)) {
-            self.ask(Announce { key })?;
+            self.ask(RecordCaller { key })?;
         }
         Ok(())
     }
 
     /// The call has ended, so a command that looks like it is no longer this agent's.
-    pub fn withdraw_call(&self, call: &Call) {
-        if let (Some(agent), Call::Like(parts)) = (&self.identity.agent, call) {
+    pub fn forget_caller(&self, call: &Call) {
+        if let (Some(agent), Call::Pattern(parts)) = (&self.identity.agent, call) {
             self.change_expected(&agent.host, |all| {
                 all.retain(|it| (&it.agent, &it.parts) != (agent, parts))
             });
@@ -78,10 +78,10 @@ impl Engine {
     }
 
     /// The agent, under one of `hosts`, whose hook announced the call, and the worktree that it is in.
-    pub fn recall(&self, hosts: &[Agent], call: &Call) -> Option<(Agent, Location)> {
+    pub fn look_up_caller(&self, hosts: &[Agent], call: &Call) -> Option<(Agent, Location)> {
         hosts.iter().find_map(|agent| {
             let key = call.key(&agent.host, &agent.session, &self.location);
-            let announced = self.backend().ask(&self.caller(), Recall { key }).ok()?.answer?;
+            let announced = self.backend().ask(&self.caller(), LookUpCaller { key }).ok()?.answer?;
             let is_it = |location: &Location| self.worktree_ids().of(location) == announced.worktree;
             let elsewhere =
                 (!is_it(&self.location)).then(|| self.location.worktrees().into_iter().find(is_it));
@@ -91,20 +91,20 @@ impl Engine {
 
     /// Acts for the agent whose hook saw this process's command line coming, if any did.
     #[must_use]
-    pub fn recalling_this_command(mut self) -> Self {
+    pub fn with_caller_of_this_command(mut self) -> Self {
         let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
         let (words, hosts) =
             (words.collect::<Vec<_>>(), Agent::around(|variable| std::env::var(variable).ok()));
         let line = words.join(" ");
-        let exact = self.recall(&hosts, &Call::Words(words)).map(|(agent, _)| agent);
-        if let Some(agent) = exact.or_else(|| self.recall_like(&hosts, line.trim())) {
+        let exact = self.look_up_caller(&hosts, &Call::Words(words)).map(|(agent, _)| agent);
+        if let Some(agent) = exact.or_else(|| self.look_up_by_pattern(&hosts, line.trim())) {
             self.identity.agent = Some(agent);
         }
         self
     }
 
     /// Where the calls of several agents fit, only the host is certain: a wrong guess would lock one out.
-    fn recall_like(&self, hosts: &[Agent], line: &str) -> Option<Agent> {
+    fn look_up_by_pattern(&self, hosts: &[Agent], line: &str) -> Option<Agent> {
         let shown_best = |around: &&Agent| hosts.iter().find(|it| it.host == around.host) == Some(around);
         let newest = hosts.iter().filter(shown_best).filter_map(|around| {
             let mut fitting = self.expected_of(&around.host).into_iter().filter(|it| it.fits(around, line));
@@ -129,7 +129,7 @@ impl Engine {
     /// The newest first.
     fn expected_of(&self, host: &str) -> Vec<Expected> {
         let mut expected: Vec<Expected> = self.cache.get("expected", host.as_bytes()).unwrap_or_default();
-        expected.retain(|it| Time::now().is_within(it.at, limits::NOTE_LASTS));
+        expected.retain(|it| Time::now().is_within(it.at, limits::CALLER_RECORD_LASTS));
         expected
     }
 }

@@ -6,8 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::file_work::gap;
-use crate::engine::{Claims, Engine, Facts, Page, Progress, Uses, Work, assess, quietly};
-use crate::lanes::{Survey, Text};
+use crate::engine::{
+    AssessInput, CrossFile, Engine, FileWork, LedgerState, MyFile, Progress, assess, no_progress,
+};
+use crate::lanes::{LaneSnapshot, Text};
 use crate::model::{Finding, RepoPath, Result, Severity, Time};
 
 pub struct CheckedFile {
@@ -27,16 +29,16 @@ impl Engine {
         all_changed: bool,
         progress: Progress,
     ) -> Result<Vec<CheckedFile>> {
-        let survey = self.survey(progress);
-        survey.iter().filter(|_| all_changed).for_each(|survey| self.publish(survey));
-        let changed = || survey.clone().and_then(|survey| survey.paths_to_merge(&survey.me));
+        let snapshot = self.snapshot(progress);
+        snapshot.iter().filter(|_| all_changed).for_each(|snapshot| self.publish(snapshot));
+        let changed = || snapshot.clone().and_then(|snapshot| snapshot.paths_to_merge(&snapshot.me));
         let mut paths = if all_changed { changed()?.to_vec() } else { Vec::new() };
         for path in named {
-            match (self.location.file(path).symlink_metadata(), &survey) {
+            match (self.location.file(path).symlink_metadata(), &snapshot) {
                 (Ok(file), _) if file.is_dir() => {
                     paths.extend(changed()?.iter().filter(|it| path.contains(it)).cloned())
                 }
-                (Err(_), Ok(survey)) if !is_known(survey, path) => return Err(self.unknown_path(path)),
+                (Err(_), Ok(snapshot)) if !is_known(snapshot, path) => return Err(self.unknown_path(path)),
                 _ => paths.push(path.clone()),
             }
         }
@@ -46,54 +48,58 @@ impl Engine {
         paths.dedup();
         // With no file to carry it, a gap would look like "all clear".
         if paths.is_empty()
-            && let Some(gap) = survey.iter().flat_map(|survey| &survey.troubles).find_map(gap).or(ledger_gap)
+            && let Some(gap) =
+                snapshot.iter().flat_map(|snapshot| &snapshot.problems).find_map(gap).or(ledger_gap)
         {
             return Err(gap);
         }
-        let uses = match &survey {
-            Ok(survey) if all_changed => {
-                Some(self.with_contracts(self.uses(survey, progress), survey, &[named, &bound].concat()))
+        let uses = match &snapshot {
+            Ok(snapshot) if all_changed => {
+                Some(self.with_contracts(self.uses(snapshot, progress), snapshot, &[named, &bound].concat()))
             }
             _ => None,
         };
-        Ok(self.check_in(&survey, &paths, uses.as_ref(), progress))
+        Ok(self.check_in(&snapshot, &paths, uses.as_ref(), progress))
     }
 
     /// Without `uses`, each file is held against what is known of the other lanes.
     pub fn check_in(
         &self,
-        survey: &Result<Arc<Survey>>,
+        snapshot: &Result<Arc<LaneSnapshot>>,
         paths: &[RepoPath],
-        uses: Option<&Uses>,
+        uses: Option<&CrossFile>,
         progress: Progress,
     ) -> Vec<CheckedFile> {
-        let mut claims = self.last_known_claims(paths);
-        if let Ok(known) = &claims {
+        let mut ledger = self.last_known_state(paths);
+        if let Ok(known) = &ledger {
             self.note_saved_edits(known, paths);
             if self.follow_renames(&known.files.locks) {
-                claims = self.last_known_claims(paths);
+                ledger = self.last_known_state(paths);
             }
         }
-        let work_in = |path: &RepoPath| survey.clone().and_then(|survey| self.work(&survey, path));
+        let overlaps_in =
+            |path: &RepoPath| snapshot.clone().and_then(|snapshot| self.file_work(&snapshot, path));
         if let Some(uses) = uses {
-            return each(paths, progress, |path| self.check_file(path, &work_in(path), &claims, Some(uses)));
+            return each(paths, progress, |path| {
+                self.check_file(path, &overlaps_in(path), &ledger, Some(uses))
+            });
         }
-        let works = each(paths, progress, |path| (path, work_in(path)));
+        let works = each(paths, progress, |path| (path, overlaps_in(path)));
         let read: Vec<_> =
             works.iter().filter_map(|(path, work)| Some((*path, work.as_ref().ok()?))).collect();
-        let uses = survey.as_ref().ok().map(|survey| {
-            let known = self.known_uses(survey, &read, progress);
-            let Ok(claims) = &claims else { return known };
+        let uses = snapshot.as_ref().ok().map(|snapshot| {
+            let known = self.known_uses(snapshot, &read, progress);
+            let Ok(ledger) = &ledger else { return known };
             read.iter().fold(known, |uses, (path, work)| {
-                self.with_contracts_in(uses, survey, &claims.files, &work.own_change(path))
+                self.with_contracts_in(uses, snapshot, &ledger.files, &work.own_change(path))
             })
         });
-        each(&works, progress, |(path, work)| self.check_file(path, work, &claims, uses.as_ref()))
+        each(&works, progress, |(path, work)| self.check_file(path, work, &ledger, uses.as_ref()))
     }
 
     /// The findings at warning level or above.
-    pub(crate) fn warnings_in(&self, paths: &[RepoPath], uses: Option<&Uses>) -> Vec<Finding> {
-        let files = self.check_in(&self.survey(&quietly), paths, uses, &quietly);
+    pub(crate) fn warnings_in(&self, paths: &[RepoPath], uses: Option<&CrossFile>) -> Vec<Finding> {
+        let files = self.check_in(&self.snapshot(&no_progress), paths, uses, &no_progress);
         let findings = files.into_iter().flat_map(|file| file.findings);
         findings.filter(|finding| finding.severity >= Severity::Warning).collect()
     }
@@ -101,25 +107,25 @@ impl Engine {
     fn check_file(
         &self,
         path: &RepoPath,
-        work: &Result<Work>,
-        claims: &Result<Claims>,
-        uses: Option<&Uses>,
+        work: &Result<FileWork>,
+        ledger: &Result<LedgerState>,
+        uses: Option<&CrossFile>,
     ) -> CheckedFile {
-        let facts = Facts { work, claims, uses, saved: None, unparsed: None };
+        let facts = AssessInput { work, ledger, uses, saved: None, unparsed: None };
         let text = work.as_ref().map_or_else(|_| self.location.read(path), |work| Ok(work.text.clone()));
         let findings = match &text {
-            Ok(_) if is_silent_on(facts, path) => Vec::new(),
+            Ok(_) if has_nothing_for(facts, path) => Vec::new(),
             Ok(text) => self.findings_in(path, text.as_ref(), facts),
             Err(error) => vec![Finding::unchecked(path, error)],
         };
         CheckedFile { path: path.clone(), text: text.ok().flatten().unwrap_or_default(), findings }
     }
 
-    fn findings_in(&self, path: &RepoPath, text: Option<&Text>, facts: Facts) -> Vec<Finding> {
+    fn findings_in(&self, path: &RepoPath, text: Option<&Text>, facts: AssessInput) -> Vec<Finding> {
         let base = facts.work.as_ref().map(|work| work.base.text.clone()).unwrap_or_default();
         let parsed = self.outlines.of_edited(path, &base, &text.cloned().unwrap_or_default());
-        let page = Page { path, text, outline: &parsed.clone().unwrap_or_default(), now: Time::now() };
-        assess(page, Facts { unparsed: parsed.as_ref().err(), ..facts }).findings
+        let my_file = MyFile { path, text, outline: &parsed.clone().unwrap_or_default(), now: Time::now() };
+        assess(my_file, AssessInput { unparsed: parsed.as_ref().err(), ..facts }).findings
     }
 }
 
@@ -142,15 +148,15 @@ fn each<'a, T: Sync, R: Send>(
 }
 
 /// Whether nothing can lead to a finding in the file, so that it need not be parsed.
-fn is_silent_on(facts: Facts, path: &RepoPath) -> bool {
+fn has_nothing_for(facts: AssessInput, path: &RepoPath) -> bool {
     facts.work.as_ref().is_ok_and(|work| work.theirs.is_empty() && work.gaps.is_empty())
-        && facts.claims.as_ref().is_ok_and(|claims| claims.is_silent_on(path))
-        && facts.uses.is_none_or(|uses| uses.is_silent_on(path))
+        && facts.ledger.as_ref().is_ok_and(|ledger| ledger.has_nothing_for(path))
+        && facts.uses.is_none_or(|uses| uses.has_nothing_for(path))
 }
 
 /// Whether a file that I lack is one that I deleted, or one that another lane has.
-fn is_known(survey: &Survey, path: &RepoPath) -> bool {
-    survey
-        .file(&survey.me, path)
-        .is_ok_and(|view| view.base.is_some() || view.mine.is_some() || !view.rivals.is_empty())
+fn is_known(snapshot: &LaneSnapshot, path: &RepoPath) -> bool {
+    snapshot
+        .file(&snapshot.me, path)
+        .is_ok_and(|view| view.base.is_some() || view.mine.is_some() || !view.other_changes.is_empty())
 }

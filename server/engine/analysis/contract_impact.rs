@@ -4,25 +4,27 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::engine::{Engine, Uses};
-use crate::lanes::{self, Change, Survey, Text};
-use crate::model::ledger::{Affecting, BreakingItems, Files, Item, Review, Side, Verdict, word_hashes};
+use crate::engine::{CrossFile, Engine};
+use crate::lanes::{self, Change, LaneSnapshot, Text};
+use crate::model::ledger::{
+    BreakingItem, BreakingItems, FileClaims, Item, Review, Side, Verdict, word_hashes,
+};
 use crate::model::{RepoPath, Result, Symbol};
 use crate::syntax::Language;
 use crate::syntax::uses::{self, Site, uses_of};
 
 #[derive(Clone, Default)]
-pub struct Bearing {
+pub struct ContractImpact {
     /// The text that the sightings' lines refer to.
     pub text: Text,
-    pub sightings: Vec<Sighting>,
+    pub mentions: Vec<ContractMention>,
     /// What I did here that can break those who rely on it.
     pub breaking: Vec<uses::Change>,
 }
 
 /// A place in my file that names what another contract changes.
 #[derive(Clone)]
-pub struct Sighting {
+pub struct ContractMention {
     pub item: Arc<Item>,
     /// Mine, and still open.
     pub review: Option<Review>,
@@ -33,51 +35,69 @@ pub struct Sighting {
 
 impl Engine {
     /// Adds the contracts' bearing on the files that my lane has changed, and on those that are `open`.
-    pub fn with_contracts(&self, mut uses: Uses, survey: &Survey, open: &[RepoPath]) -> Uses {
-        let gap = self.bear_on_lane(&mut uses, survey, open).err();
+    pub fn with_contracts(
+        &self,
+        mut uses: CrossFile,
+        snapshot: &LaneSnapshot,
+        open: &[RepoPath],
+    ) -> CrossFile {
+        let gap = self.add_lane_impact(&mut uses, snapshot, open).err();
         uses.gap = uses.gap.or(gap);
         uses
     }
 
-    fn bear_on_lane(&self, uses: &mut Uses, survey: &Survey, open: &[RepoPath]) -> Result<()> {
-        let changed = survey.changed_paths(&survey.me)?;
+    fn add_lane_impact(
+        &self,
+        uses: &mut CrossFile,
+        snapshot: &LaneSnapshot,
+        open: &[RepoPath],
+    ) -> Result<()> {
+        let changed = snapshot.changed_paths(&snapshot.me)?;
         // A ledger that fails is reported with each file's claims.
-        let Ok(claims) = self.last_known_claims(&changed) else { return Ok(()) };
-        if !concern_my_work(&claims.files) {
+        let Ok(ledger) = self.last_known_state(&changed) else { return Ok(()) };
+        if !concern_my_work(&ledger.files) {
             return Ok(());
         }
-        let mut changes = survey.changes(&survey.me, &survey.me)?;
+        let mut changes = snapshot.changes(&snapshot.me, &snapshot.me)?;
         for path in open.iter().filter(|path| !changed.contains(path)) {
-            let text = survey.read(&survey.me, path).ok().flatten();
+            let text = snapshot.read(&snapshot.me, path).ok().flatten();
             changes.push(Change { path: path.clone(), old_path: None, before: text.clone(), after: text });
         }
-        changes.iter().try_for_each(|change| self.bear(uses, survey, &claims.files, change))
+        changes.iter().try_for_each(|change| self.add_contract_impact(uses, snapshot, &ledger.files, change))
     }
 
     /// The same for one file, of which `files` tells.
     pub(in crate::engine) fn with_contracts_in(
         &self,
-        mut uses: Uses,
-        survey: &Survey,
-        files: &Files,
+        mut uses: CrossFile,
+        snapshot: &LaneSnapshot,
+        files: &FileClaims,
         change: &Change,
-    ) -> Uses {
-        let gap = concern_my_work(files).then(|| self.bear(&mut uses, survey, files, change).err()).flatten();
+    ) -> CrossFile {
+        let gap = concern_my_work(files)
+            .then(|| self.add_contract_impact(&mut uses, snapshot, files, change).err())
+            .flatten();
         uses.gap = uses.gap.or(gap);
         uses
     }
 
-    fn bear(&self, uses: &mut Uses, survey: &Survey, files: &Files, change: &Change) -> Result<()> {
+    fn add_contract_impact(
+        &self,
+        uses: &mut CrossFile,
+        snapshot: &LaneSnapshot,
+        files: &FileClaims,
+        change: &Change,
+    ) -> Result<()> {
         let is_edited = change.before != change.after || change.old_path.is_some();
         let is_code = Language::of(&change.path).is_some();
         let changes = if is_edited && is_code { std::slice::from_ref(change) } else { &[] };
-        let summary = self.summary_of(survey, &survey.me, changes);
+        let summary = self.summary_of(snapshot, &snapshot.me, changes);
         for done in summary.changes().filter(|it| it.op.can_break()) {
             if reliers(files).any(|item| item.symbol.as_ref().is_some_and(|it| it.overlaps(&done.symbol))) {
                 uses.contracts.entry(done.symbol.path.clone()).or_default().breaking.push(done.clone());
             }
         }
-        let Some(text) = change.after.as_ref().filter(|text| !text.stands_in()) else { return Ok(()) };
+        let Some(text) = change.after.as_ref().filter(|text| !text.is_placeholder()) else { return Ok(()) };
 
         let hunks = lanes::diff(&change.before.clone().unwrap_or_default(), text);
         let added: Vec<_> = hunks.into_iter().map(|hunk| hunk.after).collect();
@@ -90,20 +110,25 @@ impl Engine {
             return Ok(());
         }
         let signatures: HashMap<_, _> = summary.relies().collect();
-        let workspace = self.files_of(survey, &survey.me, changes);
-        let breaking = self.read_at_home(BreakingItems { symbols: symbols.clone(), words })?.answer;
-        let mut sightings = Vec::new();
-        for Affecting { item, review } in breaking {
+        let workspace = self.files_of(snapshot, &snapshot.me, changes);
+        let breaking = self.read_local_copy(BreakingItems { symbols: symbols.clone(), words })?.answer;
+        let mut mentions = Vec::new();
+        for BreakingItem { item, review } in breaking {
             let verdict = review.as_ref().map(|review| review.verdict);
             if matches!(verdict, Some(Some(Verdict::Compatible | Verdict::DependsOn))) {
                 continue;
             }
             let item = Arc::new(item);
             let mut sight = |site, signature: Option<String>| {
-                sightings.push(Sighting { item: item.clone(), review: review.clone(), signature, site });
+                mentions.push(ContractMention {
+                    item: item.clone(),
+                    review: review.clone(),
+                    signature,
+                    site,
+                });
             };
             let Some(place) = &item.symbol else {
-                mentions(&item, text, &added).for_each(|site| sight(site, None));
+                named_in(&item, text, &added).for_each(|site| sight(site, None));
                 continue;
             };
             let signature = signatures.get(place).map(|it| (*it).to_owned()).or_else(|| {
@@ -117,27 +142,27 @@ impl Engine {
                 }
             }
         }
-        let place = |it: &Sighting| (it.site.line, it.item.intent, it.item.name.clone());
-        sightings.sort_by_key(place);
-        sightings.dedup_by_key(|it| place(it));
-        if !sightings.is_empty() {
-            let bearing = uses.contracts.entry(change.path.clone()).or_default();
-            bearing.text = text.clone();
-            bearing.sightings = sightings;
+        let place = |it: &ContractMention| (it.site.line, it.item.intent, it.item.name.clone());
+        mentions.sort_by_key(place);
+        mentions.dedup_by_key(|it| place(it));
+        if !mentions.is_empty() {
+            let impact = uses.contracts.entry(change.path.clone()).or_default();
+            impact.text = text.clone();
+            impact.mentions = mentions;
         }
         Ok(())
     }
 }
 
-fn concern_my_work(files: &Files) -> bool {
+fn concern_my_work(files: &FileClaims) -> bool {
     files.has_breaking_items || reliers(files).next().is_some()
 }
 
-fn reliers(files: &Files) -> impl Iterator<Item = &Item> {
+fn reliers(files: &FileClaims) -> impl Iterator<Item = &Item> {
     files.items.iter().filter(|item| item.side == Side::Relies && item.who != files.me.name)
 }
 
-fn awaited(files: &Files) -> impl Iterator<Item = &Review> {
+fn awaited(files: &FileClaims) -> impl Iterator<Item = &Review> {
     files.reviews.iter().filter(|review| review.who == files.me.name && review.verdict.is_none())
 }
 
@@ -148,7 +173,7 @@ fn may_name(text: &Text, symbol: &Symbol) -> bool {
 }
 
 /// Where `lines` name a table, an endpoint or the like.
-fn mentions<'a>(item: &'a Item, text: &'a Text, lines: &'a [Range<u32>]) -> impl Iterator<Item = Site> + 'a {
+fn named_in<'a>(item: &'a Item, text: &'a Text, lines: &'a [Range<u32>]) -> impl Iterator<Item = Site> + 'a {
     lines.iter().cloned().flatten().filter_map(|line| {
         let found = item.name.find_in(text.line(line))?;
         Some(Site { line, columns: found.start as u32..found.end as u32 })

@@ -4,12 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use super::outlines::{self, Outlines};
 use crate::engine::Engine;
-use crate::engine::assess::changed_symbols::{Touch, Version, touches, touches_in_bodies};
-use crate::lanes::{Change, Lane, Rival, State, Survey, Text, Trouble};
+use crate::engine::assess::changed_symbols::{SymbolChange, Version, changed_in_bodies, changed_symbols};
+use crate::lanes::{Change, Lane, LaneProblem, LaneSnapshot, OtherChange, State, Text};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Time};
 use crate::syntax::{Language, Outline};
 
-pub struct Work {
+pub struct FileWork {
     /// My copy when this was gathered; `None` if I have deleted the file.
     pub text: Option<Text>,
     pub base: Arc<Base>,
@@ -19,17 +19,17 @@ pub struct Work {
     pub committed: Option<(Text, Time)>,
     pub lane: Arc<Lane>,
     pub routine: bool,
-    pub theirs: Vec<Arc<TheirWork>>,
+    pub theirs: Vec<Arc<OtherLaneWork>>,
     /// Worktrees whose work here is all part of mine.
-    pub absorbed: Vec<Arc<TheirWork>>,
+    pub already_in_mine: Vec<Arc<OtherLaneWork>>,
     /// Lanes that could not be compared.
     pub gaps: Vec<Error>,
 }
 
-pub struct TheirWork {
-    pub rival: Rival,
+pub struct OtherLaneWork {
+    pub other_change: OtherChange,
     pub base: Arc<Base>,
-    pub touches: Vec<Touch>,
+    pub changed_symbols: Vec<SymbolChange>,
 }
 
 /// A version that own work is measured from. Most lanes share one.
@@ -40,7 +40,7 @@ pub struct Base {
     outline: OnceLock<Arc<Outline>>,
 }
 
-impl Work {
+impl FileWork {
     /// My change to the file, which may be none.
     pub(crate) fn own_change(&self, path: &RepoPath) -> Change {
         let before = Some(self.base.text.clone()).filter(|text| text.line_count() > 0);
@@ -58,12 +58,17 @@ impl Base {
 }
 
 impl Engine {
-    pub fn work(&self, survey: &Survey, path: &RepoPath) -> Result<Work> {
-        self.work_of(survey, &survey.me, path)
+    pub fn file_work(&self, snapshot: &LaneSnapshot, path: &RepoPath) -> Result<FileWork> {
+        self.file_work_from(snapshot, &snapshot.me, path)
     }
 
-    pub(crate) fn work_of(&self, survey: &Survey, lane: &Arc<Lane>, path: &RepoPath) -> Result<Work> {
-        let view = survey.file(lane, path)?;
+    pub(crate) fn file_work_from(
+        &self,
+        snapshot: &LaneSnapshot,
+        lane: &Arc<Lane>,
+        path: &RepoPath,
+    ) -> Result<FileWork> {
+        let view = snapshot.file(lane, path)?;
         let mut bases: Vec<Arc<Base>> = Vec::new();
         let mut shared = |text: &Text| match bases.iter().find(|base| base.text == *text) {
             Some(base) => base.clone(),
@@ -74,50 +79,76 @@ impl Engine {
         };
         let base = shared(&view.base.unwrap_or_default());
         let theirs: Vec<_> = view
-            .rivals
+            .other_changes
             .into_iter()
-            .map(|rival| {
-                let base = shared(&rival.base);
-                Arc::new(TheirWork { touches: self.their_touches(survey, &base, &rival), base, rival })
+            .map(|other_change| {
+                let base = shared(&other_change.base);
+                Arc::new(OtherLaneWork {
+                    changed_symbols: self.their_changed_symbols(snapshot, &base, &other_change),
+                    base,
+                    other_change,
+                })
             })
             .collect();
-        let untouched =
-            |rival: Rival| Arc::new(TheirWork { touches: Vec::new(), base: shared(&rival.base), rival });
-        let absorbed = view.absorbed.into_iter().map(untouched).collect();
+        let untouched = |other_change: OtherChange| {
+            Arc::new(OtherLaneWork {
+                changed_symbols: Vec::new(),
+                base: shared(&other_change.base),
+                other_change,
+            })
+        };
+        let already_in_mine = view.already_in_mine.into_iter().map(untouched).collect();
         let routine = !theirs.is_empty()
             && self.repository()?.is_routine(path, view.mine.as_ref().unwrap_or(&base.text));
-        let gaps = view.troubles.iter().chain(&survey.troubles).filter_map(gap).collect();
+        let gaps = view.problems.iter().chain(&snapshot.problems).filter_map(gap).collect();
         let (text, since, committed) = (view.mine, view.since, view.committed);
-        Ok(Work { text, base, since, committed, lane: lane.clone(), routine, theirs, absorbed, gaps })
+        Ok(FileWork {
+            text,
+            base,
+            since,
+            committed,
+            lane: lane.clone(),
+            routine,
+            theirs,
+            already_in_mine,
+            gaps,
+        })
     }
 
-    fn their_touches(&self, survey: &Survey, base: &Base, rival: &Rival) -> Vec<Touch> {
-        if let Some(labels) = survey.labels(&rival.lane, &rival.path, &base.text, &rival.hunks) {
-            return labels.into_iter().map(Touch::published).collect();
+    fn their_changed_symbols(
+        &self,
+        snapshot: &LaneSnapshot,
+        base: &Base,
+        other_change: &OtherChange,
+    ) -> Vec<SymbolChange> {
+        if let Some(labels) =
+            snapshot.labels(&other_change.lane, &other_change.path, &base.text, &other_change.hunks)
+        {
+            return labels.into_iter().map(SymbolChange::published).collect();
         }
-        let text = rival.theirs.clone().unwrap_or_default();
-        let is_draft = rival.state == State::Unsaved;
+        let text = other_change.theirs.clone().unwrap_or_default();
+        let is_draft = other_change.state == State::Unsaved;
         let key =
             Language::of(&base.path).filter(|_| !is_draft).map(|it| outlines::key(it, &[&base.text, &text]));
-        if let Some(touches) = key.as_ref().and_then(|key| self.cache.get("touches", key)) {
-            return touches;
+        if let Some(changed_symbols) = key.as_ref().and_then(|key| self.cache.get("touches", key)) {
+            return changed_symbols;
         }
         let before = base.version();
-        let touches = touches_in_bodies(before, &text, &rival.hunks).unwrap_or_else(|| {
+        let changed_symbols = changed_in_bodies(before, &text, &other_change.hunks).unwrap_or_else(|| {
             // A file past the parser's limits has no symbols, and its lines are still compared.
             let outline = self.outlines.of_draft(&base.path, &base.text, &text).unwrap_or_default();
-            touches(before, Version { text: &text, outline: &outline }, &rival.hunks)
+            changed_symbols(before, Version { text: &text, outline: &outline }, &other_change.hunks)
         });
         if let Some(key) = key {
-            self.cache.put("touches", &key, &touches);
+            self.cache.put("touches", &key, &changed_symbols);
         }
-        touches
+        changed_symbols
     }
 }
 
 /// The trouble as an error, if it leaves my check incomplete.
-pub fn gap(trouble: &Trouble) -> Option<Error> {
-    trouble
+pub fn gap(problem: &LaneProblem) -> Option<Error> {
+    problem
         .incomplete
-        .then(|| Error::new(ErrorCode::Git, format!("in {}, {}", trouble.lane, trouble.message)))
+        .then(|| Error::new(ErrorCode::Git, format!("in {}, {}", problem.lane, problem.message)))
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::engine::assess::changed_symbols::{Touch, Version, touches};
+use crate::engine::assess::changed_symbols::{SymbolChange, Version, changed_symbols};
 use crate::engine::{Engine, Progress};
-use crate::lanes::{self, Change, Hunk, Lane, Survey, Text};
+use crate::lanes::{self, Change, Hunk, Lane, LaneSnapshot, Text};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, words};
 
 pub struct FileDiff {
@@ -25,12 +25,14 @@ impl Engine {
         within: Option<&Symbol>,
         progress: Progress,
     ) -> Result<(Arc<Lane>, Vec<FileDiff>)> {
-        let survey = self.survey(progress)?;
-        let lanes = find_lanes(&survey, lane)?;
+        let snapshot = self.snapshot(progress)?;
+        let lanes = find_lanes(&snapshot, lane)?;
         let mut files = Vec::new();
         let is_wanted = |path: &RepoPath| within.is_none_or(|within| within.path.contains(path));
         for lane in &lanes {
-            files.extend(survey.changes_where(lane, &survey.me, &is_wanted)?.into_iter().map(FileDiff::of));
+            files.extend(
+                snapshot.changes_where(lane, &snapshot.me, &is_wanted)?.into_iter().map(FileDiff::of),
+            );
         }
         match within {
             // No change is an answer only if the name is right.
@@ -39,7 +41,7 @@ impl Engine {
             }
             Some(symbol) if !symbol.is_file() => {
                 for file in &mut files {
-                    self.narrow(&survey, &lanes[0], file, &symbol.name)?;
+                    self.narrow(&snapshot, &lanes[0], file, &symbol.name)?;
                 }
                 files.retain(|file| !file.hunks.is_empty());
             }
@@ -48,11 +50,11 @@ impl Engine {
         Ok((lanes[0].clone(), files))
     }
 
-    fn narrow(&self, survey: &Survey, lane: &Lane, file: &mut FileDiff, name: &str) -> Result<()> {
+    fn narrow(&self, snapshot: &LaneSnapshot, lane: &Lane, file: &mut FileDiff, name: &str) -> Result<()> {
         let [old, new] = file.texts();
-        if let Some(labels) = survey.labels(lane, &file.path, &old, &file.hunks) {
-            let touches: Vec<_> = labels.into_iter().map(Touch::published).collect();
-            file.keep(&touches, |touched| is_named(touched, name));
+        if let Some(labels) = snapshot.labels(lane, &file.path, &old, &file.hunks) {
+            let changed_symbols: Vec<_> = labels.into_iter().map(SymbolChange::published).collect();
+            file.keep(&changed_symbols, |touched| is_named(touched, name));
             return Ok(());
         }
         let before = self.outlines.of(&file.path, &old)?;
@@ -60,14 +62,14 @@ impl Engine {
         let symbol = after
             .resolve(&file.path, name)
             .or_else(|error| before.resolve(&file.path, name).or(Err(error)))?;
-        let touches = touches(
+        let changed_symbols = changed_symbols(
             Version { text: &old, outline: &before },
             Version { text: &new, outline: &after },
             &file.hunks,
         );
         let is_inside =
             |name: &str| !name.is_empty() && symbol.overlaps(&Symbol::new(symbol.path.clone(), name));
-        file.keep(&touches, is_inside);
+        file.keep(&changed_symbols, is_inside);
         Ok(())
     }
 }
@@ -79,20 +81,20 @@ fn is_named(name: &str, wanted: &str) -> bool {
 }
 
 /// Without a remote, the trunk and a worktree on it share a name, and it stands for both.
-fn find_lanes(survey: &Survey, name: &str) -> Result<Vec<Arc<Lane>>> {
-    let mut named: Vec<_> = survey.lanes.iter().filter(|lane| lane.name == name).cloned().collect();
+fn find_lanes(snapshot: &LaneSnapshot, name: &str) -> Result<Vec<Arc<Lane>>> {
+    let mut named: Vec<_> = snapshot.lanes.iter().filter(|lane| lane.name == name).cloned().collect();
     if named.len() > 1 {
-        named.retain(|lane| !Arc::ptr_eq(lane, &survey.me));
+        named.retain(|lane| !Arc::ptr_eq(lane, &snapshot.me));
     }
     if !named.is_empty() {
         return Ok(named);
     }
     let is_meant =
         |lane: &&Arc<Lane>| lane.owner == name || lane.name.split_once('/').is_some_and(|it| it.1 == name);
-    let meant: Vec<_> = survey.lanes.iter().filter(is_meant).collect();
+    let meant: Vec<_> = snapshot.lanes.iter().filter(is_meant).collect();
     let hint = match meant[..] {
         [lane] => return Ok(vec![lane.clone()]),
-        [] => words::did_you_mean(name, survey.lanes.iter().map(|lane| lane.name.as_str())),
+        [] => words::did_you_mean(name, snapshot.lanes.iter().map(|lane| lane.name.as_str())),
         _ => Some(format!(
             "name one of {}",
             meant.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(", ")
@@ -112,9 +114,12 @@ impl FileDiff {
         [&self.before, &self.after].map(|text| text.clone().unwrap_or_default())
     }
 
-    fn keep(&mut self, touches: &[Touch], is_inside: impl Fn(&str) -> bool) {
-        let mut inside: Vec<_> =
-            touches.iter().filter(|touch| is_inside(&touch.name)).map(|touch| touch.hunk).collect();
+    fn keep(&mut self, changed_symbols: &[SymbolChange], is_inside: impl Fn(&str) -> bool) {
+        let mut inside: Vec<_> = changed_symbols
+            .iter()
+            .filter(|changed| is_inside(&changed.name))
+            .map(|changed| changed.hunk)
+            .collect();
         inside.dedup();
         self.hunks = inside.into_iter().map(|index| self.hunks[index].clone()).collect();
     }
@@ -126,7 +131,7 @@ impl FileDiff {
         };
         let (old, new) = (side(&self.before, 'a', &self.old_path), side(&self.after, 'b', &self.path));
         let [before, after] = self.texts();
-        let body = match [&before, &after].iter().any(|text| text.stands_in() && !text.is_submodule()) {
+        let body = match [&before, &after].iter().any(|text| text.is_placeholder() && !text.is_submodule()) {
             true => "Binary files differ".to_owned(),
             false => words::plain_lines(&lanes::unified(&before, &after, &self.hunks)),
         };

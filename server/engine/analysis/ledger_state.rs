@@ -4,20 +4,21 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::time::Duration;
 
-use crate::engine::contracts::Promises;
+use crate::engine::contracts::SignatureCheckCache;
 use crate::engine::team::clock_skew::Skew;
-use crate::engine::{Engine, Heard, Page, WorktreeIds};
+use crate::engine::{Engine, MaybeStale, MyFile, WorktreeIds};
 use crate::lanes::Lane;
 use crate::model::ledger::{
-    Dismiss, Edited, EndWorktrees, FileState, Files, Hello, IntentState, Lease, Standing, is_named_after,
+    Dismiss, Edited, EndWorktrees, FileClaims, FileState, Heartbeat, IntentState, Lock, Relation,
+    is_named_after,
 };
 use crate::model::{Error, Finding, Patterns, RepoPath, Result, Symbol, Time};
 
 /// How soon a team server that did not answer is asked again.
 const RETRY: Duration = Duration::from_secs(2);
 
-pub struct Claims {
-    pub files: Files,
+pub struct LedgerState {
+    pub files: FileClaims,
     /// When time alone first changes any of this, by this machine's clock.
     pub due: Option<Time>,
     /// Why this is only the last known state, and how old it is.
@@ -25,33 +26,33 @@ pub struct Claims {
     pub(crate) ids: WorktreeIds,
     /// The times in `files` are by the ledger's clock.
     pub(crate) skew: Skew,
-    pub(crate) promises: Promises,
+    pub(crate) signature_checks: SignatureCheckCache,
     muted: Patterns,
 }
 
 impl Engine {
-    pub fn claims(&self, paths: &[RepoPath]) -> Result<Claims> {
-        let mut claims = self.last_known_claims(paths)?;
-        claims.stale.take().map_or(Ok(claims), Err)
+    pub fn ledger_state(&self, paths: &[RepoPath]) -> Result<LedgerState> {
+        let mut ledger = self.last_known_state(paths)?;
+        ledger.stale.take().map_or(Ok(ledger), Err)
     }
 
     /// Also answers while a team server is away. `assess` then adds an `unchecked` with the age.
-    pub fn last_known_claims(&self, paths: &[RepoPath]) -> Result<Claims> {
-        let hear = || self.hear(FileState { paths: paths.to_vec() });
+    pub fn last_known_state(&self, paths: &[RepoPath]) -> Result<LedgerState> {
+        let hear = || self.request_or_stale(FileState { paths: paths.to_vec() });
         let mut heard = hear()?;
         if heard.stale.is_none() && self.follow_moves_to(paths, false)? {
             heard = hear()?;
         }
-        let Heard { reply, stale } = heard;
+        let MaybeStale { reply, stale } = heard;
         let (mut files, skew) = (reply.answer, self.measure_skew(reply.now));
         self.notices.lock().has_intents = stale.is_none().then_some(!files.my_intents.is_empty());
         self.drop_orphans(&mut files.locks);
-        self.note_head_starts(&mut files.locks, reply.now);
+        self.add_remote_baselines(&mut files.locks, reply.now);
         let due =
             files.expires.into_iter().chain(reply.due).min().map(|due| Time::now() + due.since(reply.now));
         let due = stale.as_ref().map_or(due, |_| Some(Time::now() + RETRY));
-        Ok(Claims {
-            promises: Promises::default(),
+        Ok(LedgerState {
+            signature_checks: SignatureCheckCache::default(),
             muted: self.muted(&files.mutes),
             ids: self.worktree_ids(),
             skew,
@@ -73,26 +74,26 @@ impl Engine {
     }
 
     /// Ends the locks whose worktree is gone, and returns whether there were any.
-    pub(crate) fn drop_orphans(&self, locks: &mut Vec<Lease>) -> bool {
-        let mut gone: BTreeSet<_> = locks.iter().map(|lease| lease.worktree.clone()).collect();
+    pub(crate) fn drop_orphans(&self, locks: &mut Vec<Lock>) -> bool {
+        let mut gone: BTreeSet<_> = locks.iter().map(|lock| lock.worktree.clone()).collect();
         let ids = self.worktree_ids();
         gone.retain(|id| ids.is_here(id));
         gone.remove(&ids.of(&self.location));
         if !gone.is_empty() {
             gone = &gone - &self.location.worktrees().iter().map(|it| ids.of(it)).collect();
         }
-        locks.retain(|lease| !gone.contains(&lease.worktree));
+        locks.retain(|lock| !gone.contains(&lock.worktree));
         // A reader that may not write still leaves them out.
         !gone.is_empty() && self.ask(EndWorktrees(gone.into_iter().collect())).is_ok()
     }
 
     /// Renews my locks and starts my intents for edits that no editor or hook has reported.
-    pub(crate) fn note_saved_edits(&self, Claims { files, skew, .. }: &Claims, paths: &[RepoPath]) {
-        let locks = files.locks.iter().filter(|lease| lease.who == files.me.name);
+    pub(crate) fn note_saved_edits(&self, LedgerState { files, skew, .. }: &LedgerState, paths: &[RepoPath]) {
+        let locks = files.locks.iter().filter(|lock| lock.who == files.me.name);
         let planned = files.my_intents.iter().filter(|intent| intent.state == IntentState::Declared);
         for path in paths {
             let file = Symbol::file(path.clone());
-            let renewed = locks.clone().filter(|lease| lease.overlaps(&file)).map(|lease| lease.renewed);
+            let renewed = locks.clone().filter(|lock| lock.overlaps(&file)).map(|lock| lock.renewed);
             let declared = planned.clone().filter(|intent| intent.may_cover(&file));
             let Some(known) = renewed.chain(declared.map(|intent| intent.since)).min() else { continue };
             let modified = fs::metadata(self.location.file(path)).and_then(|metadata| metadata.modified());
@@ -110,35 +111,35 @@ impl Engine {
             || self.ask(FileState { paths: Vec::new() }).is_ok_and(|it| !it.answer.my_intents.is_empty());
         if known.unwrap_or_else(ask) {
             // Checking must work where writing does not.
-            let _ = self.ask(Hello);
+            let _ = self.ask(Heartbeat);
         }
     }
 }
 
-impl Claims {
+impl LedgerState {
     pub fn held_in<'a>(&'a self, path: &'a RepoPath) -> impl Iterator<Item = &'a Symbol> {
-        let mine = self.files.locks.iter().filter(|lease| self.files.standing(&lease.who) == Standing::Mine);
-        mine.flat_map(Lease::names).filter(move |symbol| symbol.path == *path)
+        let mine = self.files.locks.iter().filter(|lock| self.files.relation(&lock.who) == Relation::Mine);
+        mine.flat_map(Lock::names).filter(move |symbol| symbol.path == *path)
     }
 
     /// The page with the time that the ledger's records are to be held against.
-    pub(crate) fn by_ledger_clock<'a>(&self, page: Page<'a>) -> Page<'a> {
-        Page { now: self.skew.to_ledger(page.now), ..page }
+    pub(crate) fn by_ledger_clock<'a>(&self, my_file: MyFile<'a>) -> MyFile<'a> {
+        MyFile { now: self.skew.to_ledger(my_file.now), ..my_file }
     }
 
     /// Whether nothing here can lead to a finding in the file, so that it need not be parsed.
-    pub(crate) fn is_silent_on(&self, path: &RepoPath) -> bool {
+    pub(crate) fn has_nothing_for(&self, path: &RepoPath) -> bool {
         let (files, file) = (&self.files, Symbol::file(path.clone()));
         self.stale.is_none()
-            && !files.locks.iter().any(|lease| lease.overlaps(&file))
+            && !files.locks.iter().any(|lock| lock.overlaps(&file))
             && !files.intents.iter().any(|intent| intent.covers(&file))
             && !files.items.iter().any(|item| item.symbol.as_ref().is_some_and(|it| it.path == *path))
-            && !files.touches.iter().any(|touch| touch.symbol.path == *path)
+            && !files.recent_edits.iter().any(|changed| changed.symbol.path == *path)
     }
 
     /// The actor at work on a symbol in another lane, and their intent, as far as the ledger knows.
     /// An intent that names other places explains only work that has no commit to explain it.
-    pub(crate) fn behind(
+    pub(crate) fn attribution(
         &self,
         lane: &Lane,
         symbol: &Symbol,
@@ -147,12 +148,11 @@ impl Claims {
         let Some(worktree) = self.ids.of_lane(lane) else {
             return (None, None);
         };
-        let touches =
-            self.files.touches.iter().filter(|it| it.worktree == worktree && it.symbol.overlaps(symbol));
-        let editor = touches.max_by_key(|touch| touch.at).map(|touch| touch.who.as_str());
-        let holder =
-            self.files.locks.iter().find(|lease| lease.worktree == worktree && lease.overlaps(symbol));
-        let who = editor.or(holder.map(|lease| lease.who.as_str()));
+        let changed_symbols =
+            self.files.recent_edits.iter().filter(|it| it.worktree == worktree && it.symbol.overlaps(symbol));
+        let editor = changed_symbols.max_by_key(|changed| changed.at).map(|changed| changed.who.as_str());
+        let holder = self.files.locks.iter().find(|lock| lock.worktree == worktree && lock.overlaps(symbol));
+        let who = editor.or(holder.map(|lock| lock.who.as_str()));
         let intents = self
             .files
             .intents
@@ -163,7 +163,7 @@ impl Claims {
             .filter(|it| who.is_none_or(|who| it.who == who))
             .filter(|it| !is_committed || it.may_cover(symbol))
             .max_by_key(|it| (it.covers(symbol), it.since));
-        let why = intent.map(|intent| &intent.description).or(holder.and_then(|lease| lease.reason.as_ref()));
+        let why = intent.map(|intent| &intent.description).or(holder.and_then(|lock| lock.reason.as_ref()));
         // A person keeps git's name for them, whether or not they have said anything yet.
         let who =
             who.or(intent.map(|intent| intent.who.as_str())).filter(|who| !is_named_after(who, &lane.owner));

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::engine::{Engine, Heard};
+use crate::engine::{Engine, MaybeStale};
 use crate::model::ledger::{IntentId, ItemName, Review, ShowOutstanding, Verdict};
 use crate::model::words::{self, ago, saying};
 use crate::model::{Error, RepoPath, Time};
@@ -18,15 +18,15 @@ pub struct OpenVerdict {
 impl Engine {
     /// The files that hold a promise of mine or a verdict that I must act on, and why there may be more.
     pub(in crate::engine) fn contract_paths(&self) -> (Vec<RepoPath>, Option<Error>) {
-        match self.hear(ShowOutstanding) {
-            Ok(Heard { reply, stale }) => (reply.answer.paths.into_iter().collect(), stale),
+        match self.request_or_stale(ShowOutstanding) {
+            Ok(MaybeStale { reply, stale }) => (reply.answer.paths.into_iter().collect(), stale),
             Err(error) => (Vec::new(), Some(error)),
         }
     }
 
     /// To go with [`Self::check`] of the whole lane, which reports a ledger that fails.
     pub fn open_verdicts(&self) -> Vec<OpenVerdict> {
-        let Ok(Heard { reply, .. }) = self.hear(ShowOutstanding) else { return Vec::new() };
+        let Ok(MaybeStale { reply, .. }) = self.request_or_stale(ShowOutstanding) else { return Vec::new() };
         let open = |review: &Review| OpenVerdict {
             name: review.name.clone(),
             thread: review.intent,

@@ -6,8 +6,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Hunk, Text};
-pub use crate::model::ledger::Fate;
-use crate::model::ledger::Label;
+pub use crate::model::ledger::ChangeKind;
+use crate::model::ledger::HunkSymbol;
 use crate::syntax::{Kind, Outline};
 
 /// One version of a file.
@@ -19,31 +19,31 @@ pub struct Version<'a> {
 
 /// One hunk's effect on one innermost symbol. An empty name is the file's top level.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Touch {
+pub struct SymbolChange {
     pub hunk: usize,
     pub name: String,
-    pub fate: Fate,
+    pub fate: ChangeKind,
 }
 
-impl Touch {
+impl SymbolChange {
     /// A teammate's lane has no text to parse, and names its symbols itself.
-    pub fn published((hunk, label): (usize, &Label)) -> Self {
+    pub fn published((hunk, label): (usize, &HunkSymbol)) -> Self {
         Self { hunk, name: label.name.clone(), fate: label.fate }
     }
 }
 
-pub fn touches(before: Version, after: Version, hunks: &[Hunk]) -> Vec<Touch> {
+pub fn changed_symbols(before: Version, after: Version, hunks: &[Hunk]) -> Vec<SymbolChange> {
     if hunks.is_empty() {
         return Vec::new();
     }
     let (names_before, names_after) = (before.names(), after.names());
-    let mut touches: Vec<Touch> = Vec::new();
+    let mut changed_symbols: Vec<SymbolChange> = Vec::new();
     for (index, hunk) in hunks.iter().enumerate() {
-        let first = touches.len();
+        let first = changed_symbols.len();
         let only_spacing = before.written(&hunk.before).chain(after.written(&hunk.after)).next().is_none();
         let sides = [
-            (after, &hunk.after, &names_after, &names_before, Fate::Added),
-            (before, &hunk.before, &names_before, &names_after, Fate::Removed),
+            (after, &hunk.after, &names_after, &names_before, ChangeKind::Added),
+            (before, &hunk.before, &names_before, &names_after, ChangeKind::Removed),
         ];
         for (version, lines, here, there, fate_if_missing) in sides {
             let mut last = None;
@@ -55,21 +55,22 @@ pub fn touches(before: Version, after: Version, hunks: &[Hunk]) -> Vec<Touch> {
                 }
                 // A new class is one addition, not one for each of its methods.
                 let missing = scopes(name).find(|scope| here.contains(scope) && !there.contains(scope));
-                let (name, fate) = missing.map_or((name, Fate::Changed), |scope| (scope, fate_if_missing));
-                if !touches[first..].iter().rev().take(64).any(|touch| touch.name == name) {
-                    touches.push(Touch { hunk: index, name: name.to_owned(), fate });
+                let (name, fate) =
+                    missing.map_or((name, ChangeKind::Changed), |scope| (scope, fate_if_missing));
+                if !changed_symbols[first..].iter().rev().take(64).any(|changed| changed.name == name) {
+                    changed_symbols.push(SymbolChange { hunk: index, name: name.to_owned(), fate });
                 }
             }
         }
     }
-    touches
+    changed_symbols
 }
 
 /// The touches of hunks that all stay inside the bodies of functions, which needs no parse of `after`.
 /// A hunk stays inside if each of its lines is indented deeper than the function's name.
-pub fn touches_in_bodies(before: Version, after: &Text, hunks: &[Hunk]) -> Option<Vec<Touch>> {
+pub fn changed_in_bodies(before: Version, after: &Text, hunks: &[Hunk]) -> Option<Vec<SymbolChange>> {
     let indent = |line: &[u8]| line.len() - line.trim_ascii_start().len();
-    let touch = |(index, hunk): (usize, &Hunk)| {
+    let changed = |(index, hunk): (usize, &Hunk)| {
         let function = before.outline.innermost(hunk.before.start.checked_sub(1)?)?;
         let depth = indent(before.text.line(function.name_line));
         let old = hunk.before.clone().map(|line| before.text.line(line));
@@ -81,9 +82,13 @@ pub fn touches_in_bodies(before: Version, after: &Text, hunks: &[Hunk]) -> Optio
             && hunk.before.end <= function.lines.end
             && written.next().is_some_and(|first| indent(first) > depth)
             && written.all(|line| indent(line) > depth);
-        is_inside.then(|| Touch { hunk: index, name: function.name.clone(), fate: Fate::Changed })
+        is_inside.then(|| SymbolChange {
+            hunk: index,
+            name: function.name.clone(),
+            fate: ChangeKind::Changed,
+        })
     };
-    hunks.iter().enumerate().map(touch).collect()
+    hunks.iter().enumerate().map(changed).collect()
 }
 
 impl<'a> Version<'a> {

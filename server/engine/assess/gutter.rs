@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Encounter, Page};
+use super::{MyFile, RawFinding};
 use crate::model::{Code, Finding, Severity, Symbol, words};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,15 +36,16 @@ impl MarkKind {
     }
 }
 
-pub fn marks(page: Page, encounters: &[Encounter], held: &[&Symbol]) -> Vec<Mark> {
+pub fn marks(my_file: MyFile, raw_findings: &[RawFinding], held: &[&Symbol]) -> Vec<Mark> {
     let mut spans = Vec::new();
-    for Encounter { finding, lines, .. } in encounters.iter().filter(|it| it.finding.code != Code::Intent) {
+    for RawFinding { finding, lines, .. } in raw_findings.iter().filter(|it| it.finding.code != Code::Intent)
+    {
         spans.extend(lines.iter().map(|lines| (MarkKind::of(finding), finding.who.as_str(), lines.clone())));
     }
     for symbol in held {
-        spans.extend(page.ranges(&symbol.name).into_iter().map(|lines| (MarkKind::OwnLock, "you", lines)));
+        spans.extend(my_file.ranges(&symbol.name).into_iter().map(|lines| (MarkKind::OwnLock, "you", lines)));
     }
-    let line_count = page.text.map_or(0, |text| text.line_count());
+    let line_count = my_file.text.map_or(0, |text| text.line_count());
     if spans.is_empty() || line_count == 0 {
         return Vec::new();
     }

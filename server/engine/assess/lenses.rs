@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::my_edits::Edits;
-use super::{Encounter, Page};
+use super::{MyFile, RawFinding};
 use crate::model::{Code, Severity, Symbol, words};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,29 +26,35 @@ pub enum LensAction {
 /// A lens shares its line with others, so it repeats less of a reason than a finding does.
 const REASON_CHARS: usize = 48;
 
-pub fn lenses(page: Page, encounters: &[Encounter], held: &[&Symbol], own: Option<&Edits>) -> Vec<Lens> {
+pub fn lenses(
+    my_file: MyFile,
+    raw_findings: &[RawFinding],
+    held: &[&Symbol],
+    own: Option<&Edits>,
+) -> Vec<Lens> {
     let mut lenses = Vec::new();
     let mut add = |name: &str, title: &str, action| {
-        let line = if name.is_empty() { Some(0) } else { page.definition(name).map(|it| it.name_line) };
+        let line = if name.is_empty() { Some(0) } else { my_file.definition(name).map(|it| it.name_line) };
         let title = words::plain(title).into_owned();
-        lenses.extend(line.map(|line| Lens { line, symbol: page.symbol(name), title, action }));
+        lenses.extend(line.map(|line| Lens { line, symbol: my_file.symbol(name), title, action }));
     };
 
-    let mut present: BTreeMap<&str, Vec<&Encounter>> = BTreeMap::new();
+    let mut present: BTreeMap<&str, Vec<&RawFinding>> = BTreeMap::new();
     let mut locked: Vec<&Symbol> = held.to_vec();
-    for encounter @ Encounter { finding, .. } in encounters {
+    for raw_finding @ RawFinding { finding, .. } in raw_findings {
         if finding.code == Code::Locked {
-            let title = format!("Locked by {}{}", finding.who, reason(encounter));
+            let title = format!("Locked by {}{}", finding.who, reason(raw_finding));
             add(&finding.symbol.name, &title, LensAction::AwaitRelease);
             locked.push(&finding.symbol);
-        } else if !(finding.symbol.is_file() || encounter.has_landed() && finding.severity == Severity::Hint)
+        } else if !(finding.symbol.is_file()
+            || raw_finding.has_landed() && finding.severity == Severity::Hint)
         {
-            present.entry(&finding.symbol.name).or_default().push(encounter);
+            present.entry(&finding.symbol.name).or_default().push(raw_finding);
         }
     }
     for (name, mut here) in present {
-        here.sort_by_key(|encounter| encounter.finding.code);
-        let lanes: BTreeSet<_> = here.iter().map(|encounter| &encounter.finding.lane).collect();
+        here.sort_by_key(|raw_finding| raw_finding.finding.code);
+        let lanes: BTreeSet<_> = here.iter().map(|raw_finding| &raw_finding.finding.lane).collect();
         add(
             name,
             &title(here[0], lanes.len() - 1),
@@ -59,9 +65,9 @@ pub fn lenses(page: Page, encounters: &[Encounter], held: &[&Symbol], own: Optio
         add(&symbol.name, "Release", LensAction::Release);
     }
     let changed: BTreeSet<_> =
-        own.iter().flat_map(|own| &own.touches).map(|touch| touch.name.as_str()).collect();
+        own.iter().flat_map(|own| &own.changed_symbols).map(|changed| changed.name.as_str()).collect();
     for name in changed {
-        if !name.is_empty() && !locked.iter().any(|lock| lock.overlaps(&page.symbol(name))) {
+        if !name.is_empty() && !locked.iter().any(|lock| lock.overlaps(&my_file.symbol(name))) {
             add(name, "Lock", LensAction::Lock);
         }
     }
@@ -69,11 +75,11 @@ pub fn lenses(page: Page, encounters: &[Encounter], held: &[&Symbol], own: Optio
     lenses
 }
 
-fn title(encounter: &Encounter, others: usize) -> String {
-    let finding = &encounter.finding;
-    let name = if encounter.has_landed() { &finding.lane } else { &finding.who };
+fn title(raw_finding: &RawFinding, others: usize) -> String {
+    let finding = &raw_finding.finding;
+    let name = if raw_finding.has_landed() { &finding.lane } else { &finding.who };
     let who = if others == 0 { name.clone() } else { format!("{name} +{others}") };
-    let news = match finding.code {
+    let overlap = match finding.code {
         Code::WillConflict => format!("Will conflict with {who}"),
         Code::StaleUse => format!("Breaks when merged with {who}"),
         Code::Contract => format!("In the contract of {who}"),
@@ -81,14 +87,14 @@ fn title(encounter: &Encounter, others: usize) -> String {
         Code::Intent => format!("Planned by {who}"),
         _ => format!("Being changed by {who}"),
     };
-    if encounter.has_landed() {
-        return news;
+    if raw_finding.has_landed() {
+        return overlap;
     }
     let lane = if finding.lane == finding.who { String::new() } else { format!(" ({})", finding.lane) };
-    format!("{news}{lane}{}", reason(encounter))
+    format!("{overlap}{lane}{}", reason(raw_finding))
 }
 
-fn reason(encounter: &Encounter) -> String {
+fn reason(raw_finding: &RawFinding) -> String {
     let quote = |why: &String| format!(": {}", words::quoted_up_to(why, REASON_CHARS));
-    encounter.why.as_ref().map(quote).unwrap_or_default()
+    raw_finding.why.as_ref().map(quote).unwrap_or_default()
 }

@@ -1,76 +1,76 @@
 //! The sentences of findings drawn from git: who, where, why, how fresh, and what to do.
 
-use super::changed_symbols::Fate;
-use crate::engine::{Claims, Work};
-use crate::lanes::{ConflictKind, LaneKind, Rival, State};
+use super::changed_symbols::ChangeKind;
+use crate::engine::{FileWork, LedgerState};
+use crate::lanes::{ConflictKind, LaneKind, OtherChange, State};
 use crate::model::words::{ago, saying, shell_word};
 use crate::model::{Symbol, Time};
 
 #[derive(Clone)]
-pub enum News {
+pub enum OverlapKind {
     Conflict(ConflictKind),
-    SameSymbol(Fate),
-    InProgress(Fate),
+    SameSymbol(ChangeKind),
+    InProgress(ChangeKind),
 }
 
-pub struct Speaker<'a> {
+pub struct MessageBuilder<'a> {
     pub who: &'a str,
     pub why: Option<&'a str>,
     /// How many other lanes, or other places, the sentence stands for.
     pub more_lanes: usize,
     pub more_places: usize,
     symbol: &'a Symbol,
-    work: &'a Work,
-    rival: &'a Rival,
+    work: &'a FileWork,
+    other_change: &'a OtherChange,
     now: Time,
 }
 
-impl<'a> Speaker<'a> {
+impl<'a> MessageBuilder<'a> {
     pub fn new(
         symbol: &'a Symbol,
-        work: &'a Work,
-        rival: &'a Rival,
-        claims: Option<&'a Claims>,
+        work: &'a FileWork,
+        other_change: &'a OtherChange,
+        ledger: Option<&'a LedgerState>,
         now: Time,
     ) -> Self {
-        let (who, why) = claims.map_or((None, None), |claims| {
-            claims.behind(&rival.lane, symbol, rival.state == State::Committed)
+        let (who, why) = ledger.map_or((None, None), |ledger| {
+            ledger.attribution(&other_change.lane, symbol, other_change.state == State::Committed)
         });
-        let (who, why) = (who.unwrap_or(&rival.who), why.or(rival.why.as_deref()));
-        Self { who, why, more_lanes: 0, more_places: 0, symbol, work, rival, now }
+        let (who, why) = (who.unwrap_or(&other_change.who), why.or(other_change.why.as_deref()));
+        Self { who, why, more_lanes: 0, more_places: 0, symbol, work, other_change, now }
     }
 
-    pub fn tell(&self, news: &News) -> String {
-        let rival = self.rival;
+    pub fn render(&self, overlap: &OverlapKind) -> String {
+        let other_change = self.other_change;
         let mut why = saying(self.why);
         if self.has_landed() {
             // That commit need not be the one that changed these very lines.
             why = format!(". Its last change to this file is by {}{why}", self.who);
         }
-        let state = match rival.state {
+        let state = match other_change.state {
             _ if self.has_landed() => "landed",
             State::Committed => "committed",
             State::Uncommitted => "uncommitted",
             State::Unsaved => "unsaved",
         };
-        let next = match &rival.advice {
+        let next = match &other_change.advice {
             Some(advice) => format!("Run: {advice}"),
             None => format!(
                 "See: elbow diff {} {}",
-                shell_word(&rival.lane.name),
-                shell_word(rival.path.as_str())
+                shell_word(&other_change.lane.name),
+                shell_word(other_change.path.as_str())
             ),
         };
         format!(
             "{}{why} ({}, {state}, {}). {next}",
-            self.opening(news),
-            rival.lane.name,
-            ago(rival.changed_at, self.now)
+            self.opening(overlap),
+            other_change.lane.name,
+            ago(other_change.changed_at, self.now)
         )
     }
 
-    fn opening(&self, news: &News) -> String {
-        let who = if self.has_landed() { &self.rival.lane.name } else { self.who };
+    fn opening(&self, overlap: &OverlapKind) -> String {
+        let who = if self.has_landed() { &self.other_change.lane.name } else { self.who };
         let (mut who, mut place) = (who.to_owned(), self.symbol.short().to_owned());
         if self.more_lanes > 0 {
             who += &format!(" +{}", self.more_lanes);
@@ -83,32 +83,32 @@ impl<'a> Speaker<'a> {
             (false, true) => first,
             (false, false) => second,
         };
-        match news {
-            News::Conflict(kind) => {
+        match overlap {
+            OverlapKind::Conflict(kind) => {
                 let order = order(", who was here first", ", who came after you");
                 format!("Will conflict in {place}{} with {who}{order}", cause(kind))
             }
-            News::SameSymbol(Fate::Added) => {
+            OverlapKind::SameSymbol(ChangeKind::Added) => {
                 format!(
                     "{who} also added {place}{}, so a merge would define it twice",
                     order(" before you", " after you")
                 )
             }
-            News::SameSymbol(_) if self.rival.approximate => format!(
+            OverlapKind::SameSymbol(_) if self.other_change.approximate => format!(
                 "{who} also changed {place}{}, which may conflict (approximate: fetch to compare lines)",
                 order(" before you", " after you")
             ),
-            News::SameSymbol(_) => {
+            OverlapKind::SameSymbol(_) => {
                 format!(
                     "{who} also changed {place}{}, and it merges cleanly",
                     order(" before you", " after you")
                 )
             }
-            News::InProgress(fate) => {
+            OverlapKind::InProgress(fate) => {
                 let (doing, done) = match fate {
-                    Fate::Changed => ("changing", "changed"),
-                    Fate::Added => ("adding", "added"),
-                    Fate::Removed => ("removing", "removed"),
+                    ChangeKind::Changed => ("changing", "changed"),
+                    ChangeKind::Added => ("adding", "added"),
+                    ChangeKind::Removed => ("removing", "removed"),
                 };
                 match (self.has_landed(), self.more_lanes) {
                     (true, _) => format!("{who} {done} {place}"),
@@ -120,13 +120,13 @@ impl<'a> Speaker<'a> {
     }
 
     fn has_landed(&self) -> bool {
-        self.rival.lane.kind == LaneKind::Trunk
+        self.other_change.lane.kind == LaneKind::Trunk
     }
 
     /// Both sides get the same answer, so that only one of them yields.
     fn came_first(&self) -> bool {
         let mine = self.work.since.unwrap_or(Time(i64::MAX));
-        (self.rival.since, &self.rival.lane.name) < (mine, &self.work.lane.name)
+        (self.other_change.since, &self.other_change.lane.name) < (mine, &self.work.lane.name)
     }
 }
 

@@ -15,21 +15,21 @@ use std::sync::Arc;
 
 pub use self::gutter::{Mark, MarkKind};
 pub use self::lenses::{Lens, LensAction};
-use self::messages::News;
+use self::messages::OverlapKind;
 use self::my_edits::EditsByBase;
-pub use self::my_file::Page;
-use super::analysis::file_work::{TheirWork, Work};
-use super::{Claims, Uses};
+pub use self::my_file::MyFile;
+use super::analysis::file_work::{FileWork, OtherLaneWork};
+use super::{CrossFile, LedgerState};
 use crate::lanes::{Hunk, LaneKind, Text};
 use crate::model::ledger::Item;
 use crate::model::{Error, Finding, RepoPath, Result, Symbol};
 
 /// Each source can fail by itself, and the others still yield their findings.
 #[derive(Clone, Copy)]
-pub struct Facts<'a> {
-    pub work: &'a Result<Work>,
-    pub claims: &'a Result<Claims>,
-    pub uses: Option<&'a Uses>,
+pub struct AssessInput<'a> {
+    pub work: &'a Result<FileWork>,
+    pub ledger: &'a Result<LedgerState>,
+    pub uses: Option<&'a CrossFile>,
     /// The file on disk, when the page is an editor's buffer.
     pub saved: Option<&'a Text>,
     /// Why the page has no symbols, if it is past the parser's limits.
@@ -41,14 +41,14 @@ pub struct Assessment {
     /// In the order of their lines.
     pub findings: Vec<Finding>,
     /// The findings before they were grouped, each with the change behind it.
-    pub encounters: Vec<Encounter>,
+    pub raw_findings: Vec<RawFinding>,
     pub marks: Vec<Mark>,
     pub lenses: Vec<Lens>,
 }
 
 /// One other actor or lane at one place.
 #[derive(Clone)]
-pub struct Encounter {
+pub struct RawFinding {
     pub finding: Finding,
     /// The lines of my copy that it concerns, counted from 0.
     pub lines: Vec<Range<u32>>,
@@ -63,74 +63,88 @@ pub struct Encounter {
 
 #[derive(Clone)]
 pub struct Change {
-    pub work: Arc<TheirWork>,
+    pub work: Arc<OtherLaneWork>,
     pub hunks: Vec<Hunk>,
-    news: News,
+    overlap: OverlapKind,
 }
 
-pub fn assess(page: Page, facts: Facts) -> Assessment {
-    let (work, claims) = (facts.work.as_ref().ok(), facts.claims.as_ref().ok());
+pub fn assess(my_file: MyFile, facts: AssessInput) -> Assessment {
+    let (work, ledger) = (facts.work.as_ref().ok(), facts.ledger.as_ref().ok());
     let mut edits = EditsByBase::default();
-    let own = work.map(|work| edits.since(&work.base, page));
+    let own = work.map(|work| edits.since(&work.base, my_file));
 
-    let mut encounters = work.map(|work| meet_lanes(page, work, claims, &mut edits)).unwrap_or_default();
-    if let Some(claims) = claims {
-        encounters.extend(rules::locks_and_intents::meet(
-            claims.by_ledger_clock(page),
-            claims,
+    let mut raw_findings =
+        work.map(|work| check_lanes(my_file, work, ledger, &mut edits)).unwrap_or_default();
+    if let Some(ledger) = ledger {
+        raw_findings.extend(rules::locks_and_intents::check(
+            ledger.by_ledger_clock(my_file),
+            ledger,
             work,
             &mut edits,
             facts.saved,
         ));
     }
-    encounters.extend(facts.uses.into_iter().flat_map(|uses| rules::stale_use::meet(page, uses, claims)));
-    if let Some(claims) = claims {
-        let page = claims.by_ledger_clock(page);
-        encounters.extend(rules::contracts::meet(page, claims, facts.uses, own.as_deref(), &encounters));
+    raw_findings
+        .extend(facts.uses.into_iter().flat_map(|uses| rules::stale_use::check(my_file, uses, ledger)));
+    if let Some(ledger) = ledger {
+        let my_file = ledger.by_ledger_clock(my_file);
+        raw_findings.extend(rules::contracts::check(
+            my_file,
+            ledger,
+            facts.uses,
+            own.as_deref(),
+            &raw_findings,
+        ));
     }
-    let encounters = filter_and_group::wanted(encounters, claims);
+    let raw_findings = filter_and_group::wanted(raw_findings, ledger);
 
-    let mut findings = filter_and_group::grouped(&encounters, page, work, claims);
+    let mut findings = filter_and_group::grouped(&raw_findings, my_file, work, ledger);
     // Without symbols, only whole files and lines have been compared. That matters once others are here.
     let is_routine = work.is_some_and(|work| work.routine);
-    let needs_symbols = encounters.iter().any(|it| it.change.is_none() || !is_routine);
+    let needs_symbols = raw_findings.iter().any(|it| it.change.is_none() || !is_routine);
     let failures = [
         facts.work.as_ref().err(),
-        facts.claims.as_ref().err(),
-        claims.and_then(|claims| claims.stale.as_ref()),
+        facts.ledger.as_ref().err(),
+        ledger.and_then(|ledger| ledger.stale.as_ref()),
         work.and_then(|work| work.gaps.first()),
         facts.uses.and_then(|uses| uses.gap.as_ref()),
         facts.unparsed.filter(|_| needs_symbols),
     ];
-    findings.extend(failures.into_iter().flatten().next().map(|cause| Finding::unchecked(page.path, cause)));
+    findings
+        .extend(failures.into_iter().flatten().next().map(|cause| Finding::unchecked(my_file.path, cause)));
     findings.sort_by_key(|finding| (finding.line, finding.code));
 
-    let held: Vec<_> = claims.into_iter().flat_map(|claims| claims.held_in(page.path)).collect();
-    let marks = gutter::marks(page, &encounters, &held);
-    let lenses = lenses::lenses(page, &encounters, &held, own.as_deref());
-    Assessment { findings, encounters, marks, lenses }
+    let held: Vec<_> = ledger.into_iter().flat_map(|ledger| ledger.held_in(my_file.path)).collect();
+    let marks = gutter::marks(my_file, &raw_findings, &held);
+    let lenses = lenses::lenses(my_file, &raw_findings, &held, own.as_deref());
+    Assessment { findings, raw_findings, marks, lenses }
 }
 
 /// What git alone shows, before anything is muted or grouped.
-pub fn lane_encounters(page: Page, work: &Work) -> Vec<Encounter> {
-    meet_lanes(page, work, None, &mut EditsByBase::default())
+pub fn lane_findings(my_file: MyFile, work: &FileWork) -> Vec<RawFinding> {
+    check_lanes(my_file, work, None, &mut EditsByBase::default())
 }
 
-fn meet_lanes(page: Page, work: &Work, claims: Option<&Claims>, edits: &mut EditsByBase) -> Vec<Encounter> {
-    let meet = |theirs: &Arc<TheirWork>| {
-        rules::conflicts::meet(page, work, theirs, &edits.since(&theirs.base, page), claims)
+fn check_lanes(
+    my_file: MyFile,
+    work: &FileWork,
+    ledger: Option<&LedgerState>,
+    edits: &mut EditsByBase,
+) -> Vec<RawFinding> {
+    let check = |theirs: &Arc<OtherLaneWork>| {
+        rules::conflicts::check(my_file, work, theirs, &edits.since(&theirs.base, my_file), ledger)
     };
-    work.theirs.iter().flat_map(meet).collect()
+    work.theirs.iter().flat_map(check).collect()
 }
 
 impl Assessment {
     /// Those that concern a line, counted from 0; the strongest first.
-    pub fn at(&self, line: u32) -> Vec<&Encounter> {
-        let concerns = |it: &&Encounter| {
+    pub fn at(&self, line: u32) -> Vec<&RawFinding> {
+        let concerns = |it: &&RawFinding| {
             it.finding.lines().contains(&line) || it.lines.iter().any(|it| it.contains(&line))
         };
-        let mut here: Vec<_> = self.encounters.iter().filter(concerns).collect();
-        here.sort_by_key(|encounter| encounter.finding.code);
+        let mut here: Vec<_> = self.raw_findings.iter().filter(concerns).collect();
+        here.sort_by_key(|raw_finding| raw_finding.finding.code);
         here
     }
 
@@ -139,13 +153,13 @@ impl Assessment {
     }
 }
 
-impl Encounter {
+impl RawFinding {
     fn has_landed(&self) -> bool {
-        self.change.as_ref().is_some_and(|change| change.work.rival.lane.kind == LaneKind::Trunk)
+        self.change.as_ref().is_some_and(|change| change.work.other_change.lane.kind == LaneKind::Trunk)
     }
 }
 
-impl From<Finding> for Encounter {
+impl From<Finding> for RawFinding {
     fn from(finding: Finding) -> Self {
         Self { lines: vec![finding.lines()], finding, why: None, change: None, elsewhere: None, item: None }
     }

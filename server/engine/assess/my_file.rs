@@ -10,7 +10,7 @@ use crate::model::{Code, Finding, Focus, RepoPath, Severity, Symbol, Time};
 use crate::syntax::{Definition, Outline};
 
 #[derive(Clone, Copy)]
-pub struct Page<'a> {
+pub struct MyFile<'a> {
     pub path: &'a RepoPath,
     /// `None` if I have deleted the file.
     pub text: Option<&'a Text>,
@@ -18,7 +18,7 @@ pub struct Page<'a> {
     pub now: Time,
 }
 
-impl<'a> Page<'a> {
+impl<'a> MyFile<'a> {
     pub fn symbol(self, name: &str) -> Symbol {
         Symbol::new(self.path.clone(), name)
     }

@@ -11,9 +11,9 @@ use crate::syntax::{Definition, Kind, Outline};
 /// The last signatures that each symbol had, and whether they broke its promise. Reading a shape takes a
 /// parse, which a keystroke outside the signature should not pay for. The shapes must stay the same.
 #[derive(Default)]
-pub struct Promises(Mutex<HashMap<Symbol, (Vec<String>, bool)>>);
+pub struct SignatureCheckCache(Mutex<HashMap<Symbol, (Vec<String>, bool)>>);
 
-impl Promises {
+impl SignatureCheckCache {
     /// The definition, if `shape` is a signature and none of the symbol's overloads has it.
     pub fn broken<'a>(
         &self,

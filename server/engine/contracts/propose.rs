@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::resolve::name_by_path;
-use crate::engine::{Engine, quietly};
+use crate::engine::{Engine, no_progress};
 use crate::model::ledger::{ItemName, ItemState, NewItem, Op, Side};
 use crate::model::{Result, Symbol, limits, words};
 use crate::syntax::uses::{self, Change, Workspace, code_name};
@@ -12,9 +12,9 @@ impl Engine {
     /// What my lane's own work provides, what can break others first, and then what its new code relies
     /// on. Nothing is stored until these go to [`Self::write_contract`].
     pub fn draft_contract(&self) -> Result<Vec<NewItem>> {
-        let survey = self.survey(&quietly)?;
-        let summary = self.summary(&survey, &survey.me, &survey.me)?;
-        let files = self.files_of(&survey, &survey.me, &[]);
+        let snapshot = self.snapshot(&no_progress)?;
+        let summary = self.summary(&snapshot, &snapshot.me, &snapshot.me)?;
+        let files = self.files_of(&snapshot, &snapshot.me, &[]);
         let changes = summary.changes().filter(|it| it.kind.is_some() && !is_test(&it.symbol));
         let mut found: Vec<_> = changes.map(|it| (Some(op(it.op)), &it.symbol, shape(it))).collect();
         found.sort_by_key(|&(op, symbol, _)| (matches!(op, Some(Op::Add | Op::Extend)), symbol));
@@ -44,10 +44,10 @@ impl Engine {
 
     /// The item that relies on a symbol as it is now.
     pub fn reliance(&self, symbol: &Symbol) -> Result<NewItem> {
-        let (survey, symbol) = (self.survey(&quietly)?, self.resolve(symbol, false)?);
+        let (snapshot, symbol) = (self.snapshot(&no_progress)?, self.resolve(symbol, false)?);
         let outline = self.symbols(&symbol.path).unwrap_or_default();
         let signature = outline.named(&symbol.name).next().map(|it| it.signature.clone());
-        item(&symbol, None, signature, &self.files_of(&survey, &survey.me, &[]))
+        item(&symbol, None, signature, &self.files_of(&snapshot, &snapshot.me, &[]))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::engine::{Engine, quietly};
-use crate::lanes::{Lane, LaneKind, Survey};
+use crate::engine::{Engine, no_progress};
+use crate::lanes::{Lane, LaneKind, LaneSnapshot};
 use crate::model::ledger::{Item, ItemKind, ItemName, NewItem, Op, SearchItems, Side};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, words};
 use crate::syntax::Language;
@@ -19,10 +19,10 @@ impl Engine {
         if item.name.kind().is_some_and(|kind| !kind.is_language() && kind != ItemKind::File) {
             return Ok(());
         }
-        let survey = self.survey(&quietly)?;
-        item.symbol = match self.existing(&survey, &item.name, is_new) {
+        let snapshot = self.snapshot(&no_progress)?;
+        item.symbol = match self.existing(&snapshot, &item.name, is_new) {
             Err(unknown) if matches!(unknown.code, ErrorCode::UnknownSymbol | ErrorCode::UnknownPath) => {
-                let place = self.future_place(&survey, &item.name)?;
+                let place = self.planned_location(&snapshot, &item.name)?;
                 match self.provider(&item.name, place.as_ref())? {
                     Some(provided) => provided.symbol.or(place),
                     None if is_new => place,
@@ -40,18 +40,18 @@ impl Engine {
 
     pub(in crate::engine) fn symbol_called(&self, name: &str) -> Option<Symbol> {
         let name = name.parse::<ItemName>().ok().filter(|it| it.kind().is_none_or(ItemKind::is_language))?;
-        let survey = self.survey(&quietly).ok()?;
-        let found = self.defined_in_lanes(&survey, &name, false).ok()?;
-        found.or_else(|| self.future_place(&survey, &name).ok()?)
+        let snapshot = self.snapshot(&no_progress).ok()?;
+        let found = self.defined_in_lanes(&snapshot, &name, false).ok()?;
+        found.or_else(|| self.planned_location(&snapshot, &name).ok()?)
     }
 
-    fn existing(&self, survey: &Survey, name: &ItemName, exactly: bool) -> Result<Symbol> {
-        match (self.defined_in_lanes(survey, name, exactly)?, name.symbol()) {
+    fn existing(&self, snapshot: &LaneSnapshot, name: &ItemName, exactly: bool) -> Result<Symbol> {
+        match (self.defined_in_lanes(snapshot, name, exactly)?, name.symbol()) {
             (Some(symbol), _) => Ok(symbol),
             (None, _) if exactly => Err(Error::new(ErrorCode::UnknownSymbol, "it is new")),
             (None, Some(symbol)) => self.resolve(&symbol, false),
             (None, None) => {
-                let hint = self.suggestion(survey, name);
+                let hint = self.suggestion(snapshot, name);
                 let hint = hint.unwrap_or_else(|| "if it is new, give it the op `add`".to_owned());
                 Err(Error::new(ErrorCode::UnknownSymbol, format!("nothing in the code is called `{name}`"))
                     .hint(hint))
@@ -60,14 +60,21 @@ impl Engine {
     }
 
     /// The trunk still has what my lane has already removed or renamed.
-    fn defined_in_lanes(&self, survey: &Survey, name: &ItemName, exactly: bool) -> Result<Option<Symbol>> {
-        let trunks =
-            survey.lanes.iter().filter(|it| it.kind == LaneKind::Trunk && it.is_comparable_to(&survey.me));
-        for lane in [&survey.me].into_iter().chain(trunks) {
+    fn defined_in_lanes(
+        &self,
+        snapshot: &LaneSnapshot,
+        name: &ItemName,
+        exactly: bool,
+    ) -> Result<Option<Symbol>> {
+        let trunks = snapshot
+            .lanes
+            .iter()
+            .filter(|it| it.kind == LaneKind::Trunk && it.is_comparable_to(&snapshot.me));
+        for lane in [&snapshot.me].into_iter().chain(trunks) {
             let mut found = BTreeSet::new();
-            for reading in self.readings(survey, lane, name) {
-                let defined = self.defined(survey, lane, &reading)?;
-                found.extend(defined.filter(|it| !exactly || *it == reading));
+            for candidate in self.candidate_symbols(snapshot, lane, name) {
+                let defined = self.defined(snapshot, lane, &candidate)?;
+                found.extend(defined.filter(|it| !exactly || *it == candidate));
             }
             if found.len() > 1 {
                 let places: Vec<_> = found.iter().take(5).map(|it| format!("`{it}`")).collect();
@@ -82,16 +89,21 @@ impl Engine {
         Ok(None)
     }
 
-    pub(super) fn readings(&self, survey: &Survey, lane: &Lane, name: &ItemName) -> Vec<Symbol> {
+    pub(super) fn candidate_symbols(
+        &self,
+        snapshot: &LaneSnapshot,
+        lane: &Lane,
+        name: &ItemName,
+    ) -> Vec<Symbol> {
         let in_code = || {
             let kind = name.kind().map(dialect)?;
-            symbols_named(&format!("{kind}:{}", name.text()), &self.files_of(survey, lane, &[]))
+            symbols_named(&format!("{kind}:{}", name.text()), &self.files_of(snapshot, lane, &[]))
         };
         name.symbol().map(|symbol| vec![symbol]).or_else(in_code).unwrap_or_default()
     }
 
-    fn defined(&self, survey: &Survey, lane: &Lane, symbol: &Symbol) -> Result<Option<Symbol>> {
-        let Ok(Some(text)) = survey.read(lane, &symbol.path) else { return Ok(None) };
+    fn defined(&self, snapshot: &LaneSnapshot, lane: &Lane, symbol: &Symbol) -> Result<Option<Symbol>> {
+        let Ok(Some(text)) = snapshot.read(lane, &symbol.path) else { return Ok(None) };
         if symbol.is_file() {
             return Ok(Some(symbol.clone()));
         }
@@ -102,14 +114,14 @@ impl Engine {
     }
 
     /// Where a name will be defined. Unknown while what holds it, such as its module, is missing too.
-    fn future_place(&self, survey: &Survey, name: &ItemName) -> Result<Option<Symbol>> {
+    fn planned_location(&self, snapshot: &LaneSnapshot, name: &ItemName) -> Result<Option<Symbol>> {
         if let Some(symbol) = name.symbol() {
             return self.resolve(&symbol, true).map(Some);
         }
-        let [place] = &self.readings(survey, &survey.me, name)[..] else { return Ok(None) };
+        let [place] = &self.candidate_symbols(snapshot, &snapshot.me, name)[..] else { return Ok(None) };
         let outer = place.name.rsplit_once(['.', ':']).map_or("", |(outer, _)| outer.trim_end_matches(':'));
         let outer = Symbol::new(place.path.clone(), outer);
-        Ok(self.defined(survey, &survey.me, &outer).ok().flatten().map(|_| place.clone()))
+        Ok(self.defined(snapshot, &snapshot.me, &outer).ok().flatten().map(|_| place.clone()))
     }
 
     fn provider(&self, name: &ItemName, place: Option<&Symbol>) -> Result<Option<Item>> {
@@ -123,7 +135,7 @@ impl Engine {
     }
 
     /// Looks in the files that the name leads to, and in those that are called like a part of it.
-    fn suggestion(&self, survey: &Survey, name: &ItemName) -> Option<String> {
+    fn suggestion(&self, snapshot: &LaneSnapshot, name: &ItemName) -> Option<String> {
         let parts: Vec<_> = name.text().split(['.', ':', '/', '#']).filter(|it| !it.is_empty()).collect();
         let last = *parts.last()?;
         let likeness = |a: &str, b: &str| strsim::normalized_damerau_levenshtein(a, b);
@@ -132,11 +144,12 @@ impl Engine {
             let best = |part: &&str| steps.clone().map(|step| likeness(part, step)).fold(0.0, f64::max);
             parts.iter().map(best).filter(|&best| best >= 0.6).sum()
         };
-        let paths = survey.paths(&survey.me).ok()?.into_iter().filter(|path| Language::of(path).is_some());
+        let paths =
+            snapshot.paths(&snapshot.me).ok()?.into_iter().filter(|path| Language::of(path).is_some());
         let mut paths: Vec<_> = paths.map(|path| (score(&path), path)).filter(|it| it.0 > 0.0).collect();
         paths.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let homes = self.readings(survey, &survey.me, name).into_iter().map(|it| it.path);
-        let files = self.files_of(survey, &survey.me, &[]);
+        let homes = self.candidate_symbols(snapshot, &snapshot.me, name).into_iter().map(|it| it.path);
+        let files = self.files_of(snapshot, &snapshot.me, &[]);
         let mut names = BTreeSet::new();
         for path in homes.chain(paths.into_iter().map(|it| it.1)).take(FILES_TRIED) {
             let outline = self.symbols(&path).unwrap_or_default();

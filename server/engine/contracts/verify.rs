@@ -1,8 +1,8 @@
 //! Holds a contract against the code as it lands.
 
-use super::Promises;
-use crate::engine::{Engine, quietly};
-use crate::lanes::Survey;
+use super::SignatureCheckCache;
+use crate::engine::{Engine, no_progress};
+use crate::lanes::LaneSnapshot;
 use crate::model::ledger::{IntentId, Item, ItemName, Op, ShowContract, Side};
 use crate::model::words::quoted;
 use crate::model::{Result, Symbol};
@@ -10,7 +10,7 @@ use crate::syntax::uses::Workspace;
 
 impl Engine {
     /// The items that an intent provides in this worktree and that its code does not match, each with how.
-    pub(in crate::engine) fn unkept_promises(
+    pub(in crate::engine) fn unmatched_items(
         &self,
         intent: Option<IntentId>,
     ) -> Result<Vec<(ItemName, String)>> {
@@ -18,16 +18,16 @@ impl Engine {
         items.retain(|item| item.side == Side::Provides && !item.is_text() && item.worktree == here);
         let mut unkept = Vec::new();
         if !items.is_empty() {
-            let survey = self.survey(&quietly)?;
+            let snapshot = self.snapshot(&no_progress)?;
             for item in items {
-                unkept.extend(self.mismatch(&survey, &item)?.map(|how| (item.name, how)));
+                unkept.extend(self.mismatch(&snapshot, &item)?.map(|how| (item.name, how)));
             }
         }
         Ok(unkept)
     }
 
-    fn mismatch(&self, survey: &Survey, item: &Item) -> Result<Option<String>> {
-        let files = self.files_of(survey, &survey.me, &[]);
+    fn mismatch(&self, snapshot: &LaneSnapshot, item: &Item) -> Result<Option<String>> {
+        let files = self.files_of(snapshot, &snapshot.me, &[]);
         let is_there = |symbol: &Symbol| match symbol.is_file() {
             true => self.location.file(&symbol.path).exists(),
             false => {
@@ -40,13 +40,15 @@ impl Engine {
             return Ok(stays.then(|| "it is still there".to_owned()));
         }
         // What was placed before it was written may have come to stand behind a re-export.
-        for symbol in item.symbol.iter().cloned().chain(self.readings(survey, &survey.me, &item.name)) {
+        for symbol in
+            item.symbol.iter().cloned().chain(self.candidate_symbols(snapshot, &snapshot.me, &item.name))
+        {
             if is_there(&symbol) {
                 let Some(shape) = item.shape.as_deref().filter(|_| !symbol.is_file()) else {
                     return Ok(None);
                 };
                 let outline = self.symbols(&symbol.path)?;
-                let actual = Promises::default().broken(&symbol, shape, &outline);
+                let actual = SignatureCheckCache::default().broken(&symbol, shape, &outline);
                 return Ok(actual.map(|it| format!("it is {}, not {}", quoted(&it.signature), quoted(shape))));
             }
         }

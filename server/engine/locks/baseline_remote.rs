@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use crate::engine::{Engine, Page};
+use crate::engine::{Engine, MyFile};
 use crate::lanes::Text;
-use crate::model::ledger::{FileWork, Lease};
+use crate::model::ledger::{Lock, PublishedFile};
 use crate::model::{RepoPath, Symbol, Time};
 
 /// A lock is seen at the next check, so few versions can lie between.
@@ -14,21 +14,21 @@ type Versions = Vec<(Time, Vec<u8>)>;
 
 impl Engine {
     /// Adds my worktree to `already_changed` of other clones' locks. `now` is the ledger's time.
-    pub(crate) fn note_head_starts(&self, locks: &mut [Lease], now: Time) {
+    pub(crate) fn add_remote_baselines(&self, locks: &mut [Lock], now: Time) {
         let ids = self.worktree_ids();
-        for lease in locks.iter_mut().filter(|lease| !ids.is_here(&lease.worktree)) {
-            let key = format!("{} {} {}", self.location.id(), lease.symbol, lease.since.0);
-            let print = self.cache.get("head-start", key.as_bytes()).or_else(|| {
-                let print = self.print_at(&lease.symbol, Time::now() - now.since(lease.since))?;
-                self.cache.put("head-start", key.as_bytes(), &print);
-                Some(print)
+        for lock in locks.iter_mut().filter(|lock| !ids.is_here(&lock.worktree)) {
+            let key = format!("{} {} {}", self.location.id(), lock.symbol, lock.since.0);
+            let fingerprint = self.cache.get("head-start", key.as_bytes()).or_else(|| {
+                let fingerprint = self.fingerprint_at(&lock.symbol, Time::now() - now.since(lock.since))?;
+                self.cache.put("head-start", key.as_bytes(), &fingerprint);
+                Some(fingerprint)
             });
-            lease.already_changed.extend(print.map(|print| (ids.of(&self.location), print)));
+            lock.already_changed.extend(fingerprint.map(|fingerprint| (ids.of(&self.location), fingerprint)));
         }
     }
 
     /// Keeps the saved text of the files that I publish, for a lock that I first see after another edit.
-    pub(crate) fn keep_versions(&self, files: &[FileWork]) {
+    pub(crate) fn keep_versions(&self, files: &[PublishedFile]) {
         for path in files.iter().map(|file| &file.path) {
             let key = self.versions_key(path);
             let mut versions: Versions = self.cache.get("versions", &key).unwrap_or_default();
@@ -43,7 +43,7 @@ impl Engine {
         }
     }
 
-    fn print_at(&self, symbol: &Symbol, granted: Time) -> Option<u64> {
+    fn fingerprint_at(&self, symbol: &Symbol, granted: Time) -> Option<u64> {
         let path = &symbol.path;
         let text = if self.saved_at(path)? <= granted {
             self.location.read(path).ok()??
@@ -52,7 +52,7 @@ impl Engine {
             Text::new(versions.into_iter().find(|&(at, _)| at <= granted)?.1).ok()?
         };
         let outline = self.outline_or_none(path, &text, Some(&text));
-        Some(Page { path, text: Some(&text), outline: &outline, now: granted }.fingerprint(&symbol.name))
+        Some(MyFile { path, text: Some(&text), outline: &outline, now: granted }.fingerprint(&symbol.name))
     }
 
     fn saved_at(&self, path: &RepoPath) -> Option<Time> {

@@ -2,32 +2,32 @@
 
 use std::collections::HashSet;
 
-use crate::engine::assess::changed_symbols::{Fate, Version, touches};
-use crate::engine::{Engine, quietly};
+use crate::engine::assess::changed_symbols::{ChangeKind, Version, changed_symbols};
+use crate::engine::{Engine, no_progress};
 use crate::lanes::{self, Location, Text};
-use crate::model::ledger::{Lease, Overview, Renamed};
+use crate::model::ledger::{Lock, Overview, Renamed};
 use crate::model::{RepoPath, Result, Symbol};
 
 impl Engine {
     /// Returns whether any lock has gained a name.
-    pub fn follow_renames(&self, locks: &[Lease]) -> bool {
+    pub fn follow_renames(&self, locks: &[Lock]) -> bool {
         let mut worktrees = None;
         let (ids, mut grew) = (self.worktree_ids(), false);
-        for lease in locks.iter().filter(|lease| !lease.new) {
+        for lock in locks.iter().filter(|lock| !lock.new) {
             let worktrees = worktrees.get_or_insert_with(|| self.location.worktrees());
-            let holder = worktrees.iter().find(|worktree| ids.of(worktree) == lease.worktree);
+            let holder = worktrees.iter().find(|worktree| ids.of(worktree) == lock.worktree);
             let mut renames = Vec::new();
-            if let Some(holder) = holder.filter(|holder| !lease.names().any(|name| self.exists(holder, name)))
+            if let Some(holder) = holder.filter(|holder| !lock.names().any(|name| self.exists(holder, name)))
             {
-                renames.extend(self.renames_of(&lease.symbol, lease, holder).unwrap_or_default());
+                renames.extend(self.renames_of(&lock.symbol, lock, holder).unwrap_or_default());
             }
             // The trunk or I may have moved the file.
-            if holder != Some(&self.location) && is_gone(lease, &self.location) {
-                let file = Symbol::file(lease.symbol.path.clone());
-                renames.extend(self.renames_of(&file, lease, &self.location).unwrap_or_default());
+            if holder != Some(&self.location) && is_gone(lock, &self.location) {
+                let file = Symbol::file(lock.symbol.path.clone());
+                renames.extend(self.renames_of(&file, lock, &self.location).unwrap_or_default());
             }
             for (from, to) in renames {
-                let renamed = self.ask(Renamed { worktree: lease.worktree.clone(), from, to });
+                let renamed = self.ask(Renamed { worktree: lock.worktree.clone(), from, to });
                 grew |= renamed.is_ok_and(|reply| !reply.answer.is_empty());
             }
         }
@@ -42,16 +42,16 @@ impl Engine {
         if new.is_empty() && !made {
             return Ok(false);
         }
-        let (mut locks, ids) = (self.hear(Overview)?.reply.answer.locks, self.worktree_ids());
+        let (mut locks, ids) = (self.request_or_stale(Overview)?.reply.answer.locks, self.worktree_ids());
         let worktrees = if locks.is_empty() { Vec::new() } else { self.location.worktrees() };
-        locks.retain(|lease| {
-            let holder = worktrees.iter().find(|worktree| ids.of(worktree) == lease.worktree);
+        locks.retain(|lock| {
+            let holder = worktrees.iter().find(|worktree| ids.of(worktree) == lock.worktree);
             // A file that has moved in my worktree is there under a name that the holder lacks.
             let is_only_mine = |path: &RepoPath| {
                 self.location.file(path).exists() && holder.is_none_or(|it| !it.file(path).exists())
             };
-            holder.is_some_and(|holder| is_gone(lease, holder))
-                || (is_gone(lease, &self.location) && paths.iter().any(is_only_mine))
+            holder.is_some_and(|holder| is_gone(lock, holder))
+                || (is_gone(lock, &self.location) && paths.iter().any(is_only_mine))
         });
         let grew = self.follow_renames(&locks);
         new.into_iter().for_each(|path| self.cache.put("met", path.as_str().as_bytes(), &()));
@@ -72,21 +72,16 @@ impl Engine {
     }
 
     /// The steps from a symbol, as its holder last committed it, to what `worktree` calls it now.
-    fn renames_of(
-        &self,
-        symbol: &Symbol,
-        lease: &Lease,
-        worktree: &Location,
-    ) -> Option<Vec<(Symbol, Symbol)>> {
-        let (survey, ids) = (self.survey(&quietly).ok()?, self.worktree_ids());
+    fn renames_of(&self, symbol: &Symbol, lock: &Lock, worktree: &Location) -> Option<Vec<(Symbol, Symbol)>> {
+        let (snapshot, ids) = (self.snapshot(&no_progress).ok()?, self.worktree_ids());
         let lane_of =
-            |id: &str| survey.lanes.iter().find(|lane| ids.of_lane(lane).is_some_and(|it| it == id));
+            |id: &str| snapshot.lanes.iter().find(|lane| ids.of_lane(lane).is_some_and(|it| it == id));
         // A teammate who has changed nothing has no lane, and my own history stands in for theirs.
-        let (holder, lane) = (lane_of(&lease.worktree).unwrap_or(&survey.me), lane_of(&ids.of(worktree))?);
+        let (holder, lane) = (lane_of(&lock.worktree).unwrap_or(&snapshot.me), lane_of(&ids.of(worktree))?);
         let word = symbol.name.rsplit(['.', ':']).next()?.as_bytes();
         let has_it =
             |text: &Text| memchr::memmem::find(text.bytes(), word).is_some() && self.defines(text, symbol);
-        let (before, path) = survey.retrace(holder, &symbol.path, has_it, lane)?;
+        let (before, path) = snapshot.follow_rename(holder, &symbol.path, has_it, lane)?;
         let moved =
             (path != symbol.path).then(|| (Symbol::file(symbol.path.clone()), Symbol::file(path.clone())));
         let after = (!symbol.is_file()).then(|| worktree.read(&path).ok()?).flatten();
@@ -107,25 +102,27 @@ impl Engine {
         let hunks = lanes::diff(before, after);
         let (before, after) =
             (Version { text: before, outline: &outlines.0 }, Version { text: after, outline: &outlines.1 });
-        let touches = touches(before, after, &hunks);
-        let mut removed =
-            touches.iter().filter(|it| it.fate == Fate::Removed && Symbol::name_contains(&it.name, name));
+        let changed_symbols = changed_symbols(before, after, &hunks);
+        let mut removed = changed_symbols
+            .iter()
+            .filter(|it| it.fate == ChangeKind::Removed && Symbol::name_contains(&it.name, name));
         removed.find_map(|old| {
-            let named = |fate| touches.iter().filter(move |it| it.hunk == old.hunk && it.fate == fate);
+            let named =
+                |fate| changed_symbols.iter().filter(move |it| it.hunk == old.hunk && it.fate == fate);
             let (place, body) =
-                (named(Fate::Removed).position(|it| it.name == old.name)?, lines_of(before, &old.name));
-            let fits = named(Fate::Added)
+                (named(ChangeKind::Removed).position(|it| it.name == old.name)?, lines_of(before, &old.name));
+            let fits = named(ChangeKind::Added)
                 .enumerate()
                 .map(|(index, new)| ((&lines_of(after, &new.name) & &body).len(), index == place, &new.name));
-            let is_spare = named(Fate::Added).count() >= named(Fate::Removed).count();
+            let is_spare = named(ChangeKind::Added).count() >= named(ChangeKind::Removed).count();
             let (.., new) = fits.filter(|&(_, is_in_place, _)| is_in_place || is_spare).max()?;
             Some((Symbol::new(path.clone(), &old.name), Symbol::new(path.clone(), new)))
         })
     }
 }
 
-fn is_gone(lease: &Lease, worktree: &Location) -> bool {
-    !lease.names().any(|name| worktree.file(&name.path).exists())
+fn is_gone(lock: &Lock, worktree: &Location) -> bool {
+    !lock.names().any(|name| worktree.file(&name.path).exists())
 }
 
 fn lines_of<'a>(version: Version<'a>, name: &str) -> HashSet<&'a [u8]> {

@@ -12,9 +12,11 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::assess::lane_encounters;
-use super::{Engine, Page, quietly};
-use crate::model::ledger::{FileState, Files, Handover, Lease, LeaveQueue, Lock, Queue, Release, Turn, few};
+use super::assess::lane_findings;
+use super::{Engine, MyFile, no_progress};
+use crate::model::ledger::{
+    FileClaims, FileState, Handover, LeaveQueue, Lock, Queue, QueueResult, Release, TakeLock, check_count,
+};
 use crate::model::{Finding, Result, Symbol, Time, words};
 
 /// A waiter asks again this often, so that the queue can tell it from one that has died.
@@ -23,23 +25,23 @@ const HEARTBEAT: Duration = Duration::from_secs(3);
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Locked {
-    pub locks: Vec<Lease>,
+    pub locks: Vec<Lock>,
     /// After a wait, the locks that were in the way.
-    pub previous: Vec<Predecessor>,
+    pub previous: Vec<PreviousHolder>,
     /// Work that other worktrees had in these symbols before the lock.
     pub already_changed: Vec<Finding>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Predecessor {
+pub struct PreviousHolder {
     #[serde(flatten)]
     pub handover: Handover,
     /// Whether my copy has everything that they changed there, if that is known.
     pub in_my_lane: Option<bool>,
 }
 
-impl Predecessor {
+impl PreviousHolder {
     pub fn sentence(&self) -> String {
         let (sentence, lane) = (self.handover.sentence(), words::shell_word(&self.handover.lane));
         match self.in_my_lane {
@@ -52,7 +54,7 @@ impl Predecessor {
 
 impl Engine {
     /// Locks all the symbols or none, completing short names. With `wait`, it queues for that long.
-    pub fn lock(&self, request: Lock, wait: Option<Duration>) -> Result<Locked> {
+    pub fn lock(&self, request: TakeLock, wait: Option<Duration>) -> Result<Locked> {
         let request = self.prepare(request)?;
         let Some(wait) = wait else { return self.lock_now(&request) };
         self.queue(&request, wait, HEARTBEAT * 3)?.map_or_else(
@@ -66,8 +68,8 @@ impl Engine {
     }
 
     /// Resolves the names, and brings up to date the locks that could be in the way.
-    pub fn prepare(&self, mut request: Lock) -> Result<Lock> {
-        few(&request.symbols, "symbols")?;
+    pub fn prepare(&self, mut request: TakeLock) -> Result<TakeLock> {
+        check_count(&request.symbols, "symbols")?;
         request.symbols =
             request.symbols.iter().map(|it| self.resolve(it, request.new)).collect::<Result<_>>()?;
         let paths: Vec<_> =
@@ -80,19 +82,19 @@ impl Engine {
     }
 
     /// Waits for a prepared lock. `None` means that the time is up; the place is kept for `keep` longer.
-    pub fn queue(&self, request: &Lock, wait: Duration, keep: Duration) -> Result<Option<Locked>> {
+    pub fn queue(&self, request: &TakeLock, wait: Duration, keep: Duration) -> Result<Option<Locked>> {
         let (started, mut began) = (Instant::now(), None);
         loop {
-            let lock = self.with_fingerprints(request);
+            let lock = self.with_baselines(request);
             let mut reply = self.ask(Queue { lock: lock.clone(), keep, began })?;
             began = began.or(Some(reply.cursor));
             match &mut reply.answer {
-                Turn::Granted(granted) => {
+                QueueResult::Granted(granted) => {
                     return Ok(Some(self.locked(&lock, granted.locks.clone(), &granted.previous)));
                 }
-                Turn::Waiting(_) if started.elapsed() >= wait => return Ok(None),
-                Turn::Waiting(obstacles) => {
-                    if !self.drop_orphans(&mut obstacles.locks) {
+                QueueResult::Waiting(_) if started.elapsed() >= wait => return Ok(None),
+                QueueResult::Waiting(blockers) => {
+                    if !self.drop_orphans(&mut blockers.locks) {
                         self.backend()
                             .wait_after(&reply, wait.saturating_sub(started.elapsed()).min(HEARTBEAT))?;
                     }
@@ -101,13 +103,13 @@ impl Engine {
         }
     }
 
-    fn lock_now(&self, request: &Lock) -> Result<Locked> {
-        let lock = self.with_fingerprints(request);
+    fn lock_now(&self, request: &TakeLock) -> Result<Locked> {
+        let lock = self.with_baselines(request);
         let granted = self.ask(lock.clone())?.answer;
         Ok(self.locked(&lock, granted.locks, &granted.previous))
     }
 
-    pub fn release(&self, mut request: Release) -> Result<Vec<Lease>> {
+    pub fn release(&self, mut request: Release) -> Result<Vec<Lock>> {
         let files = self.locks_around(&request.symbols)?;
         request.symbols = self.resolve_among(&files, request.symbols)?;
         // Whoever gets a lock next is told whether they have my change, which they must see for that.
@@ -122,15 +124,19 @@ impl Engine {
         self.resolve_among(&self.locks_around(&symbols)?, symbols)
     }
 
-    fn locks_around(&self, symbols: &[Symbol]) -> Result<Files> {
+    fn locks_around(&self, symbols: &[Symbol]) -> Result<FileClaims> {
         Ok(self.ask(FileState { paths: symbols.iter().map(|symbol| symbol.path.clone()).collect() })?.answer)
     }
 
-    fn resolve_among(&self, Files { locks, me, .. }: &Files, symbols: Vec<Symbol>) -> Result<Vec<Symbol>> {
-        let mine: Vec<_> = locks.iter().filter(|lease| lease.who == me.name).cloned().collect();
+    fn resolve_among(
+        &self,
+        FileClaims { locks, me, .. }: &FileClaims,
+        symbols: Vec<Symbol>,
+    ) -> Result<Vec<Symbol>> {
+        let mine: Vec<_> = locks.iter().filter(|lock| lock.who == me.name).cloned().collect();
         let resolve = |symbol: Symbol| {
             let is_locked = |name: &Symbol| *name == symbol || (symbol.is_file() && name.path == symbol.path);
-            if locks.iter().flat_map(Lease::names).any(is_locked) {
+            if locks.iter().flat_map(Lock::names).any(is_locked) {
                 return Ok(symbol);
             }
             self.resolve(&symbol, false).or_else(|error| {
@@ -140,47 +146,48 @@ impl Engine {
         symbols.into_iter().map(resolve).collect()
     }
 
-    fn locked(&self, request: &Lock, locks: Vec<Lease>, previous: &[Handover]) -> Locked {
+    fn locked(&self, request: &TakeLock, locks: Vec<Lock>, previous: &[Handover]) -> Locked {
         // Git is asked only if some worktree's copy differs from mine, or a teammate's may.
         let is_wide = !previous.is_empty() || self.teammates().is_ok_and(|lanes| !lanes.is_empty());
-        let differing = request.already_changed.iter().filter(|(_, prints)| prints.len() > 1 || is_wide);
+        let differing =
+            request.already_changed.iter().filter(|(_, fingerprints)| fingerprints.len() > 1 || is_wide);
         let symbols: Vec<_> = differing.map(|(symbol, _)| symbol.clone()).collect();
-        let work = self.work_in(&symbols);
+        let work = self.overlaps_in(&symbols);
         if let Err(error) = &work {
             self.warn(&format!("could not check whether others have work there: {error}"));
         }
         let previous =
-            previous.iter().map(|handover| self.predecessor(handover.clone(), work.as_deref().ok()));
+            previous.iter().map(|handover| self.previous_holder(handover.clone(), work.as_deref().ok()));
         Locked { locks, previous: previous.collect(), already_changed: work.unwrap_or_default() }
     }
 
-    fn predecessor(&self, mut handover: Handover, work: Option<&[Finding]>) -> Predecessor {
+    fn previous_holder(&self, mut handover: Handover, work: Option<&[Finding]>) -> PreviousHolder {
         handover.lane = self.lane_of(&handover.worktree).unwrap_or(handover.lane);
         let in_my_lane = work.map(|work| !work.iter().any(|it| it.symbol.overlaps(&handover.symbol)));
         // A teammate may publish little, or their lease may have run out with edits unpublished.
         let is_here = self.worktree_ids().is_here(&handover.worktree);
-        Predecessor { in_my_lane: in_my_lane.filter(|&has_all| is_here || !has_all), handover }
+        PreviousHolder { in_my_lane: in_my_lane.filter(|&has_all| is_here || !has_all), handover }
     }
 
     /// What a worktree's lane is called here. A teammate's branch may have the name of one of mine.
     fn lane_of(&self, worktree: &str) -> Option<String> {
-        let (survey, ids) = (self.survey(&quietly).ok()?, self.worktree_ids());
-        let lane = survey.lanes.iter().find(|lane| ids.of_lane(lane).is_some_and(|id| id == worktree))?;
+        let (snapshot, ids) = (self.snapshot(&no_progress).ok()?, self.worktree_ids());
+        let lane = snapshot.lanes.iter().find(|lane| ids.of_lane(lane).is_some_and(|id| id == worktree))?;
         Some(lane.name.clone())
     }
 
     /// Other lanes' work in these symbols, one finding for each lane and place.
-    pub(super) fn work_in(&self, symbols: &[Symbol]) -> Result<Vec<Finding>> {
+    pub(super) fn overlaps_in(&self, symbols: &[Symbol]) -> Result<Vec<Finding>> {
         let paths: BTreeSet<_> = symbols.iter().map(|symbol| &symbol.path).collect();
         let mut findings = Vec::new();
-        let Some(survey) = (!paths.is_empty()).then(|| self.survey(&quietly)).transpose()? else {
+        let Some(snapshot) = (!paths.is_empty()).then(|| self.snapshot(&no_progress)).transpose()? else {
             return Ok(findings);
         };
         for path in paths {
-            let work = self.work(&survey, path)?;
+            let work = self.file_work(&snapshot, path)?;
             let outline = self.outline_or_none(path, &work.base.text, work.text.as_ref());
-            let page = Page { path, text: work.text.as_ref(), outline: &outline, now: Time::now() };
-            let found = lane_encounters(page, &work).into_iter().map(|encounter| encounter.finding);
+            let my_file = MyFile { path, text: work.text.as_ref(), outline: &outline, now: Time::now() };
+            let found = lane_findings(my_file, &work).into_iter().map(|raw_finding| raw_finding.finding);
             findings.extend(
                 found.filter(|finding| symbols.iter().any(|symbol| symbol.contains(&finding.symbol))),
             );
@@ -189,11 +196,11 @@ impl Engine {
     }
 }
 
-fn only_lock_ending_in(locks: &[Lease], short: &Symbol) -> Option<Symbol> {
+fn only_lock_ending_in(locks: &[Lock], short: &Symbol) -> Option<Symbol> {
     let ends_in = |lock: &&Symbol| {
         lock.path == short.path
             && lock.name.strip_suffix(&short.name).is_some_and(|scope| scope.ends_with(['.', ':']))
     };
-    let mut found = locks.iter().map(|lease| &lease.symbol).filter(ends_in);
+    let mut found = locks.iter().map(|lock| &lock.symbol).filter(ends_in);
     found.next().filter(|_| found.next().is_none()).cloned()
 }

@@ -1,9 +1,9 @@
 //! What stands against a commit, and which intent it belongs to.
 
 use super::pre_edit::refusal;
-use crate::engine::{Claims, Engine};
+use crate::engine::{Engine, LedgerState};
 use crate::lanes::{self, Change, Hunk, Text};
-use crate::model::ledger::{Files, Intent, IntentState, Lease, Standing};
+use crate::model::ledger::{FileClaims, Intent, IntentState, Lock, Relation};
 use crate::model::{Code, Finding, RepoPath, Result, Symbol, Time};
 
 /// What the next commit would change.
@@ -15,13 +15,13 @@ impl Engine {
     }
 
     /// An error for each of the others' locks that the commit breaks.
-    pub fn staged_trespasses(&self, staged: &Staged) -> Result<Vec<Finding>> {
-        let Claims { files, skew, .. } = self.claims(&staged.paths())?;
+    pub fn staged_violations(&self, staged: &Staged) -> Result<Vec<Finding>> {
+        let LedgerState { files, skew, .. } = self.ledger_state(&staged.paths())?;
         let now = skew.to_ledger(Time::now());
         let mut found = Vec::new();
         for (path, before, after) in staged.0.iter().flat_map(versions) {
             let file = Symbol::file(path.clone());
-            let binds = |lease: &&Lease| lease.overlaps(&file) && binds_my_commit(&files, lease);
+            let binds = |lock: &&Lock| lock.overlaps(&file) && binds_my_commit(&files, lock);
             let locks: Vec<_> = files.locks.iter().filter(binds).collect();
             if !locks.is_empty() {
                 // A merge stages others' work too, which is no trespass of mine.
@@ -30,7 +30,7 @@ impl Engine {
                     merged.iter().fold(before, |before, theirs| with_merged(&before, theirs, &after));
                 let broken = self.broken_locks(&files, locks, path, &before, &after).into_iter();
                 found.extend(
-                    broken.map(|(lease, finding)| refusal(lease, finding, "This commit", "Unstage it", now)),
+                    broken.map(|(lock, finding)| refusal(lock, finding, "This commit", "Unstage it", now)),
                 );
             }
         }
@@ -49,7 +49,7 @@ impl Engine {
 
     /// My newest intent here; else, as when a person commits an agent's work, the only one here.
     pub fn committed_intent(&self) -> Result<Option<Intent>> {
-        let (mut intents, me) = (self.board()?.intents, self.me().unwrap_or_default());
+        let (mut intents, me) = (self.ledger_overview()?.intents, self.me().unwrap_or_default());
         let here = self.worktree_ids().of(&self.location);
         intents.retain(|intent| !intent.review && intent.worktree == here);
         let mine = intents.iter().filter(|intent| intent.who == me).max_by_key(|intent| intent.id).cloned();
@@ -90,14 +90,14 @@ fn with_merged(before: &Text, theirs: &Text, after: &Text) -> Text {
     Text::new(text).unwrap_or_else(|_| before.clone())
 }
 
-fn binds_my_commit(files: &Files, lease: &Lease) -> bool {
+fn binds_my_commit(files: &FileClaims, lock: &Lock) -> bool {
     let me = &files.me;
-    let Some(holder) = files.actors.get(&lease.who) else { return false };
+    let Some(holder) = files.actors.get(&lock.who) else { return false };
     // A sub-agent's `git` runs under its parent's name.
-    if me.standing(holder) != Standing::Theirs || holder.acts_for(&me.name) {
+    if me.relation(holder) != Relation::Theirs || holder.acts_for(&me.name) {
         return false;
     }
     // Where the holder works too, the change counts as theirs unless a hook has named me.
-    let is_shared = lease.is_held_in(&me.worktree) || holder.worktree == me.worktree;
-    !is_shared || lease.names().any(|name| files.have_i_touched(name, lease.since))
+    let is_shared = lock.is_held_in(&me.worktree) || holder.worktree == me.worktree;
+    !is_shared || lock.names().any(|name| files.have_i_edited(name, lock.since))
 }

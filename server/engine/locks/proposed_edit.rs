@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::lanes::Text;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub enum Rewrite {
+pub enum ProposedEdit {
     Whole(String),
     Delete,
     /// Each is applied to the result of the one before.
@@ -31,13 +31,13 @@ pub struct Replacement {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Chunk {
     /// Lines that come before it, such as the first of its class and of its method.
-    pub landmarks: Vec<String>,
+    pub context_lines: Vec<String>,
     pub old: Vec<String>,
     pub new: Vec<String>,
     pub at_end: bool,
 }
 
-impl Rewrite {
+impl ProposedEdit {
     /// `None` if the edit does not fit the text. A missing file is an empty text.
     pub fn apply(&self, before: &Text) -> Option<Text> {
         match self {
@@ -84,8 +84,8 @@ fn patch(text: &Text, chunks: &[Chunk]) -> Option<Text> {
     let (mut patched, mut copied, mut appended) = (Vec::new(), 0, Vec::new());
     for chunk in chunks {
         let mut from = copied;
-        for landmark in &chunk.landmarks {
-            from = find(text, std::slice::from_ref(landmark), from)?.end;
+        for context_line in &chunk.context_lines {
+            from = find(text, std::slice::from_ref(context_line), from)?.end;
         }
         if chunk.old.is_empty() {
             appended.extend(&chunk.new);

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
-use crate::model::ledger::{Hello, Inbox, MarkRead, Message, PeekInbox, Reply, TakeInbox};
+use crate::model::ledger::{Heartbeat, Inbox, MarkRead, Message, PeekInbox, Reply, TakeInbox};
 use crate::model::{Result, Time, limits};
 
 /// Holds the agent's turn to read its inbox.
@@ -43,9 +43,9 @@ impl<'a> Delivery<'a> {
     /// A hook that keeps the inbox for longer than this has been stopped, and a call goes ahead beside it.
     pub const TURN_WAIT: Duration = Duration::from_secs(2);
 
-    /// Waits up to `patience` for the turn. Where no lock can be made, as in a sandbox, it goes without.
-    pub fn begin(engine: &'a Engine, patience: Duration) -> Self {
-        let (agent, deadline) = (engine.caller().key, Instant::now() + patience);
+    /// Waits up to `timeout` for the turn. Where no lock can be made, as in a sandbox, it goes without.
+    pub fn begin(engine: &'a Engine, timeout: Duration) -> Self {
+        let (agent, deadline) = (engine.caller().key, Instant::now() + timeout);
         // Agents come and go, so they share 256 files.
         let folder = engine.location.elbow_dir().join("deliveries");
         let file = folder.join(format!("{:02x}", blake3::hash(agent.as_bytes()).as_bytes()[0]));
@@ -100,7 +100,11 @@ impl<'a> Delivery<'a> {
     fn stored_messages(&self, after: Option<u64>) -> Result<Inbox> {
         let inbox = self.fitting_messages(after)?;
         let is_stored = inbox.messages.last().is_none_or(|last| last.id <= inbox.cursor);
-        if is_stored || self.engine.ask(Hello).is_err() { Ok(inbox) } else { self.fitting_messages(after) }
+        if is_stored || self.engine.ask(Heartbeat).is_err() {
+            Ok(inbox)
+        } else {
+            self.fitting_messages(after)
+        }
     }
 
     /// As many messages as one answer to an agent has room for. They stay unread.

@@ -5,7 +5,7 @@ pub mod deliver_once;
 use std::time::{Duration, Instant};
 
 use super::{Delivery, Engine};
-use crate::model::ledger::{Hello, Inbox, Message, MessageKind, PeekInbox, TakeInbox};
+use crate::model::ledger::{Heartbeat, Inbox, Message, MessageKind, PeekInbox, TakeInbox};
 use crate::model::{Result, limits, words};
 
 impl Engine {
@@ -14,7 +14,7 @@ impl Engine {
         let started = Instant::now();
         loop {
             if !wait.is_zero() {
-                self.ask(Hello)?;
+                self.ask(Heartbeat)?;
             }
             let reply = match peek {
                 true => self.ask(PeekInbox { after, limit: None })?,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use crate::engine::Engine;
-use crate::lanes::{Lane, Survey};
-use crate::model::ledger::{LaneHead, LaneWork, ListLanes, Published, ReadLanes};
+use crate::lanes::{Lane, LaneSnapshot};
+use crate::model::ledger::{LaneHead, ListLanes, Published, PublishedWork, ReadLanes};
 use crate::model::{Error, Result, limits};
 use crate::syntax::Language;
 use crate::syntax::uses::Summary;
@@ -37,13 +37,13 @@ impl Engine {
     fn fetch_lanes(&self, lanes: &mut Vec<Published>) -> Result<()> {
         let mut missing = Vec::new();
         for head in self.teammates()? {
-            match self.cache.get::<LaneWork>("published", head.digest.as_bytes()) {
+            match self.cache.get::<PublishedWork>("published", head.digest.as_bytes()) {
                 Some(work) => lanes.push(Published { head, work }),
                 None => missing.push(head),
             }
         }
         for heads in missing.chunks(limits::LANES_MAX) {
-            for lane in self.hear(ReadLanes(heads.to_vec()))?.reply.answer {
+            for lane in self.request_or_stale(ReadLanes(heads.to_vec()))?.reply.answer {
                 self.cache.put("published", lane.head.digest.as_bytes(), &lane.work);
                 lanes.push(lane);
             }
@@ -53,9 +53,9 @@ impl Engine {
 
     /// A process that follows the ledger has them at hand; any other asks.
     pub(crate) fn lane_heads(&self) -> Result<Vec<LaneHead>> {
-        let reply = match self.follows.load(Ordering::Relaxed).then(|| self.read_at_home(ListLanes)) {
+        let reply = match self.follows.load(Ordering::Relaxed).then(|| self.read_local_copy(ListLanes)) {
             Some(Ok(known)) => known,
-            _ => self.hear(ListLanes)?.reply,
+            _ => self.request_or_stale(ListLanes)?.reply,
         };
         self.measure_skew(reply.now);
         Ok(reply.answer)
@@ -63,12 +63,12 @@ impl Engine {
 }
 
 /// A teammate's summary, without the files in which their work has landed or is also that of `seen_from`.
-pub(crate) fn own_summary(survey: &Survey, lane: &Lane, seen_from: &Lane) -> Result<Summary> {
+pub(crate) fn own_summary(snapshot: &LaneSnapshot, lane: &Lane, seen_from: &Lane) -> Result<Summary> {
     let summary = published_summary(lane)?;
     if summary == Summary::default() {
         return Ok(summary);
     }
-    let changes = survey.changes_where(lane, seen_from, &|path| Language::of(path).is_some())?;
+    let changes = snapshot.changes_where(lane, seen_from, &|path| Language::of(path).is_some())?;
     let own: HashSet<_> = changes.iter().flat_map(|it| it.old_path.iter().chain([&it.path])).collect();
     Ok(summary.within(|path| own.contains(path)))
 }

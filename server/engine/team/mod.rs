@@ -13,23 +13,25 @@ use std::sync::atomic::Ordering;
 use super::ledger_client::{Ledger, WorktreeIds};
 use super::{Engine, HealthCheck, Membership};
 use crate::backend::{Address, Backend, Http, Sqlite, random_hex};
-use crate::model::ledger::{ActorKind, Board, EndSession, EndWorktrees, Hello, Lease, Overview, TakeName};
+use crate::model::ledger::{
+    ActorKind, EndSession, EndWorktrees, Heartbeat, LedgerOverview, Lock, Overview, TakeName,
+};
 use crate::model::words::{plain, shell_word};
 use crate::model::{Error, ErrorCode, Publish, Result};
 
 pub struct Joined {
     pub membership: Membership,
     /// What was open in the repository's own ledger, which nobody reads while the team is joined.
-    pub left_behind: Option<Board>,
+    pub left_behind: Option<LedgerOverview>,
 }
 
 pub struct Left {
     /// None if its file could not be read.
     pub membership: Option<Membership>,
     /// This clone's locks on the team, or why they could not be released.
-    pub released: Result<Vec<Lease>>,
+    pub released: Result<Vec<Lock>>,
     /// Those in the repository's own ledger, which hold again.
-    pub local_locks: Vec<Lease>,
+    pub local_locks: Vec<Lock>,
 }
 
 impl Engine {
@@ -71,7 +73,7 @@ impl Engine {
         if let Some(old) = old.as_ref().filter(|old| (&old.name, &old.space) != (&me.name, &me.space)) {
             return Err(already_joined(old));
         }
-        let left_behind = old.is_none().then(|| self.board().ok()).flatten();
+        let left_behind = old.is_none().then(|| self.ledger_overview().ok()).flatten();
         let publish = publish.or(old.as_ref().map(|old| old.publish)).unwrap_or_default();
         self.withdraw_below(old.as_ref(), publish);
         let clone = old.map_or_else(random_hex::<8>, |old| Ok(old.clone))?;
@@ -79,7 +81,7 @@ impl Engine {
         let membership =
             Membership { server, allow_http, token, name: me.name, space: me.space, clone, folder, publish };
         self.switch_to(Some(membership.clone()))?;
-        self.introduce(&membership.name);
+        self.register(&membership.name);
         Ok(Joined { membership, left_behind })
     }
 
@@ -104,7 +106,7 @@ impl Engine {
         Ok(Left {
             membership,
             released,
-            local_locks: self.board().map(|board| board.locks).unwrap_or_default(),
+            local_locks: self.ledger_overview().map(|board| board.locks).unwrap_or_default(),
         })
     }
 
@@ -153,19 +155,19 @@ impl Engine {
     }
 
     /// Makes the first copy, and gets a person who comes back their plain name if nobody is using it.
-    fn introduce(&self, name: &str) {
+    fn register(&self, name: &str) {
         let is_person = self.identity.name.is_none() && self.caller().kind == ActorKind::Person;
-        if self.ask(Hello).is_ok_and(|reply| is_person && reply.me != name) {
+        if self.ask(Heartbeat).is_ok_and(|reply| is_person && reply.me != name) {
             let _ = self.ask(TakeName { name: name.to_owned() });
         }
     }
 
-    fn release_clone(&self) -> Result<Vec<Lease>> {
+    fn release_clone(&self) -> Result<Vec<Lock>> {
         let (ledger, ids, caller) = (self.ledger(), self.worktree_ids(), self.caller());
         let backend: &dyn Backend = &*ledger;
         self.withdraw_lanes()?;
         let mut released = backend.ask(&caller, EndSession)?.answer;
-        let worktrees = backend.ask(&caller, Overview)?.answer.locks.into_iter().map(|lease| lease.worktree);
+        let worktrees = backend.ask(&caller, Overview)?.answer.locks.into_iter().map(|lock| lock.worktree);
         let mut worktrees: Vec<_> = worktrees.filter(|id| ids.is_here(id)).collect();
         worktrees.sort();
         worktrees.dedup();

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::engine::assess::changed_symbols::{Version, touches, touches_in_bodies};
-use crate::engine::{Engine, Membership, quietly};
-use crate::lanes::{Hunk, Outgoing, Survey, Text};
-use crate::model::ledger::{Fate, Label, LaneHead, LaneWork, ListLanes, PublishLane, WithdrawLanes};
+use crate::engine::assess::changed_symbols::{Version, changed_in_bodies, changed_symbols};
+use crate::engine::{Engine, Membership, no_progress};
+use crate::lanes::{Hunk, LaneSnapshot, Outgoing, Text};
+use crate::model::ledger::{
+    ChangeKind, HunkSymbol, LaneHead, ListLanes, PublishLane, PublishedWork, WithdrawLanes,
+};
 use crate::model::{ErrorCode, OrError, Publish, RepoPath, Result, Time, limits};
 use crate::syntax::uses::{Summary, without_values};
 use crate::syntax::{Language, Outline};
@@ -13,14 +15,14 @@ use crate::syntax::{Language, Outline};
 impl Engine {
     /// Brings my published lane up to date, and withdraws those of worktrees that are gone.
     /// It does nothing without a team. A failure is a warning: what others did can still be checked.
-    pub fn publish(&self, survey: &Survey) {
+    pub fn publish(&self, snapshot: &LaneSnapshot) {
         let Ok(Some(team)) = self.membership() else { return };
         // What git steps through is not my work. The lane stays as it was until git is done.
-        if self.location.is_stepping() {
+        if self.location.is_rebasing_or_bisecting() {
             return;
         }
         // That the team is away is said with its last known state.
-        if let Err(error) = self.send_lane(survey, &team.name, team.publish)
+        if let Err(error) = self.send_lane(snapshot, &team.name, team.publish)
             && error.code != ErrorCode::LedgerUnreachable
         {
             self.warn(&format!("your lane was not published: {error}"));
@@ -30,20 +32,20 @@ impl Engine {
     /// For a process that has no survey at hand, and without a team no reason to make one.
     pub fn publish_afresh(&self) {
         if self.has_team() {
-            self.survey(&quietly).iter().for_each(|survey| self.publish(survey));
+            self.snapshot(&no_progress).iter().for_each(|snapshot| self.publish(snapshot));
         }
     }
 
     /// What `publish` sends at this level. `None` if there is nothing to tell.
-    pub fn outgoing(&self, survey: &Survey, level: Publish) -> Result<Option<LaneWork>> {
+    pub fn outgoing(&self, snapshot: &LaneSnapshot, level: Publish) -> Result<Option<PublishedWork>> {
         let Outgoing { mut work, mut lane, mut changes } =
-            survey.outgoing(level, &|path, before, after, hunks| self.label(path, before, after, hunks))?;
+            snapshot.outgoing(level, &|path, before, after, hunks| self.label(path, before, after, hunks))?;
         let skew = self.skew();
         work.convert_times(|time| skew.to_ledger(time));
         changes.retain(|change| Language::of(&change.path).is_some());
         // Summaries are cached by the lane's name, and my own may have seen more than this level shares.
         lane.name = format!("{} {level:?}", lane.name);
-        let summary = self.summary_of(survey, &lane, &changes).without_values();
+        let summary = self.summary_of(snapshot, &lane, &changes).without_values();
         if summary != Summary::default() {
             work.summary = Some(serde_json::to_string(&summary).or_error(ErrorCode::Io, "write a summary")?);
         }
@@ -66,16 +68,16 @@ impl Engine {
     /// Withdraws every lane of this clone.
     pub(crate) fn withdraw_lanes(&self) -> Result<()> {
         let ids = self.worktree_ids();
-        let heads = self.hear(ListLanes)?.reply.answer.into_iter();
+        let heads = self.request_or_stale(ListLanes)?.reply.answer.into_iter();
         self.withdraw(heads.map(|head| head.worktree).filter(|id| ids.is_here(id)).collect())
     }
 
-    fn send_lane(&self, survey: &Survey, owner: &str, level: Publish) -> Result<()> {
+    fn send_lane(&self, snapshot: &LaneSnapshot, owner: &str, level: Publish) -> Result<()> {
         let ids = self.worktree_ids();
         let here = ids.of(&self.location);
         let mut heads = self.lane_heads()?;
         heads.retain(|head| head.owner == owner && ids.is_here(&head.worktree));
-        let work = self.outgoing(survey, level)?;
+        let work = self.outgoing(snapshot, level)?;
 
         let mut wanted: Vec<_> = self.location.worktrees().iter().map(|worktree| ids.of(worktree)).collect();
         wanted.retain(|id| level > Publish::Nothing && (*id != here || work.is_some()));
@@ -100,20 +102,22 @@ impl Engine {
         if worktrees.is_empty() { Ok(()) } else { self.ask(WithdrawLanes(worktrees)).map(drop) }
     }
 
-    fn label(&self, path: &RepoPath, before: &Text, after: &Text, hunks: &[Hunk]) -> Vec<Vec<Label>> {
+    fn label(&self, path: &RepoPath, before: &Text, after: &Text, hunks: &[Hunk]) -> Vec<Vec<HunkSymbol>> {
         let old = self.outlines.of(path, before).unwrap_or_default();
         let old = Version { text: before, outline: &old };
         let mut new = Arc::<Outline>::default();
-        let touched = touches_in_bodies(old, after, hunks).unwrap_or_else(|| {
+        let touched = changed_in_bodies(old, after, hunks).unwrap_or_else(|| {
             new = self.outlines.of_edited(path, before, after).unwrap_or_default();
-            touches(old, Version { text: after, outline: &new }, hunks)
+            changed_symbols(old, Version { text: after, outline: &new }, hunks)
         });
         let mut labels = vec![Vec::new(); hunks.len()];
-        for touch in touched {
-            let written = new.named(&touch.name).find(|it| hunks[touch.hunk].after.contains(&it.name_line));
-            let signature =
-                written.filter(|_| touch.fate != Fate::Removed).map(|it| without_values(&it.signature));
-            labels[touch.hunk].push(Label { name: touch.name, fate: touch.fate, signature });
+        for changed in touched {
+            let written =
+                new.named(&changed.name).find(|it| hunks[changed.hunk].after.contains(&it.name_line));
+            let signature = written
+                .filter(|_| changed.fate != ChangeKind::Removed)
+                .map(|it| without_values(&it.signature));
+            labels[changed.hunk].push(HunkSymbol { name: changed.name, fate: changed.fate, signature });
         }
         labels
     }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::engine::Engine;
 use crate::model::ledger::{
-    Action, Answer, Dismiss, Edited, FileState, Hello, Intent, IntentState, Lease, Lock, Overview, Queue,
-    Renamed, Start,
+    Action, Answer, Dismiss, Edited, FileState, Heartbeat, Intent, IntentState, Lock, Overview, Queue,
+    Renamed, Start, TakeLock,
 };
 use crate::model::{Publish, RepoPath, Result, Symbol};
 
@@ -32,21 +32,22 @@ impl Engine {
                 replace = self.edit_without_path(path)?.map(|other| (other, Answer::Edited(())));
             }
             Action::Edited(Edited { path, .. }) if self.is_secret(path)? => {
-                replace = Some((Hello.into(), Answer::Edited(())));
+                replace = Some((Heartbeat.into(), Answer::Edited(())));
             }
             Action::Dismiss(Dismiss { path, .. }) if self.is_secret(path)? => {
-                replace = Some((Hello.into(), Answer::Dismiss(())));
+                replace = Some((Heartbeat.into(), Answer::Dismiss(())));
             }
             Action::Edited(edited) if level < Publish::Saved => edited.names.clear(),
             Action::Renamed(renamed)
                 if level < Publish::Saved || (level == Publish::Saved && !self.is_saved(renamed)) =>
             {
-                replace = Some((Hello.into(), Answer::Renamed(Vec::new())));
+                replace = Some((Heartbeat.into(), Answer::Renamed(Vec::new())));
             }
-            Action::Lock(Lock { already_changed, .. })
-            | Action::Queue(Queue { lock: Lock { already_changed, .. }, .. }) => {
-                let prints = already_changed.values_mut().flat_map(|prints| prints.values_mut());
-                prints.for_each(|print| *print &= Lease::SHORT_PRINT);
+            Action::TakeLock(TakeLock { already_changed, .. })
+            | Action::Queue(Queue { lock: TakeLock { already_changed, .. }, .. }) => {
+                let fingerprints =
+                    already_changed.values_mut().flat_map(|fingerprints| fingerprints.values_mut());
+                fingerprints.for_each(|fingerprint| *fingerprint &= Lock::SHORT_FINGERPRINT);
             }
             _ => {}
         }
@@ -57,7 +58,7 @@ impl Engine {
 
     /// What does the work of `Edited` for a file that no lock or intent names.
     fn edit_without_path(&self, path: &RepoPath) -> Result<Option<Action>> {
-        let files = self.read_at_home(FileState { paths: vec![path.clone()] })?.answer;
+        let files = self.read_local_copy(FileState { paths: vec![path.clone()] })?.answer;
         let mut planned = files.intents.iter().flat_map(Intent::places);
         if !files.locks.is_empty() || planned.any(|place| place.path == *path) {
             return Ok(None);
@@ -65,7 +66,7 @@ impl Engine {
         let file = Symbol::file(path.clone());
         let starts =
             files.my_intents.iter().find(|it| it.state == IntentState::Declared && it.may_cover(&file));
-        Ok(Some(starts.map_or(Hello.into(), |intent| Start(Some(intent.id)).into())))
+        Ok(Some(starts.map_or(Heartbeat.into(), |intent| Start(Some(intent.id)).into())))
     }
 
     fn is_secret(&self, path: &RepoPath) -> Result<bool> {
@@ -81,8 +82,8 @@ impl Engine {
             }
         }
         if !secret.is_empty() {
-            let board = self.hear(Overview)?.reply.answer;
-            let locked = board.locks.iter().flat_map(Lease::names).cloned();
+            let board = self.request_or_stale(Overview)?.reply.answer;
+            let locked = board.locks.iter().flat_map(Lock::names).cloned();
             for named in locked.chain(board.intents.iter().flat_map(Intent::places)) {
                 secret.remove(&named.path);
             }

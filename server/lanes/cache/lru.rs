@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use crate::model::Result;
 
 /// Forgets the least recently used values when their weight passes a budget.
-pub(crate) struct Memo<K, V>(Mutex<CLruCache<K, V, RandomState, Scale<V>>>);
+pub(crate) struct LruCache<K, V>(Mutex<CLruCache<K, V, RandomState, Scale<V>>>);
 
 struct Scale<V>(fn(&V) -> usize);
 
@@ -22,7 +22,7 @@ impl<K, V> WeightScale<K, V> for Scale<V> {
     }
 }
 
-impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
+impl<K: Clone + Eq + Hash, V: Clone> LruCache<K, V> {
     /// Each value counts as one more than its `weight`.
     pub fn new(budget: usize, weight: fn(&V) -> usize) -> Self {
         let config = CLruCacheConfig::new(NonZeroUsize::MIN.saturating_add(budget)).with_memory(0);
@@ -54,7 +54,7 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
 
 /// Maps `items` in order. Other threads join in only once the work has proved long enough to pay for them.
 /// They are its own: a pool's thread might take up other work that waits for the result of this.
-pub(crate) fn spread<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub(crate) fn par_map<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
     const ALONE: Duration = Duration::from_millis(2);
     let started = Instant::now();
     let mut results: Vec<R> = items.iter().take_while(|_| started.elapsed() < ALONE).map(&map).collect();

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::path_conflicts::Holds;
-use crate::lanes::cache::lru::spread;
+use super::path_conflicts::PathKind;
+use crate::lanes::cache::lru::par_map;
 use crate::lanes::git::objects::{Differences, Id};
 use crate::lanes::git::similarity::Renames;
-use crate::lanes::history::fork_point::Course;
-use crate::lanes::repository::Store;
-use crate::lanes::{Drafts, Lane, LaneKind, Survey, Text};
+use crate::lanes::history::fork_point::ForkInfo;
+use crate::lanes::repository::RepoState;
+use crate::lanes::{Drafts, Lane, LaneKind, LaneSnapshot, Text};
 use crate::model::{RepoPath, Result};
 
 /// A submodule, or a binary or oversized file, is a [stand-in](Text::stands_in) here.
@@ -22,29 +22,31 @@ pub struct Change {
     pub after: Option<Text>,
 }
 
-impl Survey {
+impl LaneSnapshot {
     /// The files with own work of `lane` against its trunk, in order, with both names of a renamed one.
     /// For my trunk, the files in which my lane lacks something.
     pub fn changed_paths(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
         let list = || match &lane.teammate {
-            _ if lane.kind == LaneKind::Trunk => Ok(self.lacking(&self.me, lane)?.into_keys().collect()),
+            _ if lane.kind == LaneKind::Trunk => {
+                Ok(self.trunk_only_changes(&self.me, lane)?.into_keys().collect())
+            }
             Some(teammate) => Ok(self.published_paths(lane, teammate)),
             None => self.local_paths(lane).map(Vec::from_iter),
         };
-        self.listings(lane).changed_paths.get_or_init(|| list().map(Arc::new)).clone()
+        self.scans(lane).changed_paths.get_or_init(|| list().map(Arc::new)).clone()
     }
 
     /// What a lane's commits changed, with what its worktree adds to that or takes back.
     fn local_paths(&self, lane: &Lane) -> Result<BTreeSet<RepoPath>> {
-        let mut paths = Arc::unwrap_or_clone(self.committed_paths(&lane.course)?);
+        let mut paths = Arc::unwrap_or_clone(self.committed_paths(&lane.fork_info)?);
         let Some(location) = lane.files() else { return Ok(paths) };
         let mut touched = BTreeSet::clone(&*self.status(lane)?);
         touched.extend(Drafts::paths(location));
         let (touched, drafts) = (Vec::from_iter(touched), Drafts::live(location));
-        let has_work = spread(&touched, |path| -> Result<bool> {
-            let start = self.trace(&lane.course, path)?.start;
+        let has_work = par_map(&touched, |path| -> Result<bool> {
+            let start = self.file_history(&lane.fork_info, path)?.start;
             let now = self.current_at(lane, path, &drafts)?;
-            Ok(now.lost_crlf || now.text != self.store.objects.text_of(start)?)
+            Ok(now.lost_crlf || now.text != self.repo.objects.text_of(start)?)
         });
         for (path, has_work) in touched.into_iter().zip(has_work) {
             // A file that cannot be read is listed, so that the look at it says why.
@@ -61,12 +63,14 @@ impl Survey {
     /// those whose changes landed in a way that git does not see, and those that it has left behind.
     pub fn paths_to_merge(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
         let changed = self.changed_paths(lane)?;
-        let mut more = self.left_behind(lane, &changed)?;
-        if !self.committed_paths(&lane.course)?.is_empty() {
+        let mut more = self.added_in_moved_folders(lane, &changed)?;
+        if !self.committed_paths(&lane.fork_info)?.is_empty() {
             let committed =
-                self.store.objects.differences(lane.course.fork(), lane.course.tip())?.into_keys();
+                self.repo.objects.differences(lane.fork_info.fork(), lane.fork_info.tip())?.into_keys();
             more.extend(
-                committed.filter(|path| self.trace(&lane.course, path).is_ok_and(|it| it.landed.is_some())),
+                committed.filter(|path| {
+                    self.file_history(&lane.fork_info, path).is_ok_and(|it| it.landed.is_some())
+                }),
             );
         }
         more.extend(changed.iter().cloned());
@@ -74,15 +78,15 @@ impl Survey {
     }
 
     /// The files that others have added to folders that `lane` no longer has.
-    fn left_behind(&self, lane: &Lane, changed: &[RepoPath]) -> Result<BTreeSet<RepoPath>> {
+    fn added_in_moved_folders(&self, lane: &Lane, changed: &[RepoPath]) -> Result<BTreeSet<RepoPath>> {
         let mut gone: BTreeSet<_> = changed.iter().filter_map(RepoPath::folder).collect();
-        gone.retain(|folder| matches!(self.held_now(lane, folder), Ok(Holds::Nothing)));
+        gone.retain(|folder| matches!(self.kind_now(lane, folder), Ok(PathKind::Nothing)));
         let mut added = BTreeSet::new();
         let is_other =
             |other: &&Arc<Lane>| !gone.is_empty() && other.is_comparable_to(lane) && !other.is(lane);
         for other in self.lanes.iter().filter(is_other) {
             let paths = match other.kind {
-                LaneKind::Trunk => Arc::new(self.lacking(lane, other)?.into_keys().collect()),
+                LaneKind::Trunk => Arc::new(self.trunk_only_changes(lane, other)?.into_keys().collect()),
                 // A lane that cannot be listed is reported with each of my files.
                 _ => self.changed_paths(other).unwrap_or_default(),
             };
@@ -106,20 +110,20 @@ impl Survey {
         wanted: &(dyn Fn(&RepoPath) -> bool + Sync),
     ) -> Result<Vec<Change>> {
         if of.kind == LaneKind::Trunk {
-            let lacking = self.lacking(seen_from, of)?;
-            let renames = if lacking.is_empty() {
+            let trunk_only_changes = self.trunk_only_changes(seen_from, of)?;
+            let renames = if trunk_only_changes.is_empty() {
                 Arc::default()
             } else {
-                self.store.renames(seen_from.course.fork(), of.course.tip())?
+                self.repo.renames(seen_from.fork_info.fork(), of.fork_info.tip())?
             };
-            return self.store.changes(&lacking, &renames, wanted);
+            return self.repo.changes(&trunk_only_changes, &renames, wanted);
         }
         let is_pair =
             !of.is(seen_from) && seen_from.kind != LaneKind::Trunk && of.is_comparable_to(seen_from);
-        let anchor = if is_pair { self.anchor(seen_from, of)? } else { None };
-        let drafts = Drafts::live(&self.store.location);
+        let stack_base = if is_pair { self.stack_base(seen_from, of)? } else { None };
+        let drafts = Drafts::live(&self.repo.location);
         let change = |path: &RepoPath| {
-            let origin = self.origin(of, path)?;
+            let origin = self.path_at_fork(of, path)?;
             if !wanted(path) && !wanted(&origin) {
                 return Ok(None);
             }
@@ -129,14 +133,14 @@ impl Survey {
             }
             let mut old_path = side.is_renamed.then(|| origin.clone());
             let mut before = side.start;
-            let copy = || match anchor.is_some_and(|anchor| anchor.in_mine) {
+            let copy = || match stack_base.is_some_and(|stack_base| stack_base.in_mine) {
                 true => Ok(side.now.text.clone()),
                 false => {
-                    self.store.objects.text_of(self.store.objects.blob(seen_from.course.tip(), &origin)?)
+                    self.repo.objects.text_of(self.repo.objects.blob(seen_from.fork_info.tip(), &origin)?)
                 }
             };
-            if let Some(anchor) = &anchor
-                && let Some(shared) = self.shared(anchor, &origin, before.as_ref(), copy)?
+            if let Some(stack_base) = &stack_base
+                && let Some(shared) = self.file_at_stack_base(stack_base, &origin, before.as_ref(), copy)?
             {
                 old_path = shared.moved_to.or(old_path).filter(|old| old != path);
                 before = shared.text;
@@ -144,22 +148,22 @@ impl Survey {
             let change = Change { path: path.clone(), old_path, before, after: side.now.text };
             Ok((change.old_path.is_some() || change.before != change.after).then_some(change))
         };
-        spread(&self.changed_paths(of)?, change).into_iter().filter_map(Result::transpose).collect()
+        par_map(&self.changed_paths(of)?, change).into_iter().filter_map(Result::transpose).collect()
     }
 
-    pub(crate) fn committed_paths(&self, course: &Course) -> Result<Arc<BTreeSet<RepoPath>>> {
-        if !course.is_ahead {
+    pub(crate) fn committed_paths(&self, fork_info: &ForkInfo) -> Result<Arc<BTreeSet<RepoPath>>> {
+        if !fork_info.is_ahead {
             return Ok(Arc::default());
         }
-        self.roster.paths(&self.store.cache).get_or(course.key(), || {
-            let differences = self.store.objects.differences(course.fork(), course.tip())?;
+        self.lane_set.paths(&self.repo.cache).get_or(fork_info.key(), || {
+            let differences = self.repo.objects.differences(fork_info.fork(), fork_info.tip())?;
             let mut paths: BTreeSet<_> = differences.keys().cloned().collect();
             for path in differences.keys() {
                 // In a partial clone, work that cannot be read cannot be shown to have landed.
-                if let Ok(trace) = self.trace(course, path)
-                    && !trace.has_work()
+                if let Ok(file_history) = self.file_history(fork_info, path)
+                    && !file_history.has_work()
                 {
-                    for name in trace.moved_to.iter().chain([path]) {
+                    for name in file_history.moved_to.iter().chain([path]) {
                         paths.remove(name);
                     }
                 }
@@ -169,30 +173,30 @@ impl Survey {
     }
 
     /// What a trunk has that a lane has not, apart from the lane's own work that has landed.
-    fn lacking(&self, lane: &Lane, trunk: &Lane) -> Result<Differences> {
+    fn trunk_only_changes(&self, lane: &Lane, trunk: &Lane) -> Result<Differences> {
         if !trunk.is_comparable_to(lane) {
             return Ok(Differences::new());
         }
-        let objects = &self.store.objects;
-        let mut lacking = objects.differences(lane.course.fork(), trunk.course.tip())?;
-        for path in objects.differences(lane.course.fork(), lane.course.tip())?.keys() {
-            if let Some([before, _]) = lacking.get_mut(path) {
-                *before = self.trace(&lane.course, path)?.start;
+        let objects = &self.repo.objects;
+        let mut trunk_only_changes = objects.differences(lane.fork_info.fork(), trunk.fork_info.tip())?;
+        for path in objects.differences(lane.fork_info.fork(), lane.fork_info.tip())?.keys() {
+            if let Some([before, _]) = trunk_only_changes.get_mut(path) {
+                *before = self.file_history(&lane.fork_info, path)?.start;
             }
         }
-        lacking.retain(|_, [before, after]| before != after);
-        Ok(lacking)
+        trunk_only_changes.retain(|_, [before, after]| before != after);
+        Ok(trunk_only_changes)
     }
 
     /// The newest commit of a lane up to which all of its work has landed.
     pub(crate) fn landed_upto(&self, lane: &Lane) -> Result<Option<Id>> {
-        let objects = &self.store.objects;
+        let objects = &self.repo.objects;
         let mut landed = Vec::new();
-        for path in objects.differences(lane.course.fork(), lane.course.tip())?.keys() {
-            landed.extend(self.trace(&lane.course, path)?.landed);
+        for path in objects.differences(lane.fork_info.fork(), lane.fork_info.tip())?.keys() {
+            landed.extend(self.file_history(&lane.fork_info, path)?.landed);
         }
-        for commit in lane.course.commits(objects)?.iter().filter(|commit| landed.contains(&commit.id)) {
-            if self.committed_paths(&*self.roster.courses.of(objects, &[commit.id], None)?)?.is_empty() {
+        for commit in lane.fork_info.commits(objects)?.iter().filter(|commit| landed.contains(&commit.id)) {
+            if self.committed_paths(&*self.lane_set.fork_cache.of(objects, &[commit.id], None)?)?.is_empty() {
                 return Ok(Some(commit.id));
             }
         }
@@ -201,14 +205,14 @@ impl Survey {
 
     /// Whether a lane has, since the commit `before`, moved files out of `folder`.
     pub(crate) fn moves_out_of(&self, lane: &Lane, before: Option<Id>, folder: &RepoPath) -> Result<bool> {
-        let renames = [self.store.renames(before, lane.course.tip())?, self.uncommitted_renames(lane)?];
+        let renames = [self.repo.renames(before, lane.fork_info.tip())?, self.uncommitted_renames(lane)?];
         let published =
             lane.teammate.iter().flat_map(|it| &it.published.work.files).flat_map(|it| &it.old_path);
         Ok(renames.iter().flat_map(|renames| renames.keys()).chain(published).any(|old| folder.contains(old)))
     }
 }
 
-impl Store {
+impl RepoState {
     pub fn changes(
         &self,
         differences: &Differences,
@@ -234,6 +238,6 @@ impl Store {
                 })
             })
         };
-        spread(&paths, change).into_iter().flatten().collect()
+        par_map(&paths, change).into_iter().flatten().collect()
     }
 }

@@ -12,7 +12,7 @@ use crate::lanes::{Hunk, Lane, State, Text};
 use crate::model::{RepoPath, Time};
 
 #[derive(Clone, Debug)]
-pub struct Rival {
+pub struct OtherChange {
     pub lane: Arc<Lane>,
     /// Their name for the file.
     pub path: RepoPath,
@@ -34,19 +34,19 @@ pub struct Rival {
     pub also: Vec<Arc<Lane>>,
     /// They changed a version that this clone lacks, so only symbols can be compared.
     pub approximate: bool,
-    pub(crate) rules: Rules,
+    pub(crate) inputs: MergeInputs,
 }
 
 /// What decides a conflict besides the hunks.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Rules {
+pub(crate) struct MergeInputs {
     pub driver: Driver,
     pub is_new: bool,
     /// All their work here is part of mine.
-    pub is_absorbed: bool,
-    pub reshaping: Reshaping,
+    pub is_already_in_mine: bool,
+    pub file_level: FileLevelChanges,
     /// My side, where git does not store what my editor shows.
-    pub my_stand_in: Option<Text>,
+    pub my_placeholder: Option<Text>,
     /// I have taken the file out of git, and ignore what is left of it.
     pub i_untracked: bool,
     /// The base that git would use, when it cannot know that work in my lane has landed.
@@ -54,19 +54,19 @@ pub(crate) struct Rules {
     /// Whether my lane will be merged whatever I do in this file.
     pub has_work_elsewhere: bool,
     /// Where those of `hunks` start that another rival reports.
-    pub echoes: HashSet<u32>,
+    pub reported_elsewhere: HashSet<u32>,
 }
 
 /// What each side did to the file as a whole.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Reshaping {
+pub(crate) struct FileLevelChanges {
     pub i_renamed: bool,
     pub they_renamed: bool,
     /// Every line end, from CRLF to LF or back.
     pub i_converted: bool,
     pub they_converted: bool,
     /// A conflict whatever the file holds.
-    pub clash: Option<ConflictKind>,
+    pub path_conflict: Option<ConflictKind>,
 }
 
 /// How git merges the file, which the `merge` attribute may say.
@@ -114,42 +114,44 @@ pub enum ConflictKind {
     FolderMovedByMe,
 }
 
-impl Rival {
+impl OtherChange {
     /// `my_hunks` is `diff(&self.base, mine)`; `mine` is `None` when I have no such file.
     pub fn compare(&self, mine: Option<&Text>, my_hunks: &[Hunk]) -> Comparison {
-        if let Some(stand_in) = self.rules.my_stand_in.as_ref().filter(|&stand_in| Some(stand_in) != mine) {
-            return self.compare(Some(stand_in), &diff(&self.base, stand_in));
+        if let Some(placeholder) =
+            self.inputs.my_placeholder.as_ref().filter(|&placeholder| Some(placeholder) != mine)
+        {
+            return self.compare(Some(placeholder), &diff(&self.base, placeholder));
         }
-        let rules = &self.rules;
-        let mine = mine.filter(|_| !rules.i_untracked);
+        let inputs = &self.inputs;
+        let mine = mine.filter(|_| !inputs.i_untracked);
         let whole = |lines: Range<u32>, kind| Comparison {
             conflicts: vec![Conflict { lines, kind }],
             mine: my_hunks.to_vec(),
             theirs: self.hunks.clone(),
         };
         let my_first = my_hunks.first().map_or(0..0, |hunk| hunk.after.clone());
-        let i_changed = !my_hunks.is_empty() || rules.reshaping.i_converted;
-        let they_changed = !self.hunks.is_empty() || rules.reshaping.they_converted;
-        match (mine, &self.theirs, rules.reshaping.clash) {
+        let i_changed = !my_hunks.is_empty() || inputs.file_level.i_converted;
+        let they_changed = !self.hunks.is_empty() || inputs.file_level.they_converted;
+        match (mine, &self.theirs, inputs.file_level.path_conflict) {
             (_, _, Some(kind)) => whole(0..0, kind),
             (None, None, _) => Comparison::default(),
-            (None, Some(_), _) if !rules.is_new && (rules.reshaping.they_renamed || they_changed) => {
+            (None, Some(_), _) if !inputs.is_new && (inputs.file_level.they_renamed || they_changed) => {
                 whole(0..0, ConflictKind::DeletedByMe)
             }
-            (Some(_), None, _) if i_changed || rules.reshaping.i_renamed => {
+            (Some(_), None, _) if i_changed || inputs.file_level.i_renamed => {
                 whole(my_first, ConflictKind::DeletedByThem)
             }
             (Some(mine), Some(theirs), _)
-                if rules.driver == Driver::Whole && i_changed && they_changed && mine != theirs =>
+                if inputs.driver == Driver::Whole && i_changed && they_changed && mine != theirs =>
             {
                 let is_submodule = mine.submodule_commit().is_some();
                 whole(my_first, if is_submodule { ConflictKind::Submodule } else { ConflictKind::Binary })
             }
             (Some(_), Some(_), _)
-                if rules.driver == Driver::Lines
+                if inputs.driver == Driver::Lines
                     && i_changed
                     && they_changed
-                    && rules.reshaping.i_converted != rules.reshaping.they_converted =>
+                    && inputs.file_level.i_converted != inputs.file_level.they_converted =>
             {
                 whole(my_first, ConflictKind::Lines)
             }
@@ -159,12 +161,13 @@ impl Rival {
     }
 
     fn compare_lines(&self, mine: &Text, my_hunks: &[Hunk], theirs: &Text) -> Comparison {
-        let rules = &self.rules;
+        let inputs = &self.inputs;
         let mut comparison = Comparison::default();
         let mut conflicts = Vec::new();
         for region in regions(my_hunks, &self.hunks).filter(|region| !region.is_agreed(mine, theirs)) {
             let reported = comparison.theirs.len();
-            let fresh = region.theirs.iter().filter(|hunk| !rules.echoes.contains(&hunk.before.start));
+            let fresh =
+                region.theirs.iter().filter(|hunk| !inputs.reported_elsewhere.contains(&hunk.before.start));
             comparison.theirs.extend(fresh.cloned());
             comparison.mine.extend_from_slice(region.ours);
             if region.is_contested() && comparison.theirs.len() > reported {
@@ -172,15 +175,15 @@ impl Rival {
             }
         }
         if let Some((git_base, their_hunks)) =
-            rules.git_base.as_ref().filter(|_| rules.has_work_elsewhere || !comparison.mine.is_empty())
+            inputs.git_base.as_ref().filter(|_| inputs.has_work_elsewhere || !comparison.mine.is_empty())
         {
             let hunks = diff(git_base, mine);
             let contested = regions(&hunks, their_hunks)
                 .filter(|region| region.is_contested() && !region.is_agreed(mine, theirs));
             conflicts = contested.map(|region| region.lines_after(region.ours)).collect();
         }
-        if rules.driver != Driver::Union {
-            let kind = if rules.is_new { ConflictKind::BothAdded } else { ConflictKind::Lines };
+        if inputs.driver != Driver::Union {
+            let kind = if inputs.is_new { ConflictKind::BothAdded } else { ConflictKind::Lines };
             comparison.conflicts = conflicts.into_iter().map(|lines| Conflict { lines, kind }).collect();
         }
         comparison

@@ -4,34 +4,34 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::conflicts::Reshaping;
+use super::conflicts::FileLevelChanges;
 use super::side::{Side, is_conversion};
-use crate::lanes::git::objects::Credit;
-use crate::lanes::text::merge::{agreed, replay};
+use crate::lanes::git::objects::CommitInfo;
+use crate::lanes::text::merge::{common_changes, rebase_text};
 use crate::lanes::text::patch::Patch;
-use crate::lanes::{ConflictKind, Draft, Lane, LaneKind, Survey, Text};
+use crate::lanes::{ConflictKind, Draft, Lane, LaneKind, LaneSnapshot, Text};
 use crate::model::words::shell_word;
 use crate::model::{RepoPath, Result, Time};
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Work {
+pub(crate) struct RebasedChange {
     /// Their name for the file.
     pub path: RepoPath,
     /// From my start to what we share. `None` if the file is new.
     pub base: Option<Arc<Patch>>,
     /// From there to their file. `None` if they deleted it.
     pub theirs: Option<Arc<Patch>>,
-    pub reshaping: Reshaping,
+    pub file_level: FileLevelChanges,
     /// Their last own commit that changed the file, and when the first did.
-    pub last: Option<(Credit, Time)>,
+    pub last: Option<(CommitInfo, Time)>,
     pub advice: Option<String>,
     /// `base` has all of it, so there is nothing to report.
-    pub is_absorbed: bool,
+    pub is_already_in_mine: bool,
 }
 
 /// My side of a file, and what all comparisons with it share.
-pub(crate) struct Viewer<'a> {
-    pub survey: &'a Survey,
+pub(crate) struct FileComparer<'a> {
+    pub snapshot: &'a LaneSnapshot,
     pub lane: &'a Lane,
     pub mine: Side,
     /// The file's name where my lane forked.
@@ -42,9 +42,23 @@ pub(crate) struct Viewer<'a> {
     pub newer_name: OnceLock<Result<Option<RepoPath>>>,
 }
 
-impl<'a> Viewer<'a> {
-    pub fn new(survey: &'a Survey, lane: &'a Lane, origin: RepoPath, mine: Side, drafts: Vec<Draft>) -> Self {
-        Self { survey, lane, mine, origin, drafts, older_name: OnceLock::new(), newer_name: OnceLock::new() }
+impl<'a> FileComparer<'a> {
+    pub fn new(
+        snapshot: &'a LaneSnapshot,
+        lane: &'a Lane,
+        origin: RepoPath,
+        mine: Side,
+        drafts: Vec<Draft>,
+    ) -> Self {
+        Self {
+            snapshot,
+            lane,
+            mine,
+            origin,
+            drafts,
+            older_name: OnceLock::new(),
+            newer_name: OnceLock::new(),
+        }
     }
 
     /// The file's name where the other lane forked, and that lane's side of it.
@@ -52,119 +66,125 @@ impl<'a> Viewer<'a> {
         let origin = self.name_at_fork_of(other)?;
         let side = match &other.teammate {
             Some(teammate) => {
-                let objects = &self.survey.store.objects;
+                let objects = &self.snapshot.repo.objects;
                 // Lines of theirs that I have since changed stand in the commit that I build on.
-                let anchor = self.survey.anchor(self.lane, other)?.map(|anchor| anchor.commit);
-                let below = objects.text_of(objects.blob(anchor, &origin)?)?;
-                let witnesses: Vec<_> =
+                let stack_base =
+                    self.snapshot.stack_base(self.lane, other)?.map(|stack_base| stack_base.commit);
+                let below = objects.text_of(objects.blob(stack_base, &origin)?)?;
+                let known_texts: Vec<_> =
                     [&self.mine.start, &below, &self.mine.now.text].into_iter().flatten().collect();
-                self.survey.veiled_side(other, teammate, &origin, &witnesses)
+                self.snapshot.published_side(other, teammate, &origin, &known_texts)
             }
-            None => self.survey.side(other, &origin, &self.drafts),
+            None => self.snapshot.side(other, &origin, &self.drafts),
         };
         side.map(|side| (origin, side))
     }
 
     /// Reads no blob of a branch that left the file alone.
-    pub fn work_of_branch(&self, branch: &Lane) -> Result<Option<Work>> {
+    pub fn work_of_branch(&self, branch: &Lane) -> Result<Option<RebasedChange>> {
         let origin = self.name_at_fork_of(branch)?;
-        if !self.survey.trace(&branch.course, &origin)?.has_work() {
-            return self.clash_of_names(branch);
+        if !self.snapshot.file_history(&branch.fork_info, &origin)?.has_work() {
+            return self.change_from_path_conflict(branch);
         }
-        self.work_of(branch, &origin, &self.survey.side(branch, &origin, &[])?)
+        self.work_of(branch, &origin, &self.snapshot.side(branch, &origin, &[])?)
     }
 
-    pub fn work_of(&self, other: &Lane, origin: &RepoPath, theirs: &Side) -> Result<Option<Work>> {
-        let (survey, mine) = (self.survey, &self.mine);
+    pub fn work_of(&self, other: &Lane, origin: &RepoPath, theirs: &Side) -> Result<Option<RebasedChange>> {
+        let (snapshot, mine) = (self.snapshot, &self.mine);
         if mine.start.is_none() && mine.now.text.is_none() && theirs.start.is_some() {
             // They change a file that the trunk gave them and not me.
             return Ok(None);
         }
-        let my_tip = || survey.store.objects.text_of(mine.trace.tip);
+        let my_tip = || snapshot.repo.objects.text_of(mine.file_history.tip);
         // Where only part of my work has landed, their trunk may have that part.
-        let start = match mine.trace.has_work() && theirs.start != mine.start && other.teammate.is_none() {
-            true => agreed(mine.start.as_ref(), my_tip()?.as_ref(), theirs.start.as_ref()),
-            false => mine.start.clone(),
-        };
-        let text = replay(theirs.start.as_ref(), theirs.now.text.as_ref(), start.as_ref());
-        let mut reshaping = Reshaping {
+        let start =
+            match mine.file_history.has_work() && theirs.start != mine.start && other.teammate.is_none() {
+                true => common_changes(mine.start.as_ref(), my_tip()?.as_ref(), theirs.start.as_ref()),
+                false => mine.start.clone(),
+            };
+        let text = rebase_text(theirs.start.as_ref(), theirs.now.text.as_ref(), start.as_ref());
+        let mut file_level = FileLevelChanges {
             i_renamed: mine.is_renamed,
             they_renamed: theirs.is_renamed,
             i_converted: mine.is_converted,
             they_converted: theirs.is_converted,
-            clash: None,
+            path_conflict: None,
         };
         let (mut base, mut advice) = (start.clone(), None);
-        if let Some(anchor) = survey.anchor(self.lane, other)?
-            && let Some(shared) = survey.shared(
-                &anchor,
-                if anchor.in_mine { &self.origin } else { origin },
+        if let Some(stack_base) = snapshot.stack_base(self.lane, other)?
+            && let Some(shared) = snapshot.file_at_stack_base(
+                &stack_base,
+                if stack_base.in_mine { &self.origin } else { origin },
                 start.as_ref(),
-                || if anchor.in_mine { Ok(text.clone()) } else { my_tip() },
+                || if stack_base.in_mine { Ok(text.clone()) } else { my_tip() },
             )?
         {
             base = shared.text;
             if shared.is_converted {
-                (reshaping.i_converted, reshaping.they_converted) = (false, false);
+                (file_level.i_converted, file_level.they_converted) = (false, false);
             }
             if let Some(name) = shared.moved_to {
-                (reshaping.i_renamed, reshaping.they_renamed) = (mine.path != name, theirs.path != name);
+                (file_level.i_renamed, file_level.they_renamed) = (mine.path != name, theirs.path != name);
             }
             // The command drops the anchor from my branch, so they must have a copy of it.
-            advice = (anchor.in_mine && anchor.is_rewritten)
-                .then(|| format!("git rebase --onto {} {}", shell_word(&other.name), anchor.commit));
+            advice = (stack_base.in_mine && stack_base.is_rewritten)
+                .then(|| format!("git rebase --onto {} {}", shell_word(&other.name), stack_base.commit));
         }
-        if (text == base && !reshaping.they_renamed && !reshaping.they_converted) || !theirs.has_work() {
+        if (text == base && !file_level.they_renamed && !file_level.they_converted) || !theirs.has_work() {
             // Only a worktree can hold a lock, under which I may have taken in its work.
-            let is_absorbed = other.kind != LaneKind::Branch && base != mine.start;
-            let absorbed =
-                || Work { is_absorbed, ..self.work(&theirs.path, base, text, Reshaping::default()) };
-            return Ok(self.clash_of_names(other)?.or_else(|| is_absorbed.then(absorbed)));
+            let is_already_in_mine = other.kind != LaneKind::Branch && base != mine.start;
+            let already_in_mine = || RebasedChange {
+                is_already_in_mine,
+                ..self.work(&theirs.path, base, text, FileLevelChanges::default())
+            };
+            return Ok(self
+                .change_from_path_conflict(other)?
+                .or_else(|| is_already_in_mine.then(already_in_mine)));
         }
-        Ok(Some(Work {
-            last: theirs.trace.last.clone(),
+        Ok(Some(RebasedChange {
+            last: theirs.file_history.last.clone(),
             advice,
-            ..self.work(&theirs.path, base, text, reshaping)
+            ..self.work(&theirs.path, base, text, file_level)
         }))
     }
 
     /// The trunk's own work is what my lane lacks.
-    pub fn work_of_trunk(&self, trunk: &Lane) -> Result<Option<Work>> {
-        let (store, mine) = (&self.survey.store, &self.mine);
-        let Some(tip) = trunk.course.tip().filter(|&tip| Some(tip) != self.lane.course.fork()) else {
+    pub fn work_of_trunk(&self, trunk: &Lane) -> Result<Option<RebasedChange>> {
+        let (repo, mine) = (&self.snapshot.repo, &self.mine);
+        let Some(tip) = trunk.fork_info.tip().filter(|&tip| Some(tip) != self.lane.fork_info.fork()) else {
             return Ok(None);
         };
-        let start_path = mine.trace.start_path(&self.origin);
+        let start_path = mine.file_history.start_path(&self.origin);
         let newer_name =
-            if store.objects.blob(Some(tip), start_path)?.is_none() { self.newer_name()? } else { None };
+            if repo.objects.blob(Some(tip), start_path)?.is_none() { self.newer_name()? } else { None };
         let path = newer_name.as_ref().unwrap_or(start_path);
-        let text = store.objects.text_of(store.objects.blob(Some(tip), path)?)?;
-        let reshaping = Reshaping {
+        let text = repo.objects.text_of(repo.objects.blob(Some(tip), path)?)?;
+        let file_level = FileLevelChanges {
             i_renamed: mine.is_renamed,
             they_renamed: path != start_path,
             i_converted: mine.is_converted,
             they_converted: is_conversion(mine.start.as_ref(), text.as_ref()),
-            clash: None,
+            path_conflict: None,
         };
         if text == mine.start
-            && !reshaping.they_renamed
-            && !reshaping.they_converted
-            && mine.trace.landed.is_none()
+            && !file_level.they_renamed
+            && !file_level.they_converted
+            && mine.file_history.landed.is_none()
         {
-            return self.clash_of_names(trunk);
+            return self.change_from_path_conflict(trunk);
         }
-        let last = store.last_change(tip, path)?;
-        let advice = match mine.trace.landed {
+        let last = repo.last_change(tip, path)?;
+        let advice = match mine.file_history.landed {
             Some(landed) => {
-                let upto = self.survey.landed_upto(self.lane)?.unwrap_or(landed);
+                let upto = self.snapshot.landed_upto(self.lane)?.unwrap_or(landed);
                 Some(format!("git rebase --onto {} {upto}", shell_word(&trunk.name)))
             }
             None => None,
         };
-        Ok(Some(Work {
+        Ok(Some(RebasedChange {
             last: Some((last.clone(), last.at)),
             advice,
-            ..self.work(path, mine.start.clone(), text, reshaping)
+            ..self.work(path, mine.start.clone(), text, file_level)
         }))
     }
 
@@ -173,15 +193,23 @@ impl<'a> Viewer<'a> {
         path: &RepoPath,
         base: Option<Text>,
         theirs: Option<Text>,
-        mut reshaping: Reshaping,
-    ) -> Work {
-        if reshaping.i_renamed && reshaping.they_renamed && self.mine.path != *path {
-            reshaping.clash = Some(ConflictKind::RenamedApart);
+        mut file_level: FileLevelChanges,
+    ) -> RebasedChange {
+        if file_level.i_renamed && file_level.they_renamed && self.mine.path != *path {
+            file_level.path_conflict = Some(ConflictKind::RenamedApart);
         }
         let from =
             |before: &Option<Text>, after: &Text| Patch::between(&before.clone().unwrap_or_default(), after);
         let theirs = theirs.map(|theirs| from(&base, &theirs));
         let base = base.map(|base| from(&self.mine.start, &base));
-        Work { path: path.clone(), base, theirs, reshaping, last: None, advice: None, is_absorbed: false }
+        RebasedChange {
+            path: path.clone(),
+            base,
+            theirs,
+            file_level,
+            last: None,
+            advice: None,
+            is_already_in_mine: false,
+        }
     }
 }

@@ -5,32 +5,32 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::lanes::git::objects::Id;
-use crate::lanes::git::similarity::{Lone, Renames, old_name, pair_up};
+use crate::lanes::git::similarity::{RenameCandidate, Renames, old_name, pair_up};
 use crate::lanes::git::working_copy::holds_file;
-use crate::lanes::{Lane, Survey, Text};
+use crate::lanes::{Lane, LaneSnapshot, Text};
 use crate::model::{RepoPath, Result};
 
 /// A worktree's renames as they were when one file was looked for there.
 #[derive(Clone)]
-pub(crate) struct Sighting {
+pub(crate) struct CachedRenames {
     renames: Arc<Renames>,
     /// Of the commit and of whether the file was there.
     circumstances: (Option<Id>, bool),
     good_until: Instant,
 }
 
-impl Survey {
+impl LaneSnapshot {
     /// The name that the file at `path` had where the lane forked.
-    pub(crate) fn origin(&self, lane: &Lane, path: &RepoPath) -> Result<RepoPath> {
+    pub(crate) fn path_at_fork(&self, lane: &Lane, path: &RepoPath) -> Result<RepoPath> {
         if let Some(teammate) = &lane.teammate {
             return Ok(teammate.file(path).map_or(path, |file| file.origin()).clone());
         }
-        let trace = self.trace(&lane.course, path)?;
-        if trace.fork.is_some() {
+        let file_history = self.file_history(&lane.fork_info, path)?;
+        if file_history.fork.is_some() {
             return Ok(path.clone());
         }
         let mut name = path.clone();
-        if trace.tip.is_none() {
+        if file_history.tip.is_none() {
             if !lane.files().is_some_and(|location| holds_file(location, path)) {
                 return Ok(name);
             }
@@ -38,16 +38,16 @@ impl Survey {
             let Some(old) = old_name(&uncommitted, path) else { return Ok(name) };
             name = old.clone();
         }
-        if !lane.course.is_ahead {
+        if !lane.fork_info.is_ahead {
             return Ok(name);
         }
-        let committed = self.store.renames(lane.course.fork(), lane.course.tip())?;
+        let committed = self.repo.renames(lane.fork_info.fork(), lane.fork_info.tip())?;
         Ok(old_name(&committed, &name).unwrap_or(&name).clone())
     }
 
     /// The last of a worktree's recent commits in which the file at `path` is `wanted`: its text there, and
     /// the name that `lane` has for that file now.
-    pub fn retrace(
+    pub fn follow_rename(
         &self,
         worktree: &Lane,
         path: &RepoPath,
@@ -55,19 +55,20 @@ impl Survey {
         lane: &Lane,
     ) -> Option<(Text, RepoPath)> {
         const RECENT: usize = 64;
-        let objects = &self.store.objects;
+        let objects = &self.repo.objects;
         let parent = |&commit: &Id| objects.commit(commit).ok()?.parents.first().copied();
-        let (commit, text) = successors(worktree.course.tip(), parent).take(RECENT).find_map(|commit| {
-            Some((commit, objects.text(objects.blob(Some(commit), path).ok()??).ok().filter(&wanted)?))
-        })?;
+        let (commit, text) =
+            successors(worktree.fork_info.tip(), parent).take(RECENT).find_map(|commit| {
+                Some((commit, objects.text(objects.blob(Some(commit), path).ok()??).ok().filter(&wanted)?))
+            })?;
         let is_there = |name: &RepoPath| lane.files().is_some_and(|files| holds_file(files, name));
         let mut name = path.clone();
         if !is_there(&name) {
             name =
-                self.store.renames(Some(commit), lane.course.tip()).ok()?.get(path).unwrap_or(path).clone();
+                self.repo.renames(Some(commit), lane.fork_info.tip()).ok()?.get(path).unwrap_or(path).clone();
         }
         if !is_there(&name) {
-            objects.blob(lane.course.tip(), &name).ok()??;
+            objects.blob(lane.fork_info.tip(), &name).ok()??;
             name = self.renames_around(lane, &name, false).ok()?.get(&name)?.clone();
         }
         Some((text, name))
@@ -78,17 +79,19 @@ impl Survey {
     pub(crate) fn renames_around(&self, lane: &Lane, path: &RepoPath, exists: bool) -> Result<Arc<Renames>> {
         const SLOW: Duration = Duration::from_millis(20);
         let Some(location) = lane.files() else { return Ok(Arc::default()) };
-        let (key, circumstances) = ((location.root.clone(), path.clone()), (lane.course.tip(), exists));
+        let (key, circumstances) = ((location.root.clone(), path.clone()), (lane.fork_info.tip(), exists));
         let started = Instant::now();
-        let is_good = |seen: &Sighting| seen.circumstances == circumstances && started < seen.good_until;
-        if self.listings(lane).status.get().is_none()
-            && let Some(seen) = self.store.sightings.get(&key).filter(is_good)
+        let is_good = |seen: &CachedRenames| seen.circumstances == circumstances && started < seen.good_until;
+        if self.scans(lane).status.get().is_none()
+            && let Some(seen) = self.repo.cached_renames.get(&key).filter(is_good)
         {
             return Ok(seen.renames);
         }
         let renames = self.uncommitted_renames(lane)?;
         let good_until = started + started.elapsed().saturating_sub(SLOW) * 50;
-        self.store.sightings.put(key, Sighting { renames: renames.clone(), circumstances, good_until });
+        self.repo
+            .cached_renames
+            .put(key, CachedRenames { renames: renames.clone(), circumstances, good_until });
         Ok(renames)
     }
 
@@ -97,19 +100,24 @@ impl Survey {
         let find = || {
             let (mut deleted, mut new_paths) = (Vec::new(), Vec::new());
             for path in self.status(lane)?.iter() {
-                match self.store.objects.blob(lane.course.tip(), path)? {
+                match self.repo.objects.blob(lane.fork_info.tip(), path)? {
                     None => new_paths.push(path.clone()),
                     Some(_) if holds_file(location, path) => {}
-                    Some(blob) => deleted.push(Lone::new(path.clone(), &self.store.objects.text(blob)?)),
+                    Some(blob) => {
+                        deleted.push(RenameCandidate::new(path.clone(), &self.repo.objects.text(blob)?))
+                    }
                 }
             }
             let mut added = Vec::new();
             for path in new_paths.into_iter().filter(|_| !deleted.is_empty()) {
-                added
-                    .extend(self.store.saved(location, &path, None)?.map(|(text, _)| Lone::new(path, &text)));
+                added.extend(
+                    self.repo
+                        .saved(location, &path, None)?
+                        .map(|(text, _)| RenameCandidate::new(path, &text)),
+                );
             }
             Ok(pair_up(deleted, added).into())
         };
-        self.listings(lane).uncommitted_renames.get_or_init(find).clone()
+        self.scans(lane).uncommitted_renames.get_or_init(find).clone()
     }
 }

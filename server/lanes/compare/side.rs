@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::git::objects::Id;
-use crate::lanes::git::working_copy::is_left_out;
-use crate::lanes::history::file_history::Trace;
-use crate::lanes::history::fork_point::Course;
+use crate::lanes::git::working_copy::is_sparse_excluded;
+use crate::lanes::history::file_history::FileHistory;
+use crate::lanes::history::fork_point::ForkInfo;
 use crate::lanes::text::patch::Patch;
-use crate::lanes::{Draft, Drafts, Lane, State, Survey, Text};
+use crate::lanes::{Draft, Drafts, Lane, LaneSnapshot, State, Text};
 use crate::model::{RepoPath, Result, Time};
 
 pub(crate) struct Side {
-    pub trace: Arc<Trace>,
+    pub file_history: Arc<FileHistory>,
     pub start: Option<Text>,
     pub committed: Option<Text>,
     /// The file's name now.
@@ -20,11 +20,11 @@ pub(crate) struct Side {
     pub is_renamed: bool,
     /// Whether it changes every line end, which no text shows.
     pub is_converted: bool,
-    pub now: Current,
+    pub now: CurrentFile,
 }
 
 #[derive(Clone)]
-pub(crate) struct Current {
+pub(crate) struct CurrentFile {
     pub text: Option<Text>,
     pub state: State,
     /// Of a change that is not committed.
@@ -34,11 +34,11 @@ pub(crate) struct Current {
 }
 
 pub(crate) fn is_conversion(before: Option<&Text>, after: Option<&Text>) -> bool {
-    let has_lines = |text: &Text| !text.stands_in() && text.bytes().contains(&b'\n');
+    let has_lines = |text: &Text| !text.is_placeholder() && text.bytes().contains(&b'\n');
     before.zip(after).is_some_and(|(a, b)| a.was_crlf() != b.was_crlf() && has_lines(a) && has_lines(b))
 }
 
-impl Current {
+impl CurrentFile {
     pub fn committed(text: Option<Text>) -> Self {
         Self { text, state: State::Committed, changed_at: None, lost_crlf: false }
     }
@@ -60,62 +60,75 @@ impl Side {
     }
 }
 
-impl Survey {
+impl LaneSnapshot {
     /// `origin` is the file's name where the lane forked.
     pub(crate) fn side(&self, lane: &Lane, origin: &RepoPath, drafts: &[Draft]) -> Result<Side> {
         if let Some(teammate) = &lane.teammate {
-            return self.veiled_side(lane, teammate, origin, &[]);
+            return self.published_side(lane, teammate, origin, &[]);
         }
-        let trace = self.trace(&lane.course, origin)?;
-        let mut path = trace.moved_to.as_ref().unwrap_or(origin).clone();
-        let start = self.store.objects.text_of(trace.start)?;
-        let tip = self.tip_text(lane, &trace, start.as_ref())?;
+        let file_history = self.file_history(&lane.fork_info, origin)?;
+        let mut path = file_history.moved_to.as_ref().unwrap_or(origin).clone();
+        let start = self.repo.objects.text_of(file_history.start)?;
+        let tip = self.tip_text(lane, &file_history, start.as_ref())?;
         let mut now = self.current(lane, &path, tip.clone(), drafts)?;
         if now.text.is_none()
-            && trace.tip.is_some()
+            && file_history.tip.is_some()
             && let Some(new) = self.renames_around(lane, &path, false)?.get(&path)
         {
             now = self.current(lane, new, None, drafts)?;
             path = new.clone();
         }
-        let start_path = trace.start_path(origin);
+        let start_path = file_history.start_path(origin);
         if now.text.is_none() {
             path = start_path.clone();
         }
         let is_converted = is_conversion(start.as_ref(), tip.as_ref()) != now.lost_crlf;
-        Ok(Side { start, committed: tip, is_converted, is_renamed: path != *start_path, path, now, trace })
+        Ok(Side {
+            start,
+            committed: tip,
+            is_converted,
+            is_renamed: path != *start_path,
+            path,
+            now,
+            file_history,
+        })
     }
 
     /// Every check reads each worktree's commit only to compare it. Kept as a patch, that inflates no blob.
-    fn tip_text(&self, lane: &Lane, trace: &Trace, start: Option<&Text>) -> Result<Option<Text>> {
-        let (objects, cache) = (&self.store.objects, &self.store.cache);
-        let is_plain = |text: &&Text| !text.was_crlf() && !text.stands_in();
-        let Some(start) =
-            start.filter(|it| is_plain(it) && lane.worktree.is_some() && trace.start != trace.tip)
+    fn tip_text(
+        &self,
+        lane: &Lane,
+        file_history: &FileHistory,
+        start: Option<&Text>,
+    ) -> Result<Option<Text>> {
+        let (objects, cache) = (&self.repo.objects, &self.repo.cache);
+        let is_plain = |text: &&Text| !text.was_crlf() && !text.is_placeholder();
+        let Some(start) = start
+            .filter(|it| is_plain(it) && lane.worktree.is_some() && file_history.start != file_history.tip)
         else {
-            return objects.text_of(trace.tip);
+            return objects.text_of(file_history.tip);
         };
-        let key = fingerprint(&(trace.start, trace.tip)).to_le_bytes();
+        let key = fingerprint(&(file_history.start, file_history.tip)).to_le_bytes();
         if let Some(patch) = cache.get("tip", &key) {
             return Ok(Some(Text::patched(start, &patch)));
         }
-        let tip = objects.text_of(trace.tip)?;
+        let tip = objects.text_of(file_history.tip)?;
         tip.as_ref().filter(is_plain).inspect(|tip| cache.put("tip", &key, &Patch::between(start, tip)));
         Ok(tip)
     }
 
-    pub(crate) fn trace(&self, course: &Course, path: &RepoPath) -> Result<Arc<Trace>> {
-        let key = fingerprint(&(self.roster.courses.epoch, course.key(), path));
-        let find = || self.store.trace(course, path).map(Arc::new);
-        self.store.traces.get_or(key, || {
-            if course.is_ahead { self.store.cache.get_or("trace", key, find) } else { find() }
+    pub(crate) fn file_history(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<Arc<FileHistory>> {
+        let key = fingerprint(&(self.lane_set.fork_cache.epoch, fork_info.key(), path));
+        let find = || self.repo.file_history(fork_info, path).map(Arc::new);
+        self.repo.file_histories.get_or(key, || {
+            if fork_info.is_ahead { self.repo.cache.get_or("trace", key, find) } else { find() }
         })
     }
 
     /// What the lane has at `path` now, whatever its name was before.
-    pub(crate) fn current_at(&self, lane: &Lane, path: &RepoPath, drafts: &[Draft]) -> Result<Current> {
-        let objects = &self.store.objects;
-        self.current(lane, path, objects.text_of(objects.blob(lane.course.tip(), path)?)?, drafts)
+    pub(crate) fn current_at(&self, lane: &Lane, path: &RepoPath, drafts: &[Draft]) -> Result<CurrentFile> {
+        let objects = &self.repo.objects;
+        self.current(lane, path, objects.text_of(objects.blob(lane.fork_info.tip(), path)?)?, drafts)
     }
 
     /// `committed` is the file's text at the lane's tip.
@@ -125,13 +138,13 @@ impl Survey {
         path: &RepoPath,
         committed: Option<Text>,
         drafts: &[Draft],
-    ) -> Result<Current> {
-        let unchanged = |text| Ok(Current::committed(text));
+    ) -> Result<CurrentFile> {
+        let unchanged = |text| Ok(CurrentFile::committed(text));
         let Some(location) = lane.files() else { return unchanged(committed) };
-        let mut saved = self.store.saved(location, path, committed.as_ref())?;
+        let mut saved = self.repo.saved(location, path, committed.as_ref())?;
         match (&saved, &committed) {
-            (Some(_), None) if self.store.is_ignored(location, path)? => saved = None,
-            (None, Some(_)) if is_left_out(location, &*self.index(lane, location)?, path) => {
+            (Some(_), None) if self.repo.is_ignored(location, path)? => saved = None,
+            (None, Some(_)) if is_sparse_excluded(location, &*self.index(lane, location)?, path) => {
                 return unchanged(committed);
             }
             _ => {}
@@ -140,17 +153,17 @@ impl Survey {
         let lost_crlf = committed.as_ref().is_some_and(Text::was_crlf)
             && is_conversion(committed.as_ref(), saved.as_ref());
         let draft = Drafts::joined(drafts, location, path)
-            .filter(|_| lane.has_drafts && !saved.as_ref().is_some_and(Text::stands_in));
+            .filter(|_| lane.has_drafts && !saved.as_ref().is_some_and(Text::is_placeholder));
         let (text, state, changed_at) = match draft {
             Some((draft, typed_at)) if Some(&draft) != saved.as_ref() => {
                 (Some(draft), State::Unsaved, Some(typed_at))
             }
             _ => (saved, State::Uncommitted, saved_at),
         };
-        if (text == committed && !lost_crlf) || self.is_overlooked(lane, location, path)? {
+        if (text == committed && !lost_crlf) || self.skips_worktree(lane, location, path)? {
             unchanged(committed)
         } else {
-            Ok(Current { text, state, changed_at, lost_crlf })
+            Ok(CurrentFile { text, state, changed_at, lost_crlf })
         }
     }
 
@@ -158,21 +171,21 @@ impl Survey {
     /// a later save nor a commit changes who was first.
     pub(crate) fn since(&self, lane: &Lane, origin: &RepoPath, side: &Side) -> Option<Time> {
         const KIND: &str = "since";
-        let committed = side.trace.last.as_ref().map(|&(_, since)| since);
+        let committed = side.file_history.last.as_ref().map(|&(_, since)| since);
         if lane.worktree.is_none() {
             let published = lane.teammate.as_ref().and_then(|teammate| teammate.file(origin));
             return published.map(|file| file.since).or(committed);
         }
-        let (cache, key) = (&self.store.cache, fingerprint(&(lane.key, origin)).to_le_bytes());
+        let (cache, key) = (&self.repo.cache, fingerprint(&(lane.key, origin)).to_le_bytes());
         let recorded = cache.get::<(Option<Id>, Time)>(KIND, &key);
         if !side.has_work() {
             recorded.inspect(|_| cache.remove(KIND, &key));
             return None;
         }
-        let seen = recorded.filter(|&(start, _)| start == side.trace.start).map(|(_, seen)| seen);
+        let seen = recorded.filter(|&(start, _)| start == side.file_history.start).map(|(_, seen)| seen);
         seen.into_iter().chain(committed).min().or_else(|| {
             let seen = side.now.changed_at.unwrap_or_else(Time::now);
-            cache.put(KIND, &key, &(side.trace.start, seen));
+            cache.put(KIND, &key, &(side.file_history.start, seen));
             Some(seen)
         })
     }

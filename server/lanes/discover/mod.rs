@@ -7,43 +7,43 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use self::path_index::Traffic;
+use self::path_index::PathIndex;
 use super::cache::disk::{Table, fingerprint};
-use super::cache::lru::spread;
+use super::cache::lru::par_map;
 use super::git::head::{Checkout, Operation};
 use super::git::objects::Id;
 use super::git::refs::{Branch, Refs};
-use super::history::fork_point::{Course, Courses, Ground};
-use super::history::stack_base::{Anchor, once_in};
-use super::repository::Store;
-use super::{Cache, Lane, LaneKind, Trouble};
+use super::history::fork_point::{ForkCache, ForkInfo, LandsOn};
+use super::history::stack_base::{StackBase, reachable_with_reflog};
+use super::repository::RepoState;
+use super::{Cache, Lane, LaneKind, LaneProblem};
 use crate::model::ledger::Published;
 use crate::model::{RepoPath, Result, Time, limits};
 
 /// The lanes at one state of the refs.
-pub(super) struct Roster {
+pub(super) struct LaneSet {
     pub me: Arc<Lane>,
     pub lanes: Vec<Arc<Lane>>,
-    pub troubles: Vec<Trouble>,
-    pub courses: Arc<Courses>,
+    pub problems: Vec<LaneProblem>,
+    pub fork_cache: Arc<ForkCache>,
     /// One course for each commit that a lane forks from, oldest first.
-    pub forks: Vec<Arc<Course>>,
+    pub forks: Vec<Arc<ForkInfo>>,
     /// Each trunk's name without its remote's.
     pub trunk_names: HashMap<String, String>,
-    pub traffic: OnceLock<Traffic>,
-    anchors: OnceLock<Table<Option<Anchor>>>,
+    pub path_index: OnceLock<PathIndex>,
+    stack_bases: OnceLock<Table<Option<StackBase>>>,
     paths: OnceLock<PathSets>,
-    overlooked: OnceLock<PathSets>,
+    skip_worktree: OnceLock<PathSets>,
 }
 
 type PathSets = Table<Arc<BTreeSet<RepoPath>>>;
 
 /// What a roster is made from.
-pub(super) struct Muster<'a> {
-    pub store: &'a Store,
+pub(super) struct LaneSetBuilder<'a> {
+    pub repo: &'a RepoState,
     pub refs: &'a Refs,
     pub trunks: &'a [Branch],
-    pub courses: Arc<Courses>,
+    pub fork_cache: Arc<ForkCache>,
     pub is_shallow: bool,
     pub teammates: &'a [Arc<Published>],
 }
@@ -60,39 +60,39 @@ const BOT_BRANCHES: [&str; 6] = [
     "snyk-upgrade-",
 ];
 
-impl Roster {
-    pub fn anchors(&self, cache: &Cache) -> &Table<Option<Anchor>> {
-        self.anchors.get_or_init(|| Table::load(cache, "anchors", self.courses.epoch))
+impl LaneSet {
+    pub fn stack_bases(&self, cache: &Cache) -> &Table<Option<StackBase>> {
+        self.stack_bases.get_or_init(|| Table::load(cache, "anchors", self.fork_cache.epoch))
     }
 
     pub fn paths(&self, cache: &Cache) -> &PathSets {
-        self.paths.get_or_init(|| Table::load(cache, "paths", self.courses.epoch))
+        self.paths.get_or_init(|| Table::load(cache, "paths", self.fork_cache.epoch))
     }
 
-    pub fn overlooked(&self, cache: &Cache) -> &PathSets {
-        self.overlooked.get_or_init(|| Table::load(cache, "overlooked", 0))
+    pub fn skip_worktree(&self, cache: &Cache) -> &PathSets {
+        self.skip_worktree.get_or_init(|| Table::load(cache, "overlooked", 0))
     }
 
     pub fn save(&self) {
-        [&self.paths, &self.overlooked].into_iter().filter_map(OnceLock::get).for_each(Table::save);
-        self.courses.save();
-        self.anchors.get().inspect(|anchors| anchors.save());
+        [&self.paths, &self.skip_worktree].into_iter().filter_map(OnceLock::get).for_each(Table::save);
+        self.fork_cache.save();
+        self.stack_bases.get().inspect(|stack_bases| stack_bases.save());
     }
 }
 
-impl Muster<'_> {
-    pub fn roster(
+impl LaneSetBuilder<'_> {
+    pub fn lane_set(
         self,
         mine: &Checkout,
         others: &[Checkout],
         progress: &(dyn Fn(usize, usize) + Sync),
-    ) -> Result<Roster> {
+    ) -> Result<LaneSet> {
         let me = Arc::new(self.worktree_lane(mine, true)?);
-        let mut troubles: Vec<_> =
-            self.refs.unreadable.iter().map(|error| Trouble::new("refs", error, false)).collect();
+        let mut problems: Vec<_> =
+            self.refs.unreadable.iter().map(|error| LaneProblem::new("refs", error, false)).collect();
         let mut keep = |name: &str, lane: Result<Option<Lane>>| {
             lane.unwrap_or_else(|error| {
-                troubles.push(Trouble::new(name, error, true));
+                problems.push(LaneProblem::new(name, error, true));
                 None
             })
         };
@@ -105,7 +105,7 @@ impl Muster<'_> {
             lanes.extend(keep(&trunk.short_name(), lane).map(Arc::new));
         }
         let (branches, done) = (self.branches(&lanes), AtomicUsize::new(0));
-        let found = spread(&branches, |branch| {
+        let found = par_map(&branches, |branch| {
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, branches.len());
             self.recent_lane(branch)
         });
@@ -114,35 +114,39 @@ impl Muster<'_> {
             .zip(found)
             .filter_map(|(branch, lane)| Some((&*branch.name, keep(&branch.short_name(), lane)?)));
         self.add_branches(&mut lanes, found)?;
-        troubles.extend(others.iter().filter_map(|other| midway(other, false)).chain(midway(mine, true)));
-        troubles.extend(lanes.iter().filter_map(|lane| self.apart(lane, &me)));
-        self.add_teammates(&mut lanes, &mut troubles);
+        problems.extend(
+            others.iter().filter_map(|other| operation_note(other, false)).chain(operation_note(mine, true)),
+        );
+        problems.extend(lanes.iter().filter_map(|lane| self.unrelated_history(lane, &me)));
+        self.add_teammates(&mut lanes, &mut problems);
         // A branch with a history of its own, such as `gh-pages`, matters only to worktrees of that history.
-        let grounds: Vec<_> = lanes
+        let targets: Vec<_> = lanes
             .iter()
             .filter(|lane| lane.kind != LaneKind::Branch)
-            .map(|lane| lane.course.ground)
+            .map(|lane| lane.fork_info.lands_on)
             .collect();
         lanes.retain(|lane| {
-            matches!(lane.course.ground, Ground::Trunk(..)) || grounds.contains(&lane.course.ground)
+            matches!(lane.fork_info.lands_on, LandsOn::Trunk(..))
+                || targets.contains(&lane.fork_info.lands_on)
         });
-        let forks: HashMap<_, _> = lanes.iter().map(|lane| (lane.course.fork(), &lane.course)).collect();
+        let forks: HashMap<_, _> =
+            lanes.iter().map(|lane| (lane.fork_info.fork(), &lane.fork_info)).collect();
         let mut forks: Vec<_> = forks.into_values().cloned().collect();
-        forks.sort_by_key(|course| (course.forked_at, course.fork()));
-        self.courses.save();
-        let (traffic, anchors, paths, overlooked) = Default::default();
+        forks.sort_by_key(|fork_info| (fork_info.forked_at, fork_info.fork()));
+        self.fork_cache.save();
+        let (path_index, stack_bases, paths, skip_worktree) = Default::default();
         let trunk_names = self.trunks.iter().map(|trunk| (trunk.short_name(), trunk.name.clone())).collect();
-        Ok(Roster {
+        Ok(LaneSet {
             me,
             lanes,
-            troubles,
-            courses: self.courses,
+            problems,
+            fork_cache: self.fork_cache,
             forks,
             trunk_names,
-            traffic,
-            anchors,
+            path_index,
+            stack_bases,
             paths,
-            overlooked,
+            skip_worktree,
         })
     }
 
@@ -184,20 +188,21 @@ impl Muster<'_> {
     }
 
     fn supersedes(&self, lane: &Lane, other: &Lane) -> Result<bool> {
-        let objects = &self.store.objects;
-        let Some(tip) = other.course.tip().filter(|&tip| Some(tip) != lane.course.tip()) else {
+        let objects = &self.repo.objects;
+        let Some(tip) = other.fork_info.tip().filter(|&tip| Some(tip) != lane.fork_info.tip()) else {
             return Ok(true);
         };
-        once_in(objects, &self.store.location, lane).holds(objects, &*objects.commit(tip)?)
+        reachable_with_reflog(objects, &self.repo.location, lane).contains(objects, &*objects.commit(tip)?)
     }
 
     fn recent_lane(&self, branch: &Branch) -> Result<Option<Lane>> {
-        let age = Time::now().since(self.courses.committed_at(&self.store.objects, branch.tip)?);
-        if age > Duration::from_hours(24) * self.store.settings.branch_days {
+        let age = Time::now().since(self.fork_cache.committed_at(&self.repo.objects, branch.tip)?);
+        if age > Duration::from_hours(24) * self.repo.settings.branch_days {
             return Ok(None);
         }
         let lane = self.branch_lane(branch, LaneKind::Branch)?;
-        Ok((lane.course.is_ahead || matches!(lane.course.ground, Ground::Apart(_))).then_some(lane))
+        Ok((lane.fork_info.is_ahead || matches!(lane.fork_info.lands_on, LandsOn::Unrelated(_)))
+            .then_some(lane))
     }
 
     fn branch_lane(&self, branch: &Branch, kind: LaneKind) -> Result<Lane> {
@@ -205,7 +210,7 @@ impl Muster<'_> {
         let lane = self.lane(branch.short_name(), &branch.name, &[branch.tip])?;
         let mut lane = Lane { kind, key: fingerprint(&name), branch: name, ..lane };
         if kind == LaneKind::Trunk {
-            lane.subject = Some(lane.course.credit.subject.clone());
+            lane.subject = Some(lane.fork_info.info.subject.clone());
             lane.bot = false;
         }
         Ok(lane)
@@ -214,13 +219,13 @@ impl Muster<'_> {
     fn worktree_lane(&self, checkout: &Checkout, is_mine: bool) -> Result<Lane> {
         let name = checkout.name();
         let branch_tip = checkout.branch.as_ref().and_then(|name| self.refs.local.get(name)).copied();
-        let has_files = is_mine || !checkout.is_stepping();
+        let has_files = is_mine || !checkout.is_rebasing_or_bisecting();
         let tip =
             if has_files { checkout.detached_at.or(branch_tip) } else { branch_tip.or(checkout.detached_at) };
         let merging = if let Some(Operation::Merge(other)) = checkout.operation { Some(other) } else { None };
         let tips: Vec<_> = tip.into_iter().chain(merging).collect();
         let lane = self.lane(name.clone(), checkout.branch.as_deref().unwrap_or_default(), &tips)?;
-        let owner = self.store.user_at(&checkout.location);
+        let owner = self.repo.user_at(&checkout.location);
         Ok(Lane {
             kind: LaneKind::Worktree,
             key: fingerprint(&(checkout.location.id(), &name)),
@@ -235,23 +240,23 @@ impl Muster<'_> {
 
     pub fn lane(&self, name: String, branch: &str, tips: &[Id]) -> Result<Lane> {
         let named = self.trunks.iter().position(|trunk| trunk.name == branch);
-        let course = self.courses.of(&self.store.objects, tips, named)?;
+        let fork_info = self.fork_cache.of(&self.repo.objects, tips, named)?;
         Ok(Lane {
             name,
             kind: LaneKind::Branch,
-            owner: course.credit.author.clone(),
-            subject: course.is_ahead.then(|| course.credit.subject.clone()),
-            moved_at: course.credit.at,
+            owner: fork_info.info.author.clone(),
+            subject: fork_info.is_ahead.then(|| fork_info.info.subject.clone()),
+            moved_at: fork_info.info.at,
             worktree: None,
             teammate: None,
-            trunk: if let Ground::Trunk(trunk, _) = course.ground {
+            trunk: if let LandsOn::Trunk(trunk, _) = fork_info.lands_on {
                 self.trunks[trunk].short_name()
             } else {
                 String::new()
             },
-            bot: self.is_bot(&course.credit.author, branch),
+            bot: self.is_bot(&fork_info.info.author, branch),
             key: 0,
-            course,
+            fork_info,
             branch: None,
             has_files: false,
             has_drafts: true,
@@ -262,42 +267,42 @@ impl Muster<'_> {
         author.ends_with("[bot]")
             || BOT_AUTHORS.iter().any(|bot| author.eq_ignore_ascii_case(bot))
             || BOT_BRANCHES.iter().any(|start| branch.starts_with(start))
-            || [author, branch].iter().any(|name| self.store.settings.bots.matches(name))
+            || [author, branch].iter().any(|name| self.repo.settings.bots.matches(name))
     }
 
-    fn apart(&self, lane: &Lane, me: &Lane) -> Option<Trouble> {
+    fn unrelated_history(&self, lane: &Lane, me: &Lane) -> Option<LaneProblem> {
         let trunk = self.trunks.first()?.short_name();
-        let (message, is_cut_off) = match lane.course.ground {
-            Ground::Trunk(..) => return None,
-            Ground::Unborn => (format!("has no commit yet, so it is not compared with {trunk}"), false),
-            Ground::Apart(_) if self.is_shallow => (
+        let (message, is_cut_off) = match lane.fork_info.lands_on {
+            LandsOn::Trunk(..) => return None,
+            LandsOn::Unborn => (format!("has no commit yet, so it is not compared with {trunk}"), false),
+            LandsOn::Unrelated(_) if self.is_shallow => (
                 format!(
                     "does not meet {trunk} in this shallow clone; `git fetch --unshallow` brings the rest"
                 ),
                 true,
             ),
-            Ground::Apart(oldest)
-                if self.store.objects.commit(oldest).is_ok_and(|oldest| oldest.parents.is_empty()) =>
+            LandsOn::Unrelated(oldest)
+                if self.repo.objects.commit(oldest).is_ok_and(|oldest| oldest.parents.is_empty()) =>
             {
                 (format!("shares no history with {trunk}, so it is not compared"), false)
             }
-            Ground::Apart(_) => {
+            LandsOn::Unrelated(_) => {
                 (format!("is more than {} commits from {trunk}", limits::LANE_COMMITS_MAX), true)
             }
         };
         let concerns_me = lane.is(me) || (self.is_shallow && !lane.is_comparable_to(me));
-        Some(Trouble::new(&lane.name, message, is_cut_off && concerns_me))
+        Some(LaneProblem::new(&lane.name, message, is_cut_off && concerns_me))
     }
 }
 
-fn midway(checkout: &Checkout, is_mine: bool) -> Option<Trouble> {
+fn operation_note(checkout: &Checkout, is_mine: bool) -> Option<LaneProblem> {
     let operation = match checkout.operation? {
         Operation::Rebase => "rebase",
         Operation::Bisect => "bisection",
         Operation::Merge(_) => return None,
     };
     let compared = if is_mine { "what is checked out now is" } else { "only its branch's commits are" };
-    Some(Trouble::new(
+    Some(LaneProblem::new(
         &checkout.name(),
         format!("is in the middle of a {operation}, so {compared} compared"),
         false,

@@ -3,37 +3,37 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use crate::lanes::cache::lru::spread;
-use crate::lanes::{LaneKind, Survey};
+use crate::lanes::cache::lru::par_map;
+use crate::lanes::{LaneKind, LaneSnapshot};
 use crate::model::RepoPath;
 
 /// Branches are given by their place among the survey's lanes.
 #[derive(Default)]
-pub(crate) struct Traffic {
+pub(crate) struct PathIndex {
     by_path: BTreeMap<String, Vec<usize>>,
     /// Lanes that must be asked about any file: worktrees, trunks, and branches that could not be listed.
     everywhere: Vec<usize>,
 }
 
-impl Traffic {
-    pub fn of(survey: &Survey) -> Self {
-        let mut traffic = Self::default();
-        let listed = spread(&survey.lanes, |lane| {
-            (lane.kind == LaneKind::Branch).then(|| survey.committed_paths(&lane.course).ok())?
+impl PathIndex {
+    pub fn of(snapshot: &LaneSnapshot) -> Self {
+        let mut path_index = Self::default();
+        let listed = par_map(&snapshot.lanes, |lane| {
+            (lane.kind == LaneKind::Branch).then(|| snapshot.committed_paths(&lane.fork_info).ok())?
         });
         for (index, paths) in listed.into_iter().enumerate() {
             if paths.is_none() {
-                traffic.everywhere.push(index);
+                path_index.everywhere.push(index);
             }
             for path in paths.iter().flat_map(|paths| paths.iter()) {
-                traffic.by_path.entry(path.to_string()).or_default().push(index);
+                path_index.by_path.entry(path.to_string()).or_default().push(index);
             }
         }
-        traffic
+        path_index
     }
 
     /// In order, the lanes that may have work in a file with these `names`, or around the `new` one.
-    pub fn lanes_near<'a>(
+    pub fn candidates<'a>(
         &self,
         names: impl Iterator<Item = &'a RepoPath>,
         new: Option<&RepoPath>,

@@ -7,7 +7,7 @@ use gix::worktree::stack::state::{attributes, ignore};
 use super::status::read_index;
 use super::working_copy::at_worktree;
 use crate::lanes::compare::conflicts::Driver;
-use crate::lanes::repository::Store;
+use crate::lanes::repository::RepoState;
 use crate::lanes::{Location, Text};
 use crate::model::{ErrorCode, OrError, RepoPath, Result};
 
@@ -20,7 +20,7 @@ pub(crate) struct Attributes {
     pub generated: Option<bool>,
 }
 
-impl Store {
+impl RepoState {
     /// As my worktree has them, which is where git looks when I merge.
     pub fn attributes(&self, path: &RepoPath) -> Attributes {
         self.attributes

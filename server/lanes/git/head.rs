@@ -44,7 +44,7 @@ impl Checkout {
     }
 
     /// Whether a rebase or a bisection has other commits than the branch's checked out.
-    pub fn is_stepping(&self) -> bool {
+    pub fn is_rebasing_or_bisecting(&self) -> bool {
         matches!(self.operation, Some(Operation::Rebase | Operation::Bisect))
     }
 

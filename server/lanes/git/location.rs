@@ -76,8 +76,8 @@ impl Location {
         Checkout::read(self.clone()).name()
     }
 
-    pub fn is_stepping(&self) -> bool {
-        Checkout::read(self.clone()).is_stepping()
+    pub fn is_rebasing_or_bisecting(&self) -> bool {
+        Checkout::read(self.clone()).is_rebasing_or_bisecting()
     }
 
     /// Git's `user.name` here, else the system's name for the user.

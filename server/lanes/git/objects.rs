@@ -11,7 +11,7 @@ use gix::objs::{CommitRef, Find, FindHeader, Kind, TreeRefIter};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::lanes::cache::lru::Memo;
+use crate::lanes::cache::lru::LruCache;
 use crate::lanes::{Text, text};
 use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Time, limits};
 
@@ -19,9 +19,9 @@ pub(crate) struct Objects {
     git: gix::ThreadSafeRepository,
     /// A handle serves one thread at a time, and keeps the delta bases that it has unpacked.
     handles: Mutex<Vec<gix::Repository>>,
-    commits: Memo<Id, Arc<Commit>>,
-    trees: Memo<Id, Arc<Vec<u8>>>,
-    texts: Memo<Id, Text>,
+    commits: LruCache<Id, Arc<Commit>>,
+    trees: LruCache<Id, Arc<Vec<u8>>>,
+    texts: LruCache<Id, Text>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -38,12 +38,12 @@ pub(crate) struct Commit {
     pub parents: Vec<Id>,
     /// Unlike the time of the commit, it outlasts a rebase.
     pub authored_at: Time,
-    pub credit: Credit,
+    pub info: CommitInfo,
 }
 
 /// Who made a commit, why and when.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Credit {
+pub(crate) struct CommitInfo {
     pub author: String,
     pub subject: String,
     pub at: Time,
@@ -63,9 +63,9 @@ impl Objects {
         Self {
             git,
             handles: Mutex::default(),
-            commits: Memo::new(16_000, |_| 0),
-            trees: Memo::new(4 << 20, |tree| tree.len() + 100),
-            texts: Memo::new(6 << 20, |text| text.bytes().len() + 200),
+            commits: LruCache::new(16_000, |_| 0),
+            trees: LruCache::new(4 << 20, |tree| tree.len() + 100),
+            texts: LruCache::new(6 << 20, |text| text.bytes().len() + 200),
         }
     }
 
@@ -97,7 +97,7 @@ impl Objects {
                 .or_error(ErrorCode::Git, format_args!("read commit {id}"))?;
             let (author, committer) =
                 (commit.author().unwrap_or_default(), commit.committer().unwrap_or_default());
-            let credit = Credit {
+            let info = CommitInfo {
                 author: author.name.to_string(),
                 subject: commit.message_summary().to_string(),
                 at: Time::from_seconds(committer.seconds()),
@@ -108,7 +108,7 @@ impl Objects {
                 tree,
                 parents,
                 authored_at: Time::from_seconds(author.seconds()),
-                credit,
+                info,
             }))
         })
     }
@@ -132,7 +132,7 @@ impl Objects {
                 return Ok(Text::oversized(id));
             }
             let bytes = self.read(id)?;
-            if is_opaque(&bytes) { Ok(Text::stand_in(id)) } else { Text::new(bytes) }
+            if is_opaque(&bytes) { Ok(Text::placeholder(id)) } else { Text::new(bytes) }
         })
     }
 

@@ -131,7 +131,7 @@ impl Refs {
     /// In a fork, `origin` trails `upstream`; of those two the one that moved last is where work lands.
     fn on_a_remote<'a>(&self, objects: &Objects, names: impl Fn(&str) -> Vec<&'a str>) -> Option<Branch> {
         let on = |remote: &str| names(remote).into_iter().find_map(|name| self.branch(Some(remote), name));
-        let moved_at = |branch: &Branch| objects.commit(branch.tip).ok().map(|commit| commit.credit.at);
+        let moved_at = |branch: &Branch| objects.commit(branch.tip).ok().map(|commit| commit.info.at);
         match (on("origin"), on("upstream")) {
             (Some(origin), Some(upstream)) if moved_at(&origin) > moved_at(&upstream) => Some(origin),
             (origin, upstream) => {

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::objects::{Differences, Id};
 use crate::lanes::Text;
 use crate::lanes::cache::disk::fingerprint;
-use crate::lanes::repository::Store;
+use crate::lanes::repository::RepoState;
 use crate::model::{RepoPath, Result, limits};
 
 /// From old name to new.
@@ -20,7 +20,7 @@ pub(crate) fn old_name<'a>(renames: &'a Renames, new: &RepoPath) -> Option<&'a R
 }
 
 /// A file that only one side has.
-pub(crate) struct Lone {
+pub(crate) struct RenameCandidate {
     pub path: RepoPath,
     hash: u128,
     bytes: usize,
@@ -28,7 +28,7 @@ pub(crate) struct Lone {
     pieces: HashMap<u64, usize>,
 }
 
-impl Lone {
+impl RenameCandidate {
     pub fn new(path: RepoPath, text: &Text) -> Self {
         let mut pieces = HashMap::new();
         for piece in text.bytes().split_inclusive(|&byte| byte == b'\n').flat_map(|line| line.chunks(64)) {
@@ -38,12 +38,12 @@ impl Lone {
     }
 
     /// In thousandths, given the bytes that both have.
-    fn likeness(&self, other: &Self, common: usize) -> usize {
+    fn similarity(&self, other: &Self, common: usize) -> usize {
         common * 1_000 / self.bytes.max(other.bytes)
     }
 }
 
-impl Store {
+impl RepoState {
     pub fn renames(&self, before: Option<Id>, after: Option<Id>) -> Result<Arc<Renames>> {
         self.renames.get_or([before, after], || {
             let find = || self.renames_among(&self.objects.differences(before, after)?).map(Arc::new);
@@ -61,18 +61,20 @@ impl Store {
             return Ok(Renames::new());
         }
         // A partial clone may lack a blob, whose id still shows a move without changes.
-        let text = |blob| self.objects.text(blob).unwrap_or_else(|_| Text::stand_in(blob));
-        let lone = |side| only_in(side).map(|(path, blob)| Lone::new(path.clone(), &text(blob))).collect();
-        Ok(pair_up(lone(0), lone(1)))
+        let text = |blob| self.objects.text(blob).unwrap_or_else(|_| Text::placeholder(blob));
+        let candidates = |side| {
+            only_in(side).map(|(path, blob)| RenameCandidate::new(path.clone(), &text(blob))).collect()
+        };
+        Ok(pair_up(candidates(0), candidates(1)))
     }
 }
 
 /// As git does: equal files first, then namesakes that are three quarters alike, then the best pairs
 /// that are half alike. Empty files are never renames.
-pub(crate) fn pair_up(mut deleted: Vec<Lone>, mut added: Vec<Lone>) -> Renames {
+pub(crate) fn pair_up(mut deleted: Vec<RenameCandidate>, mut added: Vec<RenameCandidate>) -> Renames {
     let mut renames = Renames::new();
     let mut taken = HashSet::new();
-    for find in [equal_pairs, namesake_pairs, alike_pairs] {
+    for find in [equal_pairs, same_basename_pairs, alike_pairs] {
         deleted.retain(|old| old.bytes > 0 && !renames.contains_key(&old.path));
         added.retain(|new| new.bytes > 0 && !taken.contains(&new.path));
         for (old, new) in find(&deleted, &added) {
@@ -85,20 +87,20 @@ pub(crate) fn pair_up(mut deleted: Vec<Lone>, mut added: Vec<Lone>) -> Renames {
 }
 
 /// Candidates, the best first.
-type Pairs<'a> = Vec<(&'a Lone, &'a Lone)>;
+type Pairs<'a> = Vec<(&'a RenameCandidate, &'a RenameCandidate)>;
 
 fn group<'a, K: Eq + std::hash::Hash>(
-    files: &'a [Lone],
-    key: impl Fn(&'a Lone) -> K,
-) -> HashMap<K, Vec<&'a Lone>> {
+    files: &'a [RenameCandidate],
+    key: impl Fn(&'a RenameCandidate) -> K,
+) -> HashMap<K, Vec<&'a RenameCandidate>> {
     let mut groups: HashMap<_, Vec<_>> = HashMap::new();
     files.iter().for_each(|file| groups.entry(key(file)).or_default().push(file));
     groups
 }
 
-fn equal_pairs<'a>(deleted: &'a [Lone], added: &'a [Lone]) -> Pairs<'a> {
+fn equal_pairs<'a>(deleted: &'a [RenameCandidate], added: &'a [RenameCandidate]) -> Pairs<'a> {
     let mut sources = group(deleted, |old| old.hash);
-    let source = |new: &'a Lone| {
+    let source = |new: &'a RenameCandidate| {
         let equal = sources.get_mut(&new.hash).filter(|equal| !equal.is_empty())?;
         let namesake = equal.iter().position(|old| old.path.file_name() == new.path.file_name());
         Some((equal.remove(namesake.unwrap_or(0)), new))
@@ -106,18 +108,18 @@ fn equal_pairs<'a>(deleted: &'a [Lone], added: &'a [Lone]) -> Pairs<'a> {
     added.iter().filter_map(source).collect()
 }
 
-fn namesake_pairs<'a>(deleted: &'a [Lone], added: &'a [Lone]) -> Pairs<'a> {
+fn same_basename_pairs<'a>(deleted: &'a [RenameCandidate], added: &'a [RenameCandidate]) -> Pairs<'a> {
     let targets = group(added, |new| new.path.file_name());
-    let pair = |(name, sources): (&str, Vec<&'a Lone>)| {
+    let pair = |(name, sources): (&str, Vec<&'a RenameCandidate>)| {
         let (&[old], &[new]) = (&sources[..], &targets.get(name)?[..]) else { return None };
         let common =
             old.pieces.iter().filter_map(|(piece, bytes)| Some(*bytes.min(new.pieces.get(piece)?))).sum();
-        (old.likeness(new, common) >= 750).then_some((old, new))
+        (old.similarity(new, common) >= 750).then_some((old, new))
     };
     group(deleted, |old| old.path.file_name()).into_iter().filter_map(pair).collect()
 }
 
-fn alike_pairs<'a>(deleted: &'a [Lone], added: &'a [Lone]) -> Pairs<'a> {
+fn alike_pairs<'a>(deleted: &'a [RenameCandidate], added: &'a [RenameCandidate]) -> Pairs<'a> {
     /// Git keeps as many candidates for each new file.
     const CANDIDATES: usize = 4;
     if deleted.len().saturating_mul(added.len()) > limits::RENAME_FILES_MAX.pow(2) {
@@ -135,13 +137,13 @@ fn alike_pairs<'a>(deleted: &'a [Lone], added: &'a [Lone]) -> Pairs<'a> {
                 common[index] += held.min(bytes);
             }
         }
-        let scores = deleted.iter().zip(common).map(|(old, common)| (old.likeness(new, common), old, new));
-        let mut best: Vec<_> = scores.filter(|&(likeness, ..)| likeness >= 500).collect();
-        best.sort_by_key(|&(likeness, ..)| Reverse(likeness));
+        let scores = deleted.iter().zip(common).map(|(old, common)| (old.similarity(new, common), old, new));
+        let mut best: Vec<_> = scores.filter(|&(similarity, ..)| similarity >= 500).collect();
+        best.sort_by_key(|&(similarity, ..)| Reverse(similarity));
         scored.extend(best.into_iter().take(CANDIDATES));
     }
-    scored.sort_by_key(|&(likeness, old, new)| {
-        Reverse((likeness, old.path.file_name() == new.path.file_name()))
+    scored.sort_by_key(|&(similarity, old, new)| {
+        Reverse((similarity, old.path.file_name() == new.path.file_name()))
     });
     scored.into_iter().map(|(_, old, new)| (old, new)).collect()
 }

@@ -12,11 +12,11 @@ use gix::index::{Entry, State};
 use super::attributes::ignore_rules;
 use super::objects::{Differences, Id};
 use super::refs::modified;
-use super::skip_worktree::OVERLOOKED;
+use super::skip_worktree::SKIPS_WORKTREE;
 use super::working_copy::at_worktree;
 use crate::lanes::Location;
-use crate::lanes::cache::lru::spread;
-use crate::lanes::repository::Store;
+use crate::lanes::cache::lru::par_map;
+use crate::lanes::repository::RepoState;
 use crate::model::{ErrorCode, OrError, RepoPath, Result, limits};
 
 /// The index's entries below one folder, which is named by how all of their paths start.
@@ -33,7 +33,7 @@ struct Found<'a> {
     folders: Vec<Folder<'a>>,
 }
 
-impl Store {
+impl RepoState {
     /// Reads each tracked folder once, and only those files whose time or size the index does not vouch for.
     pub fn status(&self, location: &Location, head: Option<Id>) -> Result<BTreeSet<RepoPath>> {
         let index_file = location.git_dir.join("index");
@@ -46,7 +46,7 @@ impl Store {
         let mut level = vec![Folder { name_length: 0, entries: index.entries() }];
         let mut untracked = Vec::new();
         while !level.is_empty() {
-            let scans = spread(&level, |folder| folder.scan(&location.root, &index, indexed_at));
+            let scans = par_map(&level, |folder| folder.scan(&location.root, &index, indexed_at));
             level.clear();
             for found in scans {
                 paths.extend(found.changed.into_iter().flat_map(RepoPath::from_git));
@@ -128,7 +128,8 @@ impl<'a> Folder<'a> {
         for (name, entries) in self.children(index) {
             let (entry, path) = (&entries[0], entries[0].path(index).as_bytes());
             let bare_name = name.strip_suffix(b"/").unwrap_or(name);
-            let listed = present.remove(bare_name).or_else(|| respelt(&folder, bare_name, &mut present));
+            let listed =
+                present.remove(bare_name).or_else(|| match_case_folded(&folder, bare_name, &mut present));
             let is_folder = listed.as_ref().is_some_and(is_folder);
             let is_same_kind =
                 if name == bare_name { !is_folder || entry.mode.is_submodule() } else { is_folder };
@@ -136,7 +137,7 @@ impl<'a> Folder<'a> {
                 found.untracked.push([own_name, bare_name, if is_folder { b"/" } else { b"" }].concat());
             }
             let is_watched =
-                |entry: &&Entry| !entry.flags.intersects(OVERLOOKED) && !entry.mode.is_submodule();
+                |entry: &&Entry| !entry.flags.intersects(SKIPS_WORKTREE) && !entry.mode.is_submodule();
             let inside = Folder { entries, name_length: self.name_length + name.len() };
             match listed.filter(|_| is_same_kind) {
                 Some(_) if name != bare_name && path.len() > inside.name_length => found.folders.push(inside),
@@ -153,7 +154,11 @@ impl<'a> Folder<'a> {
 }
 
 /// Where the file system ignores case or decomposes accents, it may list a name in another spelling.
-fn respelt(folder: &Path, name: &[u8], present: &mut HashMap<Vec<u8>, DirEntry>) -> Option<DirEntry> {
+fn match_case_folded(
+    folder: &Path,
+    name: &[u8],
+    present: &mut HashMap<Vec<u8>, DirEntry>,
+) -> Option<DirEntry> {
     let folded = |name: &[u8]| gix::utils::str::precompose(name.to_str_lossy()).to_lowercase();
     on_disk(folder, name).symlink_metadata().ok()?;
     present.extract_if(|listed, _| folded(listed) == folded(name)).next().map(|(_, listed)| listed)

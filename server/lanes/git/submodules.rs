@@ -33,7 +33,7 @@ pub(crate) fn fast_forwards(location: &Location, path: &RepoPath, texts: [Option
     let Some(git) = checkout.and_then(|inner| open_git(&inner).ok()) else { return false };
     let objects = Objects::new(git.into_sync());
     let follows = |later: Id, earlier: Id| {
-        objects.commit(earlier).and_then(|earlier| Ancestry::of([later]).holds(&objects, &earlier))
+        objects.commit(earlier).and_then(|earlier| Ancestry::of([later]).contains(&objects, &earlier))
             == Ok(true)
     };
     (follows(mine, base) && follows(theirs, mine)) || (follows(theirs, base) && follows(mine, theirs))

@@ -12,7 +12,7 @@ use super::attributes::no_index;
 use super::objects::{Id, is_opaque};
 use super::status::{is_as_indexed, read_index};
 use super::submodules;
-use crate::lanes::repository::Store;
+use crate::lanes::repository::RepoState;
 use crate::lanes::{Location, Text};
 use crate::model::{ErrorCode, OrError, RepoPath, Result, Time, limits};
 
@@ -49,7 +49,7 @@ pub(crate) fn read_saved(location: &Location, path: &RepoPath) -> Result<Option<
     }
 }
 
-impl Store {
+impl RepoState {
     /// The saved file and when it was saved. `committed` is the text that it was checked out with.
     pub fn saved(
         &self,
@@ -92,8 +92,8 @@ impl Store {
         if attributes.reencoded {
             bytes = self.objects.with_git(|git| reencode(&at_worktree(git, location)?, path, &bytes))?;
         }
-        if is_opaque(&bytes) || (attributes.filtered && committed.is_some_and(Text::stands_in)) {
-            return Ok(Text::stand_in(Id::of_blob(&bytes)?));
+        if is_opaque(&bytes) || (attributes.filtered && committed.is_some_and(Text::is_placeholder)) {
+            return Ok(Text::placeholder(Id::of_blob(&bytes)?));
         }
         Text::new(bytes)
     }
@@ -112,7 +112,7 @@ pub(crate) fn holds_file(location: &Location, path: &RepoPath) -> bool {
 }
 
 /// Whether a sparse checkout leaves `path` out, so that its absence is no deletion.
-pub(crate) fn is_left_out(location: &Location, index: &gix::index::State, path: &RepoPath) -> bool {
+pub(crate) fn is_sparse_excluded(location: &Location, index: &gix::index::State, path: &RepoPath) -> bool {
     let name = path.to_git();
     // A sparse index has one entry, which ends in a slash, for a whole folder.
     let mut names = name.find_iter("/").map(|slash| &name[..=slash]).chain([&name[..]]);

@@ -25,10 +25,10 @@ impl Ancestry {
     }
 
     /// A long run of wrong clocks can hide a commit, until a later question walks past that.
-    pub fn holds(&mut self, objects: &Objects, commit: &Commit) -> Result<bool> {
+    pub fn contains(&mut self, objects: &Objects, commit: &Commit) -> Result<bool> {
         while !self.reached.contains(&commit.id) {
             let is_in_reach =
-                |time: &Time| self.last_passed.iter().chain([time]).any(|&time| time >= commit.credit.at);
+                |time: &Time| self.last_passed.iter().chain([time]).any(|&time| time >= commit.info.at);
             let Some(&(_, newest)) = self.frontier.peek().filter(|(time, _)| is_in_reach(time)) else {
                 return Ok(false);
             };
@@ -36,10 +36,10 @@ impl Ancestry {
             let parents = objects.parents(&newest)?;
             self.frontier.pop();
             self.last_passed.rotate_right(1);
-            self.last_passed[0] = newest.credit.at;
+            self.last_passed[0] = newest.info.at;
             for parent in parents {
                 if self.reached.insert(parent.id) {
-                    self.frontier.push((parent.credit.at, parent.id));
+                    self.frontier.push((parent.info.at, parent.id));
                 }
             }
         }
@@ -49,38 +49,38 @@ impl Ancestry {
 
 /// The commits from some tips back to a border.
 #[derive(Default)]
-pub(crate) struct Stretch {
+pub(crate) struct CommitRange {
     /// Every commit comes before its parents.
     pub commits: Vec<Arc<Commit>>,
-    pub border: Vec<Arc<Commit>>,
+    pub boundary: Vec<Arc<Commit>>,
 }
 
-impl Stretch {
+impl CommitRange {
     /// `None` if the border is further than [`limits::LANE_COMMITS_MAX`].
     pub fn walk(
         objects: &Objects,
         tips: &[Id],
-        mut is_border: impl FnMut(&Commit) -> Result<bool>,
+        mut is_boundary: impl FnMut(&Commit) -> Result<bool>,
     ) -> Result<Option<Self>> {
-        let (mut stretch, mut seen) = (Self::default(), HashSet::new());
+        let (mut range, mut seen) = (Self::default(), HashSet::new());
         let mut pending =
             tips.iter().map(|&tip| Ok((objects.commit(tip)?, false))).collect::<Result<Vec<_>>>()?;
         while let Some((commit, parents_are_done)) = pending.pop() {
             if parents_are_done {
-                stretch.commits.push(commit);
+                range.commits.push(commit);
             } else if !seen.insert(commit.id) {
                 continue;
             } else if seen.len() > limits::LANE_COMMITS_MAX {
                 return Ok(None);
-            } else if is_border(&commit)? {
-                stretch.border.push(commit);
+            } else if is_boundary(&commit)? {
+                range.boundary.push(commit);
             } else {
                 let parents = objects.parents(&commit)?;
                 pending.push((commit, true));
                 pending.extend(parents.into_iter().map(|parent| (parent, false)));
             }
         }
-        stretch.commits.reverse();
-        Ok(Some(stretch))
+        range.commits.reverse();
+        Ok(Some(range))
     }
 }

@@ -7,16 +7,16 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::ancestry::Ancestry;
-use super::fork_point::{Course, Ground};
+use super::fork_point::{ForkInfo, LandsOn};
 use crate::lanes::diff;
-use crate::lanes::git::objects::{Commit, Credit, Id};
-use crate::lanes::repository::Store;
+use crate::lanes::git::objects::{Commit, CommitInfo, Id};
+use crate::lanes::repository::RepoState;
 use crate::lanes::text::merge::regions;
 use crate::lanes::{Hunk, Text};
 use crate::model::{RepoPath, Result, Time};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Trace {
+pub(crate) struct FileHistory {
     /// The blob where the lane left the trunk.
     pub fork: Option<Id>,
     /// The blob that own work starts from: the newest that has landed, else that of the fork.
@@ -28,12 +28,12 @@ pub(crate) struct Trace {
     /// The commit that has `start`, if the trunk took it in by a squash, a rebase or a cherry-pick.
     pub landed: Option<Id>,
     /// The last own commit that changed the file, and when the first did.
-    pub last: Option<(Credit, Time)>,
+    pub last: Option<(CommitInfo, Time)>,
     /// When the latest of them was written, which a rebase leaves as it is.
     pub authored_at: Option<Time>,
 }
 
-impl Trace {
+impl FileHistory {
     /// The file's name where own work starts.
     pub fn start_path<'a>(&'a self, origin: &'a RepoPath) -> &'a RepoPath {
         self.moved_to.as_ref().filter(|_| self.move_has_landed).unwrap_or(origin)
@@ -46,21 +46,21 @@ impl Trace {
 
 /// The changes to one file along a trunk's first parents, newest first, as far back as was needed.
 pub(crate) struct TrunkLog {
-    steps: Vec<Arc<Step>>,
+    steps: Vec<Arc<TrunkChange>>,
     next: Option<Arc<Commit>>,
 }
 
-struct Step {
+struct TrunkChange {
     commit: Arc<Commit>,
     before: Option<Id>,
     after: Option<Id>,
-    shapes: HashSet<Shape>,
+    hunk_keys: HashSet<HunkKey>,
 }
 
 /// A hunk wherever it stands: how many lines it removes, and the hash of those that it adds.
-type Shape = (usize, u64);
+type HunkKey = (usize, u64);
 
-fn shape(hunk: &Hunk) -> Shape {
+fn hunk_key(hunk: &Hunk) -> HunkKey {
     (hunk.before.len(), hunk.hash)
 }
 
@@ -71,60 +71,70 @@ struct Version {
     is_moved: bool,
 }
 
-impl Store {
+impl RepoState {
     /// `path` is the file's name at the fork.
-    pub fn trace(&self, course: &Course, path: &RepoPath) -> Result<Trace> {
-        let fork = self.blob_at_fork(course, path)?;
-        let mut trace =
-            Trace { fork, start: fork, tip: self.objects.blob(course.tip(), path)?, ..Trace::default() };
-        if !course.is_ahead {
-            return Ok(trace);
+    pub fn file_history(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<FileHistory> {
+        let fork = self.blob_at_fork(fork_info, path)?;
+        let mut file_history = FileHistory {
+            fork,
+            start: fork,
+            tip: self.objects.blob(fork_info.tip(), path)?,
+            ..FileHistory::default()
+        };
+        if !fork_info.is_ahead {
+            return Ok(file_history);
         }
         if fork.is_some()
-            && trace.tip.is_none()
-            && let Some(new) = self.renames(course.fork(), course.tip())?.get(path)
+            && file_history.tip.is_none()
+            && let Some(new) = self.renames(fork_info.fork(), fork_info.tip())?.get(path)
         {
-            (trace.tip, trace.moved_to) = (self.objects.blob(course.tip(), new)?, Some(new.clone()));
+            (file_history.tip, file_history.moved_to) =
+                (self.objects.blob(fork_info.tip(), new)?, Some(new.clone()));
         }
-        let trunk = if let Ground::Trunk(_, tip) = course.ground { Some(tip) } else { None };
+        let trunk = if let LandsOn::Trunk(_, tip) = fork_info.lands_on { Some(tip) } else { None };
         let trunk_has_moved = trunk.is_some() && self.objects.blob(trunk, path)? != fork;
-        if !trace.has_work() && !trunk_has_moved {
-            return Ok(trace);
+        if !file_history.has_work() && !trunk_has_moved {
+            return Ok(file_history);
         }
-        let mut versions = self.versions(course, path, trace.moved_to.as_ref())?;
+        let mut versions = self.versions(fork_info, path, file_history.moved_to.as_ref())?;
         // A file that the lane added may have landed, and then been moved or deleted on the trunk.
         if let Some(trunk) = trunk.filter(|_| trunk_has_moved || fork.is_none())
-            && let Some(landed) = self.newest_landed(course, trunk, path, &trace, &versions)?
+            && let Some(landed) = self.newest_landed(fork_info, trunk, path, &file_history, &versions)?
         {
             let Version { commit, blob, is_moved } = &versions[landed];
-            trace = Trace { start: *blob, landed: Some(commit.id), move_has_landed: *is_moved, ..trace };
+            file_history = FileHistory {
+                start: *blob,
+                landed: Some(commit.id),
+                move_has_landed: *is_moved,
+                ..file_history
+            };
             versions.truncate(landed);
         }
         let last = versions.iter().find(|version| version.commit.parents.len() < 2).or(versions.first());
         let since = versions.iter().map(|version| version.commit.authored_at).min();
-        trace.authored_at = versions.iter().map(|version| version.commit.authored_at).max();
-        trace.last = last.map(|version| version.commit.credit.clone()).zip(since);
-        Ok(trace)
+        file_history.authored_at = versions.iter().map(|version| version.commit.authored_at).max();
+        file_history.last = last.map(|version| version.commit.info.clone()).zip(since);
+        Ok(file_history)
     }
 
     /// Of several forks, the one that changed the file.
-    fn blob_at_fork(&self, course: &Course, path: &RepoPath) -> Result<Option<Id>> {
-        if course.forks.len() > 1 {
-            let below = self.objects.blob(course.below_forks, path)?;
-            for &fork in &course.forks {
+    fn blob_at_fork(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<Option<Id>> {
+        if fork_info.forks.len() > 1 {
+            let below = self.objects.blob(fork_info.below_forks, path)?;
+            for &fork in &fork_info.forks {
                 let blob = self.objects.blob(Some(fork), path)?;
                 if blob != below {
                     return Ok(blob);
                 }
             }
         }
-        self.objects.blob(course.fork(), path)
+        self.objects.blob(fork_info.fork(), path)
     }
 
     /// Newest first.
     fn versions(
         &self,
-        course: &Course,
+        fork_info: &ForkInfo,
         path: &RepoPath,
         moved_to: Option<&RepoPath>,
     ) -> Result<Vec<Version>> {
@@ -133,7 +143,7 @@ impl Store {
             (blob, _) => Ok((blob, false)),
         };
         let mut versions = Vec::new();
-        for commit in course.commits(&self.objects)? {
+        for commit in fork_info.commits(&self.objects)? {
             let (blob, is_moved) = find(commit.id)?;
             let inherited = self
                 .objects
@@ -152,10 +162,10 @@ impl Store {
     /// A version has landed if some commit of the trunk, whatever came after it, held all of its changes.
     fn newest_landed(
         &self,
-        course: &Course,
+        fork_info: &ForkInfo,
         trunk: Id,
         path: &RepoPath,
-        trace: &Trace,
+        file_history: &FileHistory,
         versions: &[Version],
     ) -> Result<Option<usize>> {
         const CLOCK_ERROR: Duration = Duration::from_hours(24);
@@ -163,33 +173,36 @@ impl Store {
             return Ok(None);
         };
         let text = |blob| self.objects.text_of(blob).map(Option::unwrap_or_default);
-        let news = |name| self.news(course, trunk, name, begun - CLOCK_ERROR);
-        let in_place = news(path)?;
-        let moved = trace.moved_to.as_ref().map(news).transpose()?.unwrap_or_default();
+        let trunk_changes_since =
+            |name| self.trunk_changes_since(fork_info, trunk, name, begun - CLOCK_ERROR);
+        let in_place = trunk_changes_since(path)?;
+        let moved = file_history.moved_to.as_ref().map(trunk_changes_since).transpose()?.unwrap_or_default();
         for (index, version) in versions.iter().enumerate() {
             let steps = if version.is_moved { &moved } else { &in_place };
             if steps.iter().any(|step| step.after == version.blob) {
                 return Ok(Some(index));
             }
-            if steps.is_empty() || version.blob.is_none() || (version.blob == trace.fork && !version.is_moved)
+            if steps.is_empty()
+                || version.blob.is_none()
+                || (version.blob == file_history.fork && !version.is_moved)
             {
                 continue;
             }
-            let (base, work) = (text(trace.fork)?, text(version.blob)?);
+            let (base, work) = (text(file_history.fork)?, text(version.blob)?);
             let hunks = diff(&base, &work);
             let latest = versions
                 .get(index + 1)
                 .map(|previous| text(previous.blob).map(|previous| diff(&previous, &work)))
                 .transpose()?;
-            let is_likely = |step: &Step| {
+            let is_likely = |step: &TrunkChange| {
                 step.before.is_none()
                     || hunks
                         .iter()
                         .chain(latest.iter().flatten())
-                        .any(|hunk| step.shapes.contains(&shape(hunk)))
+                        .any(|hunk| step.hunk_keys.contains(&hunk_key(hunk)))
             };
             for step in steps.iter().filter(|step| step.after.is_some() && is_likely(step)) {
-                if holds_changes(&text(step.after)?, &step.shapes, &base, &work, &hunks) {
+                if holds_changes(&text(step.after)?, &step.hunk_keys, &base, &work, &hunks) {
                     return Ok(Some(index));
                 }
             }
@@ -198,12 +211,19 @@ impl Store {
     }
 
     /// The trunk's changes to a file since a lane forked and `begun`, under whatever names it gave the file.
-    fn news(&self, course: &Course, trunk: Id, path: &RepoPath, begun: Time) -> Result<Vec<Arc<Step>>> {
-        let (mut news, mut names, mut forked) = (Vec::new(), vec![path.clone()], Ancestry::of(course.fork()));
+    fn trunk_changes_since(
+        &self,
+        fork_info: &ForkInfo,
+        trunk: Id,
+        path: &RepoPath,
+        begun: Time,
+    ) -> Result<Vec<Arc<TrunkChange>>> {
+        let (mut trunk_changes_since, mut names, mut forked) =
+            (Vec::new(), vec![path.clone()], Ancestry::of(fork_info.fork()));
         let mut visited = HashSet::new();
         while let Some(name) = names.pop().filter(|name| visited.insert(name.clone())) {
-            for step in self.trunk_steps(trunk, &name, course.forked_at.max(begun))? {
-                if forked.holds(&self.objects, &step.commit)? {
+            for step in self.trunk_changes(trunk, &name, fork_info.forked_at.max(begun))? {
+                if forked.contains(&self.objects, &step.commit)? {
                     break;
                 }
                 let (parent, commit) = (step.commit.parents.first().copied(), Some(step.commit.id));
@@ -211,41 +231,41 @@ impl Store {
                     if step.after.is_none() { self.renames(parent, commit)? } else { Arc::default() };
                 match renames.get(&name) {
                     Some(new) => names.push(new.clone()),
-                    None => news.push(step),
+                    None => trunk_changes_since.push(step),
                 }
             }
         }
-        Ok(news)
+        Ok(trunk_changes_since)
     }
 
     /// The blobs that a file has had on a trunk `since`, newest first.
     pub fn trunk_versions(&self, trunk: Id, path: &RepoPath, since: Time) -> Result<Vec<Option<Id>>> {
-        Ok(self.trunk_steps(trunk, path, since)?.iter().map(|step| step.after).collect())
+        Ok(self.trunk_changes(trunk, path, since)?.iter().map(|step| step.after).collect())
     }
 
-    fn trunk_steps(&self, trunk: Id, path: &RepoPath, since: Time) -> Result<Vec<Arc<Step>>> {
+    fn trunk_changes(&self, trunk: Id, path: &RepoPath, since: Time) -> Result<Vec<Arc<TrunkChange>>> {
         let objects = &self.objects;
         let begin =
             || Ok(Arc::new(TrunkLog { steps: Vec::new(), next: Some(objects.commit(trunk)?) }.into()));
         let log = self.trunk_logs.get_or((trunk, path.clone()), begin)?;
         let mut log = log.lock();
-        while let Some(commit) = log.next.clone().filter(|commit| commit.credit.at >= since) {
+        while let Some(commit) = log.next.clone().filter(|commit| commit.info.at >= since) {
             let parent = objects.parents(&commit)?.into_iter().next();
             let before = objects.blob(parent.as_ref().map(|parent| parent.id), path)?;
             let after = objects.blob(Some(commit.id), path)?;
             if before != after {
                 // A partial clone lacks most old blobs. Those steps can still match by id.
                 let text = |blob| objects.text_of(blob).ok().flatten().unwrap_or_default();
-                let shapes = diff(&text(before), &text(after)).iter().map(shape).collect();
-                log.steps.push(Step { commit, before, after, shapes }.into());
+                let hunk_keys = diff(&text(before), &text(after)).iter().map(hunk_key).collect();
+                log.steps.push(TrunkChange { commit, before, after, hunk_keys }.into());
             }
             log.next = parent;
         }
-        Ok(log.steps.iter().take_while(|step| step.commit.credit.at >= since).cloned().collect())
+        Ok(log.steps.iter().take_while(|step| step.commit.info.at >= since).cloned().collect())
     }
 
     /// The trunk's last commit that changed a file, looking through merges to the work itself.
-    pub fn last_change(&self, tip: Id, path: &RepoPath) -> Result<Credit> {
+    pub fn last_change(&self, tip: Id, path: &RepoPath) -> Result<CommitInfo> {
         let mut commit = self.objects.commit(tip)?;
         loop {
             let blob = self.objects.blob(Some(commit.id), path)?;
@@ -257,7 +277,7 @@ impl Store {
             // Where a merge has no parent's version, the second parent is the work that it brought in.
             match parents.get(blobs.iter().position(|&inherited| inherited == blob).unwrap_or(1)) {
                 Some(parent) => commit = parent.clone(),
-                None => return Ok(commit.credit.clone()),
+                None => return Ok(commit.info.clone()),
             }
         }
     }
@@ -265,10 +285,16 @@ impl Store {
 
 /// Whether `landed` has every one of `hunks`. Where it has other changes at the same place, someone
 /// resolved a conflict, and the hunks must be among those that it `brought` to the trunk.
-fn holds_changes(landed: &Text, brought: &HashSet<Shape>, base: &Text, work: &Text, hunks: &[Hunk]) -> bool {
+fn holds_changes(
+    landed: &Text,
+    brought: &HashSet<HunkKey>,
+    base: &Text,
+    work: &Text,
+    hunks: &[Hunk],
+) -> bool {
     regions(&diff(base, landed), hunks).all(|region| {
         region.theirs.is_empty()
             || region.is_agreed(landed, work)
-            || (region.is_contested() && region.theirs.iter().all(|hunk| brought.contains(&shape(hunk))))
+            || (region.is_contested() && region.theirs.iter().all(|hunk| brought.contains(&hunk_key(hunk))))
     })
 }

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::lanes::cache::disk::fingerprint;
-use crate::lanes::discover::Muster;
+use crate::lanes::discover::LaneSetBuilder;
 use crate::lanes::git::objects::Id;
 use crate::lanes::git::refs::Branch;
-use crate::lanes::{Lane, LaneKind, Trouble};
-use crate::model::ledger::{Delta, FileWork, Published};
+use crate::lanes::{Lane, LaneKind, LaneProblem};
+use crate::model::ledger::{Published, PublishedDiff, PublishedFile};
 use crate::model::{RepoPath, Result, Time};
 
 /// A worktree on another machine. Its lane's course is the newest of its commits that this clone has.
@@ -26,30 +26,31 @@ pub struct Teammate {
 }
 
 impl Teammate {
-    pub(crate) fn file(&self, name: &RepoPath) -> Option<&FileWork> {
+    pub(crate) fn file(&self, name: &RepoPath) -> Option<&PublishedFile> {
         self.files.get(name).map(|&index| &self.published.work.files[index])
     }
 
     /// What they did to a file since their last push, if this clone has that push.
-    pub(crate) fn unpushed<'a>(&self, file: &'a FileWork) -> Option<&'a Delta> {
+    pub(crate) fn unpushed<'a>(&self, file: &'a PublishedFile) -> Option<&'a PublishedDiff> {
         file.unpushed.as_ref().filter(|_| self.is_fetched)
     }
 }
 
-impl Muster<'_> {
+impl LaneSetBuilder<'_> {
     /// A teammate's lane takes the place of the branch that they pushed from it.
-    pub(crate) fn add_teammates(&self, lanes: &mut Vec<Arc<Lane>>, troubles: &mut Vec<Trouble>) {
+    pub(crate) fn add_teammates(&self, lanes: &mut Vec<Arc<Lane>>, problems: &mut Vec<LaneProblem>) {
         for published in self.teammates {
             let name = published.name_among(|name| lanes.iter().any(|lane| lane.name == name));
             let work = &published.work;
-            troubles.extend(work.omissions().map(|message| Trouble::new(&name, message, work.omits_edits)));
+            problems
+                .extend(work.omissions().map(|message| LaneProblem::new(&name, message, work.omits_edits)));
             match self.teammate_lane(name.clone(), published, lanes) {
                 Ok(Some(lane)) => lanes.push(lane.into()),
                 Ok(None) => {
                     let message = format!("lands on {}, which this clone has not fetched", work.trunk);
-                    troubles.push(Trouble::new(&name, message, false));
+                    problems.push(LaneProblem::new(&name, message, false));
                 }
-                Err(error) => troubles.push(Trouble::new(&name, error, true)),
+                Err(error) => problems.push(LaneProblem::new(&name, error, true)),
             }
         }
     }
@@ -63,13 +64,13 @@ impl Muster<'_> {
         let Published { head, work } = &**published;
         work.check()?;
         // A clone of a single branch takes that for its trunk, and the others call theirs otherwise.
-        let is_release = |name: &str| self.store.settings.release_branches.matches(name);
+        let is_release = |name: &str| self.repo.settings.release_branches.matches(name);
         let default =
             self.trunks.first().filter(|trunk| !is_release(&trunk.name) && !is_release(&work.trunk));
         let named = self.trunks.iter().find(|trunk| trunk.name == work.trunk);
         let Some(trunk) = named.or(default) else { return Ok(None) };
         let commits: Vec<_> = work.pushed.iter().chain([&work.fork]).filter_map(|id| Id::parse(id)).collect();
-        let known = commits.iter().position(|&id| self.store.objects.commit(id).is_ok());
+        let known = commits.iter().position(|&id| self.repo.objects.commit(id).is_ok());
 
         let namesakes: Vec<_> =
             self.refs.fetched.keys().map(|remote| format!("refs/remotes/{remote}/{}", work.name)).collect();
@@ -79,7 +80,8 @@ impl Muster<'_> {
             // What is on their trunk is not in what they publish.
             let is_namesake = (named.is_some() || work.name != work.trunk)
                 && lane.branch.as_ref().is_some_and(|branch| namesakes.contains(branch));
-            let Some(tip) = lane.course.tip().filter(|_| is_namesake && lane.kind == LaneKind::Branch) else {
+            let Some(tip) = lane.fork_info.tip().filter(|_| is_namesake && lane.kind == LaneKind::Branch)
+            else {
                 return true;
             };
             let is_theirs =

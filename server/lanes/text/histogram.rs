@@ -26,12 +26,12 @@ struct Search<'a> {
 enum Found {
     Run(Span),
     Nothing,
-    OnlyCommonplaces,
+    OnlyFrequentLines,
 }
 
 const NOWHERE: u32 = u32::MAX;
 /// A line that occurs more often than this says nothing about where its neighbours belong.
-const COMMONPLACE: u32 = 64;
+const MAX_CHAIN: u32 = 64;
 /// The search is quadratic where nearly every other line changed. Past this many lines Myers takes over.
 const EFFORT: usize = 5_000_000;
 
@@ -54,14 +54,14 @@ pub(crate) fn histogram<T>(input: &InternedInput<T>) -> Diff {
             continue;
         }
         effort += span.old.len() + span.new.len();
-        match if effort < EFFORT { search.rarest_run(&span) } else { Found::OnlyCommonplaces } {
+        match if effort < EFFORT { search.rarest_run(&span) } else { Found::OnlyFrequentLines } {
             Found::Run(run) => {
                 pending.push(Span { old: span.old.start..run.old.start, new: span.new.start..run.new.start });
                 pending.push(Span { old: run.old.end..span.old.end, new: run.new.end..span.new.end });
                 new_marks[run.new].copy_from_slice(&old_marks[run.old]);
             }
             Found::Nothing => {}
-            Found::OnlyCommonplaces => {
+            Found::OnlyFrequentLines => {
                 diff.compute_with(Algorithm::Myers, &old[span.old.clone()], &new[span.new.clone()], distinct);
                 let kept = span.old.zip(0..).filter(|&(_, line)| !diff.is_removed(line));
                 for ((from, _), (to, _)) in
@@ -83,12 +83,12 @@ impl Search<'_> {
             self.next[line] = std::mem::replace(first, line as u32);
             *count += 1;
         }
-        let (mut found, mut best_length, mut best_count) = (Found::Nothing, 1, COMMONPLACE + 1);
+        let (mut found, mut best_length, mut best_count) = (Found::Nothing, 1, MAX_CHAIN + 1);
         let mut at = span.new.start;
         while at < span.new.end {
             let (count, mut candidate) = self.occurrences[self.new[at].0 as usize];
             if count > 0 && matches!(found, Found::Nothing) {
-                found = Found::OnlyCommonplaces;
+                found = Found::OnlyFrequentLines;
             }
             let mut resume = at + 1;
             let is_rare_enough = count <= best_count;
@@ -108,8 +108,8 @@ impl Search<'_> {
             at = resume;
         }
         self.old[span.old.clone()].iter().for_each(|line| self.occurrences[line.0 as usize] = (0, NOWHERE));
-        if best_count > COMMONPLACE && matches!(found, Found::Run(_)) {
-            Found::OnlyCommonplaces
+        if best_count > MAX_CHAIN && matches!(found, Found::Run(_)) {
+            Found::OnlyFrequentLines
         } else {
             found
         }

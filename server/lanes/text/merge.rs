@@ -61,26 +61,27 @@ impl Region<'_> {
 
 /// Makes the change from `from` to `work` in `onto`. Where `onto` differs too, the work wins, if it
 /// has a place there.
-pub(crate) fn replay(from: Option<&Text>, work: Option<&Text>, onto: Option<&Text>) -> Option<Text> {
+pub(crate) fn rebase_text(from: Option<&Text>, work: Option<&Text>, onto: Option<&Text>) -> Option<Text> {
     let (Some(from), Some(work), Some(onto)) = (from, work, onto) else { return work.cloned() };
     if from == work {
         return Some(onto.clone());
     }
-    if from == onto || [from, work, onto].iter().any(|text| text.stands_in()) {
+    if from == onto || [from, work, onto].iter().any(|text| text.is_placeholder()) {
         return Some(work.clone());
     }
-    let (drift, hunks) = (diff(from, onto), diff(from, work));
-    let new = regions(&drift, &hunks)
+    let (base_changes, hunks) = (diff(from, onto), diff(from, work));
+    let new = regions(&base_changes, &hunks)
         .filter(|region| !region.is_agreed(onto, work))
         .flat_map(|region| region.theirs);
-    let placed = new.filter(|hunk| !is_adrift(&drift, &hunk.before));
-    let edits = placed.map(|hunk| (map_lines(&drift, hunk.before.clone()), work.lines(hunk.after.clone())));
+    let placed = new.filter(|hunk| !has_no_position(&base_changes, &hunk.before));
+    let edits =
+        placed.map(|hunk| (map_lines(&base_changes, hunk.before.clone()), work.lines(hunk.after.clone())));
     Some(Text::normal(splice(onto, edits)))
 }
 
 /// `base` with those changes of `one` that `other` has made too.
-pub(crate) fn agreed(base: Option<&Text>, one: Option<&Text>, other: Option<&Text>) -> Option<Text> {
-    let by_lines = |text: Option<&Text>| text.filter(|text| !text.stands_in()).cloned();
+pub(crate) fn common_changes(base: Option<&Text>, one: Option<&Text>, other: Option<&Text>) -> Option<Text> {
+    let by_lines = |text: Option<&Text>| text.filter(|text| !text.is_placeholder()).cloned();
     let [Some(base), Some(one), Some(other)] = [base, one, other].map(by_lines) else { return base.cloned() };
     let (ours, theirs) = (diff(&base, &one), diff(&base, &other));
     let kept = regions(&ours, &theirs)
@@ -92,8 +93,8 @@ pub(crate) fn agreed(base: Option<&Text>, one: Option<&Text>, other: Option<&Tex
 
 /// Whether `lines` are only part of a passage that was rewritten, so that nothing says where they are
 /// now. The lane on the older trunk hears of its conflict from the trunk.
-fn is_adrift(drift: &[Hunk], lines: &Range<u32>) -> bool {
-    let next = drift.get(drift.partition_point(|hunk| hunk.before.end <= lines.start));
+fn has_no_position(base_changes: &[Hunk], lines: &Range<u32>) -> bool {
+    let next = base_changes.get(base_changes.partition_point(|hunk| hunk.before.end <= lines.start));
     next.is_some_and(|Hunk { before, after, .. }| {
         let is_inside = before.start <= lines.start && before.start < lines.end && lines.end <= before.end;
         is_inside && before != lines && before.len() != after.len()

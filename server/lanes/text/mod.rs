@@ -27,7 +27,7 @@ struct Inner {
     bytes: OnceLock<Vec<u8>>,
     /// What `bytes` is made from if someone asks; most texts of other lanes are never read.
     source: Option<(Text, Arc<Patch>)>,
-    stands_in: bool,
+    is_placeholder: bool,
     was_crlf: bool,
     /// Where each line starts, and then where the last one ends.
     starts: OnceLock<Vec<u32>>,
@@ -117,7 +117,7 @@ impl Text {
         let source = Some((before.clone(), patch.clone()));
         Self(Arc::new(Inner {
             source,
-            stands_in: patch.stands_in,
+            is_placeholder: patch.is_placeholder,
             hash: patch.hash.into(),
             ..Inner::default()
         }))
@@ -129,24 +129,24 @@ impl Text {
     }
 
     /// One line in place of content that git merges as a whole, so that two changes to it conflict.
-    pub(super) fn stand_in(identity: impl Display) -> Self {
-        Self::standing_in(format!("(binary: {identity})\n"))
+    pub(super) fn placeholder(identity: impl Display) -> Self {
+        Self::placeholder_of(format!("(binary: {identity})\n"))
     }
 
     pub(super) fn oversized(identity: impl Display) -> Self {
-        Self::standing_in(format!("{OVERSIZED}{identity})\n"))
+        Self::placeholder_of(format!("{OVERSIZED}{identity})\n"))
     }
 
     pub(super) fn submodule(commit: Id) -> Self {
-        Self::standing_in(format!("{SUBMODULE}{})\n", commit.to_git()))
+        Self::placeholder_of(format!("{SUBMODULE}{})\n", commit.to_git()))
     }
 
-    fn standing_in(line: String) -> Self {
-        Self(Arc::new(Inner { bytes: line.into_bytes().into(), stands_in: true, ..Inner::default() }))
+    fn placeholder_of(line: String) -> Self {
+        Self(Arc::new(Inner { bytes: line.into_bytes().into(), is_placeholder: true, ..Inner::default() }))
     }
 
     pub(super) fn is_oversized(&self) -> bool {
-        self.stands_in() && self.bytes().starts_with(OVERSIZED.as_bytes())
+        self.is_placeholder() && self.bytes().starts_with(OVERSIZED.as_bytes())
     }
 
     pub fn is_submodule(&self) -> bool {
@@ -154,7 +154,7 @@ impl Text {
     }
 
     pub(super) fn submodule_commit(&self) -> Option<Id> {
-        let line = self.stands_in().then(|| self.line(0))?.to_str().ok()?;
+        let line = self.is_placeholder().then(|| self.line(0))?.to_str().ok()?;
         Id::parse(line.strip_prefix(SUBMODULE)?.strip_suffix(')')?)
     }
 
@@ -164,8 +164,8 @@ impl Text {
     }
 
     /// Whether this is one line that names a submodule's commit, or a binary or oversized file.
-    pub fn stands_in(&self) -> bool {
-        self.0.stands_in
+    pub fn is_placeholder(&self) -> bool {
+        self.0.is_placeholder
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -16,23 +16,23 @@ pub(crate) struct Patch {
     new_lines: Vec<Vec<u8>>,
     /// Of the text that it leads to.
     pub hash: u128,
-    pub stands_in: bool,
+    pub is_placeholder: bool,
 }
 
 impl Patch {
     pub fn between(before: &Text, after: &Text) -> Arc<Self> {
         let hunks = diff(before, after);
         let new_lines = hunks.iter().map(|hunk| after.lines(hunk.after.clone()).to_vec()).collect();
-        Arc::new(Self { hunks, new_lines, hash: after.hash(), stands_in: after.stands_in() })
+        Arc::new(Self { hunks, new_lines, hash: after.hash(), is_placeholder: after.is_placeholder() })
     }
 
     /// Takes the hunks as given, where a diff might cut them elsewhere.
     pub fn of_edits(
         before: &Text,
         edits: impl Iterator<Item = (Range<u32>, Vec<u8>)>,
-        stands_in: bool,
+        is_placeholder: bool,
     ) -> Arc<Self> {
-        let mut patch = Self { hunks: Vec::new(), new_lines: Vec::new(), hash: 0, stands_in };
+        let mut patch = Self { hunks: Vec::new(), new_lines: Vec::new(), hash: 0, is_placeholder };
         for (replaced, lines) in edits {
             let added = lines.split_inclusive(|&byte| byte == b'\n').count() as u32;
             patch.hunks.push(Hunk::following(patch.hunks.last(), replaced, added, xxh3_64(&lines)));

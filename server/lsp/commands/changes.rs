@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Call;
 use super::temp_file::show_as_file;
-use crate::engine::{Encounter, FileDiff, quietly};
+use crate::engine::{FileDiff, RawFinding, no_progress};
 use crate::lanes::Text;
 use crate::lsp::extensions::Diff;
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, words};
@@ -19,7 +19,7 @@ pub fn show(call: &Call) -> Result<Option<String>> {
     let at_cursor = nearby.iter().find(|it| it.finding.lane == lane).filter(|_| call.target.symbol.is_none());
     let symbol = at_cursor.and_then(|it| it.elsewhere.clone()).unwrap_or(symbol);
     let path = their_name(call, &lane, &symbol.path).unwrap_or_else(|| symbol.path.clone());
-    let (_, files) = call.engine.diff(&lane, Some(&Symbol::file(path)), &quietly)?;
+    let (_, files) = call.engine.diff(&lane, Some(&Symbol::file(path)), &no_progress)?;
     let Some(file) = files.last() else {
         return Ok(Some(format!("{lane} has no change in {} yet.", symbol.path)));
     };
@@ -32,8 +32,8 @@ pub fn show(call: &Call) -> Result<Option<String>> {
 }
 
 fn show_side_by_side(call: &Call, lane: &str, symbol: &Symbol, file: &FileDiff) {
-    let is_meant = |it: &&Encounter| it.finding.lane == lane && it.finding.symbol == *symbol;
-    let meant = call.view.iter().flat_map(|view| &view.assessment.encounters).find(is_meant);
+    let is_meant = |it: &&RawFinding| it.finding.lane == lane && it.finding.symbol == *symbol;
+    let meant = call.view.iter().flat_map(|view| &view.assessment.raw_findings).find(is_meant);
     let hunks = meant.and_then(|it| it.change.as_ref()).map_or(&file.hunks, |change| &change.hunks);
     let text =
         |text: &Option<Text>| String::from_utf8_lossy(text.as_ref().map_or(b"", Text::bytes)).into_owned();
@@ -48,19 +48,23 @@ fn show_side_by_side(call: &Call, lane: &str, symbol: &Symbol, file: &FileDiff) 
 
 /// What a lane that has changed my file calls it. Either of us may have renamed it.
 fn their_name(call: &Call, lane: &str, path: &RepoPath) -> Option<RepoPath> {
-    let work = call.engine.survey(&quietly).and_then(|survey| call.engine.work(&survey, path)).ok()?;
-    work.theirs.iter().find(|it| it.rival.lane.name == lane).map(|it| it.rival.path.clone())
+    let work = call
+        .engine
+        .snapshot(&no_progress)
+        .and_then(|snapshot| call.engine.file_work(&snapshot, path))
+        .ok()?;
+    work.theirs.iter().find(|it| it.other_change.lane.name == lane).map(|it| it.other_change.path.clone())
 }
 
 /// Those at the cursor, or if there are none, in the file.
-fn changes_nearby(call: &Call) -> Vec<&Encounter> {
+fn changes_nearby(call: &Call) -> Vec<&RawFinding> {
     let Some(view) = &call.view else { return Vec::new() };
-    let has_change = |it: &&Encounter| it.change.is_some() || it.elsewhere.is_some();
+    let has_change = |it: &&RawFinding| it.change.is_some() || it.elsewhere.is_some();
     let here: Vec<_> = view.assessment.at(call.line()).into_iter().filter(has_change).collect();
-    if here.is_empty() { view.assessment.encounters.iter().filter(has_change).collect() } else { here }
+    if here.is_empty() { view.assessment.raw_findings.iter().filter(has_change).collect() } else { here }
 }
 
-fn choose_lane(call: &Call, changes: &[&Encounter]) -> Result<Option<String>> {
+fn choose_lane(call: &Call, changes: &[&RawFinding]) -> Result<Option<String>> {
     let lanes: BTreeSet<_> = changes.iter().map(|it| it.finding.lane.clone()).collect();
     if lanes.is_empty() {
         return Err(Error::new(ErrorCode::NotAllowed, "nobody else has changed this file"));

@@ -1,8 +1,8 @@
 //! Commands on intents and locks.
 
 use super::Call;
-use crate::engine::Claims;
-use crate::model::ledger::{Declare, Intent, Lease, Lock, Release, TellWhenFree};
+use crate::engine::LedgerState;
+use crate::model::ledger::{Declare, Intent, Lock, Release, TakeLock, TellWhenFree};
 use crate::model::words::{count, quoted};
 use crate::model::{Error, Result, Symbol};
 
@@ -41,7 +41,7 @@ fn end_intent(call: &Call, abandon: bool) -> Result<Option<String>> {
         if abandon { ("Why do you abandon it?", "Abandoned") } else { ("What did you do?", "Finished") };
     let mut intent = call.target.intent;
     if intent.is_none() {
-        let claims = call.engine.claims(&[])?;
+        let claims = call.engine.ledger_state(&[])?;
         let open = intents_at(&claims, call.symbol().ok().as_ref());
         // With none, the ledger says so.
         if !open.is_empty() {
@@ -62,7 +62,7 @@ fn end_intent(call: &Call, abandon: bool) -> Result<Option<String>> {
 }
 
 /// My intents that cover a symbol, or if none does, all of them. The newest comes first.
-pub fn intents_at<'a>(claims: &'a Claims, symbol: Option<&Symbol>) -> Vec<&'a Intent> {
+pub fn intents_at<'a>(claims: &'a LedgerState, symbol: Option<&Symbol>) -> Vec<&'a Intent> {
     let all = claims.files.my_intents.iter().rev();
     let covering: Vec<_> = all.clone().filter(|it| symbol.is_some_and(|symbol| it.covers(symbol))).collect();
     if covering.is_empty() { all.collect() } else { covering }
@@ -76,7 +76,8 @@ pub fn lock(call: &Call) -> Result<Option<String>> {
     };
     // The name comes from the buffer, which may be a keystroke ahead of what the engine can read.
     let new = call.engine.resolve(&symbol, false).is_err();
-    let locked = call.engine.lock(Lock { symbols: vec![symbol], reason, new, ..Lock::default() }, None)?;
+    let locked =
+        call.engine.lock(TakeLock { symbols: vec![symbol], reason, new, ..TakeLock::default() }, None)?;
     let earlier = locked
         .already_changed
         .first()
@@ -87,7 +88,7 @@ pub fn lock(call: &Call) -> Result<Option<String>> {
 pub fn release(call: &Call) -> Result<Option<String>> {
     let mut symbol = call.symbol()?;
     if call.target.symbol.is_none() {
-        let claims = call.engine.claims(std::slice::from_ref(&symbol.path))?;
+        let claims = call.engine.ledger_state(std::slice::from_ref(&symbol.path))?;
         let held: Vec<_> = claims.held_in(&symbol.path).cloned().collect();
         let around: Vec<_> = held.iter().filter(|lock| lock.contains(&symbol)).cloned().collect();
         if held.is_empty() {
@@ -113,7 +114,7 @@ pub fn release_all(call: &Call) -> Result<Option<String>> {
     Ok(released(&locks).or(Some("You hold no lock.".to_owned())))
 }
 
-fn released(locks: &[Lease]) -> Option<String> {
+fn released(locks: &[Lock]) -> Option<String> {
     match locks {
         [] => None,
         [only] => Some(format!("Released {}.", only.symbol.short())),
@@ -124,8 +125,8 @@ fn released(locks: &[Lease]) -> Option<String> {
 pub fn notify(call: &Call) -> Result<Option<String>> {
     let symbol = call.symbol()?;
     let reply = call.engine.ask(TellWhenFree(symbol.clone()))?;
-    Ok(Some(match reply.answer.locks.iter().find(|lease| lease.who != reply.me) {
-        Some(lease) => format!("You will be told when {} releases {}.", lease.who, lease.symbol.short()),
+    Ok(Some(match reply.answer.locks.iter().find(|lock| lock.who != reply.me) {
+        Some(lock) => format!("You will be told when {} releases {}.", lock.who, lock.symbol.short()),
         None => format!("{} is free.", symbol.short()),
     }))
 }

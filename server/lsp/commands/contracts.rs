@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{Action, Call, Target};
-use crate::engine::Claims;
+use crate::engine::LedgerState;
 use crate::lsp::document::View;
 use crate::lsp::requests::Offer;
-use crate::model::ledger::{ItemName, Judge, NewItem, Review, Side, Verdict, WriteItems};
+use crate::model::ledger::{GiveVerdict, ItemName, NewItem, Review, Side, Verdict, WriteItems};
 use crate::model::words::count;
 use crate::model::{Error, ErrorCode, Finding, Result, Symbol};
 
@@ -45,7 +45,7 @@ pub fn reply(call: &Call) -> Result<Option<String>> {
             (verdict, text)
         }
     };
-    call.engine.ask(Judge { thread, verdict, text, items: Vec::from_iter(item), seen: target.seen })?;
+    call.engine.ask(GiveVerdict { thread, verdict, text, items: Vec::from_iter(item), seen: target.seen })?;
     Ok(Some(format!("Replied {verdict} to {about}.")))
 }
 
@@ -57,7 +57,7 @@ fn subject(call: &Call) -> Result<Option<Target>> {
     let here = call.view.as_ref().zip(call.target.line).map(|(view, line)| at_line(view, line));
     let mut subjects: Vec<_> = here.into_iter().flatten().map(|(subject, _)| subject).collect();
     if subjects.is_empty() {
-        let files = call.engine.claims(&[])?.files;
+        let files = call.engine.ledger_state(&[])?.files;
         let mine = files.reviews.iter().filter(|review| review.who == files.me.name);
         subjects.extend(mine.clone().filter(|it| it.verdict.is_none()).map(Subject::of));
         if subjects.is_empty() || call.editor.has_plugin {
@@ -114,7 +114,7 @@ fn store(call: &Call, done: String, items: Vec<NewItem>) -> Result<Option<String
 /// The replies to the items on a line. On any other line, those to the items that await my verdict, which
 /// may have no place in my code.
 pub fn replies(view: &View, line: u32) -> Vec<Offer<'_>> {
-    let files = view.claims().map(|claims| &claims.files);
+    let files = view.ledger_state().map(|claims| &claims.files);
     let mut subjects: Vec<_> =
         at_line(view, line).into_iter().map(|(it, finding)| (it, Some(finding))).collect();
     if let Some(files) = files.filter(|_| subjects.is_empty()) {
@@ -136,7 +136,7 @@ pub fn replies(view: &View, line: u32) -> Vec<Offer<'_>> {
 /// The ways to add to my own contract.
 pub fn additions<'a>(view: &View, symbol: &Symbol) -> Vec<Offer<'a>> {
     let (target, mut offers) = (Target::symbol(&view.uri, symbol), Vec::new());
-    let is_in_my_contract = view.claims().is_some_and(|Claims { files, .. }| {
+    let is_in_my_contract = view.ledger_state().is_some_and(|LedgerState { files, .. }| {
         files.items.iter().any(|item| item.who == files.me.name && item.symbol.as_ref() == Some(symbol))
     });
     if !symbol.is_file() && !is_in_my_contract {
@@ -148,12 +148,12 @@ pub fn additions<'a>(view: &View, symbol: &Symbol) -> Vec<Offer<'a>> {
 
 fn at_line(view: &View, line: u32) -> Vec<(Subject, &Finding)> {
     let mut subjects: Vec<(Subject, &Finding)> = Vec::new();
-    for encounter in view.assessment.at(line) {
-        let Some(item) = &encounter.item else { continue };
+    for raw_finding in view.assessment.at(line) {
+        let Some(item) = &raw_finding.item else { continue };
         let (thread, owner, name) = (item.intent, item.who.clone(), item.name.clone());
         let subject = Subject { thread, owner, name, version: item.version };
         if subjects.iter().all(|(known, _)| *known != subject) {
-            subjects.push((subject, &encounter.finding));
+            subjects.push((subject, &raw_finding.finding));
         }
     }
     subjects

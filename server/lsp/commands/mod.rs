@@ -134,7 +134,11 @@ pub async fn execute(session: Arc<Session>, params: ExecuteCommandParams) -> jso
         let engine = session.workspace.lock().engine(&location);
         Call { editor, engine, view, target, text }.run(handler);
         // The next keystroke may come before the ledger's own signal.
-        session.workspace.lock().find(&location).inspect(|space| space.ledger.send(ledger::Job::Changed));
+        session
+            .workspace
+            .lock()
+            .find(&location)
+            .inspect(|worktree| worktree.ledger.send(ledger::Job::Changed));
     });
     run.await.map_err(|_| jsonrpc::Error::internal_error())
 }

@@ -60,7 +60,7 @@ pub fn ask(call: &Call) -> Result<Option<String>> {
 }
 
 pub fn answer(call: &Call) -> Result<Option<String>> {
-    let mut questions = call.engine.claims(&[])?.files.questions;
+    let mut questions = call.engine.ledger_state(&[])?.files.questions;
     questions.retain(|question| call.target.ticket.is_none_or(|ticket| ticket == question.ticket));
     if questions.is_empty() {
         return Err(Error::new(ErrorCode::NotAllowed, "no question awaits your answer"));
@@ -82,7 +82,7 @@ pub fn answer(call: &Call) -> Result<Option<String>> {
 
 /// Steps away, or comes back.
 pub fn away(call: &Call) -> Result<Option<String>> {
-    if call.engine.claims(&[])?.files.me.presence == Presence::Away {
+    if call.engine.ledger_state(&[])?.files.me.presence == Presence::Away {
         call.engine.ask(SetAway { away: false, message: None })?;
         return Ok(Some("You are back.".to_owned()));
     }
@@ -95,7 +95,7 @@ pub fn away(call: &Call) -> Result<Option<String>> {
 
 /// Takes up the observer's role, or lays it down.
 pub fn observe(call: &Call) -> Result<Option<String>> {
-    let was_observer = call.engine.claims(&[])?.files.me.observer;
+    let was_observer = call.engine.ledger_state(&[])?.files.me.observer;
     call.engine.ask(Observe(!was_observer))?;
     let done = if was_observer { "You no longer observe." } else { "You now get the agents' questions." };
     Ok(Some(done.to_owned()))

@@ -20,16 +20,17 @@ pub fn aim(session: &Session, action: Action, target: &mut Target, has_text: boo
         );
     }
     let last = session.last_place();
-    let space = session.workspace.lock().default_space(last.as_ref().map(|(document, _)| &document.space))?;
-    let last = last.filter(|(document, _)| document.space.location == space.location);
+    let worktree =
+        session.workspace.lock().default_space(last.as_ref().map(|(document, _)| &document.worktree))?;
+    let last = last.filter(|(document, _)| document.worktree.location == worktree.location);
     // That a file was opened is enough only for a command that changes nothing.
     let opened =
-        || space.documents().pop().filter(|_| matches!(action, Action::ShowChange)).map(|it| (it, 0));
+        || worktree.documents().pop().filter(|_| matches!(action, Action::ShowChange)).map(|it| (it, 0));
     // A plugin sends the cursor whenever it is in a file.
     if let Some((document, line)) = last.or_else(opened).filter(|_| target.uri.is_none() && !has_plugin) {
         (target.uri, target.line) = (Some(document.uri.clone()), Some(line));
     }
-    Some(space.location.clone())
+    Some(worktree.location.clone())
 }
 
 impl Action {

@@ -4,11 +4,11 @@ use super::{CHILDREN_SHOWN, Tree, node};
 use crate::engine::review_line;
 use crate::lsp::commands::{Action, Target};
 use crate::lsp::extensions::Node;
-use crate::model::ledger::{Board, Item, OpenContract};
+use crate::model::ledger::{Item, LedgerOverview, OpenContract};
 use crate::model::words::{self, count};
 
 impl Tree<'_> {
-    pub(super) fn contract(&self, contract: &OpenContract, board: &Board) -> Node {
+    pub(super) fn contract(&self, contract: &OpenContract, board: &LedgerOverview) -> Node {
         let intent = board.intents.iter().find(|intent| intent.id == contract.intent);
         let reviews: Vec<_> = board.reviews.iter().filter(|it| it.intent == contract.intent).collect();
         let awaits_me = reviews.iter().any(|review| review.who == self.me && review.verdict.is_none());
@@ -31,7 +31,7 @@ impl Tree<'_> {
 
     fn item(&self, item: &Item, verdicts: &str) -> Node {
         let target = Target {
-            uri: self.space.uri(None),
+            uri: self.worktree.uri(None),
             intent: Some(item.intent),
             item: Some(item.name.to_string()),
             seen: Some(item.version),

@@ -13,7 +13,7 @@ impl Tree<'_> {
     pub(super) fn collision(&self, collision: &Collision) -> Node {
         let [a, b] = &collision.lanes;
         let icon = if collision.severity >= Severity::Warning { "conflict" } else { "symbol" };
-        let my_lane = self.space.location.lane_name();
+        let my_lane = self.worktree.location.lane_name();
         let others = collision.lanes.iter().filter(|lane| **lane != my_lane);
         // The collision's line counts in the first lane's copy.
         let location = if *a == my_lane {

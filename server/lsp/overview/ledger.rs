@@ -4,22 +4,22 @@ use super::{CHILDREN_SHOWN, Tree, node};
 use crate::engine::message_line;
 use crate::lsp::commands::{Action, Target};
 use crate::lsp::extensions::Node;
-use crate::model::ledger::{Channel, Intent, Lease, Message, MessageKind, Question};
+use crate::model::ledger::{Channel, Intent, Lock, Message, MessageKind, Question};
 use crate::model::{limits, words};
 
 impl Tree<'_> {
-    pub(super) fn lock(&self, lease: &Lease) -> Node {
-        let (action, title, who) = match lease.who == self.me {
+    pub(super) fn lock(&self, lock: &Lock) -> Node {
+        let (action, title, who) = match lock.who == self.me {
             true => (Action::Release, "Release", "you"),
-            false => (Action::Notify, "Tell me when free", lease.who.as_str()),
+            false => (Action::Notify, "Tell me when free", lock.who.as_str()),
         };
-        let reason = words::saying(lease.reason.as_deref());
-        let tooltip = format!("{}, locked by {} in {}{reason}", lease.symbol, lease.who, lease.lane);
+        let reason = words::saying(lock.reason.as_deref());
+        let tooltip = format!("{}, locked by {} in {}{reason}", lock.symbol, lock.who, lock.lane);
         Node {
             tooltip: Some(words::plain(&tooltip).into()),
-            location: self.place(&lease.symbol),
-            actions: vec![action.command(title, &self.target(&lease.symbol))],
-            ..node("lock", lease.symbol.short(), &format!("{who}{reason}"))
+            location: self.place(&lock.symbol),
+            actions: vec![action.command(title, &self.target(&lock.symbol))],
+            ..node("lock", lock.symbol.short(), &format!("{who}{reason}"))
         }
     }
 
@@ -27,7 +27,7 @@ impl Tree<'_> {
         let places = intent
             .places()
             .map(|it| Node { location: self.place(&it), ..node("symbol", it.short(), it.path.as_str()) });
-        let target = Target { uri: self.space.uri(None), intent: Some(intent.id), ..Target::default() };
+        let target = Target { uri: self.worktree.uri(None), intent: Some(intent.id), ..Target::default() };
         let is_mine = intent.who == self.me;
         let actions =
             [(Action::Finish, "Finish"), (Action::Abandon, "Abandon")].into_iter().filter(|_| is_mine);
@@ -41,7 +41,8 @@ impl Tree<'_> {
     }
 
     pub(super) fn question(&self, question: &Question) -> Node {
-        let target = Target { uri: self.space.uri(None), ticket: Some(question.ticket), ..Target::default() };
+        let target =
+            Target { uri: self.worktree.uri(None), ticket: Some(question.ticket), ..Target::default() };
         Node {
             tooltip: Some(words::plain(&question.text).into()),
             actions: vec![Action::Answer.command("Answer…", &target)],
@@ -50,7 +51,7 @@ impl Tree<'_> {
     }
 
     pub(super) fn message(&self, message: &Message) -> Node {
-        let mut target = Target { uri: self.space.uri(None), ..Target::default() };
+        let mut target = Target { uri: self.worktree.uri(None), ..Target::default() };
         let mut actions = vec![Action::Inbox.command("Read all", &target)];
         match message.channel(&self.me) {
             Channel::Direct(actor) => target.to = Some(actor),

@@ -10,21 +10,21 @@ use std::time::Duration;
 use super::commands::Target;
 use super::extensions::{Node, Place};
 use super::session::Session;
-use super::worktree::{Space, Tie};
-use crate::engine::Picture;
-use crate::model::ledger::Board;
+use super::worktree::{Ownership, WorktreeState};
+use crate::engine::LaneOverview;
+use crate::model::ledger::LedgerOverview;
 use crate::model::{Error, Symbol, words};
 
 /// Nobody reads a longer list in a side view, and `elbow status --json` has it all.
 const CHILDREN_SHOWN: usize = 200;
 
 pub fn nodes(session: &Session) -> Vec<Node> {
-    let spaces = session.workspace.lock().spaces.clone();
-    let trees = spaces.iter().filter(|space| space.tie() > Tie::Visit).map(|space| {
-        let name = space.root.file_name().unwrap_or_default().to_string_lossy();
-        let children = space.report.read().overview.clone();
+    let worktrees = session.workspace.lock().worktrees.clone();
+    let trees = worktrees.iter().filter(|worktree| worktree.ownership() > Ownership::Visit).map(|worktree| {
+        let name = worktree.root.file_name().unwrap_or_default().to_string_lossy();
+        let children = worktree.report.read().overview.clone();
         Node {
-            id: space.root.display().to_string(),
+            id: worktree.root.display().to_string(),
             expanded: true,
             children,
             ..node("repository", &name, "")
@@ -35,53 +35,60 @@ pub fn nodes(session: &Session) -> Vec<Node> {
 }
 
 pub fn sections(
-    space: &Space,
-    picture: Result<&Picture, &Error>,
-    board: Result<&Board, &Error>,
+    worktree: &WorktreeState,
+    lane_overview: Result<&LaneOverview, &Error>,
+    board: Result<&LedgerOverview, &Error>,
 ) -> Vec<Node> {
-    let tree = Tree { space, me: space.engine().me().unwrap_or_default() };
+    let tree = Tree { worktree, me: worktree.engine().me().unwrap_or_default() };
     let mut sections = Vec::new();
-    let mut troubles: Vec<_> =
-        [picture.err(), board.err()].iter().flatten().map(|it| node("trouble", &it.message, "")).collect();
-    if let Ok(picture) = picture {
-        sections.push(section("Collisions", picture.collisions.iter().map(|it| tree.collision(it))));
-        let at_work: Vec<_> = picture.lanes.iter().filter(|lane| !lane.files.is_empty()).collect();
+    let mut problems: Vec<_> = [lane_overview.err(), board.err()]
+        .iter()
+        .flatten()
+        .map(|it| node("trouble", &it.message, ""))
+        .collect();
+    if let Ok(lane_overview) = lane_overview {
+        sections.push(section("Collisions", lane_overview.collisions.iter().map(|it| tree.collision(it))));
+        let at_work: Vec<_> = lane_overview.lanes.iter().filter(|lane| !lane.files.is_empty()).collect();
         sections.push(section("Lanes", at_work.into_iter().map(|lane| tree.lane(lane))));
-        troubles.extend(picture.not_compared.iter().map(|it| node("trouble", &it.lane, &it.message)));
+        problems.extend(lane_overview.not_compared.iter().map(|it| node("trouble", &it.lane, &it.message)));
     }
     if let Ok(board) = board {
-        sections.push(section("Locks", board.locks.iter().map(|lease| tree.lock(lease))));
+        sections.push(section("Locks", board.locks.iter().map(|lock| tree.lock(lock))));
         sections.push(section("Intents", board.intents.iter().map(|intent| tree.intent(intent))));
         sections.push(section("Contracts", board.contracts.iter().map(|it| tree.contract(it, board))));
         sections.push(section("Questions", board.questions.iter().map(|question| tree.question(question))));
-        let inbox =
-            space.engine().inbox(None, true, Duration::ZERO).map(|inbox| inbox.messages).unwrap_or_default();
+        let inbox = worktree
+            .engine()
+            .inbox(None, true, Duration::ZERO)
+            .map(|inbox| inbox.messages)
+            .unwrap_or_default();
         sections.push(section("Inbox", inbox.iter().map(|message| tree.message(message))));
     }
-    sections.push(section("Not compared", troubles.into_iter()));
+    sections.push(section("Not compared", problems.into_iter()));
     sections.retain(|section| !section.children.is_empty());
-    number(&mut sections, &space.root.display().to_string());
+    number(&mut sections, &worktree.root.display().to_string());
     sections
 }
 
 struct Tree<'a> {
-    space: &'a Space,
+    worktree: &'a WorktreeState,
     me: String,
 }
 
 impl Tree<'_> {
     fn place(&self, symbol: &Symbol) -> Option<Place> {
-        let outline = (!symbol.is_file()).then(|| self.space.engine().symbols(&symbol.path).ok()).flatten();
+        let outline =
+            (!symbol.is_file()).then(|| self.worktree.engine().symbols(&symbol.path).ok()).flatten();
         let line = outline.and_then(|outline| Some(outline.named(&symbol.name).next()?.name_line));
         let uri = self
-            .space
+            .worktree
             .uri(Some(&symbol.path))
-            .filter(|_| self.space.location.file(&symbol.path).is_file())?;
+            .filter(|_| self.worktree.location.file(&symbol.path).is_file())?;
         Some(Place { uri, line: line.unwrap_or(0) })
     }
 
     fn target(&self, symbol: &Symbol) -> Target {
-        Target { uri: self.space.uri(None), symbol: Some(symbol.clone()), ..Target::default() }
+        Target { uri: self.worktree.uri(None), symbol: Some(symbol.clone()), ..Target::default() }
     }
 }
 

@@ -49,18 +49,18 @@ pub fn actions(editor: &Editor, view: &View, params: &CodeActionParams) -> Vec<C
 }
 
 fn about_others(view: &View, line: u32) -> Vec<Offer<'_>> {
-    let offers = view.assessment.at(line).into_iter().filter_map(|encounter| {
-        let finding = &encounter.finding;
+    let offers = view.assessment.at(line).into_iter().filter_map(|raw_finding| {
+        let finding = &raw_finding.finding;
         let target = Target::symbol(&view.uri, &finding.symbol);
         if finding.code == Code::Locked {
             let title = format!("Tell me when {} is free", finding.symbol.short());
             return Some((Action::Notify, title, target, Some(finding)));
         }
-        let (title, target) = match &encounter.elsewhere {
+        let (title, target) = match &raw_finding.elsewhere {
             Some(theirs) => {
                 (format!("Show their change to {}", theirs.short()), Target::symbol(&view.uri, theirs))
             }
-            None => encounter.change.as_ref().map(|_| ("Show their change".to_owned(), target))?,
+            None => raw_finding.change.as_ref().map(|_| ("Show their change".to_owned(), target))?,
         };
         let target = Target { lane: Some(finding.lane.clone()), ..target };
         Some((Action::ShowChange, format!("{title} in {}", finding.lane), target, Some(finding)))
@@ -71,10 +71,11 @@ fn about_others(view: &View, line: u32) -> Vec<Offer<'_>> {
 fn about_me<'a>(view: &'a View, symbol: &Symbol) -> Vec<Offer<'a>> {
     let target = |symbol| Target::symbol(&view.uri, symbol);
     let mut offers = vec![(Action::Declare, "Declare intent…".to_owned(), target(symbol), None)];
-    let held: Vec<_> = view.claims().into_iter().flat_map(|claims| claims.held_in(&view.path)).collect();
+    let held: Vec<_> =
+        view.ledger_state().into_iter().flat_map(|claims| claims.held_in(&view.path)).collect();
     let is_taken = view
         .assessment
-        .encounters
+        .raw_findings
         .iter()
         .any(|it| it.finding.code == Code::Locked && it.finding.symbol.overlaps(symbol));
     if !is_taken && !held.iter().any(|lock| lock.contains(symbol)) {
@@ -83,7 +84,7 @@ fn about_me<'a>(view: &'a View, symbol: &Symbol) -> Vec<Offer<'a>> {
     for lock in held.into_iter().filter(|lock| lock.overlaps(symbol)) {
         offers.push((Action::Release, format!("Release {}", lock.short()), target(lock), None));
     }
-    let intents = view.claims().into_iter().flat_map(|it| claims::intents_at(it, Some(symbol)));
+    let intents = view.ledger_state().into_iter().flat_map(|it| claims::intents_at(it, Some(symbol)));
     for intent in intents.take(INTENTS_OFFERED) {
         let name = words::quoted_up_to(&intent.description, 40);
         let target = Target { intent: Some(intent.id), ..target(symbol) };
@@ -94,7 +95,7 @@ fn about_me<'a>(view: &'a View, symbol: &Symbol) -> Vec<Offer<'a>> {
 }
 
 fn questions(view: &View) -> impl Iterator<Item = Offer<'_>> {
-    view.claims().into_iter().flat_map(|claims| &claims.files.questions).map(|question| {
+    view.ledger_state().into_iter().flat_map(|claims| &claims.files.questions).map(|question| {
         let target =
             Target { uri: Some(view.uri.clone()), ticket: Some(question.ticket), ..Target::default() };
         let title = format!("Answer {}: {}", question.who, words::quoted_up_to(&question.text, 60));

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use tower_lsp_server::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
-use crate::engine::Encounter;
+use crate::engine::RawFinding;
 use crate::lanes::{self, Text};
 use crate::lsp::document::View;
 use crate::lsp::editor::Editor;
@@ -30,23 +30,27 @@ pub fn hover(editor: &Editor, view: &View, position: Position) -> Option<Hover> 
     (!here.is_empty()).then_some(Hover { contents, range: None })
 }
 
-fn section(encounter: &Encounter, markdown: bool) -> String {
+fn section(raw_finding: &RawFinding, markdown: bool) -> String {
     // Inside a code span nothing is a link, an image or HTML, in any editor, and nothing needs escaping.
     let theirs = |text: &str| if markdown { code_span(text) } else { words::plain(text).into_owned() };
-    let finding = &encounter.finding;
+    let finding = &raw_finding.finding;
     let mut section = theirs(&finding.who);
     if finding.lane != finding.who {
         let _ = write!(section, " in {}", theirs(&finding.lane));
     }
-    if encounter.change.is_none() {
+    if raw_finding.change.is_none() {
         let _ = write!(section, " ({})", finding.code.as_str());
     }
-    if let Some(why) = &encounter.why {
+    if let Some(why) = &raw_finding.why {
         let _ = write!(section, ": {}", theirs(&words::quoted(why)));
     }
-    let change = encounter.change.as_ref().filter(|change| !change.hunks.is_empty()).map(|change| {
-        let rival = &change.work.rival;
-        lanes::unified(&rival.base, rival.theirs.as_ref().unwrap_or(&Text::default()), &change.hunks)
+    let change = raw_finding.change.as_ref().filter(|change| !change.hunks.is_empty()).map(|change| {
+        let other_change = &change.work.other_change;
+        lanes::unified(
+            &other_change.base,
+            other_change.theirs.as_ref().unwrap_or(&Text::default()),
+            &change.hunks,
+        )
     });
     if let Some(diff) = finding.detail.as_ref().or(change.as_ref()) {
         let diff = excerpt(diff);

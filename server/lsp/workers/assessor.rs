@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::parsed_file::ParsedPage;
+use super::parsed_file::ParsedFile;
 use super::publisher::Publisher;
 use super::{crashed, git};
 use crate::engine::Assessment;
@@ -12,7 +12,7 @@ use crate::lanes::Text;
 use crate::lsp::document::{Buffer, Document, State, View};
 use crate::lsp::editor::Editor;
 use crate::lsp::worker::Worker;
-use crate::lsp::worktree::Space;
+use crate::lsp::worktree::WorktreeState;
 use crate::model::{Error, Result};
 use crate::syntax::Outline;
 
@@ -24,7 +24,7 @@ const AGES_REFRESH: Duration = Duration::from_secs(30);
 pub enum Job {
     /// The text or the facts changed, or the document was closed.
     Assess(Arc<Document>),
-    Report(Arc<Space>),
+    Report(Arc<WorktreeState>),
 }
 
 pub struct Assessor {
@@ -38,9 +38,9 @@ struct Tracked {
     document: Arc<Document>,
     /// With the revision that it was read from.
     buffer: Option<(u64, Result<Buffer>)>,
-    typed: ParsedPage,
+    typed: ParsedFile,
     /// Only while the buffer is outdated.
-    saved: Option<ParsedPage>,
+    saved: Option<ParsedFile>,
     due: Option<Instant>,
 }
 
@@ -51,7 +51,7 @@ impl Assessor {
 
     fn mark_due(&mut self, document: Arc<Document>, now: Instant) {
         let key = Arc::as_ptr(&document) as usize;
-        let new = || Tracked { document, buffer: None, typed: ParsedPage::default(), saved: None, due: None };
+        let new = || Tracked { document, buffer: None, typed: ParsedFile::default(), saved: None, due: None };
         self.tracked.entry(key).or_insert_with(new).due = Some(now);
     }
 }
@@ -64,16 +64,16 @@ impl Worker for Assessor {
         for job in jobs {
             match job {
                 Job::Assess(document) => self.mark_due(document, now),
-                Job::Report(space) => reported.push(space),
+                Job::Report(worktree) => reported.push(worktree),
             }
         }
         // A close clears its file's diagnostics, so it must come before a report that has some for it.
-        for (_, closed) in self.tracked.extract_if(|_, it| !it.document.space.is_open(&it.document)) {
+        for (_, closed) in self.tracked.extract_if(|_, it| !it.document.worktree.is_open(&it.document)) {
             self.publisher.closed(&closed.document);
         }
-        for space in reported {
-            space.documents().into_iter().for_each(|document| self.mark_due(document, now));
-            self.publisher.report(&space);
+        for worktree in reported {
+            worktree.documents().into_iter().for_each(|document| self.mark_due(document, now));
+            self.publisher.report(&worktree);
         }
         for tracked in self.tracked.values_mut().filter(|it| it.due.is_some_and(|due| due <= now)) {
             self.assessing = Some(tracked.document.clone());
@@ -99,9 +99,9 @@ impl Tracked {
     fn assess(&mut self, publisher: &mut Publisher) {
         let document = self.document.clone();
         let state = document.state.lock().clone();
-        let patience = document.opened_at + FACTS_WAIT;
-        let awaits_facts = (state.work.is_none() || state.claims.is_none()) && Instant::now() < patience;
-        self.due = awaits_facts.then_some(patience);
+        let timeout = document.opened_at + FACTS_WAIT;
+        let awaits_facts = (state.work.is_none() || state.ledger.is_none()) && Instant::now() < timeout;
+        self.due = awaits_facts.then_some(timeout);
         if awaits_facts {
             return;
         }
@@ -136,7 +136,7 @@ impl Tracked {
         if state.revision == 0 && buffer.matches(state.saved.as_ref()) {
             self.document.state.lock().unmodified = Some(buffer.rope.clone());
         }
-        self.document.space.git.send(git::Job::Typed(self.document.clone(), buffer.clone()));
+        self.document.worktree.git.send(git::Job::Typed(self.document.clone(), buffer.clone()));
         // An empty buffer does not yet make a file.
         let exists = state.saved.is_some() || !buffer.text.bytes().is_empty();
         self.typed.update(&self.document.path, exists.then_some(&buffer.text));
@@ -161,7 +161,7 @@ fn show(
         revision: state.revision,
         rope: state.rope.unwrap_or_default(),
         outline,
-        claims: state.claims,
+        ledger: state.ledger,
         assessment,
     });
     let previous = document.view.send_replace(Some(view.clone()));

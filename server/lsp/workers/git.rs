@@ -9,13 +9,13 @@ use ropey::Rope;
 
 use super::unsaved::{self, Unsaved};
 use super::{assessor, crashed, ledger, sweep};
-use crate::engine::quietly;
-use crate::lanes::{Draft, Drafts, Survey};
+use crate::engine::no_progress;
+use crate::lanes::{Draft, Drafts, LaneSnapshot};
 use crate::lsp::document::{Buffer, Document};
 use crate::lsp::editor::Editor;
 use crate::lsp::watch::Watcher;
 use crate::lsp::worker::Worker;
-use crate::lsp::worktree::Space;
+use crate::lsp::worktree::WorktreeState;
 use crate::model::{RepoPath, Result, Settings};
 
 /// A killed editor fires no file event, so others' drafts are looked at this often. So is
@@ -36,9 +36,9 @@ pub enum Job {
 }
 
 pub struct GitReader {
-    space: Arc<Space>,
+    worktree: Arc<WorktreeState>,
     watcher: Watcher,
-    survey: Option<Result<Arc<Survey>>>,
+    snapshot: Option<Result<Arc<LaneSnapshot>>>,
     unsaved: Unsaved,
     live_drafts: Vec<Draft>,
     polled_at: Instant,
@@ -53,9 +53,9 @@ struct Stale {
 }
 
 impl GitReader {
-    pub fn new(space: Arc<Space>, editor: Editor) -> Self {
-        let (jobs, ledger) = (space.git.clone(), space.ledger.clone());
-        let signal = space.engine().ledger_signal.clone();
+    pub fn new(worktree: Arc<WorktreeState>, editor: Editor) -> Self {
+        let (jobs, ledger) = (worktree.git.clone(), worktree.ledger.clone());
+        let signal = worktree.engine().ledger_signal.clone();
         let watcher = Watcher::new(move |path| {
             if path.as_ref().is_none_or(|path| signal.starts_with(path)) {
                 ledger.send(ledger::Job::Changed);
@@ -65,20 +65,27 @@ impl GitReader {
             }
         });
         let unsaved = Unsaved::new(editor);
-        Self { space, watcher, survey: None, unsaved, live_drafts: Vec::new(), polled_at: Instant::now() }
+        Self {
+            worktree,
+            watcher,
+            snapshot: None,
+            unsaved,
+            live_drafts: Vec::new(),
+            polled_at: Instant::now(),
+        }
     }
 
     fn sort_event(&mut self, changed: &Path, stale: &mut Stale) {
-        let location = &self.space.location;
+        let location = &self.worktree.location;
         stale.watches |= self.watcher.forget(changed) | changed.is_dir();
         if self.unsaved.owns(changed) {
             return;
         }
         if changed == location.root.join(Settings::FILE) {
-            self.space.reopen();
+            self.worktree.reopen();
             stale.lanes = true;
         }
-        let documents = self.space.documents();
+        let documents = self.worktree.documents();
         if changed.starts_with(&location.common_dir) {
             if let Some(document) = documents.iter().find(|it| Drafts::is_of(changed, &it.path)) {
                 stale.paths.insert(document.path.clone());
@@ -93,68 +100,69 @@ impl GitReader {
             stale.paths.extend(names.map(|document| document.path.clone()));
         }
         if !is_bookkeeping(changed) {
-            self.space.sweeper.send(sweep::Job::Lanes);
+            self.worktree.sweeper.send(sweep::Job::Lanes);
         }
     }
 
     fn worktrees(&self) -> Vec<PathBuf> {
-        let lanes = self.survey.iter().flatten().flat_map(|survey| &survey.lanes);
-        let others = lanes.filter_map(|lane| lane.worktree.as_ref()).filter(|it| **it != self.space.location);
-        others.chain([&self.space.location]).map(|worktree| worktree.root.clone()).collect()
+        let lanes = self.snapshot.iter().flatten().flat_map(|snapshot| &snapshot.lanes);
+        let others =
+            lanes.filter_map(|lane| lane.worktree.as_ref()).filter(|it| **it != self.worktree.location);
+        others.chain([&self.worktree.location]).map(|worktree| worktree.root.clone()).collect()
     }
 
     /// Returns whether a folder is newly watched.
     fn watch(&mut self) -> bool {
-        let engine = self.space.engine();
+        let engine = self.worktree.engine();
         let mut paths: Vec<_> =
-            self.space.documents().iter().flat_map(|document| names_of(document)).collect();
-        let report = self.space.report.read().clone();
+            self.worktree.documents().iter().flat_map(|document| names_of(document)).collect();
+        let report = self.worktree.report.read().clone();
         paths.extend(
             report.changed.iter().chain(report.uses.iter().flat_map(|uses| &uses.relied_on)).cloned(),
         );
         let folders: BTreeSet<_> =
             paths.iter().filter_map(|path| Path::new(path.as_str()).parent()).collect();
         let mut wanted = engine.repository().map(|repository| repository.watch_paths()).unwrap_or_default();
-        wanted.extend([self.space.location.root.clone(), self.space.location.elbow_dir()]);
+        wanted.extend([self.worktree.location.root.clone(), self.worktree.location.elbow_dir()]);
         wanted
             .extend(self.worktrees().iter().flat_map(|root| folders.iter().map(|folder| root.join(folder))));
         self.watcher.follow(wanted)
     }
 
     fn refresh(&mut self, mut stale: Stale) {
-        let engine = self.space.engine();
+        let engine = self.worktree.engine();
         if stale.lanes {
-            self.survey = Some(engine.survey(&quietly));
-            self.space.sweeper.send(sweep::Job::Lanes);
+            self.snapshot = Some(engine.snapshot(&no_progress));
+            self.worktree.sweeper.send(sweep::Job::Lanes);
         }
         if (stale.lanes || stale.watches) && self.watch() {
-            self.space.ledger.send(ledger::Job::Changed);
-            self.space.sweeper.send(sweep::Job::Lanes);
+            self.worktree.ledger.send(ledger::Job::Changed);
+            self.worktree.sweeper.send(sweep::Job::Lanes);
             stale.lanes = true;
         }
-        let mut documents = self.space.documents();
+        let mut documents = self.worktree.documents();
         documents.retain(|document| stale.lanes || stale.paths.contains(&document.path));
         if documents.is_empty() {
             return;
         }
         // A survey remembers which files each lane has changed, so an old one would miss a rename.
-        let survey = engine.survey(&quietly);
-        self.live_drafts = Drafts::live(&self.space.location);
+        let snapshot = engine.snapshot(&no_progress);
+        self.live_drafts = Drafts::live(&self.worktree.location);
         for document in documents {
             self.unsaved.reconsider(&document);
-            let work = survey.clone().and_then(|survey| engine.work(&survey, &document.path));
+            let work = snapshot.clone().and_then(|snapshot| engine.file_work(&snapshot, &document.path));
             let names = names_of(&document);
             document.state.lock().work = Some(Arc::new(work));
             if names_of(&document) != names {
-                self.space.git.send(Job::Lanes);
+                self.worktree.git.send(Job::Lanes);
             }
-            self.space.assessor.send(assessor::Job::Assess(document));
+            self.worktree.assessor.send(assessor::Job::Assess(document));
         }
-        self.survey = Some(survey);
+        self.snapshot = Some(snapshot);
     }
 
     fn must_poll(&self) -> bool {
-        !self.watcher.sees_everything() || matches!(self.survey, Some(Err(_)))
+        !self.watcher.sees_everything() || matches!(self.snapshot, Some(Err(_)))
     }
 }
 
@@ -170,11 +178,11 @@ impl Worker for GitReader {
                 }
                 Job::Saved(document, rope) => {
                     unsaved::note_save(&document, rope);
-                    self.space.sweeper.send(sweep::Job::Lanes);
+                    self.worktree.sweeper.send(sweep::Job::Lanes);
                     typed.insert(Arc::as_ptr(&document), (document, None));
                 }
                 Job::Closed(document) => {
-                    self.space.sweeper.send(sweep::Job::Lanes);
+                    self.worktree.sweeper.send(sweep::Job::Lanes);
                     typed.insert(Arc::as_ptr(&document), (document, None));
                 }
                 Job::Opened(document) => {
@@ -184,25 +192,27 @@ impl Worker for GitReader {
                 Job::Event(path) => drop(events.insert(path)),
                 Job::Swept => {
                     stale.watches = true;
-                    stale.paths.extend(self.space.documents().iter().map(|document| document.path.clone()));
+                    stale
+                        .paths
+                        .extend(self.worktree.documents().iter().map(|document| document.path.clone()));
                 }
                 Job::Lanes => stale.lanes = true,
             }
         }
         for (document, buffer) in typed.into_values() {
             // The first keystroke settles who was here first.
-            if self.unsaved.share(&document, buffer.filter(|_| self.space.is_open(&document))) {
+            if self.unsaved.share(&document, buffer.filter(|_| self.worktree.is_open(&document))) {
                 stale.paths.insert(document.path.clone());
             }
         }
         events.iter().for_each(|path| self.sort_event(path, &mut stale));
         if self.polled_at.elapsed() >= POLL {
             self.polled_at = Instant::now();
-            let live = Drafts::live(&self.space.location);
+            let live = Drafts::live(&self.worktree.location);
             stale.lanes |= self.must_poll() || live.len() < self.live_drafts.len();
             self.live_drafts = live;
             if self.must_poll() {
-                self.space.ledger.send(ledger::Job::Changed);
+                self.worktree.ledger.send(ledger::Job::Changed);
             }
         }
         self.refresh(stale);
@@ -213,9 +223,9 @@ impl Worker for GitReader {
     }
 
     fn failed(&mut self) {
-        for document in self.space.documents() {
+        for document in self.worktree.documents() {
             document.state.lock().work = Some(Arc::new(Err(crashed())));
-            self.space.assessor.send(assessor::Job::Assess(document));
+            self.worktree.assessor.send(assessor::Job::Assess(document));
         }
     }
 }
@@ -225,7 +235,7 @@ fn names_of(document: &Document) -> Vec<RepoPath> {
     let work = document.state.lock().work.clone();
     let theirs = work.iter().flat_map(|work| work.iter()).flat_map(|work| &work.theirs);
     let mut names: Vec<_> =
-        theirs.map(|it| it.rival.path.clone()).filter(|path| *path != document.path).collect();
+        theirs.map(|it| it.other_change.path.clone()).filter(|path| *path != document.path).collect();
     names.push(document.path.clone());
     names
 }

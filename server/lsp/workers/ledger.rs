@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use tower_lsp_server::ls_types::MessageType;
 
 use super::{assessor, crashed, git, sweep};
-use crate::engine::{Claims, message_line};
+use crate::engine::{LedgerState, message_line};
 use crate::lsp::document::Document;
 use crate::lsp::editor::Editor;
 use crate::lsp::worker::Worker;
-use crate::lsp::worktree::{Space, Tie};
-use crate::model::ledger::{Hello, LaneHead, MessageKind, PeekInbox, Presence};
+use crate::lsp::worktree::{Ownership, WorktreeState};
+use crate::model::ledger::{Heartbeat, LaneHead, MessageKind, PeekInbox, Presence};
 use crate::model::{ErrorCode, Result, Symbol, Time, limits};
 
 /// How soon a ledger that failed is tried again.
@@ -30,7 +30,7 @@ pub enum Job {
 }
 
 pub struct LedgerReader {
-    space: Arc<Space>,
+    worktree: Arc<WorktreeState>,
     editor: Editor,
     reported: HashMap<Symbol, Instant>,
     /// The last message that was shown. Showing one does not mark it as read.
@@ -43,9 +43,9 @@ pub struct LedgerReader {
 }
 
 impl LedgerReader {
-    pub fn new(space: Arc<Space>, editor: Editor) -> Self {
+    pub fn new(worktree: Arc<WorktreeState>, editor: Editor) -> Self {
         Self {
-            space,
+            worktree,
             editor,
             reported: HashMap::new(),
             shown: None,
@@ -64,43 +64,43 @@ impl LedgerReader {
         let symbol = Symbol::new(document.path.clone(), name.clone().unwrap_or_default());
         if let Entry::Vacant(unreported) = self.reported.entry(symbol) {
             unreported.insert(Instant::now());
-            self.space.engine().note_typing(&document.path, name)?;
+            self.worktree.engine().note_typing(&document.path, name)?;
         }
         Ok(())
     }
 
     fn refresh(&mut self) {
         let paths: BTreeSet<_> =
-            self.space.documents().iter().map(|document| document.path.clone()).collect();
-        let claims = self.space.engine().last_known_claims(&Vec::from_iter(paths.clone()));
-        let wait = claims.as_ref().map_or(Some(RETRY), |claims| claims.due.map(|due| due.since(Time::now())));
+            self.worktree.documents().iter().map(|document| document.path.clone()).collect();
+        let ledger = self.worktree.engine().last_known_state(&Vec::from_iter(paths.clone()));
+        let wait = ledger.as_ref().map_or(Some(RETRY), |ledger| ledger.due.map(|due| due.since(Time::now())));
         self.due = wait.map(|wait| Instant::now() + wait + Duration::from_millis(5));
-        if claims.as_ref().is_ok_and(|claims| claims.files.me.presence == Presence::Away) {
+        if ledger.as_ref().is_ok_and(|ledger| ledger.files.me.presence == Presence::Away) {
             // The very next edit brings me back.
             self.reported.clear();
         }
-        let gap = claims.as_ref().map_or_else(|error| Some(error.clone()), |claims| claims.stale.clone());
-        self.hand_out(claims, |document| paths.contains(&document.path));
-        self.space.sweeper.send(sweep::Job::Ledger(gap));
-        let teammates = self.space.engine().teammates().unwrap_or_default();
+        let gap = ledger.as_ref().map_or_else(|error| Some(error.clone()), |ledger| ledger.stale.clone());
+        self.hand_out(ledger, |document| paths.contains(&document.path));
+        self.worktree.sweeper.send(sweep::Job::Ledger(gap));
+        let teammates = self.worktree.engine().teammates().unwrap_or_default();
         if teammates != self.teammates {
             self.teammates = teammates;
-            self.space.git.send(git::Job::Lanes);
+            self.worktree.git.send(git::Job::Lanes);
         }
     }
 
-    fn hand_out(&self, claims: Result<Claims>, is_covered: impl Fn(&Document) -> bool) {
-        let claims = Arc::new(claims);
-        for document in self.space.documents().into_iter().filter(|document| is_covered(document)) {
-            document.state.lock().claims = Some(claims.clone());
-            self.space.assessor.send(assessor::Job::Assess(document));
+    fn hand_out(&self, ledger: Result<LedgerState>, is_covered: impl Fn(&Document) -> bool) {
+        let ledger = Arc::new(ledger);
+        for document in self.worktree.documents().into_iter().filter(|document| is_covered(document)) {
+            document.state.lock().ledger = Some(ledger.clone());
+            self.worktree.assessor.send(assessor::Job::Assess(document));
         }
     }
 
     fn pass_on_news(&mut self) {
-        let engine = self.space.engine();
+        let engine = self.worktree.engine();
         let notices = engine.take_notices();
-        if self.space.tie() == Tie::Visit {
+        if self.worktree.ownership() == Ownership::Visit {
             return;
         }
         // `unchecked` already says that the ledger is out of reach.
@@ -137,9 +137,9 @@ impl Worker for LedgerReader {
             self.refresh();
             self.pass_on_news();
         }
-        if self.space.tie() > Tie::Visit && jobs.iter().any(|job| matches!(job, Job::Opened)) {
+        if self.worktree.ownership() > Ownership::Visit && jobs.iter().any(|job| matches!(job, Job::Opened)) {
             // This lets others write to a person who has only read so far. A failure shows at the next edit.
-            let _ = self.space.engine().ask(Hello);
+            let _ = self.worktree.engine().ask(Heartbeat);
         }
         for job in jobs {
             if let Job::Typed(document) = job

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::engine::{Assessment, Facts, Page, assess};
+use crate::engine::{AssessInput, Assessment, MyFile, assess};
 use crate::lanes::{self, Text};
 use crate::lsp::document::{Document, State};
 use crate::model::{Error, ErrorCode, Finding, RepoPath, Result, Time};
@@ -11,14 +11,14 @@ use crate::syntax::{self, Language, Outline};
 
 /// Follows one file from text to text, parsing only what has changed.
 #[derive(Default)]
-pub struct ParsedPage {
+pub struct ParsedFile {
     /// `None` if there is no such file.
     text: Option<Text>,
     /// `None` in a language that Elbow does not read.
     tree: Option<Result<syntax::Document>>,
 }
 
-impl ParsedPage {
+impl ParsedFile {
     pub fn update(&mut self, path: &RepoPath, text: Option<&Text>) {
         if self.text.as_ref() == text {
             return;
@@ -35,18 +35,18 @@ impl ParsedPage {
     }
 
     pub fn assess(&self, document: &Document, state: &State) -> Assessment {
-        let report = document.space.report.read().clone();
+        let report = document.worktree.report.read().clone();
         let no_work = Err(not_yet("the other lanes have not been read yet"));
         let no_claims = Err(not_yet("the ledger has not answered yet"));
-        let facts = Facts {
+        let facts = AssessInput {
             work: state.work.as_deref().unwrap_or(&no_work),
-            claims: state.claims.as_deref().unwrap_or(&no_claims),
+            ledger: state.ledger.as_deref().unwrap_or(&no_claims),
             uses: report.uses.as_deref(),
             saved: state.saved.as_ref(),
             unparsed: self.tree.as_ref().and_then(|tree| tree.as_ref().err()),
         };
         let (path, outline) = (&document.path, &self.outline());
-        assess(Page { path, text: self.text.as_ref(), outline, now: Time::now() }, facts)
+        assess(MyFile { path, text: self.text.as_ref(), outline, now: Time::now() }, facts)
     }
 
     /// Like [`Self::assess`], with each place moved to where its lines stand in `shown`.
@@ -67,9 +67,9 @@ impl ParsedPage {
             }
         };
         assessment.findings.iter_mut().for_each(move_finding);
-        for encounter in &mut assessment.encounters {
-            move_finding(&mut encounter.finding);
-            encounter.lines = encounter.lines.drain(..).map(moved).collect();
+        for raw_finding in &mut assessment.raw_findings {
+            move_finding(&mut raw_finding.finding);
+            raw_finding.lines = raw_finding.lines.drain(..).map(moved).collect();
         }
         for mark in &mut assessment.marks {
             let lines = moved(mark.line..mark.end_line + 1);

@@ -13,7 +13,7 @@ use crate::lsp::diagnostics::diagnostics;
 use crate::lsp::document::{Document, View};
 use crate::lsp::editor::Editor;
 use crate::lsp::extensions::{Badge, Level, Marks, Status};
-use crate::lsp::worktree::Space;
+use crate::lsp::worktree::WorktreeState;
 use crate::model::{Code, Finding, RepoPath, Severity, words};
 
 pub struct Publisher {
@@ -41,7 +41,7 @@ impl Publisher {
         // Some clients wait for an answer to every edit, even an empty one.
         if previous.is_none_or(|it| it.revision != view.revision || it.assessment.findings != now.findings) {
             let shown = Shown { uri: view.uri.clone(), is_open: true, findings: now.findings.clone() };
-            let earlier = self.shown.insert((document.space.root.clone(), view.path.clone()), shown);
+            let earlier = self.shown.insert((document.worktree.root.clone(), view.path.clone()), shown);
             if let Some(earlier) = earlier.filter(|it| !it.is_open && it.uri != view.uri) {
                 self.send(earlier.uri, Vec::new(), None);
             }
@@ -60,32 +60,33 @@ impl Publisher {
     }
 
     pub fn closed(&mut self, document: &Document) {
-        self.shown.remove(&(document.space.root.clone(), document.path.clone()));
+        self.shown.remove(&(document.worktree.root.clone(), document.path.clone()));
         self.send(document.uri.clone(), Vec::new(), None);
     }
 
     /// Shows the findings in files that are not open.
-    pub fn report(&mut self, space: &Space) {
-        let report = space.report.read().clone();
+    pub fn report(&mut self, worktree: &WorktreeState) {
+        let report = worktree.report.read().clone();
         let stale = |(root, path): &(PathBuf, RepoPath), shown: &mut Shown| {
-            *root == space.root && !shown.is_open && !report.files.iter().any(|file| file.path == *path)
+            *root == worktree.root && !shown.is_open && !report.files.iter().any(|file| file.path == *path)
         };
         for (_, gone) in self.shown.extract_if(.., stale).collect::<Vec<_>>() {
             self.send(gone.uri, Vec::new(), None);
         }
-        let open = space.documents();
+        let open = worktree.documents();
         for file in report.files.iter().filter(|file| !open.iter().any(|document| document.path == file.path))
         {
-            let key = (space.root.clone(), file.path.clone());
+            let key = (worktree.root.clone(), file.path.clone());
             let is_news = self.shown.get(&key).is_none_or(|shown| shown.findings != file.findings);
-            if let Some(uri) = space.uri(Some(&file.path)).filter(|_| is_news) {
+            if let Some(uri) = worktree.uri(Some(&file.path)).filter(|_| is_news) {
                 let rope = String::from_utf8_lossy(file.text.bytes()).as_ref().into();
                 self.send(uri.clone(), diagnostics(&file.findings, &rope, self.editor.encoding), None);
                 self.shown.insert(key, Shown { uri, is_open: false, findings: file.findings.clone() });
             }
         }
-        let earlier =
-            self.reports.insert((space.location.common_dir.clone(), space.root.clone()), report.clone());
+        let earlier = self
+            .reports
+            .insert((worktree.location.common_dir.clone(), worktree.root.clone()), report.clone());
         if earlier.is_none_or(|earlier| earlier.overview != report.overview) {
             // A plugin reads the overview again whenever it gets a status.
             self.status = None;

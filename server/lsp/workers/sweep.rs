@@ -7,13 +7,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::git;
 use super::priority::{give_way, return_free_memory};
-use crate::engine::{CheckedFile, Picture, Uses, quietly};
-use crate::lanes::Survey;
+use crate::engine::{CheckedFile, CrossFile, LaneOverview, no_progress};
+use crate::lanes::LaneSnapshot;
 use crate::lsp::editor::Editor;
 use crate::lsp::extensions::Node;
 use crate::lsp::overview;
 use crate::lsp::worker::Worker;
-use crate::lsp::worktree::{Space, Tie};
+use crate::lsp::worktree::{Ownership, WorktreeState};
 use crate::model::{Code, Error, RepoPath, Result, Severity};
 
 /// A sweep starts once changes have paused for this long, or have gone on for `LONGEST_DELAY`.
@@ -41,14 +41,14 @@ pub struct Report {
     pub files: Vec<CheckedFile>,
     /// Why no file can be fully checked.
     pub gap: Option<Error>,
-    pub uses: Option<Arc<Uses>>,
+    pub uses: Option<Arc<CrossFile>>,
     pub overview: Vec<Node>,
     pub locks: usize,
     pub unread: usize,
 }
 
 pub struct Sweeper {
-    space: Arc<Space>,
+    worktree: Arc<WorktreeState>,
     editor: Editor,
     /// One thread, which leaves the other cores to the keystrokes.
     pool: Option<ThreadPool>,
@@ -62,20 +62,20 @@ pub struct Sweeper {
 }
 
 struct Lanes {
-    survey: Result<Arc<Survey>>,
-    uses: Option<Arc<Uses>>,
-    picture: Result<Option<Picture>>,
+    snapshot: Result<Arc<LaneSnapshot>>,
+    uses: Option<Arc<CrossFile>>,
+    lane_overview: Result<Option<LaneOverview>>,
 }
 
 impl Sweeper {
-    pub fn new(space: Arc<Space>, editor: Editor) -> Self {
+    pub fn new(worktree: Arc<WorktreeState>, editor: Editor) -> Self {
         let (pool, now) = (
             ThreadPoolBuilder::new().num_threads(1).start_handler(|_| give_way()).build().ok(),
             Instant::now(),
         );
         let changes = Some((now, now));
         Self {
-            space,
+            worktree,
             editor,
             pool,
             lanes: None,
@@ -97,42 +97,44 @@ impl Sweeper {
     }
 
     fn look_at_lanes(&self) -> Lanes {
-        let engine = self.space.engine();
-        let survey = engine.survey(&quietly);
-        let is_mine = self.space.tie() > Tie::Visit;
-        survey.iter().filter(|_| is_mine).for_each(|survey| engine.publish(survey));
-        let uses = survey.as_ref().ok().map(|survey| Arc::new(engine.uses(survey, &quietly)));
-        let picture = survey.clone().map(|survey| {
-            let mutes = || engine.board().map(|board| board.mutes).unwrap_or_default();
-            (is_mine && self.editor.has_plugin).then(|| engine.picture(&survey, &mutes(), &quietly))
+        let engine = self.worktree.engine();
+        let snapshot = engine.snapshot(&no_progress);
+        let is_mine = self.worktree.ownership() > Ownership::Visit;
+        snapshot.iter().filter(|_| is_mine).for_each(|snapshot| engine.publish(snapshot));
+        let uses = snapshot.as_ref().ok().map(|snapshot| Arc::new(engine.uses(snapshot, &no_progress)));
+        let lane_overview = snapshot.clone().map(|snapshot| {
+            let mutes = || engine.ledger_overview().map(|board| board.mutes).unwrap_or_default();
+            (is_mine && self.editor.has_plugin)
+                .then(|| engine.lane_overview(&snapshot, &mutes(), &no_progress))
         });
-        Lanes { survey, uses, picture }
+        Lanes { snapshot, uses, lane_overview }
     }
 
     /// Returns the report, and how soon time alone changes it.
     fn report(&self, lanes: &Lanes) -> (Report, Option<Duration>) {
-        let engine = self.space.engine();
-        let open: Vec<_> = self.space.documents().iter().map(|document| document.path.clone()).collect();
-        let uses = lanes.uses.as_deref().zip(lanes.survey.as_ref().ok());
-        let uses = uses.map(|(uses, survey)| Arc::new(engine.with_contracts(uses.clone(), survey, &open)));
-        if self.space.tie() == Tie::Visit {
+        let engine = self.worktree.engine();
+        let open: Vec<_> = self.worktree.documents().iter().map(|document| document.path.clone()).collect();
+        let uses = lanes.uses.as_deref().zip(lanes.snapshot.as_ref().ok());
+        let uses =
+            uses.map(|(uses, snapshot)| Arc::new(engine.with_contracts(uses.clone(), snapshot, &open)));
+        if self.worktree.ownership() == Ownership::Visit {
             return (Report { uses, ..Report::default() }, None);
         }
-        let changed = lanes.survey.clone().and_then(|survey| survey.paths_to_merge(&survey.me));
+        let changed = lanes.snapshot.clone().and_then(|snapshot| snapshot.paths_to_merge(&snapshot.me));
         let gap = changed.as_ref().err().or(self.ledger_gap.as_ref()).cloned();
         // The files that were last known stay, so that their warnings do not just vanish.
-        let changed = changed.unwrap_or_else(|_| self.space.report.read().changed.clone());
-        let mut files = engine.check_in(&lanes.survey, &changed, uses.as_deref(), &quietly);
+        let changed = changed.unwrap_or_else(|_| self.worktree.report.read().changed.clone());
+        let mut files = engine.check_in(&lanes.snapshot, &changed, uses.as_deref(), &no_progress);
         keep_noteworthy(&mut files, &open, gap.is_some());
         let mut report = Report { changed, files, gap, uses, ..Report::default() };
-        let Some(picture) = lanes.picture.as_ref().map(Option::as_ref).transpose() else {
+        let Some(lane_overview) = lanes.lane_overview.as_ref().map(Option::as_ref).transpose() else {
             return (report, None);
         };
 
-        let board = engine.board();
+        let board = engine.ledger_overview();
         report.locks = board.as_ref().map_or(0, |board| board.locks.len());
         report.unread = engine.unread();
-        report.overview = overview::sections(&self.space, picture, board.as_ref());
+        report.overview = overview::sections(&self.worktree, lane_overview, board.as_ref());
         (report, board.ok().and_then(|board| board.expires).map(|expires| expires.since(engine.ledger_now())))
     }
 }
@@ -174,11 +176,11 @@ impl Worker for Sweeper {
             return_free_memory();
         }
         self.ledger_due = lasts.map(|lasts| Instant::now() + lasts + PAUSE);
-        self.space.show(report);
+        self.worktree.show(report);
         if is_full {
             self.took = now.elapsed();
             self.swept_at = Instant::now();
-            self.space.git.send(git::Job::Swept);
+            self.worktree.git.send(git::Job::Swept);
         }
     }
 

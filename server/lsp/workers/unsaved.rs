@@ -38,12 +38,12 @@ impl Unsaved {
         self.buffers.retain(|(other, _)| !Arc::ptr_eq(other, document));
         let is_edit = buffer.is_some();
         self.buffers.extend(buffer.map(|buffer| (document.clone(), buffer)));
-        let (draft, space) = (self.draft_of(path), &document.space);
+        let (draft, worktree) = (self.draft_of(path), &document.worktree);
         self.write_draft(document, draft.as_ref());
-        space.sweeper.send(sweep::Job::Lanes);
+        worktree.sweeper.send(sweep::Job::Lanes);
         if is_edit {
-            space.note_edit();
-            space.ledger.send(ledger::Job::Typed(document.clone()));
+            worktree.note_edit();
+            worktree.ledger.send(ledger::Job::Typed(document.clone()));
         }
         had_draft != draft.is_some()
     }
@@ -71,7 +71,7 @@ impl Unsaved {
 
     fn write_draft(&mut self, document: &Document, text: Option<&Text>) {
         let is_first = self.drafts.is_none();
-        let drafts = self.drafts.get_or_insert_with(|| Drafts::open(&document.space.location));
+        let drafts = self.drafts.get_or_insert_with(|| Drafts::open(&document.worktree.location));
         let written = match (drafts, text) {
             (Ok(drafts), Some(text)) => drafts.put(&document.path, text),
             (Ok(drafts), None) => drafts.remove(&document.path),
@@ -90,7 +90,7 @@ pub fn note_save(document: &Document, rope: Option<Rope>) {
 
 /// Reads the saved file, and asks which buffer, if any, now stands for it. Returns the last that did.
 fn reread(document: &Document, in_step: impl FnOnce(Option<&Text>) -> Option<Rope>) -> Option<Rope> {
-    let read = document.space.location.read_saved(&document.path);
+    let read = document.worktree.location.read_saved(&document.path);
     let in_step = read.as_ref().ok().map(|saved| in_step(saved.as_ref()));
     let mut state = document.state.lock();
     // A file that cannot be read as text, such as one in UTF-16, leaves only the buffer to go by.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::storage::key::{Key, branch};
 use super::storage::transaction::{Record, Transaction, next};
 use super::validate::{self, vocabulary};
-use super::{Ending, Event, ItemName, Lease, Presence};
+use super::{Ending, Event, ItemName, Lock, Presence};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, Time};
 
 /// Also names the intent's contract and its thread.
@@ -100,7 +100,7 @@ impl Record for Intent {
         Self::table().number(self.id)
     }
 
-    fn links(&self) -> Vec<Key> {
+    fn index_keys(&self) -> Vec<Key> {
         let places = self.places().map(|place| by_place().node(&branch_in_repository(&place)));
         places.chain([Self::open().part(&self.who)]).filter(|_| self.is_open()).collect()
     }
@@ -122,7 +122,7 @@ pub struct Declared {
     /// With the intents of others who are still there and do not only read.
     pub overlaps: Vec<Overlap>,
     /// Other actors' locks in the declared places.
-    pub locks: Vec<Lease>,
+    pub locks: Vec<Lock>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -146,7 +146,7 @@ impl Declare {
         intent.files.extend(self.files.iter().cloned());
         intent.files.sort();
         intent.files.dedup();
-        validate::few(&intent.files, "files")?;
+        validate::check_count(&intent.files, "files")?;
         if self.review {
             intent.state = IntentState::Active;
         }
@@ -164,8 +164,8 @@ impl Declare {
                 overlaps.push(Overlap { intent: other, symbols: symbols.into_iter().collect() });
             }
         }
-        let mut locks = transaction.leases_within(&places)?;
-        locks.retain(|lease| !me.acts_for(&lease.who));
+        let mut locks = transaction.locks_within(&places)?;
+        locks.retain(|lock| !me.acts_for(&lock.who));
         Ok(Declared { intent, overlaps, locks })
     }
 }
@@ -196,7 +196,7 @@ pub struct Finish {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finished {
     pub intent: Intent,
-    pub released: Vec<Lease>,
+    pub released: Vec<Lock>,
     /// Those who relied on its contract.
     pub told: Vec<String>,
 }
@@ -308,11 +308,11 @@ impl Transaction<'_> {
         let intent = Intent { state, ended: Some(self.now), summary, ..intent };
         let mut others = self.open_intents_of(&intent.who)?;
         others.retain(|other| other.id != intent.id);
-        let mut released = self.leases_of(&intent.who)?;
-        released.retain(|lease| {
-            !others.iter().any(|other| lease.intent == Some(other.id) && other.covers(&lease.symbol))
+        let mut released = self.locks_of(&intent.who)?;
+        released.retain(|lock| {
+            !others.iter().any(|other| lock.intent == Some(other.id) && other.covers(&lock.symbol))
         });
-        self.end_leases(&released, Ending::Released, intent.summary.as_deref())?;
+        self.end_locks(&released, Ending::Released, intent.summary.as_deref())?;
         self.store_intent(&intent, event)?;
         let told = self.end_contract(&intent, unmatched)?;
         Ok(Finished { intent, released, told })

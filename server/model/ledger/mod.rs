@@ -17,31 +17,33 @@ mod validate;
 mod views;
 
 pub use self::activity_log::{Entry, Event, Page, ReadLog};
-pub use self::actors::caller_handoff::{Announce, Recall};
+pub use self::actors::caller_handoff::{LookUpCaller, RecordCaller};
 pub use self::actors::sessions::{Caller, TakeName, is_named_after};
-pub use self::actors::{Actor, ActorKind, EndSession, Hello, Observe, Presence, SetAway, Standing, Who};
-pub use self::contracts::breaking_index::{Affecting, BreakingItems, word_hashes};
+pub use self::actors::{Actor, ActorKind, EndSession, Heartbeat, Observe, Presence, Relation, SetAway, Who};
+pub use self::contracts::breaking_index::{BreakingItem, BreakingItems, word_hashes};
 pub use self::contracts::item_name::{ItemKind, ItemName};
 pub use self::contracts::items::{Hits, Item, ItemState, Op, SearchItems, Side};
 pub use self::contracts::pending::{Outstanding, ShowOutstanding};
-pub use self::contracts::reply::{Judge, Judged, Verdict};
+pub use self::contracts::reply::{GiveVerdict, Verdict, VerdictGiven};
 pub use self::contracts::reviews::Review;
 pub use self::contracts::{Contract, NewItem, RemoveItems, ShowContract, WriteItems, Written};
 pub use self::intents::{Declare, Declared, Finish, Finished, Intent, IntentId, IntentState, Overlap, Start};
-pub use self::locks::on_edit::{Edited, Renamed, Touch};
-pub use self::locks::queue::{Inspect, Inspection, LeaveQueue, Obstacles, Queue, TellWhenFree, Turn, Waiter};
-pub use self::locks::record::{Ending, Handover, Lease};
-pub use self::locks::{EndWorktrees, Granted, Lock, Release};
+pub use self::locks::on_edit::{Edited, RecentEdit, Renamed};
+pub use self::locks::queue::{
+    Blockers, Inspect, Inspection, LeaveQueue, Queue, QueueResult, TellWhenFree, Waiter,
+};
+pub use self::locks::record::{Ending, Handover, Lock};
+pub use self::locks::{EndWorktrees, Granted, Release, TakeLock};
 pub use self::messages::inbox::{Inbox, MarkRead, PeekInbox, TakeInbox, TakeUnanswered};
 pub use self::messages::questions::{AnswerQuestion, AskObserver, Question, QuestionState, ShowQuestion};
 pub use self::messages::{Channel, Follow, History, Message, MessageKind, Say, is_reserved_name};
-pub use self::mutes::{Dismiss, KeepNew, Mute};
+pub use self::mutes::{Dismiss, FilterUnreported, Mute};
 pub use self::published_lanes::{
-    Delta, Fate, FileWork, Form, Label, LaneHead, LaneWork, ListLanes, PublishLane, Published, ReadLanes,
-    Sketch, State, WithdrawLanes,
+    ChangeKind, FileKind, HunkSymbol, LaneHead, ListLanes, PublishLane, Published, PublishedDiff,
+    PublishedFile, PublishedHunk, PublishedWork, ReadLanes, State, WithdrawLanes,
 };
 pub use self::request::{Action, Answer, Ask, Outcome, Reply, Request, apply};
 pub use self::storage::change_feed::{Changes, ChangesAfter, Cursor, cursor, has_passed, latest};
 pub use self::storage::records::{MemoryRecords, Order, Pending, Records, Writes, commit};
-pub use self::validate::few;
-pub use self::views::{Board, FileState, Files, OpenContract, Overview};
+pub use self::validate::check_count;
+pub use self::views::{FileClaims, FileState, LedgerOverview, OpenContract, Overview};

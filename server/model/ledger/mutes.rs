@@ -31,8 +31,8 @@ impl Record for Mutes {
 
 impl Mute {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<String>> {
-        validate::few(&self.add, "globs")?;
-        validate::few(&self.remove, "globs")?;
+        validate::check_count(&self.add, "globs")?;
+        validate::check_count(&self.remove, "globs")?;
         self.add.iter().try_for_each(|glob| validate::identifier("a glob", glob))?;
         Patterns::try_from(self.add.clone())?;
         let mut globs = transaction.mutes()?;
@@ -43,7 +43,7 @@ impl Mute {
         globs.retain(|glob| !self.remove.contains(glob));
         globs.sort();
         globs.dedup();
-        validate::few(&globs, "globs")?;
+        validate::check_count(&globs, "globs")?;
         transaction.put(&Mutes { who: transaction.me.clone(), globs: globs.clone() })?;
         Ok(globs)
     }
@@ -82,16 +82,16 @@ impl Dismiss {
 
 /// Answers with those of these finding ids that the caller has not been told, and remembers them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct KeepNew(pub Vec<String>);
+pub struct FilterUnreported(pub Vec<String>);
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Told {
+pub(super) struct ReportedFinding {
     who: String,
     id: String,
     pub at: Time,
 }
 
-impl Record for Told {
+impl Record for ReportedFinding {
     const TABLE: &str = "told";
 
     fn key(&self) -> Key {
@@ -99,14 +99,14 @@ impl Record for Told {
     }
 }
 
-impl KeepNew {
+impl FilterUnreported {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<String>> {
-        validate::few(&self.0, "findings")?;
+        validate::check_count(&self.0, "findings")?;
         let mut new = Vec::new();
         for id in &self.0 {
             validate::identifier("a finding's id", id)?;
-            let told = Told { who: transaction.me.clone(), id: id.clone(), at: transaction.now };
-            if transaction.get::<Told>(&told.key())?.is_none() {
+            let told = ReportedFinding { who: transaction.me.clone(), id: id.clone(), at: transaction.now };
+            if transaction.get::<ReportedFinding>(&told.key())?.is_none() {
                 transaction.put(&told)?;
                 new.push(told.id);
             }

@@ -9,7 +9,7 @@ use crate::model::{Error, RepoPath, Result, Time, limits, words};
 
 /// Replaces the lane of the caller's worktree. Sending the same again keeps it from expiring.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct PublishLane(pub LaneWork);
+pub struct PublishLane(pub PublishedWork);
 
 /// Withdraws the lanes of these worktrees, if they are the caller's owner's.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,12 +36,12 @@ pub struct LaneHead {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Published {
     pub head: LaneHead,
-    pub work: LaneWork,
+    pub work: PublishedWork,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct LaneWork {
+pub struct PublishedWork {
     pub name: String,
     /// Git's user, whose name the lane's commits bear.
     pub user: String,
@@ -53,7 +53,7 @@ pub struct LaneWork {
     pub fork: String,
     /// Its latest commits that a remote has, newest first.
     pub pushed: Vec<String>,
-    pub files: Vec<FileWork>,
+    pub files: Vec<PublishedFile>,
     /// How many changed files did not fit or could not be read, and whether any of them is not new.
     pub omitted: usize,
     pub omits_edits: bool,
@@ -65,11 +65,11 @@ pub struct LaneWork {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct FileWork {
+pub struct PublishedFile {
     pub path: RepoPath,
     /// Only if the file was renamed.
     pub old_path: Option<RepoPath>,
-    pub form: Form,
+    pub form: FileKind,
     /// A changelog, a lock file or a generated file.
     pub routine: bool,
     pub state: State,
@@ -77,15 +77,15 @@ pub struct FileWork {
     pub changed_at: Time,
     pub since: Time,
     /// All of the lane's own work in the file.
-    pub own: Delta,
+    pub own: PublishedDiff,
     /// What the newest pushed commit lacks, if pushed commits changed the file.
-    pub unpushed: Option<Delta>,
+    pub unpushed: Option<PublishedDiff>,
 }
 
 /// What a changed file is now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Form {
+pub enum FileKind {
     Text,
     /// A text whose line ends went from CRLF to LF or back.
     Converted,
@@ -102,16 +102,16 @@ pub enum State {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Delta {
+pub struct PublishedDiff {
     /// The id of a blob. `None` for a new file.
     pub base: Option<String>,
     /// In order.
-    pub hunks: Vec<Sketch>,
+    pub hunks: Vec<PublishedHunk>,
 }
 
 /// A hunk without its lines.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sketch {
+pub struct PublishedHunk {
     /// In the base, counted from 0.
     pub start: u32,
     pub removed: u32,
@@ -119,21 +119,21 @@ pub struct Sketch {
     /// Of the new lines. It is keyed with what the server never sees, and so short that countless texts
     /// share it: enough to tell whether one given text is the same, too little to find the text.
     pub hash: u16,
-    pub symbols: Vec<Label>,
+    pub symbols: Vec<HunkSymbol>,
 }
 
 /// An innermost symbol that a hunk changes. An empty name is the file's top level.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Label {
+pub struct HunkSymbol {
     pub name: String,
-    pub fate: Fate,
+    pub fate: ChangeKind,
     /// Only if the hunk writes it, and without any value.
     pub signature: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Fate {
+pub enum ChangeKind {
     Changed,
     Added,
     Removed,
@@ -143,7 +143,7 @@ pub enum Fate {
 struct Body {
     owner: String,
     worktree: String,
-    work: LaneWork,
+    work: PublishedWork,
 }
 
 impl Published {
@@ -155,7 +155,7 @@ impl Published {
     }
 }
 
-impl LaneWork {
+impl PublishedWork {
     pub fn digest(&self) -> Result<String> {
         let encoded = encode(self)?;
         validate::at_most("a published lane", encoded.len(), limits::LANE_BYTES_MAX, "bytes")?;
@@ -186,7 +186,7 @@ impl LaneWork {
             validate::at_most("a lane's name or subject", name.len(), limits::NAME_BYTES_MAX, "bytes")?;
         }
         for file in &self.files {
-            if !file.unpushed.iter().chain([&file.own]).all(Delta::is_sound) {
+            if !file.unpushed.iter().chain([&file.own]).all(PublishedDiff::is_sound) {
                 return Err(Error::bad_input(format!(
                     "the hunks of {} fit no file",
                     validate::listed([&file.path])
@@ -197,25 +197,25 @@ impl LaneWork {
     }
 }
 
-impl FileWork {
+impl PublishedFile {
     /// The file's name where own work starts.
     pub fn origin(&self) -> &RepoPath {
         self.old_path.as_ref().unwrap_or(&self.path)
     }
 }
 
-impl Delta {
+impl PublishedDiff {
     /// A file has no more lines than bytes, so no sum of these overflows.
     fn is_sound(&self) -> bool {
         let most = limits::FILE_BYTES_MAX as u64;
-        let ends_within = |hunk: &Sketch| u64::from(hunk.start) + u64::from(hunk.removed) <= most;
+        let ends_within = |hunk: &PublishedHunk| u64::from(hunk.start) + u64::from(hunk.removed) <= most;
         self.hunks.iter().all(ends_within)
             && self.hunks.iter().map(|hunk| u64::from(hunk.added)).sum::<u64>() <= most
             && self.hunks.windows(2).all(|pair| pair[0].before().end <= pair[1].start)
     }
 }
 
-impl Sketch {
+impl PublishedHunk {
     pub fn before(&self) -> std::ops::Range<u32> {
         self.start..self.start + self.removed
     }
@@ -262,7 +262,7 @@ impl PublishLane {
 
 impl WithdrawLanes {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<()> {
-        validate::few(&self.0, "worktrees")?;
+        validate::check_count(&self.0, "worktrees")?;
         let own = transaction.own_lanes()?;
         own.iter().filter(|head| self.0.contains(&head.worktree)).for_each(|head| transaction.withdraw(head));
         Ok(())
@@ -279,7 +279,7 @@ impl ListLanes {
 
 impl ReadLanes {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Published>> {
-        validate::few(&self.0, "lanes")?;
+        validate::check_count(&self.0, "lanes")?;
         let wanted: std::collections::BTreeSet<_> = self.0.iter().map(LaneHead::key).collect();
         let mut lanes = Vec::new();
         for key in wanted {

@@ -44,10 +44,10 @@ pub fn apply(records: &dyn Records, request: &Request, now: Time) -> Result<Outc
         reply = receipt.reply;
     }
     if is_change {
-        transaction.sweep()?;
+        transaction.collect_garbage()?;
         transaction.number()?;
     } else {
-        transaction.sweep_receipts()?;
+        transaction.collect_receipts()?;
     }
     Ok(Outcome { reply, writes: transaction.seal()? })
 }
@@ -99,19 +99,20 @@ pub trait Ask: Into<Action> {
 }
 
 /// Each row names a request, its answer and whether it may write. Its rule is its `apply` method.
+/// `as` gives its name on the wire, where that is another.
 macro_rules! requests {
-    ($($request:ident -> $answer:ty, $writes:literal;)+) => {
+    ($($request:ident $(as $wire:literal)? -> $answer:ty, $writes:literal;)+) => {
         #[derive(Clone, Debug, Serialize, Deserialize)]
         #[serde(rename_all = "camelCase")]
         pub enum Action {
-            $($request($request),)+
+            $($(#[serde(rename = $wire)])? $request($request),)+
         }
 
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(rename_all = "camelCase")]
         #[allow(clippy::large_enum_variant, reason = "an answer is made once and moved twice")]
         pub enum Answer {
-            $($request($answer),)+
+            $($(#[serde(rename = $wire)])? $request($answer),)+
         }
 
         impl Action {
@@ -146,21 +147,21 @@ macro_rules! requests {
 }
 
 requests! {
-    Hello -> Actor, "writes";
+    Heartbeat as "hello" -> Actor, "writes";
     SetAway -> Actor, "writes";
     Observe -> Actor, "writes";
     Who -> Vec<Actor>, "reads";
     TakeName -> Actor, "writes";
-    EndSession -> Vec<Lease>, "writes";
-    Announce -> (), "writes";
-    Recall -> Option<Caller>, "reads";
+    EndSession -> Vec<Lock>, "writes";
+    RecordCaller as "announce" -> (), "writes";
+    LookUpCaller as "recall" -> Option<Caller>, "reads";
 
-    Lock -> Granted, "writes";
-    Release -> Vec<Lease>, "writes";
-    EndWorktrees -> Vec<Lease>, "writes";
+    TakeLock as "lock" -> Granted, "writes";
+    Release -> Vec<Lock>, "writes";
+    EndWorktrees -> Vec<Lock>, "writes";
     Edited -> (), "writes";
-    Renamed -> Vec<Lease>, "writes";
-    Queue -> Turn, "writes";
+    Renamed -> Vec<Lock>, "writes";
+    Queue -> QueueResult, "writes";
     TellWhenFree -> Inspection, "writes";
     LeaveQueue -> (), "writes";
     Inspect -> Inspection, "reads";
@@ -172,11 +173,11 @@ requests! {
 
     WriteItems -> Written, "writes";
     RemoveItems -> Vec<Item>, "writes";
-    Judge -> Judged, "writes";
+    GiveVerdict as "judge" -> VerdictGiven, "writes";
     ShowContract -> Contract, "reads";
     ShowOutstanding -> Outstanding, "reads";
     SearchItems -> Hits, "reads";
-    BreakingItems -> Vec<Affecting>, "reads";
+    BreakingItems -> Vec<BreakingItem>, "reads";
 
     AskObserver -> Question, "writes";
     AnswerQuestion -> Question, "writes";
@@ -192,22 +193,22 @@ requests! {
 
     Mute -> Vec<String>, "writes";
     Dismiss -> (), "writes";
-    KeepNew -> Vec<String>, "writes";
+    FilterUnreported as "keepNew" -> Vec<String>, "writes";
 
     PublishLane -> (), "writes";
     WithdrawLanes -> (), "writes";
     ListLanes -> Vec<LaneHead>, "reads";
     ReadLanes -> Vec<Published>, "reads";
 
-    FileState -> Files, "reads";
-    Overview -> Board, "reads";
+    FileState -> FileClaims, "reads";
+    Overview -> LedgerOverview, "reads";
     ChangesAfter -> Changes, "reads";
 }
 
 impl Transaction<'_> {
     fn decide(&mut self, action: &Action) -> Result<Reply<Answer>> {
         self.identify(action.writes())?;
-        self.end_my_lapsed_leases()?;
+        self.end_my_lapsed_locks()?;
         self.catch_up()?;
         let answer = action.apply(self)?;
         self.catch_up()?;

@@ -58,7 +58,7 @@ pub(super) fn at_most(what: &str, amount: usize, most: usize, unit: &str) -> Res
 }
 
 /// Callers that do work for each entry ask this first.
-pub fn few<T>(list: &[T], unit: &str) -> Result<()> {
+pub fn check_count<T>(list: &[T], unit: &str) -> Result<()> {
     at_most("a request", list.len(), limits::REQUEST_ITEMS_MAX, unit)
 }
 
@@ -90,7 +90,7 @@ pub(super) fn duration(what: &str, duration: Duration) -> Result<Duration> {
 
 /// Sorted and distinct. A symbol built in code has not been parsed, so this checks that each reads back.
 pub(super) fn symbols(symbols: &[Symbol]) -> Result<Vec<Symbol>> {
-    few(symbols, "symbols")?;
+    check_count(symbols, "symbols")?;
     for symbol in symbols {
         if symbol.to_string().parse::<Symbol>()? != *symbol {
             return Err(Error::bad_input(format!("{} is not a symbol's name", listed([&symbol.name]))));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::storage::transaction::{Record, Transaction};
 use super::{
-    Actor, Intent, IntentId, Item, Lease, Order, Presence, Question, Review, Standing, Touch, Waiter, Who,
+    Actor, Intent, IntentId, Item, Lock, Order, Presence, Question, RecentEdit, Relation, Review, Waiter, Who,
 };
 use crate::model::{RepoPath, Result, Symbol, Time, limits};
 
@@ -19,10 +19,10 @@ pub struct FileState {
 /// The caller's own records are included.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Files {
+pub struct FileClaims {
     pub me: Actor,
     /// Live locks with their symbol or an alias in the files.
-    pub locks: Vec<Lease>,
+    pub locks: Vec<Lock>,
     /// Open intents that cover the files, stale ones too.
     pub intents: Vec<Intent>,
     /// Some open intents wherever they are, which say why a lane changes files that it did not name.
@@ -39,7 +39,8 @@ pub struct Files {
     pub reviews: Vec<Review>,
     /// The questions that await the caller's answer.
     pub questions: Vec<Question>,
-    pub touches: Vec<Touch>,
+    #[serde(rename = "touches")]
+    pub recent_edits: Vec<RecentEdit>,
     pub mutes: Vec<String>,
     /// Ids of findings.
     pub dismissed: BTreeSet<String>,
@@ -49,19 +50,21 @@ pub struct Files {
     pub expires: Option<Time>,
 }
 
-impl Files {
-    pub fn standing(&self, who: &str) -> Standing {
-        self.actors.get(who).map_or(Standing::Theirs, |other| self.me.standing(other))
+impl FileClaims {
+    pub fn relation(&self, who: &str) -> Relation {
+        self.actors.get(who).map_or(Relation::Theirs, |other| self.me.relation(other))
     }
 
     /// Whether `who` is another actor, or cannot be told from one.
     pub fn may_be_another(&self, who: &str) -> bool {
-        matches!(self.standing(who), Standing::Theirs | Standing::MaybeMine)
+        matches!(self.relation(who), Relation::Theirs | Relation::MaybeMine)
     }
 
     /// Whether a hook or an editor has named the caller for an edit inside `symbol` after a moment.
-    pub fn have_i_touched(&self, symbol: &Symbol, after: Time) -> bool {
-        self.touches.iter().any(|it| it.who == self.me.name && it.at > after && symbol.contains(&it.symbol))
+    pub fn have_i_edited(&self, symbol: &Symbol, after: Time) -> bool {
+        self.recent_edits
+            .iter()
+            .any(|it| it.who == self.me.name && it.at > after && symbol.contains(&it.symbol))
     }
 
     /// The caller's verdict on `item`. One whose `verdict` is None is awaited.
@@ -71,15 +74,15 @@ impl Files {
 }
 
 impl FileState {
-    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Files> {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<FileClaims> {
         let files: Vec<_> = self.paths.iter().cloned().map(Symbol::file).collect();
-        let (locks, intents) = (transaction.leases_over(&files)?, transaction.intents_over(&files)?);
-        let (mut touches, mut dismissed) = (Vec::new(), BTreeSet::new());
+        let (locks, intents) = (transaction.locks_over(&files)?, transaction.intents_over(&files)?);
+        let (mut recent_edits, mut dismissed) = (Vec::new(), BTreeSet::new());
         for path in &self.paths {
-            touches.extend(transaction.all::<Touch>(&Touch::table().part(path.as_str()))?);
+            recent_edits.extend(transaction.all::<RecentEdit>(&RecentEdit::table().part(path.as_str()))?);
             dismissed.extend(transaction.dismissed_in(path)?);
         }
-        touches.retain(|touch| transaction.now.is_within(touch.at, limits::TOUCH_LASTS));
+        recent_edits.retain(|edit| transaction.now.is_within(edit.at, limits::RECENT_EDIT_LASTS));
 
         let items: Vec<Item> =
             transaction.linked(self.paths.iter().map(|path| Item::at_place().part(path.as_str())))?;
@@ -94,22 +97,22 @@ impl FileState {
 
         let mut names = BTreeSet::from([&transaction.me]);
         names.extend(items.iter().map(|item| &item.who));
-        names.extend(locks.iter().map(|lease| &lease.who));
+        names.extend(locks.iter().map(|lock| &lock.who));
         names.extend(intents.iter().map(|intent| &intent.who));
-        names.extend(touches.iter().map(|touch| &touch.who));
+        names.extend(recent_edits.iter().map(|edit| &edit.who));
         let mut actors = BTreeMap::new();
         for name in names {
             actors.extend(transaction.actor(name)?.map(|actor| (name.clone(), actor)));
         }
         let owners = intents.iter().filter_map(|intent| actors.get(&intent.who));
-        let fades = touches.iter().map(|touch| touch.at + limits::TOUCH_LASTS);
+        let fades = recent_edits.iter().map(|edit| edit.at + limits::RECENT_EDIT_LASTS);
         let expires = next_change(&locks, owners).into_iter().chain(fades).min();
 
         let me = Actor { worktree: transaction.caller.worktree.clone(), ..transaction.my_actor()? };
         let (my_intents, mutes) = (transaction.open_intents_of(&me.name)?, transaction.mutes()?);
         let all_intents =
             transaction.linked_page(&Intent::open().all(), Order::Ascending, limits::REASONS_MAX)?;
-        Ok(Files {
+        Ok(FileClaims {
             me,
             all_intents,
             locks,
@@ -120,7 +123,7 @@ impl FileState {
             has_waiters: transaction.head.queue_due.is_some(),
             reviews,
             questions,
-            touches,
+            recent_edits,
             mutes,
             dismissed,
             actors,
@@ -134,9 +137,9 @@ impl FileState {
 pub struct Overview;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Board {
+pub struct LedgerOverview {
     pub actors: Vec<Actor>,
-    pub locks: Vec<Lease>,
+    pub locks: Vec<Lock>,
     pub queue: Vec<Waiter>,
     pub intents: Vec<Intent>,
     /// Of the open intents that have any items.
@@ -158,10 +161,10 @@ pub struct OpenContract {
 }
 
 impl Overview {
-    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Board> {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<LedgerOverview> {
         let actors = Who.apply(transaction)?;
-        let mut locks = transaction.all::<Lease>(&Lease::table())?;
-        locks.retain(|lease| lease.is_live(transaction.now));
+        let mut locks = transaction.all::<Lock>(&Lock::table())?;
+        locks.retain(|lock| lock.is_live(transaction.now));
         locks.sort_by(|a, b| a.symbol.cmp(&b.symbol));
         let intents =
             transaction.linked([Intent::open()])?.into_iter().map(|intent| transaction.shown(intent));
@@ -175,7 +178,7 @@ impl Overview {
             });
         }
         contracts.retain(|contract| !contract.items.is_empty());
-        Ok(Board {
+        Ok(LedgerOverview {
             contracts,
             reviews: transaction.linked([Review::open()])?,
             questions: transaction.open_questions()?,
@@ -190,10 +193,7 @@ impl Overview {
 }
 
 /// When the first of `locks` lapses or the first of `actors` goes offline.
-fn next_change<'a>(locks: &[Lease], actors: impl IntoIterator<Item = &'a Actor>) -> Option<Time> {
+fn next_change<'a>(locks: &[Lock], actors: impl IntoIterator<Item = &'a Actor>) -> Option<Time> {
     let present = actors.into_iter().filter(|actor| actor.presence != Presence::Offline);
-    present
-        .map(|actor| actor.seen + limits::OFFLINE_AFTER)
-        .chain(locks.iter().map(|lease| lease.expires))
-        .min()
+    present.map(|actor| actor.seen + limits::OFFLINE_AFTER).chain(locks.iter().map(|lock| lock.expires)).min()
 }

@@ -8,9 +8,10 @@ use axum::{Json, Router};
 use serde::{Deserialize, Serialize};
 
 use super::source::Source;
-use crate::engine::Picture;
+use crate::engine::LaneOverview;
 use crate::model::ledger::{
-    AnswerQuestion, Board, Channel, Hello, History, Message, Observe, Overview, Page, Release, Say,
+    AnswerQuestion, Channel, Heartbeat, History, LedgerOverview, Message, Observe, Overview, Page, Release,
+    Say,
 };
 use crate::model::{Error, Result, Time};
 use crate::serve::App;
@@ -21,7 +22,7 @@ const MESSAGES_SHOWN: usize = 50;
 pub fn routes() -> Router<Arc<App>> {
     Router::new()
         .route("/board/ledger", get(ledger))
-        .route("/board/picture", get(picture))
+        .route("/board/picture", get(lane_overview))
         .route("/board/deed", post(deed))
 }
 
@@ -32,10 +33,10 @@ struct Ledger {
     me: String,
     now: Time,
     stale: Option<Error>,
-    picture_version: Option<String>,
+    overview_version: Option<String>,
     room: Vec<Message>,
     #[serde(flatten)]
-    board: Board,
+    board: LedgerOverview,
 }
 
 #[derive(Deserialize)]
@@ -45,7 +46,7 @@ enum Deed {
     Release(Release),
     Say(Say),
     Observe(bool),
-    Hello,
+    Heartbeat,
 }
 
 async fn ledger(source: Source) -> Result<Json<Ledger>> {
@@ -56,20 +57,20 @@ async fn ledger(source: Source) -> Result<Json<Ledger>> {
         None => source.ask(History { channel: Channel::Room, page }).await?.0.answer,
         Some(_) => Vec::new(),
     };
-    let (title, picture_version) = (source.title(), source.picture_version().await?);
+    let (title, overview_version) = (source.title(), source.overview_version().await?);
     Ok(Json(Ledger {
         title,
         me: reply.me,
         now: reply.now,
         stale,
-        picture_version,
+        overview_version,
         room,
         board: reply.answer,
     }))
 }
 
-async fn picture(source: Source) -> Result<Json<Picture>> {
-    source.picture().await.map(Json)
+async fn lane_overview(source: Source) -> Result<Json<LaneOverview>> {
+    source.lane_overview().await.map(Json)
 }
 
 async fn deed(source: Source, deed: Result<Json<Deed>, JsonRejection>) -> Result<Json<()>> {
@@ -78,7 +79,7 @@ async fn deed(source: Source, deed: Result<Json<Deed>, JsonRejection>) -> Result
         Deed::Release(release) => drop(source.ask(release).await?),
         Deed::Say(say) => drop(source.ask(say).await?),
         Deed::Observe(observes) => drop(source.ask(Observe(observes)).await?),
-        Deed::Hello => drop(source.ask(Hello).await?),
+        Deed::Heartbeat => drop(source.ask(Heartbeat).await?),
     }
     Ok(Json(()))
 }

@@ -6,7 +6,7 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 
 use crate::backend::typed;
-use crate::engine::{Picture, quietly};
+use crate::engine::{LaneOverview, no_progress};
 use crate::model::ledger::{ActorKind, Ask, Caller, ListLanes, Overview, ReadLanes, Reply, Request};
 use crate::model::{Error, ErrorCode, OrError, Result, limits};
 use crate::serve::{App, Member};
@@ -36,7 +36,8 @@ impl Source {
         A: Ask<Answer: Send> + Send + 'static,
     {
         if let Some(engine) = self.app.worktree.clone() {
-            return blocking(move || engine.hear(ask).map(|heard| (heard.reply, heard.stale))).await;
+            return blocking(move || engine.request_or_stale(ask).map(|heard| (heard.reply, heard.stale)))
+                .await;
         }
         let (owner, place) = (self.member.owner.clone(), "board".to_owned());
         let caller = Caller {
@@ -48,13 +49,15 @@ impl Source {
             ..Caller::default()
         };
         let request = Request { id: None, caller, action: ask.into() };
-        let reply =
-            self.app.hub.run_as(&self.member, request.action.writes(), move |turn| turn.apply(&request));
+        let reply = self
+            .app
+            .hub
+            .run_as(&self.member, request.action.writes(), move |context| context.apply(&request));
         Ok((typed::<A>(reply.await??)?, None))
     }
 
     /// Stays the same while the picture does. `None` for a worktree, where only a look can tell.
-    pub async fn picture_version(&self) -> Result<Option<String>> {
+    pub async fn overview_version(&self) -> Result<Option<String>> {
         if self.app.worktree.is_some() {
             return Ok(None);
         }
@@ -62,19 +65,19 @@ impl Source {
         Ok(Some(blake3::hash(format!("{heads:?}").as_bytes()).to_string()))
     }
 
-    pub async fn picture(&self) -> Result<Picture> {
+    pub async fn lane_overview(&self) -> Result<LaneOverview> {
         if let Some(engine) = self.app.worktree.clone() {
             let mutes = self.ask(Overview).await.map(|(reply, _)| reply.answer.mutes).unwrap_or_default();
             return blocking(move || {
-                let survey = engine.survey(&quietly)?;
-                engine.publish(&survey);
-                let mut picture = engine.picture(&survey, &mutes, &quietly);
+                let snapshot = engine.snapshot(&no_progress)?;
+                engine.publish(&snapshot);
+                let mut lane_overview = engine.lane_overview(&snapshot, &mutes, &no_progress);
                 // The page goes by the ledger's clock.
-                picture
+                lane_overview
                     .lanes
                     .iter_mut()
                     .for_each(|lane| lane.changed_at = engine.ledger_time(lane.changed_at));
-                Ok(picture)
+                Ok(lane_overview)
             })
             .await;
         }
@@ -82,7 +85,7 @@ impl Source {
         for heads in self.ask(ListLanes).await?.0.answer.chunks(limits::LANES_MAX) {
             lanes.extend(self.ask(ReadLanes(heads.to_vec())).await?.0.answer);
         }
-        blocking(move || Ok(Picture::of_published(&lanes))).await
+        blocking(move || Ok(LaneOverview::of_published(&lanes))).await
     }
 }
 

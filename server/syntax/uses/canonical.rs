@@ -2,7 +2,7 @@
 
 use super::facts::{Chain, Item, Root, Step, unqualified};
 use super::files::{Files, Key, Source};
-use super::resolve::{Hop, Resolver};
+use super::resolve::{ResolvedPath, Resolver};
 use super::shape::{NAMED, Shape, Type};
 use crate::syntax::outline::parts;
 
@@ -14,9 +14,9 @@ pub fn key_of(files: &Files, source: &Source, name: &str) -> Key {
         return key;
     }
     let (within, owner) = (key.outer().outer(), unqualified(outer).1);
-    let owner = match source.facts.homes.get(outer) {
+    let owner = match source.facts.owner_paths.get(outer) {
         Some(path) => Resolver::new(files).follow(source, path, &mut Vec::new()).map(|(owner, _)| owner),
-        None => Resolver::new(files).lexical(source, &within, owner, true, &mut Hop::default()),
+        None => Resolver::new(files).lexical(source, &within, owner, true, &mut ResolvedPath::default()),
     };
     owner.map_or(key, |owner| owner.inner(own))
 }

@@ -43,9 +43,9 @@ pub struct Place {
 
 /// A change, with what it takes to judge a use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fate {
+pub struct DefinitionChange {
     pub change: Change,
-    pub reach: Reach,
+    pub reach: Resolution,
     pub old: Vec<Shape>,
     pub new: Vec<Shape>,
     /// It is a member that only went along with its type.
@@ -54,7 +54,7 @@ pub struct Fate {
 
 /// Where the old name leads now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Reach {
+pub enum Resolution {
     Same,
     /// Somewhere else, or somewhere unknown, so what it led to before no longer matters.
     Elsewhere,
@@ -67,12 +67,12 @@ impl Op {
     }
 }
 
-impl Fate {
+impl DefinitionChange {
     /// The fate of an import or a module, which has no shape.
     pub fn bare(op: Op, symbol: Symbol, kind: Option<Kind>, now: Place, is_gone: bool) -> Self {
         Self {
             change: Change { op, symbol, kind, old_signature: None, new_signature: None, now },
-            reach: if is_gone { Reach::Nowhere } else { Reach::Elsewhere },
+            reach: if is_gone { Resolution::Nowhere } else { Resolution::Elsewhere },
             old: Vec::new(),
             new: Vec::new(),
             implied: kind.is_none(),

@@ -10,7 +10,7 @@ use crate::model::words;
 
 /// Why a use does not fit. It prints as a clause, such as "it does not pass `timeout`".
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Misfit {
+pub enum Mismatch {
     Missing(String),
     TooMany { given: usize, most: usize },
     UnknownKeyword(String),
@@ -26,7 +26,7 @@ pub enum Misfit {
     Private,
 }
 
-impl Display for Misfit {
+impl Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Missing(name) => write!(f, "it does not give {}", parameter(name)),
@@ -63,7 +63,7 @@ pub fn broken(
     on_value: bool,
     old: &[Shape],
     new: &[Shape],
-) -> Option<Misfit> {
+) -> Option<Mismatch> {
     let judge = |shape: &Shape| misfit(dialect, usage, on_value, shape);
     let before = old.iter().find(|shape| judge(shape).is_none())?;
     let unsure = match usage {
@@ -77,80 +77,82 @@ pub fn broken(
     let reasons: Option<Vec<_>> =
         new.iter().map(|shape| judge(shape).or_else(|| awaiting(dialect, usage, before, shape))).collect();
     // A decorator may have been filling in the parameter all along.
-    let is_supplied = |reason: &Misfit| {
+    let is_supplied = |reason: &Mismatch| {
         let mut known = before.parameters.iter().flat_map(|parameters| &parameters.list);
-        before.decorators != 0 && matches!(reason, Misfit::Missing(name) if known.any(|it| it.name == *name))
+        before.decorators != 0
+            && matches!(reason, Mismatch::Missing(name) if known.any(|it| it.name == *name))
     };
     reasons.filter(|_| !unsure)?.into_iter().next().filter(|reason| !is_supplied(reason))
 }
 
 /// A function that is not async may still return something to await, unless its type says otherwise.
-fn awaiting(dialect: &Dialect, usage: &Usage, old: &Shape, new: &Shape) -> Option<Misfit> {
+fn awaiting(dialect: &Dialect, usage: &Usage, old: &Shape, new: &Shape) -> Option<Mismatch> {
     let Usage::Call(call) = usage else { return None };
     let is_plain = |shape: &Shape| is_sure(dialect, &shape.result);
     match (call.awaited?, old.is_async, new.is_async) {
-        (false, false, true) if old.result.0.is_empty() || is_plain(old) => Some(Misfit::NotAwaited),
-        (true, true, false) if is_plain(new) || new.result == old.result => Some(Misfit::Awaited),
+        (false, false, true) if old.result.0.is_empty() || is_plain(old) => Some(Mismatch::NotAwaited),
+        (true, true, false) if is_plain(new) || new.result == old.result => Some(Mismatch::Awaited),
         _ => None,
     }
 }
 
-fn misfit(dialect: &Dialect, usage: &Usage, on_value: bool, shape: &Shape) -> Option<Misfit> {
+fn misfit(dialect: &Dialect, usage: &Usage, on_value: bool, shape: &Shape) -> Option<Mismatch> {
     match usage {
         Usage::Call(call) => {
             arguments(dialect, call, on_value, shape.parameters.as_ref()?).or_else(|| match call.targets {
                 Some(taken) if taken != shape.results => {
-                    Some(Misfit::ResultCount { taken, given: shape.results })
+                    Some(Mismatch::ResultCount { taken, given: shape.results })
                 }
-                _ => rejects(dialect, &call.expects, &shape.result).then_some(Misfit::ResultType),
+                _ => rejects(dialect, &call.expects, &shape.result).then_some(Mismatch::ResultType),
             })
         }
         Usage::Implement { members, .. } => {
-            shape.required.iter().find(|name| !members.contains(name)).cloned().map(Misfit::Unimplemented)
+            shape.required.iter().find(|name| !members.contains(name)).cloned().map(Mismatch::Unimplemented)
         }
         Usage::Props(given) => {
-            shape.required.iter().find(|name| !given.contains(name)).cloned().map(Misfit::Missing)
+            shape.required.iter().find(|name| !given.contains(name)).cloned().map(Mismatch::Missing)
         }
         Usage::Override(types) => {
             let list = &shape.parameters.as_ref()?.list;
             if types.len() != list.len() {
-                return Some(Misfit::ParameterCount { has: types.len(), needs: list.len() });
+                return Some(Mismatch::ParameterCount { has: types.len(), needs: list.len() });
             }
             let differing =
                 list.iter().zip(types).find(|(needed, has)| rejects(dialect, &needed.written, has));
-            differing.map(|(parameter, _)| Misfit::ArgumentType(parameter.name.clone()))
+            differing.map(|(parameter, _)| Mismatch::ArgumentType(parameter.name.clone()))
         }
     }
 }
 
-fn arguments(dialect: &Dialect, call: &Call, on_value: bool, takes: &Parameters) -> Option<Misfit> {
+fn arguments(dialect: &Dialect, call: &Call, on_value: bool, takes: &Parameters) -> Option<Mismatch> {
     let positions = match (takes.receiver, on_value, &call.positions[..]) {
-        (Receiver::None, true, _) => return Some(Misfit::NoReceiver),
-        (Receiver::Instance, false, []) if !call.spreads => return Some(Misfit::Missing("self".to_owned())),
+        (Receiver::None, true, _) => return Some(Mismatch::NoReceiver),
+        (Receiver::Instance, false, []) if !call.spreads => {
+            return Some(Mismatch::Missing("self".to_owned()));
+        }
         (Receiver::Instance, false, [_, rest @ ..]) => rest,
         (.., all) => all,
     };
     let mut given: Vec<Option<&Type>> = vec![None; takes.list.len()];
     let slots: Vec<_> = (0..given.len()).filter(|&slot| takes.list[slot].by_position).collect();
     if positions.len() > slots.len() && !takes.any_positions {
-        return Some(Misfit::TooMany { given: positions.len(), most: slots.len() });
+        return Some(Mismatch::TooMany { given: positions.len(), most: slots.len() });
     }
     slots.iter().zip(positions).for_each(|(&slot, argument)| given[slot] = Some(argument));
     for (name, argument) in &call.keywords {
         match takes.list.iter().position(|parameter| parameter.by_keyword && parameter.name == *name) {
             Some(slot) if given[slot].replace(argument).is_some() => {
-                return Some(Misfit::GivenTwice(name.clone()));
+                return Some(Mismatch::GivenTwice(name.clone()));
             }
-            None if !takes.any_keywords => return Some(Misfit::UnknownKeyword(name.clone())),
+            None if !takes.any_keywords => return Some(Mismatch::UnknownKeyword(name.clone())),
             _ => {}
         }
     }
     takes.list.iter().zip(given).find_map(|(parameter, given)| match given {
         None if parameter.optional || call.spreads => None,
-        None => Some(Misfit::Missing(parameter.name.clone())),
-        Some(given) => {
-            rejects(dialect, &parameter.written, given).then(|| Misfit::ArgumentType(parameter.name.clone()))
-        }
+        None => Some(Mismatch::Missing(parameter.name.clone())),
+        Some(given) => rejects(dialect, &parameter.written, given)
+            .then(|| Mismatch::ArgumentType(parameter.name.clone())),
     })
 }
 

@@ -45,7 +45,7 @@ pub(super) fn lists(words: &str, word: &str) -> bool {
 
 pub static RUST: Dialect = Dialect {
     kind: "rust",
-    modules: &modules::Crates,
+    modules: &modules::RustModules,
     constructor: None,
     whole_export: None,
     content_prop: None,
@@ -76,7 +76,7 @@ pub static RUST: Dialect = Dialect {
 
 pub static PYTHON: Dialect = Dialect {
     kind: "py",
-    modules: &modules::Packages,
+    modules: &modules::PythonModules,
     constructor: Some("__init__"),
     whole_export: None,
     content_prop: None,
@@ -109,7 +109,7 @@ pub static PYTHON: Dialect = Dialect {
 
 pub static ECMASCRIPT: Dialect = Dialect {
     kind: "ts",
-    modules: &modules::Specifiers,
+    modules: &modules::EcmascriptModules,
     constructor: Some("constructor"),
     whole_export: Some("exports"),
     content_prop: Some("children"),
@@ -148,7 +148,7 @@ pub static ECMASCRIPT: Dialect = Dialect {
 
 pub static GO: Dialect = Dialect {
     kind: "go",
-    modules: &modules::Folders,
+    modules: &modules::GoModules,
     constructor: None,
     whole_export: None,
     content_prop: None,

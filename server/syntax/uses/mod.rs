@@ -32,7 +32,7 @@ mod summary;
 use std::sync::Arc;
 
 pub use self::changes::{Change, Op, Place};
-pub use self::compatibility::Misfit;
+pub use self::compatibility::Mismatch;
 pub use self::facts::{Facts, Site};
 pub use self::files::Source;
 pub use self::names::{code_name, shape_matches, symbols_named};

@@ -4,7 +4,7 @@ use super::Workspace;
 use super::changes;
 use super::dialect::lists;
 use super::files::{Files, Key};
-use super::resolve::{Hop, Resolver};
+use super::resolve::{ResolvedPath, Resolver};
 use super::signature::tokens;
 use crate::model::Symbol;
 use crate::syntax::outline::parts;
@@ -23,18 +23,19 @@ pub fn symbols_named(name: &str, workspace: &dyn Workspace) -> Option<Vec<Symbol
     for (module, names) in language.dialect.modules.read_name(&files, name) {
         let (mut at, mut rest) = (Key::module(module), &names[..]);
         while let [name, others @ ..] = rest {
-            let look =
-                |name: &str| Resolver::new(&files).member(&at, name, !others.is_empty(), &mut Hop::default());
+            let look = |name: &str| {
+                Resolver::new(&files).member(&at, name, !others.is_empty(), &mut ResolvedPath::default())
+            };
             let Ok(found) = look(name).or_else(|_| look(&format!("{name}{}", super::facts::FIELD))) else {
                 break;
             };
             (at, rest) = (found, others);
         }
-        let homes = match files.defined(&at, |source, items| changes::symbol(source, &items[0])) {
+        let owner_paths = match files.defined(&at, |source, items| changes::symbol(source, &items[0])) {
             Some(symbol) => vec![symbol],
             None => files.module(&at.module).iter().map(|source| Symbol::file(source.path.clone())).collect(),
         };
-        for home in homes {
+        for home in owner_paths {
             let name = [&parts(&home.name)[..], rest].concat().join(language.separator);
             readings.push((rest.len(), Symbol::new(home.path, name)));
         }

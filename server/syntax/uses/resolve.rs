@@ -11,7 +11,7 @@ use crate::syntax::Kind;
 
 /// Why a name leads nowhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lost {
+pub enum Unresolved {
     Missing,
     /// It may lead somewhere that we cannot see.
     Unknown,
@@ -19,7 +19,7 @@ pub enum Lost {
 
 /// The keys that were consulted to follow one name, in order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Hop {
+pub struct ResolvedPath {
     pub keys: Vec<Key>,
     /// It came through one of several globs, so it would also be found under another.
     pub among_globs: bool,
@@ -29,8 +29,8 @@ pub struct Hop {
 pub struct Stop {
     /// The index of the step that names it.
     pub step: usize,
-    pub hop: Hop,
-    pub found: Result<Key, Lost>,
+    pub hop: ResolvedPath,
+    pub found: Result<Key, Unresolved>,
     pub on_value: bool,
 }
 
@@ -63,9 +63,9 @@ impl<'a> Resolver<'a> {
         from: &Source,
         chain: &Chain,
         stops: &mut Vec<Stop>,
-    ) -> Result<(Key, Form), Lost> {
+    ) -> Result<(Key, Form), Unresolved> {
         let modules = self.files.dialect.modules;
-        let mut hop = Hop::default();
+        let mut hop = ResolvedPath::default();
         let mut at = match &chain.root {
             Root::Within(namespace) => Key { module: modules.module_of(&from.path), name: namespace.clone() },
             Root::Module(spelt) => {
@@ -73,8 +73,9 @@ impl<'a> Resolver<'a> {
                     Some(Step::Name(name)) => Some(name.as_str()),
                     _ => None,
                 };
-                let module =
-                    Key::module(modules.locate(self.files, &from.path, spelt, next).ok_or(Lost::Unknown)?);
+                let module = Key::module(
+                    modules.locate(self.files, &from.path, spelt, next).ok_or(Unresolved::Unknown)?,
+                );
                 hop.keys.push(module.clone());
                 if chain.steps.is_empty() {
                     stops.push(Stop {
@@ -102,16 +103,16 @@ impl<'a> Resolver<'a> {
                 }
                 (Step::Wrap | Step::Unwrap, _)
                 | (_, Form::Value(1..))
-                | (Step::Use(Usage::Call(_)), Form::Value(_)) => return Err(Lost::Unknown),
+                | (Step::Use(Usage::Call(_)), Form::Value(_)) => return Err(Unresolved::Unknown),
                 (Step::Use(Usage::Call(_)), _) => match self.files.kind(&at) {
                     Some(Kind::Class | Kind::Struct) => form = Form::Value(0),
                     Some(Kind::Function | Kind::Method) => (at, form) = self.yielded(&at)?,
-                    _ => return Err(Lost::Unknown),
+                    _ => return Err(Unresolved::Unknown),
                 },
                 (Step::Use(_), _) => {}
                 (Step::Props, _) => {
                     (at, form) = self.value(&at, |item| &item.takes)?;
-                    let hop = Hop { keys: vec![at.clone()], among_globs: false };
+                    let hop = ResolvedPath { keys: vec![at.clone()], among_globs: false };
                     stops.push(Stop { step, hop, found: Ok(at.clone()), on_value: true });
                 }
                 (Step::Name(name), _) => {
@@ -155,25 +156,31 @@ impl<'a> Resolver<'a> {
         within: &Key,
         name: &str,
         goes_on: bool,
-        hop: &mut Hop,
-    ) -> Result<Key, Lost> {
+        hop: &mut ResolvedPath,
+    ) -> Result<Key, Unresolved> {
         let modules = self.files.dialect.modules;
         for namespace in within.outwards() {
             let before = hop.keys.len();
             match self.bound(Some(from), &namespace, name, goes_on, hop) {
-                Err(Lost::Missing) => hop.keys.truncate(before),
+                Err(Unresolved::Missing) => hop.keys.truncate(before),
                 found => return found,
             }
         }
-        let global = Key::module(modules.global(self.files, &from.path, name).ok_or(Lost::Missing)?);
+        let global = Key::module(modules.global(self.files, &from.path, name).ok_or(Unresolved::Missing)?);
         hop.keys.push(global.clone());
         Ok(global)
     }
 
     /// Looks a name up in a module or a type.
-    pub fn member(&mut self, of: &Key, name: &str, goes_on: bool, hop: &mut Hop) -> Result<Key, Lost> {
+    pub fn member(
+        &mut self,
+        of: &Key,
+        name: &str,
+        goes_on: bool,
+        hop: &mut ResolvedPath,
+    ) -> Result<Key, Unresolved> {
         let found = self.bound(None, of, name, goes_on, hop);
-        if found != Err(Lost::Missing) {
+        if found != Err(Unresolved::Missing) {
             return found;
         }
         if of.name.is_empty()
@@ -183,19 +190,19 @@ impl<'a> Resolver<'a> {
             hop.keys.push(child.clone());
             return Ok(child);
         }
-        let mut lost = Lost::Missing;
+        let mut lost = Unresolved::Missing;
         for source in self.files.module(&of.module).iter() {
             for base in source.facts.bases.get(&of.name).into_iter().flatten() {
                 let before = hop.keys.len();
                 let found = self.guarded(of.inner(name), |this| {
-                    let parent = this.base_type(source, base).ok_or(Lost::Unknown)?;
+                    let parent = this.base_type(source, base).ok_or(Unresolved::Unknown)?;
                     this.member(&parent, name, goes_on, hop)
                 });
                 match found {
-                    Err(Lost::Unknown) if base.is_inherited => lost = Lost::Unknown,
+                    Err(Unresolved::Unknown) if base.is_inherited => lost = Unresolved::Unknown,
                     Err(_) => {}
                     // An unknown base before this one may hide the member.
-                    Ok(_) if lost == Lost::Unknown => {
+                    Ok(_) if lost == Unresolved::Unknown => {
                         hop.keys.truncate(before);
                         return Err(lost);
                     }
@@ -219,13 +226,13 @@ impl<'a> Resolver<'a> {
         of: &Key,
         name: &str,
         goes_on: bool,
-        hop: &mut Hop,
-    ) -> Result<Key, Lost> {
+        hop: &mut ResolvedPath,
+    ) -> Result<Key, Unresolved> {
         let modules = self.files.dialect.modules;
         if let Some(key) = modules.keyword(self.files, of, name) {
             return Ok(key);
         }
-        self.fuel = self.fuel.checked_sub(1).ok_or(Lost::Unknown)?;
+        self.fuel = self.fuel.checked_sub(1).ok_or(Unresolved::Unknown)?;
         let key = of.inner(name);
         let sources = self.files.module(&of.module);
         let shared = sources.iter().filter(|source| modules.importer(&source.path) == of.module);
@@ -248,47 +255,47 @@ impl<'a> Resolver<'a> {
             let child = modules.child(self.files, parent.trim_matches('/'), name, true);
             hop.keys.push(key);
             hop.keys.extend(child.clone().map(Key::module));
-            return child.map(Key::module).ok_or(Lost::Unknown);
+            return child.map(Key::module).ok_or(Unresolved::Unknown);
         } else if items.iter().any(|item| !item.is_submodule) {
             hop.keys.push(key.clone());
             // Defined on one branch and imported on another.
             return if import.is_some() && !items.iter().any(is_module) {
-                Err(Lost::Unknown)
+                Err(Unresolved::Unknown)
             } else {
                 Ok(key)
             };
         } else if let Some((source, imports)) = import {
             hop.keys.push(Key { module: modules.importer(&source.path), name: key.name.clone() });
             if imports.iter().any(|other| other.chain != imports[0].chain) {
-                return Err(Lost::Unknown);
+                return Err(Unresolved::Unknown);
             }
             return self
                 .guarded(key, |this| this.imported(source, &imports[0].chain, hop))
-                .map_err(|_| Lost::Unknown);
+                .map_err(|_| Unresolved::Unknown);
         }
         hop.keys.push(key.clone());
         let glob = of.inner("*");
         let Some((source, globs)) = imports(&glob.name).filter(|_| !self.active.contains(&key)) else {
-            return Err(Lost::Missing);
+            return Err(Unresolved::Missing);
         };
         for import in globs {
-            let mut through = Hop { keys: vec![glob.clone()], among_globs: globs.len() > 1 };
+            let mut through = ResolvedPath { keys: vec![glob.clone()], among_globs: globs.len() > 1 };
             let found = self.guarded(key.clone(), |this| {
                 // The path to a glob cannot come from a glob beside it.
                 let module =
                     this.guarded(glob.clone(), |this| this.imported(source, &import.chain, &mut through));
-                this.member(&module.map_err(|_| Lost::Missing)?, name, goes_on, &mut through)
+                this.member(&module.map_err(|_| Unresolved::Missing)?, name, goes_on, &mut through)
             });
-            if found != Err(Lost::Missing) {
+            if found != Err(Unresolved::Missing) {
                 hop.keys.extend(through.keys);
                 hop.among_globs |= through.among_globs;
                 return found;
             }
         }
-        Err(Lost::Missing)
+        Err(Unresolved::Missing)
     }
 
-    fn imported(&mut self, from: &Source, chain: &Chain, hop: &mut Hop) -> Result<Key, Lost> {
+    fn imported(&mut self, from: &Source, chain: &Chain, hop: &mut ResolvedPath) -> Result<Key, Unresolved> {
         let mut stops = Vec::new();
         let found = self.follow(from, chain, &mut stops);
         for stop in stops {
@@ -299,22 +306,26 @@ impl<'a> Resolver<'a> {
     }
 
     /// The value of a variable or field, or of a call to a function.
-    fn yielded(&mut self, key: &Key) -> Result<(Key, Form), Lost> {
+    fn yielded(&mut self, key: &Key) -> Result<(Key, Form), Unresolved> {
         self.value(key, |item| &item.yields)
     }
 
-    fn value(&mut self, key: &Key, of: fn(&Item) -> &Option<Chain>) -> Result<(Key, Form), Lost> {
+    fn value(&mut self, key: &Key, of: fn(&Item) -> &Option<Chain>) -> Result<(Key, Form), Unresolved> {
         let yields = self.files.defined(key, |source, items| {
             Some((source.clone(), of(&items[0]).clone().filter(|_| items.len() == 1 || items[0].is_value)?))
         });
-        let (source, chain) = yields.flatten().ok_or(Lost::Unknown)?;
+        let (source, chain) = yields.flatten().ok_or(Unresolved::Unknown)?;
         let value = self.guarded(key.inner("()"), |this| this.follow(&source, &chain, &mut Vec::new()));
-        value.ok().filter(|&(_, form)| form != Form::Itself).ok_or(Lost::Unknown)
+        value.ok().filter(|&(_, form)| form != Form::Itself).ok_or(Unresolved::Unknown)
     }
 
-    fn guarded<T>(&mut self, key: Key, look: impl FnOnce(&mut Self) -> Result<T, Lost>) -> Result<T, Lost> {
+    fn guarded<T>(
+        &mut self,
+        key: Key,
+        look: impl FnOnce(&mut Self) -> Result<T, Unresolved>,
+    ) -> Result<T, Unresolved> {
         if self.active.contains(&key) || self.active.len() > limits::NESTING_MAX {
-            return Err(Lost::Unknown);
+            return Err(Unresolved::Unknown);
         }
         self.active.push(key);
         let found = look(self);

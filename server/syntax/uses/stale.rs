@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::changes::{Change, Fate, Op, Reach};
-use super::compatibility::{self, Misfit};
+use super::changes::{Change, DefinitionChange, Op, Resolution};
+use super::compatibility::{self, Mismatch};
 use super::dialect::Dialect;
 use super::facts::Site;
 use super::shape::{Shape, Usage};
@@ -25,7 +25,7 @@ pub struct StaleUse {
 pub enum Cause {
     /// The name leads nowhere now. The change's op says why.
     Gone,
-    Misfit(Misfit),
+    Mismatch(Mismatch),
 }
 
 /// The uses that `user` added and that break once `definer` is merged, one for each line and symbol.
@@ -38,7 +38,7 @@ pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
             let (fate, cause) = judge(dialect, defining, found)?;
             // Once merged, the use stands among other locals, or on a value of another type.
             let is_ended = |premise| defining.rebound.values().any(|ended| ended.contains(premise));
-            if found.premises.iter().any(is_ended) {
+            if found.assumptions.iter().any(is_ended) {
                 return None;
             }
             Some(StaleUse {
@@ -68,11 +68,11 @@ pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
     stale
 }
 
-fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a Fate, Cause)> {
+fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a DefinitionChange, Cause)> {
     let passed: Vec<_> = found.hop.keys.iter().filter_map(|key| definer.fate(key)).collect();
     let last_key = found.hop.keys.last()?;
-    let first = passed.iter().find(|fate| fate.reach != Reach::Same);
-    if let Some(&first) = first.filter(|fate| fate.reach == Reach::Nowhere && !found.implied) {
+    let first = passed.iter().find(|fate| fate.reach != Resolution::Same);
+    if let Some(&first) = first.filter(|fate| fate.reach == Resolution::Nowhere && !found.implied) {
         // A type that is gone is reported where it is named. Its values may be of its successor now.
         if found.is_builtin || (first.implied && first.change.kind.is_some()) {
             return None;
@@ -80,7 +80,7 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a F
         // An import that went because its definition did is explained by the definition.
         let told = passed
             .iter()
-            .rfind(|fate| fate.reach == Reach::Nowhere && fate.change.kind.is_some())
+            .rfind(|fate| fate.reach == Resolution::Nowhere && fate.change.kind.is_some())
             .unwrap_or(&first);
         // Git carries my edit along with a file that they moved, to where these names may well hold.
         let is_carried = definer.vacated.contains(&found.path);
@@ -109,13 +109,13 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a F
         .any(|other| other != key && other.outer() == key.outer() && !other.name.is_empty());
     let is_hidden = ((loses(|shape| shape.exported) && !is_aliased) || loses(|shape| !shape.private))
         && !(found.implied && matches!(found.usage, Some(Usage::Props(_))))
-        && fate.reach == Reach::Same
+        && fate.reach == Resolution::Same
         && !dialect.modules.is_inside(&found.path, &key.module)
         && !dialect.modules.is_inside(&found.path, &dialect.modules.module_of(&fate.change.now.symbol.path));
     let misfit = if is_hidden {
-        Misfit::Private
+        Mismatch::Private
     } else {
         compatibility::broken(dialect, found.usage.as_ref()?, found.on_value, &fate.old, &fate.new)?
     };
-    Some((fate, Cause::Misfit(misfit)))
+    Some((fate, Cause::Mismatch(misfit)))
 }

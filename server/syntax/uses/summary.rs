@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Workspace;
 use super::canonical::{key_of, settle};
-use super::changes::{self, Change, Fate, Op};
+use super::changes::{self, Change, DefinitionChange, Op};
 use super::compare;
 use super::dialect::{Dialect, lists};
-use super::facts::{PRINTS, Reference, Root, Site, Step, hash};
+use super::facts::{CONTEXT_HASHES, Reference, Root, Site, Step, hash};
 use super::files::{Files, Key, Source};
-use super::resolve::{Hop, Resolver};
+use super::resolve::{ResolvedPath, Resolver};
 use super::shape::Usage;
 use crate::model::{RepoPath, Symbol};
 use crate::syntax::{Kind, Language};
@@ -32,11 +32,11 @@ pub struct Summary {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Part {
     /// Sorted by key.
-    pub fates: Vec<(Key, Fate)>,
+    pub fates: Vec<(Key, DefinitionChange)>,
     pub uses: Vec<Use>,
     /// The old paths of the files that it renamed or deleted.
     pub vacated: BTreeSet<RepoPath>,
-    /// The premises of other lanes' uses that it ends, by the old path of the file where it does.
+    /// The assumptions of other lanes' uses that it ends, by the old path of the file where it does.
     pub rebound: BTreeMap<RepoPath, BTreeSet<u64>>,
     pub relies: BTreeMap<Symbol, String>,
 }
@@ -46,7 +46,7 @@ pub(super) struct Part {
 pub(super) struct Use {
     pub path: RepoPath,
     pub site: Site,
-    pub hop: Hop,
+    pub hop: ResolvedPath,
     pub usage: Option<Usage>,
     pub on_value: bool,
     /// Its name is not written, so only its shape matters: a constructor, or `Self`.
@@ -54,7 +54,8 @@ pub(super) struct Use {
     /// The name means something even with no definition or import.
     pub is_builtin: bool,
     /// Hashes of the locals that it rests on, and of the definitions that gave the value it is a member of.
-    pub premises: Vec<u64>,
+    #[serde(rename = "premises")]
+    pub assumptions: Vec<u64>,
 }
 
 impl Summary {
@@ -108,7 +109,7 @@ impl Part {
             let Some(after) = after else { continue };
             // A lane that changes only bodies breaks nothing, and so has nothing to excuse.
             if let Some(before) = before.as_ref().filter(|_| !part.fates.is_empty()) {
-                let ended = compare::ended_premises(files, before, after);
+                let ended = compare::ended_assumptions(files, before, after);
                 part.rebound.extend((!ended.is_empty()).then(|| (before.path.clone(), ended)));
             }
             let old = before.as_ref().map_or(&[][..], |before| &before.facts.references);
@@ -139,7 +140,7 @@ impl Part {
         key.outwards().any(|key| self.fate(&key).is_some_and(|fate| fate.change.op == Op::Add))
     }
 
-    pub fn fate(&self, key: &Key) -> Option<&Fate> {
+    pub fn fate(&self, key: &Key) -> Option<&DefinitionChange> {
         self.fates.binary_search_by(|(known, _)| known.cmp(key)).ok().map(|index| &self.fates[index].1)
     }
 }
@@ -174,8 +175,8 @@ pub fn uses_of(symbol: &Symbol, path: &RepoPath, workspace: &dyn Workspace) -> V
 fn added<'a>(old: &'a [Reference], new: &'a [Reference]) -> Vec<&'a Reference> {
     let (mut old, mut new): (Vec<_>, Vec<_>) = (old.iter().collect(), new.iter().collect());
     // The last round has no print to go by, and takes any twin.
-    for round in 0..=PRINTS {
-        let likeness = |reference: &'a Reference| (&reference.chain, reference.prints.get(round));
+    for round in 0..=CONTEXT_HASHES {
+        let likeness = |reference: &'a Reference| (&reference.chain, reference.context_hashes.get(round));
         let mut unclaimed: HashMap<_, Vec<_>> = HashMap::new();
         old.into_iter()
             .for_each(|reference| unclaimed.entry(likeness(reference)).or_default().push(reference));
@@ -193,8 +194,9 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
     // How far the chain got shows in its stops.
     let _ = Resolver::new(files).follow(source, &reference.chain, &mut stops);
     let mut uses = Vec::new();
-    let mut way = Hop::default();
-    let mut premises: Vec<_> = reference.premises.iter().map(|local| hash((&source.path, local))).collect();
+    let mut way = ResolvedPath::default();
+    let mut assumptions: Vec<_> =
+        reference.assumptions.iter().map(|local| hash((&source.path, local))).collect();
     for mut stop in stops {
         // What is in a module is reached through the names that led to the module.
         stop.hop.keys.splice(..0, std::mem::take(&mut way.keys));
@@ -202,11 +204,11 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
         if stop.found.as_ref().is_ok_and(|key| files.kind(key) == Some(Kind::Module)) {
             way = stop.hop.clone();
         }
-        let known = premises.len();
+        let known = assumptions.len();
         let gives_value = |key: &&Key| {
             files.defined(key, |_, items| items[0].yields.is_some() || items[0].takes.is_some()) == Some(true)
         };
-        premises.extend(stop.found.iter().filter(gives_value).map(hash));
+        assumptions.extend(stop.found.iter().filter(gives_value).map(hash));
         let site_of = |step: usize| reference.sites.get(step).cloned().flatten();
         let mut usage = match reference.chain.steps.get(stop.step + 1) {
             Some(Step::Use(usage)) => Some(usage.clone()),
@@ -229,7 +231,7 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
             is_builtin: stop.step == 0
                 && matches!(reference.chain.root, Root::Within(_))
                 && matches!(reference.chain.steps.first(), Some(Step::Name(name)) if lists(files.dialect.builtins, name)),
-            premises: premises[..known].to_vec(),
+            assumptions: assumptions[..known].to_vec(),
         };
         let class = target.as_ref().filter(|&key| {
             matches!(found.usage, Some(Usage::Call(_))) && files.kind(key) == Some(Kind::Class)
@@ -242,7 +244,7 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
 
 /// The use of a constructor that a call of its class is.
 fn construction(files: &Files, class: &Key, call: &Use) -> Option<(Use, Option<Key>)> {
-    let (mut hop, mut usage) = (Hop::default(), call.usage.clone());
+    let (mut hop, mut usage) = (ResolvedPath::default(), call.usage.clone());
     let target = Resolver::new(files).member(class, files.dialect.constructor?, false, &mut hop).ok();
     // A decorator may write a constructor that hides the inherited one.
     if files.defined(class, |_, items| items[0].attributes != 0)? {

@@ -17,7 +17,7 @@ fn collide(w: &World) -> (Caller, Caller, IntentId) {
 }
 
 fn open(w: &World) -> Vec<(String, Option<Verdict>)> {
-    w.board().reviews.into_iter().map(|review| (review.who, review.verdict)).collect()
+    w.ledger_overview().reviews.into_iter().map(|review| (review.who, review.verdict)).collect()
 }
 
 fn found(w: &World, pattern: &str) -> Vec<String> {
@@ -95,7 +95,7 @@ cases! {
         let written = w.ask(&ana, write(shaped("change", "table:messages.reply_to", "uuid")));
         assert_eq!(written.items[0].previous_shape.as_deref(), Some("bigint"));
         assert_one(w.inbox(&bo), &["uuid"]);
-        assert_eq!(w.error(&bo, Judge { seen, ..judge(thread, Verdict::Compatible) }).code, NotAllowed);
+        assert_eq!(w.error(&bo, GiveVerdict { seen, ..judge(thread, Verdict::Compatible) }).code, NotAllowed);
         assert_eq!(open(w), [("bo".into(), None)]);
     }
 
@@ -208,7 +208,7 @@ cases! {
         let [ana] = w.join(["ana"]);
         let items = vec![item("add", "env:A"), shaped("add", "env:B", &"x".repeat(8_001))];
         assert_eq!(w.error(&ana, WriteItems { items, ..WriteItems::default() }).code, LimitExceeded);
-        assert!(w.board().intents.is_empty());
+        assert!(w.ledger_overview().intents.is_empty());
         assert!("tabel:a".parse::<ItemName>().unwrap_err().message.contains("table, endpoint"));
         assert!("ok".parse::<Verdict>().unwrap_err().message.contains("compatible, depends-on, conflicts, duplicate"));
     }

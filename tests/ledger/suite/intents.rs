@@ -17,7 +17,7 @@ cases! {
 
     fn an_intent_is_active_from_its_first_edit_and_stale_with_its_owner(w) {
         let [ana] = w.join(["ana"]);
-        let state = || w.board().intents[0].state;
+        let state = || w.ledger_overview().intents[0].state;
         w.ask(&ana, declare("Pool", "a.py:Pool"));
         w.ask(&ana, edited("b.py:f"));
         assert_eq!(state(), IntentState::Declared);

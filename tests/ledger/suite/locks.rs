@@ -18,7 +18,7 @@ cases! {
 
     fn one_taken_symbol_refuses_all_and_says_who_why_and_what_to_do(w) {
         let [ana, bo] = w.join(["ana", "bo"]);
-        w.ask(&ana, Lock { reason: Some("fix \"tax\"\x1b".into()), ..lock("a.py:g") });
+        w.ask(&ana, TakeLock { reason: Some("fix \"tax\"\x1b".into()), ..lock("a.py:g") });
         w.pass(4);
         let error = w.error(&bo, lock("a.py:f a.py:g a.py:h"));
         assert_eq!(error.message, "ana locked `a.py:g` 4 min ago: \"fix 'tax'\u{fffd}\" (fix/ana, 26 min left)");
@@ -68,7 +68,7 @@ cases! {
         let parent = w.reply(&agent("s"), lock("a.py")).me;
         w.ask(&sub_agent("s", "one"), lock("a.py:f"));
         assert_eq!(w.error(&sub_agent("s", "two"), lock("a.py:f")).code, LockConflict);
-        assert_eq!(w.files(&sub_agent("s", "two"), "a.py").standing(&parent), Standing::Parents);
+        assert_eq!(w.files(&sub_agent("s", "two"), "a.py").relation(&parent), Relation::Parents);
         w.ask(&agent("s"), lock("a.py"));
     }
 
@@ -91,7 +91,7 @@ cases! {
         let [ana] = w.join(["ana"]);
         for hash in [u64::MAX, 2] {
             let already_changed = [(symbol("a.py:f"), [("bo".to_owned(), hash)].into())].into();
-            w.ask(&ana, Lock { already_changed, ..lock("a.py:f") });
+            w.ask(&ana, TakeLock { already_changed, ..lock("a.py:f") });
         }
         assert_eq!(w.files(&ana, "a.py").locks[0].already_changed["bo"], u64::MAX);
     }
@@ -108,17 +108,17 @@ cases! {
         let [ana, bo] = w.join(["ana", "bo"]);
         w.ask(&ana, edited("a.py:f"));
         let files = w.files(&bo, "a.py");
-        assert_eq!((files.touches[0].who.as_str(), files.expires), ("ana", Some(START + limits::TOUCH_LASTS)));
+        assert_eq!((files.recent_edits[0].who.as_str(), files.expires), ("ana", Some(START + limits::RECENT_EDIT_LASTS)));
         w.pass(10);
-        assert!(w.files(&bo, "a.py").touches.is_empty());
+        assert!(w.files(&bo, "a.py").recent_edits.is_empty());
     }
 
     fn input_past_a_limit_is_refused_whole(w) {
         let [ana] = w.join(["ana"]);
         let many = (0..=limits::REQUEST_ITEMS_MAX).map(|n| format!("a.py:f{n} ")).collect::<String>();
         assert_eq!(w.error(&ana, lock(&many)).code, LimitExceeded);
-        assert_eq!(w.error(&ana, Lock { ttl: Some(minutes(1_441)), ..lock("a.py") }).code, LimitExceeded);
-        assert_eq!(w.error(&ana, Lock { reason: Some("é".repeat(8_001)), ..lock("a.py") }).code, LimitExceeded);
+        assert_eq!(w.error(&ana, TakeLock { ttl: Some(minutes(1_441)), ..lock("a.py") }).code, LimitExceeded);
+        assert_eq!(w.error(&ana, TakeLock { reason: Some("é".repeat(8_001)), ..lock("a.py") }).code, LimitExceeded);
         assert_eq!(w.error(&named(&"n".repeat(65)), lock("a.py")).code, LimitExceeded);
         assert_eq!(w.error(&ana, lock("")).code, BadInput);
         assert!(w.held().is_empty());

@@ -3,7 +3,7 @@
 use super::*;
 
 fn waits(w: &World, caller: &Caller, symbols: &str) -> bool {
-    matches!(w.ask(caller, queue(symbols)), Turn::Waiting(_))
+    matches!(w.ask(caller, queue(symbols)), QueueResult::Waiting(_))
 }
 
 cases! {
@@ -18,7 +18,7 @@ cases! {
         assert_eq!(inspection.queue.iter().map(|waiter| &waiter.who).collect::<Vec<_>>(), ["bo", "cy"]);
         w.ask(&ana, Release { summary: Some("now async".into()), ..release("a.py:f") });
         assert_eq!(w.held(), ["bo a.py:f"]);
-        let Turn::Granted(granted) = w.ask(&bo, queue("a.py:f")) else { panic!("not granted") };
+        let QueueResult::Granted(granted) = w.ask(&bo, queue("a.py:f")) else { panic!("not granted") };
         assert_eq!((granted.previous[0].summary.as_deref(), &*granted.previous[0].lane), (Some("now async"), "fix/ana"));
         assert_eq!(granted.locks[0].expires, START + minutes(35));
         assert!(w.inbox(&bo).is_empty() && waits(w, &cy, "a.py"));
@@ -61,19 +61,19 @@ cases! {
         w.ask(&ana, lock("a.py"));
         let again = Queue { began: Some(w.reply(&bo, queue("a.py")).cursor), ..queue("a.py") };
         w.pass(20);
-        assert!(matches!(w.ask(&bo, again.clone()), Turn::Waiting(_)));
+        assert!(matches!(w.ask(&bo, again.clone()), QueueResult::Waiting(_)));
         w.ask(&bo, EndSession);
         w.ask(&ana, release("a.py"));
         assert_eq!((w.error(&bo, again).code, w.held()), (NotAllowed, vec![]));
 
         w.ask(&ana, lock("a.py"));
         let resumed = Queue { began: Some(w.reply(&bo, queue("a.py")).cursor), ..queue("a.py") };
-        assert!(matches!(w.ask(&bo, resumed), Turn::Waiting(_)));
+        assert!(matches!(w.ask(&bo, resumed), QueueResult::Waiting(_)));
     }
 
     fn an_expired_lock_passes_to_its_waiter_with_nothing_running(w) {
         let [ana, bo, cy] = w.join(["ana", "bo", "cy"]);
-        w.ask(&ana, Lock { ttl: Some(minutes(2)), ..lock("a.py") });
+        w.ask(&ana, TakeLock { ttl: Some(minutes(2)), ..lock("a.py") });
         assert_eq!(w.reply(&bo, queue("a.py")).due, Some(START + minutes(2)));
         w.pass(2);
         assert_eq!(w.held(), ["bo a.py"]);
@@ -97,7 +97,7 @@ cases! {
         }
         assert!(waits(w, &ana, "b.py") && waits(w, &bo, "c.py"));
         assert_eq!(w.error(&cy, queue("a.py")).code, Deadlock);
-        assert_eq!(w.board().queue.len(), 2);
+        assert_eq!(w.ledger_overview().queue.len(), 2);
     }
 
     fn the_order_of_the_queue_gives_way_before_it_closes_a_cycle(w) {

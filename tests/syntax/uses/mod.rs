@@ -116,7 +116,7 @@ pub fn check(fixture: &str) {
         let name = stale.change.symbol.short();
         let what = match stale.cause {
             Cause::Gone => format!("{:?} {name}", stale.change.op),
-            Cause::Misfit(misfit) => format!("{name}: {misfit}"),
+            Cause::Mismatch(misfit) => format!("{name}: {misfit}"),
         };
         format!("{}:{}: {what}", stale.path, stale.site.line + 1)
     };

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Tool, status};
-use crate::agent::mcp::context::{Lines, Turn, listed, section};
+use crate::agent::mcp::context::{Context, Lines, listed, section};
 use crate::agent::render::verbatim;
 use crate::engine::review_line;
 use crate::model::ledger::{
@@ -60,8 +60,8 @@ struct Entry {
 impl Tool for Contract {
     const NAME: &str = "contract";
 
-    fn run(self, turn: &Turn) -> Result<Lines> {
-        let (engine, Self { action, items, names, mentions, text, intent }) = (&turn.engine, self);
+    fn run(self, context: &Context) -> Result<Lines> {
+        let (engine, Self { action, items, names, mentions, text, intent }) = (&context.engine, self);
         let lines = match action {
             Action::Add if items.is_empty() && mentions.is_empty() => {
                 return Err(Error::bad_input("`add` needs `items`, or `mentions` for those that it has"));
@@ -72,7 +72,7 @@ impl Tool for Contract {
             Action::Add => {
                 let item = |Entry { name, side, op, shape, state }| {
                     Ok(NewItem {
-                        name: engine.item_name(&turn.folder, &name)?.parse()?,
+                        name: engine.item_name(&context.folder, &name)?.parse()?,
                         symbol: None,
                         side,
                         op,
@@ -92,7 +92,7 @@ impl Tool for Contract {
             }
             Action::Remove => {
                 let names =
-                    names.into_iter().map(|name| engine.item_name(&turn.folder, &name).unwrap_or(name));
+                    names.into_iter().map(|name| engine.item_name(&context.folder, &name).unwrap_or(name));
                 let removed = engine.remove_from_contract(RemoveItems { intent, names: names.collect() })?;
                 vec![format!("Removed {}.", listed(removed.iter().map(|item| &item.name)))]
             }

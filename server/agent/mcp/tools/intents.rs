@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::agent::mcp::context::{Lines, Turn, section};
+use crate::agent::mcp::context::{Context, Lines, section};
 use crate::model::{Result, ledger};
 
 /// Announce a task before you edit, and hear who is there already. The intent's number is also its thread.
@@ -28,12 +28,12 @@ pub struct Declare {
 impl Tool for Declare {
     const NAME: &str = "declare";
 
-    fn run(self, turn: &Turn) -> Result<Lines> {
-        let (files, symbols) = (turn.paths(&self.files)?, turn.symbols(&self.symbols)?);
+    fn run(self, context: &Context) -> Result<Lines> {
+        let (files, symbols) = (context.paths(&self.files)?, context.symbols(&self.symbols)?);
         let request = ledger::Declare { description: self.description, files, symbols, review: self.review };
-        let mut declared = turn.engine.declare(request)?;
+        let mut declared = context.engine.declare(request)?;
         if self.start {
-            declared.intent = turn.engine.ask(ledger::Start(Some(declared.intent.id)))?.answer;
+            declared.intent = context.engine.ask(ledger::Start(Some(declared.intent.id)))?.answer;
         }
         let alone = if declared.has_conflicts { "" } else { " Nobody else is there." };
         let done = format!("Intent {} is {}.{alone}", declared.intent.id, declared.intent.state);
@@ -58,10 +58,10 @@ pub struct Finish {
 impl Tool for Finish {
     const NAME: &str = "finish";
 
-    fn run(self, turn: &Turn) -> Result<Lines> {
+    fn run(self, context: &Context) -> Result<Lines> {
         let ledger::Finished { intent, released, told } =
-            turn.engine.finish(self.intent, self.abandon, self.summary)?;
-        let released = section("Released", released.iter().map(|lease| lease.symbol.to_string()));
+            context.engine.finish(self.intent, self.abandon, self.summary)?;
+        let released = section("Released", released.iter().map(|lock| lock.symbol.to_string()));
         Ok([vec![format!("Intent {} is {}.", intent.id, intent.state)], released, section("Told", told)]
             .concat())
     }

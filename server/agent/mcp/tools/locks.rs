@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::agent::mcp::context::{Lines, Turn, listed, section};
+use crate::agent::mcp::context::{Context, Lines, listed, section};
 use crate::model::words::span;
 use crate::model::{Error, ErrorCode, Result, ledger, limits};
 
@@ -29,24 +29,29 @@ pub struct Lock {
 impl Tool for Lock {
     const NAME: &str = "lock";
 
-    fn run(self, turn: &Turn) -> Result<Lines> {
-        let (engine, symbols) = (&turn.engine, turn.symbols(&self.symbols)?);
+    fn run(self, context: &Context) -> Result<Lines> {
+        let (engine, symbols) = (&context.engine, context.symbols(&self.symbols)?);
         let ttl = self.minutes.map(|minutes| Duration::from_mins(minutes.into()));
-        let request =
-            ledger::Lock { symbols, reason: self.reason, ttl, new: self.new, ..ledger::Lock::default() };
+        let request = ledger::TakeLock {
+            symbols,
+            reason: self.reason,
+            ttl,
+            new: self.new,
+            ..ledger::TakeLock::default()
+        };
         let locked = match self.wait.filter(|&seconds| seconds > 0) {
             None => engine.lock(request, None)?,
             Some(seconds) => {
                 let request = engine.prepare(request)?;
                 let locked =
-                    turn.wait(seconds, |slice| engine.queue(&request, slice, limits::MCP_PLACE_KEPT))?;
-                if (turn.is_cancelled)() {
+                    context.wait(seconds, |slice| engine.queue(&request, slice, limits::MCP_PLACE_KEPT))?;
+                if (context.is_cancelled)() {
                     engine.ask(ledger::LeaveQueue(request.symbols.clone()))?;
                 }
                 locked.ok_or_else(|| still_queued(&request))?
             }
         };
-        let mut lines = vec![format!("Locked {}.", listed(locked.locks.iter().map(|lease| &lease.symbol)))];
+        let mut lines = vec![format!("Locked {}.", listed(locked.locks.iter().map(|lock| &lock.symbol)))];
         lines.extend(locked.previous.iter().map(|previous| previous.sentence()));
         if !locked.previous.is_empty() {
             lines.push("Read the code again: their change may have made yours needless.".to_owned());
@@ -59,7 +64,7 @@ impl Tool for Lock {
     }
 }
 
-fn still_queued(request: &ledger::Lock) -> Error {
+fn still_queued(request: &ledger::TakeLock) -> Error {
     let hint = format!(
         "your place is kept for {}, and your inbox will say when it is your turn; call lock with wait again, or release with leave",
         span(limits::MCP_PLACE_KEPT)
@@ -87,8 +92,8 @@ pub struct Release {
 impl Tool for Release {
     const NAME: &str = "release";
 
-    fn run(self, turn: &Turn) -> Result<Lines> {
-        let (engine, symbols) = (&turn.engine, turn.symbols(&self.symbols)?);
+    fn run(self, context: &Context) -> Result<Lines> {
+        let (engine, symbols) = (&context.engine, context.symbols(&self.symbols)?);
         if self.leave {
             engine.ask(ledger::LeaveQueue(engine.resolve_among_locks(symbols)?))?;
             return Ok(vec!["You have left the queue.".to_owned()]);
@@ -97,7 +102,7 @@ impl Tool for Release {
             ledger::Release { all: symbols.is_empty(), symbols, summary: self.summary, force: self.force };
         Ok(vec![match &engine.release(request)?[..] {
             [] => "Nothing to release.".to_owned(),
-            released => format!("Released {}.", listed(released.iter().map(|lease| &lease.symbol))),
+            released => format!("Released {}.", listed(released.iter().map(|lock| &lock.symbol))),
         }])
     }
 }

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::agent::mcp::context::{Lines, Turn};
+use crate::agent::mcp::context::{Context, Lines};
 use crate::agent::render;
-use crate::engine::quietly;
+use crate::engine::no_progress;
 use crate::model::{Error, Result, limits, words};
 
 /// Find locks, coming merge conflicts and broken uses in these files, else in all that you changed.
@@ -24,12 +24,12 @@ impl Tool for Check {
     const NAME: &str = "check";
     const ONLY_READS: bool = true;
 
-    fn run(mut self, turn: &Turn) -> Result<Lines> {
-        let (engine, named) = (&turn.engine, self.paths.len());
+    fn run(mut self, context: &Context) -> Result<Lines> {
+        let (engine, named) = (&context.engine, self.paths.len());
         self.paths.retain(|it| {
-            !dunce::canonicalize(turn.folder.join(it)).is_ok_and(|it| it == engine.location.root)
+            !dunce::canonicalize(context.folder.join(it)).is_ok_and(|it| it == engine.location.root)
         });
-        let paths = turn.paths(&self.paths)?;
+        let paths = context.paths(&self.paths)?;
         if self.outline {
             paths.first().ok_or_else(|| Error::bad_input("`outline` needs `paths`"))?;
             let symbols = paths.iter().map(|path| engine.list_symbols(path)).collect::<Result<Vec<_>>>()?;
@@ -38,12 +38,12 @@ impl Tool for Check {
             return Ok(lines.collect());
         }
         let is_whole = paths.is_empty() || paths.len() < named;
-        let files = engine.check(&paths, is_whole, &quietly)?;
+        let files = engine.check(&paths, is_whole, &no_progress)?;
         let count = words::count(files.len(), "file");
         let mut findings: Vec<_> = files.into_iter().flat_map(|file| file.findings).collect();
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         // Hooks need not repeat them.
-        engine.keep_new(findings.iter().take(limits::PAGE_MAX).cloned().collect());
+        engine.filter_unreported(findings.iter().take(limits::PAGE_MAX).cloned().collect());
         let mut lines = render::findings(&findings, limits::PAGE_MAX);
         if is_whole {
             lines.extend(engine.open_verdicts().iter().map(|it| format!("warning[contract] {}", it.message)));
@@ -65,9 +65,9 @@ impl Tool for Diff {
     const NAME: &str = "diff";
     const ONLY_READS: bool = true;
 
-    fn run(self, turn: &Turn) -> Result<Lines> {
-        let within = turn.symbols(self.symbol.as_slice())?.pop();
-        let (lane, files) = turn.engine.diff(&self.lane, within.as_ref(), &quietly)?;
+    fn run(self, context: &Context) -> Result<Lines> {
+        let within = context.symbols(self.symbol.as_slice())?.pop();
+        let (lane, files) = context.engine.diff(&self.lane, within.as_ref(), &no_progress)?;
         if files.is_empty() {
             return Ok(vec![format!("{} has no work of its own there.", lane.name)]);
         }

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::context::{Lines, Turn};
+use super::context::{Context, Lines};
 use super::schema;
 use crate::model::Result;
 
@@ -36,13 +36,13 @@ trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &str;
     const ONLY_READS: bool = false;
 
-    fn run(self, turn: &Turn) -> Result<Lines>;
+    fn run(self, context: &Context) -> Result<Lines>;
 }
 
 pub struct Entry {
     pub name: &'static str,
     pub describe: fn() -> rmcp::model::Tool,
-    pub run: fn(&Turn, Value) -> Result<Lines>,
+    pub run: fn(&Context, Value) -> Result<Lines>,
 }
 
 const fn entry<T: Tool>() -> Entry {
@@ -53,6 +53,6 @@ const fn entry<T: Tool>() -> Entry {
             let hints = if T::ONLY_READS { hints.read_only(true) } else { hints.destructive(false) };
             schema::describe::<T>(T::NAME).with_annotations(hints)
         },
-        run: |turn, arguments| schema::read::<T>(arguments)?.run(turn),
+        run: |context, arguments| schema::read::<T>(arguments)?.run(context),
     }
 }

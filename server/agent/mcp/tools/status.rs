@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Tool, contract};
-use crate::agent::mcp::context::{Lines, Turn, listed, saying, section};
-use crate::engine::{Collision, LaneStatus, quietly};
-use crate::model::ledger::{Entry, Inspect, Intent, Lease, Page, ReadLog, Waiter};
+use crate::agent::mcp::context::{Context, Lines, listed, saying, section};
+use crate::engine::{Collision, LaneStatus, no_progress};
+use crate::model::ledger::{Entry, Inspect, Intent, Lock, Page, ReadLog, Waiter};
 use crate::model::words::{self, ago, count, span};
 use crate::model::{Result, Time};
 
@@ -30,10 +30,10 @@ impl Tool for Status {
     const NAME: &str = "status";
     const ONLY_READS: bool = true;
 
-    fn run(self, turn: &Turn) -> Result<Lines> {
-        let engine = &turn.engine;
+    fn run(self, context: &Context) -> Result<Lines> {
+        let engine = &context.engine;
         let or = |lines: Lines, nothing: String| if lines.is_empty() { vec![nothing] } else { lines };
-        if let Some(symbol) = engine.resolve_among_locks(turn.symbols(self.symbol.as_slice())?)?.pop() {
+        if let Some(symbol) = engine.resolve_among_locks(context.symbols(self.symbol.as_slice())?)?.pop() {
             let inspection = engine.ask(Inspect(symbol.clone()))?.answer;
             return Ok(or(
                 locks(&inspection.locks, &inspection.queue, engine.ledger_now()),
@@ -46,17 +46,18 @@ impl Tool for Status {
             let lines = entries.answer.iter().map(|it| entry(it, entries.now));
             return Ok(or(lines.collect(), "Nothing has happened.".to_owned()));
         }
-        let board = engine.board()?;
-        let picture = engine.picture(&*engine.survey(&quietly)?, &board.mutes, &quietly);
-        let lanes = picture.lanes.iter().filter(|lane| lane.mine || !lane.files.is_empty());
-        let gaps = picture.not_compared.iter().map(|it| format!("{}: {}", it.lane, it.message));
+        let board = engine.ledger_overview()?;
+        let lane_overview =
+            engine.lane_overview(&*engine.snapshot(&no_progress)?, &board.mutes, &no_progress);
+        let lanes = lane_overview.lanes.iter().filter(|lane| lane.mine || !lane.files.is_empty());
+        let gaps = lane_overview.not_compared.iter().map(|it| format!("{}: {}", it.lane, it.message));
         let items = board.contracts.iter().flat_map(|contract| &contract.items);
         Ok([
             locks(&board.locks, &board.queue, engine.ledger_now()),
             section("Intents", board.intents.iter().map(intent)),
             section("Contracts", first(items.map(contract::headline).collect())),
             section("Open verdicts", board.reviews.iter().map(contract::review)),
-            section("Collisions", first(picture.collisions.iter().map(collision).collect())),
+            section("Collisions", first(lane_overview.collisions.iter().map(collision).collect())),
             section("Lanes", first(lanes.map(lane).collect())),
             section("Not compared", gaps),
         ]
@@ -72,8 +73,8 @@ fn first(mut lines: Lines) -> Lines {
     lines
 }
 
-fn locks(locks: &[Lease], queue: &[Waiter], now: Time) -> Lines {
-    let lock = |Lease { symbol, who, lane, since, expires, reason, .. }: &Lease| {
+fn locks(locks: &[Lock], queue: &[Waiter], now: Time) -> Lines {
+    let lock = |Lock { symbol, who, lane, since, expires, reason, .. }: &Lock| {
         let (since, left) = (ago(*since, now), span(expires.since(now)));
         format!("{symbol} by {who} ({lane}, {since}, {left} left){}", saying(reason.as_ref()))
     };

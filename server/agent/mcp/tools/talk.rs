@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::agent::mcp::context::{Lines, Turn, listed, saying};
+use crate::agent::mcp::context::{Context, Lines, listed, saying};
 use crate::agent::render;
 use crate::engine::Delivery;
 use crate::model::ledger::{self, Actor, Channel, Page, Question, Verdict};
@@ -34,8 +34,8 @@ pub struct Say {
 impl Tool for Say {
     const NAME: &str = "say";
 
-    fn run(self, turn: &Turn) -> Result<Lines> {
-        let (engine, mut lines) = (&turn.engine, Vec::new());
+    fn run(self, context: &Context) -> Result<Lines> {
+        let (engine, mut lines) = (&context.engine, Vec::new());
         let thread = |what| self.thread.ok_or_else(|| Error::bad_input(format!("`{what}` needs `thread`")));
         let channel = channel(self.to, self.thread)?;
         if let Some(follow) = self.follow {
@@ -46,7 +46,8 @@ impl Tool for Say {
         match (self.verdict, self.ticket, self.text) {
             (Some(verdict), _, text) => {
                 let (thread, items) = (thread("verdict")?, self.items);
-                let judged = engine.ask(ledger::Judge { thread, verdict, text, items, seen: None })?.answer;
+                let judged =
+                    engine.ask(ledger::GiveVerdict { thread, verdict, text, items, seen: None })?.answer;
                 let names = listed(judged.reviews.iter().map(|review| &review.name));
                 lines.push(format!("Replied {verdict} on {names}."));
             }
@@ -93,17 +94,17 @@ pub struct Inbox {
 impl Tool for Inbox {
     const NAME: &str = "inbox";
 
-    fn run(self, turn: &Turn) -> Result<Lines> {
-        let (engine, channel) = (&turn.engine, channel(self.with, self.thread)?);
+    fn run(self, context: &Context) -> Result<Lines> {
+        let (engine, channel) = (&context.engine, channel(self.with, self.thread)?);
         let messages = if self.room || channel != Channel::Room {
             let page = Page { after: self.after, before: None, limit: Some(limits::AGENT_LINES_MAX * 2) };
             engine.ask(ledger::History { channel, page })?.answer
         } else {
-            turn.wait(self.wait, |slice| Ok(engine.inbox(self.after, true, slice)?.messages.pop()))?;
+            context.wait(self.wait, |slice| Ok(engine.inbox(self.after, true, slice)?.messages.pop()))?;
             let delivery = Delivery::begin(engine, Delivery::TURN_WAIT);
             let batch = delivery.next(self.after)?;
             // The answer to a call that was called off reaches nobody.
-            if !(turn.is_cancelled)() {
+            if !(context.is_cancelled)() {
                 delivery.end(&batch)?;
             }
             batch.messages
@@ -129,10 +130,10 @@ pub struct Ask {
 impl Tool for Ask {
     const NAME: &str = "ask";
 
-    fn run(self, turn: &Turn) -> Result<Lines> {
+    fn run(self, context: &Context) -> Result<Lines> {
         let Question { ticket, state, asked, answer, answered_by, .. } = match (self.question, self.ticket) {
-            (Some(question), None) => turn.engine.ask(ledger::AskObserver(question))?.answer,
-            (None, Some(ticket)) => turn.engine.ask(ledger::ShowQuestion(ticket))?.answer,
+            (Some(question), None) => context.engine.ask(ledger::AskObserver(question))?.answer,
+            (None, Some(ticket)) => context.engine.ask(ledger::ShowQuestion(ticket))?.answer,
             _ => return Err(Error::bad_input("give either `question` or `ticket`")),
         };
         Ok(vec![match answered_by {
@@ -159,9 +160,9 @@ pub struct Who {
 impl Tool for Who {
     const NAME: &str = "who";
 
-    fn run(self, turn: &Turn) -> Result<Lines> {
-        let engine = &turn.engine;
-        engine.ask(ledger::Hello)?;
+    fn run(self, context: &Context) -> Result<Lines> {
+        let engine = &context.engine;
+        engine.ask(ledger::Heartbeat)?;
         self.name.map(|name| engine.ask(ledger::TakeName { name })).transpose()?;
         self.observe.map(|observe| engine.ask(ledger::Observe(observe))).transpose()?;
         if let Some(away) = self.away.or(self.message.as_ref().map(|_| true)) {

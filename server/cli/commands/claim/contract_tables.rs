@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use crate::cli::style::{FAINT, GOOD, NAME, PLAIN, STRONG, WARNING, paint};
 use crate::cli::table::Table;
 use crate::engine::review_line;
-use crate::model::ledger::{Board, Contract, Hits, Item, ItemName, NewItem, Op, Review, Side, Written};
+use crate::model::ledger::{
+    Contract, Hits, Item, ItemName, LedgerOverview, NewItem, Op, Review, Side, Written,
+};
 use crate::model::words::{self, count, quoted};
 
 /// A row has room for this much of a shape; `contract show` has all of it.
@@ -63,13 +65,13 @@ pub fn contract(Contract { intent, items, reviews }: &Contract, me: &str) -> Str
 }
 
 /// For `status`.
-pub fn item_rows(board: &Board) -> impl ExactSizeIterator<Item = Vec<String>> {
+pub fn item_rows(board: &LedgerOverview) -> impl ExactSizeIterator<Item = Vec<String>> {
     let items: Vec<_> = board.contracts.iter().flat_map(|contract| &contract.items).collect();
     items.into_iter().map(owned_row)
 }
 
 /// For `status`.
-pub fn verdict_rows(board: &Board) -> impl ExactSizeIterator<Item = Vec<String>> {
+pub fn verdict_rows(board: &LedgerOverview) -> impl ExactSizeIterator<Item = Vec<String>> {
     let row = |it: &Review| {
         vec![paint(FAINT, it.intent), paint(PLAIN, &it.owner), paint(NAME, &it.name), verdict(it)]
     };

@@ -6,7 +6,7 @@ use super::contract_tables::{contract, drafted, hits, written};
 use crate::cli::style::{GOOD, PLAIN, paint};
 use crate::cli::{Context, Exit};
 use crate::model::Result;
-use crate::model::ledger::{Judge, NewItem, RemoveItems, ShowContract, WriteItems};
+use crate::model::ledger::{GiveVerdict, NewItem, RemoveItems, ShowContract, WriteItems};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -128,7 +128,8 @@ pub fn run(context: &Context, command: Command) -> Result<Exit> {
 
 pub fn reply(context: &Context, args: ReplyArgs) -> Result<Exit> {
     let (thread, verdict, text) = (args.thread, args.verdict.parse()?, Some(args.text.join(" ")));
-    let judged = context.engine()?.ask(Judge { thread, verdict, text, items: args.item, seen: None })?.answer;
+    let judged =
+        context.engine()?.ask(GiveVerdict { thread, verdict, text, items: args.item, seen: None })?.answer;
     Ok(context.print(&judged, || {
         let items =
             judged.reviews.iter().map(|it| paint(PLAIN, format!("  {}'s {}", it.owner, it.name)) + "\n");

@@ -57,8 +57,7 @@ pub fn finish(context: &Context, args: FinishArgs, abandon: bool) -> Result<Exit
         let verb = paint(GOOD, if abandon { "Abandoned" } else { "Finished" });
         let mut lines =
             vec![format!("{verb} intent {}: {}", finished.intent.id, quoted(&finished.intent.description))];
-        lines
-            .extend(finished.released.iter().map(|lease| paint(FAINT, format!("Released {}", lease.symbol))));
+        lines.extend(finished.released.iter().map(|lock| paint(FAINT, format!("Released {}", lock.symbol))));
         lines.extend(finished.told.iter().map(|who| paint(FAINT, format!("Told {who}"))));
         lines.join("\n")
     }))

@@ -9,7 +9,7 @@ use crate::cli::style::{FAINT, GOOD, NAME, PLAIN, WARNING, paint};
 use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
 use crate::engine::Locked;
-use crate::model::ledger::{Inspect, Lease, Lock, Release, Waiter};
+use crate::model::ledger::{Inspect, Lock, Release, TakeLock, Waiter};
 use crate::model::words::{ago, quoted, span};
 use crate::model::{Result, Time};
 
@@ -63,19 +63,20 @@ pub struct InspectArgs {
 
 pub fn lock(context: &Context, args: LockArgs) -> Result<Exit> {
     let symbols = context.symbols(args.symbols.bare.iter().chain(&args.symbols.symbol))?;
-    let request = Lock { symbols, reason: args.reason, ttl: args.ttl, new: args.new, ..Lock::default() };
+    let request =
+        TakeLock { symbols, reason: args.reason, ttl: args.ttl, new: args.new, ..TakeLock::default() };
     let locked = context.engine()?.lock(request, args.wait)?;
     Ok(context.print(&locked, || granted(&locked)))
 }
 
 fn granted(locked: &Locked) -> String {
     let mut lines = Vec::new();
-    for lease in &locked.locks {
-        let lasts = span(lease.expires.since(lease.renewed));
+    for lock in &locked.locks {
+        let lasts = span(lock.expires.since(lock.renewed));
         lines.push(format!(
             "{} {} until {lasts} after your last edit",
             paint(GOOD, "Locked"),
-            paint(NAME, &lease.symbol)
+            paint(NAME, &lock.symbol)
         ));
     }
     lines.extend(locked.previous.iter().map(|previous| paint(PLAIN, previous.sentence())));
@@ -90,13 +91,13 @@ pub fn release(context: &Context, args: ReleaseArgs) -> Result<Exit> {
     let released =
         engine.release(Release { symbols, all: args.all, summary: args.summary, force: args.force })?;
     Ok(context.print(json!({ "released": released }), || {
-        let line = |lease: &Lease| {
-            let whose = if Some(&lease.who) == engine.me().as_ref() {
+        let line = |lock: &Lock| {
+            let whose = if Some(&lock.who) == engine.me().as_ref() {
                 String::new()
             } else {
-                format!(", and told {}", lease.who)
+                format!(", and told {}", lock.who)
             };
-            format!("{} {}{}\n", paint(GOOD, "Released"), paint(NAME, &lease.symbol), paint(PLAIN, whose))
+            format!("{} {}{}\n", paint(GOOD, "Released"), paint(NAME, &lock.symbol), paint(PLAIN, whose))
         };
         if released.is_empty() {
             "Nothing to release.".to_owned()
@@ -116,11 +117,11 @@ pub fn inspect(context: &Context, args: &InspectArgs) -> Result<Exit> {
     }))
 }
 
-pub fn tables(locks: &[Lease], queue: &[Waiter], now: Time) -> String {
+pub fn tables(locks: &[Lock], queue: &[Waiter], now: Time) -> String {
     let why = |reason: &Option<String>| reason.as_deref().map(quoted).unwrap_or_default();
-    let locks = locks.iter().map(|lease| {
-        let age = format!("{}, {} left", ago(lease.since, now), span(lease.expires.since(now)));
-        [paint(NAME, &lease.symbol), paint(PLAIN, &lease.who), paint(FAINT, age), why(&lease.reason)]
+    let locks = locks.iter().map(|lock| {
+        let age = format!("{}, {} left", ago(lock.since, now), span(lock.expires.since(now)));
+        [paint(NAME, &lock.symbol), paint(PLAIN, &lock.who), paint(FAINT, age), why(&lock.reason)]
     });
     let waiters = queue.iter().filter(|waiter| waiter.takes).map(|waiter| {
         let symbols = waiter.lock.symbols.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");

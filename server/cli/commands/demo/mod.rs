@@ -10,7 +10,7 @@ use serde_json::json;
 use super::look::status;
 use crate::cli::style::{FAINT, NAME, STRONG, paint};
 use crate::cli::{Context, Exit, findings};
-use crate::engine::{Engine, Identity, quietly};
+use crate::engine::{Engine, Identity, no_progress};
 use crate::model::{Error, ErrorCode, OrError, Result, Time, words};
 
 #[derive(clap::Args)]
@@ -23,8 +23,11 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let folder = empty_folder(args.folder)?;
     let story = story::tell(&folder)?;
     let engine = Engine::open(&story.mine, Identity::default())?;
-    let files = engine.check(&[], true, &quietly)?;
-    let (picture, board) = (engine.picture(&*engine.survey(&quietly)?, &[], &quietly), engine.board()?);
+    let files = engine.check(&[], true, &no_progress)?;
+    let (lane_overview, board) = (
+        engine.lane_overview(&*engine.snapshot(&no_progress)?, &[], &no_progress),
+        engine.ledger_overview()?,
+    );
 
     let all: Vec<_> = findings::all(&files).collect();
     let (file, other) = (story.mine.join(story::FILE), story.theirs.join(story::FILE));
@@ -41,7 +44,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             format!(
                 "\n\n{}\n{}{}",
                 command("elbow status".into()),
-                status::lanes(&picture, now),
+                status::lanes(&lane_overview, now),
                 status::ledger(&board, now)
             ),
             format!("{}\n{}\n\n", command("elbow check".into()), findings::render(&files, &[])),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::engine::{Engine, Identity};
-use crate::model::ledger::{Declare, Lock};
+use crate::model::ledger::{Declare, TakeLock};
 use crate::model::{Error, ErrorCode, OrError, Result};
 
 pub const FILE: &str = "cart.py";
@@ -69,7 +69,7 @@ pub fn tell(folder: &Path) -> Result<Story> {
     let engine = Engine::open(&noor.root, Identity::default())?;
     let description = "Charge tax and postage by region".to_owned();
     engine.declare(Declare { description, symbols: vec!["tax.py:tax_on".parse()?], ..Declare::default() })?;
-    engine.lock(Lock { symbols: vec!["cart.py:Cart.shipping".parse()?], ..Lock::default() }, None)?;
+    engine.lock(TakeLock { symbols: vec!["cart.py:Cart.shipping".parse()?], ..TakeLock::default() }, None)?;
 
     kim.git(&["switch", "--quiet", "--create", "feat/coupons"])?;
     kim.edit(

@@ -9,8 +9,8 @@ use crate::cli::commands::claim::{contract_tables, locks};
 use crate::cli::style::{self, FAINT, GOOD, NAME, PLAIN, STRONG, WARNING, paint};
 use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
-use crate::engine::{Collision, LaneStatus, Picture};
-use crate::model::ledger::{Board, Intent};
+use crate::engine::{Collision, LaneOverview, LaneStatus};
+use crate::model::ledger::{Intent, LedgerOverview};
 use crate::model::words::{self, ago, count, quoted};
 use crate::model::{Result, Severity, Time};
 
@@ -20,60 +20,64 @@ const ROWS_SHOWN: usize = 24;
 pub fn run(context: &Context) -> Result<Exit> {
     let engine = context.engine()?;
     engine.note_presence();
-    let board = engine.board();
+    let board = engine.ledger_overview();
     let mutes = board.as_ref().map_or(&[][..], |board| &board.mutes);
-    let picture = context.with_progress(|progress| {
-        let survey = engine.survey(progress)?;
-        engine.publish(&survey);
-        Ok(engine.picture(&survey, mutes, progress))
+    let lane_overview = context.with_progress(|progress| {
+        let snapshot = engine.snapshot(progress)?;
+        engine.publish(&snapshot);
+        Ok(engine.lane_overview(&snapshot, mutes, progress))
     })?;
     let now = Time::now();
-    let is_complete = !picture.not_compared.iter().any(|it| it.incomplete);
+    let is_complete = !lane_overview.not_compared.iter().any(|it| it.incomplete);
     match &board {
         Ok(board) => {
             #[derive(Serialize)]
             struct Status<'a> {
                 #[serde(flatten)]
-                picture: &'a Picture,
+                lane_overview: &'a LaneOverview,
                 #[serde(flatten)]
-                board: &'a Board,
+                board: &'a LedgerOverview,
             }
-            let exit = context.print(Status { picture: &picture, board }, || {
-                lanes(&picture, now) + &ledger(board, engine.ledger_now())
+            let exit = context.print(Status { lane_overview: &lane_overview, board }, || {
+                lanes(&lane_overview, now) + &ledger(board, engine.ledger_now())
             });
             Ok(if is_complete { exit } else { Exit::Trouble })
         }
         Err(error) if context.json => {
-            let mut answer = json!(picture);
+            let mut answer = json!(lane_overview);
             answer["error"] = json!(error);
             context.print(answer, String::new);
             Ok(Exit::Trouble)
         }
         Err(error) => {
-            context.print((), || lanes(&picture, now));
+            context.print((), || lanes(&lane_overview, now));
             Err(error.clone())
         }
     }
 }
 
-pub fn lanes(picture: &Picture, now: Time) -> String {
-    let trunk = if picture.trunk.is_empty() { String::new() } else { format!(" on {}", picture.trunk) };
-    let fetched = picture.fetched_at.map(|at| format!(", fetched {}", ago(at, now))).unwrap_or_default();
-    let apart = match &picture.other_trunks[..] {
+pub fn lanes(lane_overview: &LaneOverview, now: Time) -> String {
+    let trunk =
+        if lane_overview.trunk.is_empty() { String::new() } else { format!(" on {}", lane_overview.trunk) };
+    let fetched =
+        lane_overview.fetched_at.map(|at| format!(", fetched {}", ago(at, now))).unwrap_or_default();
+    let apart = match &lane_overview.other_trunks[..] {
         [] => String::new(),
         names => format!("; other trunks: {}", words::shortened(&names.join(", "), 60)),
     };
-    let mut shown: Vec<_> = picture.lanes.iter().collect();
-    shown.sort_by_key(|lane| (!lane.mine, lane.collides_with.is_empty() && picture.lanes.len() > ROWS_SHOWN));
+    let mut shown: Vec<_> = lane_overview.lanes.iter().collect();
+    shown.sort_by_key(|lane| {
+        (!lane.mine, lane.collides_with.is_empty() && lane_overview.lanes.len() > ROWS_SHOWN)
+    });
     let not_compared =
-        picture.not_compared.iter().map(|it| vec![paint(NAME, &it.lane), paint(PLAIN, &it.message)]);
-    limited(shown.into_iter().map(|lane| lane_row(lane, picture, now)))
+        lane_overview.not_compared.iter().map(|it| vec![paint(NAME, &it.lane), paint(PLAIN, &it.message)]);
+    limited(shown.into_iter().map(|lane| lane_row(lane, lane_overview, now)))
         .titled(&format!("Lanes{trunk}{fetched}{apart}"))
-        + &limited(collision_rows(&picture.collisions).into_iter()).titled("Collisions")
+        + &limited(collision_rows(&lane_overview.collisions).into_iter()).titled("Collisions")
         + &limited(not_compared).titled("Not compared")
 }
 
-fn lane_row(lane: &LaneStatus, picture: &Picture, now: Time) -> Vec<String> {
+fn lane_row(lane: &LaneStatus, lane_overview: &LaneOverview, now: Time) -> Vec<String> {
     let verdict = match &lane.collides_with[..] {
         [] if lane.can_land => paint(GOOD, "can land"),
         [] => String::new(),
@@ -81,7 +85,8 @@ fn lane_row(lane: &LaneStatus, picture: &Picture, now: Time) -> Vec<String> {
         several => paint(WARNING, format!("collides with {}", count(several.len(), "lane"))),
     };
     let size = if lane.files.is_empty() { "no changes".to_owned() } else { count(lane.files.len(), "file") };
-    let onto = (lane.trunk != picture.trunk && !lane.trunk.is_empty()).then(|| format!("on {}", lane.trunk));
+    let onto =
+        (lane.trunk != lane_overview.trunk && !lane.trunk.is_empty()).then(|| format!("on {}", lane.trunk));
     let subject = lane.subject.as_deref().map(|subject| words::shortened(subject, 56).to_string());
     vec![
         paint(
@@ -118,7 +123,7 @@ fn collision_rows(collisions: &[Collision]) -> Vec<Vec<String>> {
     rows.collect()
 }
 
-pub fn ledger(board: &Board, now: Time) -> String {
+pub fn ledger(board: &LedgerOverview, now: Time) -> String {
     let intents = board.intents.iter().map(|intent| intent_row(intent, now));
     locks::tables(&board.locks, &board.queue, now)
         + &intents.collect::<Table>().titled("Intents")

@@ -42,10 +42,10 @@ enum GitHook {
 }
 
 pub fn agent(context: &Context, args: &AgentArgs) -> Exit {
-    let (name, patience) =
-        (context.identity.name.clone(), patience(args.timeout.as_deref(), limits::HOOK_TIME_MAX));
+    let (name, timeout) =
+        (context.identity.name.clone(), timeout(args.timeout.as_deref(), limits::HOOK_TIME_MAX));
     // A host takes any other exit code for a denial.
-    let _ = std::panic::catch_unwind(|| hook::run(args.host, name, patience));
+    let _ = std::panic::catch_unwind(|| hook::run(args.host, name, timeout));
     Exit::Done
 }
 
@@ -57,11 +57,11 @@ pub fn publish(context: &Context) -> Result<Exit> {
 /// Elbow's own trouble is a warning and exit 0, so that a hook manager that runs it lets the commit through.
 pub fn git(context: &Context, args: &GitArgs) -> Result<Exit> {
     let engine = Engine::open(&context.folder()?, context.identity.clone())?;
-    let patience = patience(args.timeout.as_deref(), limits::GIT_HOOK_TIME_MAX);
+    let timeout = timeout(args.timeout.as_deref(), limits::GIT_HOOK_TIME_MAX);
     if !matches!(args.hook, GitHook::PreCommit) {
         let file = args.arguments.first().ok_or_else(|| Error::bad_input("name the message's file"))?;
         let failure = match (args.hook, args.arguments.get(1)) {
-            (GitHook::CommitMsg, _) => git_hook::commit_msg(engine, file, patience).err(),
+            (GitHook::CommitMsg, _) => git_hook::commit_msg(engine, file, timeout).err(),
             (_, Some(source)) if source == "template" => {
                 git_hook::note_template(&engine.location, file).err()
             }
@@ -70,7 +70,7 @@ pub fn git(context: &Context, args: &GitArgs) -> Result<Exit> {
         failure.iter().for_each(|error| warn("add the Elbow-Intent trailer", error));
         return Ok(context.print(json!({ "unchecked": failure }), String::new));
     }
-    let verdict = git_hook::pre_commit(engine, patience);
+    let verdict = git_hook::pre_commit(engine, timeout);
     let (is_refused, findings) =
         (!verdict.refusals.is_empty(), [verdict.warnings, verdict.refusals].concat());
     for it in findings.iter().filter(|_| !context.json) {
@@ -88,7 +88,7 @@ pub fn git(context: &Context, args: &GitArgs) -> Result<Exit> {
 }
 
 /// A slip in this setting must not switch the hooks off.
-fn patience(timeout: Option<&str>, usual: Duration) -> Duration {
+fn timeout(timeout: Option<&str>, usual: Duration) -> Duration {
     timeout.filter(|text| !text.is_empty()).map_or(Ok(usual), duration).unwrap_or_else(|advice| {
         anstream::eprintln!("{} the hook's timeout is ignored: {advice}", paint(WARNING, "note:"));
         usual

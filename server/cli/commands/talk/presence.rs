@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::cli::style::{FAINT, GOOD, NAME, PLAIN, STRONG, paint};
 use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
-use crate::model::ledger::{Actor, Hello, Observe, Presence, Reply, SetAway, TakeName, Who};
+use crate::model::ledger::{Actor, Heartbeat, Observe, Presence, Reply, SetAway, TakeName, Who};
 use crate::model::words::{ago, quoted};
 use crate::model::{Result, Time};
 
@@ -33,7 +33,7 @@ pub struct NameArgs {
 
 pub fn who(context: &Context) -> Result<Exit> {
     // Whoever asks is here, though a reader that may not write goes unlisted.
-    let _ = context.engine()?.ask(Hello);
+    let _ = context.engine()?.ask(Heartbeat);
     let Reply { answer: actors, me, now, .. } = context.engine()?.ask(Who)?;
     Ok(context.print(json!({ "actors": actors }), || match &actors[..] {
         [] => paint(PLAIN, format!("Nobody has said anything here yet. You are {me}.")),

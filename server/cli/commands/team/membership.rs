@@ -9,7 +9,7 @@ use crate::cli::style::{NAME, PLAIN, paint};
 use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
 use crate::engine::{Joined, Left, Membership};
-use crate::model::ledger::Lease;
+use crate::model::ledger::Lock;
 use crate::model::words::{count, shell_word};
 use crate::model::{Error, ErrorCode, OrError, Publish, Result, limits};
 
@@ -105,6 +105,6 @@ fn described(team: &Membership) -> Value {
     json!({ "server": team.server, "space": team.space, "name": team.name, "publish": team.publish })
 }
 
-fn table(locks: &[Lease]) -> Table {
-    locks.iter().map(|lease| [paint(PLAIN, &lease.symbol), paint(NAME, &lease.who)]).collect()
+fn table(locks: &[Lock]) -> Table {
+    locks.iter().map(|lock| [paint(PLAIN, &lock.symbol), paint(NAME, &lock.who)]).collect()
 }

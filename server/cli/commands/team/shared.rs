@@ -17,7 +17,7 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let engine = context.engine()?;
     let level = args.publish.or(engine.membership()?.map(|team| team.publish)).unwrap_or_default();
-    let work = context.with_progress(|progress| engine.outgoing(&*engine.survey(progress)?, level))?;
+    let work = context.with_progress(|progress| engine.outgoing(&*engine.snapshot(progress)?, level))?;
     let request =
         work.map(|work| Request { id: None, caller: engine.caller(), action: PublishLane(work).into() });
     Ok(context.print(json!({ "publish": level, "request": request }), || match &request {

@@ -10,17 +10,17 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::file_work::gap;
-use super::stale_uses::clash;
-use crate::engine::assess::lane_encounters;
-use crate::engine::{Engine, Page, Progress, Work};
-use crate::lanes::{Drafts, Lane, LaneKind, Survey};
-use crate::model::ledger::{Board, Overview};
+use super::stale_uses::has_stale_use;
+use crate::engine::assess::lane_findings;
+use crate::engine::{Engine, FileWork, MyFile, Progress};
+use crate::lanes::{Drafts, Lane, LaneKind, LaneSnapshot};
+use crate::model::ledger::{LedgerOverview, Overview};
 use crate::model::{Code, Error, Patterns, RepoPath, Result, Severity, Symbol, Time};
 use crate::syntax::uses::Summary;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Picture {
+pub struct LaneOverview {
     pub trunk: String,
     /// Release branches and the default one, whose lanes are not compared with mine.
     pub other_trunks: Vec<String>,
@@ -74,32 +74,37 @@ pub struct NotCompared {
 
 impl Engine {
     /// The ledger's side of the picture.
-    pub fn board(&self) -> Result<Board> {
+    pub fn ledger_overview(&self) -> Result<LedgerOverview> {
         let mut board = self.ask(Overview)?.answer;
         self.drop_orphans(&mut board.locks);
         Ok(board)
     }
 
     /// `mutes` are the caller's own.
-    pub fn picture(&self, survey: &Survey, mutes: &[String], progress: Progress) -> Picture {
+    pub fn lane_overview(
+        &self,
+        snapshot: &LaneSnapshot,
+        mutes: &[String],
+        progress: Progress,
+    ) -> LaneOverview {
         let muted = self.muted(mutes);
         let is_shown = |lane: &Lane| {
             lane.kind != LaneKind::Trunk && !muted.matches(&lane.name) && !muted.matches(&lane.owner)
         };
         let shown: Vec<_> =
-            survey.lanes.iter().filter(|lane| Arc::ptr_eq(lane, &survey.me) || is_shown(lane)).collect();
+            snapshot.lanes.iter().filter(|lane| Arc::ptr_eq(lane, &snapshot.me) || is_shown(lane)).collect();
         let done = AtomicUsize::new(0);
         let looks: Vec<_> = shown
             .par_iter()
             .map(|lane| {
-                let look = self.look_from(survey, lane, &muted);
+                let look = self.compare_lane(snapshot, lane, &muted);
                 progress(done.fetch_add(1, Ordering::Relaxed) + 1, shown.len());
                 look
             })
             .collect();
 
-        let troubles = survey.troubles.iter();
-        let mut not_compared: BTreeSet<_> = troubles
+        let problems = snapshot.problems.iter();
+        let mut not_compared: BTreeSet<_> = problems
             .map(|it| NotCompared {
                 lane: it.lane.clone(),
                 message: it.message.clone(),
@@ -118,7 +123,7 @@ impl Engine {
             not_compared.extend(look.not_compared);
             lanes.push(look.lane);
         }
-        match self.broken_uses(survey, &shown, progress) {
+        match self.broken_uses(snapshot, &shown, progress) {
             Ok(broken) => collisions.extend(broken.into_iter().filter(|it| !muted.matches(it.path.as_str()))),
             Err(error) => {
                 not_compared.insert(NotCompared {
@@ -128,39 +133,41 @@ impl Engine {
                 });
             }
         }
-        collisions.sort_by_key(|it| (!it.lanes.contains(&survey.me.name), std::cmp::Reverse(it.severity)));
+        collisions.sort_by_key(|it| (!it.lanes.contains(&snapshot.me.name), std::cmp::Reverse(it.severity)));
 
-        judge_landing(&mut lanes, &collisions, &not_compared);
+        mark_can_land(&mut lanes, &collisions, &not_compared);
         lanes.retain(|lane| lane.worktree.is_some() || !lane.files.is_empty());
         lanes.sort_by_key(|lane| (!lane.mine, lane.files.is_empty(), std::cmp::Reverse(lane.changed_at)));
-        let (trunk, not_compared) = (survey.me.trunk.clone(), not_compared.into_iter().collect());
-        let other_trunks = survey.lanes.iter().filter(|it| it.kind == LaneKind::Trunk && it.name != trunk);
+        let (trunk, not_compared) = (snapshot.me.trunk.clone(), not_compared.into_iter().collect());
+        let other_trunks = snapshot.lanes.iter().filter(|it| it.kind == LaneKind::Trunk && it.name != trunk);
         let other_trunks = other_trunks.map(|lane| lane.name.clone()).collect();
-        Picture { trunk, other_trunks, fetched_at: survey.fetched_at, lanes, collisions, not_compared }
+        LaneOverview { trunk, other_trunks, fetched_at: snapshot.fetched_at, lanes, collisions, not_compared }
     }
 
     /// `stale-use` between any two of `lanes`, and between mine and its trunk. The use's lane comes first.
     fn broken_uses(
         &self,
-        survey: &Survey,
+        snapshot: &LaneSnapshot,
         lanes: &[&Arc<Lane>],
         progress: Progress,
     ) -> Result<Vec<Collision>> {
-        let mut lanes: Vec<_> = lanes.iter().copied().zip(self.summaries(survey, lanes, progress)?).collect();
+        let mut lanes: Vec<_> =
+            lanes.iter().copied().zip(self.summaries(snapshot, lanes, progress)?).collect();
         lanes.retain(|(_, summary)| *summary != Summary::default());
         let mut pairs = Vec::new();
         for (index, (a, of_a)) in lanes.iter().enumerate() {
-            let clashing =
-                lanes[index + 1..].iter().filter(|(b, of_b)| a.is_comparable_to(b) && clash(of_a, of_b));
-            pairs.extend(clashing.map(|(b, _)| (*a, *b)));
+            let with_stale_use = lanes[index + 1..]
+                .iter()
+                .filter(|(b, of_b)| a.is_comparable_to(b) && has_stale_use(of_a, of_b));
+            pairs.extend(with_stale_use.map(|(b, _)| (*a, *b)));
             let trunks =
-                survey.lanes.iter().filter(|it| it.kind == LaneKind::Trunk && it.is_comparable_to(a));
-            pairs.extend(trunks.filter(|_| Arc::ptr_eq(a, &survey.me)).map(|trunk| (*a, trunk)));
+                snapshot.lanes.iter().filter(|it| it.kind == LaneKind::Trunk && it.is_comparable_to(a));
+            pairs.extend(trunks.filter(|_| Arc::ptr_eq(a, &snapshot.me)).map(|trunk| (*a, trunk)));
         }
         let mut collisions = Vec::new();
         for (a, b) in pairs {
             for (found, [user, definer]) in
-                self.stale_between(survey, a, b)?.into_iter().zip([[a, b], [b, a]])
+                self.stale_between(snapshot, a, b)?.into_iter().zip([[a, b], [b, a]])
             {
                 collisions.extend(found.into_iter().map(|it| Collision {
                     code: Code::StaleUse,
@@ -176,19 +183,20 @@ impl Engine {
         Ok(collisions)
     }
 
-    fn look_from(&self, survey: &Survey, lane: &Arc<Lane>, muted: &Patterns) -> Look {
-        let mine = Arc::ptr_eq(lane, &survey.me);
+    fn compare_lane(&self, snapshot: &LaneSnapshot, lane: &Arc<Lane>, muted: &Patterns) -> LaneResult {
+        let mine = Arc::ptr_eq(lane, &snapshot.me);
         let (mut collisions, mut not_compared) = (Vec::new(), Vec::new());
         let mut failed =
             |message| not_compared.push(NotCompared { lane: lane.name.clone(), message, incomplete: true });
-        let files = survey.changed_paths(lane).map_err(|error| failed(error.message)).unwrap_or_default();
+        let files = snapshot.changed_paths(lane).map_err(|error| failed(error.message)).unwrap_or_default();
         // What only a merge of the whole lane shows would take too long for every branch.
-        let merged = lane.worktree.as_ref().and_then(|_| survey.paths_to_merge(lane).ok());
+        let merged = lane.worktree.as_ref().and_then(|_| snapshot.paths_to_merge(lane).ok());
         for path in merged.as_ref().unwrap_or(&files).iter().filter(|path| !muted.matches(path.as_str())) {
-            match self.work_of(survey, lane, path) {
+            match self.file_work_from(snapshot, lane, path) {
                 Ok(work) => {
                     collisions.extend(self.collisions_in(lane, path, &work));
-                    let is_listed = |it: &Error| survey.troubles.iter().filter_map(gap).any(|gap| gap == *it);
+                    let is_listed =
+                        |it: &Error| snapshot.problems.iter().filter_map(gap).any(|gap| gap == *it);
                     work.gaps.into_iter().filter(|it| !is_listed(it)).for_each(|it| failed(it.message));
                 }
                 Err(error) => failed(error.message),
@@ -214,16 +222,16 @@ impl Engine {
             collides_with: Vec::new(),
             can_land: false,
         };
-        Look { lane, collisions, not_compared }
+        LaneResult { lane, collisions, not_compared }
     }
 
-    fn collisions_in(&self, lane: &Lane, path: &RepoPath, work: &Work) -> Vec<Collision> {
+    fn collisions_in(&self, lane: &Lane, path: &RepoPath, work: &FileWork) -> Vec<Collision> {
         if work.theirs.is_empty() {
             return Vec::new();
         }
         let outline = self.outline_or_none(path, &work.base.text, work.text.as_ref());
-        let page = Page { path, text: work.text.as_ref(), outline: &outline, now: Time::now() };
-        let mut findings: Vec<_> = lane_encounters(page, work).into_iter().map(|it| it.finding).collect();
+        let my_file = MyFile { path, text: work.text.as_ref(), outline: &outline, now: Time::now() };
+        let mut findings: Vec<_> = lane_findings(my_file, work).into_iter().map(|it| it.finding).collect();
         findings.retain(|finding| finding.code < Code::InProgress);
         findings.dedup_by(|a, b| (a.code, &a.lane, &a.symbol) == (b.code, &b.lane, &b.symbol));
         let collisions = findings.into_iter().map(|finding| Collision {
@@ -240,7 +248,7 @@ impl Engine {
 }
 
 /// Fills in `collides_with` and `can_land`.
-fn judge_landing(lanes: &mut [LaneStatus], collisions: &[Collision], not_compared: &BTreeSet<NotCompared>) {
+fn mark_can_land(lanes: &mut [LaneStatus], collisions: &[Collision], not_compared: &BTreeSet<NotCompared>) {
     let mut opponents: BTreeMap<&str, BTreeSet<&String>> = BTreeMap::new();
     for Collision { lanes: [a, b], .. } in collisions.iter().filter(|it| it.severity >= Severity::Warning) {
         opponents.entry(a).or_default().insert(b);
@@ -255,7 +263,7 @@ fn judge_landing(lanes: &mut [LaneStatus], collisions: &[Collision], not_compare
 }
 
 /// What one lane sees.
-struct Look {
+struct LaneResult {
     lane: LaneStatus,
     collisions: Vec<Collision>,
     not_compared: Vec<NotCompared>,

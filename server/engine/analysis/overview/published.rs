@@ -2,23 +2,27 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::engine::{Collision, LaneStatus, NotCompared, Picture};
-use crate::model::ledger::{Delta, FileWork, Form, Published, Sketch};
+use crate::engine::{Collision, LaneOverview, LaneStatus, NotCompared};
+use crate::model::ledger::{FileKind, Published, PublishedDiff, PublishedFile, PublishedHunk};
 use crate::model::{Code, Severity, Symbol};
 use crate::syntax::uses::{Summary, stale_uses};
 
-impl Picture {
+impl LaneOverview {
     /// Lines are compared where two lanes changed the same blob, and symbols elsewhere. The trunk is out
     /// of sight, so no lane is said to be able to land.
     pub fn of_published(published: &[Published]) -> Self {
-        let mut picture = Self::default();
+        let mut lane_overview = Self::default();
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (index, lane) in published.iter().enumerate() {
-            let name = lane.name_among(|name| picture.lanes.iter().any(|lane| lane.name == name));
+            let name = lane.name_among(|name| lane_overview.lanes.iter().any(|lane| lane.name == name));
             if let Some(message) = lane.work.omissions() {
-                picture.not_compared.push(NotCompared { lane: name.clone(), message, incomplete: false });
+                lane_overview.not_compared.push(NotCompared {
+                    lane: name.clone(),
+                    message,
+                    incomplete: false,
+                });
             }
-            picture.lanes.push(status(lane, name));
+            lane_overview.lanes.push(status(lane, name));
             for file in &lane.work.files {
                 by_file.entry((&lane.work.trunk, file.origin())).or_default().push((index, file));
             }
@@ -29,13 +33,19 @@ impl Picture {
                     published[a].work.pushed.iter().any(|id| published[b].work.pushed.contains(id));
                 for (name, (code, line)) in meetings(of_a, of_b, is_stacked) {
                     let is_warning = code == Code::WillConflict && !of_a.routine;
-                    picture.collide([a, b], code, is_warning, Symbol::new(of_a.path.clone(), name), line);
+                    lane_overview.collide(
+                        [a, b],
+                        code,
+                        is_warning,
+                        Symbol::new(of_a.path.clone(), name),
+                        line,
+                    );
                 }
             }
         }
-        picture.add_stale_uses(published);
-        picture.collisions.sort_by_key(|collision| std::cmp::Reverse(collision.severity));
-        picture
+        lane_overview.add_stale_uses(published);
+        lane_overview.collisions.sort_by_key(|collision| std::cmp::Reverse(collision.severity));
+        lane_overview
     }
 
     fn add_stale_uses(&mut self, published: &[Published]) {
@@ -108,8 +118,12 @@ fn pairs<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
 }
 
 /// The strongest code in each symbol where two lanes meet in a file, with a line of the base.
-fn meetings<'a>(a: &'a FileWork, b: &'a FileWork, is_stacked: bool) -> BTreeMap<&'a str, (Code, u32)> {
-    match [a, b].map(|file| file.form == Form::Deleted) {
+fn meetings<'a>(
+    a: &'a PublishedFile,
+    b: &'a PublishedFile,
+    is_stacked: bool,
+) -> BTreeMap<&'a str, (Code, u32)> {
+    match [a, b].map(|file| file.form == FileKind::Deleted) {
         [true, true] => return BTreeMap::new(),
         [false, false] if a.path == b.path || a.old_path.is_none() || b.old_path.is_none() => {}
         _ => return BTreeMap::from([("", (Code::WillConflict, 0))]),
@@ -117,10 +131,10 @@ fn meetings<'a>(a: &'a FileWork, b: &'a FileWork, is_stacked: bool) -> BTreeMap<
     // Lanes that share pushed commits have only what came after those to themselves.
     let [a, b] = [a, b].map(|file| file.unpushed.as_ref().filter(|_| is_stacked).unwrap_or(&file.own));
     let has_same_base = a.base == b.base;
-    let apart = |delta: &'a Delta, other: &Delta| {
-        let print = |hunk: &Sketch| (hunk.start, hunk.removed, hunk.added, hunk.hash);
-        let agreed: BTreeSet<_> = other.hunks.iter().filter(|_| has_same_base).map(print).collect();
-        delta.hunks.iter().filter(|hunk| !agreed.contains(&print(hunk))).collect::<Vec<_>>()
+    let apart = |delta: &'a PublishedDiff, other: &PublishedDiff| {
+        let fingerprint = |hunk: &PublishedHunk| (hunk.start, hunk.removed, hunk.added, hunk.hash);
+        let agreed: BTreeSet<_> = other.hunks.iter().filter(|_| has_same_base).map(fingerprint).collect();
+        delta.hunks.iter().filter(|hunk| !agreed.contains(&fingerprint(hunk))).collect::<Vec<_>>()
     };
     let (ours, theirs) = (apart(a, b), apart(b, a));
     let their_names: BTreeSet<_> = theirs.iter().flat_map(|hunk| &hunk.symbols).map(|it| &it.name).collect();

@@ -9,19 +9,19 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use self::per_file::LastLook;
-use crate::engine::contracts::Bearing;
+use self::per_file::CachedSummaries;
+use crate::engine::contracts::ContractImpact;
 use crate::engine::{Engine, Progress};
-use crate::lanes::{Lane, LaneKind, Survey, Text};
+use crate::lanes::{Lane, LaneKind, LaneSnapshot, Text};
 use crate::model::{Error, RepoPath, Result, Time};
 use crate::syntax::uses::{StaleUse, Summary, stale_uses};
 
 /// The breaks in each of my files, with the text that their lines refer to.
 #[derive(Clone, Default)]
-pub struct Uses {
-    pub(crate) files: BTreeMap<RepoPath, (Text, Vec<Break>)>,
+pub struct CrossFile {
+    pub(crate) files: BTreeMap<RepoPath, (Text, Vec<StaleUseGroup>)>,
     /// Filled by [`Engine::with_contracts`].
-    pub(crate) contracts: BTreeMap<RepoPath, Bearing>,
+    pub(crate) contracts: BTreeMap<RepoPath, ContractImpact>,
     /// Why some lane could not be looked at.
     pub(crate) gap: Option<Error>,
     /// The files that define what my lane's new code uses. Filled by [`Engine::uses`].
@@ -29,7 +29,7 @@ pub struct Uses {
 }
 
 #[derive(Clone)]
-pub(crate) struct Break {
+pub(crate) struct StaleUseGroup {
     pub lane: Arc<Lane>,
     pub changed_at: Time,
     /// The use is mine and the definition theirs, or else the other way round.
@@ -38,50 +38,53 @@ pub(crate) struct Break {
     pub uses: Vec<StaleUse>,
 }
 
-impl Uses {
+impl CrossFile {
     pub(crate) fn failed(gap: Error) -> Self {
         Self { gap: Some(gap), ..Self::default() }
     }
 
-    pub(crate) fn is_silent_on(&self, path: &RepoPath) -> bool {
+    pub(crate) fn has_nothing_for(&self, path: &RepoPath) -> bool {
         self.gap.is_none() && !self.files.contains_key(path) && !self.contracts.contains_key(path)
     }
 }
 
 impl Engine {
     /// Looks at every lane afresh, and keeps their summaries for the checks of a few files.
-    pub fn uses(&self, survey: &Survey, progress: Progress) -> Uses {
-        self.fresh_uses(survey, progress).unwrap_or_else(Uses::failed)
+    pub fn uses(&self, snapshot: &LaneSnapshot, progress: Progress) -> CrossFile {
+        self.fresh_uses(snapshot, progress).unwrap_or_else(CrossFile::failed)
     }
 
-    fn fresh_uses(&self, survey: &Survey, progress: Progress) -> Result<Uses> {
-        let mine = self.summary(survey, &survey.me, &survey.me)?;
+    fn fresh_uses(&self, snapshot: &LaneSnapshot, progress: Progress) -> Result<CrossFile> {
+        let mine = self.summary(snapshot, &snapshot.me, &snapshot.me)?;
         // Only worktrees are worth reading ahead of my first change.
         let wanted: Vec<_> =
-            others(survey).filter(|lane| mine != Summary::default() || lane.worktree.is_some()).collect();
-        let complete_at = (wanted.len() == others(survey).count()).then(Time::now);
-        let summaries = self.summaries(survey, &wanted, progress)?;
-        let mut telling: Vec<_> = wanted.into_iter().zip(summaries).collect();
-        telling.retain(|(_, summary)| *summary != Summary::default());
-        let suspects: Vec<_> =
-            telling.iter().filter(|(_, theirs)| clash(&mine, theirs)).map(|&(lane, _)| lane).collect();
-        let summaries = telling.into_iter().map(|(lane, summary)| (lane.name.clone(), summary)).collect();
-        self.keep_last_look(&LastLook { complete_at, summaries });
+            others(snapshot).filter(|lane| mine != Summary::default() || lane.worktree.is_some()).collect();
+        let complete_at = (wanted.len() == others(snapshot).count()).then(Time::now);
+        let summaries = self.summaries(snapshot, &wanted, progress)?;
+        let mut non_empty: Vec<_> = wanted.into_iter().zip(summaries).collect();
+        non_empty.retain(|(_, summary)| *summary != Summary::default());
+        let suspects: Vec<_> = non_empty
+            .iter()
+            .filter(|(_, theirs)| has_stale_use(&mine, theirs))
+            .map(|&(lane, _)| lane)
+            .collect();
+        let summaries = non_empty.into_iter().map(|(lane, summary)| (lane.name.clone(), summary)).collect();
+        self.keep_last_look(&CachedSummaries { complete_at, summaries });
         let relied_on = mine.relies().map(|(symbol, _)| symbol.path.clone()).collect();
-        Ok(Uses { relied_on, ..self.breaks_with(survey, suspects.into_iter())? })
+        Ok(CrossFile { relied_on, ..self.breaks_with(snapshot, suspects.into_iter())? })
     }
 
     /// Each lane's summary against its trunk; a trunk's is what my lane lacks.
     pub(crate) fn summaries(
         &self,
-        survey: &Survey,
+        snapshot: &LaneSnapshot,
         lanes: &[&Arc<Lane>],
         progress: Progress,
     ) -> Result<Vec<Summary>> {
         let done = AtomicUsize::new(0);
         let summarize = |lane: &&Arc<Lane>| {
             let summary =
-                self.summary(survey, lane, if lane.kind == LaneKind::Trunk { &survey.me } else { lane });
+                self.summary(snapshot, lane, if lane.kind == LaneKind::Trunk { &snapshot.me } else { lane });
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, lanes.len());
             summary
         };
@@ -89,19 +92,24 @@ impl Engine {
     }
 
     /// The uses in `a` that `b` breaks, and the other way round, leaving out the work that they share.
-    pub(crate) fn stale_between(&self, survey: &Survey, a: &Lane, b: &Lane) -> Result<[Vec<StaleUse>; 2]> {
-        let (of_a, of_b) = (self.summary(survey, a, b)?, self.summary(survey, b, a)?);
+    pub(crate) fn stale_between(
+        &self,
+        snapshot: &LaneSnapshot,
+        a: &Lane,
+        b: &Lane,
+    ) -> Result<[Vec<StaleUse>; 2]> {
+        let (of_a, of_b) = (self.summary(snapshot, a, b)?, self.summary(snapshot, b, a)?);
         Ok([stale_uses(&of_b, &of_a), stale_uses(&of_a, &of_b)])
     }
 
     pub(crate) fn breaks_with<'a>(
         &self,
-        survey: &Survey,
+        snapshot: &LaneSnapshot,
         suspects: impl Iterator<Item = &'a Arc<Lane>>,
-    ) -> Result<Uses> {
-        let (mut uses, mut told) = (Uses::default(), Vec::new());
+    ) -> Result<CrossFile> {
+        let (mut uses, mut told) = (CrossFile::default(), Vec::new());
         for lane in suspects {
-            let [mut in_mine, mut in_theirs] = self.stale_between(survey, &survey.me, lane)?;
+            let [mut in_mine, mut in_theirs] = self.stale_between(snapshot, &snapshot.me, lane)?;
             // Work that is in several lanes is reported once.
             in_mine.retain(|it| !told.contains(it));
             in_theirs.retain(|it| !told.contains(it));
@@ -115,9 +123,14 @@ impl Engine {
                 let saved =
                     lane.worktree.as_ref().and_then(|it| it.file(there).metadata().ok()?.modified().ok());
                 let changed_at = saved.map_or(lane.moved_at, Time::from);
-                let text = survey.read(&survey.me, here)?.unwrap_or_default();
+                let text = snapshot.read(&snapshot.me, here)?.unwrap_or_default();
                 let breaks = &mut uses.files.entry(here.clone()).or_insert((text, Vec::new())).1;
-                breaks.push(Break { lane: lane.clone(), changed_at, use_is_mine, uses: found.to_vec() });
+                breaks.push(StaleUseGroup {
+                    lane: lane.clone(),
+                    changed_at,
+                    use_is_mine,
+                    uses: found.to_vec(),
+                });
             }
         }
         Ok(uses)
@@ -125,10 +138,13 @@ impl Engine {
 }
 
 /// Whether either breaks a use in the other.
-pub(crate) fn clash(a: &Summary, b: &Summary) -> bool {
+pub(crate) fn has_stale_use(a: &Summary, b: &Summary) -> bool {
     !stale_uses(a, b).is_empty() || !stale_uses(b, a).is_empty()
 }
 
-pub(crate) fn others(survey: &Survey) -> impl Iterator<Item = &Arc<Lane>> {
-    survey.lanes.iter().filter(|lane| lane.is_comparable_to(&survey.me) && !Arc::ptr_eq(lane, &survey.me))
+pub(crate) fn others(snapshot: &LaneSnapshot) -> impl Iterator<Item = &Arc<Lane>> {
+    snapshot
+        .lanes
+        .iter()
+        .filter(|lane| lane.is_comparable_to(&snapshot.me) && !Arc::ptr_eq(lane, &snapshot.me))
 }

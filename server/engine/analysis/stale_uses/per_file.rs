@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{clash, others};
-use crate::engine::analysis::file_work::TheirWork;
+use super::{has_stale_use, others};
+use crate::engine::analysis::file_work::OtherLaneWork;
 use crate::engine::team::fetch::published_summary;
-use crate::engine::{Engine, Progress, Uses, Work};
-use crate::lanes::{Change, Lane, LaneKind, Survey};
+use crate::engine::{CrossFile, Engine, FileWork, Progress};
+use crate::lanes::{Change, Lane, LaneKind, LaneSnapshot};
 use crate::model::{RepoPath, Result, Symbol, Time, limits};
 use crate::syntax::uses::{Summary, stale_uses};
 use crate::syntax::{FINGERPRINT, Language};
 
 /// What the last wide look saw of the other lanes.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct LastLook {
+pub(crate) struct CachedSummaries {
     /// `None` if it left some lanes out.
     pub complete_at: Option<Time>,
     /// By the lane's name, without the empty ones.
@@ -29,38 +29,42 @@ impl Engine {
     /// summaries that are not recent are all made anew.
     pub(crate) fn known_uses(
         &self,
-        survey: &Survey,
-        files: &[(&RepoPath, &Work)],
+        snapshot: &LaneSnapshot,
+        files: &[(&RepoPath, &FileWork)],
         progress: Progress,
-    ) -> Uses {
+    ) -> CrossFile {
         let mut changes: Vec<_> = files.iter().map(|(path, work)| work.own_change(path)).collect();
         changes.retain(|change| Language::of(&change.path).is_some() && change.before != change.after);
-        if changes.is_empty() || is_alone(survey) {
-            return Uses::default();
+        if changes.is_empty() || is_alone(snapshot) {
+            return CrossFile::default();
         }
-        let mine = self.summary_of(survey, &survey.me, &changes);
+        let mine = self.summary_of(snapshot, &snapshot.me, &changes);
         if mine == Summary::default() {
-            return Uses::default();
+            return CrossFile::default();
         }
-        let last: LastLook = self.cache.get("summaries", &self.last_look_key()).unwrap_or_default();
+        let last: CachedSummaries = self.cache.get("summaries", &self.last_look_key()).unwrap_or_default();
         let is_recent = last.complete_at.is_some_and(|at| Time::now().is_within(at, limits::SUMMARIES_LAST));
         if !is_recent && mine.changes().any(|change| change.op.can_break()) {
-            return self.uses(survey, progress);
+            return self.uses(snapshot, progress);
         }
-        let clashing: HashSet<_> =
-            last.summaries.iter().filter(|(_, theirs)| clash(&mine, theirs)).map(|(name, _)| name).collect();
-        let found = self.definers(survey, &mine, files).and_then(|definers| {
+        let with_stale_use: HashSet<_> = last
+            .summaries
+            .iter()
+            .filter(|(_, theirs)| has_stale_use(&mine, theirs))
+            .map(|(name, _)| name)
+            .collect();
+        let found = self.definers(snapshot, &mine, files).and_then(|definers| {
             let is_suspect = |lane: &&Arc<Lane>| {
-                clashing.contains(&lane.name)
+                with_stale_use.contains(&lane.name)
                     || definers.iter().any(|definer| definer.is(lane))
-                    || published_summary(lane).is_ok_and(|theirs| clash(&mine, &theirs))
+                    || published_summary(lane).is_ok_and(|theirs| has_stale_use(&mine, &theirs))
             };
-            self.breaks_with(survey, others(survey).filter(is_suspect))
+            self.breaks_with(snapshot, others(snapshot).filter(is_suspect))
         });
-        found.unwrap_or_else(Uses::failed)
+        found.unwrap_or_else(CrossFile::failed)
     }
 
-    pub(crate) fn keep_last_look(&self, look: &LastLook) {
+    pub(crate) fn keep_last_look(&self, look: &CachedSummaries) {
         self.cache.put("summaries", &self.last_look_key(), look);
     }
 
@@ -71,9 +75,9 @@ impl Engine {
     /// The lanes whose work in one file is enough to break a use of mine.
     fn definers(
         &self,
-        survey: &Survey,
+        snapshot: &LaneSnapshot,
         mine: &Summary,
-        at_hand: &[(&RepoPath, &Work)],
+        at_hand: &[(&RepoPath, &FileWork)],
     ) -> Result<Vec<Arc<Lane>>> {
         let mut relied: BTreeMap<_, Vec<_>> = BTreeMap::new();
         mine.relies().for_each(|(symbol, _)| relied.entry(&symbol.path).or_default().push(symbol));
@@ -81,18 +85,18 @@ impl Engine {
         for (path, symbols) in relied {
             let theirs = match at_hand.iter().find(|(known, _)| *known == path) {
                 Some((_, work)) => work.theirs.clone(),
-                None => self.work(survey, path)?.theirs,
+                None => self.file_work(snapshot, path)?.theirs,
             };
             for work in theirs.iter().filter(|work| may_alter(work, path, &symbols)) {
-                let rival = &work.rival;
+                let other_change = &work.other_change;
                 let change = Change {
-                    path: rival.path.clone(),
-                    old_path: (rival.path != *path).then(|| path.clone()),
-                    before: Some(rival.base.clone()),
-                    after: rival.theirs.clone(),
+                    path: other_change.path.clone(),
+                    old_path: (other_change.path != *path).then(|| path.clone()),
+                    before: Some(other_change.base.clone()),
+                    after: other_change.theirs.clone(),
                 };
-                if !stale_uses(&self.summary_of(survey, &rival.lane, &[change]), mine).is_empty() {
-                    definers.push(rival.lane.clone());
+                if !stale_uses(&self.summary_of(snapshot, &other_change.lane, &[change]), mine).is_empty() {
+                    definers.push(other_change.lane.clone());
                 }
             }
         }
@@ -101,17 +105,18 @@ impl Engine {
 }
 
 /// Whether their work is worth a parse. A teammate's has no text, and brings its own summary.
-fn may_alter(work: &TheirWork, path: &RepoPath, symbols: &[&Symbol]) -> bool {
+fn may_alter(work: &OtherLaneWork, path: &RepoPath, symbols: &[&Symbol]) -> bool {
     let is_relied_on = |name: &str| {
         let touched = Symbol::new(path.clone(), name);
         !touched.is_file() && symbols.iter().any(|symbol| symbol.overlaps(&touched))
     };
-    let is_gone = work.rival.path != *path || work.rival.theirs.is_none();
-    work.rival.lane.teammate.is_none() && (is_gone || work.touches.iter().any(|it| is_relied_on(&it.name)))
+    let is_gone = work.other_change.path != *path || work.other_change.theirs.is_none();
+    work.other_change.lane.teammate.is_none()
+        && (is_gone || work.changed_symbols.iter().any(|it| is_relied_on(&it.name)))
 }
 
 /// Whether there is only my trunk, and I lack nothing of it.
-fn is_alone(survey: &Survey) -> bool {
-    others(survey).all(|lane| lane.kind == LaneKind::Trunk)
-        && others(survey).all(|trunk| survey.changed_paths(trunk).is_ok_and(|paths| paths.is_empty()))
+fn is_alone(snapshot: &LaneSnapshot) -> bool {
+    others(snapshot).all(|lane| lane.kind == LaneKind::Trunk)
+        && others(snapshot).all(|trunk| snapshot.changed_paths(trunk).is_ok_and(|paths| paths.is_empty()))
 }

@@ -11,23 +11,23 @@ use rayon::prelude::*;
 use crate::engine::Engine;
 use crate::engine::analysis::outlines;
 use crate::engine::team::fetch;
-use crate::lanes::{Change, Lane, Survey, Text};
+use crate::lanes::{Change, Lane, LaneSnapshot, Text};
 use crate::model::{RepoPath, Result};
 use crate::syntax::uses::{ChangedFile, Facts, Source, Summary, Workspace};
 use crate::syntax::{self, Language};
 
 impl Engine {
     /// The own work of `lane`, without what it shares with `seen_from`.
-    pub fn summary(&self, survey: &Survey, lane: &Lane, seen_from: &Lane) -> Result<Summary> {
+    pub fn summary(&self, snapshot: &LaneSnapshot, lane: &Lane, seen_from: &Lane) -> Result<Summary> {
         if lane.teammate.is_some() {
-            return fetch::own_summary(survey, lane, seen_from);
+            return fetch::own_summary(snapshot, lane, seen_from);
         }
         let summarize = || {
-            let changes = survey.changes_where(lane, seen_from, &|path| Language::of(path).is_some())?;
-            Ok(self.summary_of(survey, lane, &changes))
+            let changes = snapshot.changes_where(lane, seen_from, &|path| Language::of(path).is_some())?;
+            Ok(self.summary_of(snapshot, lane, &changes))
         };
         // Without a worktree, the commits say everything, and no file has to be read.
-        let Some(history) = survey.history_key(lane, seen_from) else { return summarize() };
+        let Some(history) = snapshot.history_key(lane, seen_from) else { return summarize() };
         let key = [history.to_le_bytes().as_slice(), &syntax::FINGERPRINT.to_le_bytes()].concat();
         self.cache.get("branch-summary", &key).map_or_else(
             || summarize().inspect(|summary| self.cache.put("branch-summary", &key, summary)),
@@ -35,7 +35,7 @@ impl Engine {
         )
     }
 
-    pub(crate) fn summary_of(&self, survey: &Survey, lane: &Lane, changes: &[Change]) -> Summary {
+    pub(crate) fn summary_of(&self, snapshot: &LaneSnapshot, lane: &Lane, changes: &[Change]) -> Summary {
         if changes.is_empty() {
             return Summary::default();
         }
@@ -47,7 +47,7 @@ impl Engine {
         }
         let key = key.finish().to_le_bytes();
         self.cache.get("summary", &key).unwrap_or_else(|| {
-            let files = self.files_of(survey, lane, changes);
+            let files = self.files_of(snapshot, lane, changes);
             let source = |path: &RepoPath, text: &Option<Text>| {
                 Some(Source { path: path.clone(), facts: self.facts(path, text.as_ref()?)? })
             };
@@ -66,15 +66,15 @@ impl Engine {
     /// A lane's files, for following names through them. `changes` are its own.
     pub(crate) fn files_of<'a>(
         &'a self,
-        survey: &'a Survey,
+        snapshot: &'a LaneSnapshot,
         lane: &'a Lane,
         changes: &'a [Change],
     ) -> LaneFiles<'a> {
-        LaneFiles { engine: self, survey, lane, changes, listed: RefCell::default() }
+        LaneFiles { engine: self, snapshot, lane, changes, listed: RefCell::default() }
     }
 
     fn facts(&self, path: &RepoPath, text: &Text) -> Option<Arc<Facts>> {
-        let language = Language::of(path).filter(|_| !text.stands_in())?;
+        let language = Language::of(path).filter(|_| !text.is_placeholder())?;
         let key = outlines::key(language, &[text]);
         Some(Arc::new(self.cache.get("facts", &key).unwrap_or_else(|| {
             let facts = Facts::of(language, text.bytes());
@@ -86,7 +86,7 @@ impl Engine {
 
 pub(crate) struct LaneFiles<'a> {
     engine: &'a Engine,
-    survey: &'a Survey,
+    snapshot: &'a LaneSnapshot,
     lane: &'a Lane,
     changes: &'a [Change],
     listed: RefCell<HashMap<String, Vec<RepoPath>>>,
@@ -94,7 +94,7 @@ pub(crate) struct LaneFiles<'a> {
 
 impl Workspace for LaneFiles<'_> {
     fn read(&self, path: &RepoPath) -> Option<Vec<u8>> {
-        Some(self.survey.read(self.lane, path).ok()??.bytes().to_vec())
+        Some(self.snapshot.read(self.lane, path).ok()??.bytes().to_vec())
     }
 
     /// A lane with no worktree borrows the listing of mine, and adds what it has changed.
@@ -118,6 +118,6 @@ impl Workspace for LaneFiles<'_> {
     }
 
     fn facts(&self, path: &RepoPath) -> Option<Arc<Facts>> {
-        self.engine.facts(path, &self.survey.read(self.lane, path).ok()??)
+        self.engine.facts(path, &self.snapshot.read(self.lane, path).ok()??)
     }
 }

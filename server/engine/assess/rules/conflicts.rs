@@ -4,86 +4,97 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::engine::Claims;
-use crate::engine::analysis::file_work::{TheirWork, Work};
-use crate::engine::assess::changed_symbols::Fate;
-use crate::engine::assess::messages::{News, Speaker};
-use crate::engine::assess::my_edits::{Edits, touches_among};
-use crate::engine::assess::{Change, Encounter, Page};
+use crate::engine::LedgerState;
+use crate::engine::analysis::file_work::{FileWork, OtherLaneWork};
+use crate::engine::assess::changed_symbols::ChangeKind;
+use crate::engine::assess::messages::{MessageBuilder, OverlapKind};
+use crate::engine::assess::my_edits::{Edits, changes_among};
+use crate::engine::assess::{Change, MyFile, RawFinding};
 use crate::lanes::{self, ConflictKind, Hunk};
 use crate::model::{Code, Finding, Related, Severity, words};
 use crate::syntax::Definition;
 
-pub fn meet(
-    page: Page,
-    work: &Work,
-    theirs: &Arc<TheirWork>,
+pub fn check(
+    my_file: MyFile,
+    work: &FileWork,
+    theirs: &Arc<OtherLaneWork>,
     edits: &Edits,
-    claims: Option<&Claims>,
-) -> Vec<Encounter> {
-    let meeting = Meeting { page, work, theirs, edits, claims };
-    let comparison = theirs.rival.compare(page.text, &edits.hunks);
-    let mut encounters = Vec::new();
+    ledger: Option<&LedgerState>,
+) -> Vec<RawFinding> {
+    let lane_check = LaneCheck { my_file, work, theirs, edits, ledger };
+    let comparison = theirs.other_change.compare(my_file.text, &edits.hunks);
+    let mut raw_findings = Vec::new();
 
     let mut unexplained = comparison.theirs;
     for conflict in &comparison.conflicts {
         let is_whole_file = !matches!(conflict.kind, ConflictKind::Lines | ConflictKind::BothAdded);
-        let involved = |hunk: &mut Hunk| is_whole_file || adjoin(&meeting.in_my_copy(hunk), &conflict.lines);
+        let involved =
+            |hunk: &mut Hunk| is_whole_file || adjoin(&lane_check.in_my_copy(hunk), &conflict.lines);
         let hunks = unexplained.extract_if(.., involved).collect();
-        let mut finding = page.at_lines(Code::WillConflict, Severity::Warning, &conflict.lines);
+        let mut finding = my_file.at_lines(Code::WillConflict, Severity::Warning, &conflict.lines);
         if is_whole_file && conflict.lines.is_empty() {
-            finding.symbol = page.symbol("");
+            finding.symbol = my_file.symbol("");
         }
-        encounters.push(meeting.encounter(
+        raw_findings.push(lane_check.raw_finding(
             finding,
-            News::Conflict(conflict.kind),
+            OverlapKind::Conflict(conflict.kind),
             hunks,
             Some(&conflict.lines),
         ));
     }
 
-    if page.text.is_none() {
-        return encounters;
+    if my_file.text.is_none() {
+        return raw_findings;
     }
-    if theirs.rival.theirs.is_none() && encounters.is_empty() {
-        let finding = page.at_symbol(Code::InProgress, Severity::Hint, "");
-        return vec![meeting.encounter(finding, News::InProgress(Fate::Removed), Vec::new(), Some(&(0..1)))];
+    if theirs.other_change.theirs.is_none() && raw_findings.is_empty() {
+        let finding = my_file.at_symbol(Code::InProgress, Severity::Hint, "");
+        return vec![lane_check.raw_finding(
+            finding,
+            OverlapKind::InProgress(ChangeKind::Removed),
+            Vec::new(),
+            Some(&(0..1)),
+        )];
     }
 
     let mine: HashSet<_> =
-        touches_among(&edits.touches, &edits.hunks, &comparison.mine).map(|it| &*it.0.name).collect();
-    let mut by_symbol: BTreeMap<&str, (Fate, Vec<Hunk>)> = BTreeMap::new();
-    for (touch, hunk) in touches_among(&theirs.touches, &theirs.rival.hunks, &unexplained) {
-        by_symbol.entry(&touch.name).or_insert((touch.fate, Vec::new())).1.push(hunk.clone());
+        changes_among(&edits.changed_symbols, &edits.hunks, &comparison.mine).map(|it| &*it.0.name).collect();
+    let mut by_symbol: BTreeMap<&str, (ChangeKind, Vec<Hunk>)> = BTreeMap::new();
+    for (changed, hunk) in changes_among(&theirs.changed_symbols, &theirs.other_change.hunks, &unexplained) {
+        by_symbol.entry(&changed.name).or_insert((changed.fate, Vec::new())).1.push(hunk.clone());
     }
     // In a file without symbols, that is all there is to compare.
-    let is_guess = theirs.rival.approximate && page.outline.definitions.is_empty();
+    let is_guess = theirs.other_change.approximate && my_file.outline.definitions.is_empty();
     for (name, (fate, hunks)) in by_symbol {
         // Everybody's imports share the top level; only a real conflict there is worth more than a hint.
-        let (code, severity, news) = if (!name.is_empty() || is_guess) && mine.contains(name) {
-            (Code::SameSymbol, Severity::Information, News::SameSymbol(fate))
+        let (code, severity, overlap) = if (!name.is_empty() || is_guess) && mine.contains(name) {
+            (Code::SameSymbol, Severity::Information, OverlapKind::SameSymbol(fate))
         } else {
-            (Code::InProgress, Severity::Hint, News::InProgress(fate))
+            (Code::InProgress, Severity::Hint, OverlapKind::InProgress(fate))
         };
-        let finding = meeting.place(code, severity, name, &hunks[0]);
-        encounters.push(meeting.encounter(finding, news, hunks, None));
+        let finding = lane_check.place(code, severity, name, &hunks[0]);
+        raw_findings.push(lane_check.raw_finding(finding, overlap, hunks, None));
     }
-    if encounters.is_empty() && theirs.rival.advice.is_some() {
-        let finding = page.at_symbol(Code::InProgress, Severity::Hint, "");
-        encounters.push(meeting.encounter(finding, News::InProgress(Fate::Changed), Vec::new(), None));
+    if raw_findings.is_empty() && theirs.other_change.advice.is_some() {
+        let finding = my_file.at_symbol(Code::InProgress, Severity::Hint, "");
+        raw_findings.push(lane_check.raw_finding(
+            finding,
+            OverlapKind::InProgress(ChangeKind::Changed),
+            Vec::new(),
+            None,
+        ));
     }
-    encounters
+    raw_findings
 }
 
-struct Meeting<'a> {
-    page: Page<'a>,
-    work: &'a Work,
-    theirs: &'a Arc<TheirWork>,
+struct LaneCheck<'a> {
+    my_file: MyFile<'a>,
+    work: &'a FileWork,
+    theirs: &'a Arc<OtherLaneWork>,
     edits: &'a Edits,
-    claims: Option<&'a Claims>,
+    ledger: Option<&'a LedgerState>,
 }
 
-impl Meeting<'_> {
+impl LaneCheck<'_> {
     fn in_my_copy(&self, hunk: &Hunk) -> Range<u32> {
         lanes::map_lines(&self.edits.hunks, hunk.before.clone())
     }
@@ -92,15 +103,16 @@ impl Meeting<'_> {
     fn place(&self, code: Code, severity: Severity, name: &str, hunk: &Hunk) -> Finding {
         let lines = self.in_my_copy(hunk);
         let near = |it: &&Definition| it.lines.start <= lines.start && lines.start <= it.lines.end;
-        let Some(definition) = self.page.outline.named(name).find(near).or(self.page.definition(name)) else {
+        let Some(definition) = self.my_file.outline.named(name).find(near).or(self.my_file.definition(name))
+        else {
             // Something new goes between symbols, so it stands at the end of the line above.
             let line = lines.start.saturating_sub(u32::from(lines.is_empty()));
-            let finding = self.page.at_lines(code, severity, &(line..line + 1));
-            return Finding { symbol: self.page.symbol(name), ..finding };
+            let finding = self.my_file.at_lines(code, severity, &(line..line + 1));
+            return Finding { symbol: self.my_file.symbol(name), ..finding };
         };
-        let mut finding = self.page.at_definition(code, severity, definition);
+        let mut finding = self.my_file.at_definition(code, severity, definition);
         if self
-            .page
+            .my_file
             .version()
             .is_some_and(|mine| definition.lines.clone().any(|line| mine.name_at(line) != name))
         {
@@ -110,39 +122,41 @@ impl Meeting<'_> {
         finding
     }
 
-    fn encounter(
+    fn raw_finding(
         &self,
         mut finding: Finding,
-        news: News,
+        overlap: OverlapKind,
         hunks: Vec<Hunk>,
         lines: Option<&Range<u32>>,
-    ) -> Encounter {
-        let rival = &self.theirs.rival;
-        let speaker = Speaker::new(&finding.symbol, self.work, rival, self.claims, self.page.now);
+    ) -> RawFinding {
+        let other_change = &self.theirs.other_change;
+        let builder =
+            MessageBuilder::new(&finding.symbol, self.work, other_change, self.ledger, self.my_file.now);
         let (who, why, message) =
-            (speaker.who.to_owned(), speaker.why.map(str::to_owned), speaker.tell(&news));
-        finding.approximate = rival.approximate;
-        if rival.lane.bot || self.work.routine {
+            (builder.who.to_owned(), builder.why.map(str::to_owned), builder.render(&overlap));
+        finding.approximate = other_change.approximate;
+        if other_change.lane.bot || self.work.routine {
             finding.severity = finding.severity.min(Severity::Information);
         }
-        if let Some(worktree) = rival.lane.worktree.as_ref().filter(|_| rival.theirs.is_some()) {
+        if let Some(worktree) = other_change.lane.worktree.as_ref().filter(|_| other_change.theirs.is_some())
+        {
             finding.related.push(Related {
-                file: worktree.file(&rival.path).display().to_string(),
+                file: worktree.file(&other_change.path).display().to_string(),
                 line: hunks.first().map_or(0, |hunk| hunk.after.start) + 1,
-                message: words::plain(&format!("{who}'s change, in {}", rival.lane.name)).into_owned(),
+                message: words::plain(&format!("{who}'s change, in {}", other_change.lane.name)).into_owned(),
             });
         }
         let facts = hunks
             .iter()
             .fold(0u64, |facts, hunk| facts.rotate_left(7) ^ hunk.hash ^ hunk.before.len() as u64);
-        Encounter {
-            finding: finding.by(&who, &rival.lane.name).saying(&message, facts),
+        RawFinding {
+            finding: finding.by(&who, &other_change.lane.name).saying(&message, facts),
             lines: lines
                 .map_or_else(|| hunks.iter().map(|it| self.in_my_copy(it)).collect(), |it| vec![it.clone()]),
             why,
             item: None,
             elsewhere: None,
-            change: Some(Change { work: self.theirs.clone(), hunks, news }),
+            change: Some(Change { work: self.theirs.clone(), hunks, overlap }),
         }
     }
 }

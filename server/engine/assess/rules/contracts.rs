@@ -2,82 +2,82 @@
 
 use std::sync::Arc;
 
-use super::stale_use::deed;
+use super::stale_use::describe_change;
 use crate::engine::assess::my_edits::Edits;
-use crate::engine::assess::{Encounter, Page};
-use crate::engine::contracts::{Bearing, Sighting};
-use crate::engine::{Claims, Uses};
+use crate::engine::assess::{MyFile, RawFinding};
+use crate::engine::contracts::{ContractImpact, ContractMention};
+use crate::engine::{CrossFile, LedgerState};
 use crate::lanes;
-use crate::model::ledger::{Files, Item, ItemState, Op, Review, Side, Verdict};
+use crate::model::ledger::{FileClaims, Item, ItemState, Op, Review, Side, Verdict};
 use crate::model::words::{ago, quoted, saying, shell_word};
 use crate::model::{Code, Finding, Focus, Severity, Symbol};
 use crate::syntax::Language;
 
 /// `known` are the encounters so far: a use that is known to break needs no second warning.
-pub fn meet(
-    page: Page,
-    claims: &Claims,
-    uses: Option<&Uses>,
+pub fn check(
+    my_file: MyFile,
+    ledger: &LedgerState,
+    uses: Option<&CrossFile>,
     own: Option<&Edits>,
-    known: &[Encounter],
-) -> Vec<Encounter> {
-    let (files, bearing) = (&claims.files, uses.and_then(|uses| uses.contracts.get(page.path)));
-    let mut encounters = Vec::new();
+    known: &[RawFinding],
+) -> Vec<RawFinding> {
+    let (files, impact) = (&ledger.files, uses.and_then(|uses| uses.contracts.get(my_file.path)));
+    let mut raw_findings = Vec::new();
     for item in &files.items {
-        let Some(symbol) = item.symbol.as_ref().filter(|it| it.path == *page.path) else { continue };
+        let Some(symbol) = item.symbol.as_ref().filter(|it| it.path == *my_file.path) else { continue };
         if item.who == files.me.name {
-            encounters.extend(broken_promise(page, claims, item, symbol));
+            raw_findings.extend(broken_promise(my_file, ledger, item, symbol));
             let disputes = files.reviews.iter().filter(|it| it.is_about(item) && is_disputed(it));
-            encounters.extend(disputes.map(|review| disputed(page, files, item, symbol, review)));
+            raw_findings.extend(disputes.map(|review| disputed(my_file, files, item, symbol, review)));
         } else if let Some(review) = files.my_review(item).filter(|review| review.is_open()) {
-            let finding = page.at_symbol(Code::Contract, Severity::Warning, &symbol.name);
-            let signature = page.definition(&symbol.name).map(|it| it.signature.as_str());
-            encounters.push(theirs(page, finding, "", &Arc::new(item.clone()), Some(review), signature));
+            let finding = my_file.at_symbol(Code::Contract, Severity::Warning, &symbol.name);
+            let signature = my_file.definition(&symbol.name).map(|it| it.signature.as_str());
+            raw_findings.push(theirs(my_file, finding, "", &Arc::new(item.clone()), Some(review), signature));
         } else if item.side == Side::Relies {
-            encounters.extend(undermined(page, files, item, symbol, bearing, own));
+            raw_findings.extend(broken_reliance(my_file, files, item, symbol, impact, own));
         }
     }
-    if let Some(bearing) = bearing.filter(|bearing| !bearing.sightings.is_empty()) {
+    if let Some(impact) = impact.filter(|impact| !impact.mentions.is_empty()) {
         // They were found a moment ago, and I may have typed since.
-        let typed = page.text.map(|now| lanes::diff(&bearing.text, now)).unwrap_or_default();
-        for sighting @ Sighting { item, review, site, .. } in &bearing.sightings {
+        let typed = my_file.text.map(|now| lanes::diff(&impact.text, now)).unwrap_or_default();
+        for mention @ ContractMention { item, review, site, .. } in &impact.mentions {
             let line = lanes::map_lines(&typed, site.line..site.line + 1).start;
-            let says_more = |Encounter { finding, .. }: &Encounter| {
+            let says_more = |RawFinding { finding, .. }: &RawFinding| {
                 finding.code == Code::StaleUse && finding.line == line + 1 && finding.lane == item.lane
             };
             let is_retyped = typed.iter().any(|hunk| hunk.before.contains(&site.line));
             if !is_retyped && (review.is_some() || !known.iter().any(says_more)) {
-                encounters.push(sighted(page, sighting, line));
+                raw_findings.push(mention_finding(my_file, mention, line));
             }
         }
     }
-    encounters
+    raw_findings
 }
 
-fn sighted(page: Page, sighting: &Sighting, line: u32) -> Encounter {
-    let Sighting { item, review, signature, site } = sighting;
+fn mention_finding(my_file: MyFile, mention: &ContractMention, line: u32) -> RawFinding {
+    let ContractMention { item, review, signature, site } = mention;
     let (severity, here) = match item.is_text() {
         true => (Severity::Information, ", which this line may name"),
         false => (Severity::Warning, ", which you use here"),
     };
-    let finding = page.at_lines(Code::Contract, severity, &(line..line + 1));
+    let finding = my_file.at_lines(Code::Contract, severity, &(line..line + 1));
     let finding =
         Finding { focus: Some(Focus { line: finding.line, columns: site.columns.clone() }), ..finding };
-    theirs(page, finding, here, item, review.as_ref(), signature.as_deref())
+    theirs(my_file, finding, here, item, review.as_ref(), signature.as_deref())
 }
 
 /// Another's item, which I can answer. `signature` is what my lane has for it.
 fn theirs(
-    page: Page,
+    my_file: MyFile,
     mut finding: Finding,
     here: &str,
     item: &Arc<Item>,
     review: Option<&Review>,
     signature: Option<&str>,
-) -> Encounter {
+) -> RawFinding {
     let (thread, verdict) = (item.intent, review.map(|review| review.verdict));
     let reply = format!("Answer: {}", Verdict::command(thread));
-    let (standing, next) = match verdict {
+    let (relation, next) = match verdict {
         Some(Some(verdict)) => {
             (format!(", and you replied {verdict}"), format!("Settle it: elbow say --thread {thread} TEXT"))
         }
@@ -87,10 +87,10 @@ fn theirs(
     let shape =
         item.shape.as_deref().map(|shape| format!(" Its shape: {}.", quoted(shape))).unwrap_or_default();
     let message = format!(
-        "{}'s contract {}{here}{standing}{}.{shape} {next}",
+        "{}'s contract {}{here}{relation}{}.{shape} {next}",
         item.who,
         item.phrase(),
-        source(item, page)
+        source(item, my_file)
     );
     let is_removed = item.op == Some(Op::Remove);
     // Only one who was asked has seen the earlier shape.
@@ -98,10 +98,16 @@ fn theirs(
     let old = seen.or(signature).filter(|_| item.shape.is_some() || is_removed);
     finding.detail = difference(old, item.shape.as_deref());
     let finding = finding.by(&item.who, &item.lane).saying(&message, facts(item, verdict));
-    Encounter { why: item.why.clone(), item: Some(item.clone()), ..finding.into() }
+    RawFinding { why: item.why.clone(), item: Some(item.clone()), ..finding.into() }
 }
 
-fn disputed(page: Page, files: &Files, item: &Item, symbol: &Symbol, review: &Review) -> Encounter {
+fn disputed(
+    my_file: MyFile,
+    files: &FileClaims,
+    item: &Item,
+    symbol: &Symbol,
+    review: &Review,
+) -> RawFinding {
     let who = &review.who;
     let lane = files.items.iter().find(|it| it.who == *who).map_or(who, |it| &it.lane);
     let verb = if review.verdict == Some(Verdict::Duplicate) { "duplicates" } else { "conflicts with" };
@@ -109,30 +115,30 @@ fn disputed(page: Page, files: &Files, item: &Item, symbol: &Symbol, review: &Re
     let message = format!(
         "Your contract {}, and {who} replied that this {verb} their work{why} ({}). Settle it: elbow say --thread {} TEXT",
         item.phrase(),
-        ago(review.at, page.now),
+        ago(review.at, my_file.now),
         item.intent
     );
-    let finding = page.at_symbol(Code::Contract, Severity::Warning, &symbol.name).by(who, lane);
+    let finding = my_file.at_symbol(Code::Contract, Severity::Warning, &symbol.name).by(who, lane);
     let finding = finding.saying(&message, facts(item, Some(review.verdict)));
-    Encounter { why: review.text.clone(), ..finding.into() }
+    RawFinding { why: review.text.clone(), ..finding.into() }
 }
 
 /// My own work changes what `item` relies on, and its owner has not agreed to that.
-fn undermined(
-    page: Page,
-    files: &Files,
+fn broken_reliance(
+    my_file: MyFile,
+    files: &FileClaims,
     item: &Item,
     symbol: &Symbol,
-    bearing: Option<&Bearing>,
+    impact: Option<&ContractImpact>,
     own: Option<&Edits>,
-) -> Option<Encounter> {
-    let change = bearing.into_iter().flat_map(|it| &it.breaking).find(|it| it.symbol.overlaps(symbol));
+) -> Option<RawFinding> {
+    let change = impact.into_iter().flat_map(|it| &it.breaking).find(|it| it.symbol.overlaps(symbol));
     // In a file with no symbols, any edit may matter.
-    let is_edited = || Language::of(page.path).is_none() && own.is_some_and(|own| !own.hunks.is_empty());
+    let is_edited = || Language::of(my_file.path).is_none() && own.is_some_and(|own| !own.hunks.is_empty());
     let changed = change.map(|it| &it.symbol).or_else(|| is_edited().then_some(symbol))?;
     // Git cannot tell who edited a worktree that we share.
     let is_mine = item.worktree != files.me.worktree
-        || files.touches.iter().any(|it| it.who == files.me.name && it.symbol.overlaps(changed));
+        || files.recent_edits.iter().any(|it| it.who == files.me.name && it.symbol.overlaps(changed));
     let is_about_it = |review: &&Review| {
         review.who == item.who
             && review.owner == files.me.name
@@ -144,14 +150,14 @@ fn undermined(
         return None;
     }
 
-    let now = change.map(|it| &it.now).filter(|now| now.symbol.path == *page.path);
+    let now = change.map(|it| &it.now).filter(|now| now.symbol.path == *my_file.path);
     let mut finding = match (now, own.and_then(|own| own.hunks.first())) {
-        (Some(now), _) if page.definition(&now.symbol.name).is_some() => {
-            page.at_symbol(Code::Contract, Severity::Warning, &now.symbol.name)
+        (Some(now), _) if my_file.definition(&now.symbol.name).is_some() => {
+            my_file.at_symbol(Code::Contract, Severity::Warning, &now.symbol.name)
         }
-        (Some(now), _) => page.at_lines(Code::Contract, Severity::Warning, &(now.line..now.line + 1)),
+        (Some(now), _) => my_file.at_lines(Code::Contract, Severity::Warning, &(now.line..now.line + 1)),
         (None, hunk) => {
-            page.at_lines(Code::Contract, Severity::Warning, &hunk.map_or(0..1, |it| it.after.clone()))
+            my_file.at_lines(Code::Contract, Severity::Warning, &hunk.map_or(0..1, |it| it.after.clone()))
         }
     };
     finding.symbol = changed.clone();
@@ -164,39 +170,43 @@ fn undermined(
             format!("Ask them: elbow contract add {} --side provides", shell_word(&item.name.to_string()))
         }
     };
-    let deed = change.map_or_else(|| format!("changed {changed}"), deed);
-    let message =
-        format!("{}'s contract {}{}, and you {deed}. {next}", item.who, item.phrase(), source(item, page));
+    let describe_change = change.map_or_else(|| format!("changed {changed}"), describe_change);
+    let message = format!(
+        "{}'s contract {}{}, and you {describe_change}. {next}",
+        item.who,
+        item.phrase(),
+        source(item, my_file)
+    );
     let facts = format!("{} {:?}", facts(item, None), finding.detail);
-    Some(Encounter {
+    Some(RawFinding {
         why: item.why.clone(),
         ..finding.by(&item.who, &item.lane).saying(&message, facts).into()
     })
 }
 
-fn broken_promise(page: Page, claims: &Claims, item: &Item, symbol: &Symbol) -> Option<Encounter> {
+fn broken_promise(my_file: MyFile, ledger: &LedgerState, item: &Item, symbol: &Symbol) -> Option<RawFinding> {
     let is_due =
         item.side == Side::Provides && item.state >= ItemState::Building && item.op != Some(Op::Remove);
     let shape = item.shape.as_deref().filter(|_| is_due)?;
-    let definition = claims.promises.broken(symbol, shape, page.outline)?;
+    let definition = ledger.signature_checks.broken(symbol, shape, my_file.outline)?;
     let message = format!(
         "{} differs from the shape that you promised {}: {}. Change the code, or the promise: elbow contract add {} --side provides --shape {}",
         symbol.short(),
-        ago(item.at, page.now),
+        ago(item.at, my_file.now),
         quoted(shape),
         shell_word(&item.name.to_string()),
         shell_word(&definition.signature)
     );
-    let mut finding = page.at_definition(Code::Contract, Severity::Warning, definition);
+    let mut finding = my_file.at_definition(Code::Contract, Severity::Warning, definition);
     finding.detail = difference(Some(shape), Some(&definition.signature));
     let facts = format!("{} {}", facts(item, None), definition.signature);
     Some(finding.by(&item.who, &item.lane).saying(&message, facts).into())
 }
 
 /// Why, where and how fresh.
-fn source(item: &Item, page: Page) -> String {
+fn source(item: &Item, my_file: MyFile) -> String {
     let why = saying(item.why.as_deref());
-    format!("{why} ({}, {})", item.lane, ago(item.at, page.now))
+    format!("{why} ({}, {})", item.lane, ago(item.at, my_file.now))
 }
 
 fn is_disputed(review: &Review) -> bool {

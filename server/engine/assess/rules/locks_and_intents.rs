@@ -2,32 +2,33 @@
 
 use std::collections::BTreeMap;
 
-use super::lock_violation::Fence;
+use super::lock_violation::LockCheck;
 use crate::engine::assess::my_edits::EditsByBase;
-use crate::engine::assess::{Encounter, Page};
-use crate::engine::{Claims, Work};
+use crate::engine::assess::{MyFile, RawFinding};
+use crate::engine::{FileWork, LedgerState};
 use crate::lanes::Text;
-use crate::model::ledger::{Intent, IntentState, Standing, Touch};
+use crate::model::ledger::{Intent, IntentState, RecentEdit, Relation};
 use crate::model::words::{ago, quoted, saying, shell_word, span};
 use crate::model::{Code, Severity, Symbol};
 
-pub fn meet(
-    page: Page,
-    claims: &Claims,
-    work: Option<&Work>,
+pub fn check(
+    my_file: MyFile,
+    ledger: &LedgerState,
+    work: Option<&FileWork>,
     edits: &mut EditsByBase,
     saved: Option<&Text>,
-) -> Vec<Encounter> {
-    let files = &claims.files;
-    let mut encounters = Vec::new();
+) -> Vec<RawFinding> {
+    let files = &ledger.files;
+    let mut raw_findings = Vec::new();
 
-    for lease in files.locks.iter().filter(|lease| files.may_be_another(&lease.who)) {
-        let here = || lease.names().filter(|symbol| symbol.path == *page.path);
-        if let Some(symbol) = here().find(|symbol| page.definition(&symbol.name).is_some()).or(here().next())
+    for lock in files.locks.iter().filter(|lock| files.may_be_another(&lock.who)) {
+        let here = || lock.names().filter(|symbol| symbol.path == *my_file.path);
+        if let Some(symbol) =
+            here().find(|symbol| my_file.definition(&symbol.name).is_some()).or(here().next())
         {
-            let fence = Fence { page, claims, lease, symbol };
-            let severity = fence.severity(work, edits, saved);
-            encounters.push(locked(fence, severity));
+            let lock_check = LockCheck { my_file, ledger, lock, symbol };
+            let severity = lock_check.severity(work, edits, saved);
+            raw_findings.push(locked(lock_check, severity));
         }
     }
 
@@ -36,49 +37,51 @@ pub fn meet(
         .iter()
         .filter(|it| files.may_be_another(&it.who) && !it.review && it.state != IntentState::Stale);
     for intent in plans {
-        let named: Vec<_> = intent.symbols.iter().filter(|symbol| symbol.path == *page.path).collect();
-        if named.is_empty() && intent.covers(&page.symbol("")) {
-            encounters.push(planned(page, intent, ""));
+        let named: Vec<_> = intent.symbols.iter().filter(|symbol| symbol.path == *my_file.path).collect();
+        if named.is_empty() && intent.covers(&my_file.symbol("")) {
+            raw_findings.push(planned(my_file, intent, ""));
         }
-        encounters.extend(named.into_iter().map(|symbol| planned(page, intent, &symbol.name)));
+        raw_findings.extend(named.into_iter().map(|symbol| planned(my_file, intent, &symbol.name)));
     }
 
-    let mut latest: BTreeMap<&Symbol, &Touch> = BTreeMap::new();
-    for touch in
-        files.touches.iter().filter(|it| it.worktree == files.me.worktree && it.symbol.path == *page.path)
+    let mut latest: BTreeMap<&Symbol, &RecentEdit> = BTreeMap::new();
+    for edit in files
+        .recent_edits
+        .iter()
+        .filter(|it| it.worktree == files.me.worktree && it.symbol.path == *my_file.path)
     {
-        if files.standing(&touch.who) == Standing::Theirs
-            && latest.get(&touch.symbol).is_none_or(|it| it.at < touch.at)
+        if files.relation(&edit.who) == Relation::Theirs
+            && latest.get(&edit.symbol).is_none_or(|it| it.at < edit.at)
         {
-            latest.insert(&touch.symbol, touch);
+            latest.insert(&edit.symbol, edit);
         }
     }
-    encounters.extend(latest.into_values().map(|touch| touched(page, touch, &files.me.lane)));
-    encounters
+    raw_findings.extend(latest.into_values().map(|edit| touched(my_file, edit, &files.me.lane)));
+    raw_findings
 }
 
-fn locked(Fence { page, lease, symbol, .. }: Fence, severity: Severity) -> Encounter {
-    let lines = page.ranges(&symbol.name);
-    let finding = page.at_symbol(Code::Locked, severity, &symbol.name);
+fn locked(LockCheck { my_file, lock, symbol, .. }: LockCheck, severity: Severity) -> RawFinding {
+    let lines = my_file.ranges(&symbol.name);
+    let finding = my_file.at_symbol(Code::Locked, severity, &symbol.name);
 
-    let (who, place, since) = (&lease.who, symbol.short(), ago(lease.since, page.now));
-    let why = saying(lease.reason.as_deref());
+    let (who, place, since) = (&lock.who, symbol.short(), ago(lock.since, my_file.now));
+    let why = saying(lock.reason.as_deref());
     let (opening, advice) = match severity {
         Severity::Information => (format!("{who} locked {place} {since}"), "Work elsewhere"),
         _ => (format!("You are editing {place}, which {who} locked {since}"), "Undo it"),
     };
     let message = format!(
         "{opening}{why} ({}, {} left). {advice}, or wait: elbow lock {} --wait 5m",
-        lease.lane,
-        span(lease.expires.since(page.now)),
-        shell_word(&lease.symbol.to_string()),
+        lock.lane,
+        span(lock.expires.since(my_file.now)),
+        shell_word(&lock.symbol.to_string()),
     );
-    let finding = finding.by(who, &lease.lane).saying(&message, format!("{who} {}", lease.since.0));
-    Encounter { finding, lines, why: lease.reason.clone(), change: None, elsewhere: None, item: None }
+    let finding = finding.by(who, &lock.lane).saying(&message, format!("{who} {}", lock.since.0));
+    RawFinding { finding, lines, why: lock.reason.clone(), change: None, elsewhere: None, item: None }
 }
 
-fn planned(page: Page, intent: &Intent, name: &str) -> Encounter {
-    let finding = page.at_symbol(Code::Intent, Severity::Information, name);
+fn planned(my_file: MyFile, intent: &Intent, name: &str) -> RawFinding {
+    let finding = my_file.at_symbol(Code::Intent, Severity::Information, name);
     let verb = if intent.state == IntentState::Declared { "plans to work on" } else { "is working on" };
     let message = format!(
         "{} {verb} {}: {} ({}, declared {}). Agree who goes first: elbow say --to {} TEXT",
@@ -86,16 +89,16 @@ fn planned(page: Page, intent: &Intent, name: &str) -> Encounter {
         finding.symbol.short(),
         quoted(&intent.description),
         intent.lane,
-        ago(intent.since, page.now),
+        ago(intent.since, my_file.now),
         shell_word(&intent.who),
     );
     let finding = finding.by(&intent.who, &intent.lane).saying(&message, intent.id);
-    Encounter { why: Some(intent.description.clone()), ..finding.into() }
+    RawFinding { why: Some(intent.description.clone()), ..finding.into() }
 }
 
-fn touched(page: Page, touch: &Touch, lane: &str) -> Encounter {
-    let (who, place, when) = (&touch.who, touch.symbol.short(), ago(touch.at, page.now));
+fn touched(my_file: MyFile, edit: &RecentEdit, lane: &str) -> RawFinding {
+    let (who, place, when) = (&edit.who, edit.symbol.short(), ago(edit.at, my_file.now));
     let message = format!("{who} edited {place} in this worktree {when}. Read it again before you change it");
-    let finding = page.at_symbol(Code::InProgress, Severity::Hint, &touch.symbol.name);
-    finding.by(who, lane).saying(&message, format!("{who} {}", touch.at.0)).into()
+    let finding = my_file.at_symbol(Code::InProgress, Severity::Hint, &edit.symbol.name);
+    finding.by(who, lane).saying(&message, format!("{who} {}", edit.at.0)).into()
 }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::engine::analysis::stale_uses::Break;
-use crate::engine::assess::{Encounter, Page};
-use crate::engine::{Claims, Uses};
+use crate::engine::analysis::stale_uses::StaleUseGroup;
+use crate::engine::assess::{MyFile, RawFinding};
+use crate::engine::{CrossFile, LedgerState};
 use crate::lanes::{self, LaneKind};
 use crate::model::words::{self, ago, saying, shell_word};
 use crate::model::{Code, Focus, Related, Severity, Symbol};
@@ -14,38 +14,43 @@ use crate::syntax::uses::{Cause, Change, Op, StaleUse};
 /// A message names this many of their uses.
 const USES_NAMED: usize = 3;
 
-pub fn meet(page: Page, uses: &Uses, claims: Option<&Claims>) -> Vec<Encounter> {
-    let Some((text, breaks)) = uses.files.get(page.path) else { return Vec::new() };
+pub fn check(my_file: MyFile, uses: &CrossFile, ledger: Option<&LedgerState>) -> Vec<RawFinding> {
+    let Some((text, breaks)) = uses.files.get(my_file.path) else { return Vec::new() };
     // The breaks were found a moment ago, and I may have typed since.
-    let typed = page.text.map(|now| lanes::diff(text, now)).unwrap_or_default();
-    let place = |found: &Break| {
+    let typed = my_file.text.map(|now| lanes::diff(text, now)).unwrap_or_default();
+    let place = |found: &StaleUseGroup| {
         let first = &found.uses[0];
         let line = if found.use_is_mine { first.site.line } else { first.change.now.line };
         let is_retyped = typed.iter().any(|hunk| hunk.before.contains(&line));
-        (!is_retyped).then(|| encounter(page, found, &lanes::map_lines(&typed, line..line + 1), claims))
+        (!is_retyped).then(|| raw_finding(my_file, found, &lanes::map_lines(&typed, line..line + 1), ledger))
     };
     breaks.iter().filter_map(place).collect()
 }
 
-fn encounter(page: Page, found: &Break, lines: &Range<u32>, claims: Option<&Claims>) -> Encounter {
+fn raw_finding(
+    my_file: MyFile,
+    found: &StaleUseGroup,
+    lines: &Range<u32>,
+    ledger: Option<&LedgerState>,
+) -> RawFinding {
     let (lane, first) = (&found.lane, &found.uses[0]);
     let change = &first.change;
     let theirs = if found.use_is_mine { change.now.symbol.clone() } else { Symbol::file(first.path.clone()) };
     // Git records whole seconds.
     let is_committed = found.changed_at <= lane.moved_at + Duration::from_secs(1);
-    let (who, why) = claims.map_or((None, None), |claims| claims.behind(lane, &theirs, is_committed));
+    let (who, why) = ledger.map_or((None, None), |ledger| ledger.attribution(lane, &theirs, is_committed));
     // A trunk's last commit is seldom the one in question.
     let is_trunk = lane.kind == LaneKind::Trunk;
     let who = if is_trunk { &lane.name } else { who.unwrap_or(&lane.owner) };
     let why = why.or(lane.subject.as_deref()).filter(|_| !is_trunk);
 
     let severity = if lane.bot { Severity::Information } else { Severity::Warning };
-    let mut finding = page.at_lines(Code::StaleUse, severity, lines);
+    let mut finding = my_file.at_lines(Code::StaleUse, severity, lines);
     let opening = if found.use_is_mine {
         finding.focus = Some(Focus { line: finding.line, columns: first.site.columns.clone() });
-        format!("This use breaks once merged{}. {who} {}", misfit(first), deed(change))
+        format!("This use breaks once merged{}. {who} {}", describe_mismatch(first), describe_change(change))
     } else {
-        finding.symbol = page.symbol(&change.now.symbol.name);
+        finding.symbol = my_file.symbol(&change.now.symbol.name);
         let sites: Vec<_> = found
             .uses
             .iter()
@@ -56,13 +61,13 @@ fn encounter(page: Page, found: &Break, lines: &Range<u32>, claims: Option<&Clai
         let more = if more == 0 { String::new() } else { format!(" and {more} more") };
         format!(
             "You {}. That breaks the use that {who} added at {}{more}{}",
-            deed(change),
+            describe_change(change),
             sites.join(", "),
-            misfit(first)
+            describe_mismatch(first)
         )
     };
     let reason = saying(why);
-    let (age, path) = (ago(found.changed_at, page.now), shell_word(theirs.path.as_str()));
+    let (age, path) = (ago(found.changed_at, my_file.now), shell_word(theirs.path.as_str()));
     let message = format!(
         "{opening}{reason} ({}, {age}). See: elbow diff {} {path}",
         lane.name,
@@ -87,14 +92,14 @@ fn encounter(page: Page, found: &Break, lines: &Range<u32>, claims: Option<&Clai
         signatures.filter_map(|(sign, it)| Some(format!("{sign}{}", it.as_ref()?))).collect();
     finding.detail = (!detail.is_empty()).then(|| detail.join("\n"));
     let facts = format!("{} {:?} {}", change.symbol, change.new_signature, found.uses.len());
-    Encounter {
+    RawFinding {
         why: why.map(str::to_owned),
         elsewhere: Some(theirs),
         ..finding.by(who, &lane.name).saying(&message, facts).into()
     }
 }
 
-pub fn deed(change: &Change) -> String {
+pub fn describe_change(change: &Change) -> String {
     let (old, new) = (&change.symbol, &change.now.symbol);
     let code = |signature: &str| format!("`{}`", words::shortened(signature, 160));
     match (change.op, &change.old_signature, &change.new_signature) {
@@ -111,9 +116,9 @@ pub fn deed(change: &Change) -> String {
     }
 }
 
-fn misfit(found: &StaleUse) -> String {
+fn describe_mismatch(found: &StaleUse) -> String {
     match &found.cause {
         Cause::Gone => String::new(),
-        Cause::Misfit(misfit) => format!(", as {misfit}"),
+        Cause::Mismatch(misfit) => format!(", as {misfit}"),
     }
 }

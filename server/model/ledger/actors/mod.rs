@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::storage::key::Key;
 use super::storage::transaction::{Record, Transaction, decode};
 use super::validate::{self, vocabulary};
-use super::{Cursor, Ending, Lease, Records};
+use super::{Cursor, Ending, Lock, Records};
 use crate::model::{Error, ErrorCode, Result, Time, limits, words};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,7 +61,7 @@ vocabulary! {
 
 /// What another actor's lock or edit is to me.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum Relation {
     Mine,
     /// It never blocks me.
     Parents,
@@ -71,20 +71,20 @@ pub enum Standing {
 }
 
 impl Actor {
-    pub fn standing(&self, other: &Self) -> Standing {
+    pub fn relation(&self, other: &Self) -> Relation {
         if self.name == other.name {
-            Standing::Mine
+            Relation::Mine
         } else if self.parents.contains(&other.name) {
-            Standing::Parents
+            Relation::Parents
         } else if self.is_voice_of(other)
             || other.is_voice_of(self)
             || ((self.ambiguous || other.ambiguous)
                 && self.worktree == other.worktree
                 && self.owner == other.owner)
         {
-            Standing::MaybeMine
+            Relation::MaybeMine
         } else {
-            Standing::Theirs
+            Relation::Theirs
         }
     }
 
@@ -120,7 +120,7 @@ impl Record for Actor {
         Self::key_of(&self.name)
     }
 
-    fn links(&self) -> Vec<Key> {
+    fn index_keys(&self) -> Vec<Key> {
         self.parents.iter().chain(&self.voiced_by).map(|parent| Self::under(parent)).collect()
     }
 }
@@ -178,21 +178,21 @@ impl Transaction<'_> {
     }
 
     /// Ends all that needs an actor to be there: its locks and its waits.
-    pub(super) fn sign_off(&mut self, who: &str) -> Result<Vec<Lease>> {
-        let leases = self.leases_of(who)?;
-        self.end_leases(&leases, Ending::SessionEnded, None)?;
+    pub(super) fn sign_off(&mut self, who: &str) -> Result<Vec<Lock>> {
+        let locks = self.locks_of(who)?;
+        self.end_locks(&locks, Ending::SessionEnded, None)?;
         self.leave_queue(|waiter| waiter.who == who)?;
         let cursor = Some(self.head.cursor);
         self.update_actor(who, |actor| (actor.presence, actor.signed_off) = (Presence::Offline, cursor))?;
-        Ok(leases)
+        Ok(locks)
     }
 }
 
 /// Says only that the caller is here. Reads do not, so a process that mostly reads sends this now and then.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Hello;
+pub struct Heartbeat;
 
-impl Hello {
+impl Heartbeat {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Actor> {
         transaction.my_actor()
     }
@@ -244,7 +244,7 @@ impl Who {
 pub struct EndSession;
 
 impl EndSession {
-    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Lease>> {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Lock>> {
         let me = transaction.me.clone();
         let mut ended = transaction.sign_off(&me)?;
         for child in transaction.linked::<Actor>([Actor::under(&me)])? {

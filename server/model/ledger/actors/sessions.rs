@@ -126,7 +126,7 @@ impl Record for Session {
         Self::key_of(self.owner.as_deref(), &self.key)
     }
 
-    fn links(&self) -> Vec<Key> {
+    fn index_keys(&self) -> Vec<Key> {
         vec![Self::of(&self.who)]
     }
 }
@@ -268,8 +268,7 @@ impl TakeName {
             let message = format!("you were named {} outright", old.name);
             return refuse(ErrorCode::NotAllowed, message, "pass the other name to --as or ELBOW_AS");
         }
-        if !transaction.leases_of(&old.name)?.is_empty()
-            || !transaction.open_intents_of(&old.name)?.is_empty()
+        if !transaction.locks_of(&old.name)?.is_empty() || !transaction.open_intents_of(&old.name)?.is_empty()
         {
             let message = format!("you still have locks or an intent as {}", old.name);
             return refuse(ErrorCode::NotAllowed, message, "release and finish them first");

@@ -21,25 +21,25 @@ pub struct BreakingItems {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Affecting {
+pub struct BreakingItem {
     pub item: Item,
     /// The caller's verdict on this version of it, given or awaited.
     pub review: Option<Review>,
 }
 
 impl BreakingItems {
-    pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Affecting>> {
+    pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<BreakingItem>> {
         let mut keys = BTreeSet::new();
         for branch in self.symbols.iter().map(branch_in_file) {
             keys.extend((1..=branch.len()).map(|depth| by_place().node(&branch[..depth])));
         }
         // Reading the whole index beats a look-up for each word, unless it is the longer of the two.
         let mut by_words: Vec<_> = self.words.iter().map(|&word| by_word().number(word.into())).collect();
-        let links = transaction.records.scan(&by_word().all(), Order::Ascending, by_words.len() + 1)?;
-        if links.len() <= by_words.len() {
+        let index_keys = transaction.records.scan(&by_word().all(), Order::Ascending, by_words.len() + 1)?;
+        if index_keys.len() <= by_words.len() {
             let is_linked = |key: &Key| {
-                let first = links.partition_point(|(link, _)| *link < key.0);
-                links.get(first).is_some_and(|(link, _)| link.starts_with(&key.0))
+                let first = index_keys.partition_point(|(link, _)| *link < key.0);
+                index_keys.get(first).is_some_and(|(link, _)| link.starts_with(&key.0))
             };
             by_words.retain(is_linked);
         }
@@ -48,7 +48,7 @@ impl BreakingItems {
             if item.who != transaction.me {
                 let review =
                     transaction.get::<Review>(&Review::new(&item, &transaction.me, item.at).key())?;
-                found.push(Affecting {
+                found.push(BreakingItem {
                     review: review.filter(|it| it.version == item.version || it.is_open()),
                     item,
                 });

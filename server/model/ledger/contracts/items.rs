@@ -166,17 +166,18 @@ impl Record for Item {
         Self::key_of(self.intent, self.side, &self.name)
     }
 
-    fn links(&self) -> Vec<Key> {
-        let mut links = Vec::new();
+    fn index_keys(&self) -> Vec<Key> {
+        let mut index_keys = Vec::new();
         if self.open || self.is_landed() {
-            links.extend(self.spellings().map(|spelling| by_spelling().part(&spelling)));
+            index_keys.extend(self.spellings().map(|spelling| by_spelling().part(&spelling)));
         }
         if self.open {
-            links.push(by_name().node(&self.name.branch()));
-            links.extend(self.symbol.as_ref().map(|symbol| Self::at_place().node(&branch_in_file(symbol))));
-            links.extend(self.breaking_link());
+            index_keys.push(by_name().node(&self.name.branch()));
+            index_keys
+                .extend(self.symbol.as_ref().map(|symbol| Self::at_place().node(&branch_in_file(symbol))));
+            index_keys.extend(self.breaking_link());
         }
-        links
+        index_keys
     }
 }
 
@@ -204,9 +205,12 @@ impl SearchItems {
         let mut items = Vec::new();
         if let Some(prefix) = pattern.strip_suffix('*') {
             // An item has up to three spellings, so this many links are sure to overflow a page.
-            let links = 3 * limits::PAGE_MAX + 1;
-            items =
-                transaction.linked_page(&by_spelling().starting(prefix).all(), Order::Ascending, links)?;
+            let index_keys = 3 * limits::PAGE_MAX + 1;
+            items = transaction.linked_page(
+                &by_spelling().starting(prefix).all(),
+                Order::Ascending,
+                index_keys,
+            )?;
             items.retain(|item: &Item| item.spellings().any(|spelling| spelling.starts_with(prefix)));
         } else {
             let name = pattern.parse::<ItemName>().ok();
@@ -250,7 +254,7 @@ impl Transaction<'_> {
 
     /// The items of one contract that go by any of `names`, each of which must match.
     pub(crate) fn items_named(&self, intent: IntentId, names: &[String]) -> Result<Vec<Item>> {
-        validate::few(names, "items")?;
+        validate::check_count(names, "items")?;
         let mut named = Vec::new();
         for name in names {
             validate::identifier("an item's name", name)?;

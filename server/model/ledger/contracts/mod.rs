@@ -57,7 +57,7 @@ pub struct Written {
 
 impl WriteItems {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Written> {
-        validate::few(&self.items, "items")?;
+        validate::check_count(&self.items, "items")?;
         let text = validate::optional("a message", self.text.as_deref())?;
         let mut intent = match (transaction.my_intent(self.intent), self.items.first()) {
             (Err(error), Some(first)) if error.code == ErrorCode::NoIntent && self.intent.is_none() => {

@@ -31,7 +31,7 @@ impl Verdict {
 
 /// Replies in a thread with a verdict.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Judge {
+pub struct GiveVerdict {
     pub thread: IntentId,
     pub verdict: Verdict,
     pub text: Option<String>,
@@ -43,13 +43,13 @@ pub struct Judge {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Judged {
+pub struct VerdictGiven {
     pub reviews: Vec<Review>,
     pub message: Message,
 }
 
-impl Judge {
-    pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Judged> {
+impl GiveVerdict {
+    pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<VerdictGiven> {
         let (text, me) = (validate::optional("a reply", self.text.as_deref())?, transaction.me.clone());
         let intent = transaction.intent(self.thread)?;
         let hint = format!("`elbow say --thread {} TEXT` still reaches its owner", intent.id);
@@ -95,7 +95,7 @@ impl Judge {
             items,
             ..transaction.draft(MessageKind::Verdict, said)
         };
-        Ok(Judged { reviews, message: transaction.send(message, owners)? })
+        Ok(VerdictGiven { reviews, message: transaction.send(message, owners)? })
     }
 
     fn items_in(&self, transaction: &Transaction, intent: &Intent) -> Result<Vec<Item>> {

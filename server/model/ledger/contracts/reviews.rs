@@ -80,7 +80,7 @@ impl Record for Review {
         Self::about(self.intent, self.side, &self.name).part(&self.who)
     }
 
-    fn links(&self) -> Vec<Key> {
+    fn index_keys(&self) -> Vec<Key> {
         let parties = [&self.who, &self.owner].into_iter().filter(|_| self.is_open());
         parties.map(|who| Self::open().part(who)).chain(self.their_intent.map(Self::given_for)).collect()
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::ledger::storage::key::Key;
 use crate::model::ledger::storage::transaction::{Record, Transaction};
 use crate::model::ledger::validate::{self, listed};
-use crate::model::ledger::{IntentState, Lease, Standing};
+use crate::model::ledger::{IntentState, Lock, Relation};
 use crate::model::{RepoPath, Result, Symbol, Time, limits};
 
 /// The caller has edited a file. Repeating it within a few seconds writes nothing.
@@ -20,14 +20,14 @@ pub struct Edited {
 
 /// Who last edited a symbol, which git cannot tell in a shared worktree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Touch {
+pub struct RecentEdit {
     pub symbol: Symbol,
     pub who: String,
     pub worktree: String,
     pub at: Time,
 }
 
-impl Record for Touch {
+impl Record for RecentEdit {
     const TABLE: &str = "touch";
 
     fn key(&self) -> Key {
@@ -39,18 +39,18 @@ impl Edited {
     pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<()> {
         let touched: Vec<_> = self.names.iter().map(|name| Symbol::new(self.path.clone(), name)).collect();
         let (file, now, me) = (Symbol::file(self.path.clone()), transaction.now, transaction.back_at_work()?);
-        for mut lease in transaction.leases_over(std::slice::from_ref(&file))? {
-            let ttl = Duration::from_millis(lease.ttl_ms);
-            let nearly_full = now + ttl - limits::EDIT_STEP.min(ttl / 100) < lease.expires;
+        for mut lock in transaction.locks_over(std::slice::from_ref(&file))? {
+            let ttl = Duration::from_millis(lock.ttl_ms);
+            let nearly_full = now + ttl - limits::EDIT_STEP.min(ttl / 100) < lock.expires;
             let here = &transaction.caller.worktree;
-            let is_new_place = !lease.is_held_in(here) && touched.iter().any(|it| lease.overlaps(it));
+            let is_new_place = !lock.is_held_in(here) && touched.iter().any(|it| lock.overlaps(it));
             if (is_new_place || !nearly_full)
-                && me.standing(&transaction.known_actor(&lease.who)?) != Standing::Theirs
+                && me.relation(&transaction.known_actor(&lock.who)?) != Relation::Theirs
             {
-                lease.also_in.extend(is_new_place.then(|| here.clone()));
-                lease.renew(now);
-                lease.handed = None;
-                transaction.hold(&lease)?;
+                lock.also_in.extend(is_new_place.then(|| here.clone()));
+                lock.renew(now);
+                lock.handed = None;
+                transaction.hold(&lock)?;
             }
         }
         for who in me.parents.iter().chain([&me.name]) {
@@ -61,17 +61,17 @@ impl Edited {
             }
         }
         for symbol in validate::symbols(&touched)? {
-            let touch = Touch {
+            let edit = RecentEdit {
                 symbol,
                 who: me.name.clone(),
                 worktree: transaction.caller.worktree.clone(),
                 at: now,
             };
             if transaction
-                .get::<Touch>(&touch.key())?
+                .get::<RecentEdit>(&edit.key())?
                 .is_none_or(|old| !now.is_within(old.at, limits::EDIT_STEP))
             {
-                transaction.put(&touch)?;
+                transaction.put(&edit)?;
             }
         }
         Ok(())
@@ -88,35 +88,35 @@ pub struct Renamed {
 }
 
 impl Renamed {
-    pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Lease>> {
+    pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Lock>> {
         let mut grown = Vec::new();
-        for mut lease in transaction.leases_over(std::slice::from_ref(&self.from))? {
-            let holder = transaction.known_actor(&lease.who)?;
+        for mut lock in transaction.locks_over(std::slice::from_ref(&self.from))? {
+            let holder = transaction.known_actor(&lock.who)?;
             // Anyone may have moved the file. What its symbols are called is the holder's to say.
             let may_say =
                 holder.owner == transaction.caller.owner || (self.from.is_file() && self.to.is_file());
-            if lease.worktree != self.worktree || !may_say {
+            if lock.worktree != self.worktree || !may_say {
                 continue;
             }
-            let before = lease.aliases.clone();
+            let before = lock.aliases.clone();
             for alias in
-                validate::symbols(&lease.names().filter_map(|name| self.new_name(name)).collect::<Vec<_>>())?
+                validate::symbols(&lock.names().filter_map(|name| self.new_name(name)).collect::<Vec<_>>())?
             {
-                let rivals = transaction.leases_over(std::slice::from_ref(&alias))?;
+                let rivals = transaction.locks_over(std::slice::from_ref(&alias))?;
                 if let Some(rival) = rivals.iter().find(|rival| !holder.acts_for(&rival.who)) {
-                    let (holder, alias, rival) = (&lease.who, listed([&alias]), &rival.who);
+                    let (holder, alias, rival) = (&lock.who, listed([&alias]), &rival.who);
                     transaction
                         .warnings
                         .push(format!("{holder}'s lock does not cover {alias}, which {rival} has locked"));
-                } else if !lease.names().any(|name| name.contains(&alias)) {
-                    lease.aliases.push(alias);
+                } else if !lock.names().any(|name| name.contains(&alias)) {
+                    lock.aliases.push(alias);
                 }
             }
-            if lease.aliases != before {
+            if lock.aliases != before {
                 // Typing a new name passes through many; the latest are the ones that matter.
-                lease.aliases.drain(..lease.aliases.len().saturating_sub(limits::ALIASES_MAX));
-                transaction.hold(&lease)?;
-                grown.push(lease);
+                lock.aliases.drain(..lock.aliases.len().saturating_sub(limits::ALIASES_MAX));
+                transaction.hold(&lock)?;
+                grown.push(lock);
             }
         }
         Ok(grown)

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::model::ledger::storage::key::Key;
 use crate::model::ledger::storage::transaction::{Record, Transaction, next};
 use crate::model::ledger::validate::{self, listed};
-use crate::model::ledger::{Cursor, Granted, Handover, Lease, Lock};
+use crate::model::ledger::{Cursor, Granted, Handover, Lock, TakeLock};
 use crate::model::{Error, ErrorCode, Result, Symbol, Time, limits};
 
 /// Locks if it can, and otherwise takes or keeps a place in the queue. Send it again after each change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Queue {
-    pub lock: Lock,
+    pub lock: TakeLock,
     /// How long the place is kept, or a lock that was handed over, if the caller is not heard from again.
     pub keep: Duration,
     /// The cursor of the first reply to this wait, which is refused once its session has ended.
@@ -23,15 +23,15 @@ pub struct Queue {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Turn {
+pub enum QueueResult {
     Granted(Granted),
-    Waiting(Obstacles),
+    Waiting(Blockers),
 }
 
 /// What stands between a waiter and its lock.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Obstacles {
-    pub locks: Vec<Lease>,
+pub struct Blockers {
+    pub locks: Vec<Lock>,
     pub ahead: Vec<Waiter>,
 }
 
@@ -43,7 +43,7 @@ pub struct Waiter {
     pub who: String,
     pub worktree: String,
     pub lane: String,
-    pub lock: Lock,
+    pub lock: TakeLock,
     /// False for one who only wants to hear when the symbols are free.
     pub takes: bool,
     pub since: Time,
@@ -70,23 +70,23 @@ impl Record for Waiter {
 const NEWCOMER: u64 = u64::MAX;
 
 impl Queue {
-    pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Turn> {
+    pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<QueueResult> {
         let keep = validate::duration("a wait", self.keep)?;
         if self.began.is_some() && transaction.my_actor()?.signed_off >= self.began {
             return Err(Error::new(ErrorCode::NotAllowed, "your session ended while you waited"));
         }
         let waiter = transaction.waiter_for(&self.lock, true)?;
-        let (obstacles, waiting_on_me) = transaction.place_of(&waiter)?;
-        if obstacles.locks.is_empty() && obstacles.ahead.is_empty() {
-            return transaction.claim(waiter).map(Turn::Granted);
+        let (blockers, waiting_on_me) = transaction.place_of(&waiter)?;
+        if blockers.locks.is_empty() && blockers.ahead.is_empty() {
+            return transaction.claim(waiter).map(QueueResult::Granted);
         }
-        if let Some(lease) = obstacles.locks.iter().find(|lease| waiting_on_me.contains(&lease.who)) {
-            let message = format!("{} holds {} and is waiting for you", lease.who, listed([&lease.symbol]));
+        if let Some(lock) = blockers.locks.iter().find(|lock| waiting_on_me.contains(&lock.who)) {
+            let message = format!("{} holds {} and is waiting for you", lock.who, listed([&lock.symbol]));
             let hint = "release your locks, then ask for all that you need at once".to_owned();
             return Err(Error::new(ErrorCode::Deadlock, message).hint(hint));
         }
         transaction.enqueue(waiter, keep)?;
-        Ok(Turn::Waiting(obstacles))
+        Ok(QueueResult::Waiting(blockers))
     }
 }
 
@@ -96,8 +96,8 @@ pub struct TellWhenFree(pub Symbol);
 
 impl TellWhenFree {
     pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Inspection> {
-        let waiter =
-            transaction.waiter_for(&Lock { symbols: vec![self.0.clone()], ..Lock::default() }, false)?;
+        let waiter = transaction
+            .waiter_for(&TakeLock { symbols: vec![self.0.clone()], ..TakeLock::default() }, false)?;
         if !transaction.obstacles_for(&waiter)?.locks.is_empty() {
             transaction.enqueue(waiter, limits::LEASE_MAX)?;
         }
@@ -123,7 +123,7 @@ pub struct Inspect(pub Symbol);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inspection {
-    pub locks: Vec<Lease>,
+    pub locks: Vec<Lock>,
     pub queue: Vec<Waiter>,
 }
 
@@ -131,7 +131,7 @@ impl Inspect {
     pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Inspection> {
         let mut queue = transaction.waiters()?;
         queue.retain(|waiter| waiter.wants(&self.0));
-        Ok(Inspection { locks: transaction.leases_over(std::slice::from_ref(&self.0))?, queue })
+        Ok(Inspection { locks: transaction.locks_over(std::slice::from_ref(&self.0))?, queue })
     }
 }
 
@@ -141,7 +141,7 @@ impl Transaction<'_> {
     }
 
     /// The caller's place in the queue for this lock, or one at its end.
-    pub(crate) fn waiter_for(&self, lock: &Lock, takes: bool) -> Result<Waiter> {
+    pub(crate) fn waiter_for(&self, lock: &TakeLock, takes: bool) -> Result<Waiter> {
         let (lock, now) = (lock.checked()?, self.now);
         let (worktree, lane) = (self.caller.worktree.clone(), self.caller.lane.clone());
         let is_mine = |waiter: &Waiter| {

@@ -15,7 +15,7 @@ use crate::model::{Result, Symbol, Time};
 /// A granted lock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Lease {
+pub struct Lock {
     pub symbol: Symbol,
     pub who: String,
     pub worktree: String,
@@ -40,11 +40,11 @@ pub struct Lease {
     pub(crate) also_in: BTreeSet<String>,
     /// Set from a hand-over until the waiter asks again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) handed: Option<Handed>,
+    pub(crate) handed: Option<PendingHandover>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Handed {
+pub(crate) struct PendingHandover {
     pub previous: Vec<Handover>,
     /// The message that announced it.
     pub notice: u64,
@@ -86,9 +86,9 @@ impl Handover {
     }
 }
 
-impl Lease {
+impl Lock {
     /// The part of a hash in `already_changed` that a team gets: too little to find a text by.
-    pub const SHORT_PRINT: u64 = 0xffff;
+    pub const SHORT_FINGERPRINT: u64 = 0xffff;
 
     /// In `already_changed`, stands for every worktree whose copy was the same as the holder's.
     pub const LIKE_THE_HOLDER: &str = "";
@@ -96,7 +96,7 @@ impl Lease {
     /// Whether a worktree's copy of the symbol had this hash at the grant.
     pub fn found_at_grant(&self, worktree: &str, print: u64) -> bool {
         let at_grant = self.already_changed.get(worktree).or(self.already_changed.get(Self::LIKE_THE_HOLDER));
-        at_grant.is_some_and(|known| [print, print & Self::SHORT_PRINT].contains(known))
+        at_grant.is_some_and(|known| [print, print & Self::SHORT_FINGERPRINT].contains(known))
     }
 
     /// Whether the holder works on the symbol in this worktree.
@@ -130,14 +130,14 @@ fn by_place() -> Key {
     Key::new("lease-at")
 }
 
-impl Record for Lease {
+impl Record for Lock {
     const TABLE: &str = "lease";
 
     fn key(&self) -> Key {
         Self::key_of(&self.who, &self.symbol)
     }
 
-    fn links(&self) -> Vec<Key> {
+    fn index_keys(&self) -> Vec<Key> {
         self.names().map(|name| by_place().node(&branch_in_file(name))).collect()
     }
 }
@@ -145,56 +145,51 @@ impl Record for Lease {
 impl Transaction<'_> {
     /// The live locks that overlap any of `symbols`. Lapsed ones end here, so that a clock that is set
     /// back cannot revive one beside its successor.
-    pub(crate) fn leases_over(&mut self, symbols: &[Symbol]) -> Result<Vec<Lease>> {
-        let mut leases = self
-            .linked::<Lease>(symbols.iter().flat_map(|symbol| by_place().around(&branch_in_file(symbol))))?;
-        leases.retain(|lease| symbols.iter().any(|symbol| lease.overlaps(symbol)));
-        self.keep_live(leases)
+    pub(crate) fn locks_over(&mut self, symbols: &[Symbol]) -> Result<Vec<Lock>> {
+        let mut locks = self
+            .linked::<Lock>(symbols.iter().flat_map(|symbol| by_place().around(&branch_in_file(symbol))))?;
+        locks.retain(|lock| symbols.iter().any(|symbol| lock.overlaps(symbol)));
+        self.keep_live(locks)
     }
 
-    /// Like [`Self::leases_over`], where a bare path may also be a folder.
-    pub(crate) fn leases_within(&mut self, places: &[Symbol]) -> Result<Vec<Lease>> {
+    /// Like [`Self::locks_over`], where a bare path may also be a folder.
+    pub(crate) fn locks_within(&mut self, places: &[Symbol]) -> Result<Vec<Lock>> {
         let folders = places.iter().filter(|place| place.is_file());
-        let inside = self.linked::<Lease>(
+        let inside = self.linked::<Lock>(
             folders.clone().map(|folder| by_place().starting(&format!("{}/", folder.path))),
         )?;
         let names = inside
             .iter()
-            .flat_map(Lease::names)
+            .flat_map(Lock::names)
             .filter(|name| folders.clone().any(|folder| folder.path.contains(&name.path)));
-        self.leases_over(&places.iter().chain(names).cloned().collect::<Vec<_>>())
+        self.locks_over(&places.iter().chain(names).cloned().collect::<Vec<_>>())
     }
 
-    pub(crate) fn leases_of(&mut self, who: &str) -> Result<Vec<Lease>> {
-        self.keep_live(self.all(&Lease::table().part(who))?)
+    pub(crate) fn locks_of(&mut self, who: &str) -> Result<Vec<Lock>> {
+        self.keep_live(self.all(&Lock::table().part(who))?)
     }
 
-    pub(crate) fn keep_live(&mut self, leases: Vec<Lease>) -> Result<Vec<Lease>> {
-        let (live, lapsed): (Vec<_>, Vec<_>) = leases.into_iter().partition(|lease| lease.is_live(self.now));
-        self.end_leases(&lapsed, Ending::Expired, None)?;
+    pub(crate) fn keep_live(&mut self, locks: Vec<Lock>) -> Result<Vec<Lock>> {
+        let (live, lapsed): (Vec<_>, Vec<_>) = locks.into_iter().partition(|lock| lock.is_live(self.now));
+        self.end_locks(&lapsed, Ending::Expired, None)?;
         Ok(live)
     }
 
     /// So that a holder who comes back hears what it has lost.
-    pub(crate) fn end_my_lapsed_leases(&mut self) -> Result<()> {
+    pub(crate) fn end_my_lapsed_locks(&mut self) -> Result<()> {
         let me = self.my_actor()?;
         if self.is_due(me.next_expiry) {
-            let next_expiry = self.leases_of(&me.name)?.iter().map(|lease| lease.expires).min();
+            let next_expiry = self.locks_of(&me.name)?.iter().map(|lock| lock.expires).min();
             self.update_actor(&me.name, |me| me.next_expiry = next_expiry)?;
         }
         Ok(())
     }
 
     /// Logs the end, and tells each holder who did not bring it about. The queue hears of it through `ended`.
-    pub(crate) fn end_leases(
-        &mut self,
-        leases: &[Lease],
-        ending: Ending,
-        summary: Option<&str>,
-    ) -> Result<()> {
-        for held in leases.chunk_by(|a, b| a.who == b.who) {
+    pub(crate) fn end_locks(&mut self, locks: &[Lock], ending: Ending, summary: Option<&str>) -> Result<()> {
+        for held in locks.chunk_by(|a, b| a.who == b.who) {
             let (who, symbols) =
-                (&held[0].who, held.iter().map(|lease| lease.symbol.clone()).collect::<Vec<_>>());
+                (&held[0].who, held.iter().map(|lock| lock.symbol.clone()).collect::<Vec<_>>());
             let lost = format!("You lost your lock on {}", listed(&symbols));
             let (event, notice) = match ending {
                 Ending::Released | Ending::SessionEnded => (Event::Released, None),
@@ -220,19 +215,19 @@ impl Transaction<'_> {
                 self.notify(who, notice)?;
             }
         }
-        for lease in leases {
-            self.delete(lease);
-            if let Some(handed) = &lease.handed
+        for lock in locks {
+            self.delete(lock);
+            if let Some(handed) = &lock.handed
                 && !matches!(ending, Ending::Released | Ending::Forced)
             {
                 self.skip_holder(handed);
                 continue;
             }
-            self.ended.extend(lease.names().map(|name| Handover {
+            self.ended.extend(lock.names().map(|name| Handover {
                 symbol: name.clone(),
-                who: lease.who.clone(),
-                worktree: lease.worktree.clone(),
-                lane: lease.lane.clone(),
+                who: lock.who.clone(),
+                worktree: lock.worktree.clone(),
+                lane: lock.lane.clone(),
                 ending,
                 summary: summary.map(str::to_owned),
                 at: self.now,

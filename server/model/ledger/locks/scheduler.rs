@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::record::Handed;
+use super::record::PendingHandover;
 use crate::model::ledger::storage::transaction::Transaction;
 use crate::model::ledger::validate::listed;
-use crate::model::ledger::{Handover, Lease, Obstacles, Waiter};
+use crate::model::ledger::{Blockers, Handover, Lock, Waiter};
 use crate::model::{Result, Symbol, limits};
 
 /// For each actor, those who wait for it.
@@ -29,12 +29,12 @@ impl WaitsFor {
 }
 
 impl Transaction<'_> {
-    pub(crate) fn obstacles_for(&mut self, waiter: &Waiter) -> Result<Obstacles> {
+    pub(crate) fn obstacles_for(&mut self, waiter: &Waiter) -> Result<Blockers> {
         Ok(self.place_of(waiter)?.0)
     }
 
     /// What is in a waiter's way, and who waits for the locks that it holds.
-    pub(crate) fn place_of(&mut self, waiter: &Waiter) -> Result<(Obstacles, BTreeSet<String>)> {
+    pub(crate) fn place_of(&mut self, waiter: &Waiter) -> Result<(Blockers, BTreeSet<String>)> {
         let mut waiters = self.waiters()?;
         waiters.retain(|other| other.id != waiter.id);
         let place = waiters.partition_point(|other| other.id < waiter.id);
@@ -50,26 +50,26 @@ impl Transaction<'_> {
             ahead = self.ahead_of(&waiters[..=index], &mut waits)?;
         }
         let locks = locks.into_iter().nth(place).unwrap_or_default();
-        Ok((Obstacles { locks, ahead: ahead.into_iter().cloned().collect() }, waiting_on_me))
+        Ok((Blockers { locks, ahead: ahead.into_iter().cloned().collect() }, waiting_on_me))
     }
 
     /// The locks in each waiter's way.
-    fn holders(&mut self, waiters: &[Waiter]) -> Result<(Vec<Vec<Lease>>, WaitsFor)> {
-        let (mut locks, mut waits) = (Vec::new(), WaitsFor::default());
+    fn holders(&mut self, waiters: &[Waiter]) -> Result<(Vec<Vec<Lock>>, WaitsFor)> {
+        let (mut in_the_way, mut waits) = (Vec::new(), WaitsFor::default());
         for waiter in waiters {
             let actor = self.known_actor(&waiter.who)?;
-            let mut leases = self.leases_over(&waiter.lock.symbols)?;
+            let mut locks = self.locks_over(&waiter.lock.symbols)?;
             // A parent keeps, and may renew, what its sub-agents have locked inside its own lock.
             let renews =
-                |symbol: &Symbol| leases.iter().any(|own| own.who == waiter.who && own.symbol == *symbol);
+                |symbol: &Symbol| locks.iter().any(|own| own.who == waiter.who && own.symbol == *symbol);
             let fresh: Vec<_> = waiter.lock.symbols.iter().filter(|symbol| !renews(symbol)).collect();
-            leases.retain(|lease| {
-                !actor.acts_for(&lease.who) && fresh.iter().any(|symbol| lease.overlaps(symbol))
+            locks.retain(|lock| {
+                !actor.acts_for(&lock.who) && fresh.iter().any(|symbol| lock.overlaps(symbol))
             });
-            leases.iter().filter(|_| waiter.takes).for_each(|lease| waits.add(&waiter.who, &lease.who));
-            locks.push(leases);
+            locks.iter().filter(|_| waiter.takes).for_each(|lock| waits.add(&waiter.who, &lock.who));
+            in_the_way.push(locks);
         }
-        Ok((locks, waits))
+        Ok((in_the_way, waits))
     }
 
     /// Those whom the last of `waiters` must let go first. One who waits for it, or for its parent, cannot.
@@ -117,7 +117,7 @@ impl Transaction<'_> {
             if locks.is_empty() && !waiter.takes {
                 self.serve(waiter)?;
             } else {
-                due.extend(locks.iter().map(|lease| lease.expires).chain([waiter.expires]));
+                due.extend(locks.iter().map(|lock| lock.expires).chain([waiter.expires]));
             }
         }
         self.head.queue_due = due.into_iter().min();
@@ -125,7 +125,7 @@ impl Transaction<'_> {
     }
 
     /// A waiter never took up the lock that it was handed, so the next hears of those who held it before.
-    pub(crate) fn skip_holder(&mut self, handed: &Handed) {
+    pub(crate) fn skip_holder(&mut self, handed: &PendingHandover) {
         for end in &handed.previous {
             if !self.ended.contains(end) {
                 self.ended.push(end.clone());
@@ -152,7 +152,7 @@ impl Transaction<'_> {
     fn first_to_serve(
         &self,
         waiters: &[Waiter],
-        locks: &[Vec<Lease>],
+        locks: &[Vec<Lock>],
         waits: &mut WaitsFor,
     ) -> Result<Option<usize>> {
         let is_free = |&index: &usize| locks[index].is_empty() && waiters[index].takes;
@@ -175,15 +175,15 @@ impl Transaction<'_> {
         if !waiter.takes {
             return Ok(());
         }
-        for mut lease in self.grant(&waiter)? {
+        for mut lock in self.grant(&waiter)? {
             // The waiter may have died, so the full lease starts only when it asks again or edits.
-            if lease.since == self.now {
-                lease.expires = lease.expires.min(waiter.expires);
+            if lock.since == self.now {
+                lock.expires = lock.expires.min(waiter.expires);
                 let previous =
-                    waiter.previous.iter().filter(|end| lease.overlaps(&end.symbol)).cloned().collect();
-                lease.handed = Some(Handed { previous, notice });
+                    waiter.previous.iter().filter(|end| lock.overlaps(&end.symbol)).cloned().collect();
+                lock.handed = Some(PendingHandover { previous, notice });
             }
-            self.hold(&lease)?;
+            self.hold(&lock)?;
         }
         Ok(())
     }

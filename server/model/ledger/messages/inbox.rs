@@ -61,7 +61,7 @@ impl Record for Delivery {
 
 /// An answer that an actor has yet to give.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Owed {
+pub(crate) struct PendingReply {
     who: String,
     message: u64,
     pub channel: Channel,
@@ -71,7 +71,7 @@ pub(crate) struct Owed {
     reminded: bool,
 }
 
-impl Record for Owed {
+impl Record for PendingReply {
     const TABLE: &str = "owed";
 
     fn key(&self) -> Key {
@@ -122,7 +122,7 @@ impl TakeUnanswered {
             .take(limits::PAGE_MAX)
         {
             ids.push(owed.message);
-            transaction.put(&Owed { reminded: true, ..owed })?;
+            transaction.put(&PendingReply { reminded: true, ..owed })?;
         }
         transaction.messages(ids)
     }
@@ -164,8 +164,8 @@ impl Transaction<'_> {
         ids.into_iter().filter_map(|id| self.get(&Message::table().number(id)).transpose()).collect()
     }
 
-    fn owed(&self, who: &str) -> Result<Vec<Owed>> {
-        self.all(&Owed::table().part(who))
+    fn owed(&self, who: &str) -> Result<Vec<PendingReply>> {
+        self.all(&PendingReply::table().part(who))
     }
 
     /// A newcomer hears what was just said in the room, and not its whole past.
@@ -192,7 +192,7 @@ impl Transaction<'_> {
         for who in &message.mentions {
             let channel = message.channel(who);
             let (who, kind, ticket) = (who.clone(), message.kind, message.ticket);
-            self.put(&Owed {
+            self.put(&PendingReply {
                 who,
                 message: message.id,
                 channel,
@@ -214,7 +214,7 @@ impl Transaction<'_> {
     }
 
     /// Lets an actor off the answers that `is_settled` picks. Returns whether there were any.
-    pub(crate) fn settle(&mut self, who: &str, is_settled: impl Fn(&Owed) -> bool) -> Result<bool> {
+    pub(crate) fn settle(&mut self, who: &str, is_settled: impl Fn(&PendingReply) -> bool) -> Result<bool> {
         let settled: Vec<_> = self.owed(who)?.into_iter().filter(is_settled).collect();
         settled.iter().for_each(|owed| self.delete(owed));
         Ok(!settled.is_empty())

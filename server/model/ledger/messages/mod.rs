@@ -94,7 +94,7 @@ impl Record for Message {
         Self::table().number(self.id)
     }
 
-    fn links(&self) -> Vec<Key> {
+    fn index_keys(&self) -> Vec<Key> {
         let list = match &self.to {
             // Notices are filed as the reader's conversation with itself.
             Some(to) if self.kind == MessageKind::Notice => Channel::Direct(to.clone()).list(to),
@@ -272,7 +272,7 @@ impl Transaction<'_> {
         text: &str,
         thread: Option<IntentId>,
     ) -> Result<Vec<String>> {
-        validate::few(names, "mentions")?;
+        validate::check_count(names, "mentions")?;
         let in_name = |character: char| character.is_alphanumeric() || "@-_/.".contains(character);
         let written = text.split(|character| !in_name(character)).filter_map(|word| word.strip_prefix('@'));
         let written = written.map(|name| (name.trim_end_matches('.'), false));

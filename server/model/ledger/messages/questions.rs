@@ -67,7 +67,7 @@ impl Record for Question {
         Self::table().number(self.ticket)
     }
 
-    fn links(&self) -> Vec<Key> {
+    fn index_keys(&self) -> Vec<Key> {
         self.due().map(|_| Self::open()).into_iter().collect()
     }
 }
@@ -91,7 +91,7 @@ impl AskObserver {
             answer: None,
             answered_by: None,
         };
-        transaction.pose(&mut question)?;
+        transaction.send_question(&mut question)?;
         if question.asked.is_empty() {
             let wait = words::span(limits::QUESTION_ESCALATES);
             transaction.warnings.push(format!("nobody is observing; the question goes to a peer in {wait}"));
@@ -180,7 +180,7 @@ impl Transaction<'_> {
                 }
                 state => {
                     question.state = state;
-                    self.pose(&mut question)?;
+                    self.send_question(&mut question)?;
                 }
             }
             due = due.into_iter().chain(question.due()).min();
@@ -199,7 +199,7 @@ impl Transaction<'_> {
     }
 
     /// Sends the question to those whose turn it is.
-    fn pose(&mut self, question: &mut Question) -> Result<()> {
+    fn send_question(&mut self, question: &mut Question) -> Result<()> {
         let mut others = self.actors()?;
         others.retain(|actor| actor.name != question.who);
         let those = |wanted: &dyn Fn(&Actor) -> bool| -> Vec<String> {

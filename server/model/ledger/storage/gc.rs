@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::key::Key;
 use super::transaction::{Record, Transaction};
-use crate::model::ledger::actors::caller_handoff::Note;
+use crate::model::ledger::actors::caller_handoff::CallerRecord;
 use crate::model::ledger::actors::sessions::Session;
 use crate::model::ledger::messages::Member;
-use crate::model::ledger::messages::inbox::{Delivery, Owed};
-use crate::model::ledger::mutes::{Dismissal, Mutes, Told};
+use crate::model::ledger::messages::inbox::{Delivery, PendingReply};
+use crate::model::ledger::mutes::{Dismissal, Mutes, ReportedFinding};
 use crate::model::ledger::request::Receipt;
 use crate::model::ledger::{
-    Actor, Entry, Intent, Item, LaneHead, Lease, Message, Order, Question, Review, Touch,
+    Actor, Entry, Intent, Item, LaneHead, Lock, Message, Order, Question, RecentEdit, Review,
 };
 use crate::model::{Result, Time, limits};
 
@@ -37,25 +37,26 @@ impl Record for Bookmark {
 }
 
 impl Transaction<'_> {
-    pub(crate) fn sweep(&mut self) -> Result<()> {
+    pub(crate) fn collect_garbage(&mut self) -> Result<()> {
         let now = self.now;
         let older = move |at: Time, age: Duration| now.since(at) > age;
         self.trim(|entry: &Entry| older(entry.at, limits::RETENTION))?;
         self.trim(|message: &Message| older(message.at, limits::RETENTION))?;
         self.trim(|question: &Question| older(question.at, limits::RETENTION))?;
-        self.weed(|delivery: &Delivery| older(delivery.at, limits::RETENTION))?;
-        self.weed(|owed: &Owed| older(owed.at, limits::ABSENCE_MAX))?;
-        self.weed(|dismissal: &Dismissal| older(dismissal.at, limits::RETENTION))?;
-        self.weed(|told: &Told| older(told.at, limits::ABSENCE_MAX))?;
-        self.weed(|touch: &Touch| older(touch.at, limits::TOUCH_LASTS))?;
-        self.weed(|note: &Note| older(note.at, limits::NOTE_LASTS))?;
-        self.sweep_receipts()?;
-        for lane in self.stretch::<LaneHead>()?.iter().filter(|it| older(it.confirmed, limits::LANE_LASTS)) {
+        self.delete_expired(|delivery: &Delivery| older(delivery.at, limits::RETENTION))?;
+        self.delete_expired(|owed: &PendingReply| older(owed.at, limits::ABSENCE_MAX))?;
+        self.delete_expired(|dismissal: &Dismissal| older(dismissal.at, limits::RETENTION))?;
+        self.delete_expired(|told: &ReportedFinding| older(told.at, limits::ABSENCE_MAX))?;
+        self.delete_expired(|edit: &RecentEdit| older(edit.at, limits::RECENT_EDIT_LASTS))?;
+        self.delete_expired(|note: &CallerRecord| older(note.at, limits::CALLER_RECORD_LASTS))?;
+        self.collect_receipts()?;
+        for lane in self.next_batch::<LaneHead>()?.iter().filter(|it| older(it.confirmed, limits::LANE_LASTS))
+        {
             self.withdraw(lane);
         }
-        let leases = self.stretch::<Lease>()?;
-        self.keep_live(leases)?;
-        for intent in self.stretch::<Intent>()? {
+        let locks = self.next_batch::<Lock>()?;
+        self.keep_live(locks)?;
+        for intent in self.next_batch::<Intent>()? {
             match intent.ended {
                 None if self
                     .actor(&intent.who)?
@@ -67,7 +68,7 @@ impl Transaction<'_> {
                 _ => {}
             }
         }
-        for actor in self.stretch::<Actor>()? {
+        for actor in self.next_batch::<Actor>()? {
             if older(actor.seen, limits::RETENTION) {
                 self.forget_actor(&actor.name)?;
             }
@@ -78,14 +79,14 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    pub(crate) fn sweep_receipts(&mut self) -> Result<()> {
+    pub(crate) fn collect_receipts(&mut self) -> Result<()> {
         let now = self.now;
         // They stand roughly oldest first, so while the first is fresh a new round would find little.
         let is_fresh = |receipt: &Receipt| now.is_within(receipt.at, limits::RECEIPT_LASTS);
         if self.budget::<Receipt>().is_some()
             && (self.bookmark::<Receipt>()?.is_some() || !self.first::<Receipt>()?.iter().any(is_fresh))
         {
-            self.weed(|receipt: &Receipt| now.since(receipt.at) > limits::RECEIPT_LASTS)?;
+            self.delete_expired(|receipt: &Receipt| now.since(receipt.at) > limits::RECEIPT_LASTS)?;
         }
         self.head.unswept.retain(|table, gained| table != <Receipt>::TABLE || *gained < GAIN);
         Ok(())
@@ -136,13 +137,16 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    fn weed<R: Record>(&mut self, is_dead: impl Fn(&R) -> bool) -> Result<()> {
-        self.stretch::<R>()?.iter().filter(|record| is_dead(record)).for_each(|record| self.delete(record));
+    fn delete_expired<R: Record>(&mut self, is_dead: impl Fn(&R) -> bool) -> Result<()> {
+        self.next_batch::<R>()?
+            .iter()
+            .filter(|record| is_dead(record))
+            .for_each(|record| self.delete(record));
         Ok(())
     }
 
     /// The next records of a table that is due, going round and round.
-    fn stretch<R: Record>(&mut self) -> Result<Vec<R>> {
+    fn next_batch<R: Record>(&mut self) -> Result<Vec<R>> {
         let Some(budget) = self.budget::<R>() else { return Ok(Vec::new()) };
         let (whole, bookmark) = (R::table().all(), self.bookmark::<R>()?);
         let start = bookmark.as_ref().map_or(whole.start, |bookmark| bookmark.after.clone());

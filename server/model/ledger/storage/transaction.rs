@@ -32,7 +32,7 @@ pub(crate) trait Record: Serialize + DeserializeOwned {
     fn key(&self) -> Key;
 
     /// Further keys under which [`Transaction::linked`] finds this record.
-    fn links(&self) -> Vec<Key> {
+    fn index_keys(&self) -> Vec<Key> {
         Vec::new()
     }
 
@@ -102,11 +102,11 @@ impl<'a> Transaction<'a> {
 
     /// The records with a link under any of `prefixes`, each once, in the order of their keys.
     pub fn linked<R: Record>(&self, prefixes: impl IntoIterator<Item = Key>) -> Result<Vec<R>> {
-        let mut links = Vec::new();
+        let mut index_keys = Vec::new();
         for prefix in prefixes {
-            links.extend(self.records.scan(&prefix.all(), Order::Ascending, usize::MAX)?);
+            index_keys.extend(self.records.scan(&prefix.all(), Order::Ascending, usize::MAX)?);
         }
-        self.follow(&links)
+        self.follow(&index_keys)
     }
 
     /// The records that a page of links leads to, in the order of their keys.
@@ -119,9 +119,9 @@ impl<'a> Transaction<'a> {
         self.follow(&self.records.scan(range, order, limit)?)
     }
 
-    fn follow<R: Record>(&self, links: &[(String, String)]) -> Result<Vec<R>> {
+    fn follow<R: Record>(&self, index_keys: &[(String, String)]) -> Result<Vec<R>> {
         let keys =
-            links.iter().map(|(_, target)| decode(target).map(Key)).collect::<Result<BTreeSet<_>>>()?;
+            index_keys.iter().map(|(_, target)| decode(target).map(Key)).collect::<Result<BTreeSet<_>>>()?;
         keys.iter().filter_map(|key| self.get(key).transpose()).collect()
     }
 
@@ -136,9 +136,9 @@ impl<'a> Transaction<'a> {
                 BTreeSet::new()
             }
         };
-        let links = link_keys(record);
-        for link in old_links.symmetric_difference(&links) {
-            let target = links.contains(link).then(|| encode(&key.0)).transpose()?;
+        let index_keys = link_keys(record);
+        for link in old_links.symmetric_difference(&index_keys) {
+            let target = index_keys.contains(link).then(|| encode(&key.0)).transpose()?;
             self.records.writes.insert(link.clone(), target);
         }
         self.records.writes.insert(key.0, Some(value));
@@ -155,7 +155,7 @@ impl<'a> Transaction<'a> {
 /// Each ends in a hash of the record's key, so that many records can share a link.
 fn link_keys(record: &impl Record) -> BTreeSet<String> {
     let unique = |link: Key| link.part(&blake3::hash(record.key().0.as_bytes()).to_hex()[..20]).0;
-    record.links().into_iter().map(unique).collect()
+    record.index_keys().into_iter().map(unique).collect()
 }
 
 /// Advances one of the head's counters.

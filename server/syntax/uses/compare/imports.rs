@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::{Imports, Lane};
+use super::{Imports, LaneComparer};
 use crate::model::Symbol;
 use crate::syntax::text;
-use crate::syntax::uses::changes::{Fate, Op};
+use crate::syntax::uses::changes::{DefinitionChange, Op};
 use crate::syntax::uses::facts::{Chain, Import, Root, Step, unqualified};
 use crate::syntax::uses::files::{Key, Source};
-use crate::syntax::uses::resolve::{Lost, Resolver};
+use crate::syntax::uses::resolve::{Resolver, Unresolved};
 
-impl Lane<'_> {
+impl LaneComparer<'_> {
     pub(super) fn imports(&mut self) {
         let chains = |imports: &Imports, key: &Key| -> HashSet<Chain> {
             imports
@@ -38,7 +38,7 @@ impl Lane<'_> {
             let is_gone = new.is_empty()
                 && !self.new.contains_key(&key)
                 && !self.may_need_no_import(&key, source, &imports[0])
-                && self.look_up(&key.outer(), name, source) == Err(Lost::Missing);
+                && self.look_up(&key.outer(), name, source) == Err(Unresolved::Missing);
             let op = if old.is_empty() {
                 Op::Add
             } else if is_gone {
@@ -59,7 +59,7 @@ impl Lane<'_> {
                 let key = within.inner(name);
                 if !self.fates.contains_key(&key)
                     && !self.may_need_no_import(&key, source, glob)
-                    && self.look_up(within, name, source) == Err(Lost::Missing)
+                    && self.look_up(within, name, source) == Err(Unresolved::Missing)
                 {
                     self.note_import(key, Op::Remove, source, glob);
                 }
@@ -81,7 +81,7 @@ impl Lane<'_> {
 
     fn note_import(&mut self, key: Key, op: Op, source: &Source, import: &Import) {
         let symbol = Symbol::new(source.path.clone(), text::name(unqualified(&key.name).1.as_bytes()));
-        let now = self.vacancy(source, symbol.clone(), import.line);
-        self.fates.insert(key, Fate::bare(op, symbol, None, now, op == Op::Remove));
+        let now = self.former_position(source, symbol.clone(), import.line);
+        self.fates.insert(key, DefinitionChange::bare(op, symbol, None, now, op == Op::Remove));
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use self::trace::Likeness;
 use super::canonical::{key_of, shapes};
-use super::changes::{Change, Fate, Op, Place, Reach, signature, symbol};
+use super::changes::{Change, DefinitionChange, Op, Place, Resolution, signature, symbol};
 use super::compatibility;
 use super::facts::{Chain, Import, Item, hash, unqualified};
 use super::files::{Files, Key, Source};
@@ -20,10 +20,10 @@ use crate::syntax::Kind;
 type Items<'a> = BTreeMap<Key, (&'a Source, &'a [Item])>;
 type Imports<'a> = BTreeMap<Key, (&'a Source, &'a [Import])>;
 
-pub fn fates(files: &Files, changed: &[ChangedFile]) -> BTreeMap<Key, Fate> {
+pub fn fates(files: &Files, changed: &[ChangedFile]) -> BTreeMap<Key, DefinitionChange> {
     let before = || changed.iter().flat_map(|file| &file.before);
     let after = || changed.iter().flat_map(|file| &file.after);
-    let mut lane = Lane {
+    let mut lane = LaneComparer {
         files,
         changed,
         old: items(files, before()),
@@ -54,12 +54,12 @@ pub fn fates(files: &Files, changed: &[ChangedFile]) -> BTreeMap<Key, Fate> {
 }
 
 /// What other lanes' uses may take for granted of one file, and no longer holds.
-pub fn ended_premises(files: &Files, before: &Source, after: &Source) -> BTreeSet<u64> {
+pub fn ended_assumptions(files: &Files, before: &Source, after: &Source) -> BTreeSet<u64> {
     let (old, new) = (&before.facts, &after.facts);
     let locals = old
-        .premises
+        .assumptions
         .iter()
-        .filter_map(|(function, old)| Some(old.symmetric_difference(new.premises.get(function)?)));
+        .filter_map(|(function, old)| Some(old.symmetric_difference(new.assumptions.get(function)?)));
     let values = old.items.iter().filter(|(name, items)| {
         let differs = |was: &Option<Chain>, now: &Option<Chain>| was.is_some() && was != now;
         new.items.get(*name).is_some_and(|now| {
@@ -70,7 +70,7 @@ pub fn ended_premises(files: &Files, before: &Source, after: &Source) -> BTreeSe
     locals.chain(values.map(|(name, _)| hash(key_of(files, before, name)))).collect()
 }
 
-struct Lane<'a> {
+struct LaneComparer<'a> {
     files: &'a Files<'a>,
     changed: &'a [ChangedFile],
     old: Items<'a>,
@@ -79,10 +79,10 @@ struct Lane<'a> {
     new_imports: Imports<'a>,
     added: HashMap<Likeness, Vec<Key>>,
     successors: HashMap<Key, Key>,
-    fates: BTreeMap<Key, Fate>,
+    fates: BTreeMap<Key, DefinitionChange>,
 }
 
-impl Lane<'_> {
+impl LaneComparer<'_> {
     fn definition(&mut self, key: Key, source: &Source, items: &[Item]) {
         let parent = self.successors.get(&key.outer()).cloned().unwrap_or_else(|| key.outer());
         let expected = parent.inner(unqualified(&key.name).1);
@@ -100,13 +100,15 @@ impl Lane<'_> {
             now,
         };
         let (Some(successor), Some((new_source, new_items))) = (successor, now) else {
-            let stood = self.vacancy(source, symbol(source, &items[0]), items[0].definition.lines.start);
+            let stood =
+                self.former_position(source, symbol(source, &items[0]), items[0].definition.lines.start);
             // That a type was renamed is a guess, and so is what its successor lacks.
             let with_parent = self.old.contains_key(&key.outer())
                 && (!self.new.contains_key(&parent) || parent.name != key.outer().name);
-            let implied = with_parent || reach == Reach::Elsewhere;
+            let implied = with_parent || reach == Resolution::Elsewhere;
             let change = change(Op::Remove, None, stood);
-            self.fates.insert(key, Fate { change, reach, old: Vec::new(), new: Vec::new(), implied });
+            self.fates
+                .insert(key, DefinitionChange { change, reach, old: Vec::new(), new: Vec::new(), implied });
             return;
         };
         let is_alike = items.iter().map(|item| &item.shape).eq(new_items.iter().map(|item| &item.shape))
@@ -140,7 +142,7 @@ impl Lane<'_> {
                 twin.facts.items.get(&successor.name).into_iter().flat_map(|it| shapes(self.files, twin, it)),
             );
         }
-        let fate = Fate {
+        let fate = DefinitionChange {
             change: change(op, Some(signature(&new_source, &new_items)), now),
             reach,
             old: shapes(self.files, source, items),
@@ -173,13 +175,19 @@ impl Lane<'_> {
                 let new = shapes(self.files, source, items);
                 self.fates.insert(
                     key.clone(),
-                    Fate { change, reach: Reach::Same, old: vec![old], new, implied: false },
+                    DefinitionChange { change, reach: Resolution::Same, old: vec![old], new, implied: false },
                 );
             } else if !with_parent {
                 let implied = taken.contains(key);
                 self.fates.insert(
                     key.clone(),
-                    Fate { change, reach: Reach::Elsewhere, old: Vec::new(), new: Vec::new(), implied },
+                    DefinitionChange {
+                        change,
+                        reach: Resolution::Elsewhere,
+                        old: Vec::new(),
+                        new: Vec::new(),
+                        implied,
+                    },
                 );
             }
         }
@@ -208,8 +216,10 @@ impl Lane<'_> {
                     Place { symbol: Symbol::file(after.as_ref().unwrap_or(before).path.clone()), line: 0 };
                 let op = if after.is_some() { Op::Move } else { Op::Remove };
                 let is_gone = !modules.has_namesake(self.files, &module);
-                self.fates
-                    .insert(Key::module(module), Fate::bare(op, symbol, Some(Kind::Module), now, is_gone));
+                self.fates.insert(
+                    Key::module(module),
+                    DefinitionChange::bare(op, symbol, Some(Kind::Module), now, is_gone),
+                );
             }
         }
     }

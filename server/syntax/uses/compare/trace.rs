@@ -1,15 +1,15 @@
 //! Finds where an old name leads now, and where its definition went.
 
-use super::Lane;
+use super::LaneComparer;
 use crate::model::Symbol;
 use crate::syntax::Kind;
 use crate::syntax::uses::ChangedFile;
 use crate::syntax::uses::canonical::key_of;
-use crate::syntax::uses::changes::{Place, Reach, symbol};
+use crate::syntax::uses::changes::{Place, Resolution, symbol};
 use crate::syntax::uses::dialect::lists;
 use crate::syntax::uses::facts::{FIELD, Item, qualified, unqualified};
 use crate::syntax::uses::files::{Key, Source};
-use crate::syntax::uses::resolve::{Hop, Lost, Resolver};
+use crate::syntax::uses::resolve::{ResolvedPath, Resolver, Unresolved};
 use crate::syntax::uses::signature::tokens;
 
 /// What a new definition may share with one that is gone.
@@ -21,7 +21,7 @@ pub enum Likeness {
     TraitMember(String),
 }
 
-impl Lane<'_> {
+impl LaneComparer<'_> {
     /// `expected` is where `key` would be if it had only gone along with its type.
     pub(super) fn trace(
         &self,
@@ -29,25 +29,29 @@ impl Lane<'_> {
         expected: &Key,
         source: &Source,
         item: &Item,
-    ) -> (Reach, Option<Key>) {
+    ) -> (Resolution, Option<Key>) {
         let name = unqualified(&key.name).1;
         if let Some((_, new)) = self.new.get(expected) {
             // A module that moved between a file of its own and its parent's has other keys inside.
             let is_same = new[0].is_submodule == item.is_submodule;
-            return if is_same { (Reach::Same, Some(expected.clone())) } else { (Reach::Elsewhere, None) };
+            return if is_same {
+                (Resolution::Same, Some(expected.clone()))
+            } else {
+                (Resolution::Elsewhere, None)
+            };
         }
         // While a module's file is there, a macro may declare it.
         let has_file = item.is_submodule
             && self.files.dialect.modules.child(self.files, &key.module, name, true).is_some();
         if has_file || self.is_opaque(&key.outer()) {
-            return (Reach::Elsewhere, None);
+            return (Resolution::Elsewhere, None);
         }
         match self.look_up(&expected.outer(), name, source) {
-            Ok(found) => (Reach::Elsewhere, Some(found)),
-            Err(Lost::Missing) if !self.is_in_new_trait(key, item) => {
-                (Reach::Nowhere, self.successor(expected, source, item))
+            Ok(found) => (Resolution::Elsewhere, Some(found)),
+            Err(Unresolved::Missing) if !self.is_in_new_trait(key, item) => {
+                (Resolution::Nowhere, self.successor(expected, source, item))
             }
-            Err(_) => (Reach::Elsewhere, self.successor(expected, source, item)),
+            Err(_) => (Resolution::Elsewhere, self.successor(expected, source, item)),
         }
     }
 
@@ -65,7 +69,7 @@ impl Lane<'_> {
         let known = self.new.get(now).map(|(_, items)| is_hidden(&items[0]));
         known
             .or_else(|| self.files.defined(now, |_, items| is_hidden(&items[0])))
-            .unwrap_or_else(|| self.fates.get(owner).is_some_and(|fate| fate.reach == Reach::Elsewhere))
+            .unwrap_or_else(|| self.fates.get(owner).is_some_and(|fate| fate.reach == Resolution::Elsewhere))
     }
 
     /// Whether a trait gained a method of this name, which a blanket implementation may give to any type.
@@ -75,8 +79,8 @@ impl Lane<'_> {
     }
 
     /// Where a name that its files no longer define leads now.
-    pub(super) fn look_up(&self, parent: &Key, name: &str, was_in: &Source) -> Result<Key, Lost> {
-        let found = Resolver::new(self.files).member(parent, name, false, &mut Hop::default());
+    pub(super) fn look_up(&self, parent: &Key, name: &str, was_in: &Source) -> Result<Key, Unresolved> {
+        let found = Resolver::new(self.files).member(parent, name, false, &mut ResolvedPath::default());
         let (bare, full) = (name.trim_end_matches(FIELD), qualified(&parent.name, name));
         let doubts = [bare, &full, "*", &qualified(&parent.name, "*")];
         let modules = self.files.dialect.modules;
@@ -97,7 +101,7 @@ impl Lane<'_> {
         let is_builtin = (lists(self.files.dialect.given_members, name) && !parent.name.is_empty())
             || (bare.starts_with("__") && bare.ends_with("__"));
         match found {
-            Err(Lost::Missing) if is_unsure || has_new_glob || is_builtin => Err(Lost::Unknown),
+            Err(Unresolved::Missing) if is_unsure || has_new_glob || is_builtin => Err(Unresolved::Unknown),
             _ => found,
         }
     }
@@ -115,7 +119,7 @@ impl Lane<'_> {
             let name = item.definition.name.rsplit(['.', ':']).next().unwrap_or_default();
             tokens(&item.definition.signature.replacen(name, "", 1))
         };
-        let stood = || self.vacancy(source, symbol(source, item), item.definition.lines.start).line;
+        let stood = || self.former_position(source, symbol(source, item), item.definition.lines.start).line;
         // Of two alike that went from one place, nothing says which became the new one.
         let has_gone_twin = || {
             let lines = &item.definition.lines;
@@ -154,7 +158,7 @@ impl Lane<'_> {
     }
 
     /// Where the old `line` of a file is now, going by the nearest definition above it that stayed.
-    pub(super) fn vacancy(&self, source: &Source, symbol: Symbol, line: u32) -> Place {
+    pub(super) fn former_position(&self, source: &Source, symbol: Symbol, line: u32) -> Place {
         let Some(after) = self.after(source) else { return Place { symbol, line: 0 } };
         let anchors = source.facts.items.iter().filter_map(|(name, items)| {
             let (old, new) = (&items[0].definition, &after.facts.items.get(name)?[0].definition);

@@ -13,12 +13,12 @@ use crate::syntax::uses::shape::Type;
 const RESULT: &str = "";
 
 impl<'a> File<'a> {
-    pub(super) fn premises(&self, facts: &mut Facts) {
+    pub(super) fn assumptions(&self, facts: &mut Facts) {
         let marks = self.marks;
         let all = self.definitions.all().iter().map(|(_, it)| &it.definition);
         let functions = all.filter(|it| matches!(it.kind, Kind::Function | Kind::Method));
         let names = functions.map(|it| it.name.clone()).chain([String::new()]);
-        facts.premises.extend(names.map(|name| (name, Default::default())));
+        facts.assumptions.extend(names.map(|name| (name, Default::default())));
 
         let locals = self.locals.all().map(|(name, local)| {
             let made_by = || marks.one(marks.one(local, "local.value")?, "call.callee");
@@ -27,12 +27,12 @@ impl<'a> File<'a> {
         let results = marks.nodes("function.type").iter().map(|&written| (RESULT, written, Some(written)));
         for (name, node, declared) in locals.chain(results) {
             let premise = (self.premise(node, name), hash(declared.map(|it| marks.text(it))));
-            facts.premises.entry(self.function_at(node).to_owned()).or_default().insert(premise);
+            facts.assumptions.entry(self.function_at(node).to_owned()).or_default().insert(premise);
         }
     }
 
     /// An expression, given from its first name outwards, rests on that name and on what its calls take and give.
-    pub(super) fn premises_of(&self, outwards: &[Node<'a>]) -> Vec<u64> {
+    pub(super) fn assumptions_of(&self, outwards: &[Node<'a>]) -> Vec<u64> {
         let marks = self.marks;
         let Some(&root) = outwards.first().filter(|root| self.locals.scopes.covers(root.start_byte())) else {
             return Vec::new();

@@ -10,7 +10,7 @@ use crate::syntax::text::{self, Span};
 
 /// `@call` marks a node. `@call.callee` gives the node so marked by the same pattern a field.
 /// What several patterns say of one node adds up.
-pub struct Marks<'a> {
+pub struct Captures<'a> {
     text: &'a [u8],
     // Every step of reading a text asks these, so their hasher is a fast one.
     by_node: HashMap<usize, Vec<(&'a str, Node<'a>)>, RandomState>,
@@ -20,7 +20,7 @@ pub struct Marks<'a> {
 /// Code nested deeper is generated, and would make the query slow.
 const DEPTH_MAX: u32 = 4 * limits::NESTING_MAX as u32;
 
-impl<'a> Marks<'a> {
+impl<'a> Captures<'a> {
     pub fn of(query: &'a Query, tree: &'a Tree, text: &'a [u8]) -> Self {
         let mut marks = Self { text, by_node: HashMap::default(), by_mark: HashMap::default() };
         let names = query.capture_names();

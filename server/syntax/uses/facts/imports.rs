@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::captures::Marks;
+use super::captures::Captures;
 use super::{Chain, Facts, File, Import, Root, Step, qualified};
 use crate::syntax::outline::parts;
 use crate::syntax::uses::dialect::Dialect;
@@ -55,7 +55,7 @@ impl File<'_> {
     }
 }
 
-pub(super) fn bound_name(marks: &Marks, import: Node, dialect: &Dialect) -> String {
+pub(super) fn bound_name(marks: &Captures, import: Node, dialect: &Dialect) -> String {
     if marks.has(import, "glob") {
         return "*".to_owned();
     }

@@ -51,7 +51,7 @@ impl<'a> File<'a> {
                 }
             }
             if let Some(home) = node.and_then(|node| self.owner(node)).filter(|home| home.steps.len() > 1) {
-                facts.homes.insert(unqualified(&name).0.to_owned(), home);
+                facts.owner_paths.insert(unqualified(&name).0.to_owned(), home);
             }
             let mut item = self.item(definition, node, name_span.end..extent.end);
             item.has_members = *has_members;

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::{Node, Tree};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use self::captures::{Marks, Nest};
+use self::captures::{Captures, Nest};
 pub(super) use self::items::FIELD;
 use self::locals::Locals;
 use super::shape::{Shape, Usage};
@@ -41,10 +41,10 @@ pub struct Facts {
     /// For a type: where else its members come from.
     pub(super) bases: BTreeMap<String, Vec<Base>>,
     /// For a type that gains members here and is named by a path: that path.
-    pub(super) homes: BTreeMap<String, Chain>,
+    pub(super) owner_paths: BTreeMap<String, Chain>,
     pub(super) references: Vec<Reference>,
-    /// For each function: its [premises](premises), each with a hash of what it is declared as.
-    pub(super) premises: BTreeMap<String, BTreeSet<(u64, u64)>>,
+    /// For each function: its [premises](assumptions), each with a hash of what it is declared as.
+    pub(super) assumptions: BTreeMap<String, BTreeSet<(u64, u64)>>,
     /// Names that may be defined where we cannot see: by a macro, on a broken line. `*` is any name.
     pub(super) unsure: BTreeSet<String>,
     /// A hash of the function that answers for the names that the module lacks, or 0.
@@ -120,12 +120,12 @@ pub(super) struct Reference {
     /// but in `Self(1)` the call has one.
     pub sites: Vec<Option<Site>>,
     /// Hashes of its surroundings that tell it from its twins, from the most telling to the least.
-    pub prints: [u64; PRINTS],
-    /// The [premises](premises) under which it means what its chain says.
-    pub premises: Vec<u64>,
+    pub context_hashes: [u64; CONTEXT_HASHES],
+    /// The [premises](assumptions) under which it means what its chain says.
+    pub assumptions: Vec<u64>,
 }
 
-pub(super) const PRINTS: usize = 4;
+pub(super) const CONTEXT_HASHES: usize = 4;
 
 /// A name in a text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -160,7 +160,7 @@ impl Facts {
             let entries = scan::scan(language, &tree, &excerpt).entries;
             Ok((excerpt, tree, entries))
         })?;
-        let marks = Marks::of(language.query(Purpose::Uses), &tree, &excerpt.text);
+        let marks = Captures::of(language.query(Purpose::Uses), &tree, &excerpt.text);
         let definitions = definitions(entries, &lines, language.separator);
         let locals = Locals::of(&marks, &definitions, language.dialect);
         let file = File { language, marks: &marks, source: &excerpt.text, definitions: &definitions, locals };
@@ -168,7 +168,7 @@ impl Facts {
         file.items(&mut facts);
         file.references(&mut facts);
         file.tags(&mut facts);
-        file.premises(&mut facts);
+        file.assumptions(&mut facts);
         file.doubts(&mut facts);
         Ok(facts)
     }
@@ -187,9 +187,9 @@ impl Facts {
             }
             excerpt = Excerpt::new(source, &[]);
         }
-        let (tree, faults) = recover::parse(&mut parser, &mut excerpt)?;
-        self.broken = !faults.spans.is_empty() || tree.root_node().has_error();
-        for span in faults.spans {
+        let (tree, errors) = recover::parse(&mut parser, &mut excerpt)?;
+        self.broken = !errors.spans.is_empty() || tree.root_node().has_error();
+        for span in errors.spans {
             self.unsure.extend(words(&source[span]));
         }
         if tree.root_node().has_error() {
@@ -250,7 +250,7 @@ struct Defined {
 struct File<'a> {
     language: &'static Language,
     source: &'a [u8],
-    marks: &'a Marks<'a>,
+    marks: &'a Captures<'a>,
     definitions: &'a Nest<Defined>,
     locals: Locals<'a>,
 }

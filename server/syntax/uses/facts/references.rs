@@ -85,8 +85,13 @@ impl<'a> File<'a> {
         let from = at.saturating_sub(NEAR_BYTES);
         let near = &self.source[from..self.source.len().min(at + NEAR_BYTES)];
         let line = near[text::whole_lines(near, &(at - from..at - from))].trim_ascii();
-        let prints = [hash(near), hash((owner, line)), hash(line), hash(owner)];
-        facts.references.push(Reference { chain, sites, prints, premises: self.premises_of(outwards) });
+        let context_hashes = [hash(near), hash((owner, line)), hash(line), hash(owner)];
+        facts.references.push(Reference {
+            chain,
+            sites,
+            context_hashes,
+            assumptions: self.assumptions_of(outwards),
+        });
     }
 
     /// An implementation uses the trait as a whole, and each of its methods uses the trait's.

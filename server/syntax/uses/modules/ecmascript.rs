@@ -10,13 +10,13 @@ use crate::model::RepoPath;
 use crate::syntax::Language;
 use crate::syntax::uses::files::Files;
 
-pub struct Specifiers;
+pub struct EcmascriptModules;
 
 const EXTENSIONS: [&str; 9] = ["ts", "tsx", "d.ts", "js", "jsx", "mts", "mjs", "cts", "cjs"];
 /// How many configurations are read for one folder. They may extend each other in a circle.
 const CONFIGURATIONS_MAX: usize = 8;
 
-impl Modules for Specifiers {
+impl Modules for EcmascriptModules {
     fn module_of(&self, path: &RepoPath) -> String {
         let declared =
             path.as_str().strip_suffix(".d.ts").and_then(|it| RepoPath::new(&format!("{it}.ts")).ok());
@@ -59,7 +59,7 @@ impl Modules for Specifiers {
     }
 }
 
-impl Specifiers {
+impl EcmascriptModules {
     /// `@shop/core/db` is in the sources of `packages/core`, if the manifest there gives that name.
     fn in_package(&self, files: &Files, from: &RepoPath, spelt: &str) -> Option<String> {
         let scope = if spelt.starts_with('@') { spelt.find('/')? + 1 } else { 0 };

@@ -4,9 +4,9 @@ use super::{Modules, folder, folders, join};
 use crate::model::RepoPath;
 use crate::syntax::uses::files::Files;
 
-pub struct Folders;
+pub struct GoModules;
 
-impl Modules for Folders {
+impl Modules for GoModules {
     fn module_of(&self, path: &RepoPath) -> String {
         folder(path.as_str()).to_owned()
     }
@@ -56,7 +56,7 @@ impl Modules for Folders {
     }
 }
 
-impl Folders {
+impl GoModules {
     /// The package at the top of the repository has no folder to be named by.
     fn root_name(&self, files: &Files) -> String {
         module_name(files, "").map_or("main".to_owned(), |module| self.bound_name(&module).to_owned())

@@ -8,10 +8,10 @@ mod go;
 mod python;
 mod rust;
 
-pub use ecmascript::Specifiers;
-pub use go::Folders;
-pub use python::Packages;
-pub use rust::Crates;
+pub use ecmascript::EcmascriptModules;
+pub use go::GoModules;
+pub use python::PythonModules;
+pub use rust::RustModules;
 
 use super::files::{Files, Key};
 use crate::model::RepoPath;

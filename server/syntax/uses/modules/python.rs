@@ -5,7 +5,7 @@ use crate::model::RepoPath;
 use crate::syntax::uses::dialect::lists;
 use crate::syntax::uses::files::Files;
 
-pub struct Packages;
+pub struct PythonModules;
 
 /// Modules of the standard library that a project's own files are often named like.
 const STANDARD: &str = "abc array ast asyncio base64 calendar cmd code collections copy csv dataclasses datetime \
@@ -13,7 +13,7 @@ const STANDARD: &str = "abc array ast asyncio base64 calendar cmd code collectio
     numbers operator os pathlib pickle platform profile queue random re secrets select signal socket ssl \
     statistics string struct subprocess sys threading time token trace types typing uuid warnings xml";
 
-impl Modules for Packages {
+impl Modules for PythonModules {
     fn module_of(&self, path: &RepoPath) -> String {
         stem(path, &["__init__"])
     }

@@ -7,9 +7,9 @@ use crate::model::RepoPath;
 use crate::syntax::outline::parts;
 use crate::syntax::uses::files::{Files, Key};
 
-pub struct Crates;
+pub struct RustModules;
 
-impl Modules for Crates {
+impl Modules for RustModules {
     fn module_of(&self, path: &RepoPath) -> String {
         stem(path, &["mod", "lib"])
     }
@@ -127,7 +127,7 @@ fn library(files: &Files, package: &str) -> Option<(String, String)> {
     let setting = |table: &str, key: &str| manifest.get(table)?.get(key)?.as_str();
     let name = setting("lib", "name").or(setting("package", "name"))?.replace('-', "_");
     let path = RepoPath::new(&join(package, setting("lib", "path").unwrap_or("src/lib.rs"))).ok()?;
-    Some((name, Crates.module_of(&path)))
+    Some((name, RustModules.module_of(&path)))
 }
 
 /// The libraries of this repository that a file can name: its own package's, and its path dependencies.
