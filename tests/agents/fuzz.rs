@@ -3,7 +3,7 @@
 use std::panic::catch_unwind;
 
 use elbow::agent::Host;
-use elbow::agent::hook::{Event, Tool};
+use elbow::agent::hook::{Payload, Tool};
 use elbow::engine::Call;
 use elbow::lanes::Text;
 use fastrand::Rng;
@@ -14,7 +14,7 @@ const ROUNDS: u64 = 3_000;
 
 fn parse(tool: &str, input: Value) -> Tool {
     let payload = json!({ "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input });
-    Event::parse(Host::Codex, payload.to_string().as_bytes()).unwrap().tool
+    Payload::parse(Host::Codex, payload.to_string().as_bytes()).unwrap().tool
 }
 
 fn each_seed(round: impl Fn(&mut Rng) + std::panic::RefUnwindSafe) {
@@ -113,7 +113,7 @@ fn no_payload_panics() {
             let at = random.usize(..payload.len());
             payload[at] = random.u8(..);
         }
-        if let Some(Event { tool: Tool::Edit(edits), .. }) = Event::parse(Host::Claude, &payload) {
+        if let Some(Payload { tool: Tool::Edit(edits), .. }) = Payload::parse(Host::Claude, &payload) {
             for (_, rewrite) in edits {
                 rewrite.apply(&cart);
                 rewrite.reversed().apply(&Text::default());
