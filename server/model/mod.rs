@@ -2,6 +2,7 @@
 
 mod error;
 mod finding;
+mod gap;
 pub mod ledger;
 pub mod limits;
 mod path;
@@ -12,6 +13,7 @@ pub mod words;
 
 pub use error::{Error, ErrorCode, OrError, Result};
 pub use finding::{Code, Finding, Focus, Related, Severity};
+pub use gap::Gap;
 pub use path::RepoPath;
 pub use settings::{Patterns, Publish, Settings};
 pub use symbol::Symbol;

@@ -1,0 +1,72 @@
+//! What this clone has observed and cannot work out again, such as when a file was first seen changed.
+//!
+//! Unlike the cache, these records decide answers, so they are never trimmed for space.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::model::{Time, limits};
+
+/// The records of one kind, each a file in `elbow/state/<kind>/`. A kind that changes its format needs a
+/// new name, since records outlast an upgrade.
+#[derive(Clone, Debug)]
+pub struct LocalState {
+    folder: PathBuf,
+    lasts: Duration,
+}
+
+/// About one write in this many also removes the records that have expired.
+const WRITES_PER_CLEANUP: i64 = 61;
+
+impl LocalState {
+    pub fn new(elbow_dir: PathBuf, kind: &str) -> Self {
+        Self { folder: elbow_dir.join("state").join(kind), lasts: limits::RETENTION }
+    }
+
+    /// For records that are of no use this long after they were written.
+    #[must_use]
+    pub fn lasting(self, lasts: Duration) -> Self {
+        Self { lasts, ..self }
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: impl AsRef<[u8]>) -> Option<T> {
+        postcard::from_bytes(&fs::read(self.file(key)).ok()?).ok()
+    }
+
+    /// A failure is ignored, because checking must work where the git directory is read-only.
+    pub fn put<T: Serialize>(&self, key: impl AsRef<[u8]>, value: &T) {
+        let write = || {
+            fs::create_dir_all(&self.folder).ok()?;
+            let mut temporary = NamedTempFile::new_in(&self.folder).ok()?;
+            temporary.write_all(&postcard::to_stdvec(value).ok()?).ok()?;
+            temporary.persist(self.file(key)).ok()
+        };
+        if write().is_some() && Time::now().0 % WRITES_PER_CLEANUP == 0 {
+            self.remove_expired();
+        }
+    }
+
+    pub fn remove(&self, key: impl AsRef<[u8]>) {
+        let _ = fs::remove_file(self.file(key));
+    }
+
+    fn file(&self, key: impl AsRef<[u8]>) -> PathBuf {
+        self.folder.join(format!("{:032x}", xxh3_128(key.as_ref())))
+    }
+
+    fn remove_expired(&self) {
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let age = entry.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());
+            if age.is_some_and(|age| age > self.lasts) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+}
