@@ -25,7 +25,7 @@ pub fn run(context: &Context) -> Result<Exit> {
     let lane_overview = context.with_progress(|progress| {
         let snapshot = engine.snapshot(progress)?;
         engine.publish(&snapshot);
-        Ok(engine.lane_overview(&snapshot, mutes, progress))
+        Result::<_>::Ok(engine.lane_overview(&snapshot, mutes, progress))
     })?;
     let now = Time::now();
     let is_complete = !lane_overview.not_compared.iter().any(|it| it.incomplete);
