@@ -1,8 +1,11 @@
 //! `elbow publish`, which hooks start in the background after each change.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{io, thread};
 
+use super::hook::background;
 use crate::engine::Engine;
 use crate::model::{ErrorCode, OrError, Result};
 
@@ -12,6 +15,19 @@ pub fn run(engine: &Engine) -> Result<()> {
         engine.publish_afresh();
     }
     Ok(())
+}
+
+/// Waits up to `timeout`, so that a push right after the commit finds it published. Publishing then goes
+/// on in the background.
+pub fn after_commit(engine: &Engine, timeout: Duration) {
+    if engine.has_team()
+        && !engine.location.is_rebasing_or_bisecting()
+        && let Some(mut publisher) = background::start(&engine.location, &["publish".as_ref()])
+    {
+        let (ended, end) = mpsc::channel();
+        thread::spawn(move || ended.send(publisher.wait()));
+        let _ = end.recv_timeout(timeout);
+    }
 }
 
 /// `None` if another process waits already.

@@ -129,7 +129,11 @@ pub const PUBLISHED_HUNK_SPREAD_MAX: usize = 16;
 
 /// For one request to a team server. A published lane fits several times.
 pub const TEAM_REQUEST_BYTES_MAX: usize = 4 << 20;
-/// For one answer or event from it, which may hold every published lane.
+/// For the lanes in one answer, which the server holds in memory until it is read. A client asks in parts.
+pub const READ_LANES_BYTES_MAX: usize = 2 * LANE_BYTES_MAX;
+/// Requests of one token whose answers have not been sent yet. Further ones wait for their turn.
+pub const OPEN_REQUESTS_MAX: usize = 16;
+/// For one answer or event from a team server, which may hold the whole ledger.
 pub const TEAM_REPLY_BYTES_MAX: u64 = 512 << 20;
 /// How long a client keeps trying a team server that it has reached and then lost.
 pub const TEAM_WAIT_MAX: Duration = Duration::from_secs(6);
@@ -143,6 +147,10 @@ pub const STREAMS_MAX: usize = 256;
 pub const STREAM_HEARTBEAT: Duration = Duration::from_secs(10);
 /// A request's head, and then its body, must arrive within this time.
 pub const SERVER_READ_MAX: Duration = Duration::from_secs(30);
+/// A connection is closed once its client has read nothing of an answer for this long.
+pub const SERVER_WRITE_MAX: Duration = Duration::from_secs(30);
+/// Open connections of one server, if the system allows it that many files.
+pub const SERVER_CONNECTIONS_MAX: usize = 65_536;
 /// Requests that may wait for one connection to the database.
 pub const SERVER_QUEUE_MAX: usize = 4_096;
 /// What each of a server's connections to its database may remember of it.

@@ -15,7 +15,7 @@ pub struct Settings {
     /// The branch that work lands on. By default the remote's default branch, else `main` or `master`.
     pub trunk: Option<String>,
     /// Globs of branches that are the trunk of the lanes that fork from them.
-    pub release_branches: Patterns,
+    pub release_branches: ReleaseBranches,
     /// A branch that has not moved for this many days is no longer a lane.
     pub branch_days: u32,
     /// Globs of files whose findings never rise above information, besides the built-in ones.
@@ -43,14 +43,9 @@ pub enum Publish {
 
 impl Default for Settings {
     fn default() -> Self {
-        #[rustfmt::skip]
-        let releases = [
-            "release/*", "release-*", "releases/*", "stable", "stable/*", "*-{stable,maintenance}", "{,v}[0-9]*.x",
-            "v{[0-9],[0-9][0-9]}{,-main,-master}", "{,v}{[0-9],[0-9][0-9]}.{[0-9],[0-9][0-9]}",
-        ];
         Self {
             trunk: None,
-            release_branches: Patterns::trusted(&releases),
+            release_branches: ReleaseBranches::default(),
             branch_days: 14,
             routine_files: Patterns::default(),
             bots: Patterns::default(),
@@ -71,6 +66,40 @@ impl Settings {
             Error::new(ErrorCode::BadSettings, format!("{}, line {line}: {}", Self::FILE, error.message()))
         })
     }
+}
+
+/// The globs that the settings give, or else the usual names of release branches.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[schemars(with = "Vec<String>", inline)]
+pub struct ReleaseBranches(Option<Patterns>);
+
+impl ReleaseBranches {
+    pub fn matches(&self, branch: &str) -> bool {
+        self.0.as_ref().map_or_else(|| is_usual_release_branch(branch), |globs| globs.matches(branch))
+    }
+}
+
+/// Lanes of different trunks are not compared, so a feature such as `release-notes` must not match.
+fn is_usual_release_branch(branch: &str) -> bool {
+    const JOINERS: [char; 4] = ['-', '_', '/', '.'];
+    let is_joined_to = |word: &str| {
+        let after = branch.strip_prefix(word).and_then(|rest| rest.strip_prefix(JOINERS));
+        let before = branch.strip_suffix(word).and_then(|rest| rest.strip_suffix(JOINERS));
+        after.or(before).is_some_and(is_version)
+    };
+    // Alone, `1234` is more likely an issue's number, and `2024-01-05` a date.
+    let is_version_alone = is_version(branch) && (branch.starts_with('v') || branch.contains(['.', 'x']));
+    branch == "stable"
+        || ["release/", "releases/", "stable/"].iter().any(|folder| branch.starts_with(folder))
+        || is_version_alone
+        || ["release", "stable", "maintenance"].into_iter().any(is_joined_to)
+}
+
+/// Such as `v4`, `3.12`, `2.4.x` or `7-1`.
+fn is_version(text: &str) -> bool {
+    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let mut parts = text.strip_prefix('v').unwrap_or(text).split(['.', '-', '_']);
+    parts.next().is_some_and(is_number) && parts.all(|part| is_number(part) || part == "x")
 }
 
 /// Globs, compiled on first use because most commands never match against them.
@@ -137,7 +166,17 @@ mod tests {
     #[test]
     fn usual_release_branches_are_known() {
         let releases = Settings::default().release_branches;
-        assert!(["2.4.x", "v3.x", "release/1.0", "v4", "3.12"].iter().all(|name| releases.matches(name)));
-        assert!(!releases.matches("fix/leak"));
+        let usual = "2.4.x v3.x v4 3.12 1.2.3 4-x stable release/next releases/1 stable/zed release-1.2 \
+                     release-v2 release_42 7-1-stable stable-2.9 2.0-maintenance maintenance/1.2.x 5.0-release";
+        for name in usual.split(' ') {
+            assert!(releases.matches(name), "{name}");
+        }
+        let features = "fix/leak release-notes release-1.2-notes make-sort-stable db-maintenance stable-sort \
+                        maintenance/logs release 1234 2024-01-05 v2-rewrite 12-fix-1.x prerelease-1 v x";
+        for name in features.split(' ') {
+            assert!(!releases.matches(name), "{name}");
+        }
+        let given = Settings::parse("release-branches = [\"lts-*\"]").unwrap().release_branches;
+        assert!(given.matches("lts-oak") && !given.matches("2.4.x"));
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use axum::body::Bytes;
 use axum::extract::{ConnectInfo, FromRequestParts};
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
@@ -32,6 +33,7 @@ pub struct Bearer {
     digest: Digest,
     pace: Mutex<Pace>,
     streams: Arc<Semaphore>,
+    open_requests: Arc<Semaphore>,
 }
 
 pub struct Access {
@@ -40,19 +42,41 @@ pub struct Access {
     members: DashMap<Digest, Member>,
     /// Bad tokens by where they came from. Each costs a look into the database.
     strangers: Mutex<CLruCache<IpAddr, Pace>>,
+    streams: Arc<Semaphore>,
+}
+
+/// One of a token's open requests. It counts until this is dropped.
+pub struct OpenRequest {
+    _permit: Option<OwnedSemaphorePermit>,
 }
 
 const STRANGERS_KEPT: NonZeroUsize = NonZeroUsize::new(4_096).unwrap();
 
 impl Access {
-    pub fn new(options: Options) -> Self {
+    pub fn new(options: Options, connections: usize) -> Self {
         let local = options.local_token.map(|token| Member::new(Sqlite::LOCAL, None, Digest::of(&token)));
         Self {
             rate: options.rate,
             is_local: local.is_some(),
             members: local.into_iter().map(|member| (member.digest, member)).collect(),
             strangers: CLruCache::new(STRANGERS_KEPT).into(),
+            // A stream is never idle, so a quarter of the connections is kept for requests.
+            streams: Semaphore::new(connections - connections / 4).into(),
         }
+    }
+
+    /// The stream counts for its token and for the server until both permits are dropped.
+    pub fn open_stream(&self, member: &Member) -> Result<[OwnedSemaphorePermit; 2]> {
+        let of_token = member.streams.clone().try_acquire_owned().map_err(|_| {
+            let message =
+                format!("the server allows {} streams of changes with one token", limits::STREAMS_MAX);
+            Error::new(ErrorCode::RateLimited, message)
+        })?;
+        let of_server = self.streams.clone().try_acquire_owned().map_err(|_| {
+            Error::new(ErrorCode::LedgerBusy, "the team server has no room for another stream of changes")
+                .hint("raise the server's hard limit on open files".to_owned())
+        })?;
+        Ok([of_token, of_server])
     }
 }
 
@@ -97,7 +121,12 @@ async fn look_up(app: &App, token: &str, peer: IpAddr) -> Result<Member> {
 impl Member {
     fn new(space: &str, owner: Option<String>, digest: Digest) -> Self {
         let (pace, streams) = (Pace::new().into(), Semaphore::new(limits::STREAMS_MAX).into());
-        Self(Arc::new(Bearer { space: space.to_owned(), owner, digest, pace, streams }))
+        let open_requests = Semaphore::new(limits::OPEN_REQUESTS_MAX).into();
+        Self(Arc::new(Bearer { space: space.to_owned(), owner, digest, pace, streams, open_requests }))
+    }
+
+    pub(super) fn token_id(&self) -> String {
+        self.digest.id()
     }
 
     /// Fails once the token has been revoked.
@@ -106,12 +135,24 @@ impl Member {
         is_good.then_some(()).ok_or_else(tokens::refusal)
     }
 
-    pub(super) fn open_stream(&self) -> Result<OwnedSemaphorePermit> {
-        self.streams.clone().try_acquire_owned().map_err(|_| {
-            let message =
-                format!("the server allows {} streams of changes with one token", limits::STREAMS_MAX);
-            Error::new(ErrorCode::RateLimited, message)
-        })
+    /// Waits while the token has too many answers that are not sent yet, since each is held in memory.
+    pub(super) async fn open_request(&self) -> OpenRequest {
+        OpenRequest { _permit: self.open_requests.clone().acquire_owned().await.ok() }
+    }
+}
+
+impl OpenRequest {
+    /// Keeps the request open until the connection has written these bytes, or is closed.
+    pub fn until_sent(self, answer: Bytes) -> Bytes {
+        struct Unsent(Bytes, #[expect(dead_code, reason = "it is only dropped")] OpenRequest);
+
+        impl AsRef<[u8]> for Unsent {
+            fn as_ref(&self) -> &[u8] {
+                &self.0
+            }
+        }
+
+        Bytes::from_owner(Unsent(answer, self))
     }
 }
 
@@ -123,7 +164,7 @@ impl Deref for Member {
     }
 }
 
-/// When all that has been spent will have been earned.
+/// A rate limit, kept as the time at which the requests so far will have been paid off.
 struct Pace(Instant);
 
 impl Pace {

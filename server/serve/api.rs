@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use axum::body::{Body, HttpBody};
+use axum::body::{Body, HttpBody, to_bytes};
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
 use axum::http::header::CONTENT_TYPE;
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use futures_util::StreamExt;
 
 use super::{App, Member, feed};
 use crate::backend::wire::{self, Me, Since};
-use crate::model::ledger::Request;
-use crate::model::{Error, Result, limits, words};
+use crate::model::ledger::{Action, Request};
+use crate::model::{Error, ErrorCode, OrError, Result, limits, words};
 
 pub fn routes() -> Router<Arc<App>> {
     Router::new()
@@ -33,17 +33,24 @@ async fn request(
     member: Member,
     since: Result<Query<Since>, QueryRejection>,
     body: Body,
-) -> Result<wire::Response> {
+) -> Result<Response> {
     let Query(since) = since.map_err(malformed)?;
+    let open = member.open_request().await;
     let mut request: Request = serde_json::from_slice(&read(body).await?).map_err(malformed)?;
     // The rules give each owner's actors names that no other owner can have.
     request.caller.owner.clone_from(&member.owner);
+    request.caller.token = Some(member.token_id());
     let respond = app.hub.run_as(&member, request.action.writes(), move |context| {
+        if let Action::ReadLanes(read) = &request.action {
+            read.check_size(&context.records)?;
+        }
         let reply = context.apply(&request)?;
         let update = since.after.map(|_| context.update(since)).transpose()?;
         Ok(wire::Response { error: reply.as_ref().err().cloned(), reply: reply.ok(), update })
     });
-    respond.await
+    let (head, body) = respond.await?.into_response().into_parts();
+    let answer = to_bytes(body, usize::MAX).await.or_error(ErrorCode::Io, "write an answer")?;
+    Ok(Response::from_parts(head, open.until_sent(answer).into()))
 }
 
 async fn changes(

@@ -79,9 +79,10 @@ impl Mark {
 /// Starts with what the copy lacks. It ends when the token is revoked or the store fails.
 pub async fn stream(app: Arc<App>, member: Member, since: Since) -> Result<impl Stream<Item = Bytes>> {
     let (counted, end) = (
-        (member.open_stream()?, app.metrics.open_stream()),
+        (app.access.open_stream(&member)?, app.metrics.open_stream()),
         since.ms.map(|ms| Instant::now() + Duration::from_millis(ms.into())),
     );
+    let request = member.open_request().await;
     let (first, events) = subscribe(&app, &member, since).await?;
     let follower = Follower { app, member, mark: first.mark, events, _counted: counted };
     let rest = stream::unfold(follower, move |mut follower| async move {
@@ -91,7 +92,7 @@ pub async fn stream(app: Arc<App>, member: Member, since: Since) -> Result<impl 
         };
         Some((bytes?, follower))
     });
-    Ok(stream::iter([first.bytes]).chain(rest))
+    Ok(stream::iter([request.until_sent(first.bytes)]).chain(rest))
 }
 
 struct Follower {
@@ -99,7 +100,7 @@ struct Follower {
     member: Member,
     mark: Mark,
     events: broadcast::Receiver<Arc<Event>>,
-    _counted: (OwnedSemaphorePermit, OpenStream),
+    _counted: ([OwnedSemaphorePermit; 2], OpenStream),
 }
 
 impl Follower {

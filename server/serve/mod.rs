@@ -47,6 +47,8 @@ pub struct Options {
 struct App {
     hub: Hub,
     access: Access,
+    /// How many connections may be open at once.
+    capacity: usize,
     metrics: Arc<Metrics>,
     worktree: Option<Arc<Engine>>,
 }
@@ -66,7 +68,9 @@ impl Server {
         store.transact(Sqlite::LOCAL, true, Box::new(|_, _| Ok(Writes::new())))?;
         let metrics = Arc::<Metrics>::default();
         let worktree = options.worktree.clone();
-        let app = App { hub: Hub::start(&store, &metrics), access: Access::new(options), metrics, worktree };
+        let capacity = connections::capacity()?;
+        let access = Access::new(options, capacity);
+        let app = App { hub: Hub::start(&store, &metrics), access, capacity, metrics, worktree };
         Ok(Self {
             address: listener.local_addr().or_error(ErrorCode::Io, doing)?,
             listener,

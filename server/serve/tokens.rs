@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::{Store, random_hex};
 use crate::model::ledger::{
-    Caller, MemoryRecords, Order, Records, Request, Who, Writes, apply, is_reserved_name,
+    Caller, MemoryRecords, Order, Records, Request, Who, Writes, apply, is_reserved_name, withdraw_lanes_if,
 };
 use crate::model::{Error, ErrorCode, OrError, Result, Time, limits, words};
 
@@ -37,7 +37,7 @@ pub fn create(store: &dyn Store, name: &str, space: &str) -> Result<(String, Gra
         let namesake =
             grants(records)?.into_iter().find(|(_, it)| it.name.to_lowercase() == name.to_lowercase());
         let name = namesake.map_or(name.to_owned(), |(_, grant)| grant.name);
-        let grant = Grant { id: digest.0.to_hex()[..8].to_owned(), name, space: space.to_owned(), created };
+        let grant = Grant { id: digest.id(), name, space: space.to_owned(), created };
         let value = serde_json::to_string(&grant).or_error(ErrorCode::BadInput, "store a token")?;
         Ok((grant, Writes::from([(digest.key(), Some(value))])))
     })?;
@@ -55,7 +55,8 @@ pub fn list(store: &dyn Store, space: Option<&str>) -> Result<Vec<Grant>> {
     Ok(all)
 }
 
-/// `which` is a person's name, for all their tokens, or one token or its id.
+/// `which` is a person's name, for all their tokens, or one token or its id. The lanes that were published
+/// with a revoked token are withdrawn.
 pub fn revoke(store: &dyn Store, which: &str, space: Option<&str>) -> Result<Vec<Grant>> {
     let hash = Digest::of(which).0.to_hex();
     let is_meant = |grant: &Grant| {
@@ -68,10 +69,15 @@ pub fn revoke(store: &dyn Store, which: &str, space: Option<&str>) -> Result<Vec
             .hint("`elbow token list` shows them".to_owned()));
     }
     for of_space in meant.chunk_by(|a, b| a.space == b.space) {
-        store.decide(&of_space[0].space, true, |records, _| {
-            let keys = grants(records)?.into_iter().filter(|(_, grant)| is_meant(grant));
-            let mark = (REVOKED.to_owned(), Some(format!("\"{}\"", random_hex::<8>()?)));
-            Ok(((), keys.map(|(key, _)| (key, None)).chain([mark]).collect()))
+        store.decide(&of_space[0].space, true, |records, now| {
+            let is_revoked = |owner: &str, token: Option<&str>| {
+                of_space.iter().any(|grant| grant.name == owner && token.is_none_or(|id| id == grant.id))
+            };
+            let mut writes = withdraw_lanes_if(records, now, is_revoked)?;
+            let revoked = grants(records)?.into_iter().filter(|(_, grant)| is_meant(grant));
+            writes.extend(revoked.map(|(key, _)| (key, None)));
+            writes.insert(REVOKED.to_owned(), Some(format!("\"{}\"", random_hex::<8>()?)));
+            Ok(((), writes))
         })?;
     }
     Ok(meant)
@@ -131,6 +137,10 @@ fn decode(value: &str) -> Result<Grant> {
 impl Digest {
     pub fn of(token: &str) -> Self {
         Self(blake3::hash(token.as_bytes()))
+    }
+
+    pub fn id(self) -> String {
+        self.0.to_hex()[..8].to_owned()
     }
 
     pub fn key(self) -> String {

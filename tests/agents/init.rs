@@ -148,6 +148,24 @@ fn undo_follows_a_repository_and_a_worktree_that_have_moved() {
 }
 
 #[test]
+fn a_file_that_is_written_through_a_link_is_named() {
+    let (sandbox, mine, _) = shop();
+    let outside = sandbox.folder("outside");
+    outside.write("mcp.json", "{}");
+    symlink("../outside/mcp.json", mine.root.join(".mcp.json")).unwrap();
+    symlink("../outside", mine.root.join(".claude")).unwrap();
+    let targets = ["mcp.json", "settings.json", "skills/elbow/SKILL.md"]
+        .map(|name| outside.root.join(name).display().to_string());
+    let said = mine.elbow(&["init", "--host", "claude", "--dry-run"]).stdout;
+    assert_has(&said, &[&format!(".mcp.json -> {}", targets[0]), &targets[1]]);
+    let done = mine.json(0, &["init", "--host", "claude"]);
+    let mut named: Vec<_> =
+        done["changes"].as_array().unwrap().iter().filter_map(|it| it["linkTarget"].as_str()).collect();
+    named.sort();
+    assert_eq!(named, targets);
+}
+
+#[test]
 fn a_link_to_nothing_stops_init_before_it_changes_anything() {
     for link in [".mcp.json", ".claude"] {
         let (sandbox, mine, _) = shop();

@@ -85,3 +85,12 @@ fn each_outage_is_told_once_and_so_is_an_edit_inside_a_lock_that_is_known() {
     team.server.kill();
     assert_has(&context(&before_edit("2")), &["[unchecked]", "warning[locked]", "bo locked", "out of reach"]);
 }
+
+#[test]
+fn a_commit_is_published_by_the_hook_that_init_installs() {
+    let (_team, _, aside, bo) = office();
+    aside.json(0, &["init"]);
+    aside.edit("cart.py", "return 1", "return 11");
+    aside.commit("Raise the total");
+    hears_of_a_conflict(&bo, "ana/aside");
+}

@@ -119,6 +119,23 @@ fn a_certificate_is_checked_unless_the_database_is_on_this_machine() {
     assert!(refusal.contains("certificate") && !refusal.contains("hunter2"), "{refusal}");
     let trusted = list().env("SSL_CERT_FILE", cluster.folder.join(certificate)).output().unwrap();
     assert!(trusted.status.success(), "{trusted:?}");
+
+    let folder = cluster.folder.display();
+    let with = |options: &str| {
+        team.sandbox.main.elbow(&["token", "list", "--database", &format!("{}?{options}", cluster.url)])
+    };
+    let named = with(&format!("sslrootcert={folder}/{certificate}&sslmode=verify-full"));
+    assert!(named.code == 0 && named.stdout.contains("ana"), "{named:?}");
+    cluster.run("openssl", &[&SELF_SIGNED[..], &["-out", "other.crt", "-keyout", "other.key"]].concat());
+    for (options, cause) in [
+        (format!("sslrootcert={folder}/other.crt"), "certificate"),
+        (format!("sslrootcert={folder}/other.key"), "holds no certificate"),
+        ("sslrootcert=missing.pem".to_owned(), "`missing.pem`, which `sslrootcert` names"),
+        ("sslcert=me.pem".to_owned(), "Elbow takes `sslmode` and `sslrootcert`"),
+    ] {
+        let refused = with(&options);
+        assert!(refused.code == 2 && refused.stderr.contains(cause), "{refused:?}");
+    }
 }
 
 const SELF_SIGNED: [&str; 11] = [

@@ -11,6 +11,7 @@ mod contracts;
 mod database;
 mod editors;
 mod history;
+mod load;
 mod network;
 mod raw;
 mod team;

@@ -59,6 +59,24 @@ fn a_revoked_token_reads_and_writes_nothing_until_it_is_swapped() {
 }
 
 #[test]
+fn revoking_a_token_withdraws_the_lanes_that_were_published_with_it() {
+    let team = Team::new();
+    let tokens = [team.token("ana", "shop"), team.token("ana", "shop"), team.token("bo", "shop")];
+    for (worktree, token) in ["laptop", "desk", "bo"].into_iter().zip(&tokens) {
+        let caller = Caller { worktree: worktree.into(), ..Caller::default() };
+        <dyn Backend>::ask(&client(&team.server.url, token), &caller, PublishLane(Default::default()))
+            .unwrap();
+    }
+    let bo: &dyn Backend = &client(&team.server.url, &tokens[2]);
+    let before = bo.ask(&Caller::default(), ListLanes).unwrap().cursor;
+    team.admin(0, &["revoke", &tokens[0]]);
+    let left = bo.ask(&Caller::default(), ListLanes).unwrap().answer;
+    assert_eq!(left.iter().map(|head| &head.worktree).collect::<Vec<_>>(), ["desk", "bo"]);
+    let heard = bo.ask(&Caller::default(), ChangesAfter(before)).unwrap().answer.writes;
+    assert!(heard.iter().any(|(key, value)| key.contains("laptop") && value.is_none()), "{heard:?}");
+}
+
+#[test]
 fn a_token_for_another_space_neither_sees_nor_touches_this_one() {
     let team = Team::new();
     let (ana, stranger, token) = (team.member("ana"), team.clone_as("stranger"), team.token("ana", "other"));

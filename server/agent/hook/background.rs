@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use crate::engine::{Engine, Identity};
@@ -33,11 +33,12 @@ pub fn publish(places: &[PathBuf]) {
     }
 }
 
-fn start(location: &Location, arguments: &[&OsStr]) {
-    let Ok(mut elbow) = std::env::current_exe().map(Command::new) else { return };
+/// Runs `elbow` with these arguments in the worktree.
+pub fn start(location: &Location, arguments: &[&OsStr]) -> Option<Child> {
+    let mut elbow = Command::new(std::env::current_exe().ok()?);
     // A host that ends may take its hooks' process group with it.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut elbow, 0);
     elbow.args(arguments).current_dir(&location.root);
-    let _ = elbow.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    elbow.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
 }

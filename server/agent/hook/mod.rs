@@ -1,7 +1,7 @@
 //! `elbow hook HOST`: reads one event, and answers in time or not at all. Nothing here can fail the host.
 
 mod answer;
-mod background;
+pub(super) mod background;
 mod handler;
 mod json;
 mod patch;

@@ -41,6 +41,7 @@ pub fn wire(plan: &mut Plan, location: &Location, machine: &Machine) -> Result<(
             format!("[ \"$2\" != template ] || ({elbow} prepare-commit-msg \"$1\" template) || true"),
         ),
         ("commit-msg", "add the Elbow-Intent trailer", format!("({elbow} commit-msg \"$1\") || true")),
+        ("post-commit", "publish the commit, on a team", format!("({elbow} post-commit) || true")),
     ] {
         let file = husky.unwrap_or(&folder).join(name);
         if husky.is_some() || file.symlink_metadata().is_err() || is_shell_script(&file) {

@@ -47,6 +47,17 @@ impl Step {
         Ok(changes.then(|| Self { file, purpose: purpose.to_owned(), before, after, edit, folders }))
     }
 
+    /// The file that is really written, if a link leads there from `file` or from a folder above it.
+    pub fn link_target(&self) -> Option<PathBuf> {
+        let link = self.file.ancestors().find(|it| it.is_symlink())?;
+        // A hook that is a link is moved aside, and not written through.
+        let is_replaced = link == self.file && (self.before.is_none() || self.after.is_none());
+        let existing = self.file.ancestors().skip(usize::from(is_replaced)).find(|it| it.exists())?;
+        let mut target = dunce::canonicalize(existing).ok()?;
+        target.extend(self.file.strip_prefix(existing).ok()?);
+        (target != self.file).then_some(target)
+    }
+
     fn make(&self) -> io::Result<()> {
         self.folders.first().map(fs::create_dir_all).transpose()?;
         match (&self.edit, &self.after) {

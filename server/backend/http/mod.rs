@@ -17,8 +17,8 @@ pub use self::copy::LastKnown;
 use self::copy::LocalCopy;
 use self::link::{Link, next_pause};
 use self::wire::{Me, Response, Since};
-use super::Backend;
-use crate::model::ledger::{Action, Answer, Cursor, FileState, Reply, Request};
+use super::{Backend, typed};
+use crate::model::ledger::{Action, Answer, Cursor, FileState, LaneHead, ReadLanes, Reply, Request};
 use crate::model::{Error, ErrorCode, OrError, Result, Time, limits};
 
 /// Once the server has been waited for in vain, requests fail at once for this long.
@@ -99,7 +99,27 @@ impl Http {
         });
     }
 
+    /// Lanes that do not fit in one answer are fetched in halves.
     fn exchange(&self, request: &Request, since: Since, patience: Duration) -> Result<Reply<Answer>> {
+        match (self.exchange_once(request, since, patience), &request.action) {
+            (Err(error), Action::ReadLanes(ReadLanes(heads)))
+                if error.code == ErrorCode::LimitExceeded && heads.len() > 1 =>
+            {
+                let read = |heads: &[LaneHead]| {
+                    let half = Request { action: ReadLanes(heads.to_vec()).into(), ..request.clone() };
+                    typed::<ReadLanes>(self.exchange(&half, Since::default(), patience)?)
+                };
+                let (first, second) = heads.split_at(heads.len() / 2);
+                let (mut lanes, reply) = (read(first)?.answer, read(second)?);
+                let Reply { answer, me, unread, warnings, cursor, now, due } = reply;
+                lanes.extend(answer);
+                Ok(Reply { answer: Answer::ReadLanes(lanes), me, unread, warnings, cursor, now, due })
+            }
+            (reply, _) => reply,
+        }
+    }
+
+    fn exchange_once(&self, request: &Request, since: Since, patience: Duration) -> Result<Reply<Answer>> {
         if let Some((_, error)) = self.outage.lock().as_ref().filter(|(at, _)| at.elapsed() < OUTAGE_LASTS) {
             return Err(error.clone());
         }

@@ -8,9 +8,10 @@ use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_postgres::config::SslMode;
 use tokio_postgres::error::SqlState;
-use tokio_postgres::{AsyncMessage, Client, Config};
+use tokio_postgres::{AsyncMessage, Client};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::url::Config;
 use crate::backend::{enable_tls, root_cause};
 use crate::model::{Error, ErrorCode, OrError, Result, limits};
 
@@ -24,7 +25,7 @@ impl Connection {
     pub fn open(config: &Config) -> Result<Self> {
         let runtime = runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.or_error(ErrorCode::Io, "connect to PostgreSQL")?;
-        let (client, mut connection) = within_deadline(&runtime, config.connect(tls(config)))?;
+        let (client, mut connection) = within_deadline(&runtime, config.client.connect(tls(config)))?;
         let (notify, notified) = mpsc::channel(1);
         runtime.spawn(async move {
             while let Some(Ok(message)) = poll_fn(|context| connection.poll_message(context)).await {
@@ -48,18 +49,20 @@ impl Connection {
     }
 }
 
-/// Certificates are checked against the system's.
+/// Certificates are checked against those that the URL names, or else the system's.
 #[allow(deprecated, reason = "the builder takes the provider that `enable_tls` installs")]
 fn tls(config: &Config) -> MakeRustlsConnect {
     enable_tls();
-    let system = (config.get_ssl_mode() != SslMode::Disable).then(MakeRustlsConnect::with_native_certs);
-    let trusts_nobody = || {
-        let roots = rustls::RootCertStore::empty();
-        MakeRustlsConnect::new(
-            rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth(),
-        )
-    };
-    system.and_then(Result::ok).map_or_else(trusts_nobody, |(tls, _)| tls)
+    if config.roots.is_none()
+        && config.client.get_ssl_mode() != SslMode::Disable
+        && let Ok((tls, _)) = MakeRustlsConnect::with_native_certs()
+    {
+        return tls;
+    }
+    let roots = config.roots.clone().unwrap_or_else(rustls::RootCertStore::empty);
+    MakeRustlsConnect::new(
+        rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth(),
+    )
 }
 
 fn within_deadline<T>(

@@ -6,18 +6,17 @@
 mod connection;
 mod session;
 mod tables;
+mod url;
 
-use std::net::IpAddr;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio_postgres::Config;
-use tokio_postgres::config::{Host, SslMode};
 
 use self::connection::Connection;
 use self::session::Session;
+use self::url::Config;
 use super::{ChangeNotifier, Clock, SHARDS, Store, TransactionBody, shard};
-use crate::model::{Error, Result, limits};
+use crate::model::Result;
 
 /// Making one touches nothing. The first transaction creates the tables.
 pub struct Postgres {
@@ -28,26 +27,7 @@ pub struct Postgres {
 
 impl Postgres {
     pub fn new(url: &str) -> Result<Self> {
-        // The URL may hold a password, so no message repeats it.
-        let mut config: Config = url.parse().map_err(|error| {
-            let hint = url
-                .contains("sslmode=verify")
-                .then(|| "`sslmode=require` verifies the certificate and the name".to_owned());
-            Error::bad_input(format!("could not read the database's URL: {}", super::root_cause(&error)))
-                .hint(hint)
-        })?;
-        if config.get_application_name().is_none() {
-            config.application_name("elbow");
-        }
-        // Debian's PostgreSQL offers a certificate that nobody trusts, and on this machine none is needed.
-        if config.get_ssl_mode() == SslMode::Prefer
-            && config.get_hosts().iter().all(is_this_machine)
-            && config.get_hostaddrs().iter().all(IpAddr::is_loopback)
-        {
-            config.ssl_mode(SslMode::Disable);
-        }
-        config.connect_timeout(limits::LEDGER_WAIT_MAX);
-        Ok(Self { config, sessions: Default::default(), clock: None })
+        Ok(Self { config: Config::parse(url)?, sessions: Default::default(), clock: None })
     }
 
     /// In place of the database's clock.
@@ -64,10 +44,6 @@ impl Postgres {
         *slot = Some(session);
         Ok(result)
     }
-}
-
-fn is_this_machine(host: &Host) -> bool {
-    !matches!(host, Host::Tcp(name) if !super::is_loopback(name))
 }
 
 impl Store for Postgres {

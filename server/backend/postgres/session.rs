@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use futures_util::future::try_join3;
 use tokio::task::yield_now;
+use tokio_postgres::Statement;
 use tokio_postgres::types::ToSql;
-use tokio_postgres::{Config, Statement};
 
 use super::connection::Connection;
 use super::tables::{LOCKS, migrate, supported};
+use super::url::Config;
 use crate::backend::range_cache::{RangeCache, RangeCaches};
 use crate::model::ledger::{Order, Records, Writes};
 use crate::model::{Result, Time, limits};

@@ -7,6 +7,7 @@ mod activity_log;
 mod actors;
 mod contracts;
 mod intents;
+mod landed;
 mod locks;
 mod messages;
 mod mutes;
@@ -28,6 +29,7 @@ pub use self::contracts::reply::{GiveVerdict, Verdict, VerdictGiven};
 pub use self::contracts::reviews::Review;
 pub use self::contracts::{Contract, NewItem, RemoveItems, ShowContract, WriteItems, Written};
 pub use self::intents::{Declare, Declared, Finish, Finished, Intent, IntentId, IntentState, Overlap, Start};
+pub use self::landed::EndLanded;
 pub use self::locks::on_edit::{Edited, RecentEdit, Renamed};
 pub use self::locks::queue::{
     Blockers, Inspect, Inspection, LeaveQueue, Queue, QueueResult, TellWhenFree, Waiter,
@@ -40,7 +42,7 @@ pub use self::messages::{Channel, Follow, History, Message, MessageKind, Say, is
 pub use self::mutes::{Dismiss, FilterUnreported, Mute};
 pub use self::published_lanes::{
     ChangeKind, FileKind, HunkSymbol, LaneHead, ListLanes, PublishLane, Published, PublishedDiff,
-    PublishedFile, PublishedHunk, PublishedWork, ReadLanes, State, WithdrawLanes,
+    PublishedFile, PublishedHunk, PublishedWork, ReadLanes, State, WithdrawLanes, withdraw_lanes_if,
 };
 pub use self::request::{Action, Answer, Ask, Outcome, Reply, Request, apply};
 pub use self::storage::change_feed::{Changes, ChangesAfter, Cursor, cursor, has_passed, latest};

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::storage::key::Key;
 use super::storage::transaction::{Record, Transaction, encode};
-use super::validate;
-use crate::model::{Error, RepoPath, Result, Time, limits, words};
+use super::{Caller, Records, Writes, validate};
+use crate::model::{Error, ErrorCode, RepoPath, Result, Time, limits, words};
 
 /// Replaces the lane of the caller's worktree. Sending the same again keeps it from expiring.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -143,6 +143,8 @@ pub enum ChangeKind {
 struct Body {
     owner: String,
     worktree: String,
+    /// The id of the token that it was published with. Elbow 0.1.0 did not record it.
+    token: Option<String>,
     work: PublishedWork,
 }
 
@@ -256,7 +258,8 @@ impl PublishLane {
         others.iter().skip(limits::LANES_MAX - 1).for_each(|head| transaction.withdraw(head));
         let head = LaneHead { owner, worktree, digest: self.0.digest()?, confirmed: transaction.now };
         transaction.put(&head)?;
-        transaction.put(&Body { owner: head.owner, worktree: head.worktree, work: self.0.clone() })
+        let token = transaction.caller.token.clone();
+        transaction.put(&Body { owner: head.owner, worktree: head.worktree, token, work: self.0.clone() })
     }
 }
 
@@ -278,6 +281,23 @@ impl ListLanes {
 }
 
 impl ReadLanes {
+    /// Refuses, without decoding any lane, if the answer would be too large to send as one.
+    pub fn check_size(&self, records: &dyn Records) -> Result<()> {
+        validate::check_count(&self.0, "lanes")?;
+        let mut bytes = 0;
+        for head in &self.0 {
+            bytes += records.get(&Body::key_of(&head.owner, &head.worktree).0)?.map_or(0, |body| body.len());
+            if bytes > limits::READ_LANES_BYTES_MAX {
+                let message =
+                    format!("one answer holds at most {} MiB of lanes", limits::READ_LANES_BYTES_MAX >> 20);
+                return Err(
+                    Error::new(ErrorCode::LimitExceeded, message).hint("ask for fewer at a time".to_owned())
+                );
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Published>> {
         validate::check_count(&self.0, "lanes")?;
         let wanted: std::collections::BTreeSet<_> = self.0.iter().map(LaneHead::key).collect();
@@ -292,6 +312,27 @@ impl ReadLanes {
         }
         Ok(lanes)
     }
+}
+
+/// The writes that withdraw each lane for whose owner and token id `is_meant` holds.
+pub fn withdraw_lanes_if(
+    records: &dyn Records,
+    now: Time,
+    is_meant: impl Fn(&str, Option<&str>) -> bool,
+) -> Result<Writes> {
+    let nobody = Caller::default();
+    let mut transaction = Transaction::begin(records, &nobody, now)?;
+    for head in transaction.all::<LaneHead>(&LaneHead::table())? {
+        let body = transaction.get::<Body>(&Body::key_of(&head.owner, &head.worktree))?;
+        if is_meant(&head.owner, body.and_then(|body| body.token).as_deref()) {
+            transaction.withdraw(&head);
+        }
+    }
+    if transaction.records.writes.is_empty() {
+        return Ok(Writes::new());
+    }
+    transaction.number()?;
+    transaction.seal()
 }
 
 impl Transaction<'_> {

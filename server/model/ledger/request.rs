@@ -169,6 +169,7 @@ requests! {
     Declare -> Declared, "writes";
     Start -> Intent, "writes";
     Finish -> Finished, "writes";
+    EndLanded -> (), "writes";
     ReadLog -> Vec<Entry>, "reads";
 
     WriteItems -> Written, "writes";

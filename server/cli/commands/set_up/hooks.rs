@@ -39,6 +39,8 @@ enum GitHook {
     PrepareCommitMsg,
     /// Adds the Elbow-Intent trailer
     CommitMsg,
+    /// Publishes your lane, if this clone has joined a team
+    PostCommit,
 }
 
 pub fn agent(context: &Context, args: &AgentArgs) -> Exit {
@@ -58,6 +60,10 @@ pub fn publish(context: &Context) -> Result<Exit> {
 pub fn git(context: &Context, args: &GitArgs) -> Result<Exit> {
     let engine = Engine::open(&context.folder()?, context.identity.clone())?;
     let timeout = timeout(args.timeout.as_deref(), limits::GIT_HOOK_TIME_MAX);
+    if matches!(args.hook, GitHook::PostCommit) {
+        publisher::after_commit(&engine, timeout);
+        return Ok(context.print(json!({}), String::new));
+    }
     if !matches!(args.hook, GitHook::PreCommit) {
         let file = args.arguments.first().ok_or_else(|| Error::bad_input("name the message's file"))?;
         let failure = match (args.hook, args.arguments.get(1)) {

@@ -41,13 +41,19 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let name = |file: &Path| file.strip_prefix(&location.root).unwrap_or(file).display().to_string();
     if !context.json {
         let row = |step: &Step| {
-            [paint(PLAIN, verb(step)), paint(NAME, name(&step.file)), paint(FAINT, &step.purpose)]
+            let target = step.link_target().map(|it| format!(" -> {}", name(&it))).unwrap_or_default();
+            [paint(PLAIN, verb(step)), paint(NAME, name(&step.file) + &target), paint(FAINT, &step.purpose)]
         };
         show(match args.dry_run {
             true => steps.iter().map(|step| format!("{}\n{}", row(step).join(" "), patch(step))).collect(),
             false => steps.iter().map(row).collect::<Table>().to_string(),
         });
     }
+    let describe = |step: &Step| {
+        let target = step.link_target().map(|it| it.to_string_lossy().into_owned());
+        json!({ "action": verb(step), "file": step.file.to_string_lossy(), "linkTarget": target, "purpose": step.purpose })
+    };
+    let changes: Vec<_> = steps.iter().map(describe).collect();
     if !args.dry_run {
         if !(steps.is_empty() || args.yes || context.json || agrees()) {
             show("Nothing was changed.".to_owned());
@@ -55,10 +61,6 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         }
         if args.undo { journal.undo(&steps) } else { journal.make(&steps) }?;
     }
-    let changes: Vec<_> = steps
-        .iter()
-        .map(|it| json!({ "action": verb(it), "file": it.file.to_string_lossy(), "purpose": it.purpose }))
-        .collect();
     let hosts: Vec<_> = hosts.into_iter().map(Host::name).collect();
     let answer = json!({ "changes": changes, "hosts": hosts, "notes": notes, "dryRun": args.dry_run });
     Ok(context.print(answer, || {

@@ -27,6 +27,9 @@ pub struct Caller {
     pub ambiguous: bool,
     /// Set by a team server from the token. Keys count per owner, and every name starts with its owner's.
     pub owner: Option<String>,
+    /// Set by a team server: the id of the token that the request came with.
+    #[serde(skip)]
+    pub token: Option<String>,
 }
 
 impl Caller {
