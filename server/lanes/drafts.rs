@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
-use super::cache::disk::{fingerprint, temporary_beside, write_whole};
-use super::cache::lru::LruCache;
-use super::git::attributes;
-use super::git::open::open_git;
-use super::text::merge::rebase_text;
-use super::{Location, Text};
+use crate::lanes::cache::disk::{fingerprint, temporary_beside, write_whole};
+use crate::lanes::cache::lru::LruCache;
+use crate::lanes::git::attributes::is_ignored_by_git;
+use crate::lanes::git::location::Location;
+use crate::lanes::git::open::open_git;
+use crate::lanes::text::Text;
+use crate::lanes::text::merge::rebase_text;
 use crate::model::{ErrorCode, OrError, RepoPath, Result, Time};
 
 /// One editor process's drafts in one worktree. Dropping it withdraws them.
@@ -52,7 +53,7 @@ impl Drafts {
     }
 
     pub fn put(&self, path: &RepoPath, text: &Text) -> Result<()> {
-        let is_ignored = || attributes::is_ignored(&open_git(&self.location)?, &self.location, path);
+        let is_ignored = || is_ignored_by_git(&open_git(&self.location)?, &self.location, path);
         if self.ignored.get_or(path.clone(), is_ignored)? {
             return Ok(());
         }
@@ -132,6 +133,16 @@ impl Drafts {
 
     fn file(&self, path: &RepoPath) -> PathBuf {
         self.lock_file.with_extension(path_tag(path))
+    }
+}
+
+impl Location {
+    /// An editor's unsaved text, else the saved file.
+    pub fn read(&self, path: &RepoPath) -> Result<Option<Text>> {
+        if let Some((text, _)) = Drafts::joined(&Drafts::live(self), self, path) {
+            return Ok(Some(text));
+        }
+        self.read_saved(path)
     }
 }
 

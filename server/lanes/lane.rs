@@ -1,9 +1,11 @@
-//! A line of work, and what kept one from being compared.
+//! A line of work: a worktree, a branch, a trunk, or what a teammate has published.
 
 use std::sync::Arc;
 
-use super::history::fork_point::ForkInfo;
-use super::{Location, Teammate};
+use crate::lanes::git::location::Location;
+use crate::lanes::history::fork_point::ForkInfo;
+use crate::lanes::history::stack_base::BranchHistory;
+use crate::lanes::published::teammate::Teammate;
 use crate::model::Time;
 
 #[derive(Clone, Debug)]
@@ -39,15 +41,6 @@ pub enum LaneKind {
     Teammate,
 }
 
-/// Something that could not be compared, or only in part.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LaneProblem {
-    pub lane: String,
-    pub message: String,
-    /// Whether a collision with my lane may be hidden behind it.
-    pub incomplete: bool,
-}
-
 impl Lane {
     /// Whether the two lanes have one trunk, so that their work can collide.
     pub fn is_comparable_to(&self, other: &Self) -> bool {
@@ -59,13 +52,12 @@ impl Lane {
         self.key == other.key
     }
 
+    pub(super) fn history(&self) -> BranchHistory<'_> {
+        let upstream = self.teammate.as_ref().and_then(|teammate| teammate.upstream);
+        BranchHistory { fork_info: &self.fork_info, branch: self.branch.as_deref(), upstream }
+    }
+
     pub(super) fn files(&self) -> Option<&Location> {
         self.worktree.as_ref().filter(|_| self.has_files)
-    }
-}
-
-impl LaneProblem {
-    pub(super) fn new(lane: &str, message: impl ToString, incomplete: bool) -> Self {
-        Self { lane: lane.into(), message: message.to_string(), incomplete }
     }
 }

@@ -1,31 +1,40 @@
 //! What people did, read from git, worktrees and editor buffers.
 //!
-//! A [`Repository`] is surveyed into [`Lane`]s. [`LaneSnapshot::file`] finds the lanes with own work in
-//! one file, and [`OtherChange::compare`] says where git's merge with one of them would conflict.
+//! A [`Repository`] gives a [`LaneSnapshot`] of its [`Lane`]s. [`LaneSnapshot::file`] finds the lanes with
+//! own work in one file, and [`OtherChange::compare`] says where git's merge with one of them would conflict.
+//!
+//! The modules import one way: `text`, `cache`, `git`, `history`, `published`, `discover`, `compare`.
+//! `tests/lanes/layers.rs` has the whole order.
 
 mod cache;
 mod compare;
 mod discover;
 mod drafts;
+mod export;
 mod git;
 mod history;
 mod lane;
+mod local_state;
+mod parallel;
 mod published;
 mod repository;
-mod snapshot;
+mod routine;
 mod text;
 
 pub use self::cache::disk::Cache;
 pub use self::compare::FileView;
-pub use self::compare::changed_files::Change;
 pub use self::compare::conflicts::{Comparison, Conflict, ConflictKind, OtherChange};
+pub use self::compare::snapshot::LaneSnapshot;
 pub use self::drafts::{Draft, Drafts};
+pub use self::export::Outgoing;
+pub use self::git::changes::Change;
 pub use self::git::location::Location;
-pub use self::lane::{Lane, LaneKind, LaneProblem};
-pub use self::published::export::Outgoing;
-pub use self::published::import::Teammate;
+pub use self::lane::{Lane, LaneKind};
+pub use self::local_state::LocalState;
+pub use self::published::teammate::Teammate;
 pub use self::repository::Repository;
-pub use self::snapshot::LaneSnapshot;
 pub use self::text::Text;
 pub use self::text::diff::{Hunk, diff, map_lines, unified};
+pub use self::text::merge::{Region, regions};
+pub use crate::model::Gap as LaneProblem;
 pub use crate::model::ledger::State;

@@ -1,74 +1,45 @@
-//! An opened repository, and what is remembered about it between surveys.
+//! An opened repository, and what is remembered about it between snapshots.
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::cache::disk::fingerprint;
-use super::cache::lru::LruCache;
-use super::compare::RebasedChangeCache;
-use super::compare::renames::CachedRenames;
-use super::discover::{LaneSet, LaneSetBuilder};
-use super::git::attributes::{self, Attributes};
-use super::git::head::Checkout;
-use super::git::objects::{Id, Objects};
-use super::git::open::open_git;
-use super::git::refs::{Refs, modified, ref_folders};
-use super::git::similarity::Renames;
-use super::git::status::read_index;
-use super::history::file_history::{FileHistory, TrunkLog};
-use super::history::fork_point::ForkCache;
-use super::{Cache, Change, Drafts, LaneProblem, LaneSnapshot, Location, Text};
+use crate::lanes::cache::disk::fingerprint;
+use crate::lanes::compare::snapshot::{CompareCaches, LaneSnapshot};
+use crate::lanes::discover::{LaneSet, LaneSetBuilder};
+use crate::lanes::drafts::Drafts;
+use crate::lanes::git::changes::Change;
+use crate::lanes::git::head::Checkout;
+use crate::lanes::git::location::Location;
+use crate::lanes::git::objects::Id;
+use crate::lanes::git::refs::{Refs, modified, ref_folders};
+use crate::lanes::git::repo_state::RepoState;
+use crate::lanes::git::status::read_index;
+use crate::lanes::history::fork_point::ForkCache;
+use crate::lanes::text::Text;
 use crate::model::ledger::Published;
-use crate::model::{Error, RepoPath, Result, Settings, Time};
+use crate::model::{Error, Gap, RepoPath, Result, Settings, Time};
 
 pub struct Repository {
     repo: Arc<RepoState>,
+    caches: Arc<CompareCaches>,
     last: Mutex<Last>,
 }
 
-/// What the last survey found, for the next to use if it still holds.
+/// What the last snapshot found, for the next to use if it still holds.
 #[derive(Default)]
 struct Last {
     refs: Option<Arc<Refs>>,
     lane_set: Option<(u128, Arc<LaneSet>)>,
 }
 
-/// What surveys share. Results are keyed by what they were computed from.
-pub(super) struct RepoState {
-    pub location: Location,
-    pub settings: Arc<Settings>,
-    pub cache: Cache,
-    pub objects: Objects,
-    pub file_histories: LruCache<u128, Arc<FileHistory>>,
-    pub rebased_changes: LruCache<u128, Arc<RebasedChangeCache>>,
-    /// Forgotten at each survey, because the files that they come from may have changed.
-    pub attributes: LruCache<RepoPath, Attributes>,
-    pub trunk_logs: LruCache<(Id, RepoPath), Arc<Mutex<TrunkLog>>>,
-    pub renames: LruCache<[Option<Id>; 2], Arc<Renames>>,
-    pub cached_renames: LruCache<(PathBuf, RepoPath), CachedRenames>,
-    /// The user of every worktree that has no configuration of its own.
-    common_user: OnceLock<Option<String>>,
-}
-
 impl Repository {
     pub fn open(location: Location, settings: Arc<Settings>) -> Result<Self> {
-        let repo = RepoState {
-            objects: Objects::new(open_git(&location)?.into_sync()),
-            cache: Cache::new(&location),
-            location,
-            settings,
-            file_histories: LruCache::new(10_000, |_| 0),
-            rebased_changes: LruCache::new(64, |_| 0),
-            attributes: LruCache::new(1_000, |_| 0),
-            trunk_logs: LruCache::new(256, |_| 0),
-            renames: LruCache::new(20_000, |renames| renames.len()),
-            cached_renames: LruCache::new(1_000, |_| 0),
-            common_user: OnceLock::new(),
-        };
-        Ok(Self { repo: repo.into(), last: Mutex::default() })
+        let repo = Arc::new(RepoState::open(location, settings)?);
+        let caches = CompareCaches::new(repo.clone()).into();
+        Ok(Self { repo, caches, last: Mutex::default() })
     }
 
     pub fn location(&self) -> &Location {
@@ -93,14 +64,14 @@ impl Repository {
         let refs = self.current_refs(last.refs.take())?;
         last.refs = Some(refs.clone());
         let (others, mut problems) = other_checkouts(location);
-        problems.extend(gap.map(|gap| LaneProblem::new("the team", gap, true)));
+        problems.extend(gap.map(|gap| Gap::new("the team", gap, true)));
         let heads: Vec<_> = teammates.iter().map(|lane| &lane.head).collect();
         let mine = Checkout::read(location.clone());
         let git_dirs = || others.iter().chain([&mine]).map(|checkout| &checkout.location.git_dir);
         let shallow = modified(&location.common_dir.join("shallow"));
         let places: Vec<_> = others.iter().map(|other| other.location.root.as_os_str()).collect();
         let users: Vec<_> = git_dirs().map(|git_dir| modified(&git_dir.join("config.worktree"))).collect();
-        // Branches age out of the roster with no change to any file.
+        // Branches age out of the lane set with no change to any file.
         let hour = Time::now().0 / 3_600_000;
         let key = fingerprint(&(refs.key, &mine, &others, places, users, shallow, hour, heads));
         let lane_set = match last.lane_set.take() {
@@ -127,7 +98,7 @@ impl Repository {
         };
         last.lane_set = Some((key, Arc::clone(&lane_set)));
         let fetched_at = last_fetch(&refs, &location.common_dir, git_dirs());
-        Ok(LaneSnapshot::new(self.repo.clone(), lane_set, problems, fetched_at).into())
+        Ok(LaneSnapshot::new(self.repo.clone(), self.caches.clone(), lane_set, problems, fetched_at).into())
     }
 
     fn current_refs(&self, last: Option<Arc<Refs>>) -> Result<Arc<Refs>> {
@@ -198,31 +169,8 @@ impl Repository {
     }
 }
 
-impl RepoState {
-    pub fn is_routine(&self, path: &RepoPath, text: &Text) -> bool {
-        let marked = self.attributes(path).generated;
-        self.settings.routine_files.matches(path.as_str())
-            || marked.unwrap_or_else(|| attributes::looks_routine(path, text))
-    }
-
-    pub fn user_at(&self, location: &Location) -> String {
-        if location.git_dir.join("config.worktree").exists() {
-            return location.user();
-        }
-        let varies = |git: &gix::Repository| {
-            git.config_snapshot()
-                .plumbing()
-                .sections_by_name("includeIf")
-                .is_some_and(|mut all| all.next().is_some())
-        };
-        let common =
-            self.common_user.get_or_init(|| (!self.objects.with_git(varies)).then(|| location.user()));
-        common.clone().unwrap_or_else(|| location.user())
-    }
-}
-
-/// The other worktrees, and a trouble for each whose folder is gone.
-fn other_checkouts(location: &Location) -> (Vec<Checkout>, Vec<LaneProblem>) {
+/// The other worktrees, and a gap for each whose folder is gone.
+fn other_checkouts(location: &Location) -> (Vec<Checkout>, Vec<Gap>) {
     let (mut others, mut problems) = (Vec::new(), Vec::new());
     for worktree in location.registered_worktrees() {
         match worktree {
@@ -234,7 +182,7 @@ fn other_checkouts(location: &Location) -> (Vec<Checkout>, Vec<LaneProblem>) {
                     "its folder {} is gone, so only its branch's commits are compared",
                     folder.display()
                 );
-                problems.push(LaneProblem::new(&name, message, false));
+                problems.push(Gap::new(&name, message, false));
             }
         }
     }

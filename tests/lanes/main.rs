@@ -4,6 +4,7 @@ mod branches;
 mod drafts;
 mod files;
 mod histories;
+mod layers;
 mod merges;
 mod states;
 mod submodules;

@@ -12,7 +12,6 @@ use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use crate::lanes::Location;
 use crate::model::{Result, limits};
 
 #[derive(Clone, Debug)]
@@ -27,8 +26,8 @@ const BLOCK: u64 = 4_096;
 const WORTH_SAVING: Duration = Duration::from_micros(500);
 
 impl Cache {
-    pub fn new(location: &Location) -> Self {
-        Self { folder: location.elbow_dir().join("cache") }
+    pub(crate) fn in_folder(folder: PathBuf) -> Self {
+        Self { folder }
     }
 
     pub fn get<T: DeserializeOwned>(&self, kind: &str, key: &[u8]) -> Option<T> {
@@ -66,10 +65,6 @@ impl Cache {
             self.put(kind, &key.to_le_bytes(), &value);
         }
         Ok(value)
-    }
-
-    pub(crate) fn remove(&self, kind: &str, key: &[u8]) {
-        let _ = fs::remove_file(self.file(kind, key));
     }
 
     fn file(&self, kind: &str, key: &[u8]) -> PathBuf {

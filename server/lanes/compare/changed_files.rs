@@ -4,23 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::path_conflicts::PathKind;
-use crate::lanes::cache::lru::par_map;
+use super::snapshot::LaneSnapshot;
+use crate::lanes::drafts::Drafts;
+use crate::lanes::git::changes::Change;
 use crate::lanes::git::objects::{Differences, Id};
-use crate::lanes::git::similarity::Renames;
 use crate::lanes::history::fork_point::ForkInfo;
-use crate::lanes::repository::RepoState;
-use crate::lanes::{Drafts, Lane, LaneKind, LaneSnapshot, Text};
+use crate::lanes::lane::{Lane, LaneKind};
+use crate::lanes::parallel::par_map;
 use crate::model::{RepoPath, Result};
-
-/// A submodule, or a binary or oversized file, is a [stand-in](Text::stands_in) here.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Change {
-    pub path: RepoPath,
-    /// Only if the file was renamed.
-    pub old_path: Option<RepoPath>,
-    pub before: Option<Text>,
-    pub after: Option<Text>,
-}
 
 impl LaneSnapshot {
     /// The files with own work of `lane` against its trunk, in order, with both names of a renamed one.
@@ -34,6 +25,14 @@ impl LaneSnapshot {
             None => self.local_paths(lane).map(Vec::from_iter),
         };
         self.scans(lane).changed_paths.get_or_init(|| list().map(Arc::new)).clone()
+    }
+
+    /// Like [`Self::changed_paths`], but for a trunk the files in which `seen_from` lacks something.
+    pub fn changed_paths_seen_from(&self, lane: &Lane, seen_from: &Lane) -> Result<Arc<Vec<RepoPath>>> {
+        if lane.kind != LaneKind::Trunk || seen_from.is(&self.me) {
+            return self.changed_paths(lane);
+        }
+        Ok(Arc::new(self.trunk_only_changes(seen_from, lane)?.into_keys().collect()))
     }
 
     /// What a lane's commits changed, with what its worktree adds to that or takes back.
@@ -209,35 +208,5 @@ impl LaneSnapshot {
         let published =
             lane.teammate.iter().flat_map(|it| &it.published.work.files).flat_map(|it| &it.old_path);
         Ok(renames.iter().flat_map(|renames| renames.keys()).chain(published).any(|old| folder.contains(old)))
-    }
-}
-
-impl RepoState {
-    pub fn changes(
-        &self,
-        differences: &Differences,
-        renames: &Renames,
-        wanted: &(dyn Fn(&RepoPath) -> bool + Sync),
-    ) -> Result<Vec<Change>> {
-        let renames = renames
-            .iter()
-            .filter(|&(old, new)| differences.contains_key(old) && differences.contains_key(new));
-        let old_names: Renames = renames.map(|(old, new)| (new.clone(), old.clone())).collect();
-        let moved: BTreeSet<_> = old_names.values().collect();
-        let paths: Vec<_> = differences.keys().filter(|path| !moved.contains(path)).collect();
-        let change = |&path: &&RepoPath| {
-            let old_path = old_names.get(path).cloned();
-            let text = |path: &RepoPath, side: usize| self.objects.text_of(differences[path][side]);
-            let old = old_path.as_ref().unwrap_or(path);
-            (wanted(path) || wanted(old)).then(|| {
-                Ok(Change {
-                    before: text(old, 0)?,
-                    after: text(path, 1)?,
-                    path: path.clone(),
-                    old_path: old_path.clone(),
-                })
-            })
-        };
-        par_map(&paths, change).into_iter().flatten().collect()
     }
 }

@@ -6,9 +6,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::lanes::diff;
+use crate::lanes::git::attributes::Driver;
+use crate::lanes::lane::Lane;
+use crate::lanes::text::Text;
+use crate::lanes::text::diff::{Hunk, diff};
 use crate::lanes::text::merge::regions;
-use crate::lanes::{Hunk, Lane, State, Text};
+use crate::model::ledger::State;
 use crate::model::{RepoPath, Time};
 
 #[derive(Clone, Debug)]
@@ -67,16 +70,6 @@ pub(crate) struct FileLevelChanges {
     pub they_converted: bool,
     /// A conflict whatever the file holds.
     pub path_conflict: Option<ConflictKind>,
-}
-
-/// How git merges the file, which the `merge` attribute may say.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Driver {
-    #[default]
-    Lines,
-    /// Never conflicts.
-    Union,
-    Whole,
 }
 
 /// Hunks that both sides made identically are in neither list.

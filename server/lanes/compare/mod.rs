@@ -3,29 +3,35 @@
 pub mod changed_files;
 pub mod conflicts;
 pub mod path_conflicts;
+mod path_index;
+mod published_side;
 pub mod rebase;
 pub mod renames;
 pub mod side;
+pub mod snapshot;
+mod stacks;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use self::conflicts::{Driver, MergeInputs};
+use self::conflicts::{MergeInputs, OtherChange};
 use self::rebase::{FileComparer, RebasedChange};
 use self::side::CurrentFile;
-use super::cache::disk::{Table, fingerprint};
-use super::cache::lru::par_map;
-use super::diff;
-use super::discover::path_index::PathIndex;
-use super::git::reflog::Reflog;
-use super::git::submodules;
-use super::history::stack_base::upstream;
-use super::text::too_large;
-use super::{Drafts, Lane, LaneKind, LaneProblem, LaneSnapshot, OtherChange, State, Text};
-use crate::model::{RepoPath, Result, Time};
+use self::snapshot::LaneSnapshot;
+use crate::lanes::cache::disk::{Table, fingerprint};
+use crate::lanes::drafts::Drafts;
+use crate::lanes::git::attributes::Driver;
+use crate::lanes::git::reflog::Reflog;
+use crate::lanes::history::submodule_merge::fast_forwards;
+use crate::lanes::lane::{Lane, LaneKind};
+use crate::lanes::parallel::par_map;
+use crate::lanes::text::diff::diff;
+use crate::lanes::text::{Text, too_large};
+use crate::model::ledger::State;
+use crate::model::{Gap, RepoPath, Result, Time};
 
-/// A submodule, or a binary or oversized file, is a [stand-in](Text::stands_in) here.
+/// A submodule, or a binary or oversized file, is a [placeholder](Text::is_placeholder) here.
 #[derive(Clone, Debug, Default)]
 pub struct FileView {
     pub mine: Option<Text>,
@@ -39,7 +45,7 @@ pub struct FileView {
     pub other_changes: Vec<OtherChange>,
     /// Worktrees whose work in the file is all part of mine. That work is their `base`.
     pub already_in_mine: Vec<OtherChange>,
-    pub problems: Vec<LaneProblem>,
+    pub problems: Vec<Gap>,
 }
 
 /// For one side of one file, each other lane's work in it.
@@ -51,7 +57,10 @@ impl LaneSnapshot {
         let (origin, drafts) = (self.path_at_fork(lane, path)?, Drafts::live(&self.repo.location));
         let mine = self.side(lane, &origin, &drafts)?;
         let amended_at = || {
-            *self.scans(lane).amended_at.get_or_init(|| Reflog::of(&self.repo.location, lane).last_amended())
+            *self
+                .scans(lane)
+                .amended_at
+                .get_or_init(|| Reflog::of(&self.repo.location, lane.branch.as_deref()).last_amended())
         };
         // Only a worktree can be inside a lock.
         let written_at = lane
@@ -80,7 +89,7 @@ impl LaneSnapshot {
             mine.is_converted,
         ));
         let rebased_changes = self
-            .repo
+            .caches
             .rebased_changes
             .get_or(key, || Ok(Table::load(&self.repo.cache, "works", key).into()))?;
         let comparer = FileComparer::new(self, lane, origin, mine, drafts);
@@ -102,7 +111,7 @@ impl LaneSnapshot {
                 Ok(other_change) => view.other_changes.extend(other_change.map(|other_change| *other_change)),
                 Err(error) => {
                     let message = format!("{path} could not be compared: {error}");
-                    view.problems.push(LaneProblem::new(&other.name, message, true));
+                    view.problems.push(Gap::new(&other.name, message, true));
                 }
             }
         }
@@ -122,11 +131,7 @@ impl FileComparer<'_> {
             return snapshot.lanes.iter().collect();
         };
         let new = Some(&self.mine.path).filter(|_| self.mine.has_new_name());
-        let near = snapshot
-            .lane_set
-            .path_index
-            .get_or_init(|| PathIndex::of(snapshot))
-            .candidates(names.iter(), new);
+        let near = snapshot.path_index().candidates(names.iter(), new);
         near.into_iter().map(|index| &snapshot.lanes[index]).collect()
     }
 
@@ -163,8 +168,13 @@ impl FileComparer<'_> {
                 .transpose();
         }
         let hash = theirs.now.text.as_ref().map(Text::hash);
-        let facts =
-            fingerprint(&(other.fork_info.key(), upstream(other), theirs.is_converted, &theirs.path, hash));
+        let facts = fingerprint(&(
+            other.fork_info.key(),
+            other.history().upstream,
+            theirs.is_converted,
+            &theirs.path,
+            hash,
+        ));
         let find = || Ok(self.work_of(other, &origin, &theirs)?.map(Arc::new));
         let work = rebased_changes.get_or_renew(other.key, facts, find)?;
         work.map(|work| self.build_change(other, &work, &theirs.now, since)).transpose()
@@ -233,7 +243,7 @@ impl FileComparer<'_> {
             return Err(too_large());
         }
         if texts.into_iter().flatten().any(Text::is_placeholder) {
-            let merges = submodules::fast_forwards(&repo.location, &mine.path, texts);
+            let merges = fast_forwards(&repo.location, &mine.path, texts);
             return Ok(if merges { Driver::Union } else { Driver::Whole });
         }
         Ok(match repo.attributes(&mine.path).driver {

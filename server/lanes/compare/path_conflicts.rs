@@ -2,13 +2,16 @@
 
 use gix::bstr::ByteSlice;
 
-use super::conflicts::FileLevelChanges;
+use super::conflicts::{ConflictKind, FileLevelChanges};
 use super::rebase::{FileComparer, RebasedChange};
+use super::snapshot::LaneSnapshot;
+use crate::lanes::git::location::Location;
 use crate::lanes::git::objects::{Entry, Id};
 use crate::lanes::git::similarity::old_name;
 use crate::lanes::git::working_copy::holds_file;
 use crate::lanes::history::fork_point::LandsOn;
-use crate::lanes::{ConflictKind, Lane, LaneKind, LaneSnapshot, Location, Teammate};
+use crate::lanes::lane::{Lane, LaneKind};
+use crate::lanes::published::teammate::Teammate;
 use crate::model::ledger::FileKind;
 use crate::model::{RepoPath, Result};
 

@@ -4,12 +4,15 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::conflicts::FileLevelChanges;
+use super::conflicts::{ConflictKind, FileLevelChanges};
 use super::side::{Side, is_conversion};
+use super::snapshot::LaneSnapshot;
+use crate::lanes::drafts::Draft;
 use crate::lanes::git::objects::CommitInfo;
+use crate::lanes::lane::{Lane, LaneKind};
+use crate::lanes::text::Text;
 use crate::lanes::text::merge::{common_changes, rebase_text};
 use crate::lanes::text::patch::Patch;
-use crate::lanes::{ConflictKind, Draft, Lane, LaneKind, LaneSnapshot, Text};
 use crate::model::words::shell_word;
 use crate::model::{RepoPath, Result, Time};
 
@@ -173,7 +176,7 @@ impl<'a> FileComparer<'a> {
         {
             return self.change_from_path_conflict(trunk);
         }
-        let last = repo.last_change(tip, path)?;
+        let last = self.snapshot.caches.history.last_change(tip, path)?;
         let advice = match mine.file_history.landed {
             Some(landed) => {
                 let upto = self.snapshot.landed_upto(self.lane)?.unwrap_or(landed);

@@ -4,10 +4,12 @@ use std::iter::successors;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::snapshot::LaneSnapshot;
 use crate::lanes::git::objects::Id;
 use crate::lanes::git::similarity::{RenameCandidate, Renames, old_name, pair_up};
 use crate::lanes::git::working_copy::holds_file;
-use crate::lanes::{Lane, LaneSnapshot, Text};
+use crate::lanes::lane::Lane;
+use crate::lanes::text::Text;
 use crate::model::{RepoPath, Result};
 
 /// A worktree's renames as they were when one file was looked for there.
@@ -83,14 +85,14 @@ impl LaneSnapshot {
         let started = Instant::now();
         let is_good = |seen: &CachedRenames| seen.circumstances == circumstances && started < seen.good_until;
         if self.scans(lane).status.get().is_none()
-            && let Some(seen) = self.repo.cached_renames.get(&key).filter(is_good)
+            && let Some(seen) = self.caches.uncommitted_renames.get(&key).filter(is_good)
         {
             return Ok(seen.renames);
         }
         let renames = self.uncommitted_renames(lane)?;
         let good_until = started + started.elapsed().saturating_sub(SLOW) * 50;
-        self.repo
-            .cached_renames
+        self.caches
+            .uncommitted_renames
             .put(key, CachedRenames { renames: renames.clone(), circumstances, good_until });
         Ok(renames)
     }

@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
+use super::snapshot::LaneSnapshot;
 use crate::lanes::cache::disk::fingerprint;
-use crate::lanes::git::objects::Id;
+use crate::lanes::drafts::{Draft, Drafts};
+use crate::lanes::git::objects::{Id, ObjectHash};
 use crate::lanes::git::working_copy::is_sparse_excluded;
 use crate::lanes::history::file_history::FileHistory;
 use crate::lanes::history::fork_point::ForkInfo;
+use crate::lanes::lane::Lane;
+use crate::lanes::local_state::LocalState;
+use crate::lanes::text::Text;
 use crate::lanes::text::patch::Patch;
-use crate::lanes::{Draft, Drafts, Lane, LaneSnapshot, State, Text};
+use crate::model::ledger::State;
 use crate::model::{RepoPath, Result, Time};
 
 pub(crate) struct Side {
@@ -118,11 +123,7 @@ impl LaneSnapshot {
     }
 
     pub(crate) fn file_history(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<Arc<FileHistory>> {
-        let key = fingerprint(&(self.lane_set.fork_cache.epoch, fork_info.key(), path));
-        let find = || self.repo.file_history(fork_info, path).map(Arc::new);
-        self.repo.file_histories.get_or(key, || {
-            if fork_info.is_ahead { self.repo.cache.get_or("trace", key, find) } else { find() }
-        })
+        self.caches.history.of_file(self.lane_set.fork_cache.epoch, fork_info, path)
     }
 
     /// What the lane has at `path` now, whatever its name was before.
@@ -170,22 +171,23 @@ impl LaneSnapshot {
     /// When the lane first changed the file. A worktree's first sighting is recorded, so that neither
     /// a later save nor a commit changes who was first.
     pub(crate) fn since(&self, lane: &Lane, origin: &RepoPath, side: &Side) -> Option<Time> {
-        const KIND: &str = "since";
         let committed = side.file_history.last.as_ref().map(|&(_, since)| since);
         if lane.worktree.is_none() {
             let published = lane.teammate.as_ref().and_then(|teammate| teammate.file(origin));
             return published.map(|file| file.since).or(committed);
         }
-        let (cache, key) = (&self.repo.cache, fingerprint(&(lane.key, origin)).to_le_bytes());
-        let recorded = cache.get::<(Option<Id>, Time)>(KIND, &key);
+        let records = LocalState::new(self.repo.location.elbow_dir(), "since");
+        let key = fingerprint(&(lane.key, origin)).to_le_bytes();
+        let recorded = records.get::<(Option<ObjectHash>, Time)>(key);
         if !side.has_work() {
-            recorded.inspect(|_| cache.remove(KIND, &key));
+            recorded.inspect(|_| records.remove(key));
             return None;
         }
-        let seen = recorded.filter(|&(start, _)| start == side.file_history.start).map(|(_, seen)| seen);
+        let start = side.file_history.start.map(Id::hash);
+        let seen = recorded.filter(|&(recorded, _)| recorded == start).map(|(_, seen)| seen);
         seen.into_iter().chain(committed).min().or_else(|| {
             let seen = side.now.changed_at.unwrap_or_else(Time::now);
-            cache.put(KIND, &key, &(side.file_history.start, seen));
+            records.put(key, &(start, seen));
             Some(seen)
         })
     }

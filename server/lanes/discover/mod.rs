@@ -1,36 +1,35 @@
 //! Turns worktrees and branches into lanes.
 
-pub mod path_index;
+mod teammates;
+mod trunks;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use self::path_index::PathIndex;
-use super::cache::disk::{Table, fingerprint};
-use super::cache::lru::par_map;
-use super::git::head::{Checkout, Operation};
-use super::git::objects::Id;
-use super::git::refs::{Branch, Refs};
-use super::history::fork_point::{ForkCache, ForkInfo, LandsOn};
-use super::history::stack_base::{StackBase, reachable_with_reflog};
-use super::repository::RepoState;
-use super::{Cache, Lane, LaneKind, LaneProblem};
+use crate::lanes::cache::disk::{Cache, Table, fingerprint};
+use crate::lanes::git::head::{Checkout, Operation};
+use crate::lanes::git::objects::Id;
+use crate::lanes::git::refs::{Branch, Refs};
+use crate::lanes::git::repo_state::RepoState;
+use crate::lanes::history::fork_point::{ForkCache, ForkInfo, LandsOn};
+use crate::lanes::history::stack_base::StackBase;
+use crate::lanes::lane::{Lane, LaneKind};
+use crate::lanes::parallel::par_map;
 use crate::model::ledger::Published;
-use crate::model::{RepoPath, Result, Time, limits};
+use crate::model::{Gap, RepoPath, Result, Time, limits};
 
 /// The lanes at one state of the refs.
-pub(super) struct LaneSet {
+pub(crate) struct LaneSet {
     pub me: Arc<Lane>,
     pub lanes: Vec<Arc<Lane>>,
-    pub problems: Vec<LaneProblem>,
+    pub problems: Vec<Gap>,
     pub fork_cache: Arc<ForkCache>,
     /// One course for each commit that a lane forks from, oldest first.
     pub forks: Vec<Arc<ForkInfo>>,
     /// Each trunk's name without its remote's.
     pub trunk_names: HashMap<String, String>,
-    pub path_index: OnceLock<PathIndex>,
     stack_bases: OnceLock<Table<Option<StackBase>>>,
     paths: OnceLock<PathSets>,
     skip_worktree: OnceLock<PathSets>,
@@ -89,10 +88,10 @@ impl LaneSetBuilder<'_> {
     ) -> Result<LaneSet> {
         let me = Arc::new(self.worktree_lane(mine, true)?);
         let mut problems: Vec<_> =
-            self.refs.unreadable.iter().map(|error| LaneProblem::new("refs", error, false)).collect();
+            self.refs.unreadable.iter().map(|error| Gap::new("refs", error, false)).collect();
         let mut keep = |name: &str, lane: Result<Option<Lane>>| {
             lane.unwrap_or_else(|error| {
-                problems.push(LaneProblem::new(name, error, true));
+                problems.push(Gap::new(name, error, true));
                 None
             })
         };
@@ -134,7 +133,7 @@ impl LaneSetBuilder<'_> {
         let mut forks: Vec<_> = forks.into_values().cloned().collect();
         forks.sort_by_key(|fork_info| (fork_info.forked_at, fork_info.fork()));
         self.fork_cache.save();
-        let (path_index, stack_bases, paths, skip_worktree) = Default::default();
+        let (stack_bases, paths, skip_worktree) = Default::default();
         let trunk_names = self.trunks.iter().map(|trunk| (trunk.short_name(), trunk.name.clone())).collect();
         Ok(LaneSet {
             me,
@@ -143,7 +142,6 @@ impl LaneSetBuilder<'_> {
             fork_cache: self.fork_cache,
             forks,
             trunk_names,
-            path_index,
             stack_bases,
             paths,
             skip_worktree,
@@ -192,7 +190,7 @@ impl LaneSetBuilder<'_> {
         let Some(tip) = other.fork_info.tip().filter(|&tip| Some(tip) != lane.fork_info.tip()) else {
             return Ok(true);
         };
-        reachable_with_reflog(objects, &self.repo.location, lane).contains(objects, &*objects.commit(tip)?)
+        lane.history().reachable_with_reflog(self.repo).contains(objects, &*objects.commit(tip)?)
     }
 
     fn recent_lane(&self, branch: &Branch) -> Result<Option<Lane>> {
@@ -270,7 +268,7 @@ impl LaneSetBuilder<'_> {
             || [author, branch].iter().any(|name| self.repo.settings.bots.matches(name))
     }
 
-    fn unrelated_history(&self, lane: &Lane, me: &Lane) -> Option<LaneProblem> {
+    fn unrelated_history(&self, lane: &Lane, me: &Lane) -> Option<Gap> {
         let trunk = self.trunks.first()?.short_name();
         let (message, is_cut_off) = match lane.fork_info.lands_on {
             LandsOn::Trunk(..) => return None,
@@ -291,18 +289,18 @@ impl LaneSetBuilder<'_> {
             }
         };
         let concerns_me = lane.is(me) || (self.is_shallow && !lane.is_comparable_to(me));
-        Some(LaneProblem::new(&lane.name, message, is_cut_off && concerns_me))
+        Some(Gap::new(&lane.name, message, is_cut_off && concerns_me))
     }
 }
 
-fn operation_note(checkout: &Checkout, is_mine: bool) -> Option<LaneProblem> {
+fn operation_note(checkout: &Checkout, is_mine: bool) -> Option<Gap> {
     let operation = match checkout.operation? {
         Operation::Rebase => "rebase",
         Operation::Bisect => "bisection",
         Operation::Merge(_) => return None,
     };
     let compared = if is_mine { "what is checked out now is" } else { "only its branch's commits are" };
-    Some(LaneProblem::new(
+    Some(Gap::new(
         &checkout.name(),
         format!("is in the middle of a {operation}, so {compared} compared"),
         false,

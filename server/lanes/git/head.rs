@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::location::Location;
 use super::objects::Id;
-use crate::lanes::Location;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Checkout {

@@ -10,7 +10,7 @@ use gix::discover::path::{from_gitdir_file, from_plain_file};
 
 use super::head::Checkout;
 use super::working_copy::{Saved, read_saved};
-use crate::lanes::{Drafts, Text, text};
+use crate::lanes::text::{Text, too_large};
 use crate::model::{Error, ErrorCode, OrError, RepoPath, Result};
 
 /// All three paths are canonical.
@@ -155,19 +155,11 @@ impl Location {
             .filter(|first| first.git_dir == self.common_dir)
     }
 
-    /// An editor's unsaved text, else the saved file.
-    pub fn read(&self, path: &RepoPath) -> Result<Option<Text>> {
-        if let Some((text, _)) = Drafts::joined(&Drafts::live(self), self, path) {
-            return Ok(Some(text));
-        }
-        self.read_saved(path)
-    }
-
     pub fn read_saved(&self, path: &RepoPath) -> Result<Option<Text>> {
         let text = match read_saved(self, path)? {
             None => return Ok(None),
             Some((Saved::File(bytes), _)) => Text::new(bytes),
-            Some((Saved::Oversized, _)) => Err(text::too_large()),
+            Some((Saved::Oversized, _)) => Err(too_large()),
             Some((Saved::Link(_), _)) => Err(Error::new(ErrorCode::NotText, "this is a symbolic link")),
         };
         text.map(Some).map_err(|error| Error::new(error.code, format!("{path}: {error}")))

@@ -1,14 +1,15 @@
 //! Git's objects, refs, index and working copies.
 
 pub mod attributes;
+pub mod changes;
 pub mod head;
 pub mod location;
 pub mod objects;
 pub mod open;
 pub mod reflog;
 pub mod refs;
+pub mod repo_state;
 pub mod similarity;
-pub mod skip_worktree;
 pub mod status;
 pub mod submodules;
 pub mod working_copy;

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::cache::lru::LruCache;
-use crate::lanes::{Text, text};
+use crate::lanes::text::{Text, is_binary};
 use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Time, limits};
 
 pub(crate) struct Objects {
@@ -24,9 +24,11 @@ pub(crate) struct Objects {
     texts: LruCache<Id, Text>,
 }
 
+pub(crate) type ObjectHash = [u8; 20];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Id {
-    hash: [u8; 20],
+    hash: ObjectHash,
     /// It stands where a blob's id would, and names a commit of another repository.
     pub is_submodule: bool,
 }
@@ -124,7 +126,7 @@ impl Objects {
     /// The text of a blob, or a stand-in for one that git does not merge by lines.
     pub fn text(&self, id: Id) -> Result<Text> {
         if id.is_submodule {
-            return Ok(Text::submodule(id));
+            return Ok(Text::submodule(id.to_git()));
         }
         self.texts.get_or(id, || {
             let header = self.with_git(|git| git.objects.try_header(&id.to_git()));
@@ -230,7 +232,7 @@ fn unequal_entries<'a>(before: &'a [u8], after: &'a [u8]) -> Vec<(&'a [u8], [Opt
 
 /// Binary, or a pointer to a file that Git LFS keeps elsewhere.
 pub(crate) fn is_opaque(bytes: &[u8]) -> bool {
-    text::is_binary(bytes) || bytes.starts_with(b"version https://git-lfs.")
+    is_binary(bytes) || bytes.starts_with(b"version https://git-lfs.")
 }
 
 fn missing(id: Id) -> Error {
@@ -267,6 +269,10 @@ impl Id {
         gix::objs::compute_hash(gix::hash::Kind::Sha1, Kind::Blob, bytes)
             .map(Self::from)
             .or_error(ErrorCode::Git, "hash a file")
+    }
+
+    pub fn hash(self) -> ObjectHash {
+        self.hash
     }
 
     pub fn to_git(self) -> ObjectId {

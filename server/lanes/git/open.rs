@@ -2,7 +2,7 @@
 
 use gix::config::{File, Source};
 
-use crate::lanes::Location;
+use super::location::Location;
 use crate::model::{Error, ErrorCode, OrError, Result};
 
 pub(crate) fn open_git(location: &Location) -> Result<gix::Repository> {

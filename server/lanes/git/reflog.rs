@@ -5,8 +5,8 @@ use std::fs;
 
 use gix::refs::file::log::{self, LineRef};
 
+use super::location::Location;
 use super::objects::Id;
-use crate::lanes::{Lane, Location};
 use crate::model::Time;
 
 /// A branch that was rewritten more often than this since another was stacked on it has lost that one.
@@ -17,9 +17,10 @@ const AMENDMENT: &[u8] = b"commit (amend)";
 pub(crate) struct Reflog(Vec<u8>);
 
 impl Reflog {
-    pub fn of(location: &Location, lane: &Lane) -> Self {
-        let read = |branch: &String| fs::read(location.common_dir.join("logs").join(branch)).ok();
-        Self(lane.branch.as_ref().and_then(read).unwrap_or_default())
+    /// `branch` is the full name of a ref.
+    pub fn of(location: &Location, branch: Option<&str>) -> Self {
+        let read = |branch: &str| fs::read(location.common_dir.join("logs").join(branch)).ok();
+        Self(branch.and_then(read).unwrap_or_default())
     }
 
     /// The commits that the branch has lately pointed to.

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::objects::{Differences, Id};
-use crate::lanes::Text;
+use super::repo_state::RepoState;
 use crate::lanes::cache::disk::fingerprint;
-use crate::lanes::repository::RepoState;
+use crate::lanes::text::Text;
 use crate::model::{RepoPath, Result, limits};
 
 /// From old name to new.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, DirEntry, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -10,14 +11,16 @@ use gix::index::entry::{Flags, Mode};
 use gix::index::{Entry, State};
 
 use super::attributes::ignore_rules;
+use super::location::Location;
 use super::objects::{Differences, Id};
 use super::refs::modified;
-use super::skip_worktree::SKIPS_WORKTREE;
+use super::repo_state::RepoState;
 use super::working_copy::at_worktree;
-use crate::lanes::Location;
-use crate::lanes::cache::lru::par_map;
-use crate::lanes::repository::RepoState;
+use crate::lanes::parallel::par_map;
 use crate::model::{ErrorCode, OrError, RepoPath, Result, limits};
+
+/// The flags of `--skip-worktree` and `--assume-unchanged`. Git commits no change to such a file.
+pub(crate) const SKIPS_WORKTREE: Flags = Flags::SKIP_WORKTREE.union(Flags::ASSUME_VALID);
 
 /// The index's entries below one folder, which is named by how all of their paths start.
 struct Folder<'a> {
@@ -212,6 +215,18 @@ fn not_ignored(git: &gix::Repository, root: &Path, mut untracked: Vec<Vec<u8>>) 
 fn list(folder: &Path) -> impl Iterator<Item = (Vec<u8>, DirEntry)> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.map(|entry| (entry.file_name().into_encoded_bytes(), entry)).filter(|(name, _)| name != b".git")
+}
+
+/// The entries of a folder by name, without `.git`. A folder that is not there has none.
+pub(crate) fn list_folder(folder: &Path) -> Result<Vec<(Vec<u8>, DirEntry)>> {
+    let entries = match fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Vec::new()
+        }
+        entries => entries.or_error(ErrorCode::Io, format_args!("list {}", folder.display()))?,
+    };
+    let named = entries.into_iter().map(|entry| (entry.file_name().into_encoded_bytes(), entry));
+    Ok(named.filter(|(name, _)| name != b".git").collect())
 }
 
 fn named(folder: &[u8], name: &[u8], listed: &DirEntry) -> Vec<u8> {

@@ -9,11 +9,12 @@ use gix::index::entry::Flags;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::attributes::no_index;
+use super::location::Location;
 use super::objects::{Id, is_opaque};
+use super::repo_state::RepoState;
 use super::status::{is_as_indexed, read_index};
-use super::submodules;
-use crate::lanes::repository::RepoState;
-use crate::lanes::{Location, Text};
+use super::submodules::staged_submodule;
+use crate::lanes::text::Text;
 use crate::model::{ErrorCode, OrError, RepoPath, Result, Time, limits};
 
 pub(crate) enum Saved {
@@ -58,7 +59,7 @@ impl RepoState {
         committed: Option<&Text>,
     ) -> Result<Option<(Text, Time)>> {
         let Some((saved, metadata)) = read_saved(location, path)? else {
-            return submodules::staged(location, path);
+            return staged_submodule(location, path);
         };
         let saved_at = metadata.modified().map_or_else(|_| Time::now(), Time::from);
         let text = match saved {

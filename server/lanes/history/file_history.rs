@@ -4,15 +4,18 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::ancestry::Ancestry;
 use super::fork_point::{ForkInfo, LandsOn};
-use crate::lanes::diff;
+use crate::lanes::cache::disk::fingerprint;
+use crate::lanes::cache::lru::LruCache;
 use crate::lanes::git::objects::{Commit, CommitInfo, Id};
-use crate::lanes::repository::RepoState;
+use crate::lanes::git::repo_state::RepoState;
+use crate::lanes::text::Text;
+use crate::lanes::text::diff::{Hunk, diff};
 use crate::lanes::text::merge::regions;
-use crate::lanes::{Hunk, Text};
 use crate::model::{RepoPath, Result, Time};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -71,14 +74,33 @@ struct Version {
     is_moved: bool,
 }
 
-impl RepoState {
-    /// `path` is the file's name at the fork.
-    pub fn file_history(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<FileHistory> {
+/// The histories of files in lanes and on trunks that have been read so far.
+pub(crate) struct History {
+    repo: Arc<RepoState>,
+    files: LruCache<u128, Arc<FileHistory>>,
+    trunk_logs: LruCache<(Id, RepoPath), Arc<Mutex<TrunkLog>>>,
+}
+
+impl History {
+    pub fn new(repo: Arc<RepoState>) -> Self {
+        Self { repo, files: LruCache::new(10_000, |_| 0), trunk_logs: LruCache::new(256, |_| 0) }
+    }
+
+    /// `path` is the file's name at the fork. `epoch` is that of the [`ForkCache`](super::fork_point::ForkCache).
+    pub fn of_file(&self, epoch: u128, fork_info: &ForkInfo, path: &RepoPath) -> Result<Arc<FileHistory>> {
+        let key = fingerprint(&(epoch, fork_info.key(), path));
+        let find = || self.read_file_history(fork_info, path).map(Arc::new);
+        self.files.get_or(key, || {
+            if fork_info.is_ahead { self.repo.cache.get_or("file-history", key, find) } else { find() }
+        })
+    }
+
+    fn read_file_history(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<FileHistory> {
         let fork = self.blob_at_fork(fork_info, path)?;
         let mut file_history = FileHistory {
             fork,
             start: fork,
-            tip: self.objects.blob(fork_info.tip(), path)?,
+            tip: self.repo.objects.blob(fork_info.tip(), path)?,
             ..FileHistory::default()
         };
         if !fork_info.is_ahead {
@@ -86,13 +108,13 @@ impl RepoState {
         }
         if fork.is_some()
             && file_history.tip.is_none()
-            && let Some(new) = self.renames(fork_info.fork(), fork_info.tip())?.get(path)
+            && let Some(new) = self.repo.renames(fork_info.fork(), fork_info.tip())?.get(path)
         {
             (file_history.tip, file_history.moved_to) =
-                (self.objects.blob(fork_info.tip(), new)?, Some(new.clone()));
+                (self.repo.objects.blob(fork_info.tip(), new)?, Some(new.clone()));
         }
         let trunk = if let LandsOn::Trunk(_, tip) = fork_info.lands_on { Some(tip) } else { None };
-        let trunk_has_moved = trunk.is_some() && self.objects.blob(trunk, path)? != fork;
+        let trunk_has_moved = trunk.is_some() && self.repo.objects.blob(trunk, path)? != fork;
         if !file_history.has_work() && !trunk_has_moved {
             return Ok(file_history);
         }
@@ -120,15 +142,15 @@ impl RepoState {
     /// Of several forks, the one that changed the file.
     fn blob_at_fork(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<Option<Id>> {
         if fork_info.forks.len() > 1 {
-            let below = self.objects.blob(fork_info.below_forks, path)?;
+            let below = self.repo.objects.blob(fork_info.below_forks, path)?;
             for &fork in &fork_info.forks {
-                let blob = self.objects.blob(Some(fork), path)?;
+                let blob = self.repo.objects.blob(Some(fork), path)?;
                 if blob != below {
                     return Ok(blob);
                 }
             }
         }
-        self.objects.blob(fork_info.fork(), path)
+        self.repo.objects.blob(fork_info.fork(), path)
     }
 
     /// Newest first.
@@ -138,14 +160,15 @@ impl RepoState {
         path: &RepoPath,
         moved_to: Option<&RepoPath>,
     ) -> Result<Vec<Version>> {
-        let find = |commit: Id| match (self.objects.blob(Some(commit), path)?, moved_to) {
-            (None, Some(new)) => self.objects.blob(Some(commit), new).map(|blob| (blob, blob.is_some())),
+        let find = |commit: Id| match (self.repo.objects.blob(Some(commit), path)?, moved_to) {
+            (None, Some(new)) => self.repo.objects.blob(Some(commit), new).map(|blob| (blob, blob.is_some())),
             (blob, _) => Ok((blob, false)),
         };
         let mut versions = Vec::new();
-        for commit in fork_info.commits(&self.objects)? {
+        for commit in fork_info.commits(&self.repo.objects)? {
             let (blob, is_moved) = find(commit.id)?;
             let inherited = self
+                .repo
                 .objects
                 .parents(&commit)?
                 .iter()
@@ -172,7 +195,7 @@ impl RepoState {
         let Some(begun) = versions.iter().map(|version| version.commit.authored_at).min() else {
             return Ok(None);
         };
-        let text = |blob| self.objects.text_of(blob).map(Option::unwrap_or_default);
+        let text = |blob| self.repo.objects.text_of(blob).map(Option::unwrap_or_default);
         let trunk_changes_since =
             |name| self.trunk_changes_since(fork_info, trunk, name, begun - CLOCK_ERROR);
         let in_place = trunk_changes_since(path)?;
@@ -223,12 +246,12 @@ impl RepoState {
         let mut visited = HashSet::new();
         while let Some(name) = names.pop().filter(|name| visited.insert(name.clone())) {
             for step in self.trunk_changes(trunk, &name, fork_info.forked_at.max(begun))? {
-                if forked.contains(&self.objects, &step.commit)? {
+                if forked.contains(&self.repo.objects, &step.commit)? {
                     break;
                 }
                 let (parent, commit) = (step.commit.parents.first().copied(), Some(step.commit.id));
                 let renames =
-                    if step.after.is_none() { self.renames(parent, commit)? } else { Arc::default() };
+                    if step.after.is_none() { self.repo.renames(parent, commit)? } else { Arc::default() };
                 match renames.get(&name) {
                     Some(new) => names.push(new.clone()),
                     None => trunk_changes_since.push(step),
@@ -244,7 +267,7 @@ impl RepoState {
     }
 
     fn trunk_changes(&self, trunk: Id, path: &RepoPath, since: Time) -> Result<Vec<Arc<TrunkChange>>> {
-        let objects = &self.objects;
+        let objects = &self.repo.objects;
         let begin =
             || Ok(Arc::new(TrunkLog { steps: Vec::new(), next: Some(objects.commit(trunk)?) }.into()));
         let log = self.trunk_logs.get_or((trunk, path.clone()), begin)?;
@@ -266,13 +289,13 @@ impl RepoState {
 
     /// The trunk's last commit that changed a file, looking through merges to the work itself.
     pub fn last_change(&self, tip: Id, path: &RepoPath) -> Result<CommitInfo> {
-        let mut commit = self.objects.commit(tip)?;
+        let mut commit = self.repo.objects.commit(tip)?;
         loop {
-            let blob = self.objects.blob(Some(commit.id), path)?;
-            let parents = self.objects.parents(&commit)?;
+            let blob = self.repo.objects.blob(Some(commit.id), path)?;
+            let parents = self.repo.objects.parents(&commit)?;
             let blobs = parents
                 .iter()
-                .map(|parent| self.objects.blob(Some(parent.id), path))
+                .map(|parent| self.repo.objects.blob(Some(parent.id), path))
                 .collect::<Result<Vec<_>>>()?;
             // Where a merge has no parent's version, the second parent is the work that it brought in.
             match parents.get(blobs.iter().position(|&inherited| inherited == blob).unwrap_or(1)) {

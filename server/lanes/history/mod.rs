@@ -4,3 +4,4 @@ pub mod ancestry;
 pub mod file_history;
 pub mod fork_point;
 pub mod stack_base;
+pub mod submodule_merge;

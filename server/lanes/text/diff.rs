@@ -7,8 +7,8 @@ use gix::diff::blob::InternedInput;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Text;
 use super::histogram::histogram;
-use crate::lanes::Text;
 
 /// Lines count from 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
-use super::diff::diff;
-use crate::lanes::{Hunk, Text, map_lines};
+use super::Text;
+use super::diff::{Hunk, diff, map_lines};
 
 /// Lines of the base that hunks cover with no untouched line between them. Git merges each region
 /// on its own, and conflicts when both sides changed it to different ends.
-pub(crate) struct Region<'a> {
+pub struct Region<'a> {
     pub ours: &'a [Hunk],
     pub theirs: &'a [Hunk],
-    base: Range<u32>,
+    pub base: Range<u32>,
 }
 
-pub(crate) fn regions<'a>(mut ours: &'a [Hunk], mut theirs: &'a [Hunk]) -> impl Iterator<Item = Region<'a>> {
+pub fn regions<'a>(mut ours: &'a [Hunk], mut theirs: &'a [Hunk]) -> impl Iterator<Item = Region<'a>> {
     std::iter::from_fn(move || {
         let start = ours.first().into_iter().chain(theirs.first()).map(|hunk| hunk.before.start).min()?;
         let (mut end, mut our_count, mut their_count) = (start, 0, 0);

@@ -10,12 +10,12 @@ use std::fmt::{self, Debug, Display};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use xxhash_rust::xxh3::xxh3_128;
 
+use self::diff::Hunk;
 use self::patch::Patch;
-use super::Hunk;
-use super::git::objects::Id;
 use crate::model::{Error, ErrorCode, Result, limits};
 
 /// Holds no byte order mark, no CRLF and no expanded `$Id$`. Cheap to clone.
@@ -137,8 +137,8 @@ impl Text {
         Self::placeholder_of(format!("{OVERSIZED}{identity})\n"))
     }
 
-    pub(super) fn submodule(commit: Id) -> Self {
-        Self::placeholder_of(format!("{SUBMODULE}{})\n", commit.to_git()))
+    pub(super) fn submodule(commit: ObjectId) -> Self {
+        Self::placeholder_of(format!("{SUBMODULE}{commit})\n"))
     }
 
     fn placeholder_of(line: String) -> Self {
@@ -153,9 +153,9 @@ impl Text {
         self.submodule_commit().is_some()
     }
 
-    pub(super) fn submodule_commit(&self) -> Option<Id> {
+    pub(super) fn submodule_commit(&self) -> Option<ObjectId> {
         let line = self.is_placeholder().then(|| self.line(0))?.to_str().ok()?;
-        Id::parse(line.strip_prefix(SUBMODULE)?.strip_suffix(')')?)
+        ObjectId::from_hex(line.strip_prefix(SUBMODULE)?.strip_suffix(')')?.as_bytes()).ok()
     }
 
     /// Whether most lines ended in CRLF.

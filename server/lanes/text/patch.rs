@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::diff::diff;
+use super::Text;
+use super::diff::{Hunk, diff};
 use super::merge::splice;
-use crate::lanes::{Hunk, Text};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Patch {

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use crate::lanes::cache::lru::par_map;
-use crate::lanes::{LaneKind, LaneSnapshot};
+use super::snapshot::LaneSnapshot;
+use crate::lanes::lane::LaneKind;
+use crate::lanes::parallel::par_map;
 use crate::model::RepoPath;
 
 /// Branches are given by their place among the survey's lanes.

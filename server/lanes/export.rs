@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
-use super::redacted_text::HunkHashKey;
-use crate::lanes::cache::lru::par_map;
 use crate::lanes::compare::side::Side;
-use crate::lanes::diff;
+use crate::lanes::compare::snapshot::LaneSnapshot;
+use crate::lanes::drafts::Drafts;
+use crate::lanes::git::changes::Change;
 use crate::lanes::git::objects::Id;
 use crate::lanes::git::refs::Refs;
 use crate::lanes::history::ancestry::Ancestry;
-use crate::lanes::{Change, Drafts, Hunk, Lane, LaneSnapshot, Text};
+use crate::lanes::lane::Lane;
+use crate::lanes::parallel::par_map;
+use crate::lanes::published::redacted_text::HunkHashKey;
+use crate::lanes::text::Text;
+use crate::lanes::text::diff::{Hunk, diff};
 use crate::model::ledger::{
     FileKind, HunkSymbol, PublishedDiff, PublishedFile, PublishedHunk, PublishedWork,
 };

@@ -3,54 +3,29 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::LaneSetBuilder;
 use crate::lanes::cache::disk::fingerprint;
-use crate::lanes::discover::LaneSetBuilder;
 use crate::lanes::git::objects::Id;
 use crate::lanes::git::refs::Branch;
-use crate::lanes::{Lane, LaneKind, LaneProblem};
-use crate::model::ledger::{Published, PublishedDiff, PublishedFile};
-use crate::model::{RepoPath, Result, Time};
-
-/// A worktree on another machine. Its lane's course is the newest of its commits that this clone has.
-#[derive(Debug)]
-pub struct Teammate {
-    pub published: Arc<Published>,
-    /// Whether the course is that of its newest pushed commit.
-    is_fetched: bool,
-    /// The tips of its pushed branch where that has moved on since it published.
-    pub(crate) later_pushes: Vec<Id>,
-    /// The tip of their pushed branch, which they may since have rewritten.
-    pub(crate) upstream: Option<Id>,
-    /// The place of each file, under its old name and its new.
-    files: HashMap<RepoPath, usize>,
-}
-
-impl Teammate {
-    pub(crate) fn file(&self, name: &RepoPath) -> Option<&PublishedFile> {
-        self.files.get(name).map(|&index| &self.published.work.files[index])
-    }
-
-    /// What they did to a file since their last push, if this clone has that push.
-    pub(crate) fn unpushed<'a>(&self, file: &'a PublishedFile) -> Option<&'a PublishedDiff> {
-        file.unpushed.as_ref().filter(|_| self.is_fetched)
-    }
-}
+use crate::lanes::lane::{Lane, LaneKind};
+use crate::lanes::published::teammate::Teammate;
+use crate::model::ledger::Published;
+use crate::model::{Gap, Result, Time};
 
 impl LaneSetBuilder<'_> {
     /// A teammate's lane takes the place of the branch that they pushed from it.
-    pub(crate) fn add_teammates(&self, lanes: &mut Vec<Arc<Lane>>, problems: &mut Vec<LaneProblem>) {
+    pub(crate) fn add_teammates(&self, lanes: &mut Vec<Arc<Lane>>, problems: &mut Vec<Gap>) {
         for published in self.teammates {
             let name = published.name_among(|name| lanes.iter().any(|lane| lane.name == name));
             let work = &published.work;
-            problems
-                .extend(work.omissions().map(|message| LaneProblem::new(&name, message, work.omits_edits)));
+            problems.extend(work.omissions().map(|message| Gap::new(&name, message, work.omits_edits)));
             match self.teammate_lane(name.clone(), published, lanes) {
                 Ok(Some(lane)) => lanes.push(lane.into()),
                 Ok(None) => {
                     let message = format!("lands on {}, which this clone has not fetched", work.trunk);
-                    problems.push(LaneProblem::new(&name, message, false));
+                    problems.push(Gap::new(&name, message, false));
                 }
-                Err(error) => problems.push(LaneProblem::new(&name, error, true)),
+                Err(error) => problems.push(Gap::new(&name, error, true)),
             }
         }
     }

@@ -1,0 +1,240 @@
+//! The lanes at one moment, and any file as one of them has it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use gix::index::entry::Flags;
+use parking_lot::Mutex;
+
+use super::RebasedChangeCache;
+use super::path_index::PathIndex;
+use super::renames::CachedRenames;
+use crate::lanes::cache::disk::fingerprint;
+use crate::lanes::cache::lru::LruCache;
+use crate::lanes::discover::LaneSet;
+use crate::lanes::drafts::Drafts;
+use crate::lanes::git::location::Location;
+use crate::lanes::git::objects::Entry;
+use crate::lanes::git::repo_state::RepoState;
+use crate::lanes::git::similarity::Renames;
+use crate::lanes::git::status::{SKIPS_WORKTREE, list_folder, read_index};
+use crate::lanes::git::working_copy::holds_file;
+use crate::lanes::history::file_history::History;
+use crate::lanes::lane::{Lane, LaneKind};
+use crate::lanes::text::Text;
+use crate::model::ledger::FileKind;
+use crate::model::{Error, ErrorCode, Gap, RepoPath, Result, Time};
+
+pub struct LaneSnapshot {
+    pub me: Arc<Lane>,
+    /// Mine, the other worktrees, the trunks, branches, then teammates. A branch whose work has all
+    /// landed by a squash or a rebase is still here, with no changed paths.
+    pub lanes: Vec<Arc<Lane>>,
+    pub problems: Vec<Gap>,
+    pub fetched_at: Option<Time>,
+    pub(crate) repo: Arc<RepoState>,
+    pub(crate) lane_set: Arc<LaneSet>,
+    pub(super) caches: Arc<CompareCaches>,
+    path_index: OnceLock<PathIndex>,
+    scans: Mutex<HashMap<u128, Arc<LaneScans>>>,
+}
+
+/// The results of comparisons that stay useful from one snapshot to the next.
+pub(crate) struct CompareCaches {
+    pub(super) history: History,
+    pub(super) rebased_changes: LruCache<u128, Arc<RebasedChangeCache>>,
+    /// By worktree folder, and by the file that was looked for there.
+    pub(super) uncommitted_renames: LruCache<(PathBuf, RepoPath), CachedRenames>,
+}
+
+impl CompareCaches {
+    pub fn new(repo: Arc<RepoState>) -> Self {
+        Self {
+            history: History::new(repo),
+            rebased_changes: LruCache::new(64, |_| 0),
+            uncommitted_renames: LruCache::new(1_000, |_| 0),
+        }
+    }
+}
+
+impl Drop for LaneSnapshot {
+    fn drop(&mut self) {
+        self.lane_set.save();
+    }
+}
+
+/// The results that need a pass over a whole lane. Each is computed once per snapshot.
+#[derive(Default)]
+pub(super) struct LaneScans {
+    index: OnceLock<Result<Arc<gix::index::File>>>,
+    pub status: OnceLock<Result<Arc<BTreeSet<RepoPath>>>>,
+    pub amended_at: OnceLock<Option<Time>>,
+    pub uncommitted_renames: OnceLock<Result<Arc<Renames>>>,
+    pub changed_paths: OnceLock<Result<Arc<Vec<RepoPath>>>>,
+}
+
+impl LaneSnapshot {
+    pub(crate) fn new(
+        repo: Arc<RepoState>,
+        caches: Arc<CompareCaches>,
+        lane_set: Arc<LaneSet>,
+        mut problems: Vec<Gap>,
+        fetched_at: Option<Time>,
+    ) -> Self {
+        problems.extend_from_slice(&lane_set.problems);
+        let (me, lanes) = (lane_set.me.clone(), lane_set.lanes.clone());
+        Self {
+            me,
+            lanes,
+            problems,
+            fetched_at,
+            repo,
+            lane_set,
+            caches,
+            path_index: OnceLock::new(),
+            scans: Mutex::default(),
+        }
+    }
+
+    /// Any file as `lane` has it, saved or not.
+    pub fn read(&self, lane: &Lane, path: &RepoPath) -> Result<Option<Text>> {
+        match self.current_at(lane, path, &Drafts::live(&self.repo.location))?.text {
+            Some(text) if text.is_placeholder() => {
+                Err(Error::new(ErrorCode::NotText, format!("{path} is binary or too large")))
+            }
+            text => Ok(text),
+        }
+    }
+
+    /// All files that `lane` has, in order.
+    pub fn paths(&self, lane: &Lane) -> Result<Vec<RepoPath>> {
+        let mut paths: BTreeSet<_> =
+            self.repo.objects.differences(None, lane.fork_info.tip())?.into_keys().collect();
+        if let Some(location) = lane.files() {
+            for path in self.status(lane)?.iter() {
+                if holds_file(location, path) {
+                    paths.insert(path.clone());
+                } else {
+                    paths.remove(path);
+                }
+            }
+            paths.extend(Drafts::paths(location));
+        }
+        Ok(paths.into_iter().collect())
+    }
+
+    /// Stays the same while the own work of a lane with no worktree does, as `seen_from` sees it.
+    pub fn history_key(&self, lane: &Lane, seen_from: &Lane) -> Option<u128> {
+        let history = (
+            self.lane_set.fork_cache.epoch,
+            lane.kind as u8,
+            lane.fork_info.key(),
+            seen_from.fork_info.key(),
+        );
+        (lane.worktree.is_none() && lane.teammate.is_none()).then(|| fingerprint(&history))
+    }
+
+    /// A lane for any revision that git can name, such as a tag or `HEAD~2`.
+    pub fn lane_at(&self, revision: &str) -> Result<Arc<Lane>> {
+        let resolve = |git: &gix::Repository| {
+            // The repository was opened at this worktree's git directory, so `HEAD` is this worktree's.
+            Some(git.rev_parse_single(revision).ok()?.object().ok()?.peel_to_commit().ok()?.id)
+        };
+        let tip = self.repo.objects.with_git(resolve).ok_or_else(|| {
+            Error::new(ErrorCode::NotFound, format!("there is no lane or commit `{revision}`"))
+        })?;
+        let fork_info = self.lane_set.fork_cache.of(&self.repo.objects, &[tip.into()], None)?;
+        let trunk = self
+            .lanes
+            .iter()
+            .find(|lane| lane.kind == LaneKind::Trunk && lane.fork_info.lands_on == fork_info.lands_on);
+        Ok(Arc::new(Lane {
+            name: revision.into(),
+            kind: LaneKind::Branch,
+            owner: fork_info.info.author.clone(),
+            subject: fork_info.is_ahead.then(|| fork_info.info.subject.clone()),
+            moved_at: fork_info.info.at,
+            worktree: None,
+            teammate: None,
+            trunk: trunk.map(|trunk| trunk.name.clone()).unwrap_or_default(),
+            bot: false,
+            key: fingerprint(&("revision", fork_info.key())),
+            fork_info,
+            branch: None,
+            has_files: false,
+            has_drafts: false,
+        }))
+    }
+
+    /// The files and folders directly inside `folder`, in order. The empty name is the root.
+    pub fn list(&self, lane: &Lane, folder: &str) -> Result<Vec<RepoPath>> {
+        let (objects, folder) = (&self.repo.objects, folder.trim_end_matches('/'));
+        let path = (!folder.is_empty()).then(|| RepoPath::new(folder)).transpose()?;
+        let names: Vec<_> = match (lane.files(), &path) {
+            (Some(location), _) => {
+                let on_disk = path.as_ref().map_or_else(|| location.root.clone(), |path| location.file(path));
+                list_folder(&on_disk)?.into_iter().map(|(name, _)| name).collect()
+            }
+            (None, None) => objects.listing(objects.tree_of(lane.fork_info.tip())?)?.into_keys().collect(),
+            (None, Some(path)) => objects
+                .listing(objects.entry(lane.fork_info.tip(), path)?.and_then(Entry::folder))?
+                .into_keys()
+                .collect(),
+        };
+        let prefix = path.as_ref().map(|path| [&path.to_git()[..], b"/"].concat()).unwrap_or_default();
+        let inside =
+            |name: &Vec<u8>| RepoPath::from_git(&[&prefix, name.strip_suffix(b"/").unwrap_or(name)].concat());
+        let mut paths: BTreeSet<_> = names.iter().flat_map(inside).collect();
+        for file in lane.teammate.iter().flat_map(|teammate| &teammate.published.work.files) {
+            paths.remove(file.origin());
+            let mut upwards = std::iter::successors(Some(file.path.clone()), RepoPath::folder);
+            paths.extend(upwards.find(|it| it.folder() == path).filter(|_| file.form != FileKind::Deleted));
+        }
+        Ok(paths.into_iter().collect())
+    }
+
+    /// Whether this is a changelog, a lock file or a generated file.
+    pub fn is_routine(&self, path: &RepoPath, text: &Text) -> bool {
+        self.repo.is_routine(path, text)
+    }
+
+    pub(super) fn path_index(&self) -> &PathIndex {
+        self.path_index.get_or_init(|| PathIndex::of(self))
+    }
+
+    pub(super) fn scans(&self, lane: &Lane) -> Arc<LaneScans> {
+        self.scans.lock().entry(lane.key).or_default().clone()
+    }
+
+    pub(super) fn index(&self, lane: &Lane, location: &Location) -> Result<Arc<gix::index::File>> {
+        self.scans(lane)
+            .index
+            .get_or_init(|| read_index(&location.git_dir.join("index")).map(Arc::new))
+            .clone()
+    }
+
+    pub(crate) fn status(&self, lane: &Lane) -> Result<Arc<BTreeSet<RepoPath>>> {
+        let Some(location) = lane.files() else { return Ok(Arc::default()) };
+        self.scans(lane)
+            .status
+            .get_or_init(|| self.repo.status(location, lane.fork_info.tip()).map(Arc::new))
+            .clone()
+    }
+
+    /// Whether git has been told to overlook changes to the file. The index is read once per change to it.
+    pub(crate) fn skips_worktree(&self, lane: &Lane, location: &Location, path: &RepoPath) -> Result<bool> {
+        let Ok(file) = fs::metadata(location.git_dir.join("index")) else { return Ok(false) };
+        let list = || {
+            // A sparse checkout flags all that it leaves out, and git clears the flag of a file that is there.
+            let is_sparse = location.git_dir.join("info/sparse-checkout").exists();
+            let flags = if is_sparse { Flags::ASSUME_VALID } else { SKIPS_WORKTREE };
+            let index = self.index(lane, location)?;
+            let flagged = index.entries().iter().filter(|entry| entry.flags.intersects(flags));
+            Ok(Arc::new(flagged.flat_map(|entry| RepoPath::from_git(entry.path(&index))).collect()))
+        };
+        let (key, facts) = (fingerprint(&location.id()), fingerprint(&(file.modified().ok(), file.len())));
+        Ok(self.lane_set.skip_worktree(&self.repo.cache).get_or_renew(key, facts, list)?.contains(path))
+    }
+}

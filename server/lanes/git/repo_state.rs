@@ -1,0 +1,62 @@
+//! An open git repository, with what has been read from it so far.
+
+use std::sync::{Arc, OnceLock};
+
+use super::attributes::Attributes;
+use super::location::Location;
+use super::objects::{Id, Objects};
+use super::open::open_git;
+use super::similarity::Renames;
+use crate::lanes::cache::disk::Cache;
+use crate::lanes::cache::lru::LruCache;
+use crate::model::{RepoPath, Result, Settings};
+
+/// All snapshots of a repository share one. Its results are keyed by what they were computed from.
+pub(crate) struct RepoState {
+    pub location: Location,
+    pub settings: Arc<Settings>,
+    pub cache: Cache,
+    pub objects: Objects,
+    /// Cleared at each snapshot, because the `.gitattributes` files may have changed.
+    pub attributes: LruCache<RepoPath, Attributes>,
+    /// The renames from one commit to another.
+    pub renames: LruCache<[Option<Id>; 2], Arc<Renames>>,
+    /// The user of every worktree that has no configuration of its own.
+    common_user: OnceLock<Option<String>>,
+}
+
+impl Cache {
+    /// The cache that all worktrees of a repository share.
+    pub fn new(location: &Location) -> Self {
+        Self::in_folder(location.elbow_dir().join("cache"))
+    }
+}
+
+impl RepoState {
+    pub fn open(location: Location, settings: Arc<Settings>) -> Result<Self> {
+        Ok(Self {
+            objects: Objects::new(open_git(&location)?.into_sync()),
+            cache: Cache::new(&location),
+            location,
+            settings,
+            attributes: LruCache::new(1_000, |_| 0),
+            renames: LruCache::new(20_000, |renames| renames.len()),
+            common_user: OnceLock::new(),
+        })
+    }
+
+    pub fn user_at(&self, location: &Location) -> String {
+        if location.git_dir.join("config.worktree").exists() {
+            return location.user();
+        }
+        let varies = |git: &gix::Repository| {
+            git.config_snapshot()
+                .plumbing()
+                .sections_by_name("includeIf")
+                .is_some_and(|mut all| all.next().is_some())
+        };
+        let common =
+            self.common_user.get_or_init(|| (!self.objects.with_git(varies)).then(|| location.user()));
+        common.clone().unwrap_or_else(|| location.user())
+    }
+}

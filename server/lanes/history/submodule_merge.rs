@@ -1,0 +1,26 @@
+//! Whether git can merge two changes to a submodule's commit.
+
+use super::ancestry::Ancestry;
+use crate::lanes::git::location::Location;
+use crate::lanes::git::objects::{Id, Objects};
+use crate::lanes::git::open::open_git;
+use crate::lanes::text::Text;
+use crate::model::RepoPath;
+
+/// Git takes the later of two commits that follow `base` in one line, if my checkout of the submodule
+/// can show that.
+pub(crate) fn fast_forwards(location: &Location, path: &RepoPath, texts: [Option<&Text>; 3]) -> bool {
+    let [Some(base), Some(mine), Some(theirs)] = texts.map(|text| text?.submodule_commit().map(Id::from))
+    else {
+        return false;
+    };
+    let folder = location.file(path);
+    let checkout = Location::discover(&folder).ok().filter(|inner| inner.root == folder);
+    let Some(git) = checkout.and_then(|inner| open_git(&inner).ok()) else { return false };
+    let objects = Objects::new(git.into_sync());
+    let follows = |later: Id, earlier: Id| {
+        objects.commit(earlier).and_then(|earlier| Ancestry::of([later]).contains(&objects, &earlier))
+            == Ok(true)
+    };
+    (follows(mine, base) && follows(theirs, mine)) || (follows(theirs, base) && follows(mine, theirs))
+}
