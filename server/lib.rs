@@ -10,5 +10,6 @@ pub mod engine;
 pub mod lanes;
 pub mod lsp;
 pub mod model;
+pub mod platform;
 pub mod serve;
 pub mod syntax;

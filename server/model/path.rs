@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, ErrorCode, Result, limits};
+use crate::platform::{SYSTEM, System};
 
 /// Relative, with `/` between its parts, and never leading out of the worktree or into `.git`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -22,7 +23,7 @@ impl RepoPath {
             matches!(part, "" | "." | "..")
                 || part.eq_ignore_ascii_case(".git")
                 || part.contains('\0')
-                || (cfg!(windows) && part.contains(['\\', ':']))
+                || (SYSTEM == System::Windows && part.contains(['\\', ':']))
         };
         if path.split('/').any(escapes) {
             let message = format!("`{path}` is not a path inside the repository");

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, ErrorCode, RepoPath, Result, limits};
+use crate::platform::SYSTEM;
 
 /// A definition with all that is inside it, or with an empty name the whole file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -50,9 +51,11 @@ impl Symbol {
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.') || rest.starts_with("::"))
     }
 
-    /// Splits at the last `:` that is not part of a `::`.
+    /// Splits at the last `:` that is not part of a `::`, or of a drive such as `C:\`.
     pub fn split(text: &str) -> (&str, &str) {
-        let lone = |&at: &usize| !text[..at].ends_with(':') && !text[at + 1..].starts_with(':');
+        let drive = SYSTEM.drive_length(text);
+        let lone =
+            |&at: &usize| at >= drive && !text[..at].ends_with(':') && !text[at + 1..].starts_with(':');
         match text.rmatch_indices(':').map(|(at, _)| at).find(lone) {
             Some(at) => (&text[..at], &text[at + 1..]),
             None => (text, ""),

@@ -3,8 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&[&str]; 5] =
-    [&["model"], &["syntax", "lanes", "backend"], &["engine"], &["lsp", "agent", "serve"], &["cli"]];
+const LAYERS: [&[&str]; 6] = [
+    &["platform"],
+    &["model"],
+    &["syntax", "lanes", "backend"],
+    &["engine"],
+    &["lsp", "agent", "serve"],
+    &["cli"],
+];
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
