@@ -6,6 +6,7 @@ mod fuzz;
 #[cfg(unix)]
 mod processes;
 mod remote;
+mod shared_folder;
 mod simulation;
 mod suite;
 mod world;

@@ -14,6 +14,8 @@ use super::{Fault, beside};
 use crate::backend::range_cache::{RangeCache, RangeCaches};
 use crate::model::ledger::{Order, Records, Writes};
 use crate::model::{Result, Time};
+use crate::platform::files::{self, FileId};
+use crate::platform::{SYSTEM, System};
 
 /// Step N takes a ledger from format N to N + 1. A step that has been released never changes.
 /// Without rowids, each look-up would read the whole of every large value that it passes.
@@ -32,17 +34,19 @@ const WAL_BYTES: u64 = 256 << 10;
 pub struct Database {
     connection: Connection,
     file: PathBuf,
-    identity: Identity,
+    file_id: FileId,
     patience: Duration,
     range_caches: RefCell<RangeCaches>,
 }
 
 impl Database {
     /// A connection to the file that has this name now: `idle`, unless its file was moved or deleted.
+    /// One that `is_alone` takes no lock and shares no memory, so no other may be used while it is open.
     pub fn current(
         idle: Option<Self>,
         file: &Path,
         create: bool,
+        is_alone: bool,
         patience: Duration,
     ) -> Result<Option<Self>, Fault> {
         let metadata = match fs::metadata(file) {
@@ -54,22 +58,28 @@ impl Database {
         if metadata.len() == 0 {
             return Err(Fault::Corrupt("the file is empty".to_owned()));
         }
-        let identity = identity(&metadata);
-        if let Some(idle) = idle.filter(|idle| idle.identity == identity) {
+        let file_id = files::id(&metadata);
+        if let Some(idle) = idle.filter(|idle| idle.file_id == file_id) {
             return Ok(Some(idle));
         }
-        let connection = Connection::open_with_flags(
-            file,
-            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-        )?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = if is_alone {
+            let without_locks = if SYSTEM == System::Windows { "win32-none" } else { "unix-none" };
+            let connection = Connection::open_with_flags_and_vfs(file, flags, without_locks)?;
+            connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
+            connection
+        } else {
+            Connection::open_with_flags(file, flags)?
+        };
         connection.busy_timeout(patience)?;
         // A checkpoint on close is slow, and removes the side files that a read-only sandbox needs.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        connection.execute_batch("PRAGMA synchronous = FULL")?;
+        // On macOS, a plain sync leaves the commit in the drive's cache.
+        connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
         Ok(Some(Self {
             connection,
             file: file.to_owned(),
-            identity,
+            file_id,
             patience,
             range_caches: RefCell::default(),
         }))
@@ -159,7 +169,7 @@ impl Database {
     }
 }
 
-/// Builds the file under another name, so that a ledger is either whole or not there. Needs the turn.
+/// Builds the file under another name, so that a ledger is either whole or not there. Needs the write lock.
 fn create_file(file: &Path) -> Result<Metadata, Fault> {
     let ignore_missing = |result: std::io::Result<()>| {
         result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
@@ -182,20 +192,6 @@ fn create_file(file: &Path) -> Result<Metadata, Fault> {
 fn migrate(connection: &Connection, from: usize) -> rusqlite::Result<()> {
     MIGRATIONS[from..].iter().try_for_each(|step| connection.execute_batch(step))?;
     connection.execute_batch(&format!("PRAGMA user_version = {FORMAT}"))
-}
-
-type Identity = Option<(u64, u64)>;
-
-#[cfg(unix)]
-fn identity(metadata: &Metadata) -> Identity {
-    use std::os::unix::fs::MetadataExt;
-    Some((metadata.dev(), metadata.ino()))
-}
-
-/// Elsewhere a file cannot be moved or deleted while SQLite has it open.
-#[cfg(not(unix))]
-fn identity(_: &Metadata) -> Identity {
-    None
 }
 
 struct Space<'a> {

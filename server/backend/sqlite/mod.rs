@@ -2,6 +2,7 @@
 
 mod database;
 mod fault;
+mod shared_folder;
 mod signal;
 mod store;
 mod write_lock;
@@ -14,6 +15,7 @@ use parking_lot::Mutex;
 
 use self::database::Database;
 use self::fault::Fault;
+use self::shared_folder::SharedFolder;
 use self::signal::Listener;
 use self::write_lock::WriteLocks;
 use super::{Backend, Clock, Store};
@@ -25,7 +27,9 @@ pub struct Sqlite {
     file: PathBuf,
     clock: Clock,
     patience: Duration,
-    turns: WriteLocks,
+    write_locks: WriteLocks,
+    /// `None` for a team server's file, which only its own machine opens.
+    shared_folder: Option<SharedFolder>,
     /// Open connections that no thread is using, so that a read never waits for a write.
     idle: Mutex<Vec<Database>>,
     /// For a server, which lines up its transactions so that they all find the same connection.
@@ -38,16 +42,18 @@ impl Sqlite {
 
     /// The ledger of a repository, given its `elbow` folder.
     pub fn in_folder(folder: &Path) -> Self {
-        Self::at(folder.join("ledger.db"))
+        let file = folder.join("ledger.db");
+        Self { shared_folder: Some(SharedFolder::of(&file)), ..Self::at(file) }
     }
 
     pub fn at(file: PathBuf) -> Self {
-        let turns = WriteLocks::new(beside(&file, "-lock"));
+        let write_locks = WriteLocks::new(beside(&file, "-lock"));
         Self {
             file,
             clock: Arc::new(Time::now),
             patience: limits::LEDGER_WAIT_MAX,
-            turns,
+            write_locks,
+            shared_folder: None,
             idle: Mutex::default(),
             line: None,
         }
@@ -88,15 +94,18 @@ impl Sqlite {
         self.transaction(false, |database| database.map_or(Ok(()), Database::verify))
     }
 
-    /// `work` gets no database if it does not write and there is none. To write, hold the turn.
+    /// `work` gets no database if it does not write and there is none. To write, hold the write lock.
     fn transaction<T>(
         &self,
         writes: bool,
         work: impl FnOnce(Option<&Database>) -> Result<T, Fault>,
     ) -> Result<T> {
         let run = || {
+            if let Some(folder) = self.shared_folder.as_ref().filter(|folder| folder.is_shared()) {
+                return self.transaction_in_turn(folder, writes, work);
+            }
             let idle = self.idle.lock().pop();
-            let Some(database) = Database::current(idle, &self.file, writes, self.patience)? else {
+            let Some(database) = Database::current(idle, &self.file, writes, false, self.patience)? else {
                 return work(None);
             };
             let result = database.transaction(writes, || work(Some(&database)))?;
@@ -107,6 +116,39 @@ impl Sqlite {
             Ok(result)
         };
         run().map_err(|fault| self.explain(fault))
+    }
+
+    fn transaction_in_turn<T>(
+        &self,
+        folder: &SharedFolder,
+        writes: bool,
+        work: impl FnOnce(Option<&Database>) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        self.idle.lock().clear();
+        if !writes && !self.file.exists() {
+            return work(None);
+        }
+        let take = || -> Result<_, Fault> {
+            let write_lock = (!writes).then(|| self.write_locks.take(self.patience)).transpose()?;
+            Ok((folder.take_turn(self.patience)?, write_lock))
+        };
+        let held = match take() {
+            // A reader in a read-only sandbox cannot take a turn, and can do no harm.
+            Err(Fault::ReadOnly(_)) if !writes => None,
+            held => Some(held?),
+        };
+        let Some(database) = Database::current(None, &self.file, writes, true, self.patience)? else {
+            return work(None);
+        };
+        let result = database.transaction(writes, || {
+            let result = work(Some(&database))?;
+            held.iter().try_for_each(|(turn, _)| turn.confirm())?;
+            Ok(result)
+        })?;
+        if writes {
+            database.shorten_log();
+        }
+        Ok(result)
     }
 
     fn explain(&self, fault: Fault) -> crate::model::Error {

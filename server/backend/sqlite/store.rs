@@ -14,8 +14,8 @@ use crate::model::ledger::Records;
 impl Store for Sqlite {
     fn transact(&self, space: &str, writes: bool, work: TransactionBody) -> Result<()> {
         let _line = self.line.as_ref().map(Mutex::lock);
-        let turn = writes.then(|| self.turns.take(self.patience)).transpose();
-        let turn = turn.map_err(|fault| self.explain(fault))?;
+        let write_lock = writes.then(|| self.write_locks.take(self.patience)).transpose();
+        let write_lock = write_lock.map_err(|fault| self.explain(fault))?;
         let wrote = self.transaction(writes, |database| {
             let work = |records: &dyn Records| work(records, (self.clock)());
             if let Some(database) = database.filter(|_| self.line.is_some()) {
@@ -25,7 +25,7 @@ impl Store for Sqlite {
             database.map(|database| database.write(space, &writes)).transpose()?;
             Ok(!writes.is_empty())
         })?;
-        drop(turn);
+        drop(write_lock);
         if wrote {
             self.raise_signal();
         }
