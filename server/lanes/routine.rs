@@ -8,7 +8,8 @@ use crate::model::RepoPath;
 
 impl RepoState {
     pub fn is_routine(&self, path: &RepoPath, text: &Text) -> bool {
-        let marked = self.attributes(path).generated;
+        // If the attributes cannot be read, the comparison of the file reports that.
+        let Ok(marked) = self.attributes(path).map(|attributes| attributes.generated) else { return false };
         self.settings.routine_files.matches(path.as_str())
             || marked.unwrap_or_else(|| looks_routine(path, text))
     }

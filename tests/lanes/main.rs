@@ -2,6 +2,7 @@
 
 mod branches;
 mod drafts;
+mod failures;
 mod files;
 mod histories;
 mod layers;

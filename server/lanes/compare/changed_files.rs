@@ -48,7 +48,7 @@ impl LaneSnapshot {
             Ok(now.lost_crlf || now.text != self.repo.objects.text_of(start)?)
         });
         for (path, has_work) in touched.into_iter().zip(has_work) {
-            // A file that cannot be read is listed, so that the look at it says why.
+            // A file that cannot be read is listed, so that comparing it reports the cause.
             if has_work.unwrap_or(true) {
                 paths.insert(path);
             } else {
@@ -66,11 +66,13 @@ impl LaneSnapshot {
         if !self.committed_paths(&lane.fork_info)?.is_empty() {
             let committed =
                 self.repo.objects.differences(lane.fork_info.fork(), lane.fork_info.tip())?.into_keys();
-            more.extend(
-                committed.filter(|path| {
-                    self.file_history(&lane.fork_info, path).is_ok_and(|it| it.landed.is_some())
-                }),
-            );
+            for path in committed {
+                if changed.binary_search(&path).is_err()
+                    && self.file_history(&lane.fork_info, &path)?.landed.is_some()
+                {
+                    more.insert(path);
+                }
+            }
         }
         more.extend(changed.iter().cloned());
         Ok(Vec::from_iter(more).into())
@@ -78,17 +80,17 @@ impl LaneSnapshot {
 
     /// The files that others have added to folders that `lane` no longer has.
     fn added_in_moved_folders(&self, lane: &Lane, changed: &[RepoPath]) -> Result<BTreeSet<RepoPath>> {
-        let mut gone: BTreeSet<_> = changed.iter().filter_map(RepoPath::folder).collect();
-        gone.retain(|folder| matches!(self.kind_now(lane, folder), Ok(PathKind::Nothing)));
+        let mut gone = BTreeSet::new();
+        for folder in changed.iter().filter_map(RepoPath::folder).collect::<BTreeSet<_>>() {
+            if matches!(self.kind_now(lane, &folder)?, PathKind::Nothing) {
+                gone.insert(folder);
+            }
+        }
         let mut added = BTreeSet::new();
         let is_other =
             |other: &&Arc<Lane>| !gone.is_empty() && other.is_comparable_to(lane) && !other.is(lane);
         for other in self.lanes.iter().filter(is_other) {
-            let paths = match other.kind {
-                LaneKind::Trunk => Arc::new(self.trunk_only_changes(lane, other)?.into_keys().collect()),
-                // A lane that cannot be listed is reported with each of my files.
-                _ => self.changed_paths(other).unwrap_or_default(),
-            };
+            let paths = self.changed_paths_seen_from(other, lane)?;
             let inside =
                 paths.iter().filter(|path| path.folder().is_some_and(|folder| gone.contains(&folder)));
             added.extend(inside.filter(|path| changed.binary_search(path).is_err()).cloned());

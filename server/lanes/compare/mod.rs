@@ -15,6 +15,8 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use tracing::debug;
+
 use self::conflicts::{MergeInputs, OtherChange};
 use self::rebase::{FileComparer, RebasedChange};
 use self::side::CurrentFile;
@@ -91,19 +93,23 @@ impl LaneSnapshot {
         let rebased_changes = self
             .caches
             .rebased_changes
-            .get_or(key, || Ok(Table::load(&self.repo.cache, "works", key).into()))?;
+            .get_or(key, || Ok(Table::load(&self.repo.cache, "rebased-changes", key).into()))?;
         let comparer = FileComparer::new(self, lane, origin, mine, drafts);
         let mut others = comparer.candidates();
-        others.retain(|other| other.is_comparable_to(lane) && !other.is(lane));
-        // A lane with its text sees its collisions with a teammate's better than that sees them.
         others.retain(|other| {
-            lane.teammate.is_none() || matches!(other.kind, LaneKind::Teammate | LaneKind::Trunk)
+            let reason = reason_to_skip(lane, other);
+            reason.inspect(|reason| debug!(%path, lane = other.name, "not compared: {reason}")).is_none()
         });
-        // Boxed, because most lanes have no work here and a rival is large.
+        // The results are boxed because most are `None` and an `OtherChange` is large.
         let other_changes = par_map(&others, |other| {
             comparer.other_change(other, &rebased_changes).map(|other_change| other_change.map(Box::new))
         });
         for (other, other_change) in others.iter().zip(other_changes) {
+            match &other_change {
+                Ok(None) => debug!(%path, lane = other.name, "compared: it has no own work in the file"),
+                Ok(Some(change)) => debug!(%path, lane = other.name, hunks = change.hunks.len(), "compared"),
+                Err(error) => debug!(%path, lane = other.name, "could not be compared: {error}"),
+            }
             match other_change {
                 Ok(Some(other_change)) if other_change.inputs.is_already_in_mine => {
                     view.already_in_mine.push(*other_change)
@@ -111,7 +117,7 @@ impl LaneSnapshot {
                 Ok(other_change) => view.other_changes.extend(other_change.map(|other_change| *other_change)),
                 Err(error) => {
                     let message = format!("{path} could not be compared: {error}");
-                    view.problems.push(Gap::new(&other.name, message, true));
+                    view.problems.push(Gap::new(&other.name, message, true).in_file(path).hint(error.hint));
                 }
             }
         }
@@ -122,8 +128,21 @@ impl LaneSnapshot {
     }
 }
 
+fn reason_to_skip(mine: &Lane, other: &Lane) -> Option<&'static str> {
+    if other.is(mine) {
+        Some("it is the lane being checked")
+    } else if !other.is_comparable_to(mine) {
+        Some("it lands on another trunk")
+    } else if mine.teammate.is_some() && !matches!(other.kind, LaneKind::Teammate | LaneKind::Trunk) {
+        Some("this pair is compared from the local lane, whose text is known")
+    } else {
+        None
+    }
+}
+
 impl FileComparer<'_> {
-    /// Whoever has listed a lane's changed paths is about to look at many files.
+    /// The lanes that may have work in the file. The index of paths pays only when many files are compared,
+    /// which is so once my lane's changed paths have been listed.
     fn candidates(&self) -> Vec<&Arc<Lane>> {
         let snapshot = self.snapshot;
         let is_one_of_many = snapshot.scans(self.lane).changed_paths.get().is_some();
@@ -132,6 +151,7 @@ impl FileComparer<'_> {
         };
         let new = Some(&self.mine.path).filter(|_| self.mine.has_new_name());
         let near = snapshot.path_index().candidates(names.iter(), new);
+        debug!(path = %self.mine.path, "not compared: {} branches that did not change it", snapshot.lanes.len() - near.len());
         near.into_iter().map(|index| &snapshot.lanes[index]).collect()
     }
 
@@ -246,7 +266,7 @@ impl FileComparer<'_> {
             let merges = fast_forwards(&repo.location, &mine.path, texts);
             return Ok(if merges { Driver::Union } else { Driver::Whole });
         }
-        Ok(match repo.attributes(&mine.path).driver {
+        Ok(match repo.attributes(&mine.path)?.driver {
             Driver::Lines if approximate => Driver::Union,
             driver => driver,
         })

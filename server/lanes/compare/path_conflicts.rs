@@ -8,12 +8,12 @@ use super::snapshot::LaneSnapshot;
 use crate::lanes::git::location::Location;
 use crate::lanes::git::objects::{Entry, Id};
 use crate::lanes::git::similarity::old_name;
-use crate::lanes::git::working_copy::holds_file;
+use crate::lanes::git::working_copy::{holds_file, is_absent};
 use crate::lanes::history::fork_point::LandsOn;
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::published::teammate::Teammate;
 use crate::model::ledger::FileKind;
-use crate::model::{RepoPath, Result};
+use crate::model::{ErrorCode, OrError, RepoPath, Result};
 
 /// What a lane has at a path.
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ impl FileComparer<'_> {
             let forks = forks.filter(|other| {
                 other.lands_on == fork_info.lands_on && other.forked_at <= fork_info.forked_at
             });
-            // Forks of one second are in no order, so one with the file inputs out only later seconds.
+            // Forks of one second are in no order, so one with the file rules out only later seconds.
             let (mut nearest, mut had_since) = (None, None);
             for other in forks.filter(|_| self.mine.file_history.fork.is_some()) {
                 if had_since.is_some_and(|since| since < other.forked_at) {
@@ -165,7 +165,9 @@ impl LaneSnapshot {
         Ok(match files.file(place).symlink_metadata() {
             Ok(metadata) if !metadata.is_dir() => PathKind::File,
             Ok(_) if self.has_files_in(lane, files, place)? => PathKind::Folder,
-            _ => PathKind::Nothing,
+            Ok(_) => PathKind::Nothing,
+            Err(error) if is_absent(&error) => PathKind::Nothing,
+            Err(error) => return Err(error).or_error(ErrorCode::Io, format_args!("read {place}")),
         })
     }
 

@@ -20,12 +20,12 @@ use crate::lanes::git::objects::Entry;
 use crate::lanes::git::repo_state::RepoState;
 use crate::lanes::git::similarity::Renames;
 use crate::lanes::git::status::{SKIPS_WORKTREE, list_folder, read_index};
-use crate::lanes::git::working_copy::holds_file;
+use crate::lanes::git::working_copy::{holds_file, is_absent};
 use crate::lanes::history::file_history::History;
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::text::Text;
 use crate::model::ledger::FileKind;
-use crate::model::{Error, ErrorCode, Gap, RepoPath, Result, Time};
+use crate::model::{Error, ErrorCode, Gap, OrError, RepoPath, Result, Time};
 
 pub struct LaneSnapshot {
     pub me: Arc<Lane>,
@@ -225,7 +225,10 @@ impl LaneSnapshot {
 
     /// Whether git has been told to overlook changes to the file. The index is read once per change to it.
     pub(crate) fn skips_worktree(&self, lane: &Lane, location: &Location, path: &RepoPath) -> Result<bool> {
-        let Ok(file) = fs::metadata(location.git_dir.join("index")) else { return Ok(false) };
+        let file = match fs::metadata(location.git_dir.join("index")) {
+            Err(error) if is_absent(&error) => return Ok(false),
+            file => file.or_error(ErrorCode::Io, format_args!("read the index of {}", lane.name))?,
+        };
         let list = || {
             // A sparse checkout flags all that it leaves out, and git clears the flag of a file that is there.
             let is_sparse = location.git_dir.join("info/sparse-checkout").exists();

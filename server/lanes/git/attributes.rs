@@ -30,40 +30,41 @@ pub(crate) enum Driver {
 }
 
 impl RepoState {
-    /// As my worktree has them, which is where git looks when I merge.
-    pub fn attributes(&self, path: &RepoPath) -> Attributes {
-        self.attributes
-            .get_or(path.clone(), || Ok(self.read_attributes(path).unwrap_or_default()))
-            .unwrap_or_default()
-    }
-
-    fn read_attributes(&self, path: &RepoPath) -> Option<Attributes> {
-        self.objects.with_git(|git| {
-            let git = at_worktree(git, &self.location).ok()?;
-            let mut stack =
-                git.attributes_only(&no_index(), attributes::Source::WorktreeThenIdMapping).ok()?;
+    /// The attributes in my worktree, which is where git reads them when I merge.
+    pub fn attributes(&self, path: &RepoPath) -> Result<Attributes> {
+        let read = |git: &gix::Repository| {
+            let (git, what) =
+                (at_worktree(git, &self.location)?, format_args!("read the attributes of {path}"));
+            let mut stack = git
+                .attributes_only(&no_index(), attributes::Source::WorktreeThenIdMapping)
+                .or_error(ErrorCode::Git, what)?;
             let mut found = stack.selected_attribute_matches([
                 "merge",
                 "filter",
                 "working-tree-encoding",
                 "linguist-generated",
             ]);
-            stack.at_entry(path.to_git().as_bstr(), None).ok()?.matching_attributes(&mut found);
+            stack
+                .at_entry(path.to_git().as_bstr(), None)
+                .or_error(ErrorCode::Git, what)?
+                .matching_attributes(&mut found);
             let mut states = found.iter_selected().map(|found| found.assignment.state);
-            let driver = match states.next()? {
-                StateRef::Unset => Driver::Whole,
-                StateRef::Value(name) if name.as_bstr() == "binary" => Driver::Whole,
-                StateRef::Value(name) if name.as_bstr() == "union" => Driver::Union,
-                _ => Driver::Lines,
-            };
-            let (filtered, reencoded) =
-                (states.next()?.as_bstr().is_some(), states.next()?.as_bstr().is_some());
-            let generated = match states.next()? {
-                StateRef::Unspecified => None,
-                state => Some(state.is_set() && state.as_bstr().is_none_or(|value| value != "false")),
-            };
-            Some(Attributes { driver, filtered, reencoded, generated })
-        })
+            let [merge, filter, encoding, generated] =
+                std::array::from_fn(|_| states.next().unwrap_or(StateRef::Unspecified));
+            Ok(Attributes {
+                driver: match merge {
+                    StateRef::Unset => Driver::Whole,
+                    StateRef::Value(name) if name.as_bstr() == "binary" => Driver::Whole,
+                    StateRef::Value(name) if name.as_bstr() == "union" => Driver::Union,
+                    _ => Driver::Lines,
+                },
+                filtered: filter.as_bstr().is_some(),
+                reencoded: encoding.as_bstr().is_some(),
+                generated: (!generated.is_unspecified())
+                    .then(|| generated.is_set() && generated.as_bstr().is_none_or(|value| value != "false")),
+            })
+        };
+        self.attributes.get_or(path.clone(), || self.objects.with_git(read))
     }
 
     pub fn is_ignored(&self, location: &Location, path: &RepoPath) -> Result<bool> {

@@ -13,9 +13,8 @@ use gix::index::{Entry, State};
 use super::attributes::ignore_rules;
 use super::location::Location;
 use super::objects::{Differences, Id};
-use super::refs::modified;
 use super::repo_state::RepoState;
-use super::working_copy::at_worktree;
+use super::working_copy::{at_worktree, is_absent};
 use crate::lanes::parallel::par_map;
 use crate::model::{ErrorCode, OrError, RepoPath, Result, limits};
 
@@ -37,21 +36,37 @@ struct Found<'a> {
 }
 
 impl RepoState {
-    /// Reads each tracked folder once, and only those files whose time or size the index does not vouch for.
+    /// Lists each tracked folder once, and reads only the files whose time or size differs from the index.
+    /// A folder that cannot be listed is in the result itself, so that reading it gives the error.
     pub fn status(&self, location: &Location, head: Option<Id>) -> Result<BTreeSet<RepoPath>> {
         let index_file = location.git_dir.join("index");
-        let Some(indexed_at) = modified(&index_file).or(head.is_none().then_some(SystemTime::UNIX_EPOCH))
-        else {
-            return Ok(BTreeSet::new());
+        let indexed_at = match fs::metadata(&index_file).and_then(|index| index.modified()) {
+            // A worktree made with `--no-checkout` has a commit, but no index and no files.
+            Err(error) if error.kind() == io::ErrorKind::NotFound && head.is_some() => {
+                return Ok(BTreeSet::new());
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => SystemTime::UNIX_EPOCH,
+            time => time.or_error(ErrorCode::Io, format_args!("read {}", index_file.display()))?,
         };
         let index = read_index(&index_file)?;
         let mut paths: BTreeSet<_> = self.staged(head, &index)?.into_keys().collect();
         let mut level = vec![Folder { name_length: 0, entries: index.entries() }];
         let mut untracked = Vec::new();
         while !level.is_empty() {
-            let scans = par_map(&level, |folder| folder.scan(&location.root, &index, indexed_at));
+            let scans = par_map(&level, |folder| {
+                (folder.scan(&location.root, &index, indexed_at), folder.name(&index))
+            });
             level.clear();
-            for found in scans {
+            for (found, name) in scans {
+                let found = match found {
+                    Ok(found) => found,
+                    Err(error) => {
+                        paths.insert(
+                            RepoPath::from_git(name.strip_suffix(b"/").unwrap_or(name)).map_err(|_| error)?,
+                        );
+                        continue;
+                    }
+                };
                 paths.extend(found.changed.into_iter().flat_map(RepoPath::from_git));
                 untracked.extend(found.untracked);
                 level.extend(found.folders);
@@ -123,11 +138,15 @@ impl<'a> Folder<'a> {
         })
     }
 
-    fn scan(&self, root: &Path, index: &'a State, indexed_at: SystemTime) -> Found<'a> {
+    fn name(&self, index: &'a State) -> &'a [u8] {
+        self.entries.first().map_or(b"", |entry| &entry.path(index).as_bytes()[..self.name_length])
+    }
+
+    fn scan(&self, root: &Path, index: &'a State, indexed_at: SystemTime) -> Result<Found<'a>> {
         let mut found = Found::default();
-        let own_name = self.entries.first().map_or(&b""[..], |entry| &entry.path(index)[..self.name_length]);
+        let own_name = self.name(index);
         let folder = on_disk(root, own_name);
-        let mut present: HashMap<_, _> = list(&folder).collect();
+        let mut present: HashMap<_, _> = list_folder(&folder)?.into_iter().collect();
         for (name, entries) in self.children(index) {
             let (entry, path) = (&entries[0], entries[0].path(index).as_bytes());
             let bare_name = name.strip_suffix(b"/").unwrap_or(name);
@@ -152,7 +171,7 @@ impl<'a> Folder<'a> {
             }
         }
         found.untracked.extend(present.iter().map(|(name, listed)| named(own_name, name, listed)));
-        found
+        Ok(found)
     }
 }
 
@@ -170,7 +189,7 @@ fn match_case_folded(
 fn is_unchanged(entry: &Entry, file: &DirEntry, indexed_at: SystemTime) -> bool {
     let Ok(metadata) = file.metadata() else { return false };
     // A file saved in the same tick as the index may have been saved again within that tick.
-    let is_vouched_for =
+    let has_same_stat =
         is_as_indexed(entry, &metadata) && metadata.modified().is_ok_and(|saved_at| saved_at < indexed_at);
     let is_equal = || {
         metadata.is_file()
@@ -178,7 +197,7 @@ fn is_unchanged(entry: &Entry, file: &DirEntry, indexed_at: SystemTime) -> bool 
             && metadata.len() <= limits::FILE_BYTES_MAX as u64
             && fs::read(file.path()).is_ok_and(|bytes| Id::of_blob(&bytes) == Ok(entry.id.into()))
     };
-    entry.stage_raw() == 0 && !entry.flags.contains(Flags::INTENT_TO_ADD) && (is_vouched_for || is_equal())
+    entry.stage_raw() == 0 && !entry.flags.contains(Flags::INTENT_TO_ADD) && (has_same_stat || is_equal())
 }
 
 /// Whether a file has the time and size that git noted for it.
@@ -205,24 +224,21 @@ fn not_ignored(git: &gix::Repository, root: &Path, mut untracked: Vec<Vec<u8>>) 
         if folder.is_none() {
             paths.push(path);
         } else if !on_disk(root, &name).join(".git").exists() {
-            untracked
-                .extend(list(&on_disk(root, &name)).map(|(child, listed)| named(&name, &child, &listed)));
+            match list_folder(&on_disk(root, &name)) {
+                Ok(children) => {
+                    untracked.extend(children.iter().map(|(child, listed)| named(&name, child, listed)))
+                }
+                Err(_) => paths.push(path),
+            }
         }
     }
     Ok(paths)
 }
 
-fn list(folder: &Path) -> impl Iterator<Item = (Vec<u8>, DirEntry)> + use<> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.map(|entry| (entry.file_name().into_encoded_bytes(), entry)).filter(|(name, _)| name != b".git")
-}
-
 /// The entries of a folder by name, without `.git`. A folder that is not there has none.
 pub(crate) fn list_folder(folder: &Path) -> Result<Vec<(Vec<u8>, DirEntry)>> {
     let entries = match fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-            Vec::new()
-        }
+        Err(error) if is_absent(&error) => Vec::new(),
         entries => entries.or_error(ErrorCode::Io, format_args!("list {}", folder.display()))?,
     };
     let named = entries.into_iter().map(|entry| (entry.file_name().into_encoded_bytes(), entry));

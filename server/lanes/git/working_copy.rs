@@ -23,7 +23,7 @@ pub(crate) enum Saved {
     Oversized,
 }
 
-/// Follows no link and opens nothing but a regular file.
+/// Follows no link, and reads only regular files, so that a pipe or a device cannot block it.
 pub(crate) fn read_saved(location: &Location, path: &RepoPath) -> Result<Option<(Saved, Metadata)>> {
     let file = location.file(path);
     let read = || {
@@ -33,6 +33,9 @@ pub(crate) fn read_saved(location: &Location, path: &RepoPath) -> Result<Option<
             return Ok(None);
         } else if metadata.is_symlink() {
             Saved::Link(fs::read_link(&file)?.into_os_string().into_encoded_bytes())
+        } else if metadata.is_dir() {
+            // A status scan lists a folder that it could not read, and this is where the cause is reported.
+            return fs::read_dir(&file).map(|_| None);
         } else if !metadata.is_file() {
             return Ok(None);
         } else if metadata.len() > limits::FILE_BYTES_MAX as u64 {
@@ -43,11 +46,13 @@ pub(crate) fn read_saved(location: &Location, path: &RepoPath) -> Result<Option<
         io::Result::Ok(Some((saved, metadata)))
     };
     match read() {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-            Ok(None)
-        }
+        Err(error) if is_absent(&error) => Ok(None),
         read => read.or_error(ErrorCode::Io, format_args!("read {}", file.display())),
     }
+}
+
+pub(crate) fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
 impl RepoState {
@@ -84,7 +89,7 @@ impl RepoState {
         mut bytes: Vec<u8>,
         committed: Option<&Text>,
     ) -> Result<Text> {
-        let attributes = self.attributes(path);
+        let attributes = self.attributes(path)?;
         if attributes.filtered
             && let Some(text) = self.as_indexed(location, path, metadata)?
         {
