@@ -10,7 +10,7 @@ use std::{fs, thread};
 use gix::bstr::{self, ByteSlice};
 
 use crate::engine::Engine;
-use crate::lanes::{Cache, Location};
+use crate::lanes::{LocalState, Location};
 use crate::model::{Code, Error, ErrorCode, Finding, OrError, Result, limits, words};
 
 #[derive(Default)]
@@ -42,13 +42,17 @@ pub fn pre_commit(engine: Engine, timeout: Duration) -> Verdict {
 
 /// Remembers the template that git has put in `file`. No later hook can learn of `git commit --template`.
 pub fn note_template(location: &Location, file: &Path) -> Result<()> {
-    Cache::new(location).put("template", location.id().as_bytes(), &substance(file)?);
+    templates(location).put(location.id(), &substance(file)?);
     Ok(())
+}
+
+fn templates(location: &Location) -> LocalState {
+    LocalState::new(location.elbow_dir(), "template")
 }
 
 /// Adds the `Elbow-Intent` trailer to the message in `file`.
 pub fn commit_msg(engine: Engine, file: &Path, timeout: Duration) -> Result<()> {
-    let template = Cache::new(&engine.location).get("template", engine.location.id().as_bytes());
+    let template = templates(&engine.location).get(engine.location.id());
     let (intents, outcome) = in_time(timeout, move |intents| {
         let _ = intents.send(engine.committed_intent()?);
         Ok(())

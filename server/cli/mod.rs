@@ -3,13 +3,16 @@
 mod commands;
 mod context;
 mod findings;
+mod help;
+mod logging;
 mod style;
 mod table;
 
 use std::mem::replace;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
 
 use self::commands::Command;
 use self::context::{Context, Exit};
@@ -37,6 +40,7 @@ struct Cli {
 }
 
 pub fn main() -> ExitCode {
+    logging::start();
     let exit = match Cli::try_parse() {
         Ok(cli) => {
             let context = Context::new(cli.json, cli.name);
@@ -49,6 +53,15 @@ pub fn main() -> ExitCode {
         }
         Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
             Context::new(true, None).fail(&usage_error(&error))
+        }
+        // Grouping is left until help is asked for, so that no other run pays for it.
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+            ) =>
+        {
+            help::with_groups(Cli::command()).try_get_matches().err().unwrap_or(error).exit()
         }
         Err(error) => error.exit(),
     };

@@ -60,16 +60,12 @@ impl Engine {
                 add(Code::Intent, symbol, who, lane, &message);
             }
         }
-        match self.places(&declared.intent).and_then(|places| self.overlaps_in(&places)) {
-            Ok(work) => work.iter().for_each(|it| add(it.code, &it.symbol, &it.who, &it.lane, &it.message)),
-            Err(error) => {
-                let message = format!("Could not check the other lanes: {error}");
-                declared
-                    .intent
-                    .places()
-                    .take(1)
-                    .for_each(|place| add(Code::Unchecked, &place, "", "", &message));
-            }
+        let (work, gap) = self
+            .places(&declared.intent)
+            .map_or_else(|error| (Vec::new(), Some(error)), |it| self.work_in(&it));
+        work.iter().for_each(|it| add(it.code, &it.symbol, &it.who, &it.lane, &it.message));
+        if let Some((gap, place)) = gap.zip(declared.intent.places().next()) {
+            add(Code::Unchecked, &place, "", "", &format!("Could not check the other lanes: {gap}"));
         }
         Ok(Declaration { intent: declared.intent, has_conflicts: !conflicts.is_empty(), conflicts })
     }
@@ -81,12 +77,12 @@ impl Engine {
         abandon: bool,
         summary: Option<String>,
     ) -> Result<Finished> {
-        let unkept = if abandon { Ok(Vec::new()) } else { self.unmatched_items(intent) };
-        let unmatched = unkept.iter().flatten().map(|(name, _)| name.clone()).collect();
+        let mismatches = if abandon { Ok(Vec::new()) } else { self.unmatched_items(intent) };
+        let unmatched = mismatches.iter().flatten().map(|(name, _)| name.clone()).collect();
         self.publish_afresh();
         let finished = self.ask(Finish { intent, abandon, summary, unmatched })?.answer;
-        match unkept {
-            Ok(unkept) => unkept.iter().for_each(|(name, how)| {
+        match mismatches {
+            Ok(mismatches) => mismatches.iter().for_each(|(name, how)| {
                 self.warn(&format!("your code does not match `{name}` as you promised it: {how}"));
             }),
             Err(error) => self.warn(&format!("could not check the code against your contract: {error}")),

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Membership;
+use super::WorktreeIds;
 use crate::backend::{Address, Backend, Http, Sqlite};
-use crate::lanes::{Lane, Location};
+use crate::lanes::Location;
 use crate::model::ledger::{Action, Answer, Cursor, Reply, Request};
 use crate::model::words::ago;
 use crate::model::{Error, ErrorCode, Publish, Result, Time, limits};
@@ -15,12 +16,6 @@ pub(super) enum Ledger {
     Team(Membership, Arc<Http>),
     /// Falling back to the local ledger would grant locks that the team never sees.
     Unknown(Error),
-}
-
-/// The ids by which the ledger knows this clone's worktrees.
-#[derive(Clone, Default)]
-pub struct WorktreeIds {
-    prefix: String,
 }
 
 /// A reply, and if it is only the last known state, why.
@@ -114,21 +109,5 @@ impl Backend for Ledger {
 
     fn wait(&self, cursor: Cursor, timeout: Duration) -> Result<Cursor> {
         self.backend()?.wait(cursor, timeout)
-    }
-}
-
-impl WorktreeIds {
-    pub fn of(&self, worktree: &Location) -> String {
-        format!("{}{}", self.prefix, worktree.id())
-    }
-
-    pub fn of_lane(&self, lane: &Lane) -> Option<String> {
-        let theirs = || lane.teammate.as_ref().map(|it| it.published.head.worktree.clone());
-        lane.worktree.as_ref().map(|worktree| self.of(worktree)).or_else(theirs)
-    }
-
-    /// Whether a worktree with this id is, or was, one of this clone's.
-    pub fn is_here(&self, id: &str) -> bool {
-        id.starts_with(&self.prefix)
     }
 }

@@ -1,19 +1,22 @@
 //! Joins what people did with what they say. Every front end calls this and renders its answer.
+//!
+//! [`Engine`] acts for one caller, and may write. [`Analysis`] only reads, and `assess` does no I/O.
 
 mod agents;
 mod analysis;
 mod assess;
+mod check;
 mod contracts;
 mod doctor;
 mod intents;
 mod ledger_client;
+mod ledger_reader;
 mod locks;
 mod messages;
 mod resolve;
+mod settings;
 mod team;
 
-use std::fs::File;
-use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -23,34 +26,29 @@ use parking_lot::Mutex;
 
 pub use self::agents::caller_handoff::Call;
 pub use self::agents::identity::{Agent, Identity, Session};
-pub use self::analysis::check::CheckedFile;
-pub use self::analysis::file_work::FileWork;
-pub use self::analysis::lane_diff::FileDiff;
-pub use self::analysis::ledger_state::LedgerState;
-use self::analysis::outlines::Outlines;
-pub use self::analysis::overview::{Collision, LaneOverview, LaneStatus, NotCompared};
-pub use self::analysis::stale_uses::CrossFile;
-pub use self::assess::{
-    AssessInput, Assessment, Lens, LensAction, Mark, MarkKind, MyFile, RawFinding, assess,
+use self::analysis::Outlines;
+pub use self::analysis::{
+    Analysis, CheckedFile, Collision, FileDiff, LaneOverview, LaneStatus, OpenVerdict, Outcome, Progress,
+    Report, Scope,
 };
-pub use self::contracts::{OpenVerdict, review_line};
+pub use self::assess::input::{AssessInput, CrossFile, FileWork, LedgerState, WorktreeIds};
+pub use self::assess::{Assessment, Lens, LensAction, Mark, MarkKind, MyFile, RawFinding, assess};
+pub use self::contracts::review_line;
 pub use self::doctor::{Health, HealthCheck, doctor};
 pub use self::intents::{Declaration, Overlap};
 use self::ledger_client::Ledger;
-pub use self::ledger_client::{MaybeStale, WorktreeIds};
+pub use self::ledger_client::MaybeStale;
 pub use self::locks::Locked;
 pub use self::locks::proposed_edit::{Chunk, ProposedEdit, Replacement};
 pub use self::messages::deliver_once::{Batch, Delivery};
 pub use self::messages::{message_line, message_place};
+use self::settings::read_settings;
 pub use self::team::membership::Membership;
 pub use self::team::{Joined, Left};
 use crate::backend::{Backend, Sqlite, typed};
-use crate::lanes::{Cache, LaneSnapshot, Location, Repository};
+use crate::lanes::{Cache, LaneSnapshot, LocalState, Location, Repository};
 use crate::model::ledger::{Ask, Caller, Reply, Request};
-use crate::model::{Error, ErrorCode, OrError, Result, Settings, Time, limits};
-
-/// Hears how many steps of how many are done, during a long first run.
-pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+use crate::model::{Result, Settings, Time};
 
 /// One actor at one worktree. Making one costs nothing: each part is opened on first need.
 pub struct Engine {
@@ -62,7 +60,7 @@ pub struct Engine {
     /// Changes after every write to the ledger; for a team's, only after `follow_ledger`.
     pub ledger_signal: PathBuf,
     cache: Cache,
-    outlines: Arc<Outlines>,
+    outlines: Outlines,
     user: OnceLock<String>,
     settings: OnceLock<Result<Arc<Settings>>>,
     repository: Mutex<Option<Arc<Repository>>>,
@@ -106,7 +104,7 @@ impl Engine {
             follows: AtomicBool::new(false),
             timeout: None,
             cache: Cache::new(&location),
-            outlines: Arc::new(Outlines::new(Cache::new(&location))),
+            outlines: Outlines::new(Cache::new(&location)),
             user: OnceLock::new(),
             settings: OnceLock::new(),
             repository: Mutex::default(),
@@ -197,6 +195,10 @@ impl Engine {
         self.notices.lock().warn(warning);
     }
 
+    fn state(&self, kind: &str) -> LocalState {
+        LocalState::new(self.location.elbow_dir(), kind)
+    }
+
     pub fn settings(&self) -> Result<Arc<Settings>> {
         self.settings
             .get_or_init(|| read_settings(&self.location.root.join(Settings::FILE)).map(Arc::new))
@@ -220,20 +222,3 @@ impl Engine {
 
 /// For callers that show no progress.
 pub fn no_progress(_done: usize, _total: usize) {}
-
-fn read_settings(file: &Path) -> Result<Settings> {
-    let mut text = String::new();
-    match File::open(file)
-        .and_then(|file| file.take(limits::SETTINGS_BYTES_MAX + 1).read_to_string(&mut text))
-    {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Settings::default()),
-        Ok(size) if size as u64 > limits::SETTINGS_BYTES_MAX => {
-            let message =
-                format!("{} is larger than {} KiB", Settings::FILE, limits::SETTINGS_BYTES_MAX >> 10);
-            Err(Error::new(ErrorCode::LimitExceeded, message))
-        }
-        read => read
-            .or_error(ErrorCode::BadSettings, format!("read {}", Settings::FILE))
-            .and_then(|_| Settings::parse(&text)),
-    }
-}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Engine, no_progress};
+use super::{Engine, Scope, no_progress};
 use crate::lanes::{Location, Text};
 use crate::model::ledger::{ItemKind, ItemName};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, words};
@@ -42,6 +42,19 @@ impl Engine {
             Error::new(ErrorCode::OutsideRepository, message)
         };
         worktree.ok_or_else(outside)?.repo_path(&file)
+    }
+
+    /// What to check for these typed paths. None at all, or the worktree's root, stands for the whole lane.
+    pub fn scope(&self, folder: &Path, typed: &[String]) -> Result<Scope> {
+        let is_root =
+            |path: &&String| dunce::canonicalize(folder.join(path)).is_ok_and(|it| it == self.location.root);
+        let named = typed.iter().filter(|path| !is_root(path)).map(|path| self.path(folder, path));
+        let named = named.collect::<Result<Vec<_>>>()?;
+        Ok(if named.is_empty() || named.len() < typed.len() {
+            Scope::lane().and(named)
+        } else {
+            Scope::files(named)
+        })
     }
 
     /// `path:Name` or a bare path, with the name as it was typed; or a name as contracts write it.

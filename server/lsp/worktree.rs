@@ -10,7 +10,7 @@ use tower_lsp_server::ls_types::Uri;
 use super::document::Document;
 use super::editor::Editor;
 use super::worker::{self, Jobs};
-use super::workers::{GitReader, LedgerReader, Report, Sweeper, assessor, git, ledger, sweep};
+use super::workers::{GitReader, LedgerReader, Sweep, Sweeper, assessor, git, ledger, sweep};
 use crate::engine::Engine;
 use crate::lanes::Location;
 use crate::model::RepoPath;
@@ -34,7 +34,7 @@ pub struct WorktreeState {
     pub git: Jobs<git::Job>,
     pub ledger: Jobs<ledger::Job>,
     pub sweeper: Jobs<sweep::Job>,
-    pub report: RwLock<Arc<Report>>,
+    pub report: RwLock<Arc<Sweep>>,
     ownership: Mutex<Ownership>,
     is_stopped: AtomicBool,
     engine: RwLock<Arc<Engine>>,
@@ -84,7 +84,7 @@ impl WorktreeState {
     }
 
     /// Drops the report of a sweep that ends after the space, since nothing would clear it.
-    pub fn show(self: &Arc<Self>, report: Report) {
+    pub fn show(self: &Arc<Self>, report: Sweep) {
         let mut shown = self.report.write();
         if !self.is_stopped.load(Ordering::Relaxed) {
             *shown = Arc::new(report);

@@ -67,6 +67,12 @@ impl Error {
         Self::new(ErrorCode::BadInput, message)
     }
 
+    /// What stands in for an answer when working it out panicked.
+    pub fn crashed() -> Self {
+        Self::new(ErrorCode::Io, "Elbow failed unexpectedly")
+            .hint("see its standard error, and report it".to_owned())
+    }
+
     #[must_use]
     pub fn hint(self, hint: impl Into<Option<String>>) -> Self {
         Self { hint: hint.into(), ..self }

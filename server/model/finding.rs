@@ -123,6 +123,8 @@ pub enum Code {
     Locked,
     WillConflict,
     StaleUse,
+    DefinedTwice,
+    FailsTogether,
     Contract,
     SameSymbol,
     Intent,
@@ -136,6 +138,8 @@ impl Code {
             Self::Locked => "locked",
             Self::WillConflict => "will-conflict",
             Self::StaleUse => "stale-use",
+            Self::DefinedTwice => "defined-twice",
+            Self::FailsTogether => "fails-together",
             Self::Contract => "contract",
             Self::SameSymbol => "same-symbol",
             Self::Intent => "intent",
@@ -154,6 +158,11 @@ pub enum Severity {
 }
 
 impl Severity {
+    /// What one finding of this severity is called.
+    pub fn noun(self) -> &'static str {
+        if self == Self::Information { "note" } else { self.as_str() }
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Hint => "hint",

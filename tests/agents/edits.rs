@@ -135,8 +135,6 @@ fn bad_input_lets_the_edit_through_in_silence() {
     let outside = sandbox.root.join("home/cart.py");
     for (tool, input) in [
         ("Teleport", edit("cart.py", "sum(")),
-        ("Edit", edit("cart.py", "not in the file")),
-        ("Edit", edit("cart.py", "self")),
         ("Edit", edit(outside.to_str().unwrap(), "sum(")),
         ("Edit", json!(3)),
     ] {

@@ -124,7 +124,7 @@ test("waits: one that the host calls off takes no message", async (t) => {
 
 test("findings: check and diff show the other lane's work", async (t) => {
   const { main, mine, mara, place, ana } = await pair(t);
-  assert.match(await ana.check({ paths: ["cart.py"] }), /^No findings in 1 file/);
+  assert.match(await ana.check({ paths: ["cart.py"] }), /^All clear in 1 file/);
   mine.edit("cart.py", "0.2", "0.25");
   mara.edit("cart.py", "0.2", "0.3");
   assert.match(await ana.check(), /^warning\[will-conflict\] cart.py:13 /);

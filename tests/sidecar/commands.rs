@@ -85,7 +85,7 @@ fn check_shows_the_source_of_a_warning() {
     assert!(shown.starts_with("warning[will-conflict]: Will conflict in Cart.ship"), "{shown}");
     assert!(
         shown.ends_with(
-            "  --> cart.py:14:9\n   |\n14 |         return 6\n   |         ^^^^^^^^\n\n1 warning in 1 file.\n"
+            "  --> cart.py:14:9\n   |\n14 |         return 6\n   |         ^^^^^^^^\n\n1 warning in 1 file, against main and 2 other lanes.\n"
         ),
         "{shown}"
     );

@@ -40,3 +40,72 @@ fn a_module_uses_only_the_layers_below_it() {
     }
     assert!(imports > 100, "only {imports} imports were seen");
 }
+
+/// Each Rust file below a folder of `server/`, with its code and without its comments.
+fn code_in(folder: &str) -> Vec<(PathBuf, String)> {
+    let mut files = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("server").join(folder));
+    files.retain(|file| file.extension().is_some_and(|it| it == "rs"));
+    assert!(!files.is_empty(), "{folder} has no sources");
+    let code = |file: &PathBuf| {
+        let text = fs::read_to_string(file).unwrap();
+        text.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n")
+    };
+    files.into_iter().map(|file| (file.clone(), code(&file))).collect()
+}
+
+#[track_caller]
+fn assert_never_named(folder: &str, forbidden: &[&str]) {
+    for (file, code) in code_in(folder) {
+        let found =
+            code.split(|it: char| !it.is_alphanumeric() && it != '_').find(|it| forbidden.contains(it));
+        assert_eq!(found, None, "in {}", file.display());
+    }
+}
+
+#[test]
+fn the_subfolders_of_the_engine_import_one_way() {
+    // Every other subfolder may use these, in this order, and none of the others.
+    const SHARED: [&str; 2] = ["assess", "analysis"];
+    let engine = Path::new(env!("CARGO_MANIFEST_DIR")).join("server/engine");
+    let folders = fs::read_dir(&engine).unwrap().map(|entry| entry.unwrap()).filter(|it| it.path().is_dir());
+    let folders: Vec<_> = folders.map(|entry| entry.file_name().into_string().unwrap()).collect();
+    let rank = |folder: &str| SHARED.iter().position(|it| *it == folder).unwrap_or(SHARED.len());
+    for own in &folders {
+        for (file, code) in code_in(&format!("engine/{own}")) {
+            let parent = if file == engine.join(own).join("mod.rs") { "super::" } else { "super::super::" };
+            for after in ["crate::engine::", parent].iter().flat_map(|start| code.split(start).skip(1)) {
+                let used = after.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap();
+                let is_folder = folders.iter().any(|it| it == used);
+                // What `engine` itself re-exports comes from every folder.
+                let is_allowed =
+                    if is_folder { used == own || rank(used) < rank(own) } else { rank(own) == SHARED.len() };
+                assert!(is_allowed, "{} uses engine::{used}", file.display());
+            }
+        }
+    }
+}
+
+#[test]
+fn the_analysis_cannot_write() {
+    assert_never_named("engine/analysis", &["Engine", "backend", "Backend", "Command"]);
+}
+
+#[test]
+fn assess_does_no_io() {
+    let io =
+        ["fs", "io", "process", "Cache", "LocalState", "LaneSnapshot", "Repository", "Drafts", "Outlines"];
+    assert_never_named(
+        "engine/assess",
+        &[&io[..], &["Analysis", "Engine", "metadata", "read_saved"]].concat(),
+    );
+}
+
+#[test]
+fn no_folder_holds_more_than_sixteen_source_files() {
+    let mut counts = std::collections::BTreeMap::<_, usize>::new();
+    code_in("")
+        .iter()
+        .for_each(|(file, _)| *counts.entry(file.parent().unwrap().to_owned()).or_default() += 1);
+    counts.retain(|_, count| *count > 16);
+    assert!(counts.is_empty(), "{counts:?}");
+}

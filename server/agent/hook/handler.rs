@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{HookEvent, Payload, Tool};
 use crate::agent::render;
-use crate::engine::{Batch, Delivery, Engine, Identity, ProposedEdit, no_progress};
+use crate::engine::{Batch, Delivery, Engine, Identity, ProposedEdit, Scope, no_progress};
 use crate::lanes::Location;
 use crate::model::ledger::{EndSession, Heartbeat, Message, TakeUnanswered};
 use crate::model::{ErrorCode, Finding, RepoPath, Result, Severity, limits, words};
@@ -129,8 +129,8 @@ impl Run<'_> {
             if matches!(self.handler.payload.tool, Tool::Edit(_)) {
                 self.tell(engine, engine.quick_warnings(&paths));
             }
-            let findings = match engine.check(&paths, false, &no_progress) {
-                Ok(files) => files.into_iter().flat_map(|file| file.findings).collect(),
+            let findings = match engine.check(None, Scope::files(paths.clone()), &no_progress) {
+                Ok(report) => report.findings().cloned().collect(),
                 Err(error) if error.code == ErrorCode::UnknownPath => Vec::new(),
                 Err(error) => vec![Finding::unchecked(&paths[0], &error)],
             };

@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use parking_lot::Mutex;
 
-use crate::engine::{Engine, Identity, no_progress};
+use crate::engine::{Engine, Identity, Scope, no_progress};
 use crate::lanes::Location;
 
 const REFRESH: Duration = Duration::from_secs(60);
@@ -47,7 +47,7 @@ fn keep_fresh(engine: &Engine) {
         if written != seen {
             seen = written;
             let engine = engine.reopened();
-            let _ = engine.snapshot(&no_progress).map(|snapshot| engine.uses(&snapshot, &no_progress));
+            engine.analysis(&no_progress).check(&Scope::lane().without_ledger());
         }
         engine.publish_afresh();
         thread::sleep(REFRESH);

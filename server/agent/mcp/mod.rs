@@ -39,7 +39,10 @@ pub fn run(name: Option<String>, folder: PathBuf, stop: impl Future<Output = ()>
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.or_error(ErrorCode::Io, "start the MCP server")?;
     // The library answers an oversized message with "Invalid request", and names the limit only in its log.
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::ERROR).init();
+    let _ = tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(tracing::Level::ERROR)
+        .try_init();
     let serving = async {
         let transport = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout());
         let transport = transport.with_max_line_length(limits::MCP_MESSAGE_BYTES_MAX);

@@ -67,11 +67,14 @@ impl LocalCopy {
 
     /// None for a request that needs more than a copy holds, or if there is no copy.
     pub fn answer(&self, request: &Request) -> Option<LastKnown> {
-        use Action::{BreakingItems, FileState, Inspect, ListLanes, Overview, SearchItems, Who};
+        use Action::{
+            BreakingItems, FileState, Inspect, ListLanes, Overview, SearchItems, ShowOutstanding, Who,
+        };
         if !matches!(
             request.action,
             FileState(_)
                 | Overview(_)
+                | ShowOutstanding(_)
                 | Who(_)
                 | Inspect(_)
                 | SearchItems(_)

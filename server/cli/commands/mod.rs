@@ -24,7 +24,7 @@ use crate::{agent, lsp};
 #[command(defer = true)]
 pub enum Command {
     /// Show every lane, which of them collide, and all locks, intents and contracts
-    Status,
+    Status(status::Args),
     /// Show the findings in the named files, else in those that this worktree changed or has a contract in
     Check(check::Args),
     /// Show another lane's own work
@@ -114,7 +114,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<Exit> {
         match self {
-            Self::Status => status::run(context),
+            Self::Status(args) => status::run(context, &args),
             Self::Check(args) => check::run(context, &args),
             Self::Diff(args) => diff::run(context, &args),
             Self::Symbols(args) => symbols::run(context, args),

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::engine::{CrossFile, Engine};
+use crate::engine::{Engine, Scope};
 use crate::model::ledger::FilterUnreported;
 use crate::model::{Code, Finding, RepoPath, Time, limits};
 
 impl Engine {
     /// The warnings that git and the ledger alone give. After an edit, finding broken uses takes far longer.
     pub fn quick_warnings(&self, paths: &[RepoPath]) -> Vec<Finding> {
-        self.warnings_in(paths, Some(&CrossFile::default()))
+        self.warnings_in(Scope::files(paths.to_vec()).without_cross_file())
     }
 
     /// Keeps the findings that I have not been told since their facts changed, the strongest first.
@@ -38,18 +38,18 @@ impl Engine {
 
     /// From now on every finding is new to me again.
     pub fn reset_reported(&self) {
-        self.cache.put("memory", self.caller().key.as_bytes(), &format!("-{}", Time::now().0));
+        self.state("report-epoch").put(self.caller().key, &format!("-{}", Time::now().0));
     }
 
     /// Sets what I am told apart from what I have forgotten.
     fn report_epoch(&self) -> String {
-        self.cache.get("memory", self.caller().key.as_bytes()).unwrap_or_default()
+        self.state("report-epoch").get(self.caller().key).unwrap_or_default()
     }
 
     /// Call it when the ledger has answered, so that a team server's next outage is news again.
     pub fn end_outage(&self) {
         if self.has_team() && self.known_outage().is_some() {
-            self.cache.put("outage", b"", &None::<Time>);
+            self.state("outage").put(b"", &None::<Time>);
         }
     }
 
@@ -57,25 +57,23 @@ impl Engine {
     fn begin_outage(&self) -> Time {
         self.known_outage().unwrap_or_else(|| {
             let now = Time::now();
-            self.cache.put("outage", b"", &Some(now));
+            self.state("outage").put(b"", &Some(now));
             now
         })
     }
 
     fn known_outage(&self) -> Option<Time> {
-        self.cache.get("outage", b"")?
+        self.state("outage").get(b"")?
     }
 
-    /// While the ledger is out of reach the cache remembers, and `unchecked` is repeated only now and then.
+    /// While the ledger is out of reach this clone remembers, and `unchecked` is repeated only now and then.
     fn is_new_for_a_while(&self, finding: &Finding, occasion: &str) -> bool {
         let what = if finding.code == Code::Unchecked { finding.path.as_str() } else { &finding.id };
         let (key, now) = (format!("{:?} {occasion} {what}", self.identity), Time::now());
-        let told = self
-            .cache
-            .get("told", key.as_bytes())
-            .is_some_and(|at| now.is_within(at, limits::RECENT_EDIT_LASTS));
+        let told =
+            self.state("reported").get(&key).is_some_and(|at| now.is_within(at, limits::RECENT_EDIT_LASTS));
         if !told {
-            self.cache.put("told", key.as_bytes(), &now);
+            self.state("reported").put(key, &now);
         }
         !told
     }

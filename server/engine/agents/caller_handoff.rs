@@ -23,7 +23,7 @@ pub enum Call {
     Pattern(Vec<String>),
 }
 
-/// An announced [`Call::Pattern`]. It cannot be looked up by a hash, so it stays on this machine, in the cache.
+/// An announced [`Call::Pattern`]. It cannot be looked up by a hash, so it stays on this machine.
 #[derive(Serialize, Deserialize)]
 struct Expected {
     agent: Agent,
@@ -115,20 +115,20 @@ impl Engine {
     }
 
     fn change_expected(&self, host: &str, change: impl FnOnce(&mut Vec<Expected>)) {
-        // Sub-agents' hooks run at once. Where no lock can be made, the cache cannot be written either.
+        // Sub-agents' hooks run at once. Where no lock can be made, nothing else can be written either.
         let folder = self.location.elbow_dir();
         let turn = fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("calls.lock")));
         if turn.as_ref().is_ok_and(|turn| turn.lock().is_ok()) {
             let mut expected = self.expected_of(host);
             change(&mut expected);
             expected.truncate(limits::PAGE_MAX);
-            self.cache.put("expected", host.as_bytes(), &expected);
+            self.state("expected").put(host, &expected);
         }
     }
 
     /// The newest first.
     fn expected_of(&self, host: &str) -> Vec<Expected> {
-        let mut expected: Vec<Expected> = self.cache.get("expected", host.as_bytes()).unwrap_or_default();
+        let mut expected: Vec<Expected> = self.state("expected").get(host).unwrap_or_default();
         expected.retain(|it| Time::now().is_within(it.at, limits::CALLER_RECORD_LASTS));
         expected
     }

@@ -1,162 +1,199 @@
-//! The findings in files as they are on disk, or in an editor's draft.
+//! The one entry: the findings in files as they are on disk, in an editor's draft, or in a commit.
 
+use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::file_work::gap;
-use crate::engine::{
-    AssessInput, CrossFile, Engine, FileWork, LedgerState, MyFile, Progress, assess, no_progress,
-};
-use crate::lanes::{LaneSnapshot, Text};
-use crate::model::{Finding, RepoPath, Result, Severity, Time};
+use super::report::Coverage;
+use super::{Analysis, CheckedFile, Report, Scope};
+use crate::engine::assess::input::{AssessInput, CrossFile, LedgerState};
+use crate::engine::assess::{Assessment, MyFile, assess};
+use crate::lanes::{Change, FileView, LaneKind, Text};
+use crate::model::{Error, Gap, RepoPath, Result, Time};
 
-pub struct CheckedFile {
-    pub path: RepoPath,
-    /// The text that the findings' lines refer to.
-    pub text: Text,
-    pub findings: Vec<Finding>,
-}
+impl Analysis<'_> {
+    /// It never fails: whatever could not be checked is among the report's gaps.
+    pub fn check(&self, scope: &Scope) -> Report {
+        catch_unwind(AssertUnwindSafe(|| self.report_on(scope)))
+            .unwrap_or_else(|_| Report::failed(Error::crashed().into()))
+    }
 
-impl Engine {
-    /// Checks the named files, a folder standing for those in it that my lane has changed.
-    /// With `all_changed`, it also checks every file that my lane has changed or that a contract binds me in,
-    /// and looks at all lanes afresh.
-    pub fn check(
-        &self,
-        named: &[RepoPath],
-        all_changed: bool,
-        progress: Progress,
-    ) -> Result<Vec<CheckedFile>> {
-        let snapshot = self.snapshot(progress);
-        snapshot.iter().filter(|_| all_changed).for_each(|snapshot| self.publish(snapshot));
-        let changed = || snapshot.clone().and_then(|snapshot| snapshot.paths_to_merge(&snapshot.me));
-        let mut paths = if all_changed { changed()?.to_vec() } else { Vec::new() };
-        for path in named {
-            match (self.location.file(path).symlink_metadata(), &snapshot) {
-                (Ok(file), _) if file.is_dir() => {
-                    paths.extend(changed()?.iter().filter(|it| path.contains(it)).cloned())
+    /// A named file that neither this lane nor any other has, and that this lane has not deleted.
+    pub fn unknown_path<'s>(&self, scope: &'s Scope) -> Option<&'s RepoPath> {
+        let (snapshot, lane) = (self.snapshot().ok()?, self.lane().ok()?);
+        let is_on_disk =
+            |path| lane.worktree.as_ref().is_some_and(|it| it.file(path).symlink_metadata().is_ok());
+        let is_known =
+            |view: FileView| view.base.is_some() || view.mine.is_some() || !view.other_changes.is_empty();
+        let is_unknown = |path| {
+            !is_on_disk(path) && !self.is_folder(path) && !snapshot.file(lane, path).is_ok_and(is_known)
+        };
+        scope.named.iter().find(|path| is_unknown(path))
+    }
+
+    fn report_on(&self, scope: &Scope) -> Report {
+        #[cfg(debug_assertions)]
+        assert!(std::env::var_os("ELBOW_TEST_PANIC").is_none(), "a test has asked for this panic");
+        let mut report = Report { coverage: self.coverage(), ..Report::default() };
+        report.gaps = self.snapshot().map_or_else(|error| vec![error.into()], |it| it.problems.clone());
+        let paths = self.paths_in(scope, &mut report);
+        let reader = self.ledger().filter(|_| !scope.skips_ledger);
+        let ledger = reader.map(|reader| reader.state_of_files(self.other.as_deref(), &paths));
+        report.gaps.extend(ledger.as_ref().and_then(LedgerState::gap));
+
+        let views =
+            self.each(&paths, |path| (path, self.snapshot().and_then(|it| it.file(self.lane()?, path))));
+        if !scope.skips_cross_file && self.snapshot.is_ok() {
+            let mut changes = own_changes(&views);
+            let mut cross_file = self.stale_uses(&changes, &views, scope);
+            if let Some(Ok(ledger)) = &ledger {
+                changes.extend(
+                    scope
+                        .open
+                        .iter()
+                        .flatten()
+                        .filter(|path| !paths.contains(path))
+                        .map(|it| self.unchanged(it)),
+                );
+                self.add_contract_impact(&mut cross_file, &ledger.files, &changes);
+            }
+            report.cross_file = cross_file.into();
+        }
+        let check = |(path, view): &(&RepoPath, Result<FileView>)| {
+            self.check_file(path, view, ledger.as_ref(), &report.cross_file)
+        };
+        for (file, gaps) in self.each(&views, check) {
+            report.files.push(file);
+            for gap in gaps {
+                if !report.gaps.contains(&gap) {
+                    report.gaps.push(gap);
                 }
-                (Err(_), Ok(snapshot)) if !is_known(snapshot, path) => return Err(self.unknown_path(path)),
-                _ => paths.push(path.clone()),
             }
         }
-        let (bound, ledger_gap) = if all_changed { self.contract_paths() } else { Default::default() };
-        paths.extend_from_slice(&bound);
+        report.ledger = ledger.and_then(Result::ok);
+        report.gaps.iter().for_each(|gap| tracing::debug!(gap.incomplete, "not compared: {gap}"));
+        tracing::debug!(lane = self.lane().ok().map(|lane| lane.name.as_str()), "{}", report.summary());
+        report
+    }
+
+    /// The files that a scope stands for, in order.
+    fn paths_in(&self, scope: &Scope, report: &mut Report) -> Vec<RepoPath> {
+        let (folders, mut paths): (Vec<_>, Vec<_>) =
+            scope.named.iter().cloned().partition(|it| self.is_folder(it));
+        if let (Ok(snapshot), Ok(lane)) = (self.snapshot(), self.lane())
+            && (scope.is_whole_lane || !folders.is_empty())
+        {
+            let is_wanted =
+                |path: &&RepoPath| scope.is_whole_lane || folders.iter().any(|it| it.contains(path));
+            match snapshot.paths_to_merge(lane) {
+                Ok(to_merge) => paths.extend(to_merge.iter().filter(is_wanted).cloned()),
+                Err(error) => report.gaps.push(Gap::from(error).in_lane(&lane.name)),
+            }
+            if scope.is_whole_lane {
+                report.changed = snapshot.changed_paths(lane).unwrap_or_else(|_| Arc::default());
+            }
+        }
+        if scope.is_whole_lane && !scope.skips_ledger {
+            paths.extend(self.add_open_verdicts(report));
+        }
         paths.sort();
         paths.dedup();
-        // With no file to carry it, a gap would look like "all clear".
-        if paths.is_empty()
-            && let Some(gap) =
-                snapshot.iter().flat_map(|snapshot| &snapshot.problems).find_map(gap).or(ledger_gap)
-        {
-            return Err(gap);
+        paths
+    }
+
+    fn is_folder(&self, path: &RepoPath) -> bool {
+        match self.other.as_ref().map_or(self.readers.worktree, |lane| lane.worktree.as_ref()) {
+            Some(worktree) => worktree.file(path).symlink_metadata().is_ok_and(|file| file.is_dir()),
+            None => self
+                .snapshot()
+                .and_then(|it| it.list(self.lane()?, path.as_str()))
+                .is_ok_and(|it| !it.is_empty()),
         }
-        let uses = match &snapshot {
-            Ok(snapshot) if all_changed => {
-                Some(self.with_contracts(self.uses(snapshot, progress), snapshot, &[named, &bound].concat()))
-            }
-            _ => None,
+    }
+
+    fn coverage(&self) -> Coverage {
+        let (Ok(snapshot), Ok(lane), Ok(others)) = (self.snapshot(), self.lane(), self.others()) else {
+            return Coverage::default();
         };
-        Ok(self.check_in(&snapshot, &paths, uses.as_ref(), progress))
+        let lanes = others.iter().filter(|other| other.kind != LaneKind::Trunk).count();
+        Coverage { trunk: lane.trunk.clone(), lanes, fetched_at: snapshot.fetched_at }
     }
 
-    /// Without `uses`, each file is held against what is known of the other lanes.
-    pub fn check_in(
-        &self,
-        snapshot: &Result<Arc<LaneSnapshot>>,
-        paths: &[RepoPath],
-        uses: Option<&CrossFile>,
-        progress: Progress,
-    ) -> Vec<CheckedFile> {
-        let mut ledger = self.last_known_state(paths);
-        if let Ok(known) = &ledger {
-            self.note_saved_edits(known, paths);
-            if self.follow_renames(&known.files.locks) {
-                ledger = self.last_known_state(paths);
-            }
-        }
-        let overlaps_in =
-            |path: &RepoPath| snapshot.clone().and_then(|snapshot| self.file_work(&snapshot, path));
-        if let Some(uses) = uses {
-            return each(paths, progress, |path| {
-                self.check_file(path, &overlaps_in(path), &ledger, Some(uses))
-            });
-        }
-        let works = each(paths, progress, |path| (path, overlaps_in(path)));
-        let read: Vec<_> =
-            works.iter().filter_map(|(path, work)| Some((*path, work.as_ref().ok()?))).collect();
-        let uses = snapshot.as_ref().ok().map(|snapshot| {
-            let known = self.known_uses(snapshot, &read, progress);
-            let Ok(ledger) = &ledger else { return known };
-            read.iter().fold(known, |uses, (path, work)| {
-                self.with_contracts_in(uses, snapshot, &ledger.files, &work.own_change(path))
-            })
-        });
-        each(&works, progress, |(path, work)| self.check_file(path, work, &ledger, uses.as_ref()))
-    }
-
-    /// The findings at warning level or above.
-    pub(crate) fn warnings_in(&self, paths: &[RepoPath], uses: Option<&CrossFile>) -> Vec<Finding> {
-        let files = self.check_in(&self.snapshot(&no_progress), paths, uses, &no_progress);
-        let findings = files.into_iter().flat_map(|file| file.findings);
-        findings.filter(|finding| finding.severity >= Severity::Warning).collect()
+    fn unchanged(&self, path: &RepoPath) -> Change {
+        let text = self.snapshot().and_then(|it| it.read(self.lane()?, path)).ok().flatten();
+        Change { path: path.clone(), old_path: None, before: text.clone(), after: text }
     }
 
     fn check_file(
         &self,
         path: &RepoPath,
-        work: &Result<FileWork>,
-        ledger: &Result<LedgerState>,
-        uses: Option<&CrossFile>,
-    ) -> CheckedFile {
-        let facts = AssessInput { work, ledger, uses, saved: None, unparsed: None };
-        let text = work.as_ref().map_or_else(|_| self.location.read(path), |work| Ok(work.text.clone()));
-        let findings = match &text {
-            Ok(_) if has_nothing_for(facts, path) => Vec::new(),
-            Ok(text) => self.findings_in(path, text.as_ref(), facts),
-            Err(error) => vec![Finding::unchecked(path, error)],
+        view: &Result<FileView>,
+        ledger: Option<&Result<LedgerState>>,
+        cross_file: &CrossFile,
+    ) -> (CheckedFile, Vec<Gap>) {
+        let text = match (view, self.readers.worktree.filter(|_| self.is_mine())) {
+            (Ok(view), _) => Ok(view.mine.clone()),
+            (Err(_), Some(worktree)) => worktree.read(path),
+            (Err(error), None) => Err(error.clone()),
         };
-        CheckedFile { path: path.clone(), text: text.ok().flatten().unwrap_or_default(), findings }
+        // Most files concern nobody else, and need not be parsed.
+        let concerns_nobody = view
+            .as_ref()
+            .is_ok_and(|view| view.other_changes.is_empty() && !self.has_gaps(path, view))
+            && ledger.is_none_or(|ledger| ledger.as_ref().is_ok_and(|ledger| ledger.has_nothing_for(path)))
+            && cross_file.has_nothing_for(path);
+        let Assessment { findings, raw_findings, silenced, gaps, .. } = match &text {
+            Ok(_) if concerns_nobody => Assessment::default(),
+            Ok(text) => {
+                let work = view.clone().and_then(|view| self.file_work_from(path, view));
+                let input = AssessInput { work: &work, ledger, cross_file, saved: None, unparsed: None };
+                self.assess(path, text.as_ref(), input)
+            }
+            Err(error) => Assessment::unchecked(path, error),
+        };
+        let text = text.ok().flatten().unwrap_or_default();
+        (CheckedFile { path: path.clone(), text, findings, raw_findings, silenced }, gaps)
     }
 
-    fn findings_in(&self, path: &RepoPath, text: Option<&Text>, facts: AssessInput) -> Vec<Finding> {
-        let base = facts.work.as_ref().map(|work| work.base.text.clone()).unwrap_or_default();
-        let parsed = self.outlines.of_edited(path, &base, &text.cloned().unwrap_or_default());
+    fn assess(&self, path: &RepoPath, text: Option<&Text>, input: AssessInput) -> Assessment {
+        let base = input.work.as_ref().map(|work| work.base.text.clone()).unwrap_or_default();
+        let parsed = self.readers.outlines.of_edited(path, &base, &text.cloned().unwrap_or_default());
         let my_file = MyFile { path, text, outline: &parsed.clone().unwrap_or_default(), now: Time::now() };
-        assess(my_file, AssessInput { unparsed: parsed.as_ref().err(), ..facts }).findings
+        assess(my_file, AssessInput { unparsed: parsed.as_ref().err(), ..input })
+    }
+
+    /// Maps the items in order, on all cores, and reports progress.
+    pub(super) fn each<'i, T: Sync, R: Send>(
+        &self,
+        items: &'i [T],
+        map: impl Fn(&'i T) -> R + Sync,
+    ) -> Vec<R> {
+        let done = AtomicUsize::new(0);
+        let counted = |item| {
+            let result = map(item);
+            (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, items.len());
+            result
+        };
+        match items {
+            // Starting threads costs more than checking one file.
+            [] | [_] => items.iter().map(counted).collect(),
+            _ => items.par_iter().map(counted).collect(),
+        }
     }
 }
 
-fn each<'a, T: Sync, R: Send>(
-    items: &'a [T],
-    progress: Progress,
-    work: impl Fn(&'a T) -> R + Sync,
-) -> Vec<R> {
-    let done = AtomicUsize::new(0);
-    let counted = |item| {
-        let result = work(item);
-        progress(done.fetch_add(1, Ordering::Relaxed) + 1, items.len());
-        result
+/// What the lane did to each file, which may be nothing. A renamed file stands once, under its new name.
+fn own_changes(views: &[(&RepoPath, Result<FileView>)]) -> Vec<Change> {
+    let read = || views.iter().filter_map(|(path, view)| Some((*path, view.as_ref().ok()?)));
+    let old_paths: HashSet<_> = read().filter_map(|(_, view)| view.old_path.as_ref()).collect();
+    let change = |(path, view): (&RepoPath, &FileView)| Change {
+        path: path.clone(),
+        old_path: view.old_path.clone(),
+        before: view.base.clone(),
+        after: view.mine.clone(),
     };
-    match items {
-        // Starting threads costs more than checking one file.
-        [item] => vec![counted(item)],
-        _ => items.par_iter().map(counted).collect(),
-    }
-}
-
-/// Whether nothing can lead to a finding in the file, so that it need not be parsed.
-fn has_nothing_for(facts: AssessInput, path: &RepoPath) -> bool {
-    facts.work.as_ref().is_ok_and(|work| work.theirs.is_empty() && work.gaps.is_empty())
-        && facts.ledger.as_ref().is_ok_and(|ledger| ledger.has_nothing_for(path))
-        && facts.uses.is_none_or(|uses| uses.has_nothing_for(path))
-}
-
-/// Whether a file that I lack is one that I deleted, or one that another lane has.
-fn is_known(snapshot: &LaneSnapshot, path: &RepoPath) -> bool {
-    snapshot
-        .file(&snapshot.me, path)
-        .is_ok_and(|view| view.base.is_some() || view.mine.is_some() || !view.other_changes.is_empty())
+    read().filter(|(path, view)| view.mine.is_some() || !old_paths.contains(path)).map(change).collect()
 }

@@ -4,97 +4,42 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::engine::{CrossFile, Engine};
-use crate::lanes::{self, Change, LaneSnapshot, Text};
+use super::Analysis;
+use crate::engine::assess::input::{ContractMention, CrossFile};
+use crate::lanes::{self, Change, Text};
 use crate::model::ledger::{
     BreakingItem, BreakingItems, FileClaims, Item, Review, Side, Verdict, word_hashes,
 };
-use crate::model::{RepoPath, Result, Symbol};
+use crate::model::{Gap, Result, Symbol};
 use crate::syntax::Language;
-use crate::syntax::uses::{self, Site, uses_of};
+use crate::syntax::uses::{Site, uses_of};
 
-#[derive(Clone, Default)]
-pub struct ContractImpact {
-    /// The text that the sightings' lines refer to.
-    pub text: Text,
-    pub mentions: Vec<ContractMention>,
-    /// What I did here that can break those who rely on it.
-    pub breaking: Vec<uses::Change>,
-}
-
-/// A place in my file that names what another contract changes.
-#[derive(Clone)]
-pub struct ContractMention {
-    pub item: Arc<Item>,
-    /// Mine, and still open.
-    pub review: Option<Review>,
-    /// Of the definition, in my lane.
-    pub signature: Option<String>,
-    pub site: Site,
-}
-
-impl Engine {
-    /// Adds the contracts' bearing on the files that my lane has changed, and on those that are `open`.
-    pub fn with_contracts(
+impl Analysis<'_> {
+    /// `changes` are the lane's own, and `files` is what the ledger says about them.
+    pub(super) fn add_contract_impact(
         &self,
-        mut uses: CrossFile,
-        snapshot: &LaneSnapshot,
-        open: &[RepoPath],
-    ) -> CrossFile {
-        let gap = self.add_lane_impact(&mut uses, snapshot, open).err();
-        uses.gap = uses.gap.or(gap);
-        uses
+        cross_file: &mut CrossFile,
+        files: &FileClaims,
+        changes: &[Change],
+    ) {
+        for change in changes.iter().filter(|_| concern_my_work(files)) {
+            if let Err(error) = self.add_impact_of(cross_file, files, change) {
+                cross_file.gaps.push(Gap::from(error).in_file(&change.path));
+            }
+        }
     }
 
-    fn add_lane_impact(
-        &self,
-        uses: &mut CrossFile,
-        snapshot: &LaneSnapshot,
-        open: &[RepoPath],
-    ) -> Result<()> {
-        let changed = snapshot.changed_paths(&snapshot.me)?;
-        // A ledger that fails is reported with each file's claims.
-        let Ok(ledger) = self.last_known_state(&changed) else { return Ok(()) };
-        if !concern_my_work(&ledger.files) {
+    fn add_impact_of(&self, cross_file: &mut CrossFile, files: &FileClaims, change: &Change) -> Result<()> {
+        let (Some(ledger), lane, summaries) = (self.ledger(), self.lane()?, self.summaries()?) else {
             return Ok(());
-        }
-        let mut changes = snapshot.changes(&snapshot.me, &snapshot.me)?;
-        for path in open.iter().filter(|path| !changed.contains(path)) {
-            let text = snapshot.read(&snapshot.me, path).ok().flatten();
-            changes.push(Change { path: path.clone(), old_path: None, before: text.clone(), after: text });
-        }
-        changes.iter().try_for_each(|change| self.add_contract_impact(uses, snapshot, &ledger.files, change))
-    }
-
-    /// The same for one file, of which `files` tells.
-    pub(in crate::engine) fn with_contracts_in(
-        &self,
-        mut uses: CrossFile,
-        snapshot: &LaneSnapshot,
-        files: &FileClaims,
-        change: &Change,
-    ) -> CrossFile {
-        let gap = concern_my_work(files)
-            .then(|| self.add_contract_impact(&mut uses, snapshot, files, change).err())
-            .flatten();
-        uses.gap = uses.gap.or(gap);
-        uses
-    }
-
-    fn add_contract_impact(
-        &self,
-        uses: &mut CrossFile,
-        snapshot: &LaneSnapshot,
-        files: &FileClaims,
-        change: &Change,
-    ) -> Result<()> {
+        };
         let is_edited = change.before != change.after || change.old_path.is_some();
         let is_code = Language::of(&change.path).is_some();
         let changes = if is_edited && is_code { std::slice::from_ref(change) } else { &[] };
-        let summary = self.summary_of(snapshot, &snapshot.me, changes);
+        let summary = summaries.of_changes(lane, changes).complete()?;
         for done in summary.changes().filter(|it| it.op.can_break()) {
             if reliers(files).any(|item| item.symbol.as_ref().is_some_and(|it| it.overlaps(&done.symbol))) {
-                uses.contracts.entry(done.symbol.path.clone()).or_default().breaking.push(done.clone());
+                cross_file.contracts.entry(done.symbol.path.clone()).or_default().breaking.push(done.clone());
             }
         }
         let Some(text) = change.after.as_ref().filter(|text| !text.is_placeholder()) else { return Ok(()) };
@@ -110,8 +55,9 @@ impl Engine {
             return Ok(());
         }
         let signatures: HashMap<_, _> = summary.relies().collect();
-        let workspace = self.files_of(snapshot, &snapshot.me, changes);
-        let breaking = self.read_local_copy(BreakingItems { symbols: symbols.clone(), words })?.answer;
+        let workspace = summaries.files_of(lane);
+        let breaking = ledger
+            .breaking_items(self.other.as_deref(), BreakingItems { symbols: symbols.clone(), words })?;
         let mut mentions = Vec::new();
         for BreakingItem { item, review } in breaking {
             let verdict = review.as_ref().map(|review| review.verdict);
@@ -119,7 +65,7 @@ impl Engine {
                 continue;
             }
             let item = Arc::new(item);
-            let mut sight = |site, signature: Option<String>| {
+            let mut add_mention = |site, signature: Option<String>| {
                 mentions.push(ContractMention {
                     item: item.clone(),
                     review: review.clone(),
@@ -128,17 +74,27 @@ impl Engine {
                 });
             };
             let Some(place) = &item.symbol else {
-                named_in(&item, text, &added).for_each(|site| sight(site, None));
+                named_in(&item, text, &added).for_each(|site| add_mention(site, None));
                 continue;
             };
             let signature = signatures.get(place).map(|it| (*it).to_owned()).or_else(|| {
-                Some(self.symbols(&place.path).ok()?.named(&place.name).next()?.signature.clone())
+                let text = summaries.snapshot.read(lane, &place.path).ok()??;
+                Some(
+                    self.readers
+                        .outlines
+                        .of(&place.path, &text)
+                        .ok()?
+                        .named(&place.name)
+                        .next()?
+                        .signature
+                        .clone(),
+                )
             });
             let used = symbols.iter().filter(|symbol| place.contains(symbol));
             for site in used.flat_map(|symbol| uses_of(symbol, &change.path, &workspace)) {
                 // Older uses are the changer's to mend, and only matter to a verdict.
                 if verdict == Some(None) || added.iter().any(|lines| lines.contains(&site.line)) {
-                    sight(site, signature.clone());
+                    add_mention(site, signature.clone());
                 }
             }
         }
@@ -146,7 +102,7 @@ impl Engine {
         mentions.sort_by_key(place);
         mentions.dedup_by_key(|it| place(it));
         if !mentions.is_empty() {
-            let impact = uses.contracts.entry(change.path.clone()).or_default();
+            let impact = cross_file.contracts.entry(change.path.clone()).or_default();
             impact.text = text.clone();
             impact.mentions = mentions;
         }

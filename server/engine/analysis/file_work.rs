@@ -1,154 +1,104 @@
-//! What git knows about one file: my own work there, and each other lane's.
+//! Gathers what git knows about one file, with the symbols that each other lane has changed there.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::outlines::{self, Outlines};
-use crate::engine::Engine;
+use super::{Analysis, outlines};
 use crate::engine::assess::changed_symbols::{SymbolChange, Version, changed_in_bodies, changed_symbols};
-use crate::lanes::{Change, Lane, LaneProblem, LaneSnapshot, OtherChange, State, Text};
-use crate::model::{Error, ErrorCode, RepoPath, Result, Time};
-use crate::syntax::{Language, Outline};
+use crate::engine::assess::input::{Base, FileWork, OtherLaneWork};
+use crate::lanes::{FileView, OtherChange, State, Text};
+use crate::model::{Gap, RepoPath, Result};
+use crate::syntax::Language;
 
-pub struct FileWork {
-    /// My copy when this was gathered; `None` if I have deleted the file.
-    pub text: Option<Text>,
-    pub base: Arc<Base>,
-    /// When I first changed the file.
-    pub since: Option<Time>,
-    /// As my own commits left it, and when the latest of them was written.
-    pub committed: Option<(Text, Time)>,
-    pub lane: Arc<Lane>,
-    pub routine: bool,
-    pub theirs: Vec<Arc<OtherLaneWork>>,
-    /// Worktrees whose work here is all part of mine.
-    pub already_in_mine: Vec<Arc<OtherLaneWork>>,
-    /// Lanes that could not be compared.
-    pub gaps: Vec<Error>,
-}
-
-pub struct OtherLaneWork {
-    pub other_change: OtherChange,
-    pub base: Arc<Base>,
-    pub changed_symbols: Vec<SymbolChange>,
-}
-
-/// A version that own work is measured from. Most lanes share one.
-pub struct Base {
-    pub text: Text,
-    path: RepoPath,
-    outlines: Arc<Outlines>,
-    outline: OnceLock<Arc<Outline>>,
-}
-
-impl FileWork {
-    /// My change to the file, which may be none.
-    pub(crate) fn own_change(&self, path: &RepoPath) -> Change {
-        let before = Some(self.base.text.clone()).filter(|text| text.line_count() > 0);
-        Change { path: path.clone(), old_path: None, before, after: self.text.clone() }
-    }
-}
-
-impl Base {
-    /// Reads the outline on first need: a file that nobody changed never needs it.
-    pub fn version(&self) -> Version<'_> {
-        let outline =
-            self.outline.get_or_init(|| self.outlines.of(&self.path, &self.text).unwrap_or_default());
-        Version { text: &self.text, outline }
-    }
-}
-
-impl Engine {
-    pub fn file_work(&self, snapshot: &LaneSnapshot, path: &RepoPath) -> Result<FileWork> {
-        self.file_work_from(snapshot, &snapshot.me, path)
+impl Analysis<'_> {
+    /// For an editor, which assesses each keystroke against it.
+    pub fn file_work(&self, path: &RepoPath) -> Result<FileWork> {
+        self.file_work_from(path, self.snapshot()?.file(self.lane()?, path)?)
     }
 
-    pub(crate) fn file_work_from(
-        &self,
-        snapshot: &LaneSnapshot,
-        lane: &Arc<Lane>,
-        path: &RepoPath,
-    ) -> Result<FileWork> {
-        let view = snapshot.file(lane, path)?;
-        let mut bases: Vec<Arc<Base>> = Vec::new();
-        let mut shared = |text: &Text| match bases.iter().find(|base| base.text == *text) {
-            Some(base) => base.clone(),
-            None => {
-                let (text, path, outlines) = (text.clone(), path.clone(), self.outlines.clone());
-                bases.push_mut(Arc::new(Base { text, path, outlines, outline: OnceLock::new() })).clone()
-            }
+    pub(super) fn has_gaps(&self, path: &RepoPath, view: &FileView) -> bool {
+        self.gaps_of(path, view).next().is_some()
+    }
+
+    pub(super) fn file_work_from(&self, path: &RepoPath, view: FileView) -> Result<FileWork> {
+        let mut gaps: Vec<_> = self.gaps_of(path, &view).collect();
+        let mut bases = Bases { analysis: self, path, known: Vec::new() };
+        let (base, _) = bases.of(&view.base.unwrap_or_default());
+        let routine = !view.other_changes.is_empty()
+            && self.snapshot()?.is_routine(path, view.mine.as_ref().unwrap_or(&base.text));
+        let mut theirs = Vec::new();
+        for other_change in view.other_changes {
+            let (base, parsed) = bases.of(&other_change.base);
+            let changed = parsed.and_then(|()| self.their_changed_symbols(path, &base, &other_change));
+            // A file past the parser's limits has no symbols, and its lines are still compared.
+            let changed_symbols = changed.unwrap_or_else(|error| {
+                gaps.extend(
+                    (!routine).then(|| Gap::from(error).in_lane(&other_change.lane.name).in_file(path)),
+                );
+                let nothing = Version { text: &Text::default(), outline: &Arc::default() };
+                changed_symbols(nothing, nothing, &other_change.hunks)
+            });
+            theirs.push(Arc::new(OtherLaneWork { other_change, base, changed_symbols }));
+        }
+        let taken_in = |other_change: OtherChange| {
+            let (base, _) = bases.of(&other_change.base);
+            Arc::new(OtherLaneWork { other_change, base, changed_symbols: Vec::new() })
         };
-        let base = shared(&view.base.unwrap_or_default());
-        let theirs: Vec<_> = view
-            .other_changes
-            .into_iter()
-            .map(|other_change| {
-                let base = shared(&other_change.base);
-                Arc::new(OtherLaneWork {
-                    changed_symbols: self.their_changed_symbols(snapshot, &base, &other_change),
-                    base,
-                    other_change,
-                })
-            })
-            .collect();
-        let untouched = |other_change: OtherChange| {
-            Arc::new(OtherLaneWork {
-                changed_symbols: Vec::new(),
-                base: shared(&other_change.base),
-                other_change,
-            })
-        };
-        let already_in_mine = view.already_in_mine.into_iter().map(untouched).collect();
-        let routine = !theirs.is_empty()
-            && self.repository()?.is_routine(path, view.mine.as_ref().unwrap_or(&base.text));
-        let gaps = view.problems.iter().chain(&snapshot.problems).filter_map(gap).collect();
-        let (text, since, committed) = (view.mine, view.since, view.committed);
-        Ok(FileWork {
-            text,
-            base,
-            since,
-            committed,
-            lane: lane.clone(),
-            routine,
-            theirs,
-            already_in_mine,
-            gaps,
-        })
+        let already_in_mine = view.already_in_mine.into_iter().map(taken_in).collect();
+        let (text, since, committed, lane) = (view.mine, view.since, view.committed, self.lane()?.clone());
+        Ok(FileWork { text, base, since, committed, lane, routine, theirs, already_in_mine, gaps })
+    }
+
+    fn gaps_of(&self, path: &RepoPath, view: &FileView) -> impl Iterator<Item = Gap> {
+        let of_lanes = self.snapshot.iter().flat_map(|snapshot| &snapshot.problems).cloned();
+        let of_file = view.problems.iter().map(|gap| gap.clone().in_file(path));
+        of_file.chain(of_lanes).filter(|gap| gap.bears_on(path))
     }
 
     fn their_changed_symbols(
         &self,
-        snapshot: &LaneSnapshot,
+        path: &RepoPath,
         base: &Base,
-        other_change: &OtherChange,
-    ) -> Vec<SymbolChange> {
-        if let Some(labels) =
-            snapshot.labels(&other_change.lane, &other_change.path, &base.text, &other_change.hunks)
+        change: &OtherChange,
+    ) -> Result<Vec<SymbolChange>> {
+        if let Some(published) =
+            self.snapshot()?.labels(&change.lane, &change.path, &base.text, &change.hunks)
         {
-            return labels.into_iter().map(SymbolChange::published).collect();
+            return Ok(published.into_iter().map(SymbolChange::published).collect());
         }
-        let text = other_change.theirs.clone().unwrap_or_default();
-        let is_draft = other_change.state == State::Unsaved;
-        let key =
-            Language::of(&base.path).filter(|_| !is_draft).map(|it| outlines::key(it, &[&base.text, &text]));
-        if let Some(changed_symbols) = key.as_ref().and_then(|key| self.cache.get("touches", key)) {
-            return changed_symbols;
+        let (cache, text) = (self.readers.cache, change.theirs.clone().unwrap_or_default());
+        // The next keystroke replaces a draft, so it is not worth storing.
+        let language = Language::of(path).filter(|_| change.state != State::Unsaved);
+        let key = language.map(|language| outlines::key(language, &[&base.text, &text]));
+        if let Some(changed) = key.as_ref().and_then(|key| cache.get("changed-symbols", key)) {
+            return Ok(changed);
         }
-        let before = base.version();
-        let changed_symbols = changed_in_bodies(before, &text, &other_change.hunks).unwrap_or_else(|| {
-            // A file past the parser's limits has no symbols, and its lines are still compared.
-            let outline = self.outlines.of_draft(&base.path, &base.text, &text).unwrap_or_default();
-            changed_symbols(before, Version { text: &text, outline: &outline }, &other_change.hunks)
-        });
-        if let Some(key) = key {
-            self.cache.put("touches", &key, &changed_symbols);
-        }
-        changed_symbols
+        let changed = match changed_in_bodies(base.version(), &text, &change.hunks) {
+            Some(changed) => changed,
+            None => {
+                let outline = self.readers.outlines.of_draft(path, &base.text, &text)?;
+                changed_symbols(base.version(), Version { text: &text, outline: &outline }, &change.hunks)
+            }
+        };
+        key.inspect(|key| cache.put("changed-symbols", key, &changed));
+        Ok(changed)
     }
 }
 
-/// The trouble as an error, if it leaves my check incomplete.
-pub fn gap(problem: &LaneProblem) -> Option<Error> {
-    problem
-        .incomplete
-        .then(|| Error::new(ErrorCode::Git, format!("in {}, {}", problem.lane, problem.message)))
+/// The distinct versions that the lanes' work in one file is measured from.
+struct Bases<'a> {
+    analysis: &'a Analysis<'a>,
+    path: &'a RepoPath,
+    known: Vec<(Arc<Base>, Result<()>)>,
+}
+
+impl Bases<'_> {
+    /// The base with this text, and whether it could be parsed.
+    fn of(&mut self, text: &Text) -> (Arc<Base>, Result<()>) {
+        if let Some(known) = self.known.iter().find(|(base, _)| base.text == *text) {
+            return known.clone();
+        }
+        let outline = self.analysis.readers.outlines.of(self.path, text);
+        let base = Base { text: text.clone(), outline: outline.clone().unwrap_or_default() };
+        self.known.push_mut((base.into(), outline.map(drop))).clone()
+    }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::Analysis;
 use crate::engine::assess::changed_symbols::{SymbolChange, Version, changed_symbols};
-use crate::engine::{Engine, Progress};
-use crate::lanes::{self, Change, Hunk, Lane, LaneSnapshot, Text};
-use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, words};
+use crate::lanes::{self, Change, Hunk, Lane, Text};
+use crate::model::{RepoPath, Result, Symbol, words};
 
 pub struct FileDiff {
     pub path: RepoPath,
@@ -17,48 +17,30 @@ pub struct FileDiff {
     pub hunks: Vec<Hunk>,
 }
 
-impl Engine {
-    /// `lane` is a lane's name or its owner's. `within` is a symbol as typed, a file or a folder.
-    pub fn diff(
-        &self,
-        lane: &str,
-        within: Option<&Symbol>,
-        progress: Progress,
-    ) -> Result<(Arc<Lane>, Vec<FileDiff>)> {
-        let snapshot = self.snapshot(progress)?;
-        let lanes = find_lanes(&snapshot, lane)?;
-        let mut files = Vec::new();
-        let is_wanted = |path: &RepoPath| within.is_none_or(|within| within.path.contains(path));
+impl Analysis<'_> {
+    /// The own work of the lane that `name` stands for, in all its files or `within` a file or folder.
+    pub fn diff(&self, name: &str, within: Option<&RepoPath>) -> Result<(Arc<Lane>, Vec<FileDiff>)> {
+        let (snapshot, lanes, mut files) = (self.snapshot()?, self.lanes_named(name)?, Vec::new());
+        let is_wanted = |path: &RepoPath| within.is_none_or(|within| within.contains(path));
         for lane in &lanes {
             files.extend(
-                snapshot.changes_where(lane, &snapshot.me, &is_wanted)?.into_iter().map(FileDiff::of),
+                snapshot.changes_where(lane, self.lane()?, &is_wanted)?.into_iter().map(FileDiff::of),
             );
-        }
-        match within {
-            // No change is an answer only if the name is right.
-            Some(symbol) if files.is_empty() && !self.location.file(&symbol.path).is_dir() => {
-                self.resolve(symbol, false)?;
-            }
-            Some(symbol) if !symbol.is_file() => {
-                for file in &mut files {
-                    self.narrow(&snapshot, &lanes[0], file, &symbol.name)?;
-                }
-                files.retain(|file| !file.hunks.is_empty());
-            }
-            _ => {}
         }
         Ok((lanes[0].clone(), files))
     }
 
-    fn narrow(&self, snapshot: &LaneSnapshot, lane: &Lane, file: &mut FileDiff, name: &str) -> Result<()> {
+    /// Keeps only the hunks in the symbol that a typed `name` stands for.
+    pub fn narrow(&self, lane: &Lane, file: &mut FileDiff, name: &str) -> Result<()> {
+        let snapshot = self.snapshot()?;
         let [old, new] = file.texts();
         if let Some(labels) = snapshot.labels(lane, &file.path, &old, &file.hunks) {
             let changed_symbols: Vec<_> = labels.into_iter().map(SymbolChange::published).collect();
             file.keep(&changed_symbols, |touched| is_named(touched, name));
             return Ok(());
         }
-        let before = self.outlines.of(&file.path, &old)?;
-        let after = self.outlines.of_edited(&file.path, &old, &new)?;
+        let before = self.readers.outlines.of(&file.path, &old)?;
+        let after = self.readers.outlines.of_edited(&file.path, &old, &new)?;
         let symbol = after
             .resolve(&file.path, name)
             .or_else(|error| before.resolve(&file.path, name).or(Err(error)))?;
@@ -78,30 +60,6 @@ impl Engine {
 fn is_named(name: &str, wanted: &str) -> bool {
     let parts = |name: &str| format!(".{}.", name.replace("::", "."));
     parts(name).contains(&parts(wanted))
-}
-
-/// Without a remote, the trunk and a worktree on it share a name, and it stands for both.
-fn find_lanes(snapshot: &LaneSnapshot, name: &str) -> Result<Vec<Arc<Lane>>> {
-    let mut named: Vec<_> = snapshot.lanes.iter().filter(|lane| lane.name == name).cloned().collect();
-    if named.len() > 1 {
-        named.retain(|lane| !Arc::ptr_eq(lane, &snapshot.me));
-    }
-    if !named.is_empty() {
-        return Ok(named);
-    }
-    let is_meant =
-        |lane: &&Arc<Lane>| lane.owner == name || lane.name.split_once('/').is_some_and(|it| it.1 == name);
-    let meant: Vec<_> = snapshot.lanes.iter().filter(is_meant).collect();
-    let hint = match meant[..] {
-        [lane] => return Ok(vec![lane.clone()]),
-        [] => words::did_you_mean(name, snapshot.lanes.iter().map(|lane| lane.name.as_str())),
-        _ => Some(format!(
-            "name one of {}",
-            meant.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(", ")
-        )),
-    };
-    let hint = hint.unwrap_or_else(|| "`elbow status` lists the lanes".to_owned());
-    Err(Error::new(ErrorCode::NotFound, format!("there is no lane `{name}`")).hint(hint))
 }
 
 impl FileDiff {

@@ -1,11 +1,144 @@
-//! Reads lanes and the ledger, and reports what they mean for one lane.
+//! Reads the lanes and the ledger, and reports what they mean for one lane. It writes to neither.
 
-pub mod check;
-pub mod contract_impact;
-pub mod file_work;
-pub mod lane_diff;
-pub mod ledger_state;
-pub mod outlines;
-pub mod overview;
-pub mod pending_verdicts;
-pub mod stale_uses;
+mod check;
+mod contract_impact;
+mod file_work;
+mod lane_diff;
+mod outlines;
+mod overview;
+mod pending_verdicts;
+mod report;
+mod scope;
+mod stale_uses;
+mod summaries;
+
+use std::sync::Arc;
+
+pub use self::lane_diff::FileDiff;
+pub use self::outlines::Outlines;
+pub use self::overview::{Collision, LaneOverview, LaneStatus};
+pub use self::pending_verdicts::OpenVerdict;
+pub use self::report::{CheckedFile, Outcome, Report};
+pub use self::scope::Scope;
+use self::stale_uses::KnownSummaries;
+pub use self::summaries::Summaries;
+use super::assess::input::{LedgerState, WorktreeIds};
+use crate::lanes::{Cache, Lane, LaneKind, LaneSnapshot, Location};
+use crate::model::ledger::{BreakingItem, BreakingItems, Outstanding, Reply};
+use crate::model::{Error, ErrorCode, RepoPath, Result, words};
+
+/// Hears how many steps of how many are done, during a long first run.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// One snapshot of the lanes, seen from one of them. It is cheap to clone.
+#[derive(Clone)]
+pub struct Analysis<'a> {
+    /// Where git cannot be read, the ledger's findings are still reported.
+    snapshot: Result<Arc<LaneSnapshot>>,
+    /// The lane that it looks from, if that is not the caller's.
+    other: Option<Arc<Lane>>,
+    readers: Readers<'a>,
+    known: Arc<KnownSummaries>,
+    progress: Progress<'a>,
+}
+
+/// What an analysis reads besides the lanes.
+#[derive(Clone)]
+pub struct Readers<'a> {
+    pub ledger: Option<&'a dyn LedgerReader>,
+    /// The caller's worktree, from which a file is read when git cannot be.
+    pub worktree: Option<&'a Location>,
+    pub ids: WorktreeIds,
+    pub outlines: &'a Outlines,
+    pub cache: &'a Cache,
+}
+
+/// All that an analysis may ask of the ledger. It asks for the caller, or for the person in an `other` lane.
+pub trait LedgerReader: Sync {
+    fn state_of_files(&self, other: Option<&Lane>, paths: &[RepoPath]) -> Result<LedgerState>;
+    fn outstanding(&self, other: Option<&Lane>) -> Result<Reply<Outstanding>>;
+    fn breaking_items(&self, other: Option<&Lane>, request: BreakingItems) -> Result<Vec<BreakingItem>>;
+}
+
+impl<'a> Analysis<'a> {
+    pub fn new(snapshot: Result<Arc<LaneSnapshot>>, readers: Readers<'a>, progress: Progress<'a>) -> Self {
+        Self { snapshot, other: None, readers, known: Arc::default(), progress }
+    }
+
+    #[must_use]
+    pub fn seen_from(&self, lane: &Arc<Lane>) -> Self {
+        let is_mine = self.snapshot.as_ref().is_ok_and(|snapshot| snapshot.me.is(lane));
+        Self { other: (!is_mine).then(|| lane.clone()), ..self.clone() }
+    }
+
+    /// `name` is a lane's, its owner's or any revision's.
+    pub fn seen_from_name(&self, name: &str) -> Result<Self> {
+        let snapshot = self.snapshot()?;
+        let has_work = |lane: &Arc<Lane>| lane.kind != LaneKind::Trunk;
+        let lane = match snapshot.lanes.iter().find(|lane| lane.name == name && has_work(lane)) {
+            Some(lane) => lane.clone(),
+            None => snapshot.lane_at(name).or_else(|_| Ok::<_, Error>(self.lanes_named(name)?.remove(0)))?,
+        };
+        Ok(self.seen_from(&lane))
+    }
+
+    pub fn snapshot(&self) -> Result<&Arc<LaneSnapshot>> {
+        self.snapshot.as_ref().map_err(Error::clone)
+    }
+
+    /// The lane that it looks from.
+    pub fn lane(&self) -> Result<&Arc<Lane>> {
+        Ok(self.other.as_ref().unwrap_or(&self.snapshot()?.me))
+    }
+
+    /// Whether it looks from the caller's lane.
+    pub fn is_mine(&self) -> bool {
+        self.other.is_none()
+    }
+
+    /// The lanes that a typed name stands for. Without a remote, the trunk and a worktree on it share a name.
+    pub fn lanes_named(&self, name: &str) -> Result<Vec<Arc<Lane>>> {
+        let snapshot = self.snapshot()?;
+        let mut named: Vec<_> = snapshot.lanes.iter().filter(|lane| lane.name == name).cloned().collect();
+        if named.len() > 1 {
+            named.retain(|lane| !Arc::ptr_eq(lane, &snapshot.me));
+        }
+        if !named.is_empty() {
+            return Ok(named);
+        }
+        let is_meant = |lane: &&Arc<Lane>| {
+            lane.owner == name || lane.name.split_once('/').is_some_and(|it| it.1 == name)
+        };
+        let meant: Vec<_> = snapshot.lanes.iter().filter(is_meant).collect();
+        let hint = match meant[..] {
+            [lane] => return Ok(vec![lane.clone()]),
+            [] => words::did_you_mean(name, snapshot.lanes.iter().map(|lane| lane.name.as_str())),
+            _ => Some(format!(
+                "name one of {}",
+                meant.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(", ")
+            )),
+        };
+        let hint = hint.unwrap_or_else(|| "`elbow status` lists the lanes".to_owned());
+        Err(Error::new(ErrorCode::NotFound, format!("there is no lane `{name}`")).hint(hint))
+    }
+
+    /// The lanes whose work can collide with this one's, its trunk included.
+    fn others(&self) -> Result<Vec<&Arc<Lane>>> {
+        let lane = self.lane()?;
+        Ok(self
+            .snapshot()?
+            .lanes
+            .iter()
+            .filter(|other| other.is_comparable_to(lane) && !other.is(lane))
+            .collect())
+    }
+
+    /// Locks and contracts bind only worktrees, so a branch or a teammate's lane is checked without them.
+    fn ledger(&self) -> Option<&'a dyn LedgerReader> {
+        self.readers.ledger.filter(|_| self.other.as_ref().is_none_or(|lane| lane.worktree.is_some()))
+    }
+
+    fn summaries(&self) -> Result<Summaries<'_>> {
+        Ok(Summaries { snapshot: self.snapshot()?, cache: self.readers.cache })
+    }
+}

@@ -2,37 +2,32 @@
 
 use serde::Serialize;
 
-use crate::engine::{Engine, MaybeStale};
-use crate::model::ledger::{IntentId, ItemName, Review, ShowOutstanding, Verdict};
+use super::{Analysis, Report};
+use crate::model::ledger::{IntentId, ItemName, Review, Verdict};
 use crate::model::words::{self, ago, saying};
-use crate::model::{Error, RepoPath, Time};
+use crate::model::{RepoPath, Time};
 
 /// A `contract` warning that no file can carry, since its item has no place in the code.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct OpenVerdict {
     pub name: ItemName,
     pub thread: IntentId,
     pub message: String,
 }
 
-impl Engine {
-    /// The files that hold a promise of mine or a verdict that I must act on, and why there may be more.
-    pub(in crate::engine) fn contract_paths(&self) -> (Vec<RepoPath>, Option<Error>) {
-        match self.request_or_stale(ShowOutstanding) {
-            Ok(MaybeStale { reply, stale }) => (reply.answer.paths.into_iter().collect(), stale),
-            Err(error) => (Vec::new(), Some(error)),
-        }
-    }
-
-    /// To go with [`Self::check`] of the whole lane, which reports a ledger that fails.
-    pub fn open_verdicts(&self) -> Vec<OpenVerdict> {
-        let Ok(MaybeStale { reply, .. }) = self.request_or_stale(ShowOutstanding) else { return Vec::new() };
-        let open = |review: &Review| OpenVerdict {
+impl Analysis<'_> {
+    /// Adds the verdicts that have no place in the code. Returns the files that hold the others, or a promise.
+    pub(super) fn add_open_verdicts(&self, report: &mut Report) -> Vec<RepoPath> {
+        let Some(read) = self.ledger().map(|ledger| ledger.outstanding(self.other.as_deref())) else {
+            return Vec::new();
+        };
+        let Ok(reply) = read.map_err(|error| report.gaps.push(error.into())) else { return Vec::new() };
+        report.verdicts.extend(reply.answer.unplaced.iter().map(|review| OpenVerdict {
             name: review.name.clone(),
             thread: review.intent,
             message: words::plain(&sentence(review, &reply.me, reply.now)).into_owned(),
-        };
-        reply.answer.unplaced.iter().map(open).collect()
+        }));
+        reply.answer.paths.into_iter().collect()
     }
 }
 

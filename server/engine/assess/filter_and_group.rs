@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::input::{FileWork, LedgerState};
 use super::messages::MessageBuilder;
 use super::{MyFile, RawFinding};
-use crate::engine::{FileWork, LedgerState};
 use crate::model::{Code, Finding, Symbol, words};
 
-/// Leaves out the muted, the dismissed, and what a stronger finding about the same lane covers.
-pub fn wanted(mut raw_findings: Vec<RawFinding>, ledger: Option<&LedgerState>) -> Vec<RawFinding> {
+/// Leaves out what a stronger finding about the same lane and symbol covers.
+pub fn without_covered(mut raw_findings: Vec<RawFinding>) -> Vec<RawFinding> {
     let mut strongest: HashMap<(String, String), Code> = HashMap::new();
     for RawFinding { finding, .. } in &raw_findings {
         let code =
@@ -20,7 +20,7 @@ pub fn wanted(mut raw_findings: Vec<RawFinding>, ledger: Option<&LedgerState>) -
         // A lock, a conflict, a broken use and a contract each ask for their own action.
         let is_covered = finding.code >= Code::SameSymbol
             && strongest[&(finding.lane.clone(), finding.symbol.name.clone())] < finding.code;
-        !is_covered && !ledger.is_some_and(|ledger| ledger.silences(finding))
+        !is_covered
     });
     raw_findings
 }
@@ -76,8 +76,7 @@ pub fn grouped(
             if let Group::OneLane(_) = group {
                 builder.more_places = others.len();
             } else {
-                builder.more_lanes =
-                    members.iter().map(|it| &it.finding.lane).collect::<HashSet<_>>().len() - 1;
+                builder.more_lanes = more_lanes(&members);
                 finding.related.extend(others.iter().flat_map(|other| other.finding.related.clone()));
             }
             finding.message = words::plain(&builder.render(&change.overlap)).into_owned();
@@ -86,4 +85,10 @@ pub fn grouped(
         finding
     });
     merged.collect()
+}
+
+/// How many other lanes the first finding's words hold for. A lane that only works nearby is no conflict.
+pub fn more_lanes(findings: &[&RawFinding]) -> usize {
+    let alike = findings.iter().filter(|it| it.finding.code == findings[0].finding.code);
+    alike.map(|it| &it.finding.lane).collect::<HashSet<_>>().len() - 1
 }

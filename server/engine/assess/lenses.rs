@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::filter_and_group::more_lanes;
 use super::my_edits::Edits;
 use super::{MyFile, RawFinding};
 use crate::model::{Code, Severity, Symbol, words};
@@ -54,10 +55,9 @@ pub fn lenses(
     }
     for (name, mut here) in present {
         here.sort_by_key(|raw_finding| raw_finding.finding.code);
-        let lanes: BTreeSet<_> = here.iter().map(|raw_finding| &raw_finding.finding.lane).collect();
         add(
             name,
-            &title(here[0], lanes.len() - 1),
+            &title(here[0], more_lanes(&here)),
             LensAction::ShowChange { lane: here[0].finding.lane.clone() },
         );
     }

@@ -1,7 +1,7 @@
 //! The sentences of findings drawn from git: who, where, why, how fresh, and what to do.
 
 use super::changed_symbols::ChangeKind;
-use crate::engine::{FileWork, LedgerState};
+use super::input::{FileWork, LedgerState};
 use crate::lanes::{ConflictKind, LaneKind, OtherChange, State};
 use crate::model::words::{ago, saying, shell_word};
 use crate::model::{Symbol, Time};

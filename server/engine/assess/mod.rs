@@ -3,38 +3,27 @@
 pub mod changed_symbols;
 mod filter_and_group;
 mod gutter;
+pub mod input;
 mod lenses;
 mod messages;
 mod my_edits;
 mod my_file;
-mod rules;
+pub mod rules;
 pub mod signature_check;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use self::gutter::{Mark, MarkKind};
+use self::input::{AssessInput, OtherLaneWork, StaleUseGroup};
 pub use self::lenses::{Lens, LensAction};
 use self::messages::OverlapKind;
 use self::my_edits::EditsByBase;
 pub use self::my_file::MyFile;
-use super::analysis::file_work::{FileWork, OtherLaneWork};
-use super::{CrossFile, LedgerState};
-use crate::lanes::{Hunk, LaneKind, Text};
+use self::rules::{conflicts, contracts, locks_and_intents, stale_use};
+use crate::lanes::{Hunk, LaneKind};
 use crate::model::ledger::Item;
-use crate::model::{Error, Finding, RepoPath, Result, Symbol};
-
-/// Each source can fail by itself, and the others still yield their findings.
-#[derive(Clone, Copy)]
-pub struct AssessInput<'a> {
-    pub work: &'a Result<FileWork>,
-    pub ledger: &'a Result<LedgerState>,
-    pub uses: Option<&'a CrossFile>,
-    /// The file on disk, when the page is an editor's buffer.
-    pub saved: Option<&'a Text>,
-    /// Why the page has no symbols, if it is past the parser's limits.
-    pub unparsed: Option<&'a Error>,
-}
+use crate::model::{Code, Error, Finding, Gap, RepoPath, Severity, Symbol};
 
 #[derive(Default)]
 pub struct Assessment {
@@ -42,6 +31,10 @@ pub struct Assessment {
     pub findings: Vec<Finding>,
     /// The findings before they were grouped, each with the change behind it.
     pub raw_findings: Vec<RawFinding>,
+    /// Those that are muted or dismissed.
+    pub silenced: Vec<RawFinding>,
+    /// Why findings may be missing. The first is among `findings`, as `unchecked`.
+    pub gaps: Vec<Gap>,
     pub marks: Vec<Mark>,
     pub lenses: Vec<Lens>,
 }
@@ -59,6 +52,8 @@ pub struct RawFinding {
     pub elsewhere: Option<Symbol>,
     /// Their contract's item, if I can reply to it.
     pub item: Option<Arc<Item>>,
+    /// The uses behind a `stale-use`.
+    pub stale_uses: Option<StaleUseGroup>,
 }
 
 #[derive(Clone)]
@@ -68,77 +63,48 @@ pub struct Change {
     overlap: OverlapKind,
 }
 
-pub fn assess(my_file: MyFile, facts: AssessInput) -> Assessment {
-    let (work, ledger) = (facts.work.as_ref().ok(), facts.ledger.as_ref().ok());
+pub fn assess(my_file: MyFile, input: AssessInput) -> Assessment {
+    let (work, ledger) = (input.work.as_ref().ok(), input.ledger_state());
     let mut edits = EditsByBase::default();
     let own = work.map(|work| edits.since(&work.base, my_file));
 
-    let mut raw_findings =
-        work.map(|work| check_lanes(my_file, work, ledger, &mut edits)).unwrap_or_default();
-    if let Some(ledger) = ledger {
-        raw_findings.extend(rules::locks_and_intents::check(
-            ledger.by_ledger_clock(my_file),
-            ledger,
-            work,
-            &mut edits,
-            facts.saved,
-        ));
+    let mut found = Vec::new();
+    for (work, theirs) in work.iter().flat_map(|work| work.theirs.iter().map(move |theirs| (work, theirs))) {
+        found.extend(conflicts::check(my_file, work, theirs, &edits.since(&theirs.base, my_file), ledger));
     }
-    raw_findings
-        .extend(facts.uses.into_iter().flat_map(|uses| rules::stale_use::check(my_file, uses, ledger)));
     if let Some(ledger) = ledger {
         let my_file = ledger.by_ledger_clock(my_file);
-        raw_findings.extend(rules::contracts::check(
-            my_file,
-            ledger,
-            facts.uses,
-            own.as_deref(),
-            &raw_findings,
-        ));
+        found.extend(locks_and_intents::check(my_file, ledger, work, &mut edits, input.saved));
     }
-    let raw_findings = filter_and_group::wanted(raw_findings, ledger);
+    found.extend(stale_use::check(my_file, input));
+    if let Some(ledger) = ledger {
+        let my_file = ledger.by_ledger_clock(my_file);
+        found.extend(contracts::check(my_file, ledger, input.cross_file, own.as_deref(), &found));
+    }
+    let (silenced, raw_findings): (Vec<_>, Vec<_>) = filter_and_group::without_covered(found)
+        .into_iter()
+        .partition(|it| ledger.is_some_and(|ledger| ledger.silences(&it.finding)));
 
-    let mut findings = filter_and_group::grouped(&raw_findings, my_file, work, ledger);
     // Without symbols, only whole files and lines have been compared. That matters once others are here.
     let is_routine = work.is_some_and(|work| work.routine);
     let needs_symbols = raw_findings.iter().any(|it| it.change.is_none() || !is_routine);
-    let failures = [
-        facts.work.as_ref().err(),
-        facts.ledger.as_ref().err(),
-        ledger.and_then(|ledger| ledger.stale.as_ref()),
-        work.and_then(|work| work.gaps.first()),
-        facts.uses.and_then(|uses| uses.gap.as_ref()),
-        facts.unparsed.filter(|_| needs_symbols),
-    ];
-    findings
-        .extend(failures.into_iter().flatten().next().map(|cause| Finding::unchecked(my_file.path, cause)));
+    let mut gaps = input.gaps(my_file.path);
+    gaps.extend(
+        input.unparsed.filter(|_| needs_symbols).map(|it| Gap::from(it.clone()).in_file(my_file.path)),
+    );
+
+    let mut findings = filter_and_group::grouped(&raw_findings, my_file, work, ledger);
+    findings.extend(gaps.first().map(|gap| Finding::unchecked(my_file.path, &gap.into())));
     findings.sort_by_key(|finding| (finding.line, finding.code));
 
     let held: Vec<_> = ledger.into_iter().flat_map(|ledger| ledger.held_in(my_file.path)).collect();
     let marks = gutter::marks(my_file, &raw_findings, &held);
     let lenses = lenses::lenses(my_file, &raw_findings, &held, own.as_deref());
-    Assessment { findings, raw_findings, marks, lenses }
-}
-
-/// What git alone shows, before anything is muted or grouped.
-pub fn lane_findings(my_file: MyFile, work: &FileWork) -> Vec<RawFinding> {
-    check_lanes(my_file, work, None, &mut EditsByBase::default())
-}
-
-fn check_lanes(
-    my_file: MyFile,
-    work: &FileWork,
-    ledger: Option<&LedgerState>,
-    edits: &mut EditsByBase,
-) -> Vec<RawFinding> {
-    let check = |theirs: &Arc<OtherLaneWork>| {
-        rules::conflicts::check(my_file, work, theirs, &edits.since(&theirs.base, my_file), ledger)
-    };
-    work.theirs.iter().flat_map(check).collect()
+    Assessment { findings, raw_findings, silenced, gaps, marks, lenses }
 }
 
 impl Assessment {
-    /// Those that concern a line, counted from 0; the strongest first.
+    /// The findings that concern a line, counted from 0, with the strongest first.
     pub fn at(&self, line: u32) -> Vec<&RawFinding> {
         let concerns = |it: &&RawFinding| {
             it.finding.lines().contains(&line) || it.lines.iter().any(|it| it.contains(&line))
@@ -149,18 +115,34 @@ impl Assessment {
     }
 
     pub fn unchecked(path: &RepoPath, cause: &Error) -> Self {
-        Self { findings: vec![Finding::unchecked(path, cause)], ..Self::default() }
+        let gaps = vec![Gap::from(cause.clone()).in_file(path)];
+        Self { findings: vec![Finding::unchecked(path, cause)], gaps, ..Self::default() }
     }
 }
 
 impl RawFinding {
-    fn has_landed(&self) -> bool {
+    /// Whether it is a warning, or a conflict with the trunk. Git stops at that even in a routine file.
+    pub fn stops_landing(&self) -> bool {
+        self.finding.severity >= Severity::Warning
+            || (self.finding.code == Code::WillConflict && self.has_landed())
+    }
+
+    /// Whether it is about the trunk's change.
+    pub fn has_landed(&self) -> bool {
         self.change.as_ref().is_some_and(|change| change.work.other_change.lane.kind == LaneKind::Trunk)
     }
 }
 
 impl From<Finding> for RawFinding {
     fn from(finding: Finding) -> Self {
-        Self { lines: vec![finding.lines()], finding, why: None, change: None, elsewhere: None, item: None }
+        Self {
+            lines: vec![finding.lines()],
+            finding,
+            why: None,
+            change: None,
+            elsewhere: None,
+            item: None,
+            stale_uses: None,
+        }
     }
 }

@@ -1,11 +1,11 @@
-//! My own changes to the page. They are worked out once for each base, however many lanes share it.
+//! My own changes to my copy. They are worked out once for each base, however many lanes share it.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::MyFile;
 use super::changed_symbols::{SymbolChange, Version, changed_symbols};
-use crate::engine::analysis::file_work::Base;
+use super::input::Base;
 use crate::lanes::{self, Hunk, Text};
 
 pub struct Edits {

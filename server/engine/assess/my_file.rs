@@ -5,6 +5,7 @@ use std::ops::Range;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::changed_symbols::Version;
+use super::input::Base;
 use crate::lanes::Text;
 use crate::model::{Code, Finding, Focus, RepoPath, Severity, Symbol, Time};
 use crate::syntax::{Definition, Outline};
@@ -25,6 +26,11 @@ impl<'a> MyFile<'a> {
 
     pub fn definition(self, name: &str) -> Option<&'a Definition> {
         self.outline.definitions.iter().find(|definition| definition.name == name)
+    }
+
+    /// The same file as an earlier version has it.
+    pub fn as_in(self, base: &'a Base) -> Self {
+        Self { text: Some(&base.text), outline: &base.outline, ..self }
     }
 
     pub fn version(self) -> Option<Version<'a>> {

@@ -5,9 +5,6 @@ mod resolve;
 mod verify;
 
 use super::Engine;
-pub(super) use super::analysis::contract_impact::{ContractImpact, ContractMention};
-pub use super::analysis::pending_verdicts::OpenVerdict;
-pub(super) use super::assess::signature_check::SignatureCheckCache;
 use crate::model::ledger::{Hits, Item, RemoveItems, Review, SearchItems, Verdict, WriteItems, Written};
 use crate::model::{ErrorCode, Result, words};
 

@@ -13,8 +13,8 @@ impl Engine {
     /// on. Nothing is stored until these go to [`Self::write_contract`].
     pub fn draft_contract(&self) -> Result<Vec<NewItem>> {
         let snapshot = self.snapshot(&no_progress)?;
-        let summary = self.summary(&snapshot, &snapshot.me, &snapshot.me)?;
-        let files = self.files_of(&snapshot, &snapshot.me, &[]);
+        let summary = self.summaries(&snapshot).of_lane(&snapshot.me, &snapshot.me)?;
+        let files = self.summaries(&snapshot).files_of(&snapshot.me);
         let changes = summary.changes().filter(|it| it.kind.is_some() && !is_test(&it.symbol));
         let mut found: Vec<_> = changes.map(|it| (Some(op(it.op)), &it.symbol, shape(it))).collect();
         found.sort_by_key(|&(op, symbol, _)| (matches!(op, Some(Op::Add | Op::Extend)), symbol));
@@ -47,7 +47,7 @@ impl Engine {
         let (snapshot, symbol) = (self.snapshot(&no_progress)?, self.resolve(symbol, false)?);
         let outline = self.symbols(&symbol.path).unwrap_or_default();
         let signature = outline.named(&symbol.name).next().map(|it| it.signature.clone());
-        item(&symbol, None, signature, &self.files_of(&snapshot, &snapshot.me, &[]))
+        item(&symbol, None, signature, &self.summaries(&snapshot).files_of(&snapshot.me))
     }
 }
 

@@ -97,7 +97,7 @@ impl Engine {
     ) -> Vec<Symbol> {
         let in_code = || {
             let kind = name.kind().map(dialect)?;
-            symbols_named(&format!("{kind}:{}", name.text()), &self.files_of(snapshot, lane, &[]))
+            symbols_named(&format!("{kind}:{}", name.text()), &self.summaries(snapshot).files_of(lane))
         };
         name.symbol().map(|symbol| vec![symbol]).or_else(in_code).unwrap_or_default()
     }
@@ -149,7 +149,7 @@ impl Engine {
         let mut paths: Vec<_> = paths.map(|path| (score(&path), path)).filter(|it| it.0 > 0.0).collect();
         paths.sort_by(|a, b| b.0.total_cmp(&a.0));
         let homes = self.candidate_symbols(snapshot, &snapshot.me, name).into_iter().map(|it| it.path);
-        let files = self.files_of(snapshot, &snapshot.me, &[]);
+        let files = self.summaries(snapshot).files_of(&snapshot.me);
         let mut names = BTreeSet::new();
         for path in homes.chain(paths.into_iter().map(|it| it.1)).take(FILES_TRIED) {
             let outline = self.symbols(&path).unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Holds a contract against the code as it lands.
 
-use super::SignatureCheckCache;
+use crate::engine::assess::signature_check::SignatureCheckCache;
 use crate::engine::{Engine, no_progress};
 use crate::lanes::LaneSnapshot;
 use crate::model::ledger::{IntentId, Item, ItemName, Op, ShowContract, Side};
@@ -27,7 +27,7 @@ impl Engine {
     }
 
     fn mismatch(&self, snapshot: &LaneSnapshot, item: &Item) -> Result<Option<String>> {
-        let files = self.files_of(snapshot, &snapshot.me, &[]);
+        let files = self.summaries(snapshot).files_of(&snapshot.me);
         let is_there = |symbol: &Symbol| match symbol.is_file() {
             true => self.location.file(&symbol.path).exists(),
             false => {

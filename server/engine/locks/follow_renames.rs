@@ -37,7 +37,7 @@ impl Engine {
     /// A path that Elbow meets for the first time, or that is yet to be `made`, may be where a locked file has
     /// moved to. Returns whether any lock has gained a name.
     pub(crate) fn follow_moves_to(&self, paths: &[RepoPath], made: bool) -> Result<bool> {
-        let is_new = |path: &&RepoPath| self.cache.get::<()>("met", path.as_str().as_bytes()).is_none();
+        let is_new = |path: &&RepoPath| self.state("seen-path").get::<()>(path.as_str()).is_none();
         let new: Vec<_> = paths.iter().filter(is_new).collect();
         if new.is_empty() && !made {
             return Ok(false);
@@ -54,7 +54,7 @@ impl Engine {
                 || (is_gone(lock, &self.location) && paths.iter().any(is_only_mine))
         });
         let grew = self.follow_renames(&locks);
-        new.into_iter().for_each(|path| self.cache.put("met", path.as_str().as_bytes(), &()));
+        new.into_iter().for_each(|path| self.state("seen-path").put(path.as_str(), &()));
         Ok(grew)
     }
 

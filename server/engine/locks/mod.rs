@@ -3,6 +3,7 @@
 pub mod baseline;
 pub mod baseline_remote;
 pub mod follow_renames;
+mod maintenance;
 pub mod pre_commit;
 pub mod pre_edit;
 pub mod proposed_edit;
@@ -12,12 +13,11 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::assess::lane_findings;
-use super::{Engine, MyFile, no_progress};
+use super::{Engine, no_progress};
 use crate::model::ledger::{
     FileClaims, FileState, Handover, LeaveQueue, Lock, Queue, QueueResult, Release, TakeLock, check_count,
 };
-use crate::model::{Finding, Result, Symbol, Time, words};
+use crate::model::{Finding, Result, Symbol, words};
 
 /// A waiter asks again this often, so that the queue can tell it from one that has died.
 const HEARTBEAT: Duration = Duration::from_secs(3);
@@ -28,7 +28,7 @@ pub struct Locked {
     pub locks: Vec<Lock>,
     /// After a wait, the locks that were in the way.
     pub previous: Vec<PreviousHolder>,
-    /// Work that other worktrees had in these symbols before the lock.
+    /// Work that other worktrees had in these symbols before the lock, and `unchecked` if there may be more.
     pub already_changed: Vec<Finding>,
 }
 
@@ -152,21 +152,20 @@ impl Engine {
         let differing =
             request.already_changed.iter().filter(|(_, fingerprints)| fingerprints.len() > 1 || is_wide);
         let symbols: Vec<_> = differing.map(|(symbol, _)| symbol.clone()).collect();
-        let work = self.overlaps_in(&symbols);
-        if let Err(error) = &work {
-            self.warn(&format!("could not check whether others have work there: {error}"));
-        }
+        let (mut work, gap) = self.work_in(&symbols);
         let previous =
-            previous.iter().map(|handover| self.previous_holder(handover.clone(), work.as_deref().ok()));
-        Locked { locks, previous: previous.collect(), already_changed: work.unwrap_or_default() }
+            previous.iter().map(|handover| self.previous_holder(handover.clone(), &work, gap.is_none()));
+        let previous = previous.collect();
+        work.extend(gap.zip(symbols.first()).map(|(gap, symbol)| Finding::unchecked(&symbol.path, &gap)));
+        Locked { locks, previous, already_changed: work }
     }
 
-    fn previous_holder(&self, mut handover: Handover, work: Option<&[Finding]>) -> PreviousHolder {
+    fn previous_holder(&self, mut handover: Handover, work: &[Finding], is_complete: bool) -> PreviousHolder {
         handover.lane = self.lane_of(&handover.worktree).unwrap_or(handover.lane);
-        let in_my_lane = work.map(|work| !work.iter().any(|it| it.symbol.overlaps(&handover.symbol)));
+        let has_all = !work.iter().any(|it| it.symbol.overlaps(&handover.symbol));
         // A teammate may publish little, or their lease may have run out with edits unpublished.
         let is_here = self.worktree_ids().is_here(&handover.worktree);
-        PreviousHolder { in_my_lane: in_my_lane.filter(|&has_all| is_here || !has_all), handover }
+        PreviousHolder { in_my_lane: (!has_all || (is_here && is_complete)).then_some(has_all), handover }
     }
 
     /// What a worktree's lane is called here. A teammate's branch may have the name of one of mine.
@@ -174,25 +173,6 @@ impl Engine {
         let (snapshot, ids) = (self.snapshot(&no_progress).ok()?, self.worktree_ids());
         let lane = snapshot.lanes.iter().find(|lane| ids.of_lane(lane).is_some_and(|id| id == worktree))?;
         Some(lane.name.clone())
-    }
-
-    /// Other lanes' work in these symbols, one finding for each lane and place.
-    pub(super) fn overlaps_in(&self, symbols: &[Symbol]) -> Result<Vec<Finding>> {
-        let paths: BTreeSet<_> = symbols.iter().map(|symbol| &symbol.path).collect();
-        let mut findings = Vec::new();
-        let Some(snapshot) = (!paths.is_empty()).then(|| self.snapshot(&no_progress)).transpose()? else {
-            return Ok(findings);
-        };
-        for path in paths {
-            let work = self.file_work(&snapshot, path)?;
-            let outline = self.outline_or_none(path, &work.base.text, work.text.as_ref());
-            let my_file = MyFile { path, text: work.text.as_ref(), outline: &outline, now: Time::now() };
-            let found = lane_findings(my_file, &work).into_iter().map(|raw_finding| raw_finding.finding);
-            findings.extend(
-                found.filter(|finding| symbols.iter().any(|symbol| symbol.contains(&finding.symbol))),
-            );
-        }
-        Ok(findings)
     }
 }
 

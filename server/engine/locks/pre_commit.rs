@@ -1,9 +1,10 @@
 //! What stands against a commit, and which intent it belongs to.
 
 use super::pre_edit::refusal;
-use crate::engine::{Engine, LedgerState};
+use crate::engine::assess::rules::lock_violation::binds_my_commit;
+use crate::engine::{Engine, LedgerState, Scope};
 use crate::lanes::{self, Change, Hunk, Text};
-use crate::model::ledger::{FileClaims, Intent, IntentState, Lock, Relation};
+use crate::model::ledger::{Intent, IntentState, Lock};
 use crate::model::{Code, Finding, RepoPath, Result, Symbol, Time};
 
 /// What the next commit would change.
@@ -24,11 +25,11 @@ impl Engine {
             let binds = |lock: &&Lock| lock.overlaps(&file) && binds_my_commit(&files, lock);
             let locks: Vec<_> = files.locks.iter().filter(binds).collect();
             if !locks.is_empty() {
-                // A merge stages others' work too, which is no trespass of mine.
+                // A merge stages others' work too, which is no violation of mine.
                 let merged = self.repository()?.merging(path)?;
                 let before =
                     merged.iter().fold(before, |before, theirs| with_merged(&before, theirs, &after));
-                let broken = self.broken_locks(&files, locks, path, &before, &after).into_iter();
+                let broken = self.broken_locks(&files, locks, path, &before, &after)?.into_iter();
                 found.extend(
                     broken.map(|(lock, finding)| refusal(lock, finding, "This commit", "Unstage it", now)),
                 );
@@ -39,7 +40,7 @@ impl Engine {
 
     /// The findings at warning level or above in the staged files.
     pub fn staged_warnings(&self, staged: &Staged) -> Vec<Finding> {
-        self.warnings_in(&staged.paths(), None)
+        self.warnings_in(Scope::files(staged.paths()))
     }
 
     /// Whether one of [`Self::staged_warnings`] refuses the commit.
@@ -88,16 +89,4 @@ fn with_merged(before: &Text, theirs: &Text, after: &Text) -> Text {
     }
     text.extend(after.lines(copied..after.line_count()));
     Text::new(text).unwrap_or_else(|_| before.clone())
-}
-
-fn binds_my_commit(files: &FileClaims, lock: &Lock) -> bool {
-    let me = &files.me;
-    let Some(holder) = files.actors.get(&lock.who) else { return false };
-    // A sub-agent's `git` runs under its parent's name.
-    if me.relation(holder) != Relation::Theirs || holder.acts_for(&me.name) {
-        return false;
-    }
-    // Where the holder works too, the change counts as theirs unless a hook has named me.
-    let is_shared = lock.is_held_in(&me.worktree) || holder.worktree == me.worktree;
-    !is_shared || lock.names().any(|name| files.have_i_edited(name, lock.since))
 }

@@ -1,16 +1,18 @@
 //! Whether an agent's edit may go ahead, and what it has touched once it has.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use gix::bstr::ByteSlice;
 
 use crate::engine::assess::changed_symbols::{Version, changed_symbols};
+use crate::engine::assess::rules::lock_violation::broken_name;
 use crate::engine::{Engine, LedgerState, MyFile, ProposedEdit};
-use crate::lanes::{self, Hunk, Text};
+use crate::lanes::{self, Hunk, LocalState, Text};
 use crate::model::ledger::{Edited, FileClaims, Lock, Relation};
 use crate::model::words::{ago, saying, shell_word, span};
-use crate::model::{Code, Finding, RepoPath, Result, Severity, Symbol, Time, limits};
-use crate::syntax::Language;
+use crate::model::{Code, Error, ErrorCode, Finding, RepoPath, Result, Severity, Symbol, Time, limits};
+use crate::syntax::{Language, Outline};
 
 impl Engine {
     /// The locks that the edit would break. An error forbids it; a warning's lock may be the caller's, or over.
@@ -22,22 +24,23 @@ impl Engine {
         }
         let before = self.location.read_saved(path).map(Option::unwrap_or_default);
         if let (Ok(before), Some(_)) = (&before, Language::of(path)) {
-            self.cache.put("before-edit", &self.edit_key(path), &(digest(edit), before.bytes()));
+            self.texts_before_edits().put(self.edit_key(path), &(digest(edit), before.bytes()));
         }
         let locks: Vec<_> = files.locks.iter().filter(|lock| files.may_be_another(&lock.who)).collect();
-        let broken = match before {
+        let mut gap = stale.clone();
+        let versions =
+            before.and_then(|before| Ok((edit.apply(&before).ok_or_else(not_understood)?, before)));
+        let broken = match versions {
             _ if locks.is_empty() => Vec::new(),
-            Ok(before) if *edit != ProposedEdit::Unknown => match edit.apply(&before) {
-                Some(after) => self.broken_locks(&files, locks, path, &before, &after),
-                None => Vec::new(),
-            },
-            // Wherever in the file the edit lands, it breaks a lock on all of it.
-            _ => {
+            Ok((after, before)) => self.broken_locks(&files, locks, path, &before, &after)?,
+            // Wherever in the file the edit lands, it breaks a lock on all of it. Of the others, nothing is known.
+            Err(cause) => {
                 let file = Symbol::file(path.clone());
                 let whole = locks.into_iter().filter(|lock| lock.names().any(|name| *name == file));
-                whole
-                    .map(|lock| (lock, Finding::new(Code::Locked, Severity::Error, file.clone(), 0..1)))
-                    .collect()
+                let error = Finding::new(Code::Locked, Severity::Error, file.clone(), 0..1);
+                let broken: Vec<_> = whole.map(|lock| (lock, error.clone())).collect();
+                gap = gap.or(broken.is_empty().then_some(cause));
+                broken
             }
         };
         let now = skew.to_ledger(Time::now());
@@ -51,13 +54,13 @@ impl Engine {
             };
             refusal(lock, Finding { severity: Severity::Warning, ..finding }, "This edit", doubt, now)
         };
-        let unchecked = stale.as_ref().map(|cause| Finding::unchecked(path, cause));
+        let unchecked = gap.as_ref().map(|cause| Finding::unchecked(path, cause));
         Ok(broken.into_iter().map(word).chain(unchecked).collect())
     }
 
     /// Records that I have made the edit: it renews my locks, and tells who touched what.
     pub fn note_edit(&self, path: &RepoPath, edit: &ProposedEdit) -> Result<()> {
-        let remembered = self.cache.get::<([u8; 32], Vec<u8>)>("before-edit", &self.edit_key(path));
+        let remembered = self.texts_before_edits().get::<([u8; 32], Vec<u8>)>(self.edit_key(path));
         let remembered = remembered.filter(|(known, _)| *known == digest(edit));
         let saved = || self.location.read_saved(path).ok().flatten();
         // The file as it is now may also hold what others have written meanwhile.
@@ -81,8 +84,9 @@ impl Engine {
         path: &RepoPath,
         before: &Text,
         after: &Text,
-    ) -> Vec<(&'a Lock, Finding)> {
-        let (outline, hunks) = (self.outline_or_none(path, before, Some(before)), lanes::diff(before, after));
+    ) -> Result<Vec<(&'a Lock, Finding)>> {
+        let (outline, hunks) =
+            (self.outline_for_locks(path, before, before, &locks)?, lanes::diff(before, after));
         let old = MyFile { path, text: Some(before), outline: &outline, now: Time::now() };
         // The old outline is cached, and most edits are nowhere near a lock, so most need no parse.
         let is_reached = |it: &Symbol| {
@@ -90,24 +94,32 @@ impl Engine {
         };
         locks.retain(|lock| lock.names().any(|it| it.path == *path && is_reached(it)));
         if locks.is_empty() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
-        let (changed, outline) =
-            (self.changed_names(path, before, after), self.outline_or_none(path, before, Some(after)));
-        let new = MyFile { text: Some(after), outline: &outline, ..old };
-        let breaks = |lock: &Lock, name: &str| {
-            let fingerprint = new.fingerprint(name);
-            // Whoever has strayed into a lock must be able to take that back.
-            let restores =
-                !lock.is_held_in(&files.me.worktree) && lock.found_at_grant(&files.me.worktree, fingerprint);
-            let is_near = |it: &String| Symbol::name_contains(name, it) || Symbol::name_contains(it, name);
-            changed.iter().any(is_near) && fingerprint != old.fingerprint(name) && !restores
-        };
+        let edited = self.outline_for_locks(path, before, after, &locks)?;
+        let new = MyFile { text: Some(after), outline: &edited, ..old };
+        let versions =
+            (Version { text: before, outline: &outline }, Version { text: after, outline: &edited });
+        let changes = changed_symbols(versions.0, versions.1, &hunks);
         let broken = locks.into_iter().filter_map(|lock| {
-            let symbol = lock.names().find(|it| it.path == *path && breaks(lock, &it.name))?;
+            let symbol = broken_name(lock, files, [old, new], &changes)?;
             Some((lock, old.at_symbol(Code::Locked, Severity::Error, &symbol.name)))
         });
-        broken.collect()
+        Ok(broken.collect())
+    }
+
+    /// A lock on a whole file can be checked without symbols. Any other cannot.
+    fn outline_for_locks(
+        &self,
+        path: &RepoPath,
+        base: &Text,
+        text: &Text,
+        locks: &[&Lock],
+    ) -> Result<Arc<Outline>> {
+        let needs_symbols = locks.iter().all(|lock| !lock.symbol.is_file());
+        self.outlines
+            .of_edited(path, base, text)
+            .or_else(|error| if needs_symbols { Err(error) } else { Ok(Arc::default()) })
     }
 
     /// The innermost symbols that differ. An empty name is the file's top level.
@@ -119,6 +131,10 @@ impl Engine {
         names.sort();
         names.dedup();
         names
+    }
+
+    fn texts_before_edits(&self) -> LocalState {
+        self.state("before-edit").lasting(limits::LEASE_MAX)
     }
 
     fn edit_key(&self, path: &RepoPath) -> Vec<u8> {
@@ -153,6 +169,14 @@ pub(crate) fn refusal(lock: &Lock, finding: Finding, what: &str, advice: &str, n
         shell_word(&lock.symbol.to_string()),
     );
     finding.by(who, lane).saying(&message, format!("{who} {}", lock.since.0))
+}
+
+fn not_understood() -> Error {
+    Error::new(
+        ErrorCode::BadInput,
+        "someone holds a lock in this file, and Elbow cannot tell where this edit lands",
+    )
+    .hint("run `elbow check` after the edit".to_owned())
 }
 
 fn digest(edit: &ProposedEdit) -> [u8; 32] {

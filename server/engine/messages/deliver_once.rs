@@ -76,7 +76,7 @@ impl<'a> Delivery<'a> {
     /// Call it once the batch has been passed on, so that a process that dies loses none.
     pub fn end(self, batch: &Batch) -> Result<()> {
         if batch.receipt.first_unread.is_some() {
-            self.engine.cache.put("delivered", self.agent.as_bytes(), &batch.receipt);
+            self.engine.state("delivered").put(&self.agent, &batch.receipt);
         }
         self.engine.ask(MarkRead { after: batch.after, through: batch.receipt.cursor }).map(drop)
     }
@@ -93,7 +93,7 @@ impl<'a> Delivery<'a> {
     }
 
     fn receipt(&self) -> Option<Receipt> {
-        self.engine.cache.get("delivered", self.agent.as_bytes())
+        self.engine.state("delivered").get(&self.agent)
     }
 
     /// A notice that has only just fallen due lies past the cursor until a write has stored it.

@@ -1,23 +1,8 @@
 //! Converts between this machine's clock and a team server's, which may be hours apart.
 
-use serde::{Deserialize, Serialize};
-
 use crate::engine::Engine;
+use crate::engine::assess::input::Skew;
 use crate::model::{Time, limits};
-
-/// How many milliseconds the ledger's clock is ahead of this machine's.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Skew(i64);
-
-impl Skew {
-    pub fn to_ledger(self, time: Time) -> Time {
-        Time(time.0.saturating_add(self.0))
-    }
-
-    pub fn to_local(self, time: Time) -> Time {
-        Time(time.0.saturating_sub(self.0))
-    }
-}
 
 impl Engine {
     /// A moment of this machine's, as the ledger's clock has it.
@@ -39,12 +24,12 @@ impl Engine {
             return known;
         }
         let measured = Skew(ledger_now.0.saturating_sub(now.0));
-        self.cache.put("skew", b"", &measured);
+        self.state("skew").put(b"", &measured);
         measured
     }
 
     /// As it was last measured.
     pub(crate) fn skew(&self) -> Skew {
-        if self.has_team() { self.cache.get("skew", b"").unwrap_or_default() } else { Skew::default() }
+        if self.has_team() { self.state("skew").get(b"").unwrap_or_default() } else { Skew::default() }
     }
 }

@@ -1,15 +1,11 @@
 //! Fetches the lanes that teammates have published.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use crate::engine::Engine;
-use crate::lanes::{Lane, LaneSnapshot};
 use crate::model::ledger::{LaneHead, ListLanes, Published, PublishedWork, ReadLanes};
 use crate::model::{Error, Result, limits};
-use crate::syntax::Language;
-use crate::syntax::uses::Summary;
 
 impl Engine {
     /// The lanes of other clones. It is empty, and costs nothing, without a team.
@@ -60,21 +56,4 @@ impl Engine {
         self.measure_skew(reply.now);
         Ok(reply.answer)
     }
-}
-
-/// A teammate's summary, without the files in which their work has landed or is also that of `seen_from`.
-pub(crate) fn own_summary(snapshot: &LaneSnapshot, lane: &Lane, seen_from: &Lane) -> Result<Summary> {
-    let summary = published_summary(lane)?;
-    if summary == Summary::default() {
-        return Ok(summary);
-    }
-    let changes = snapshot.changes_where(lane, seen_from, &|path| Language::of(path).is_some())?;
-    let own: HashSet<_> = changes.iter().flat_map(|it| it.old_path.iter().chain([&it.path])).collect();
-    Ok(summary.within(|path| own.contains(path)))
-}
-
-/// Empty for a lane that is no teammate's.
-pub(crate) fn published_summary(lane: &Lane) -> Result<Summary> {
-    let json = lane.teammate.as_ref().and_then(|teammate| teammate.published.work.summary.as_deref());
-    json.map_or_else(|| Ok(Summary::default()), Summary::received)
 }

@@ -10,7 +10,8 @@ use std::fs;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::ledger_client::{Ledger, WorktreeIds};
+use super::WorktreeIds;
+use super::ledger_client::Ledger;
 use super::{Engine, HealthCheck, Membership};
 use crate::backend::{Address, Backend, Http, Sqlite, random_hex};
 use crate::model::ledger::{

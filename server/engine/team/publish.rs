@@ -45,7 +45,9 @@ impl Engine {
         changes.retain(|change| Language::of(&change.path).is_some());
         // Summaries are cached by the lane's name, and my own may have seen more than this level shares.
         lane.name = format!("{} {level:?}", lane.name);
-        let summary = self.summary_of(snapshot, &lane, &changes).without_values();
+        let summary = self.summaries(snapshot).of_changes(&lane, &changes);
+        work.omits_summary = !summary.unread.is_empty();
+        let summary = summary.summary.without_values();
         if summary != Summary::default() {
             work.summary = Some(serde_json::to_string(&summary).or_error(ErrorCode::Io, "write a summary")?);
         }

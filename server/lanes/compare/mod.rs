@@ -39,6 +39,8 @@ pub struct FileView {
     pub mine: Option<Text>,
     /// The file before my own work.
     pub base: Option<Text>,
+    /// Its name there, if I have renamed it.
+    pub old_path: Option<RepoPath>,
     /// When I first changed it.
     pub since: Option<Time>,
     /// The file in my last commit, if own commits changed it, and when the latest of them was written.
@@ -81,6 +83,7 @@ impl LaneSnapshot {
             return Ok(view);
         }
         view.mine = mine.now.text.clone();
+        view.old_path = mine.is_renamed.then(|| origin.clone());
         let key = fingerprint(&(
             self.lane_set.fork_cache.epoch,
             &lane.fork_info.tips,

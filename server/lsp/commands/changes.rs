@@ -48,11 +48,7 @@ fn show_side_by_side(call: &Call, lane: &str, symbol: &Symbol, file: &FileDiff) 
 
 /// What a lane that has changed my file calls it. Either of us may have renamed it.
 fn their_name(call: &Call, lane: &str, path: &RepoPath) -> Option<RepoPath> {
-    let work = call
-        .engine
-        .snapshot(&no_progress)
-        .and_then(|snapshot| call.engine.file_work(&snapshot, path))
-        .ok()?;
+    let work = call.engine.analysis(&no_progress).file_work(path).ok()?;
     work.theirs.iter().find(|it| it.other_change.lane.name == lane).map(|it| it.other_change.path.clone())
 }
 

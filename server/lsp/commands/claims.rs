@@ -4,7 +4,7 @@ use super::Call;
 use crate::engine::LedgerState;
 use crate::model::ledger::{Declare, Intent, Lock, Release, TakeLock, TellWhenFree};
 use crate::model::words::{count, quoted};
-use crate::model::{Error, Result, Symbol};
+use crate::model::{Code, Error, Result, Symbol};
 
 pub fn declare(call: &Call) -> Result<Option<String>> {
     let symbol = call.symbol()?;
@@ -25,7 +25,9 @@ pub fn declare(call: &Call) -> Result<Option<String>> {
     others.dedup();
     let overlaps =
         if others.is_empty() { String::new() } else { format!(" Also there: {}.", others.join(", ")) };
-    Ok(Some(format!("Declared {}.{overlaps}", quoted(&declared.intent.description))))
+    let unchecked = declared.conflicts.iter().find(|it| it.code == Code::Unchecked);
+    let unchecked = unchecked.map(|it| format!(" {}", it.message)).unwrap_or_default();
+    Ok(Some(format!("Declared {}.{overlaps}{unchecked}", quoted(&declared.intent.description))))
 }
 
 pub fn finish(call: &Call) -> Result<Option<String>> {
@@ -78,10 +80,10 @@ pub fn lock(call: &Call) -> Result<Option<String>> {
     let new = call.engine.resolve(&symbol, false).is_err();
     let locked =
         call.engine.lock(TakeLock { symbols: vec![symbol], reason, new, ..TakeLock::default() }, None)?;
-    let earlier = locked
-        .already_changed
-        .first()
-        .map(|it| format!(" {} already has changes there, in {}.", it.who, it.lane));
+    let earlier = locked.already_changed.first().map(|it| match it.code {
+        Code::Unchecked => format!(" {}", it.message),
+        _ => format!(" {} already has changes there, in {}.", it.who, it.lane),
+    });
     Ok(Some(format!("Locked {place}.{}", earlier.unwrap_or_default())))
 }
 

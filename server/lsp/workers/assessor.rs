@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::git;
 use super::parsed_file::ParsedFile;
 use super::publisher::Publisher;
-use super::{crashed, git};
 use crate::engine::Assessment;
 use crate::lanes::Text;
 use crate::lsp::document::{Buffer, Document, State, View};
@@ -91,7 +91,7 @@ impl Worker for Assessor {
         let Some(document) = self.assessing.take() else { return };
         self.tracked.remove(&(Arc::as_ptr(&document) as usize));
         let state = document.state.lock().clone();
-        show_unchecked(&mut self.publisher, &document, state, &crashed());
+        show_unchecked(&mut self.publisher, &document, state, &Error::crashed());
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use ropey::Rope;
 
 use super::unsaved::{self, Unsaved};
-use super::{assessor, crashed, ledger, sweep};
+use super::{assessor, ledger, sweep};
 use crate::engine::no_progress;
 use crate::lanes::{Draft, Drafts, LaneSnapshot};
 use crate::lsp::document::{Buffer, Document};
@@ -16,7 +16,7 @@ use crate::lsp::editor::Editor;
 use crate::lsp::watch::Watcher;
 use crate::lsp::worker::Worker;
 use crate::lsp::worktree::WorktreeState;
-use crate::model::{RepoPath, Result, Settings};
+use crate::model::{Error, RepoPath, Result, Settings};
 
 /// A killed editor fires no file event, so others' drafts are looked at this often. So is
 /// everything else while the system has no watches left, or git could not be read.
@@ -117,9 +117,7 @@ impl GitReader {
         let mut paths: Vec<_> =
             self.worktree.documents().iter().flat_map(|document| names_of(document)).collect();
         let report = self.worktree.report.read().clone();
-        paths.extend(
-            report.changed.iter().chain(report.uses.iter().flat_map(|uses| &uses.relied_on)).cloned(),
-        );
+        paths.extend(report.changed.iter().chain(&report.cross_file.relied_on).cloned());
         let folders: BTreeSet<_> =
             paths.iter().filter_map(|path| Path::new(path.as_str()).parent()).collect();
         let mut wanted = engine.repository().map(|repository| repository.watch_paths()).unwrap_or_default();
@@ -145,12 +143,12 @@ impl GitReader {
         if documents.is_empty() {
             return;
         }
-        // A survey remembers which files each lane has changed, so an old one would miss a rename.
+        // A snapshot remembers which files each lane has changed, so an old one would miss a rename.
         let snapshot = engine.snapshot(&no_progress);
         self.live_drafts = Drafts::live(&self.worktree.location);
         for document in documents {
             self.unsaved.reconsider(&document);
-            let work = snapshot.clone().and_then(|snapshot| engine.file_work(&snapshot, &document.path));
+            let work = engine.analysis_of(snapshot.clone(), &no_progress).file_work(&document.path);
             let names = names_of(&document);
             document.state.lock().work = Some(Arc::new(work));
             if names_of(&document) != names {
@@ -224,7 +222,7 @@ impl Worker for GitReader {
 
     fn failed(&mut self) {
         for document in self.worktree.documents() {
-            document.state.lock().work = Some(Arc::new(Err(crashed())));
+            document.state.lock().work = Some(Arc::new(Err(Error::crashed())));
             self.worktree.assessor.send(assessor::Job::Assess(document));
         }
     }

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 
 use tower_lsp_server::ls_types::MessageType;
 
-use super::{assessor, crashed, git, sweep};
+use super::{assessor, git, sweep};
 use crate::engine::{LedgerState, message_line};
 use crate::lsp::document::Document;
 use crate::lsp::editor::Editor;
 use crate::lsp::worker::Worker;
 use crate::lsp::worktree::{Ownership, WorktreeState};
 use crate::model::ledger::{Heartbeat, LaneHead, MessageKind, PeekInbox, Presence};
-use crate::model::{ErrorCode, Result, Symbol, Time, limits};
+use crate::model::{Error, ErrorCode, Result, Symbol, Time, limits};
 
 /// How soon a ledger that failed is tried again.
 const RETRY: Duration = Duration::from_secs(2);
@@ -79,9 +79,8 @@ impl LedgerReader {
             // The very next edit brings me back.
             self.reported.clear();
         }
-        let gap = ledger.as_ref().map_or_else(|error| Some(error.clone()), |ledger| ledger.stale.clone());
         self.hand_out(ledger, |document| paths.contains(&document.path));
-        self.worktree.sweeper.send(sweep::Job::Ledger(gap));
+        self.worktree.sweeper.send(sweep::Job::Ledger);
         let teammates = self.worktree.engine().teammates().unwrap_or_default();
         if teammates != self.teammates {
             self.teammates = teammates;
@@ -158,6 +157,6 @@ impl Worker for LedgerReader {
 
     fn failed(&mut self) {
         self.due = None;
-        self.hand_out(Err(crashed()), |_| true);
+        self.hand_out(Err(Error::crashed()), |_| true);
     }
 }

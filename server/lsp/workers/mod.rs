@@ -15,11 +15,4 @@ mod unsaved;
 pub use self::assessor::Assessor;
 pub use self::git::GitReader;
 pub use self::ledger::LedgerReader;
-pub use self::sweep::{Report, Sweeper};
-
-use crate::model::{Error, ErrorCode};
-
-/// What stands in for the facts when gathering them panicked.
-fn crashed() -> Error {
-    Error::new(ErrorCode::Io, "Elbow failed unexpectedly").hint("see the language server's log".to_owned())
-}
+pub use self::sweep::{Sweep, Sweeper};

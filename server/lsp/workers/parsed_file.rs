@@ -37,11 +37,11 @@ impl ParsedFile {
     pub fn assess(&self, document: &Document, state: &State) -> Assessment {
         let report = document.worktree.report.read().clone();
         let no_work = Err(not_yet("the other lanes have not been read yet"));
-        let no_claims = Err(not_yet("the ledger has not answered yet"));
+        let no_ledger = Err(not_yet("the ledger has not answered yet"));
         let facts = AssessInput {
             work: state.work.as_deref().unwrap_or(&no_work),
-            ledger: state.ledger.as_deref().unwrap_or(&no_claims),
-            uses: report.uses.as_deref(),
+            ledger: Some(state.ledger.as_deref().unwrap_or(&no_ledger)),
+            cross_file: &report.cross_file,
             saved: state.saved.as_ref(),
             unparsed: self.tree.as_ref().and_then(|tree| tree.as_ref().err()),
         };

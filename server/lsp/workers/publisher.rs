@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tower_lsp_server::ls_types::notification::PublishDiagnostics;
 use tower_lsp_server::ls_types::{Diagnostic, PublishDiagnosticsParams, Uri};
 
-use super::Report;
+use super::Sweep;
 use crate::engine::MarkKind;
 use crate::lsp::diagnostics::diagnostics;
 use crate::lsp::document::{Document, View};
@@ -21,7 +21,7 @@ pub struct Publisher {
     /// By worktree and path.
     shown: BTreeMap<(PathBuf, RepoPath), Shown>,
     /// By repository and worktree.
-    reports: BTreeMap<(PathBuf, PathBuf), Arc<Report>>,
+    reports: BTreeMap<(PathBuf, PathBuf), Arc<Sweep>>,
     status: Option<Status>,
 }
 
@@ -109,17 +109,21 @@ impl Publisher {
         let unchecked = warnings().filter(|finding| finding.code == Code::Unchecked).count();
         let errors = warnings().filter(|finding| finding.severity == Severity::Error).count();
         let gap = self.reports.values().find_map(|report| report.gap.as_ref());
+        let verdicts = || self.reports.values().flat_map(|report| &report.verdicts);
         let is_unchecked = unchecked > 0 || gap.is_some();
         let counts = [
             (errors, "error"),
             (conflicts, "conflict"),
-            (warnings().count().saturating_sub(errors + conflicts + unchecked), "warning"),
+            (
+                warnings().count().saturating_sub(errors + conflicts + unchecked) + verdicts().count(),
+                "warning",
+            ),
             (self.locks(), "lock"),
             (self.reports.values().map(|report| report.unread).sum(), "message"),
         ];
         let mut parts: Vec<_> =
             counts.iter().filter(|it| it.0 > 0).map(|&(n, noun)| words::count(n, noun)).collect();
-        let level = match (is_unchecked, warnings().count(), parts.len()) {
+        let level = match (is_unchecked, warnings().count() + verdicts().count(), parts.len()) {
             (true, _, _) => Level::Unchecked,
             (_, 1.., _) => Level::Warning,
             (_, _, 1..) => Level::Information,
@@ -128,7 +132,16 @@ impl Publisher {
         parts.extend(is_unchecked.then(|| "unchecked".to_owned()));
         let mut lines: Vec<_> = warnings().take(5).map(headline).collect();
         lines.extend(gap.map(|gap| words::plain(&format!("Could not check: {gap}")).into_owned()));
-        lines.extend(lines.is_empty().then(|| "Nothing collides with your work".to_owned()));
+        lines.extend(
+            verdicts().take(5).map(|it| words::plain(&format!("contract: {}", it.name)).into_owned()),
+        );
+        // Only a check of the whole lane can say that it is clear.
+        let is_clear = self.reports.values().any(|report| report.is_clear);
+        lines.extend(
+            lines
+                .is_empty()
+                .then(|| if is_clear { "Nothing collides with your work" } else { "Checking" }.to_owned()),
+        );
         let files = self.shown.values().filter_map(badge).collect();
         Status { text: parts.join(", "), tooltip: lines.join("\n"), level, files }
     }

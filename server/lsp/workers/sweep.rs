@@ -7,14 +7,14 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::git;
 use super::priority::{give_way, return_free_memory};
-use crate::engine::{CheckedFile, CrossFile, LaneOverview, no_progress};
+use crate::engine::{CheckedFile, CrossFile, LaneOverview, OpenVerdict, Outcome, Report, Scope, no_progress};
 use crate::lanes::LaneSnapshot;
 use crate::lsp::editor::Editor;
 use crate::lsp::extensions::Node;
 use crate::lsp::overview;
 use crate::lsp::worker::Worker;
 use crate::lsp::worktree::{Ownership, WorktreeState};
-use crate::model::{Code, Error, RepoPath, Result, Severity};
+use crate::model::{Code, Error, Gap, RepoPath, Result, Severity};
 
 /// A sweep starts once changes have paused for this long, or have gone on for `LONGEST_DELAY`.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -29,19 +29,21 @@ const SHORTEST_IDLE_REST: Duration = Duration::from_secs(5);
 
 pub enum Job {
     Lanes,
-    /// With the reason, if it could not be read.
-    Ledger(Option<Error>),
+    Ledger,
 }
 
+/// What the last sweep has found. Before the first, nothing is known to be clear.
 #[derive(Default)]
-pub struct Report {
+pub struct Sweep {
     /// The files that my lane changed.
     pub changed: Arc<Vec<RepoPath>>,
     /// Those of them that have more than hints.
     pub files: Vec<CheckedFile>,
     /// Why no file can be fully checked.
-    pub gap: Option<Error>,
-    pub uses: Option<Arc<CrossFile>>,
+    pub gap: Option<Gap>,
+    pub is_clear: bool,
+    pub verdicts: Vec<OpenVerdict>,
+    pub cross_file: Arc<CrossFile>,
     pub overview: Vec<Node>,
     pub locks: usize,
     pub unread: usize,
@@ -58,13 +60,12 @@ pub struct Sweeper {
     swept_at: Instant,
     took: Duration,
     ledger_due: Option<Instant>,
-    ledger_gap: Option<Error>,
 }
 
 struct Lanes {
     snapshot: Result<Arc<LaneSnapshot>>,
-    uses: Option<Arc<CrossFile>>,
-    lane_overview: Result<Option<LaneOverview>>,
+    /// It takes a check from every lane, so a change in the ledger alone does not renew it.
+    overview: Option<Result<LaneOverview>>,
 }
 
 impl Sweeper {
@@ -83,7 +84,6 @@ impl Sweeper {
             swept_at: now,
             took: Duration::ZERO,
             ledger_due: None,
-            ledger_gap: None,
         }
     }
 
@@ -96,46 +96,50 @@ impl Sweeper {
         }
     }
 
-    fn look_at_lanes(&self) -> Lanes {
-        let engine = self.worktree.engine();
-        let snapshot = engine.snapshot(&no_progress);
-        let is_mine = self.worktree.ownership() > Ownership::Visit;
-        snapshot.iter().filter(|_| is_mine).for_each(|snapshot| engine.publish(snapshot));
-        let uses = snapshot.as_ref().ok().map(|snapshot| Arc::new(engine.uses(snapshot, &no_progress)));
-        let lane_overview = snapshot.clone().map(|snapshot| {
-            let mutes = || engine.ledger_overview().map(|board| board.mutes).unwrap_or_default();
-            (is_mine && self.editor.has_plugin)
-                .then(|| engine.lane_overview(&snapshot, &mutes(), &no_progress))
+    /// Returns what to show, and how soon time alone changes it.
+    fn sweep(&self, lanes: &mut Option<Lanes>) -> (Sweep, Option<Duration>) {
+        let (engine, is_mine) = (self.worktree.engine(), self.worktree.ownership() > Ownership::Visit);
+        let lanes = lanes.get_or_insert_with(|| {
+            let snapshot = engine.snapshot(&no_progress);
+            snapshot.iter().filter(|_| is_mine).for_each(|snapshot| engine.publish(snapshot));
+            Lanes { snapshot, overview: None }
         });
-        Lanes { snapshot, uses, lane_overview }
-    }
-
-    /// Returns the report, and how soon time alone changes it.
-    fn report(&self, lanes: &Lanes) -> (Report, Option<Duration>) {
-        let engine = self.worktree.engine();
+        let analysis = engine.analysis_of(lanes.snapshot.clone(), &no_progress);
         let open: Vec<_> = self.worktree.documents().iter().map(|document| document.path.clone()).collect();
-        let uses = lanes.uses.as_deref().zip(lanes.snapshot.as_ref().ok());
-        let uses =
-            uses.map(|(uses, snapshot)| Arc::new(engine.with_contracts(uses.clone(), snapshot, &open)));
-        if self.worktree.ownership() == Ownership::Visit {
-            return (Report { uses, ..Report::default() }, None);
+        let scope = Scope::lane().with_open(open.clone());
+        if !is_mine {
+            return (Sweep { cross_file: analysis.check(&scope).cross_file, ..Sweep::default() }, None);
         }
-        let changed = lanes.snapshot.clone().and_then(|snapshot| snapshot.paths_to_merge(&snapshot.me));
-        let gap = changed.as_ref().err().or(self.ledger_gap.as_ref()).cloned();
-        // The files that were last known stay, so that their warnings do not just vanish.
-        let changed = changed.unwrap_or_else(|_| self.worktree.report.read().changed.clone());
-        let mut files = engine.check_in(&lanes.snapshot, &changed, uses.as_deref(), &no_progress);
-        keep_noteworthy(&mut files, &open, gap.is_some());
-        let mut report = Report { changed, files, gap, uses, ..Report::default() };
-        let Some(lane_overview) = lanes.lane_overview.as_ref().map(Option::as_ref).transpose() else {
-            return (report, None);
-        };
+        // While git cannot be read, the files that were last known stay, so that their warnings do not vanish.
+        let known = lanes.snapshot.is_err().then(|| self.worktree.report.read().changed.clone());
+        let report =
+            engine.check_and_maintain(&analysis, &scope.and(known.as_deref().cloned().unwrap_or_default()));
+        let mut sweep = Sweep::default();
+        let mut lasts = None;
+        if self.editor.has_plugin {
+            let ledger = engine.ledger_overview();
+            let mutes = ledger.as_ref().map_or(&[][..], |ledger| &ledger.mutes);
+            let overview =
+                lanes.overview.get_or_insert_with(|| engine.overview_around(&analysis, &report, mutes));
+            sweep.overview = overview::sections(&self.worktree, overview.as_ref(), ledger.as_ref());
+            (sweep.locks, sweep.unread) = (ledger.as_ref().map_or(0, |it| it.locks.len()), engine.unread());
+            lasts = ledger.ok().and_then(|ledger| ledger.expires).map(|at| at.since(engine.ledger_now()));
+        }
+        (sweep.with(report, known, &open), lasts)
+    }
+}
 
-        let board = engine.ledger_overview();
-        report.locks = board.as_ref().map_or(0, |board| board.locks.len());
-        report.unread = engine.unread();
-        report.overview = overview::sections(&self.worktree, lane_overview, board.as_ref());
-        (report, board.ok().and_then(|board| board.expires).map(|expires| expires.since(engine.ledger_now())))
+impl Sweep {
+    fn with(self, report: Report, known: Option<Arc<Vec<RepoPath>>>, open: &[RepoPath]) -> Self {
+        let gap = report.gaps.iter().find(|gap| gap.incomplete && gap.path.is_none()).cloned();
+        let is_clear = report.outcome() == Outcome::Clear;
+        let Report { mut files, changed, mut cross_file, verdicts, .. } = report;
+        keep_noteworthy(&mut files, open, gap.is_some());
+        // Open files are assessed against these facts, which a failed check has left incomplete.
+        if let Some(crash) = gap.clone().filter(|gap| *gap == Error::crashed().into()) {
+            Arc::make_mut(&mut cross_file).gaps.push(crash);
+        }
+        Self { changed: known.unwrap_or(changed), files, gap, cross_file, verdicts, is_clear, ..self }
     }
 }
 
@@ -147,8 +151,7 @@ impl Worker for Sweeper {
         for job in jobs {
             match job {
                 Job::Lanes => self.changes = Some((self.changes.map_or(now, |(first, _)| first), now)),
-                Job::Ledger(gap) => {
-                    self.ledger_gap = gap;
+                Job::Ledger => {
                     let soon = now + LEDGER_DELAY;
                     self.ledger_due = Some(self.ledger_due.map_or(soon, |due| due.min(soon)));
                 }
@@ -164,19 +167,17 @@ impl Worker for Sweeper {
             self.lanes = None;
             self.swept_at = now;
         }
-        let kept = self.lanes.take();
-        let Some(pool) = self.pool.as_ref().filter(|_| is_full || kept.is_some()) else { return };
-        let (lanes, (report, lasts)) = pool.install(|| {
-            let lanes = kept.unwrap_or_else(|| self.look_at_lanes());
-            let report = self.report(&lanes);
-            (lanes, report)
-        });
-        self.lanes = Some(lanes);
+        let mut lanes = self.lanes.take();
+        let (sweep, lasts) = match &self.pool {
+            Some(pool) => pool.install(|| self.sweep(&mut lanes)),
+            None => self.sweep(&mut lanes),
+        };
+        self.lanes = lanes;
         if is_full {
             return_free_memory();
         }
         self.ledger_due = lasts.map(|lasts| Instant::now() + lasts + PAUSE);
-        self.worktree.show(report);
+        self.worktree.show(sweep);
         if is_full {
             self.took = now.elapsed();
             self.swept_at = Instant::now();
@@ -188,14 +189,17 @@ impl Worker for Sweeper {
         self.ledger_due.into_iter().chain([self.lanes_due()]).min()
     }
 
-    /// The next sweep comes after the usual rest, and the open files do not depend on this one.
-    fn failed(&mut self) {}
+    /// The next sweep comes after the usual rest.
+    fn failed(&mut self) {
+        self.worktree.show(Sweep::default().with(Report::failed(Error::crashed().into()), None, &[]));
+    }
 }
 
 /// Leaves out hints, and all but one `unchecked`. Every open file shows a gap that concerns all files.
 fn keep_noteworthy(files: &mut Vec<CheckedFile>, open: &[RepoPath], has_gap: bool) {
     let mut is_told = has_gap && !open.is_empty();
     for file in files.iter_mut() {
+        (file.raw_findings, file.silenced) = Default::default();
         file.findings.retain(|finding| match finding.code {
             Code::Unchecked => !open.contains(&file.path) && !std::mem::replace(&mut is_told, true),
             _ => finding.severity > Severity::Hint,

@@ -69,9 +69,7 @@ impl Source {
         if let Some(engine) = self.app.worktree.clone() {
             let mutes = self.ask(Overview).await.map(|(reply, _)| reply.answer.mutes).unwrap_or_default();
             return blocking(move || {
-                let snapshot = engine.snapshot(&no_progress)?;
-                engine.publish(&snapshot);
-                let mut lane_overview = engine.lane_overview(&snapshot, &mutes, &no_progress);
+                let mut lane_overview = engine.lane_overview(None, &mutes, &no_progress)?;
                 // The page goes by the ledger's clock.
                 lane_overview
                     .lanes

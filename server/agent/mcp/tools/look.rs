@@ -7,7 +7,7 @@ use super::Tool;
 use crate::agent::mcp::context::{Context, Lines};
 use crate::agent::render;
 use crate::engine::no_progress;
-use crate::model::{Error, Result, limits, words};
+use crate::model::{Error, Result, limits};
 
 /// Find locks, coming merge conflicts and broken uses in these files, else in all that you changed.
 #[derive(Deserialize, JsonSchema)]
@@ -24,31 +24,24 @@ impl Tool for Check {
     const NAME: &str = "check";
     const ONLY_READS: bool = true;
 
-    fn run(mut self, context: &Context) -> Result<Lines> {
-        let (engine, named) = (&context.engine, self.paths.len());
-        self.paths.retain(|it| {
-            !dunce::canonicalize(context.folder.join(it)).is_ok_and(|it| it == engine.location.root)
-        });
-        let paths = context.paths(&self.paths)?;
+    fn run(self, context: &Context) -> Result<Lines> {
+        let engine = &context.engine;
         if self.outline {
+            let paths = context.paths(&self.paths)?;
             paths.first().ok_or_else(|| Error::bad_input("`outline` needs `paths`"))?;
             let symbols = paths.iter().map(|path| engine.list_symbols(path)).collect::<Result<Vec<_>>>()?;
             let lines =
                 symbols.into_iter().flatten().map(|it| format!("{} {}-{}", it.symbol, it.line, it.end_line));
             return Ok(lines.collect());
         }
-        let is_whole = paths.is_empty() || paths.len() < named;
-        let files = engine.check(&paths, is_whole, &no_progress)?;
-        let count = words::count(files.len(), "file");
-        let mut findings: Vec<_> = files.into_iter().flat_map(|file| file.findings).collect();
+        let report = engine.check(None, engine.scope(&context.folder, &self.paths)?, &no_progress)?;
+        let mut findings: Vec<_> = report.findings().cloned().collect();
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         // Hooks need not repeat them.
         engine.filter_unreported(findings.iter().take(limits::PAGE_MAX).cloned().collect());
         let mut lines = render::findings(&findings, limits::PAGE_MAX);
-        if is_whole {
-            lines.extend(engine.open_verdicts().iter().map(|it| format!("warning[contract] {}", it.message)));
-        }
-        Ok(if lines.is_empty() { vec![format!("No findings in {count}.")] } else { lines })
+        lines.extend(report.verdicts.iter().map(|it| format!("warning[contract] {}", it.message)));
+        Ok(if lines.is_empty() { vec![report.summary()] } else { lines })
     }
 }
 

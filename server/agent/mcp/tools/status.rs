@@ -47,8 +47,7 @@ impl Tool for Status {
             return Ok(or(lines.collect(), "Nothing has happened.".to_owned()));
         }
         let board = engine.ledger_overview()?;
-        let lane_overview =
-            engine.lane_overview(&*engine.snapshot(&no_progress)?, &board.mutes, &no_progress);
+        let lane_overview = engine.lane_overview(None, &board.mutes, &no_progress)?;
         let lanes = lane_overview.lanes.iter().filter(|lane| lane.mine || !lane.files.is_empty());
         let gaps = lane_overview.not_compared.iter().map(|it| format!("{}: {}", it.lane, it.message));
         let items = board.contracts.iter().flat_map(|contract| &contract.items);

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::look::status;
 use crate::cli::style::{FAINT, NAME, STRONG, paint};
 use crate::cli::{Context, Exit, findings};
-use crate::engine::{Engine, Identity, no_progress};
+use crate::engine::{Engine, Identity, Scope, no_progress};
 use crate::model::{Error, ErrorCode, OrError, Result, Time, words};
 
 #[derive(clap::Args)]
@@ -23,13 +23,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let folder = empty_folder(args.folder)?;
     let story = story::tell(&folder)?;
     let engine = Engine::open(&story.mine, Identity::default())?;
-    let files = engine.check(&[], true, &no_progress)?;
-    let (lane_overview, board) = (
-        engine.lane_overview(&*engine.snapshot(&no_progress)?, &[], &no_progress),
-        engine.ledger_overview()?,
-    );
+    let report = engine.check(None, Scope::lane(), &no_progress)?;
+    let (lanes, ledger) = (engine.lane_overview(None, &[], &no_progress)?, engine.ledger_overview()?);
 
-    let all: Vec<_> = findings::all(&files).collect();
+    let all: Vec<_> = report.findings().collect();
     let (file, other) = (story.mine.join(story::FILE), story.theirs.join(story::FILE));
     let answer = json!({ "folder": folder, "worktree": story.mine, "file": file, "otherWorktree": story.theirs, "findings": all });
     Ok(context.print(answer, || {
@@ -44,10 +41,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             format!(
                 "\n\n{}\n{}{}",
                 command("elbow status".into()),
-                status::lanes(&lane_overview, now),
-                status::ledger(&board, now)
+                status::lanes(&lanes, now, status::ROWS_SHOWN),
+                status::ledger(&ledger, now, status::ROWS_SHOWN)
             ),
-            format!("{}\n{}\n\n", command("elbow check".into()), findings::render(&files, &[])),
+            format!("{}\n{}\n\n", command("elbow check".into()), findings::render(&report)),
             "To see it live, open these two in editors that run `elbow lsp`, and type in one of them:\n"
                 .to_owned(),
             format!("  {}\n  {}\n", paint(NAME, word(&file)), paint(NAME, word(&other))),

@@ -9,20 +9,23 @@ use crate::model::Result;
 pub struct Args {
     /// Files, or folders for the changed files in them
     paths: Vec<String>,
+    /// Look from another lane, or from any revision
+    #[arg(long, value_name = "NAME")]
+    lane: Option<String>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
-    let (engine, folder) = (context.engine()?, context.folder()?);
-    let is_root =
-        |path: &String| dunce::canonicalize(folder.join(path)).is_ok_and(|it| it == engine.location.root);
-    let (roots, named): (Vec<_>, Vec<_>) = args.paths.iter().cloned().partition(is_root);
-    let named = context.paths(&named)?;
-    let is_whole = named.is_empty() || !roots.is_empty();
-    let files = context.with_progress(|progress| engine.check(&named, is_whole, progress))?;
-    let verdicts = if is_whole { engine.open_verdicts() } else { Vec::new() };
+    let engine = context.engine()?;
+    let scope = engine.scope(&context.folder()?, &args.paths)?;
+    let report = context.with_progress(|progress| engine.check(args.lane.as_deref(), scope, progress))?;
     engine.note_presence();
-    let all: Vec<_> = findings::all(&files).collect();
-    let answer = json!({ "findings": all, "verdicts": verdicts, "files": files.len() });
-    context.print(answer, || findings::render(&files, &verdicts));
-    Ok(findings::exit(&files).max(if verdicts.is_empty() { Exit::Done } else { Exit::No }))
+    let answer = json!({
+        "findings": Vec::from_iter(report.findings()),
+        "verdicts": report.verdicts,
+        "files": report.files.len(),
+        "compared": report.coverage,
+        "notCompared": report.gaps,
+    });
+    context.print(answer, || findings::render(&report));
+    Ok(findings::exit(&report))
 }

@@ -12,88 +12,112 @@ use crate::cli::{Context, Exit};
 use crate::engine::{Collision, LaneOverview, LaneStatus};
 use crate::model::ledger::{Intent, LedgerOverview};
 use crate::model::words::{self, ago, count, quoted};
-use crate::model::{Result, Severity, Time};
+use crate::model::{Code, Result, Severity, Time};
 
-/// A glance takes in no more rows than this; `--json` has them all.
-const ROWS_SHOWN: usize = 24;
+/// A glance takes in no more rows than this.
+pub const ROWS_SHOWN: usize = 24;
 
-pub fn run(context: &Context) -> Result<Exit> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// Show only this lane, with every place where it collides
+    lane: Option<String>,
+    /// Show every row
+    #[arg(long)]
+    all: bool,
+}
+
+#[derive(Serialize)]
+struct Status<'a> {
+    #[serde(flatten)]
+    lanes: &'a LaneOverview,
+    #[serde(flatten)]
+    ledger: &'a LedgerOverview,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let engine = context.engine()?;
     engine.note_presence();
-    let board = engine.ledger_overview();
-    let mutes = board.as_ref().map_or(&[][..], |board| &board.mutes);
-    let lane_overview = context.with_progress(|progress| {
-        let snapshot = engine.snapshot(progress)?;
-        engine.publish(&snapshot);
-        Result::<_>::Ok(engine.lane_overview(&snapshot, mutes, progress))
-    })?;
-    let now = Time::now();
-    let is_complete = !lane_overview.not_compared.iter().any(|it| it.incomplete);
-    match &board {
-        Ok(board) => {
-            #[derive(Serialize)]
-            struct Status<'a> {
-                #[serde(flatten)]
-                lane_overview: &'a LaneOverview,
-                #[serde(flatten)]
-                board: &'a LedgerOverview,
-            }
-            let exit = context.print(Status { lane_overview: &lane_overview, board }, || {
-                lanes(&lane_overview, now) + &ledger(board, engine.ledger_now())
-            });
-            Ok(if is_complete { exit } else { Exit::Trouble })
+    let claims = engine.ledger_overview();
+    let mutes = claims.as_ref().map_or(&[][..], |claims| &claims.mutes);
+    let overview =
+        context.with_progress(|progress| engine.lane_overview(args.lane.as_deref(), mutes, progress))?;
+    let rows = if args.all || args.lane.is_some() { usize::MAX } else { ROWS_SHOWN };
+    let text = || lanes(&overview, Time::now(), rows);
+    match &claims {
+        Ok(claims) => {
+            let status = Status { lanes: &overview, ledger: claims };
+            let exit = context.print(status, || text() + &ledger(claims, engine.ledger_now(), rows));
+            Ok(if overview.is_incomplete() { Exit::Trouble } else { exit })
         }
         Err(error) if context.json => {
-            let mut answer = json!(lane_overview);
+            let mut answer = json!(overview);
             answer["error"] = json!(error);
             context.print(answer, String::new);
             Ok(Exit::Trouble)
         }
         Err(error) => {
-            context.print((), || lanes(&lane_overview, now));
+            context.print((), text);
             Err(error.clone())
         }
     }
 }
 
-pub fn lanes(lane_overview: &LaneOverview, now: Time) -> String {
-    let trunk =
-        if lane_overview.trunk.is_empty() { String::new() } else { format!(" on {}", lane_overview.trunk) };
-    let fetched =
-        lane_overview.fetched_at.map(|at| format!(", fetched {}", ago(at, now))).unwrap_or_default();
-    let apart = match &lane_overview.other_trunks[..] {
+/// Each table has at most `rows` rows. With no limit, a collision gets a row for each of its places.
+pub fn lanes(overview: &LaneOverview, now: Time, rows: usize) -> String {
+    let trunk = if overview.trunk.is_empty() { String::new() } else { format!(" on {}", overview.trunk) };
+    let fetched = overview.fetched_at.map(|at| format!(", fetched {}", ago(at, now))).unwrap_or_default();
+    let other_trunks = match &overview.other_trunks[..] {
         [] => String::new(),
         names => format!("; other trunks: {}", words::shortened(&names.join(", "), 60)),
     };
-    let mut shown: Vec<_> = lane_overview.lanes.iter().collect();
-    shown.sort_by_key(|lane| {
-        (!lane.mine, lane.collides_with.is_empty() && lane_overview.lanes.len() > ROWS_SHOWN)
+    let mut shown: Vec<_> = overview.lanes.iter().collect();
+    shown.sort_by_key(|lane| (!lane.mine, lane.collides_with.is_empty() && overview.lanes.len() > rows));
+    let me = overview.lanes.iter().find(|lane| lane.mine).map(|lane| &lane.name);
+    let (mine, others): (Vec<_>, Vec<_>) =
+        overview.collisions.iter().partition(|it| me.is_some_and(|me| it.lanes.contains(me)));
+    let gaps = overview.not_compared.iter().map(|gap| {
+        let hint = gap.hint.as_ref().map(|hint| format!(". To fix: {hint}")).unwrap_or_default();
+        vec![paint(NAME, &gap.lane), paint(PLAIN, format!("{}{hint}", gap.message))]
     });
-    let not_compared =
-        lane_overview.not_compared.iter().map(|it| vec![paint(NAME, &it.lane), paint(PLAIN, &it.message)]);
-    limited(shown.into_iter().map(|lane| lane_row(lane, lane_overview, now)))
-        .titled(&format!("Lanes{trunk}{fetched}{apart}"))
-        + &limited(collision_rows(&lane_overview.collisions).into_iter()).titled("Collisions")
-        + &limited(not_compared).titled("Not compared")
+    // A promise that my code does not keep, or a lock in my own worktree, is with no other lane.
+    let alone = overview
+        .findings
+        .iter()
+        .filter(|it| it.code != Code::Unchecked && it.code != Code::WillConflict && Some(&it.lane) == me);
+    let alone = alone.map(|it| vec![paint(WARNING, it.code.as_str()), paint(PLAIN, &it.message)]);
+    let others_title = if mine.is_empty() { "Collisions" } else { "Other collisions" };
+    [
+        limited(collision_rows(&mine, rows).into_iter(), rows).titled("Your collisions"),
+        limited(Vec::from_iter(alone).into_iter(), rows).titled("Your other warnings"),
+        limited(shown.into_iter().map(|lane| lane_row(lane, overview, now)), rows)
+            .titled(&format!("Lanes{trunk}{fetched}{other_trunks}")),
+        limited(collision_rows(&others, rows).into_iter(), rows).titled(others_title),
+        limited(gaps, rows).titled("Not compared"),
+    ]
+    .concat()
 }
 
-fn lane_row(lane: &LaneStatus, lane_overview: &LaneOverview, now: Time) -> Vec<String> {
-    let verdict = match &lane.collides_with[..] {
-        [] if lane.can_land => paint(GOOD, "can land"),
-        [] => String::new(),
-        [only] => paint(WARNING, format!("collides with {}", words::shortened(only, 24))),
-        several => paint(WARNING, format!("collides with {}", count(several.len(), "lane"))),
+fn lane_row(lane: &LaneStatus, overview: &LaneOverview, now: Time) -> Vec<String> {
+    let verdict = match (&lane.collides_with[..], lane.to_fix.first()) {
+        ([], _) if lane.can_land => paint(GOOD, "can land"),
+        ([], Some(first)) => paint(WARNING, format!("{} in {}", first.code.as_str(), first.path)),
+        ([], None) => String::new(),
+        ([only], _) => paint(WARNING, format!("collides with {only}")),
+        (several, _) => paint(WARNING, format!("collides with {}", count(several.len(), "lane"))),
     };
-    let size = if lane.files.is_empty() { "no changes".to_owned() } else { count(lane.files.len(), "file") };
-    let onto =
-        (lane.trunk != lane_overview.trunk && !lane.trunk.is_empty()).then(|| format!("on {}", lane.trunk));
+    let size = match lane.files.len() {
+        0 if lane.landed => "landed".to_owned(),
+        0 => "no changes".to_owned(),
+        files => count(files, "file"),
+    };
+    let onto = (lane.trunk != overview.trunk && !lane.trunk.is_empty()).then(|| format!("on {}", lane.trunk));
     let subject = lane.subject.as_deref().map(|subject| words::shortened(subject, 56).to_string());
     vec![
         paint(
             if lane.mine { STRONG } else { NAME },
-            format!("{} {}", if lane.mine { '*' } else { ' ' }, words::shortened(&lane.name, 40)),
+            format!("{} {}", if lane.mine { '*' } else { ' ' }, lane.name),
         ),
-        paint(PLAIN, words::shortened(&lane.owner, 20)),
+        paint(PLAIN, &lane.owner),
         paint(FAINT, size),
         paint(FAINT, if lane.files.is_empty() { String::new() } else { ago(lane.changed_at, now) }),
         verdict,
@@ -101,34 +125,45 @@ fn lane_row(lane: &LaneStatus, lane_overview: &LaneOverview, now: Time) -> Vec<S
     ]
 }
 
-/// One row for each pair of lanes and kind of collision.
-fn collision_rows(collisions: &[Collision]) -> Vec<Vec<String>> {
-    let (mut groups, mut index_of) = (Vec::<Vec<_>>::new(), HashMap::new());
+/// One row for each pair of lanes, with its strongest collision.
+fn collision_rows(collisions: &[&Collision], rows: usize) -> Vec<Vec<String>> {
+    let (mut pairs, mut index_of) = (Vec::<Vec<&Collision>>::new(), HashMap::new());
     for collision in collisions {
-        let index =
-            *index_of.entry((&collision.lanes, collision.code, collision.severity)).or_insert_with(|| {
-                groups.push(Vec::new());
-                groups.len() - 1
-            });
-        groups[index].push(collision);
+        let [a, b] = &collision.lanes;
+        let index = *index_of.entry((a.min(b), a.max(b))).or_insert(pairs.len());
+        pairs.resize_with(pairs.len().max(index + 1), Vec::new);
+        pairs[index].push(collision);
     }
-    let rows = groups.into_iter().map(|places| {
-        let Collision { lanes: [a, b], code, severity, symbol, .. } = places[0];
-        let more = if places.len() > 1 { format!(" and {} more", places.len() - 1) } else { String::new() };
-        let code =
-            paint(if *severity >= Severity::Warning { style::of(*severity) } else { FAINT }, code.as_str());
-        let pair = format!("{} × {}", words::shortened(a, 26), words::shortened(b, 26));
+    let row = |pair: String, Collision { code, severity, symbol, .. }: &Collision, more: String| {
+        let code = match (*severity >= Severity::Warning, code) {
+            (true, _) => paint(style::of(*severity), code.as_str()),
+            (false, Code::SameSymbol) => paint(FAINT, code.as_str()),
+            (false, _) => paint(FAINT, format!("{} (note)", code.as_str())),
+        };
         vec![paint(PLAIN, pair), code, paint(NAME, symbol) + &paint(FAINT, more)]
-    });
-    rows.collect()
+    };
+    let mut table = Vec::new();
+    for places in pairs {
+        let [a, b] = &places[0].lanes;
+        let more = if places.len() > 1 && rows < usize::MAX {
+            format!(" and {} more", places.len() - 1)
+        } else {
+            String::new()
+        };
+        table.push(row(format!("{a} × {b}"), places[0], more));
+        table.extend(
+            places[1..].iter().filter(|_| rows == usize::MAX).map(|it| row(String::new(), it, String::new())),
+        );
+    }
+    table
 }
 
-pub fn ledger(board: &LedgerOverview, now: Time) -> String {
-    let intents = board.intents.iter().map(|intent| intent_row(intent, now));
-    locks::tables(&board.locks, &board.queue, now)
+pub fn ledger(ledger: &LedgerOverview, now: Time, rows: usize) -> String {
+    let intents = ledger.intents.iter().map(|intent| intent_row(intent, now));
+    locks::tables(&ledger.locks, &ledger.queue, now)
         + &intents.collect::<Table>().titled("Intents")
-        + &limited(contract_tables::item_rows(board)).titled("Contracts")
-        + &limited(contract_tables::verdict_rows(board)).titled("Open verdicts")
+        + &limited(contract_tables::item_rows(ledger), rows).titled("Contracts")
+        + &limited(contract_tables::verdict_rows(ledger), rows).titled("Open verdicts")
 }
 
 fn intent_row(intent: &Intent, now: Time) -> [String; 5] {
@@ -143,8 +178,8 @@ fn intent_row(intent: &Intent, now: Time) -> [String; 5] {
     ]
 }
 
-fn limited(rows: impl ExactSizeIterator<Item = Vec<String>>) -> Table {
-    let hidden = rows.len().saturating_sub(ROWS_SHOWN);
-    let more = (hidden > 0).then(|| vec![paint(FAINT, format!("and {hidden} more; see --json"))]);
-    rows.take(ROWS_SHOWN).chain(more).collect()
+fn limited(all: impl ExactSizeIterator<Item = Vec<String>>, rows: usize) -> Table {
+    let hidden = all.len().saturating_sub(rows);
+    let more = (hidden > 0).then(|| vec![paint(FAINT, format!("and {hidden} more: elbow status --all"))]);
+    all.take(rows).chain(more).collect()
 }

@@ -77,11 +77,12 @@ enum TokenCommand {
 
 pub fn serve(context: &Context, args: &ServeArgs) -> Result<Exit> {
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
-    if std::io::stderr().is_terminal() {
-        log.init()
+    // With `RUST_LOG` set, logging has started already.
+    let _ = if std::io::stderr().is_terminal() {
+        log.try_init()
     } else {
-        log.json().flatten_event(true).init()
-    }
+        log.json().flatten_event(true).try_init()
+    };
     let options = Options { rate: args.rate, ..Options::default() };
     let server = Server::bind(&args.listen, <dyn Store>::open(&args.database.database)?, options)?;
     let url = format!("http://{}", server.address);

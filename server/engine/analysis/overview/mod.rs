@@ -1,22 +1,17 @@
-//! The whole picture: every lane with work, and which pairs of them collide.
+//! Every lane with work, and which pairs of them collide. It is one check from each lane.
 
-pub mod published;
+mod published;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::file_work::gap;
-use super::stale_uses::has_stale_use;
-use crate::engine::assess::lane_findings;
-use crate::engine::{Engine, FileWork, MyFile, Progress};
-use crate::lanes::{Drafts, Lane, LaneKind, LaneSnapshot};
-use crate::model::ledger::{LedgerOverview, Overview};
-use crate::model::{Code, Error, Patterns, RepoPath, Result, Severity, Symbol, Time};
-use crate::syntax::uses::Summary;
+use super::{Analysis, OpenVerdict, Report, Scope};
+use crate::engine::assess::RawFinding;
+use crate::lanes::{Drafts, Lane, LaneKind};
+use crate::model::{Code, Finding, Gap, Patterns, RepoPath, Result, Severity, Symbol, Time};
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,7 +24,10 @@ pub struct LaneOverview {
     pub lanes: Vec<LaneStatus>,
     /// Mine first, and the strongest first.
     pub collisions: Vec<Collision>,
-    pub not_compared: Vec<NotCompared>,
+    pub not_compared: Vec<Gap>,
+    /// My own warnings and open verdicts, as `elbow check` gives them.
+    pub findings: Vec<Finding>,
+    pub verdicts: Vec<OpenVerdict>,
 }
 
 #[derive(Serialize)]
@@ -40,7 +38,7 @@ pub struct LaneStatus {
     pub subject: Option<String>,
     pub changed_at: Time,
     pub worktree: Option<String>,
-    /// As actors, locks and intents name the worktree, be it here or a teammate's.
+    /// The id by which locks and intents name the worktree, here or on a teammate's machine.
     pub worktree_id: Option<String>,
     pub trunk: String,
     pub mine: bool,
@@ -48,11 +46,16 @@ pub struct LaneStatus {
     pub files: Arc<Vec<RepoPath>>,
     /// The lanes and trunks that it has a warning with.
     pub collides_with: Vec<String>,
-    /// It has work, was compared in full, and troubles no other lane.
+    /// See [`Report::can_land`].
     pub can_land: bool,
+    /// It has commits of its own, and all their changes are on its trunk.
+    pub landed: bool,
+    /// Its warnings, and the conflicts with its trunk that are milder.
+    #[serde(skip)]
+    pub to_fix: Vec<Finding>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Collision {
     pub code: Code,
     pub severity: Severity,
@@ -64,207 +67,202 @@ pub struct Collision {
     pub line: u32,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct NotCompared {
-    pub lane: String,
-    pub message: String,
-    /// Whether findings of mine may be missing because of it.
-    pub incomplete: bool,
+/// What the check from one lane has found.
+struct LaneResult {
+    status: LaneStatus,
+    /// Each with whether it is muted or dismissed.
+    collisions: Vec<(Collision, bool)>,
+    gaps: Vec<Gap>,
 }
 
-impl Engine {
-    /// The ledger's side of the picture.
-    pub fn ledger_overview(&self) -> Result<LedgerOverview> {
-        let mut board = self.ask(Overview)?.answer;
-        self.drop_orphans(&mut board.locks);
-        Ok(board)
-    }
-
-    /// `mutes` are the caller's own.
-    pub fn lane_overview(
-        &self,
-        snapshot: &LaneSnapshot,
-        mutes: &[String],
-        progress: Progress,
-    ) -> LaneOverview {
-        let muted = self.muted(mutes);
-        let is_shown = |lane: &Lane| {
-            lane.kind != LaneKind::Trunk && !muted.matches(&lane.name) && !muted.matches(&lane.owner)
+impl Analysis<'_> {
+    /// `mine` is the report on the whole of the lane that this looks from.
+    pub fn overview(&self, mine: &Report, muted: &Patterns) -> Result<LaneOverview> {
+        let (snapshot, me) = (self.snapshot()?, self.lane()?);
+        let is_shown = |lane: &&Arc<Lane>| {
+            lane.kind != LaneKind::Trunk
+                && !lane.is(me)
+                && !muted.matches(&lane.name)
+                && !muted.matches(&lane.owner)
         };
-        let shown: Vec<_> =
-            snapshot.lanes.iter().filter(|lane| Arc::ptr_eq(lane, &snapshot.me) || is_shown(lane)).collect();
-        let done = AtomicUsize::new(0);
-        let looks: Vec<_> = shown
-            .par_iter()
-            .map(|lane| {
-                let look = self.compare_lane(snapshot, lane, &muted);
-                progress(done.fetch_add(1, Ordering::Relaxed) + 1, shown.len());
-                look
-            })
-            .collect();
+        let others: Vec<_> = snapshot.lanes.iter().filter(is_shown).collect();
+        let quiet = Self { progress: &|_, _| {}, ..self.clone() };
+        let mut results = vec![self.result_of(me, mine, muted)];
+        results.extend(
+            self.each(&others, |lane| {
+                self.result_of(lane, &quiet.seen_from(lane).check(&Scope::lane()), muted)
+            }),
+        );
 
-        let problems = snapshot.problems.iter();
-        let mut not_compared: BTreeSet<_> = problems
-            .map(|it| NotCompared {
-                lane: it.lane.clone(),
-                message: it.message.clone(),
-                incomplete: it.incomplete,
-            })
-            .collect();
-        let (mut lanes, mut collisions, mut told) = (Vec::new(), Vec::new(), BTreeSet::new());
-        for mut look in looks {
-            // Both lanes of a pair see its collisions, each under its own names.
-            look.collisions
-                .retain(|it| !told.contains(&(it.lanes[1].clone(), it.lanes[0].clone(), it.path.clone())));
-            told.extend(
-                look.collisions.iter().map(|it| (it.lanes[0].clone(), it.lanes[1].clone(), it.path.clone())),
-            );
-            collisions.append(&mut look.collisions);
-            not_compared.extend(look.not_compared);
-            lanes.push(look.lane);
-        }
-        match self.broken_uses(snapshot, &shown, progress) {
-            Ok(broken) => collisions.extend(broken.into_iter().filter(|it| !muted.matches(it.path.as_str()))),
-            Err(error) => {
-                not_compared.insert(NotCompared {
-                    lane: "uses".to_owned(),
-                    message: error.message,
-                    incomplete: true,
-                });
-            }
-        }
-        collisions.sort_by_key(|it| (!it.lanes.contains(&snapshot.me.name), std::cmp::Reverse(it.severity)));
-
-        mark_can_land(&mut lanes, &collisions, &not_compared);
-        lanes.retain(|lane| lane.worktree.is_some() || !lane.files.is_empty());
-        lanes.sort_by_key(|lane| (!lane.mine, lane.files.is_empty(), std::cmp::Reverse(lane.changed_at)));
-        let (trunk, not_compared) = (snapshot.me.trunk.clone(), not_compared.into_iter().collect());
-        let other_trunks = snapshot.lanes.iter().filter(|it| it.kind == LaneKind::Trunk && it.name != trunk);
-        let other_trunks = other_trunks.map(|lane| lane.name.clone()).collect();
-        LaneOverview { trunk, other_trunks, fetched_at: snapshot.fetched_at, lanes, collisions, not_compared }
-    }
-
-    /// `stale-use` between any two of `lanes`, and between mine and its trunk. The use's lane comes first.
-    fn broken_uses(
-        &self,
-        snapshot: &LaneSnapshot,
-        lanes: &[&Arc<Lane>],
-        progress: Progress,
-    ) -> Result<Vec<Collision>> {
-        let mut lanes: Vec<_> =
-            lanes.iter().copied().zip(self.summaries(snapshot, lanes, progress)?).collect();
-        lanes.retain(|(_, summary)| *summary != Summary::default());
-        let mut pairs = Vec::new();
-        for (index, (a, of_a)) in lanes.iter().enumerate() {
-            let with_stale_use = lanes[index + 1..]
-                .iter()
-                .filter(|(b, of_b)| a.is_comparable_to(b) && has_stale_use(of_a, of_b));
-            pairs.extend(with_stale_use.map(|(b, _)| (*a, *b)));
-            let trunks =
-                snapshot.lanes.iter().filter(|it| it.kind == LaneKind::Trunk && it.is_comparable_to(a));
-            pairs.extend(trunks.filter(|_| Arc::ptr_eq(a, &snapshot.me)).map(|trunk| (*a, trunk)));
-        }
-        let mut collisions = Vec::new();
-        for (a, b) in pairs {
-            for (found, [user, definer]) in
-                self.stale_between(snapshot, a, b)?.into_iter().zip([[a, b], [b, a]])
-            {
-                collisions.extend(found.into_iter().map(|it| Collision {
-                    code: Code::StaleUse,
-                    severity: if a.bot || b.bot { Severity::Information } else { Severity::Warning },
-                    lanes: [user.name.clone(), definer.name.clone()],
-                    who: [user.owner.clone(), definer.owner.clone()],
-                    path: it.path,
-                    symbol: it.change.symbol,
-                    line: it.site.line + 1,
-                }));
-            }
-        }
-        Ok(collisions)
-    }
-
-    fn compare_lane(&self, snapshot: &LaneSnapshot, lane: &Arc<Lane>, muted: &Patterns) -> LaneResult {
-        let mine = Arc::ptr_eq(lane, &snapshot.me);
-        let (mut collisions, mut not_compared) = (Vec::new(), Vec::new());
-        let mut failed =
-            |message| not_compared.push(NotCompared { lane: lane.name.clone(), message, incomplete: true });
-        let files = snapshot.changed_paths(lane).map_err(|error| failed(error.message)).unwrap_or_default();
-        // What only a merge of the whole lane shows would take too long for every branch.
-        let merged = lane.worktree.as_ref().and_then(|_| snapshot.paths_to_merge(lane).ok());
-        for path in merged.as_ref().unwrap_or(&files).iter().filter(|path| !muted.matches(path.as_str())) {
-            match self.file_work_from(snapshot, lane, path) {
-                Ok(work) => {
-                    collisions.extend(self.collisions_in(lane, path, &work));
-                    let is_listed =
-                        |it: &Error| snapshot.problems.iter().filter_map(gap).any(|gap| gap == *it);
-                    work.gaps.into_iter().filter(|it| !is_listed(it)).for_each(|it| failed(it.message));
+        let mut overview = LaneOverview {
+            trunk: me.trunk.clone(),
+            fetched_at: snapshot.fetched_at,
+            findings: mine.warnings().cloned().collect(),
+            verdicts: mine.verdicts.clone(),
+            ..LaneOverview::default()
+        };
+        let trunks =
+            snapshot.lanes.iter().filter(|lane| lane.kind == LaneKind::Trunk && lane.name != me.trunk);
+        overview.other_trunks = trunks.map(|lane| lane.name.clone()).collect();
+        let mut reported = Reported::default();
+        for LaneResult { status, collisions, gaps } in results {
+            overview.collisions.extend(reported.keep_new(collisions));
+            for gap in gaps {
+                if !overview
+                    .not_compared
+                    .iter()
+                    .any(|it| (&it.lane, &it.message) == (&gap.lane, &gap.message))
+                {
+                    overview.not_compared.push(gap);
                 }
-                Err(error) => failed(error.message),
+            }
+            overview.lanes.push(status);
+        }
+        overview.not_compared.sort_by(|a, b| (&a.lane, &a.message).cmp(&(&b.lane, &b.message)));
+        overview.collisions.sort_by_key(|it| (!it.lanes.contains(&me.name), Reverse(it.severity)));
+        overview.note_who_collides();
+        overview.lanes.retain(|lane| lane.worktree.is_some() || !lane.files.is_empty());
+        overview.lanes.sort_by_key(|lane| (!lane.mine, lane.files.is_empty(), Reverse(lane.changed_at)));
+        Ok(overview)
+    }
+
+    fn result_of(&self, lane: &Arc<Lane>, report: &Report, muted: &Patterns) -> LaneResult {
+        let mut collisions = Vec::new();
+        for file in &report.files {
+            for (found, is_silenced) in [(&file.raw_findings, false), (&file.silenced, true)] {
+                for collision in found.iter().flat_map(|it| collisions_of(lane, it)) {
+                    let names = collision
+                        .lanes
+                        .iter()
+                        .chain(&collision.who)
+                        .filter(|it| ![&lane.name, &lane.owner].contains(it));
+                    let is_muted = names
+                        .map(String::as_str)
+                        .chain([collision.path.as_str()])
+                        .any(|it| muted.matches(it));
+                    collisions.push((collision, is_silenced || is_muted));
+                }
             }
         }
-        collisions.retain(|it: &Collision| !muted.matches(&it.lanes[1]) && !muted.matches(&it.who[1]));
+        collisions.dedup_by(|(a, _), (b, _)| {
+            a.code != Code::StaleUse && (a.code, &a.lanes, &a.symbol) == (b.code, &b.lanes, &b.symbol)
+        });
 
-        let saved = lane.worktree.iter().flat_map(|worktree| files.iter().map(|path| worktree.file(path)));
+        let saved =
+            lane.worktree.iter().flat_map(|worktree| report.changed.iter().map(|path| worktree.file(path)));
         let saved_at =
             saved.filter_map(|file| Some(Time::from(file.metadata().ok()?.modified().ok()?))).max();
         let typed_at = lane.worktree.as_ref().and_then(Drafts::last_typed);
-        let lane = LaneStatus {
+        let found = report.files.iter().flat_map(|file| file.raw_findings.iter().chain(&file.silenced));
+        let status = LaneStatus {
             name: lane.name.clone(),
             owner: lane.owner.clone(),
             subject: lane.subject.clone(),
             changed_at: lane.moved_at.max(saved_at.max(typed_at).unwrap_or_default()),
             worktree: lane.worktree.as_ref().map(|worktree| worktree.root.display().to_string()),
-            worktree_id: self.worktree_ids().of_lane(lane),
+            worktree_id: self.readers.ids.of_lane(lane),
             trunk: lane.trunk.clone(),
-            mine,
+            mine: self.lane().is_ok_and(|me| me.is(lane)),
             bot: lane.bot,
-            files,
+            files: report.changed.clone(),
             collides_with: Vec::new(),
-            can_land: false,
+            can_land: report.can_land(),
+            landed: lane.subject.is_some() && report.changed.is_empty() && report.gap().is_none(),
+            to_fix: found.filter(|it| it.stops_landing()).map(|it| it.finding.clone()).collect(),
         };
-        LaneResult { lane, collisions, not_compared }
+        // A gap that lies in no other lane is listed under the lane that it kept from being checked.
+        let named = |gap: &Gap| {
+            if gap.lane.is_empty() && gap.path.is_some() {
+                gap.clone().in_lane(&lane.name)
+            } else {
+                gap.clone()
+            }
+        };
+        LaneResult { status, collisions, gaps: report.gaps.iter().map(named).collect() }
+    }
+}
+
+impl LaneOverview {
+    /// Whether a finding may be missing.
+    pub fn is_incomplete(&self) -> bool {
+        self.not_compared.iter().any(|gap| gap.incomplete)
     }
 
-    fn collisions_in(&self, lane: &Lane, path: &RepoPath, work: &FileWork) -> Vec<Collision> {
-        if work.theirs.is_empty() {
-            return Vec::new();
+    /// Leaves out all that does not concern one lane.
+    pub fn keep_only(&mut self, name: &str) {
+        self.lanes.retain(|lane| lane.name == name);
+        self.collisions.retain(|collision| collision.lanes.iter().any(|lane| lane == name));
+        if !self.lanes.iter().any(|lane| lane.mine) {
+            (self.findings, self.verdicts) = Default::default();
         }
-        let outline = self.outline_or_none(path, &work.base.text, work.text.as_ref());
-        let my_file = MyFile { path, text: work.text.as_ref(), outline: &outline, now: Time::now() };
-        let mut findings: Vec<_> = lane_findings(my_file, work).into_iter().map(|it| it.finding).collect();
-        findings.retain(|finding| finding.code < Code::InProgress);
-        findings.dedup_by(|a, b| (a.code, &a.lane, &a.symbol) == (b.code, &b.lane, &b.symbol));
-        let collisions = findings.into_iter().map(|finding| Collision {
-            code: finding.code,
-            severity: if lane.bot { Severity::Information } else { finding.severity },
-            lanes: [lane.name.clone(), finding.lane],
-            who: [lane.owner.clone(), finding.who],
-            path: finding.path,
-            symbol: finding.symbol,
-            line: finding.line,
-        });
-        collisions.collect()
+    }
+
+    fn note_who_collides(&mut self) {
+        let mut opponents: BTreeMap<&str, BTreeSet<&String>> = BTreeMap::new();
+        for Collision { lanes: [a, b], code, .. } in
+            self.collisions.iter().filter(|it| it.severity >= Severity::Warning)
+        {
+            opponents.entry(a).or_default().insert(b);
+            // Whoever holds a lock, or has a contract, has nothing to mend when another lane breaks it.
+            if !matches!(code, Code::Locked | Code::Contract) {
+                opponents.entry(b).or_default().insert(a);
+            }
+        }
+        for lane in &mut self.lanes {
+            lane.collides_with =
+                opponents.get(lane.name.as_str()).into_iter().flatten().map(|&it| it.clone()).collect();
+            // A teammate's lane has no text, so the check from it misses what the lanes with text see.
+            lane.can_land &=
+                lane.worktree_id.is_none() || lane.worktree.is_some() || lane.collides_with.is_empty();
+        }
     }
 }
 
-/// Fills in `collides_with` and `can_land`.
-fn mark_can_land(lanes: &mut [LaneStatus], collisions: &[Collision], not_compared: &BTreeSet<NotCompared>) {
-    let mut opponents: BTreeMap<&str, BTreeSet<&String>> = BTreeMap::new();
-    for Collision { lanes: [a, b], .. } in collisions.iter().filter(|it| it.severity >= Severity::Warning) {
-        opponents.entry(a).or_default().insert(b);
-        opponents.entry(b).or_default().insert(a);
-    }
-    for lane in lanes {
-        lane.collides_with =
-            opponents.get(lane.name.as_str()).into_iter().flatten().map(|&it| it.clone()).collect();
-        let is_certain = !not_compared.iter().any(|it| it.incomplete || it.lane == lane.name);
-        lane.can_land = !lane.files.is_empty() && lane.collides_with.is_empty() && is_certain;
+/// Both lanes of a pair see its collisions, each at its own lines. The first to be checked reports them.
+#[derive(Default)]
+struct Reported {
+    files: HashSet<([String; 2], RepoPath, Code)>,
+    uses: HashSet<([String; 2], RepoPath, u32, Symbol)>,
+}
+
+impl Reported {
+    fn keep_new(&mut self, collisions: Vec<(Collision, bool)>) -> Vec<Collision> {
+        let mut kept = Vec::new();
+        for (collision, is_silenced) in collisions {
+            let Collision { lanes: [a, b], path, code, line, symbol, .. } = collision.clone();
+            let is_new = match code {
+                Code::StaleUse => self.uses.insert(([a, b], path, line, symbol)),
+                Code::Locked | Code::Contract => true,
+                _ => {
+                    self.files.insert(([a.clone(), b.clone()], path.clone(), code));
+                    a == b || !self.files.contains(&([b, a], path, code))
+                }
+            };
+            kept.extend((is_new && !is_silenced).then_some(collision));
+        }
+        kept
     }
 }
 
-/// What one lane sees.
-struct LaneResult {
-    lane: LaneStatus,
-    collisions: Vec<Collision>,
-    not_compared: Vec<NotCompared>,
+/// A `stale-use` stands at each use, with the user's lane first, whichever lane has found it.
+fn collisions_of(lane: &Lane, RawFinding { finding, stale_uses, change, .. }: &RawFinding) -> Vec<Collision> {
+    let Finding { code, severity, path, symbol, line, .. } = finding.clone();
+    let (lanes, who) = ([lane.name.clone(), finding.lane.clone()], [lane.owner.clone(), finding.who.clone()]);
+    let mut collision = Collision { code, severity, lanes, who, path, symbol, line };
+    let Some(group) = stale_uses else {
+        let is_with_another = change.is_some() || finding.lane != lane.name;
+        let matters = code == Code::SameSymbol || code == Code::WillConflict || severity >= Severity::Warning;
+        return Vec::from_iter((is_with_another && matters).then_some(collision));
+    };
+    if !group.use_is_mine {
+        collision.lanes.reverse();
+        collision.who.reverse();
+    }
+    let at_use = group.uses.iter().map(|it| Collision {
+        path: it.path.clone(),
+        symbol: it.change.symbol.clone(),
+        line: it.site.line + 1,
+        ..collision.clone()
+    });
+    at_use.collect()
 }

@@ -1,28 +1,24 @@
-//! The picture that published lanes give by themselves, to a server that has no repository.
+//! The overview that published lanes give by themselves, to a server that has no repository.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::engine::{Collision, LaneOverview, LaneStatus, NotCompared};
+use super::{Collision, LaneOverview, LaneStatus};
 use crate::model::ledger::{FileKind, Published, PublishedDiff, PublishedFile, PublishedHunk};
-use crate::model::{Code, Severity, Symbol};
+use crate::model::{Code, Gap, Severity, Symbol};
 use crate::syntax::uses::{Summary, stale_uses};
 
 impl LaneOverview {
     /// Lines are compared where two lanes changed the same blob, and symbols elsewhere. The trunk is out
     /// of sight, so no lane is said to be able to land.
     pub fn of_published(published: &[Published]) -> Self {
-        let mut lane_overview = Self::default();
+        let mut overview = Self::default();
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (index, lane) in published.iter().enumerate() {
-            let name = lane.name_among(|name| lane_overview.lanes.iter().any(|lane| lane.name == name));
+            let name = lane.name_among(|name| overview.lanes.iter().any(|lane| lane.name == name));
             if let Some(message) = lane.work.omissions() {
-                lane_overview.not_compared.push(NotCompared {
-                    lane: name.clone(),
-                    message,
-                    incomplete: false,
-                });
+                overview.not_compared.push(Gap::new(&name, message, false));
             }
-            lane_overview.lanes.push(status(lane, name));
+            overview.lanes.push(status(lane, name));
             for file in &lane.work.files {
                 by_file.entry((&lane.work.trunk, file.origin())).or_default().push((index, file));
             }
@@ -31,21 +27,15 @@ impl LaneOverview {
             for (&(a, of_a), &(b, of_b)) in pairs(files).filter(|((a, _), (b, _))| a != b) {
                 let is_stacked =
                     published[a].work.pushed.iter().any(|id| published[b].work.pushed.contains(id));
-                for (name, (code, line)) in meetings(of_a, of_b, is_stacked) {
+                for (name, (code, line)) in overlaps(of_a, of_b, is_stacked) {
                     let is_warning = code == Code::WillConflict && !of_a.routine;
-                    lane_overview.collide(
-                        [a, b],
-                        code,
-                        is_warning,
-                        Symbol::new(of_a.path.clone(), name),
-                        line,
-                    );
+                    overview.collide([a, b], code, is_warning, Symbol::new(of_a.path.clone(), name), line);
                 }
             }
         }
-        lane_overview.add_stale_uses(published);
-        lane_overview.collisions.sort_by_key(|collision| std::cmp::Reverse(collision.severity));
-        lane_overview
+        overview.add_stale_uses(published);
+        overview.collisions.sort_by_key(|collision| std::cmp::Reverse(collision.severity));
+        overview
     }
 
     fn add_stale_uses(&mut self, published: &[Published]) {
@@ -55,7 +45,7 @@ impl LaneOverview {
                 Some(Ok(summary)) => summaries.push((index, summary)),
                 Some(Err(error)) => {
                     let lane = self.lanes[index].name.clone();
-                    self.not_compared.push(NotCompared { lane, message: error.message, incomplete: true });
+                    self.not_compared.push(Gap::from(error).in_lane(&lane));
                 }
                 None => {}
             }
@@ -110,6 +100,8 @@ fn status(Published { head, work }: &Published, name: String) -> LaneStatus {
         files: work.files.iter().map(|file| file.path.clone()).collect::<Vec<_>>().into(),
         collides_with: Vec::new(),
         can_land: false,
+        landed: false,
+        to_fix: Vec::new(),
     }
 }
 
@@ -118,7 +110,7 @@ fn pairs<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
 }
 
 /// The strongest code in each symbol where two lanes meet in a file, with a line of the base.
-fn meetings<'a>(
+fn overlaps<'a>(
     a: &'a PublishedFile,
     b: &'a PublishedFile,
     is_stacked: bool,

@@ -1,150 +1,234 @@
-//! Breaks that merge cleanly: my lane's definitions and uses, held against every other lane's.
+//! Breaks that merge cleanly: my changed definitions and new uses, held against the other lanes'.
+//!
+//! The work follows my change, not the size of theirs. A first pass picks the lanes in which something seems to
+//! break. Only those are compared exactly, which leaves out the work that we share.
 
-pub mod per_file;
-pub mod summaries;
+mod question;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
+use parking_lot::Mutex;
 
-use self::per_file::CachedSummaries;
-use crate::engine::contracts::ContractImpact;
-use crate::engine::{Engine, Progress};
-use crate::lanes::{Lane, LaneKind, LaneSnapshot, Text};
-use crate::model::{Error, RepoPath, Result, Time};
-use crate::syntax::uses::{StaleUse, Summary, stale_uses};
+use self::question::Question;
+use super::summaries::Summarized;
+use super::{Analysis, Scope};
+use crate::engine::assess::input::{CrossFile, OtherLaneWork, StaleUseGroup};
+use crate::lanes::{Change, FileView, Lane, LaneKind};
+use crate::model::{Gap, RepoPath, Result, Symbol, Time};
+use crate::syntax::uses::{Cause, SearchTerm, StaleUse, Summary, stale_uses};
+use crate::syntax::{FINGERPRINT, Language};
 
-/// The breaks in each of my files, with the text that their lines refer to.
-#[derive(Clone, Default)]
-pub struct CrossFile {
-    pub(crate) files: BTreeMap<RepoPath, (Text, Vec<StaleUseGroup>)>,
-    /// Filled by [`Engine::with_contracts`].
-    pub(crate) contracts: BTreeMap<RepoPath, ContractImpact>,
-    /// Why some lane could not be looked at.
-    pub(crate) gap: Option<Error>,
-    /// The files that define what my lane's new code uses. Filled by [`Engine::uses`].
-    pub relied_on: BTreeSet<RepoPath>,
-}
+/// A lane with this few changed source files is read whole, which also finds a use under another name.
+const FILES_READ_WHOLE: usize = 8;
 
-#[derive(Clone)]
-pub(crate) struct StaleUseGroup {
-    pub lane: Arc<Lane>,
-    pub changed_at: Time,
-    /// The use is mine and the definition theirs, or else the other way round.
-    pub use_is_mine: bool,
-    /// One use of mine, or all their uses of one definition of mine.
-    pub uses: Vec<StaleUse>,
-}
+/// The summaries of small lanes, by name. An overview holds each against every other lane.
+#[derive(Default)]
+pub struct KnownSummaries(Mutex<HashMap<String, Result<Arc<Summary>>>>);
 
-impl CrossFile {
-    pub(crate) fn failed(gap: Error) -> Self {
-        Self { gap: Some(gap), ..Self::default() }
+type Views<'a> = [(&'a RepoPath, Result<FileView>)];
+
+impl Analysis<'_> {
+    /// `changes` and `views` are those of the files that are being checked.
+    pub(super) fn stale_uses(&self, changes: &[Change], views: &Views, scope: &Scope) -> CrossFile {
+        let mut found = CrossFile::default();
+        let failure = self.add_stale_uses(&mut found, changes, views, scope).err();
+        found.gaps.extend(failure.map(Gap::from));
+        found
     }
 
-    pub(crate) fn has_nothing_for(&self, path: &RepoPath) -> bool {
-        self.gap.is_none() && !self.files.contains_key(path) && !self.contracts.contains_key(path)
-    }
-}
-
-impl Engine {
-    /// Looks at every lane afresh, and keeps their summaries for the checks of a few files.
-    pub fn uses(&self, snapshot: &LaneSnapshot, progress: Progress) -> CrossFile {
-        self.fresh_uses(snapshot, progress).unwrap_or_else(CrossFile::failed)
-    }
-
-    fn fresh_uses(&self, snapshot: &LaneSnapshot, progress: Progress) -> Result<CrossFile> {
-        let mine = self.summary(snapshot, &snapshot.me, &snapshot.me)?;
-        // Only worktrees are worth reading ahead of my first change.
-        let wanted: Vec<_> =
-            others(snapshot).filter(|lane| mine != Summary::default() || lane.worktree.is_some()).collect();
-        let complete_at = (wanted.len() == others(snapshot).count()).then(Time::now);
-        let summaries = self.summaries(snapshot, &wanted, progress)?;
-        let mut non_empty: Vec<_> = wanted.into_iter().zip(summaries).collect();
-        non_empty.retain(|(_, summary)| *summary != Summary::default());
-        let suspects: Vec<_> = non_empty
-            .iter()
-            .filter(|(_, theirs)| has_stale_use(&mine, theirs))
-            .map(|&(lane, _)| lane)
-            .collect();
-        let summaries = non_empty.into_iter().map(|(lane, summary)| (lane.name.clone(), summary)).collect();
-        self.keep_last_look(&CachedSummaries { complete_at, summaries });
-        let relied_on = mine.relies().map(|(symbol, _)| symbol.path.clone()).collect();
-        Ok(CrossFile { relied_on, ..self.breaks_with(snapshot, suspects.into_iter())? })
-    }
-
-    /// Each lane's summary against its trunk; a trunk's is what my lane lacks.
-    pub(crate) fn summaries(
+    fn add_stale_uses(
         &self,
-        snapshot: &LaneSnapshot,
-        lanes: &[&Arc<Lane>],
-        progress: Progress,
-    ) -> Result<Vec<Summary>> {
-        let done = AtomicUsize::new(0);
-        let summarize = |lane: &&Arc<Lane>| {
-            let summary =
-                self.summary(snapshot, lane, if lane.kind == LaneKind::Trunk { &snapshot.me } else { lane });
-            progress(done.fetch_add(1, Ordering::Relaxed) + 1, lanes.len());
-            summary
-        };
-        lanes.par_iter().map(summarize).collect()
-    }
-
-    /// The uses in `a` that `b` breaks, and the other way round, leaving out the work that they share.
-    pub(crate) fn stale_between(
-        &self,
-        snapshot: &LaneSnapshot,
-        a: &Lane,
-        b: &Lane,
-    ) -> Result<[Vec<StaleUse>; 2]> {
-        let (of_a, of_b) = (self.summary(snapshot, a, b)?, self.summary(snapshot, b, a)?);
-        Ok([stale_uses(&of_b, &of_a), stale_uses(&of_a, &of_b)])
-    }
-
-    pub(crate) fn breaks_with<'a>(
-        &self,
-        snapshot: &LaneSnapshot,
-        suspects: impl Iterator<Item = &'a Arc<Lane>>,
-    ) -> Result<CrossFile> {
-        let (mut uses, mut told) = (CrossFile::default(), Vec::new());
-        for lane in suspects {
-            let [mut in_mine, mut in_theirs] = self.stale_between(snapshot, &snapshot.me, lane)?;
-            // Work that is in several lanes is reported once.
-            in_mine.retain(|it| !told.contains(it));
-            in_theirs.retain(|it| !told.contains(it));
-            told.extend(in_mine.iter().chain(&in_theirs).cloned());
-            in_theirs.sort_by(|a, b| a.change.symbol.cmp(&b.change.symbol));
-            let mine = in_mine.chunks(1).map(|it| (true, it));
-            let theirs = in_theirs.chunk_by(|a, b| a.change == b.change).map(|it| (false, it));
-            for (use_is_mine, found) in mine.chain(theirs) {
-                let (used, defined) = (&found[0].path, &found[0].change.now.symbol.path);
-                let (here, there) = if use_is_mine { (used, defined) } else { (defined, used) };
-                let saved =
-                    lane.worktree.as_ref().and_then(|it| it.file(there).metadata().ok()?.modified().ok());
-                let changed_at = saved.map_or(lane.moved_at, Time::from);
-                let text = snapshot.read(&snapshot.me, here)?.unwrap_or_default();
-                let breaks = &mut uses.files.entry(here.clone()).or_insert((text, Vec::new())).1;
-                breaks.push(StaleUseGroup {
-                    lane: lane.clone(),
-                    changed_at,
-                    use_is_mine,
-                    uses: found.to_vec(),
-                });
-            }
+        found: &mut CrossFile,
+        changes: &[Change],
+        views: &Views,
+        scope: &Scope,
+    ) -> Result<()> {
+        let (lane, summaries, mut others) = (self.lane()?, self.summaries()?, self.others()?);
+        let is_edited = |change: &&Change| change.before != change.after || change.old_path.is_some();
+        let changes: Vec<_> =
+            changes.iter().filter(|it| Language::of(&it.path).is_some()).filter(is_edited).cloned().collect();
+        // A teammate's lane has no text. A lane with text sees its own breaks with that one.
+        others.retain(|other| lane.teammate.is_none() || other.teammate.is_some());
+        if scope.is_whole_lane || others.iter().all(|other| other.kind == LaneKind::Trunk) {
+            others.retain(|other| self.source_paths(other).map_or(true, |paths| !paths.is_empty()));
         }
-        Ok(uses)
+        // An editor must know which files to watch before any lane has changed them.
+        if changes.is_empty() || (others.is_empty() && scope.open.is_none()) {
+            return Ok(());
+        }
+        let mine = match lane.teammate {
+            Some(_) => summaries.of_files(lane, lane, &|_| true)?,
+            None => summaries.of_changes(lane, &changes),
+        };
+        for (path, error) in &mine.unread {
+            let gap = Gap { message: format!("{path}: {error}"), ..error.clone().into() };
+            found.gaps.push(if changes.iter().any(|it| it.path == *path) { gap.in_file(path) } else { gap });
+        }
+        found.relied_on = mine.summary.relies().map(|(symbol, _)| symbol.path.clone()).collect();
+        let question = Question::about(&mine);
+        if question.is_empty() {
+            return Ok(());
+        }
+        // Listing what a worktree has changed takes a scan of it. Reading a few of its files does not.
+        if !scope.is_whole_lane && question.terms.is_empty() {
+            let definers = self.lanes_changing(&question, &mine.summary, views)?;
+            others.retain(|other| other.teammate.is_some() || definers.iter().any(|it| it.is(other)));
+        }
+        let mut reported = Vec::new();
+        let suspects = self.each(&others, |other| self.seems_to_break(other, &mine.summary, &question));
+        for (other, is_suspect) in others.into_iter().zip(suspects) {
+            tracing::trace!(lane = other.name, ?is_suspect, "looked for broken uses");
+            let added = is_suspect
+                .and_then(|it| if it { self.add_breaks_with(found, other, &mut reported) } else { Ok(()) });
+            // One lane that cannot be read hides nothing about the others.
+            found.gaps.extend(added.err().map(|error| Gap::from(error).in_lane(&other.name)));
+        }
+        Ok(())
+    }
+
+    /// The source files that another lane has changed. For a trunk, those that this lane lacks changes to.
+    fn source_paths(&self, other: &Lane) -> Result<Vec<RepoPath>> {
+        let paths = self.snapshot()?.changed_paths_seen_from(other, self.lane()?)?;
+        Ok(paths.iter().filter(|path| Language::of(path).is_some()).cloned().collect())
+    }
+
+    /// The lanes whose work in the question's files may alter a name that I use.
+    fn lanes_changing(&self, question: &Question, mine: &Summary, at_hand: &Views) -> Result<Vec<Arc<Lane>>> {
+        let (snapshot, names, mut lanes) = (self.snapshot()?, mine.names_used(), Vec::new());
+        for path in question.paths.iter().filter(|path| Language::of(path).is_some()) {
+            let view = match at_hand.iter().find(|(known, _)| *known == path) {
+                Some((_, view)) => view.clone()?,
+                None if snapshot.read(self.lane()?, path).is_ok_and(|text| text.is_none()) => continue,
+                None => snapshot.file(self.lane()?, path)?,
+            };
+            if view.other_changes.is_empty() && view.problems.is_empty() {
+                continue;
+            }
+            let work = self.file_work_from(path, view)?;
+            let may_alter = |theirs: &&Arc<OtherLaneWork>| {
+                let change = &theirs.other_change;
+                change.path != *path
+                    || change.theirs.is_none()
+                    || theirs.changed_symbols.iter().any(|changed| match changed.name.as_str() {
+                        // Adding an import takes no name away.
+                        "" => !change.hunks[changed.hunk].before.is_empty(),
+                        name => name.split(['.', ':']).any(|part| names.contains(part)),
+                    })
+            };
+            lanes.extend(work.theirs.iter().filter(may_alter).map(|theirs| theirs.other_change.lane.clone()));
+            // The closer look says why a lane could not be compared.
+            let has_gap =
+                |lane: &&Arc<Lane>| work.gaps.iter().any(|gap| gap.path.is_some() && gap.lane == lane.name);
+            lanes.extend(snapshot.lanes.iter().filter(has_gap).cloned());
+        }
+        Ok(lanes)
+    }
+
+    fn seems_to_break(&self, other: &Arc<Lane>, mine: &Summary, question: &Question) -> Result<bool> {
+        let paths = self.source_paths(other)?;
+        // A teammate's summary is at hand, and does not say which files its names lead through.
+        if other.teammate.is_none() && !paths.iter().any(|path| question.may_concern(mine, path)) {
+            return Ok(false);
+        }
+        let seen_from = if other.kind == LaneKind::Trunk { self.lane()? } else { other };
+        let whole = (other.kind != LaneKind::Trunk && is_read_whole(other, &paths))
+            .then(|| self.known_summary(other));
+        // A file that cannot be read may have nothing to do with the question.
+        let theirs = match whole {
+            Some(Ok(summary)) => summary,
+            _ => self.answer(question, mine, other, seen_from)?.into(),
+        };
+        Ok(!stale_uses(mine, &theirs).is_empty() || !stale_uses(&theirs, mine).is_empty())
+    }
+
+    fn known_summary(&self, lane: &Lane) -> Result<Arc<Summary>> {
+        if let Some(known) = self.known.0.lock().get(&lane.name) {
+            return known.clone();
+        }
+        let summary =
+            self.cached_for_commits(lane, lane, (), || self.summaries()?.of_lane(lane, lane)).map(Arc::new);
+        self.known.0.lock().insert(lane.name.clone(), summary.clone());
+        summary
+    }
+
+    /// The summary of those files of another lane that the question concerns.
+    fn answer(&self, question: &Question, mine: &Summary, other: &Lane, seen_from: &Lane) -> Result<Summary> {
+        let summaries = self.summaries()?;
+        if other.teammate.is_some() {
+            return summaries.of_lane(other, seen_from);
+        }
+        self.cached_for_commits(other, seen_from, question, || {
+            let mut changes =
+                summaries.changes(other, seen_from, &|path| question.may_concern(mine, path))?;
+            if changes.len() > FILES_READ_WHOLE {
+                changes.retain(|change| question.concerns(change));
+            }
+            summaries.of_changes(other, &changes).complete()
+        })
+    }
+
+    /// Without a worktree, a lane's commits say everything, and a summary can be reused with no file read.
+    fn cached_for_commits(
+        &self,
+        lane: &Lane,
+        seen_from: &Lane,
+        what: impl Hash,
+        make: impl FnOnce() -> Result<Summary>,
+    ) -> Result<Summary> {
+        let Some(history) = self.snapshot()?.history_key(lane, seen_from) else { return make() };
+        let (cache, mut key) = (self.readers.cache, DefaultHasher::new());
+        (history, FINGERPRINT, what).hash(&mut key);
+        let key = key.finish().to_le_bytes();
+        cache
+            .get("branch-summary", &key)
+            .map_or_else(|| make().inspect(|it| cache.put("branch-summary", &key, it)), Ok)
+    }
+
+    /// My uses that another lane breaks, and its uses that I break.
+    fn breaks_with(&self, other: &Lane) -> Result<[Vec<StaleUse>; 2]> {
+        let mine: Summarized = self.summaries()?.of_files(self.lane()?, other, &|_| true)?;
+        let mut question = Question::about(&mine);
+        let mut theirs = self.answer(&question, &mine.summary, other, self.lane()?)?;
+        // A definition that seems gone may have moved to a file that I had no reason to read.
+        let gone = stale_uses(&theirs, &mine.summary).into_iter().filter(|it| it.cause == Cause::Gone);
+        let terms = question.terms.len();
+        question.terms.extend(gone.map(|it| SearchTerm::naming(&it.change.symbol)));
+        if question.terms.len() > terms {
+            theirs = self.answer(&question, &mine.summary, other, self.lane()?)?;
+        }
+        Ok([stale_uses(&theirs, &mine.summary), stale_uses(&mine.summary, &theirs)])
+    }
+
+    fn add_breaks_with(
+        &self,
+        found: &mut CrossFile,
+        other: &Arc<Lane>,
+        reported: &mut Vec<StaleUse>,
+    ) -> Result<()> {
+        let [mut in_mine, mut in_theirs] = self.breaks_with(other)?;
+        // Work that is in several lanes is reported once.
+        in_mine.retain(|it| !reported.contains(it));
+        in_theirs.retain(|it| !reported.contains(it));
+        reported.extend(in_mine.iter().chain(&in_theirs).cloned());
+        in_theirs.sort_by(|a, b| Symbol::cmp(&a.change.symbol, &b.change.symbol));
+        let mine = in_mine.chunks(1).map(|uses| (true, uses));
+        let theirs = in_theirs.chunk_by(|a, b| a.change == b.change).map(|uses| (false, uses));
+        for (use_is_mine, uses) in mine.chain(theirs) {
+            let (used, defined) = (&uses[0].path, &uses[0].change.now.symbol.path);
+            let (here, there) = if use_is_mine { (used, defined) } else { (defined, used) };
+            let saved =
+                other.worktree.as_ref().and_then(|it| it.file(there).metadata().ok()?.modified().ok());
+            let changed_at = saved.map_or(other.moved_at, Time::from);
+            let text = self.snapshot()?.read(self.lane()?, here)?.unwrap_or_default();
+            let groups = &mut found.stale_uses.entry(here.clone()).or_insert((text, Vec::new())).1;
+            groups.push(StaleUseGroup { lane: other.clone(), changed_at, use_is_mine, uses: uses.to_vec() });
+        }
+        Ok(())
     }
 }
 
-/// Whether either breaks a use in the other.
-pub(crate) fn has_stale_use(a: &Summary, b: &Summary) -> bool {
-    !stale_uses(a, b).is_empty() || !stale_uses(b, a).is_empty()
-}
-
-pub(crate) fn others(snapshot: &LaneSnapshot) -> impl Iterator<Item = &Arc<Lane>> {
-    snapshot
-        .lanes
-        .iter()
-        .filter(|lane| lane.is_comparable_to(&snapshot.me) && !Arc::ptr_eq(lane, &snapshot.me))
+fn is_read_whole(lane: &Lane, source_paths: &[RepoPath]) -> bool {
+    lane.teammate.is_some() || source_paths.len() <= FILES_READ_WHOLE
 }

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::engine::LedgerState;
-use crate::engine::analysis::file_work::{FileWork, OtherLaneWork};
 use crate::engine::assess::changed_symbols::ChangeKind;
+use crate::engine::assess::input::{FileWork, LedgerState, OtherLaneWork};
 use crate::engine::assess::messages::{MessageBuilder, OverlapKind};
 use crate::engine::assess::my_edits::{Edits, changes_among};
 use crate::engine::assess::{Change, MyFile, RawFinding};
@@ -135,7 +134,8 @@ impl LaneCheck<'_> {
         let (who, why, message) =
             (builder.who.to_owned(), builder.why.map(str::to_owned), builder.render(&overlap));
         finding.approximate = other_change.approximate;
-        if other_change.lane.bot || self.work.routine {
+        finding.severity = super::between(finding.severity, Some(&self.work.lane), &other_change.lane);
+        if self.work.routine {
             finding.severity = finding.severity.min(Severity::Information);
         }
         if let Some(worktree) = other_change.lane.worktree.as_ref().filter(|_| other_change.theirs.is_some())
@@ -156,6 +156,7 @@ impl LaneCheck<'_> {
             why,
             item: None,
             elsewhere: None,
+            stale_uses: None,
             change: Some(Change { work: self.theirs.clone(), hunks, overlap }),
         }
     }

@@ -3,25 +3,24 @@
 use std::sync::Arc;
 
 use super::stale_use::describe_change;
+use crate::engine::assess::input::{ContractImpact, ContractMention, CrossFile, LedgerState};
 use crate::engine::assess::my_edits::Edits;
 use crate::engine::assess::{MyFile, RawFinding};
-use crate::engine::contracts::{ContractImpact, ContractMention};
-use crate::engine::{CrossFile, LedgerState};
 use crate::lanes;
 use crate::model::ledger::{FileClaims, Item, ItemState, Op, Review, Side, Verdict};
 use crate::model::words::{ago, quoted, saying, shell_word};
 use crate::model::{Code, Finding, Focus, Severity, Symbol};
 use crate::syntax::Language;
 
-/// `known` are the encounters so far: a use that is known to break needs no second warning.
+/// `known` are the findings so far. A use that is known to break needs no second warning.
 pub fn check(
     my_file: MyFile,
     ledger: &LedgerState,
-    uses: Option<&CrossFile>,
+    cross_file: &CrossFile,
     own: Option<&Edits>,
     known: &[RawFinding],
 ) -> Vec<RawFinding> {
-    let (files, impact) = (&ledger.files, uses.and_then(|uses| uses.contracts.get(my_file.path)));
+    let (files, impact) = (&ledger.files, cross_file.contracts.get(my_file.path));
     let mut raw_findings = Vec::new();
     for item in &files.items {
         let Some(symbol) = item.symbol.as_ref().filter(|it| it.path == *my_file.path) else { continue };

@@ -1,19 +1,67 @@
-//! Whether I have edited inside another actor's lock.
+//! Whether an edit breaks another actor's lock: one that is made, one that is proposed, or one that is staged.
 
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::engine::analysis::file_work::OtherLaneWork;
 use crate::engine::assess::MyFile;
 use crate::engine::assess::changed_symbols::SymbolChange;
+use crate::engine::assess::input::{FileWork, LedgerState, OtherLaneWork};
 use crate::engine::assess::my_edits::{EditsByBase, changes_among};
-use crate::engine::{FileWork, LedgerState};
 use crate::lanes::{self, Hunk, Text};
-use crate::model::ledger::{ActorKind, Lock, Relation};
+use crate::model::ledger::{ActorKind, FileClaims, Lock, Relation};
 use crate::model::{Severity, Symbol};
 
-/// A lock, under the name that it has on this page.
+/// Whether `changes`, which lead from one version of a file to another, alter the symbol called `name`.
+fn changes_symbol<'a>(
+    before: MyFile,
+    after: MyFile,
+    mut changes: impl Iterator<Item = &'a SymbolChange>,
+    name: &str,
+) -> bool {
+    // A class that comes or goes is one change, which takes its methods along.
+    let takes_along = |outer: &str| {
+        !outer.is_empty()
+            && Symbol::name_contains(outer, name)
+            && [before, after].iter().any(|file| file.definition(outer).is_none())
+    };
+    changes.any(|change| Symbol::name_contains(name, &change.name) || takes_along(&change.name))
+        && before.fingerprint(name) != after.fingerprint(name)
+}
+
+/// The name under which an edit from `before` to `after` breaks a lock, if it does.
+pub fn broken_name<'a>(
+    lock: &'a Lock,
+    files: &FileClaims,
+    [before, after]: [MyFile; 2],
+    changes: &[SymbolChange],
+) -> Option<&'a Symbol> {
+    // Whoever has strayed into a lock must be able to take that back.
+    let restores = |name: &str| {
+        !lock.is_held_in(&files.me.worktree)
+            && lock.found_at_grant(&files.me.worktree, after.fingerprint(name))
+    };
+    lock.names().find(|it| {
+        it.path == *before.path
+            && changes_symbol(before, after, changes.iter(), &it.name)
+            && !restores(&it.name)
+    })
+}
+
+/// Whether a staged change inside the lock counts as mine.
+pub fn binds_my_commit(files: &FileClaims, lock: &Lock) -> bool {
+    let me = &files.me;
+    let Some(holder) = files.actors.get(&lock.who) else { return false };
+    // A sub-agent's `git` runs under its parent's name.
+    if me.relation(holder) != Relation::Theirs || holder.acts_for(&me.name) {
+        return false;
+    }
+    // Where the holder works too, the change counts as theirs unless a hook has named me.
+    let is_shared = lock.is_held_in(&me.worktree) || holder.worktree == me.worktree;
+    !is_shared || lock.names().any(|name| files.have_i_edited(name, lock.since))
+}
+
+/// A lock, under the name that it has in my copy.
 pub struct LockCheck<'a> {
     pub my_file: MyFile<'a>,
     pub ledger: &'a LedgerState,
@@ -22,7 +70,7 @@ pub struct LockCheck<'a> {
 }
 
 impl LockCheck<'_> {
-    /// `saved` is the file on disk, when the page is an editor's buffer.
+    /// `saved` is the file on disk, when my copy is an editor's buffer.
     pub fn severity(
         &self,
         work: Option<&FileWork>,
@@ -57,21 +105,17 @@ impl LockCheck<'_> {
     /// What I have taken from the holder's lane, by a merge or a cherry-pick, is not mine.
     fn has_own_work(&self, work: &FileWork, edits: &mut EditsByBase) -> bool {
         let (my_file, name) = (self.my_file, &self.symbol.name);
-        let is_inside = |changed: &SymbolChange| {
-            let is_around = !changed.name.is_empty() && Symbol::name_contains(&changed.name, name);
-            Symbol::name_contains(name, &changed.name)
-                || (is_around && my_file.definition(&changed.name).is_none())
-        };
         let is_holders = |theirs: &&Arc<OtherLaneWork>| {
             let mut lanes = [&theirs.other_change.lane].into_iter().chain(&theirs.other_change.also);
             lanes.any(|lane| self.ledger.ids.of_lane(lane).is_some_and(|id| self.lock.is_held_in(&id)))
         };
-        edits.since(&work.base, my_file).changed_symbols.iter().any(is_inside)
+        let own = edits.since(&work.base, my_file);
+        changes_symbol(my_file.as_in(&work.base), my_file, own.changed_symbols.iter(), name)
             && work.theirs.iter().chain(&work.already_in_mine).filter(is_holders).all(|theirs| {
                 let edits = edits.since(&theirs.base, my_file);
                 let mine = theirs.other_change.compare(my_file.text, &edits.hunks).mine;
-                my_file.text.is_none()
-                    || changes_among(&edits.changed_symbols, &edits.hunks, &mine).any(|(it, _)| is_inside(it))
+                let changes = changes_among(&edits.changed_symbols, &edits.hunks, &mine).map(|(it, _)| it);
+                my_file.text.is_none() || changes_symbol(my_file.as_in(&theirs.base), my_file, changes, name)
             })
     }
 

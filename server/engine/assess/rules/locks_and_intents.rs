@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::lock_violation::LockCheck;
+use crate::engine::assess::input::{FileWork, LedgerState};
 use crate::engine::assess::my_edits::EditsByBase;
 use crate::engine::assess::{MyFile, RawFinding};
-use crate::engine::{FileWork, LedgerState};
 use crate::lanes::Text;
 use crate::model::ledger::{Intent, IntentState, RecentEdit, Relation};
 use crate::model::words::{ago, quoted, saying, shell_word, span};
@@ -77,7 +77,15 @@ fn locked(LockCheck { my_file, lock, symbol, .. }: LockCheck, severity: Severity
         shell_word(&lock.symbol.to_string()),
     );
     let finding = finding.by(who, &lock.lane).saying(&message, format!("{who} {}", lock.since.0));
-    RawFinding { finding, lines, why: lock.reason.clone(), change: None, elsewhere: None, item: None }
+    RawFinding {
+        finding,
+        lines,
+        why: lock.reason.clone(),
+        change: None,
+        elsewhere: None,
+        item: None,
+        stale_uses: None,
+    }
 }
 
 fn planned(my_file: MyFile, intent: &Intent, name: &str) -> RawFinding {

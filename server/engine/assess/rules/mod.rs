@@ -5,3 +5,16 @@ pub mod contracts;
 pub mod lock_violation;
 pub mod locks_and_intents;
 pub mod stale_use;
+
+use crate::lanes::Lane;
+use crate::model::Severity;
+
+/// Nobody can negotiate with a bot, so a collision with its lane never rises above information.
+pub fn lowered_for_bots(severity: Severity, has_bot: bool) -> Severity {
+    if has_bot { severity.min(Severity::Information) } else { severity }
+}
+
+/// The severity of a collision between two lanes.
+fn between(severity: Severity, mine: Option<&Lane>, theirs: &Lane) -> Severity {
+    lowered_for_bots(severity, theirs.bot || mine.is_some_and(|lane| lane.bot))
+}

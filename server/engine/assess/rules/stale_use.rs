@@ -3,9 +3,8 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::engine::analysis::stale_uses::StaleUseGroup;
+use crate::engine::assess::input::{AssessInput, StaleUseGroup};
 use crate::engine::assess::{MyFile, RawFinding};
-use crate::engine::{CrossFile, LedgerState};
 use crate::lanes::{self, LaneKind};
 use crate::model::words::{self, ago, saying, shell_word};
 use crate::model::{Code, Focus, Related, Severity, Symbol};
@@ -14,37 +13,33 @@ use crate::syntax::uses::{Cause, Change, Op, StaleUse};
 /// A message names this many of their uses.
 const USES_NAMED: usize = 3;
 
-pub fn check(my_file: MyFile, uses: &CrossFile, ledger: Option<&LedgerState>) -> Vec<RawFinding> {
-    let Some((text, breaks)) = uses.files.get(my_file.path) else { return Vec::new() };
-    // The breaks were found a moment ago, and I may have typed since.
+pub fn check(my_file: MyFile, input: AssessInput) -> Vec<RawFinding> {
+    let Some((text, breaks)) = input.cross_file.stale_uses.get(my_file.path) else { return Vec::new() };
+    // The uses were found a moment ago, and I may have typed since.
     let typed = my_file.text.map(|now| lanes::diff(text, now)).unwrap_or_default();
     let place = |found: &StaleUseGroup| {
         let first = &found.uses[0];
         let line = if found.use_is_mine { first.site.line } else { first.change.now.line };
         let is_retyped = typed.iter().any(|hunk| hunk.before.contains(&line));
-        (!is_retyped).then(|| raw_finding(my_file, found, &lanes::map_lines(&typed, line..line + 1), ledger))
+        (!is_retyped).then(|| raw_finding(my_file, found, &lanes::map_lines(&typed, line..line + 1), input))
     };
     breaks.iter().filter_map(place).collect()
 }
 
-fn raw_finding(
-    my_file: MyFile,
-    found: &StaleUseGroup,
-    lines: &Range<u32>,
-    ledger: Option<&LedgerState>,
-) -> RawFinding {
+fn raw_finding(my_file: MyFile, found: &StaleUseGroup, lines: &Range<u32>, input: AssessInput) -> RawFinding {
     let (lane, first) = (&found.lane, &found.uses[0]);
     let change = &first.change;
     let theirs = if found.use_is_mine { change.now.symbol.clone() } else { Symbol::file(first.path.clone()) };
     // Git records whole seconds.
     let is_committed = found.changed_at <= lane.moved_at + Duration::from_secs(1);
-    let (who, why) = ledger.map_or((None, None), |ledger| ledger.attribution(lane, &theirs, is_committed));
+    let (who, why) =
+        input.ledger_state().map_or((None, None), |ledger| ledger.attribution(lane, &theirs, is_committed));
     // A trunk's last commit is seldom the one in question.
     let is_trunk = lane.kind == LaneKind::Trunk;
     let who = if is_trunk { &lane.name } else { who.unwrap_or(&lane.owner) };
     let why = why.or(lane.subject.as_deref()).filter(|_| !is_trunk);
 
-    let severity = if lane.bot { Severity::Information } else { Severity::Warning };
+    let severity = super::between(Severity::Warning, input.work.as_ref().ok().map(|work| &*work.lane), lane);
     let mut finding = my_file.at_lines(Code::StaleUse, severity, lines);
     let opening = if found.use_is_mine {
         finding.focus = Some(Focus { line: finding.line, columns: first.site.columns.clone() });
@@ -95,6 +90,7 @@ fn raw_finding(
     RawFinding {
         why: why.map(str::to_owned),
         elsewhere: Some(theirs),
+        stale_uses: Some(found.clone()),
         ..finding.by(who, &lane.name).saying(&message, facts).into()
     }
 }

@@ -138,8 +138,12 @@ pub struct Site {
 impl Facts {
     /// A text past the limits of parsing has no facts, and nothing in it looks removed.
     pub fn of(language: &'static Language, text: &[u8]) -> Self {
-        let unreadable = |_| Self { unsure: ["*".to_owned()].into(), broken: true, ..Self::default() };
-        Self::read(language, text).unwrap_or_else(unreadable)
+        Self::read(language, text).unwrap_or_else(|_| Self::unknown())
+    }
+
+    /// The facts of a file that may define anything.
+    pub fn unknown() -> Self {
+        Self { unsure: ["*".to_owned()].into(), broken: true, ..Self::default() }
     }
 
     /// Whether the whole text parsed. While somebody types, the last valid facts make steadier findings.
@@ -152,7 +156,8 @@ impl Facts {
         self.items.values().flatten().any(|item| item.definition.name == name)
     }
 
-    fn read(language: &'static Language, source: &[u8]) -> Result<Self> {
+    /// Fails for a text past the limits of parsing.
+    pub fn read(language: &'static Language, source: &[u8]) -> Result<Self> {
         let lines = Lines::checked(source)?;
         let mut facts = Self::default();
         let (excerpt, tree, entries) = language.while_compiling(Purpose::Uses, || -> Result<_> {

@@ -1,0 +1,58 @@
+//! What it takes other files to tell: broken uses, and uses of what a contract changes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::lanes::{Lane, Text};
+use crate::model::ledger::{Item, Review};
+use crate::model::{Gap, RepoPath, Time};
+use crate::syntax::uses::{Change, Site, StaleUse};
+
+#[derive(Clone, Default)]
+pub struct CrossFile {
+    /// By my file, with the text that their lines refer to.
+    pub stale_uses: BTreeMap<RepoPath, (Text, Vec<StaleUseGroup>)>,
+    pub contracts: BTreeMap<RepoPath, ContractImpact>,
+    pub gaps: Vec<Gap>,
+    /// The files that define what my new code uses. An editor watches them in the other worktrees.
+    pub relied_on: BTreeSet<RepoPath>,
+}
+
+#[derive(Clone)]
+pub struct StaleUseGroup {
+    pub lane: Arc<Lane>,
+    pub changed_at: Time,
+    /// Whether the use is mine and the definition theirs, or the other way round.
+    pub use_is_mine: bool,
+    /// One use of mine, or all their uses of one definition of mine.
+    pub uses: Vec<StaleUse>,
+}
+
+/// What the contracts of others have to do with one of my files.
+#[derive(Clone, Default)]
+pub struct ContractImpact {
+    /// The text that the mentions' lines refer to.
+    pub text: Text,
+    pub mentions: Vec<ContractMention>,
+    /// What I did here that can break those who rely on it.
+    pub breaking: Vec<Change>,
+}
+
+/// A place in my file that names what another contract changes.
+#[derive(Clone)]
+pub struct ContractMention {
+    pub item: Arc<Item>,
+    /// My verdict on the item, if it is still open.
+    pub review: Option<Review>,
+    /// The definition's signature in my lane.
+    pub signature: Option<String>,
+    pub site: Site,
+}
+
+impl CrossFile {
+    pub fn has_nothing_for(&self, path: &RepoPath) -> bool {
+        !self.stale_uses.contains_key(path)
+            && !self.contracts.contains_key(path)
+            && !self.gaps.iter().any(|gap| gap.bears_on(path))
+    }
+}

@@ -1,0 +1,129 @@
+//! What the ledger says about some files.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::assess::MyFile;
+use crate::engine::assess::signature_check::SignatureCheckCache;
+use crate::lanes::{Lane, Location};
+use crate::model::ledger::{FileClaims, Lock, Relation, is_named_after};
+use crate::model::{Error, Finding, Gap, Patterns, RepoPath, Result, Symbol, Time};
+
+pub struct LedgerState {
+    pub files: FileClaims,
+    /// When time alone first changes any of this, by this machine's clock.
+    pub due: Option<Time>,
+    /// Why this is only the last known state, and how old it is.
+    pub stale: Option<Error>,
+    /// The locks that were left out of `files` because git has removed their worktree.
+    pub(crate) orphans: Vec<Lock>,
+    pub(crate) ids: WorktreeIds,
+    /// The times in `files` are by the ledger's clock.
+    pub(crate) skew: Skew,
+    pub(crate) signature_checks: SignatureCheckCache,
+    pub(crate) muted: Patterns,
+}
+
+impl LedgerState {
+    /// Why a read of the ledger may lack something.
+    pub fn gap(read: &Result<Self>) -> Option<Gap> {
+        read.as_ref().map_or_else(Some, |state| state.stale.as_ref()).cloned().map(Gap::from)
+    }
+
+    pub fn held_in<'a>(&'a self, path: &'a RepoPath) -> impl Iterator<Item = &'a Symbol> {
+        let mine = self.files.locks.iter().filter(|lock| self.files.relation(&lock.who) == Relation::Mine);
+        mine.flat_map(Lock::names).filter(move |symbol| symbol.path == *path)
+    }
+
+    /// The same file, with the present as the ledger's clock has it.
+    pub(crate) fn by_ledger_clock<'a>(&self, my_file: MyFile<'a>) -> MyFile<'a> {
+        MyFile { now: self.skew.to_ledger(my_file.now), ..my_file }
+    }
+
+    /// Whether nothing here can lead to a finding in the file, so that it need not be parsed.
+    pub(crate) fn has_nothing_for(&self, path: &RepoPath) -> bool {
+        let (files, file) = (&self.files, Symbol::file(path.clone()));
+        self.stale.is_none()
+            && !files.locks.iter().any(|lock| lock.overlaps(&file))
+            && !files.intents.iter().any(|intent| intent.covers(&file))
+            && !files.items.iter().any(|item| item.symbol.as_ref().is_some_and(|it| it.path == *path))
+            && !files.recent_edits.iter().any(|edit| edit.symbol.path == *path)
+    }
+
+    /// The actor at work on a symbol in another lane, and their intent, as far as the ledger knows.
+    /// An intent that names other places explains only work that has no commit to explain it.
+    pub(crate) fn attribution(
+        &self,
+        lane: &Lane,
+        symbol: &Symbol,
+        is_committed: bool,
+    ) -> (Option<&str>, Option<&str>) {
+        let Some(worktree) = self.ids.of_lane(lane) else {
+            return (None, None);
+        };
+        let edits =
+            self.files.recent_edits.iter().filter(|it| it.worktree == worktree && it.symbol.overlaps(symbol));
+        let editor = edits.max_by_key(|edit| edit.at).map(|edit| edit.who.as_str());
+        let holder = self.files.locks.iter().find(|lock| lock.worktree == worktree && lock.overlaps(symbol));
+        let who = editor.or(holder.map(|lock| lock.who.as_str()));
+        let intents = self
+            .files
+            .intents
+            .iter()
+            .chain(&self.files.all_intents)
+            .filter(|it| it.worktree == worktree && !it.review);
+        let intent = intents
+            .filter(|it| who.is_none_or(|who| it.who == who))
+            .filter(|it| !is_committed || it.may_cover(symbol))
+            .max_by_key(|it| (it.covers(symbol), it.since));
+        let why = intent.map(|intent| &intent.description).or(holder.and_then(|lock| lock.reason.as_ref()));
+        // A person keeps git's name for them, whether or not they have said anything yet.
+        let who =
+            who.or(intent.map(|intent| intent.who.as_str())).filter(|who| !is_named_after(who, &lane.owner));
+        (who, why.map(String::as_str))
+    }
+
+    pub(crate) fn silences(&self, finding: &Finding) -> bool {
+        finding.can_be_silenced()
+            && (self.files.dismissed.contains(&finding.id) || is_muted(&self.muted, finding))
+    }
+}
+
+fn is_muted(muted: &Patterns, finding: &Finding) -> bool {
+    [finding.lane.as_str(), finding.path.as_str(), &finding.who].iter().any(|name| muted.matches(name))
+}
+
+/// How many milliseconds the ledger's clock is ahead of this machine's.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Skew(pub i64);
+
+impl Skew {
+    pub fn to_ledger(self, time: Time) -> Time {
+        Time(time.0.saturating_add(self.0))
+    }
+
+    pub fn to_local(self, time: Time) -> Time {
+        Time(time.0.saturating_sub(self.0))
+    }
+}
+
+/// The ids by which the ledger knows this clone's worktrees.
+#[derive(Clone, Default)]
+pub struct WorktreeIds {
+    pub prefix: String,
+}
+
+impl WorktreeIds {
+    pub fn of(&self, worktree: &Location) -> String {
+        format!("{}{}", self.prefix, worktree.id())
+    }
+
+    pub fn of_lane(&self, lane: &Lane) -> Option<String> {
+        let theirs = || lane.teammate.as_ref().map(|it| it.published.head.worktree.clone());
+        lane.worktree.as_ref().map(|worktree| self.of(worktree)).or_else(theirs)
+    }
+
+    /// Whether a worktree with this id is, or was, one of this clone's.
+    pub fn is_here(&self, id: &str) -> bool {
+        id.starts_with(&self.prefix)
+    }
+}

@@ -1,0 +1,102 @@
+//! Reads the ledger for an analysis, as the caller or as the person in another worktree.
+
+use std::time::Duration;
+
+use super::analysis::LedgerReader;
+use super::{Engine, Identity, LedgerState, MaybeStale};
+use crate::backend::typed;
+use crate::lanes::Lane;
+use crate::model::ledger::{
+    Ask, BreakingItem, BreakingItems, Dismiss, FileState, LedgerOverview, Outstanding, Overview, Reply,
+    Request, ShowOutstanding,
+};
+use crate::model::{Patterns, RepoPath, Result, Time};
+
+/// How soon a team server that did not answer is asked again.
+const RETRY: Duration = Duration::from_secs(2);
+
+impl Engine {
+    /// Fails where only the last known state can be had.
+    pub fn ledger_state(&self, paths: &[RepoPath]) -> Result<LedgerState> {
+        let mut state = self.last_known_state(paths)?;
+        state.stale.take().map_or(Ok(state), Err)
+    }
+
+    /// Also answers while a team server is away. `assess` then adds an `unchecked` with the age.
+    pub fn last_known_state(&self, paths: &[RepoPath]) -> Result<LedgerState> {
+        let state = self.state_of_files(None, paths)?;
+        if self.maintain_locks(&state, paths)? { self.state_of_files(None, paths) } else { Ok(state) }
+    }
+
+    /// The ledger's side of the overview.
+    pub fn ledger_overview(&self) -> Result<LedgerOverview> {
+        let mut overview = self.ask(Overview)?.answer;
+        self.drop_orphans(&mut overview.locks);
+        Ok(overview)
+    }
+
+    /// Hides a finding until its facts change. The id of a grouped finding lists its members' ids.
+    pub fn dismiss(&self, path: &RepoPath, id: &str) -> Result<()> {
+        id.split(',').try_for_each(|id| self.ask(Dismiss { path: path.clone(), id: id.to_owned() }).map(drop))
+    }
+
+    pub(crate) fn muted(&self, own: &[String]) -> Patterns {
+        let shared = self.settings().map(|settings| settings.mute.globs().to_vec()).unwrap_or_default();
+        // Both lists were checked when they were written.
+        Patterns::try_from([&shared, own].concat()).unwrap_or_default()
+    }
+
+    /// A read for another worktree never leaves this machine.
+    fn read_for<A: Ask>(&self, other: Option<&Lane>, ask: A) -> Result<MaybeStale<A::Answer>> {
+        let Some((worktree, owner)) = other.and_then(|lane| Some((lane.worktree.as_ref()?, &lane.owner)))
+        else {
+            return self.request_or_stale(ask);
+        };
+        let caller = Identity::default().caller(worktree, self.worktree_ids().of(worktree), || owner.clone());
+        let reply = self.ledger().read_local_copy(Request { id: None, caller, action: ask.into() })?;
+        Ok(MaybeStale { reply: typed::<A>(reply)?, stale: None })
+    }
+}
+
+impl LedgerReader for Engine {
+    fn state_of_files(&self, other: Option<&Lane>, paths: &[RepoPath]) -> Result<LedgerState> {
+        let MaybeStale { reply, stale } = self.read_for(other, FileState { paths: paths.to_vec() })?;
+        let (mut files, skew) = (reply.answer, self.measure_skew(reply.now));
+        if other.is_some() {
+            // What they have chosen not to hear is still there for me to see.
+            (files.mutes, files.dismissed) = Default::default();
+        } else {
+            self.notices.lock().has_intents = stale.is_none().then_some(!files.my_intents.is_empty());
+        }
+        let orphans = self.take_orphans(&mut files.locks);
+        let worktree = other.and_then(|lane| lane.worktree.as_ref()).unwrap_or(&self.location);
+        self.add_remote_baselines(worktree, &mut files.locks, reply.now);
+        let due =
+            files.expires.into_iter().chain(reply.due).min().map(|due| Time::now() + due.since(reply.now));
+        Ok(LedgerState {
+            due: if stale.is_some() { Some(Time::now() + RETRY) } else { due },
+            signature_checks: Default::default(),
+            muted: self.muted(&files.mutes),
+            ids: self.worktree_ids(),
+            orphans,
+            skew,
+            files,
+            stale,
+        })
+    }
+
+    fn outstanding(&self, other: Option<&Lane>) -> Result<Reply<Outstanding>> {
+        // That the answer is only the last known one is said with the state of the files.
+        Ok(self.read_for(other, ShowOutstanding)?.reply)
+    }
+
+    fn breaking_items(&self, other: Option<&Lane>, request: BreakingItems) -> Result<Vec<BreakingItem>> {
+        // The request holds hashes of the words in my new lines, which a team server must not get.
+        let reply = if other.is_some() {
+            self.read_for(other, request)?.reply
+        } else {
+            self.read_local_copy(request)?
+        };
+        Ok(reply.answer)
+    }
+}
