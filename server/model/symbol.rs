@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Error, ErrorCode, RepoPath, Result, limits};
 use crate::platform::SYSTEM;
 
-/// A definition with all that is inside it, or with an empty name the whole file.
+/// A definition with all that is inside it. With an empty name, it is a whole file or a whole folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Symbol {
@@ -36,11 +36,19 @@ impl Symbol {
     }
 
     pub fn contains(&self, other: &Self) -> bool {
+        if self.is_file() {
+            return self.path.contains(&other.path);
+        }
         self.path == other.path && Self::name_contains(&self.name, &other.name)
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
         self.contains(other) || other.contains(self)
+    }
+
+    /// The narrower of the two, if one lies in the other.
+    pub fn overlap<'a>(&'a self, other: &'a Self) -> Option<&'a Self> {
+        self.contains(other).then_some(other).or_else(|| other.contains(self).then_some(self))
     }
 
     /// Nesting follows from names alone, so the ledger never has to read code.
@@ -129,6 +137,9 @@ mod tests {
     #[test]
     fn nesting_stops_at_whole_names() {
         assert!(symbol("a.py").contains(&symbol("a.py:Pool.get")));
+        assert!(
+            symbol("db").contains(&symbol("db/a.py:Pool")) && !symbol("db").overlaps(&symbol("db2/a.py"))
+        );
         assert!(symbol("a.rs:Pool").contains(&symbol("a.rs:Pool::get")));
         assert!(!symbol("a.py:Pool").overlaps(&symbol("a.py:PoolSize")));
         assert!(!symbol("a.py:Pool").overlaps(&symbol("b.py:Pool")));

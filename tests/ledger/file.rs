@@ -59,7 +59,8 @@ fn recital(w: &World) -> String {
         ),
         (w.ask(&bo, TakeUnanswered), w.ask(&bo, say(Channel::Thread(1), "@allthread")), w.inbox(&bo)),
     );
-    format!("{read:#?}")
+    // Format 1 did not mark the observer's messages.
+    format!("{read:#?}").replace("from_observer: true", "from_observer: false")
 }
 
 fn tables(file: &Path) -> BTreeSet<String> {

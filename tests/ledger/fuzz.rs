@@ -63,7 +63,9 @@ fn the_indexes_find_exactly_what_comparing_every_pair_finds() {
     for seed in 0..40 {
         let (w, mut random) = (World::memory(), Rng::with_seed(seed));
         let mut held = Vec::new();
-        for (n, symbol) in parsed::<Symbol>(&mut random, "a.py:a").into_iter().enumerate() {
+        for (n, symbol) in
+            parsed::<Symbol>(&mut random, ["a.py:a", "a/a"][seed as usize % 2]).into_iter().enumerate()
+        {
             let free = !held.iter().any(|other| symbol.overlaps(other));
             let granted = w.backend.ask(
                 &named(&n.to_string()),

@@ -19,7 +19,7 @@ pub struct Entry {
     pub intent: Option<IntentId>,
     /// A reason, description or summary; for a contract, what changed.
     pub text: Option<String>,
-    /// Whose lock was forced.
+    /// The actor whose lock was forced, or whose intent was ended or taken over.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub holder: Option<String>,
 }
@@ -34,6 +34,9 @@ vocabulary! {
         Started = "started",
         Completed = "completed",
         Abandoned = "abandoned",
+        TookOver = "took-over",
+        AttemptMarked = "attempt-marked",
+        AttemptEnded = "attempt-ended",
         Contract = "contract",
         Verdict = "verdict",
         Asked = "asked",

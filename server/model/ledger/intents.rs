@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::storage::key::{Key, branch};
 use super::storage::transaction::{Record, Transaction, next};
 use super::validate::{self, vocabulary};
-use super::{Ending, Event, ItemName, Lock, Presence};
+use super::{ActorKind, Ending, Event, ItemName, Lock, Presence};
+use crate::model::words::{self, saying};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, Time};
 
 /// Also names the intent's contract and its thread.
@@ -57,7 +58,7 @@ impl Intent {
 
     /// Whether any of its places overlaps `symbol`.
     pub fn covers(&self, symbol: &Symbol) -> bool {
-        self.places().any(|place| shared(&place, symbol).is_some())
+        self.places().any(|place| place.overlaps(symbol))
     }
 
     /// Like `covers`, but an intent that names no place may be about any.
@@ -75,14 +76,6 @@ impl Intent {
     pub(super) fn open() -> Key {
         Key::new("intent-open")
     }
-}
-
-/// The narrower of two places, if one lies in the other.
-fn shared<'a>(a: &'a Symbol, b: &'a Symbol) -> Option<&'a Symbol> {
-    let holds = |outer: &Symbol, inner: &Symbol| {
-        outer.contains(inner) || (outer.is_file() && outer.path.contains(&inner.path))
-    };
-    holds(a, b).then_some(b).or_else(|| holds(b, a).then_some(a))
 }
 
 fn by_place() -> Key {
@@ -135,7 +128,7 @@ pub struct Overlap {
 impl Declare {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Declared> {
         let description = validate::required("a description", &self.description)?;
-        let me = transaction.back_at_work()?;
+        let me = transaction.mark_online()?;
         let same = |intent: &Intent| {
             intent.implicit || (intent.description == description && intent.review == self.review)
         };
@@ -151,20 +144,23 @@ impl Declare {
             intent.state = IntentState::Active;
         }
         if earlier.as_ref() != Some(&intent) {
-            transaction.store_intent(&intent, Event::Declared)?;
+            transaction.store_intent(&intent, Event::Declared, None)?;
         }
         let places: Vec<_> = intent.places().collect();
         let mut overlaps = Vec::new();
         for other in transaction.intents_over(&places)? {
-            if !me.acts_for(&other.who) && !other.review && other.state != IntentState::Stale {
+            // A person's own intents may be tasks for several agents, so they are held against each other too.
+            let is_anothers =
+                !me.acts_for(&other.who) || (me.kind == ActorKind::Person && other.id != intent.id);
+            if is_anothers && !other.review && other.state != IntentState::Stale {
                 let common = |theirs: Symbol| {
-                    places.iter().filter_map(|mine| shared(mine, &theirs).cloned()).collect::<Vec<_>>()
+                    places.iter().filter_map(|mine| mine.overlap(&theirs).cloned()).collect::<Vec<_>>()
                 };
                 let symbols = std::collections::BTreeSet::from_iter(other.places().flat_map(common));
                 overlaps.push(Overlap { intent: other, symbols: symbols.into_iter().collect() });
             }
         }
-        let mut locks = transaction.locks_within(&places)?;
+        let mut locks = transaction.locks_that_bind_me(&places)?;
         locks.retain(|lock| !me.acts_for(&lock.who));
         Ok(Declared { intent, overlaps, locks })
     }
@@ -181,7 +177,8 @@ impl Start {
     }
 }
 
-/// Ends an intent as done or abandoned, and releases the caller's locks but those of its other intents.
+/// Ends an intent as done or abandoned, and releases its owner's locks, except those of its other intents.
+/// A person may end anyone's intent. That is logged, and the owner is told.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Finish {
@@ -204,7 +201,24 @@ pub struct Finished {
 impl Finish {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Finished> {
         let summary = validate::optional("a summary", self.summary.as_deref())?;
-        transaction.finish(transaction.my_intent(self.intent)?, self.abandon, summary, &self.unmatched)
+        let me = transaction.my_actor()?;
+        let named = self.intent.map(|id| transaction.intent(id)).transpose()?;
+        let Some(intent) = named.filter(|it| me.kind == ActorKind::Person && it.who != me.name) else {
+            let intent = transaction.my_intent(self.intent)?;
+            return transaction.finish(intent, self.abandon, summary, &self.unmatched, None);
+        };
+        intent.check_open()?;
+        let (owner, why) = (transaction.actor(&intent.who)?, saying(summary.as_deref()));
+        let finished = transaction.finish(intent, self.abandon, summary, &[], Some(&me.name))?;
+        let Intent { id, state, who, .. } = &finished.intent;
+        if owner.is_some_and(|owner| owner.is_placeholder()) {
+            transaction.forget_actor(who)?;
+        } else {
+            let locks = words::count(finished.released.len(), "lock");
+            transaction
+                .notify(who, format!("{} ended your intent {id} as {state}, with {locks}{why}.", me.name))?;
+        }
+        Ok(finished)
     }
 }
 
@@ -217,7 +231,7 @@ impl Transaction<'_> {
 
     /// Oldest first.
     pub(super) fn open_intents_of(&self, who: &str) -> Result<Vec<Intent>> {
-        self.linked([Intent::open().part(who)])
+        self.indexed([Intent::open().part(who)])
     }
 
     /// An open intent of the caller's: the one named, else its newest.
@@ -239,17 +253,18 @@ impl Transaction<'_> {
         Ok(intent)
     }
 
-    /// The open intents that cover any of `places`, as they are shown.
+    /// The open intents that cover any of `places`, without those of the alternatives to the caller's lane.
     pub(super) fn intents_over(&self, places: &[Symbol]) -> Result<Vec<Intent>> {
-        let near = self.linked::<Intent>(
+        let near = self.indexed::<Intent>(
             places.iter().flat_map(|place| by_place().around(&branch_in_repository(place))),
         )?;
         let covering = near.into_iter().filter(|intent| places.iter().any(|place| intent.covers(place)));
-        covering.map(|intent| self.shown(intent)).collect()
+        let intents = covering.map(|intent| self.with_staleness(intent)).collect::<Result<_>>()?;
+        self.without_alternatives(intents, |it: &Intent| Ok((it.who.clone(), it.lane.clone())))
     }
 
     /// An open intent is stale while its owner is offline.
-    pub(super) fn shown(&self, mut intent: Intent) -> Result<Intent> {
+    pub(super) fn with_staleness(&self, mut intent: Intent) -> Result<Intent> {
         if intent.is_open()
             && self.actor(&intent.who)?.is_none_or(|owner| owner.presence == Presence::Offline)
         {
@@ -277,9 +292,11 @@ impl Transaction<'_> {
         }
     }
 
-    pub(super) fn store_intent(&mut self, intent: &Intent, event: Event) -> Result<()> {
+    /// `actor` is whoever caused the event, if that is not the intent's owner.
+    pub(super) fn store_intent(&mut self, intent: &Intent, event: Event, actor: Option<&str>) -> Result<()> {
         let mut entry = self.entry(event, Some(intent.summary.as_deref().unwrap_or(&intent.description)));
-        entry.who.clone_from(&intent.who);
+        entry.who = actor.unwrap_or(&intent.who).to_owned();
+        entry.holder = actor.map(|_| intent.who.clone());
         entry.lane.clone_from(&intent.lane);
         entry.intent = Some(intent.id);
         entry.symbols = intent.places().filter(|_| event == Event::Declared).collect();
@@ -289,7 +306,7 @@ impl Transaction<'_> {
 
     pub(super) fn start(&mut self, intent: Intent) -> Result<Intent> {
         let intent = Intent { state: IntentState::Active, ..intent };
-        self.store_intent(&intent, Event::Started)?;
+        self.store_intent(&intent, Event::Started, None)?;
         Ok(intent)
     }
 
@@ -299,6 +316,7 @@ impl Transaction<'_> {
         abandon: bool,
         summary: Option<String>,
         unmatched: &[ItemName],
+        ended_by: Option<&str>,
     ) -> Result<Finished> {
         let (state, event) = if abandon {
             (IntentState::Abandoned, Event::Abandoned)
@@ -313,7 +331,7 @@ impl Transaction<'_> {
             !others.iter().any(|other| lock.intent == Some(other.id) && other.covers(&lock.symbol))
         });
         self.end_locks(&released, Ending::Released, intent.summary.as_deref())?;
-        self.store_intent(&intent, event)?;
+        self.store_intent(&intent, event, ended_by)?;
         let told = self.end_contract(&intent, unmatched)?;
         Ok(Finished { intent, released, told })
     }

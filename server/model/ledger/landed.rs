@@ -43,7 +43,7 @@ impl EndLanded {
             {
                 let (ended, summary) = (Some(transaction.now), Some(summary.clone()));
                 let intent = Intent { state: IntentState::Done, ended, summary, ..intent };
-                transaction.store_intent(&intent, Event::Completed)?;
+                transaction.store_intent(&intent, Event::Completed, None)?;
                 transaction.end_contract(&intent, &[])?;
             }
         }

@@ -5,6 +5,7 @@
 
 mod activity_log;
 mod actors;
+mod attempts;
 mod contracts;
 mod intents;
 mod landed;
@@ -20,7 +21,9 @@ mod views;
 pub use self::activity_log::{Entry, Event, Page, ReadLog};
 pub use self::actors::caller_handoff::{LookUpCaller, RecordCaller};
 pub use self::actors::sessions::{Caller, TakeName, is_named_after};
+pub use self::actors::tasks::{OpenTask, TakeOverTask};
 pub use self::actors::{Actor, ActorKind, EndSession, Heartbeat, Observe, Presence, Relation, SetAway, Who};
+pub use self::attempts::{Attempts, MarkAttempts, ShowAttempts};
 pub use self::contracts::breaking_index::{BreakingItem, BreakingItems, word_hashes};
 pub use self::contracts::item_name::{ItemKind, ItemName};
 pub use self::contracts::items::{Hits, Item, ItemState, Op, SearchItems, Side};
@@ -38,6 +41,7 @@ pub use self::locks::record::{Ending, Handover, Lock};
 pub use self::locks::{EndWorktrees, Granted, Release, TakeLock};
 pub use self::messages::inbox::{Inbox, MarkRead, PeekInbox, TakeInbox, TakeUnanswered};
 pub use self::messages::questions::{AnswerQuestion, AskObserver, Question, QuestionState, ShowQuestion};
+pub use self::messages::to_lane::SayToLane;
 pub use self::messages::{Channel, Follow, History, Message, MessageKind, Say, is_reserved_name};
 pub use self::mutes::{Dismiss, FilterUnreported, Mute};
 pub use self::published_lanes::{

@@ -331,8 +331,8 @@ pub fn withdraw_lanes_if(
     if transaction.records.writes.is_empty() {
         return Ok(Writes::new());
     }
-    transaction.number()?;
-    transaction.seal()
+    transaction.advance_cursor()?;
+    transaction.into_writes()
 }
 
 impl Transaction<'_> {

@@ -29,7 +29,7 @@ pub fn apply(records: &dyn Records, request: &Request, now: Time) -> Result<Outc
         Err(error) => return Ok(Outcome { reply: Err(error), writes: Writes::new() }),
         reply => reply,
     };
-    // A read sees what time has changed just as a write does, and leaves storing it to the next write.
+    // A read also sees the locks and waits that have expired, but only the next write stores that.
     if !writes || (id.is_none() && transaction.records.writes.is_empty()) {
         return Ok(Outcome { reply, writes: Writes::new() });
     }
@@ -45,11 +45,11 @@ pub fn apply(records: &dyn Records, request: &Request, now: Time) -> Result<Outc
     }
     if is_change {
         transaction.collect_garbage()?;
-        transaction.number()?;
+        transaction.advance_cursor()?;
     } else {
         transaction.collect_receipts()?;
     }
-    Ok(Outcome { reply, writes: transaction.seal()? })
+    Ok(Outcome { reply, writes: transaction.into_writes()? })
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,7 +79,7 @@ pub struct Reply<T> {
     pub cursor: Cursor,
     /// The ledger's clock, which on a team is not the caller's.
     pub now: Time,
-    /// When time alone next moves a queue or a question. No write marks that moment, so set a timer.
+    /// When a wait or a question next changes by itself. No write marks that moment, so set a timer.
     pub due: Option<Time>,
 }
 
@@ -98,8 +98,8 @@ pub trait Ask: Into<Action> {
     fn answer(answer: Answer) -> Option<Self::Answer>;
 }
 
-/// Each row names a request, its answer and whether it may write. Its rule is its `apply` method.
-/// `as` gives its name on the wire, where that is another.
+/// Each row names a request, its answer and whether it may write. The rule is the request's `apply` method.
+/// `as` gives the name on the wire, where that differs from the type's.
 macro_rules! requests {
     ($($request:ident $(as $wire:literal)? -> $answer:ty, $writes:literal;)+) => {
         #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -171,6 +171,10 @@ requests! {
     Finish -> Finished, "writes";
     EndLanded -> (), "writes";
     ReadLog -> Vec<Entry>, "reads";
+    OpenTask -> Actor, "writes";
+    TakeOverTask -> bool, "writes";
+    MarkAttempts -> Attempts, "writes";
+    ShowAttempts -> Attempts, "reads";
 
     WriteItems -> Written, "writes";
     RemoveItems -> Vec<Item>, "writes";
@@ -185,6 +189,7 @@ requests! {
     ShowQuestion -> Question, "reads";
 
     Say -> Message, "writes";
+    SayToLane -> Message, "writes";
     Follow -> Intent, "writes";
     History -> Vec<Message>, "reads";
     PeekInbox -> Inbox, "reads";
@@ -210,9 +215,15 @@ impl Transaction<'_> {
     fn decide(&mut self, action: &Action) -> Result<Reply<Answer>> {
         self.identify(action.writes())?;
         self.end_my_lapsed_locks()?;
-        self.catch_up()?;
+        self.run_due_work()?;
+        if matches!(action, Action::Declare(_) | Action::TakeLock(_) | Action::Queue(_) | Action::Edited(_)) {
+            self.take_over_task()?;
+        }
+        if action.writes() && !matches!(action, Action::EndSession(_)) {
+            self.take_held_messages()?;
+        }
         let answer = action.apply(self)?;
-        self.catch_up()?;
+        self.run_due_work()?;
         Ok(Reply {
             answer,
             unread: self.unread()?,
@@ -224,9 +235,9 @@ impl Transaction<'_> {
         })
     }
 
-    /// Does what the time, or the end of a lock, calls for.
-    pub(super) fn catch_up(&mut self) -> Result<()> {
-        // Steps back that are each within the slack can add up to end a lock that someone waits for.
+    /// Serves the queue and moves questions on, if their time has come or a lock has ended.
+    pub(super) fn run_due_work(&mut self) -> Result<()> {
+        // Several small steps back of the clock, each within `CLOCK_SLACK`, can end a lock that has waiters.
         let is_set_back = self.head.queue_due.is_some() && self.now < self.head.written;
         if self.is_due(self.head.queue_due) || is_set_back || !self.ended.is_empty() {
             self.serve_queue()?;
@@ -244,7 +255,7 @@ impl Transaction<'_> {
 }
 
 /// The reply to a request with an id. Refusals are kept too: a late copy must not succeed behind the
-/// caller's back. The sweep leaves the reply as JSON.
+/// caller's back. Garbage collection reads the reply as raw JSON.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Receipt<R = Box<RawValue>> {
     id: String,

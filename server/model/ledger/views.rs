@@ -1,4 +1,4 @@
-//! The two wide reads: all that bears on some files, and all that is going on.
+//! The two large reads: every record about some files, and every record that is open.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::storage::transaction::{Record, Transaction};
 use super::{
-    Actor, Intent, IntentId, Item, Lock, Order, Presence, Question, RecentEdit, Relation, Review, Waiter, Who,
+    Actor, Attempts, Intent, IntentId, Item, Lock, Order, Presence, Question, RecentEdit, Relation, Review,
+    Waiter, Who,
 };
 use crate::model::{RepoPath, Result, Symbol, Time, limits};
 
@@ -16,7 +17,7 @@ pub struct FileState {
     pub paths: Vec<RepoPath>,
 }
 
-/// The caller's own records are included.
+/// The caller's own records are included. Those of the alternatives to its lane are left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FileClaims {
@@ -46,7 +47,9 @@ pub struct FileClaims {
     pub dismissed: BTreeSet<String>,
     /// Everyone whom the records above name.
     pub actors: BTreeMap<String, Actor>,
-    /// When time alone first changes any of this.
+    #[serde(default, skip_serializing_if = "Attempts::is_empty")]
+    pub attempts: Attempts,
+    /// When the first of these records expires.
     pub expires: Option<Time>,
 }
 
@@ -76,7 +79,7 @@ impl FileClaims {
 impl FileState {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<FileClaims> {
         let files: Vec<_> = self.paths.iter().cloned().map(Symbol::file).collect();
-        let (locks, intents) = (transaction.locks_over(&files)?, transaction.intents_over(&files)?);
+        let (locks, intents) = (transaction.locks_that_bind_me(&files)?, transaction.intents_over(&files)?);
         let (mut recent_edits, mut dismissed) = (Vec::new(), BTreeSet::new());
         for path in &self.paths {
             recent_edits.extend(transaction.all::<RecentEdit>(&RecentEdit::table().part(path.as_str()))?);
@@ -85,8 +88,9 @@ impl FileState {
         recent_edits.retain(|edit| transaction.now.is_within(edit.at, limits::RECENT_EDIT_LASTS));
 
         let items: Vec<Item> =
-            transaction.linked(self.paths.iter().map(|path| Item::at_place().part(path.as_str())))?;
-        let mut reviews: Vec<Review> = transaction.linked([Review::open().part(&transaction.me)])?;
+            transaction.indexed(self.paths.iter().map(|path| Item::at_place().part(path.as_str())))?;
+        let items = transaction.without_alternatives(items, |item| transaction.source_of(item.intent))?;
+        let mut reviews: Vec<Review> = transaction.indexed([Review::open().part(&transaction.me)])?;
         for item in &items {
             reviews.extend(transaction.reviews_of(item)?);
         }
@@ -111,7 +115,7 @@ impl FileState {
         let me = Actor { worktree: transaction.caller.worktree.clone(), ..transaction.my_actor()? };
         let (my_intents, mutes) = (transaction.open_intents_of(&me.name)?, transaction.mutes()?);
         let all_intents =
-            transaction.linked_page(&Intent::open().all(), Order::Ascending, limits::REASONS_MAX)?;
+            transaction.indexed_page(&Intent::open().all(), Order::Ascending, limits::REASONS_MAX)?;
         Ok(FileClaims {
             me,
             all_intents,
@@ -127,6 +131,7 @@ impl FileState {
             mutes,
             dismissed,
             actors,
+            attempts: transaction.attempts()?,
             expires,
         })
     }
@@ -149,7 +154,9 @@ pub struct LedgerOverview {
     pub questions: Vec<Question>,
     /// The caller's.
     pub mutes: Vec<String>,
-    /// When time alone first changes any of this.
+    #[serde(default, skip_serializing_if = "Attempts::is_empty")]
+    pub attempts: Attempts,
+    /// When the first of these records expires.
     pub expires: Option<Time>,
 }
 
@@ -166,8 +173,10 @@ impl Overview {
         let mut locks = transaction.all::<Lock>(&Lock::table())?;
         locks.retain(|lock| lock.is_live(transaction.now));
         locks.sort_by(|a, b| a.symbol.cmp(&b.symbol));
-        let intents =
-            transaction.linked([Intent::open()])?.into_iter().map(|intent| transaction.shown(intent));
+        let intents = transaction
+            .indexed([Intent::open()])?
+            .into_iter()
+            .map(|intent| transaction.with_staleness(intent));
         let intents = intents.collect::<Result<Vec<_>>>()?;
         let mut contracts = Vec::new();
         for intent in intents.iter().filter(|intent| intent.revision > 0) {
@@ -180,12 +189,13 @@ impl Overview {
         contracts.retain(|contract| !contract.items.is_empty());
         Ok(LedgerOverview {
             contracts,
-            reviews: transaction.linked([Review::open()])?,
+            reviews: transaction.indexed([Review::open()])?,
             questions: transaction.open_questions()?,
             expires: next_change(&locks, &actors),
             queue: transaction.waiters()?,
             intents,
             mutes: transaction.mutes()?,
+            attempts: transaction.attempts()?,
             actors,
             locks,
         })
@@ -194,6 +204,7 @@ impl Overview {
 
 /// When the first of `locks` lapses or the first of `actors` goes offline.
 fn next_change<'a>(locks: &[Lock], actors: impl IntoIterator<Item = &'a Actor>) -> Option<Time> {
-    let present = actors.into_iter().filter(|actor| actor.presence != Presence::Offline);
+    let present =
+        actors.into_iter().filter(|actor| actor.presence != Presence::Offline && !actor.is_placeholder());
     present.map(|actor| actor.seen + limits::OFFLINE_AFTER).chain(locks.iter().map(|lock| lock.expires)).min()
 }

@@ -8,7 +8,7 @@ cases! {
         w.ask(&ana, declare("Pool", "src/a.py:Pool docs"));
         w.ask(&ana, lock("src/b.py:f"));
         w.ask(&cy, Declare { review: true, ..declare("Read", "src") });
-        assert!(w.ask(&bo, declare("Apart", "src/a.py:Lake docs2")).overlaps.is_empty());
+        assert!(w.ask(&agent("s"), declare("Apart", "lib/a.py:Pool docs2")).overlaps.is_empty());
         let declared = w.ask(&bo, declare("Near", "src docs/x.md"));
         assert_eq!(declared.overlaps.len(), 1);
         assert_eq!(declared.overlaps[0].symbols, symbols("docs/x.md src/a.py:Pool"));
@@ -31,15 +31,33 @@ cases! {
     }
 
     fn finishing_releases_all_but_the_locks_of_another_intent(w) {
-        let [ana, bo] = w.join(["ana", "bo"]);
+        let [ana] = w.join(["ana"]);
         let first = w.ask(&ana, declare("One", "a.py")).intent.id;
         assert_eq!(w.ask(&ana, declare("One", "c.py")).intent.id, first);
         w.ask(&ana, declare("Two", "b.py"));
         w.ask(&ana, lock("a.py:f b.py:f z.py"));
-        assert_eq!(w.error(&bo, Finish { intent: Some(first), ..Finish::default() }).code, NotAllowed);
+        assert_eq!(w.error(&agent("s"), Finish { intent: Some(first), ..Finish::default() }).code, NotAllowed);
         let finished = w.ask(&ana, Finish { abandon: true, ..Finish::default() });
         assert_eq!((finished.intent.state, finished.released.len()), (IntentState::Abandoned, 2));
         assert_eq!(w.held(), ["ana a.py:f"]);
+    }
+
+    fn a_person_may_end_anyones_intent_which_is_logged_and_told(w) {
+        let ([lead], agent) = (w.join(["lead"]), agent("s"));
+        let intent = w.ask(&agent, declare("Pool", "a.py")).intent;
+        w.ask(&agent, lock("a.py:f"));
+        w.ask(&lead, Finish { intent: Some(intent.id), abandon: true, ..Finish::default() });
+        assert!(w.held().is_empty() && w.ledger_overview().intents.is_empty());
+        let entry = w.ask(&lead, ReadLog::default()).pop().unwrap();
+        assert_eq!((entry.who.as_str(), entry.event, entry.holder), ("lead", Event::Abandoned, Some(intent.who)));
+        assert_one(w.inbox(&agent), &["lead ended your intent 1 as abandoned"]);
+    }
+
+    fn a_persons_own_intents_overlap_and_an_agents_do_not(w) {
+        for (caller, path, overlaps) in [(named("lead"), "a.py", 1), (agent("s"), "b.py", 0)] {
+            w.ask(&caller, declare("One", path));
+            assert_eq!(w.ask(&caller, declare("Two", path)).overlaps.len(), overlaps);
+        }
     }
 
     fn the_log_is_read_in_pages_from_either_end(w) {

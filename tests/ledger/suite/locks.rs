@@ -3,6 +3,21 @@
 use super::*;
 
 cases! {
+    fn a_lock_on_a_folder_covers_all_that_is_or_will_be_in_it(w) {
+        let [ana, bo] = w.join(["ana", "bo"]);
+        w.ask(&ana, lock("app/db"));
+        for inside_or_around in ["app/db/new.sql", "app/db/deep/a.py:f", "app"] {
+            assert_eq!(w.error(&bo, lock(inside_or_around)).code, LockConflict, "{inside_or_around}");
+        }
+        w.ask(&bo, lock("app/db2/a.py:f app/db.py"));
+        assert_eq!(w.error(&ana, lock("app/db2")).code, LockConflict);
+        assert_eq!(w.files(&bo, "app/db/new.sql").locks.len(), 1);
+        w.pass(29);
+        w.ask(&ana, edited("app/db/new.sql"));
+        w.pass(29);
+        assert_eq!(w.held(), ["ana app/db"]);
+    }
+
     fn nested_locks_conflict_in_either_order_and_siblings_do_not(w) {
         let [ana, bo] = w.join(["ana", "bo"]);
         for (outer, inner) in [("a.py:Pool", "a.py:Pool.get"), ("a.rs", "a.rs:Pool::get"), ("a.py:f", "a.py:f")] {

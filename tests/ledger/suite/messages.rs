@@ -3,6 +3,12 @@
 use super::*;
 
 cases! {
+    fn the_observers_messages_are_marked(w) {
+        let [ana, bo] = w.join(["ana", "bo"]);
+        w.ask(&ana, Observe(true));
+        assert_eq!([&ana, &bo].map(|who| w.ask(who, say(Channel::Room, "Hi")).from_observer), [true, false]);
+    }
+
     fn the_room_reaches_the_others_and_a_direct_message_only_its_reader(w) {
         let [ana, bo, cy] = w.join(["ana", "bo", "cy"]);
         w.ask(&ana, say(Channel::Room, "hello @bo"));

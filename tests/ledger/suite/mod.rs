@@ -35,6 +35,7 @@ macro_rules! cases {
 mod actors;
 mod contracts;
 mod intents;
+mod lanes;
 mod locks;
 mod messages;
 mod queue;

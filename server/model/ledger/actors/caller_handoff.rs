@@ -1,4 +1,4 @@
-//! Short-lived notes that tie a call to the sub-agent that makes it.
+//! Short-lived records that tie a call to the sub-agent that makes it.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ pub struct RecordCaller {
     pub key: String,
 }
 
-/// Fetches the caller that was last announced under a key.
+/// Fetches the caller that was last recorded under a key.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LookUpCaller {
     pub key: String,

@@ -2,6 +2,7 @@
 
 pub mod caller_handoff;
 pub mod sessions;
+pub mod tasks;
 
 use serde::{Deserialize, Serialize};
 
@@ -20,14 +21,21 @@ pub struct Actor {
     pub owner: Option<String>,
     /// For a sub-agent, the agent that started it, then the one that started that.
     pub parents: Vec<String>,
-    /// For a name that was given outright, the agent whose shell last used it.
+    /// For a name from `--as`, the agent whose shell last used it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub voiced_by: Option<String>,
+    /// Set for the placeholder of a task that waits for its agent. It names the lead who declared the task.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assigned_by: Option<String>,
+    /// Its host said that the session is over. An actor that is offline without this has only been silent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub session_ended: bool,
     /// Where it last acted.
     pub worktree: String,
     pub lane: String,
+    /// Its host hides the session, so it may be the same agent as another actor in its worktree.
     pub ambiguous: bool,
-    /// Gets the others' questions.
+    /// It gets the others' questions.
     pub observer: bool,
     pub presence: Presence,
     /// What it said as it went away.
@@ -63,7 +71,7 @@ vocabulary! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
     Mine,
-    /// It never blocks me.
+    /// It belongs to an agent that started me, so it never blocks me.
     Parents,
     /// The host does not tell us apart: warn, and do not block.
     MaybeMine,
@@ -76,8 +84,8 @@ impl Actor {
             Relation::Mine
         } else if self.parents.contains(&other.name) {
             Relation::Parents
-        } else if self.is_voice_of(other)
-            || other.is_voice_of(self)
+        } else if self.has_used_name(other)
+            || other.has_used_name(self)
             || ((self.ambiguous || other.ambiguous)
                 && self.worktree == other.worktree
                 && self.owner == other.owner)
@@ -93,7 +101,12 @@ impl Actor {
         self.name == who || self.parents.iter().any(|parent| parent == who)
     }
 
-    fn is_voice_of(&self, name: &Self) -> bool {
+    /// Whether it only holds a task until an agent takes that over.
+    pub fn is_placeholder(&self) -> bool {
+        self.assigned_by.is_some()
+    }
+
+    fn has_used_name(&self, name: &Self) -> bool {
         name.voiced_by.as_ref().is_some_and(|voice| self.acts_for(voice))
     }
 
@@ -101,12 +114,18 @@ impl Actor {
         Key::new("actor-under").part(parent)
     }
 
+    fn waiting_in(lane: &str) -> Key {
+        Key::new("actor-waiting").part(lane)
+    }
+
     fn key_of(name: &str) -> Key {
         Self::table().part(&name.to_lowercase())
     }
 
     fn at(mut self, now: Time) -> Self {
-        if !now.is_within(self.seen, limits::OFFLINE_AFTER) {
+        if self.is_placeholder() {
+            self.presence = Presence::Away;
+        } else if !now.is_within(self.seen, limits::OFFLINE_AFTER) {
             self.presence = Presence::Offline;
         }
         self
@@ -121,7 +140,8 @@ impl Record for Actor {
     }
 
     fn index_keys(&self) -> Vec<Key> {
-        self.parents.iter().chain(&self.voiced_by).map(|parent| Self::under(parent)).collect()
+        let parents = self.parents.iter().chain(&self.voiced_by).map(|parent| Self::under(parent));
+        parents.chain(self.is_placeholder().then(|| Self::waiting_in(&self.lane))).collect()
     }
 }
 
@@ -173,17 +193,19 @@ impl Transaction<'_> {
         Ok(actor)
     }
 
-    pub(super) fn back_at_work(&mut self) -> Result<Actor> {
+    pub(super) fn mark_online(&mut self) -> Result<Actor> {
         self.update_actor(&self.me.clone(), |me| (me.presence, me.away) = (Presence::Online, None))
     }
 
-    /// Ends all that needs an actor to be there: its locks and its waits.
+    /// Takes an actor offline, and ends its locks and its waits.
     pub(super) fn sign_off(&mut self, who: &str) -> Result<Vec<Lock>> {
         let locks = self.locks_of(who)?;
         self.end_locks(&locks, Ending::SessionEnded, None)?;
         self.leave_queue(|waiter| waiter.who == who)?;
         let cursor = Some(self.head.cursor);
-        self.update_actor(who, |actor| (actor.presence, actor.signed_off) = (Presence::Offline, cursor))?;
+        self.update_actor(who, |actor| {
+            (actor.presence, actor.session_ended, actor.signed_off) = (Presence::Offline, true, cursor);
+        })?;
         Ok(locks)
     }
 }
@@ -208,7 +230,7 @@ pub struct SetAway {
 impl SetAway {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Actor> {
         if !self.away {
-            return transaction.back_at_work();
+            return transaction.mark_online();
         }
         let message = validate::optional("an away message", self.message.as_deref())?;
         transaction
@@ -216,7 +238,7 @@ impl SetAway {
     }
 }
 
-/// Takes up the observer's role, or with `false` lays it down.
+/// Makes the caller an observer. With `false`, it stops being one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Observe(pub bool);
 
@@ -247,7 +269,7 @@ impl EndSession {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Lock>> {
         let me = transaction.me.clone();
         let mut ended = transaction.sign_off(&me)?;
-        for child in transaction.linked::<Actor>([Actor::under(&me)])? {
+        for child in transaction.indexed::<Actor>([Actor::under(&me)])? {
             ended.extend(transaction.sign_off(&child.name)?);
         }
         Ok(ended)

@@ -15,10 +15,10 @@ pub struct Caller {
     pub key: String,
     /// What to make a name from: git's user, or the agent's host.
     pub name: String,
-    /// `name` was given outright, so it is the actor, whatever the key.
+    /// `name` comes from `--as` or `ELBOW_AS`, so it decides the actor, whatever the key.
     pub named: bool,
     pub kind: ActorKind,
-    /// For a sub-agent, the key of the session that started it. With `named`, that of the agent that speaks.
+    /// For a sub-agent, the key of the session that started it. With `named`, that of the calling agent.
     pub parent: Option<String>,
     /// The id of the worktree that this request is about.
     pub worktree: String,
@@ -37,8 +37,8 @@ impl Caller {
         Session::key_of(self.owner.as_deref(), key)
     }
 
-    /// The full form of a name that was chosen outright.
-    fn chosen(&self, name: &str) -> Result<String> {
+    /// The full form of a name that the caller chose: on a team it starts with the owner's.
+    pub(super) fn chosen(&self, name: &str) -> Result<String> {
         validate::at_most("a name", name.chars().count(), limits::ACTOR_CHARS_MAX, "characters")?;
         let name = words::plain(&validate::required("a name", name)?).into_owned();
         let is_own = |owner: &str| name.split(['/', '@']).next() == Some(owner);
@@ -68,7 +68,7 @@ impl Caller {
         let hash = blake3::hash(format!("{key} {attempt}").as_bytes());
         let [animal, high, low, ..] = *hash.as_bytes();
         let animal = ANIMALS[usize::from(animal) % ANIMALS.len()];
-        // A named caller's `name` is not its host's, which starts the key of the agent behind it.
+        // With `--as`, `name` is the chosen name, so the host's name has to come from the session's key.
         let host = slug(if self.named { key.split(':').next().unwrap_or(key) } else { &self.name });
         let name = match attempt {
             ..4 => format!("{host}-{animal}"),
@@ -88,7 +88,7 @@ const ANIMALS: [&str; 48] = [
 ];
 
 /// One word that can follow an `@` and needs no quotes in a shell.
-fn slug(text: &str) -> String {
+pub(super) fn slug(text: &str) -> String {
     let parts = text.split(|character: char| !character.is_alphanumeric() && character != '_');
     let slug = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-");
     match slug.char_indices().nth(limits::ACTOR_CHARS_MAX / 3) {
@@ -148,7 +148,7 @@ impl Transaction<'_> {
             self.actor_of_session(&caller.key, caller.parent.as_deref())?
         };
         if caller.named && present {
-            let voice = caller.parent.as_deref().map(|key| self.voice(key)).transpose()?;
+            let voice = caller.parent.as_deref().map(|key| self.agent_behind_name(key)).transpose()?;
             if voice != me.voiced_by {
                 me.voiced_by = voice;
                 self.put(&me)?;
@@ -164,7 +164,7 @@ impl Transaction<'_> {
         let fresh = me.seen <= self.now && self.now < me.seen + limits::PRESENCE_STEP;
         if present && (moved || !fresh || me.presence == Presence::Offline) {
             if me.presence == Presence::Offline {
-                (me.presence, me.away) = (Presence::Online, None);
+                (me.presence, me.away, me.session_ended) = (Presence::Online, None, false);
             }
             (me.seen, me.worktree, me.lane) = (self.now, caller.worktree.clone(), caller.lane.clone());
             self.put(&me)?;
@@ -172,8 +172,8 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// The name of the agent behind a name that was given outright. One that only ever speaks so is offline.
-    fn voice(&mut self, key: &str) -> Result<String> {
+    /// The name of the agent that calls under a name from `--as`. If it has never called as itself, it is offline.
+    fn agent_behind_name(&mut self, key: &str) -> Result<String> {
         let is_new = self.get::<Session>(&self.caller.session(key))?.is_none();
         let name = self.actor_of_session(key, None)?.name;
         if is_new {
@@ -223,7 +223,7 @@ impl Transaction<'_> {
         }
     }
 
-    fn new_actor(&mut self, name: String, parents: Vec<String>) -> Result<Actor> {
+    pub(super) fn new_actor(&mut self, name: String, parents: Vec<String>) -> Result<Actor> {
         let caller = self.caller;
         let actor = Actor {
             name,
@@ -231,6 +231,8 @@ impl Transaction<'_> {
             owner: caller.owner.clone(),
             parents,
             voiced_by: None,
+            assigned_by: None,
+            session_ended: false,
             worktree: caller.worktree.clone(),
             lane: caller.lane.clone(),
             ambiguous: caller.ambiguous,
@@ -259,8 +261,10 @@ impl TakeName {
         let name = caller.chosen(&self.name)?;
         let refuse = |code, message: String, hint: &str| Err(Error::new(code, message).hint(hint.to_owned()));
         let mut actor = match transaction.own_actor(&name)? {
-            Some(actor) if actor.name == old.name => return transaction.back_at_work(),
-            Some(actor) if actor.presence == Presence::Online || actor.kind != old.kind => {
+            Some(actor) if actor.name == old.name => return transaction.mark_online(),
+            Some(actor)
+                if actor.presence == Presence::Online || actor.kind != old.kind || actor.is_placeholder() =>
+            {
                 let message = format!("the name {} is in use", actor.name);
                 return refuse(ErrorCode::NameTaken, message, "`elbow who` shows who is away or offline");
             }
@@ -276,12 +280,12 @@ impl TakeName {
             let message = format!("you still have locks or an intent as {}", old.name);
             return refuse(ErrorCode::NotAllowed, message, "release and finish them first");
         }
-        // The name's earlier sessions become strangers, so that no two share its locks.
-        for session in transaction.linked::<Session>([Session::of(&actor.name)])? {
+        // The name's earlier sessions get new names at their next call, so that no two share its locks.
+        for session in transaction.indexed::<Session>([Session::of(&actor.name)])? {
             transaction.delete(&session);
         }
         transaction.bind(&caller.key, &actor.name)?;
-        for mut child in transaction.linked::<Actor>([Actor::under(&old.name)])? {
+        for mut child in transaction.indexed::<Actor>([Actor::under(&old.name)])? {
             child
                 .parents
                 .iter_mut()

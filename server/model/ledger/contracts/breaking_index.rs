@@ -33,7 +33,7 @@ impl BreakingItems {
         for branch in self.symbols.iter().map(branch_in_file) {
             keys.extend((1..=branch.len()).map(|depth| by_place().node(&branch[..depth])));
         }
-        // Reading the whole index beats a look-up for each word, unless it is the longer of the two.
+        // One scan of the index is cheaper than a look-up for each word, unless it has more entries than that.
         let mut by_words: Vec<_> = self.words.iter().map(|&word| by_word().number(word.into())).collect();
         let index_keys = transaction.records.scan(&by_word().all(), Order::Ascending, by_words.len() + 1)?;
         if index_keys.len() <= by_words.len() {
@@ -44,7 +44,8 @@ impl BreakingItems {
             by_words.retain(is_linked);
         }
         let mut found = Vec::new();
-        for item in transaction.linked::<Item>(keys.into_iter().chain(by_words))? {
+        let items = transaction.indexed::<Item>(keys.into_iter().chain(by_words))?;
+        for item in transaction.without_alternatives(items, |item| transaction.source_of(item.intent))? {
             if item.who != transaction.me {
                 let review =
                     transaction.get::<Review>(&Review::new(&item, &transaction.me, item.at).key())?;
@@ -65,7 +66,7 @@ impl Transaction<'_> {
 }
 
 impl Item {
-    /// The link by which [`BreakingItems`] finds it.
+    /// The index key by which [`BreakingItems`] finds it.
     pub(crate) fn breaking_link(&self) -> Option<Key> {
         match &self.symbol {
             _ if !self.breaks() => None,
@@ -81,8 +82,8 @@ impl Item {
 impl ItemName {
     /// The bytes at which a line of code names this table, endpoint or the like.
     ///
-    /// A query parts a column from its table, so it is enough that the line has all the words. A last word
-    /// such as `reply_to` is telling enough alone, as `id` is not.
+    /// SQL names a column apart from its table, so it is enough that the line has all the words. A distinctive
+    /// last word such as `reply_to` is enough alone; `id` is not.
     pub fn find_in(&self, line: &[u8]) -> Option<Range<usize>> {
         let written = self.written().as_bytes();
         let find = |wanted: &[u8]| {
@@ -101,7 +102,7 @@ impl ItemName {
         })
     }
 
-    /// What code has of it. Of `GET /v1/users/{id}` that is `/v1/users`.
+    /// The part of its name that appears in code. For `GET /v1/users/{id}` that is `/v1/users`.
     fn written(&self) -> &str {
         match self.text().find('/').filter(|_| self.kind() == Some(ItemKind::Endpoint)) {
             Some(path) => {

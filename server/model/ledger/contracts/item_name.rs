@@ -49,7 +49,7 @@ impl ItemName {
         &self.text
     }
 
-    /// The place that it names, where that takes no reading of code.
+    /// The symbol that it names, if that is known without reading code.
     pub fn symbol(&self) -> Option<Symbol> {
         match self.kind {
             None => self.text.parse().ok(),

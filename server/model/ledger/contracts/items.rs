@@ -75,10 +75,10 @@ impl Item {
         self.side == Side::Provides && !matches!(self.op, Some(Op::Add | Op::Extend))
     }
 
-    /// Places decide, and names only where one of the two has no place.
+    /// Compares symbols if both items have one, and names otherwise. Unlike a lock, an item is never a folder.
     pub fn contains(&self, other: &Self) -> bool {
         match (&self.symbol, &other.symbol) {
-            (Some(mine), Some(theirs)) => mine.contains(theirs),
+            (Some(mine), Some(theirs)) => mine.path == theirs.path && mine.contains(theirs),
             _ => self.name.contains(&other.name),
         }
     }
@@ -115,7 +115,7 @@ impl Item {
         format!("{} {}", self.side.verb(self.op), listed([&self.name]))
     }
 
-    /// A table, an endpoint and the like: code names it only in strings.
+    /// Whether code names it only in strings, as it does a table or an endpoint.
     pub fn is_text(&self) -> bool {
         self.name.kind().is_some_and(|kind| !kind.is_language() && kind != ItemKind::File)
     }
@@ -138,7 +138,7 @@ impl Item {
         Key::new("item-at")
     }
 
-    /// All that it answers to: its name with and without the kind, and its symbol.
+    /// Every spelling that finds it: its name with and without the kind, and its symbol.
     fn spellings(&self) -> impl Iterator<Item = String> {
         [self.name.to_string(), self.name.text().to_owned()]
             .into_iter()
@@ -204,9 +204,9 @@ impl SearchItems {
         let pattern = validate::required("a pattern", &self.pattern)?;
         let mut items = Vec::new();
         if let Some(prefix) = pattern.strip_suffix('*') {
-            // An item has up to three spellings, so this many links are sure to overflow a page.
+            // An item has up to three spellings, so this many index keys are sure to overflow a page.
             let index_keys = 3 * limits::PAGE_MAX + 1;
-            items = transaction.linked_page(
+            items = transaction.indexed_page(
                 &by_spelling().starting(prefix).all(),
                 Order::Ascending,
                 index_keys,
@@ -218,7 +218,7 @@ impl SearchItems {
             let spellings: Vec<_> =
                 [pattern].into_iter().chain(symbol.as_ref().map(Symbol::to_string)).collect();
             let exact = spellings.iter().map(|spelling| by_spelling().part(spelling));
-            for item in transaction.linked::<Item>(exact.chain(around(name.as_ref(), symbol.as_ref())))? {
+            for item in transaction.indexed::<Item>(exact.chain(around(name.as_ref(), symbol.as_ref())))? {
                 if item.is_near(name.as_ref(), symbol.as_ref())
                     || item.spellings().any(|spelling| spellings.contains(&spelling))
                 {
@@ -238,10 +238,19 @@ impl Transaction<'_> {
         self.all(&Item::table().number(intent))
     }
 
-    /// The open items of all contracts that overlap `item`, itself included.
+    /// The open items that overlap `item`, itself included. Those of the alternatives to its lane are left out.
     pub(crate) fn items_over(&self, item: &Item) -> Result<Vec<Item>> {
-        let mut near = self.linked::<Item>(around(Some(&item.name), item.symbol.as_ref()))?;
+        let mut near = self.indexed::<Item>(around(Some(&item.name), item.symbol.as_ref()))?;
         near.retain(|other| other.overlaps(item));
+        if self.head.has_attempts {
+            let (who, lane) = self.source_of(item.intent)?;
+            for index in (0..near.len()).rev() {
+                let (other, other_lane) = self.source_of(near[index].intent)?;
+                if self.work_on_alternatives((&who, &lane), (&other, &other_lane))? {
+                    near.remove(index);
+                }
+            }
+        }
         Ok(near)
     }
 
@@ -258,7 +267,7 @@ impl Transaction<'_> {
         let mut named = Vec::new();
         for name in names {
             validate::identifier("an item's name", name)?;
-            let mut items = self.linked::<Item>([by_spelling().part(name.trim())])?;
+            let mut items = self.indexed::<Item>([by_spelling().part(name.trim())])?;
             items.retain(|item| item.intent == intent);
             if items.is_empty() {
                 items = self.items_of(intent)?;

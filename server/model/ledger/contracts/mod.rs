@@ -33,7 +33,7 @@ pub struct WriteItems {
     pub text: Option<String>,
 }
 
-/// What is left out stays as it was. A new item is `planned`, and if it provides, a `change`.
+/// A field that is left out keeps its value. A new item is `planned`, and a provided one is a `change`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NewItem {
     pub name: ItemName,
@@ -62,7 +62,7 @@ impl WriteItems {
         let mut intent = match (transaction.my_intent(self.intent), self.items.first()) {
             (Err(error), Some(first)) if error.code == ErrorCode::NoIntent && self.intent.is_none() => {
                 let intent = transaction.new_intent(format!("Contract for {}", first.name));
-                transaction.store_intent(&intent, Event::Declared)?;
+                transaction.store_intent(&intent, Event::Declared, None)?;
                 intent
             }
             (intent, _) => intent?,
@@ -82,13 +82,13 @@ impl WriteItems {
             transaction.mentioned(&self.mentions, text.as_deref().unwrap_or_default(), Some(intent.id))?;
         let (collisions, asked) = transaction.compare(&items, &changed, &mentions)?;
         if let Some(text) = text {
-            transaction.advise_on(&text);
+            transaction.warn_if_long_or_code(&text);
             let items = items.iter().map(|item| item.name.to_string()).collect();
             let message = Message {
                 thread: Some(intent.id),
                 mentions,
                 items,
-                ..transaction.draft(MessageKind::Said, text)
+                ..transaction.new_message(MessageKind::Said, text)?
             };
             transaction.send(
                 message,
@@ -149,7 +149,7 @@ impl ShowContract {
         let intent = self.0.map_or_else(|| transaction.my_intent(None), |id| transaction.intent(id))?;
         let items = transaction.items_of(intent.id)?;
         let reviews = transaction.all(&Review::table().number(intent.id))?;
-        Ok(Contract { intent: transaction.shown(intent)?, items, reviews })
+        Ok(Contract { intent: transaction.with_staleness(intent)?, items, reviews })
     }
 }
 
@@ -210,7 +210,7 @@ impl Transaction<'_> {
         Ok(item)
     }
 
-    /// Counts and logs a change of a contract, and closes the questions that it has made moot.
+    /// Counts and logs a change of a contract, and closes the reviews that no longer apply.
     fn revise(
         &mut self,
         intent: &mut Intent,
@@ -268,13 +268,17 @@ impl Transaction<'_> {
             return Ok(());
         }
         let (from, items) = (intent.who.clone(), items.iter().map(|item| item.name.to_string()).collect());
-        let message =
-            Message { from, thread: Some(intent.id), items, ..self.draft(MessageKind::Contract, text) };
+        let message = Message {
+            from,
+            thread: Some(intent.id),
+            items,
+            ..self.new_message(MessageKind::Contract, text)?
+        };
         self.send(message, readers.iter().cloned()).map(drop)
     }
 }
 
-/// A shape without its spacing, trailing commas and the sign that opens a body: no reason to ask anyone again.
+/// A shape without spacing, trailing commas and a final `:`, `;` or `{`. A change to those needs no new verdict.
 fn unformatted(shape: &str) -> String {
     let dense: String = shape.split_whitespace().collect();
     dense.trim_end_matches([':', ';', '{']).replace(",)", ")").replace(",}", "}")

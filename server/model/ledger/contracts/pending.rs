@@ -14,16 +14,16 @@ pub struct ShowOutstanding;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outstanding {
-    /// The files in which they have a place.
+    /// The files that hold the symbols of those items and verdicts.
     pub paths: BTreeSet<RepoPath>,
-    /// The verdicts on items that have none, such as a table.
+    /// The verdicts on items that have no symbol, such as a table.
     pub unplaced: Vec<Review>,
 }
 
 impl ShowOutstanding {
     pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Outstanding> {
-        let mut reviews = transaction.linked::<Review>([Review::open().part(&transaction.me)])?;
-        // One that the caller awaits from another is that other's to act on.
+        let mut reviews = transaction.indexed::<Review>([Review::open().part(&transaction.me)])?;
+        // The caller can do nothing about a verdict that it awaits from someone else.
         reviews.retain(|review| review.who == transaction.me || review.verdict.is_some());
         let mut symbols: Vec<_> = reviews.iter().filter_map(|review| review.symbol.clone()).collect();
         for intent in transaction.open_intents_of(&transaction.me)? {

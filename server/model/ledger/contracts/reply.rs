@@ -78,8 +78,8 @@ impl GiveVerdict {
         }
 
         let said = text.map_or_else(|| self.verdict.to_string(), |text| format!("{}: {text}", self.verdict));
-        transaction.advise_on(&said);
-        transaction.settle(&me, |owed| owed.channel == Channel::Thread(intent.id))?;
+        transaction.warn_if_long_or_code(&said);
+        transaction.drop_pending_replies(&me, |pending| pending.channel == Channel::Thread(intent.id))?;
         let mut entry = transaction.entry(Event::Verdict, Some(&said));
         entry.intent = Some(intent.id);
         entry.symbols = items.iter().filter_map(|item| item.symbol.clone()).collect();
@@ -93,7 +93,7 @@ impl GiveVerdict {
             thread: Some(intent.id),
             mentions,
             items,
-            ..transaction.draft(MessageKind::Verdict, said)
+            ..transaction.new_message(MessageKind::Verdict, said)?
         };
         Ok(VerdictGiven { reviews, message: transaction.send(message, owners)? })
     }

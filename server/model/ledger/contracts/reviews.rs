@@ -59,7 +59,7 @@ impl Review {
         }
     }
 
-    /// Under the names of both parties.
+    /// The index of open reviews. Each is listed under the names of both parties.
     pub(crate) fn open() -> Key {
         Key::new("review-open")
     }
@@ -123,7 +123,7 @@ impl Transaction<'_> {
                     }
                     continue;
                 }
-                // The one who relies judges, and of two who provide, the one who did not just write.
+                // The side that relies gives the verdict. If both provide, the side that wrote earlier gives it.
                 let (judged, theirs) =
                     if item.side == Side::Relies { (&other, item) } else { (item, &other) };
                 let known = || self.get::<Review>(&Review::new(&other, &item.who, self.now).key());
@@ -185,17 +185,17 @@ impl Transaction<'_> {
             thread: Some(thread),
             mentions: mentions.into_iter().collect(),
             items: items.into_iter().collect(),
-            ..self.draft(MessageKind::Contract, sentences.join(" "))
+            ..self.new_message(MessageKind::Contract, sentences.join(" "))?
         };
         // The caller knows whom it mentioned, but not what the comparison has found.
         let caller = concerns.iter().any(|concern| concern.theirs.is_some()).then(|| self.me.clone());
         self.send(message, caller).map(drop)
     }
 
-    /// After a contract has changed: a conflict is over or open to judgement again, and a collision that
-    /// is gone needs no verdict.
+    /// Updates reviews after a contract has changed. A `conflicts` verdict ends or is asked for again, and a
+    /// collision that is gone needs no verdict.
     pub(crate) fn reconsider(&mut self, intent: &Intent, changed: &[Item]) -> Result<()> {
-        for review in self.linked::<Review>([Review::open().part(&intent.who)])? {
+        for review in self.indexed::<Review>([Review::open().part(&intent.who)])? {
             let concerned = review.intent == intent.id
                 || (review.who == intent.who && review.their_intent.is_none_or(|id| id == intent.id));
             let is_conflict = review.verdict == Some(Verdict::Conflicts);
@@ -221,11 +221,11 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// An intent has ended: nothing about it stays open, and nobody is asked on its behalf.
+    /// Closes every review of an ended intent's items, and every review that was asked of its owner for it.
     pub(crate) fn close_reviews(&mut self, intent: &Intent) -> Result<()> {
         let mut reviews = self.all::<Review>(&Review::table().number(intent.id))?;
         reviews.retain(Review::is_open);
-        reviews.extend(self.linked([Review::given_for(intent.id)])?);
+        reviews.extend(self.indexed([Review::given_for(intent.id)])?);
         reviews.iter().try_for_each(|review| self.drop_review(review))
     }
 
@@ -234,9 +234,10 @@ impl Transaction<'_> {
         let awaited = |other: &Review| {
             other.who == review.who && other.intent == review.intent && other.verdict.is_none()
         };
-        if review.verdict.is_none() && !self.linked([Review::open().part(&review.who)])?.iter().any(awaited) {
-            self.settle(&review.who, |owed| {
-                owed.kind == MessageKind::Contract && owed.channel == Channel::Thread(review.intent)
+        if review.verdict.is_none() && !self.indexed([Review::open().part(&review.who)])?.iter().any(awaited)
+        {
+            self.drop_pending_replies(&review.who, |pending| {
+                pending.kind == MessageKind::Contract && pending.channel == Channel::Thread(review.intent)
             })?;
         }
         Ok(())

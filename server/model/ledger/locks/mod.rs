@@ -39,11 +39,11 @@ pub struct Granted {
 impl TakeLock {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Granted> {
         let waiter = transaction.waiter_for(self, true)?;
-        let blockers = transaction.obstacles_for(&waiter)?;
+        let blockers = transaction.blockers_of(&waiter)?;
         match (blockers.locks.first(), blockers.ahead.first()) {
             (Some(lock), _) => Err(conflict(lock, blockers.locks.len() - 1, &waiter.lock, transaction.now)),
             (None, Some(ahead)) => Err(promised(ahead, &waiter.lock, transaction.now)),
-            (None, None) => transaction.claim(waiter),
+            (None, None) => transaction.grant_to_caller(waiter),
         }
     }
 
@@ -104,9 +104,9 @@ fn promised(ahead: &Waiter, lock: &TakeLock, now: Time) -> Error {
 }
 
 impl Transaction<'_> {
-    /// Grants the caller what nothing stands in the way of any more.
-    pub(super) fn claim(&mut self, waiter: Waiter) -> Result<Granted> {
-        self.back_at_work()?;
+    /// Grants a request of the caller's that has no blockers.
+    pub(super) fn grant_to_caller(&mut self, waiter: Waiter) -> Result<Granted> {
+        self.mark_online()?;
         self.leave_queue(|other| other.id == waiter.id)?;
         let (mut locks, mut previous) = (self.grant(&waiter)?, waiter.previous);
         for lock in &mut locks {
@@ -114,7 +114,7 @@ impl Transaction<'_> {
                 self.retract(&lock.who, handed.notice)?;
                 previous.extend(handed.previous);
             }
-            self.hold(lock)?;
+            self.store_lock(lock)?;
         }
         previous.sort_by(|a, b| (a.at, &a.symbol).cmp(&(b.at, &b.symbol)));
         previous.dedup();
@@ -161,6 +161,11 @@ impl Transaction<'_> {
                 .or_else(|| intent.map(|intent| intent.description.clone()));
             lock.ttl_ms = request.ttl.map_or(lock.ttl_ms, |ttl| ttl.as_millis() as u64);
             lock.renew(self.now);
+            if request.ttl.is_none() && self.head.has_tasks && self.known_actor(&waiter.who)?.is_placeholder()
+            {
+                // No edit renews a task's lock while it waits. Its usual lease starts when an agent takes it.
+                lock.expires = self.now + limits::LEASE_MAX;
+            }
             (entry.text, entry.intent) = (lock.reason.clone(), lock.intent);
             locks.push(lock);
         }
@@ -171,8 +176,8 @@ impl Transaction<'_> {
         Ok(locks)
     }
 
-    /// Stores a lock. Who waits for whom may have changed with it, so the queue is due.
-    pub(super) fn hold(&mut self, lock: &Lock) -> Result<()> {
+    /// The lock may change who waits for whom, so this also marks the queue to be served.
+    pub(super) fn store_lock(&mut self, lock: &Lock) -> Result<()> {
         let sooner = |due: Time| due.min(lock.expires);
         self.head.queue_due = self.head.queue_due.map(|_| self.now);
         self.update_actor(&lock.who, |holder| {
@@ -204,6 +209,7 @@ impl Release {
         let mut ended = if self.all { transaction.locks_of(&me)? } else { Vec::new() };
         let (mine, theirs): (Vec<_>, Vec<_>) =
             transaction.locks_over(&symbols)?.into_iter().partition(|lock| lock.who == me);
+        let theirs = transaction.without_alternatives(theirs, |it| Ok((it.who.clone(), it.lane.clone())))?;
         let inside = |lock: &Lock, symbol: &Symbol| lock.names().any(|name| symbol.contains(name));
         if !self.all {
             ended.extend(

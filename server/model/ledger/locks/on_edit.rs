@@ -38,8 +38,8 @@ impl Record for RecentEdit {
 impl Edited {
     pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<()> {
         let touched: Vec<_> = self.names.iter().map(|name| Symbol::new(self.path.clone(), name)).collect();
-        let (file, now, me) = (Symbol::file(self.path.clone()), transaction.now, transaction.back_at_work()?);
-        for mut lock in transaction.locks_over(std::slice::from_ref(&file))? {
+        let (file, now, me) = (Symbol::file(self.path.clone()), transaction.now, transaction.mark_online()?);
+        for mut lock in transaction.locks_that_bind_me(std::slice::from_ref(&file))? {
             let ttl = Duration::from_millis(lock.ttl_ms);
             let nearly_full = now + ttl - limits::EDIT_STEP.min(ttl / 100) < lock.expires;
             let here = &transaction.caller.worktree;
@@ -50,7 +50,7 @@ impl Edited {
                 lock.also_in.extend(is_new_place.then(|| here.clone()));
                 lock.renew(now);
                 lock.handed = None;
-                transaction.hold(&lock)?;
+                transaction.store_lock(&lock)?;
             }
         }
         for who in me.parents.iter().chain([&me.name]) {
@@ -92,10 +92,10 @@ impl Renamed {
         let mut grown = Vec::new();
         for mut lock in transaction.locks_over(std::slice::from_ref(&self.from))? {
             let holder = transaction.known_actor(&lock.who)?;
-            // Anyone may have moved the file. What its symbols are called is the holder's to say.
+            // Anyone may report that the file has moved, but only the holder's owner that a symbol was renamed.
             let may_say =
                 holder.owner == transaction.caller.owner || (self.from.is_file() && self.to.is_file());
-            if lock.worktree != self.worktree || !may_say {
+            if lock.worktree != self.worktree || !may_say || lock.is_on_folder_of(&self.from.path) {
                 continue;
             }
             let before = lock.aliases.clone();
@@ -113,9 +113,9 @@ impl Renamed {
                 }
             }
             if lock.aliases != before {
-                // Typing a new name passes through many; the latest are the ones that matter.
+                // Each keystroke of a rename makes an alias, and only the latest ones matter.
                 lock.aliases.drain(..lock.aliases.len().saturating_sub(limits::ALIASES_MAX));
-                transaction.hold(&lock)?;
+                transaction.store_lock(&lock)?;
                 grown.push(lock);
             }
         }

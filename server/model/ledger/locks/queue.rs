@@ -76,9 +76,9 @@ impl Queue {
             return Err(Error::new(ErrorCode::NotAllowed, "your session ended while you waited"));
         }
         let waiter = transaction.waiter_for(&self.lock, true)?;
-        let (blockers, waiting_on_me) = transaction.place_of(&waiter)?;
+        let (blockers, waiting_on_me) = transaction.blockers_and_dependents(&waiter)?;
         if blockers.locks.is_empty() && blockers.ahead.is_empty() {
-            return transaction.claim(waiter).map(QueueResult::Granted);
+            return transaction.grant_to_caller(waiter).map(QueueResult::Granted);
         }
         if let Some(lock) = blockers.locks.iter().find(|lock| waiting_on_me.contains(&lock.who)) {
             let message = format!("{} holds {} and is waiting for you", lock.who, listed([&lock.symbol]));
@@ -98,7 +98,7 @@ impl TellWhenFree {
     pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Inspection> {
         let waiter = transaction
             .waiter_for(&TakeLock { symbols: vec![self.0.clone()], ..TakeLock::default() }, false)?;
-        if !transaction.obstacles_for(&waiter)?.locks.is_empty() {
+        if !transaction.blockers_of(&waiter)?.locks.is_empty() {
             transaction.enqueue(waiter, limits::LEASE_MAX)?;
         }
         Inspect(self.0.clone()).apply(transaction)

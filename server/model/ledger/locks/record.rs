@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::model::ledger::storage::key::{Key, branch_in_file};
 use crate::model::ledger::storage::transaction::{Record, Transaction};
 use crate::model::ledger::validate::{listed, vocabulary};
 use crate::model::ledger::{Event, IntentId};
 use crate::model::words::{self, saying};
-use crate::model::{Result, Symbol, Time};
+use crate::model::{RepoPath, Result, Symbol, Time};
 
 /// A granted lock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,13 +33,14 @@ pub struct Lock {
     /// The names that the holder has since renamed or moved it to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<Symbol>,
-    /// By worktree id, a hash of the work that others had inside the symbol at the grant.
+    /// By worktree id, a hash of the symbol's text there at the grant. It tells earlier work from later edits.
+    /// A lock on a folder has one entry for each changed file, which [`Lock::folder_baseline`] makes.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub already_changed: BTreeMap<String, u64>,
     /// The other worktrees in which the holder has edited the symbol.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) also_in: BTreeSet<String>,
-    /// Set from a hand-over until the waiter asks again.
+    /// Set while a waiter has been handed the lock and has not asked again, so that it may have died.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) handed: Option<PendingHandover>,
 }
@@ -90,13 +92,46 @@ impl Lock {
     /// The part of a hash in `already_changed` that a team gets: too little to find a text by.
     pub const SHORT_FINGERPRINT: u64 = 0xffff;
 
-    /// In `already_changed`, stands for every worktree whose copy was the same as the holder's.
+    /// The key in `already_changed` for every worktree whose copy was the same as the holder's.
     pub const LIKE_THE_HOLDER: &str = "";
 
+    /// An entry of `already_changed` for the changed file of this `number` in a locked folder. The path is only
+    /// mixed into the hash, so that a team server does not learn it.
+    pub fn folder_baseline(
+        worktree: &str,
+        number: usize,
+        path: &RepoPath,
+        fingerprint: u64,
+    ) -> (String, u64) {
+        (format!("{worktree}\t{number}"), xxh3_64_with_seed(path.as_str().as_bytes(), fingerprint))
+    }
+
     /// Whether a worktree's copy of the symbol had this hash at the grant.
-    pub fn found_at_grant(&self, worktree: &str, print: u64) -> bool {
+    pub fn found_at_grant(&self, worktree: &str, fingerprint: u64) -> bool {
         let at_grant = self.already_changed.get(worktree).or(self.already_changed.get(Self::LIKE_THE_HOLDER));
-        at_grant.is_some_and(|known| [print, print & Self::SHORT_FINGERPRINT].contains(known))
+        at_grant.is_some_and(|known| [fingerprint, fingerprint & Self::SHORT_FINGERPRINT].contains(known))
+    }
+
+    /// The same for the locked text in one file, which may lie in a locked folder.
+    pub fn found_in_file_at_grant(&self, worktree: &str, path: &RepoPath, fingerprint: u64) -> bool {
+        if !self.is_on_folder_of(path) {
+            return self.found_at_grant(worktree, fingerprint);
+        }
+        let (_, hash) = Self::folder_baseline(worktree, 0, path, fingerprint);
+        let is_there = |key: &str| key.rsplit_once('\t').is_some_and(|(id, _)| id == worktree);
+        let mut at_grant = self.already_changed.iter().filter(|(key, _)| is_there(key));
+        at_grant.any(|(_, known)| [hash, hash & Self::SHORT_FINGERPRINT].contains(known))
+    }
+
+    pub fn is_on_folder_of(&self, path: &RepoPath) -> bool {
+        self.symbol.path != *path && self.symbol.contains(&Symbol::file(path.clone()))
+    }
+
+    /// What it covers in one file. A lock on a folder covers the whole of each file in it.
+    pub fn names_in(&self, path: &RepoPath) -> Vec<Symbol> {
+        let file = Symbol::file(path.clone());
+        let inside = |name: &Symbol| name.overlap(&file).cloned();
+        self.names().filter_map(inside).filter(|name| name.path == *path).collect()
     }
 
     /// Whether the holder works on the symbol in this worktree.
@@ -146,23 +181,23 @@ impl Transaction<'_> {
     /// The live locks that overlap any of `symbols`. Lapsed ones end here, so that a clock that is set
     /// back cannot revive one beside its successor.
     pub(crate) fn locks_over(&mut self, symbols: &[Symbol]) -> Result<Vec<Lock>> {
-        let mut locks = self
-            .linked::<Lock>(symbols.iter().flat_map(|symbol| by_place().around(&branch_in_file(symbol))))?;
+        let mut prefixes = BTreeSet::new();
+        for symbol in symbols {
+            let folders = std::iter::successors(symbol.path.folder(), RepoPath::folder);
+            prefixes.extend(folders.map(|folder| by_place().node(&[folder.as_str()])));
+            prefixes.extend(by_place().around(&branch_in_file(symbol)));
+            // A bare path may be a folder with locks inside it.
+            prefixes.extend(symbol.is_file().then(|| by_place().starting(&format!("{}/", symbol.path))));
+        }
+        let mut locks = self.indexed::<Lock>(prefixes)?;
         locks.retain(|lock| symbols.iter().any(|symbol| lock.overlaps(symbol)));
         self.keep_live(locks)
     }
 
-    /// Like [`Self::locks_over`], where a bare path may also be a folder.
-    pub(crate) fn locks_within(&mut self, places: &[Symbol]) -> Result<Vec<Lock>> {
-        let folders = places.iter().filter(|place| place.is_file());
-        let inside = self.linked::<Lock>(
-            folders.clone().map(|folder| by_place().starting(&format!("{}/", folder.path))),
-        )?;
-        let names = inside
-            .iter()
-            .flat_map(Lock::names)
-            .filter(|name| folders.clone().any(|folder| folder.path.contains(&name.path)));
-        self.locks_over(&places.iter().chain(names).cloned().collect::<Vec<_>>())
+    /// The same, without the locks of the alternatives to the caller's lane.
+    pub(crate) fn locks_that_bind_me(&mut self, symbols: &[Symbol]) -> Result<Vec<Lock>> {
+        let locks = self.locks_over(symbols)?;
+        self.without_alternatives(locks, |lock| Ok((lock.who.clone(), lock.lane.clone())))
     }
 
     pub(crate) fn locks_of(&mut self, who: &str) -> Result<Vec<Lock>> {
@@ -175,7 +210,7 @@ impl Transaction<'_> {
         Ok(live)
     }
 
-    /// So that a holder who comes back hears what it has lost.
+    /// Ends the caller's expired locks, so that a holder who comes back hears what it has lost.
     pub(crate) fn end_my_lapsed_locks(&mut self) -> Result<()> {
         let me = self.my_actor()?;
         if self.is_due(me.next_expiry) {
@@ -185,7 +220,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Logs the end, and tells each holder who did not bring it about. The queue hears of it through `ended`.
+    /// Logs the end, and tells each holder who did not ask for it. The queue learns of it through `self.ended`.
     pub(crate) fn end_locks(&mut self, locks: &[Lock], ending: Ending, summary: Option<&str>) -> Result<()> {
         for held in locks.chunk_by(|a, b| a.who == b.who) {
             let (who, symbols) =

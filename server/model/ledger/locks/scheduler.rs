@@ -29,12 +29,15 @@ impl WaitsFor {
 }
 
 impl Transaction<'_> {
-    pub(crate) fn obstacles_for(&mut self, waiter: &Waiter) -> Result<Blockers> {
-        Ok(self.place_of(waiter)?.0)
+    pub(crate) fn blockers_of(&mut self, waiter: &Waiter) -> Result<Blockers> {
+        Ok(self.blockers_and_dependents(waiter)?.0)
     }
 
     /// What is in a waiter's way, and who waits for the locks that it holds.
-    pub(crate) fn place_of(&mut self, waiter: &Waiter) -> Result<(Blockers, BTreeSet<String>)> {
+    pub(crate) fn blockers_and_dependents(
+        &mut self,
+        waiter: &Waiter,
+    ) -> Result<(Blockers, BTreeSet<String>)> {
         let mut waiters = self.waiters()?;
         waiters.retain(|other| other.id != waiter.id);
         let place = waiters.partition_point(|other| other.id < waiter.id);
@@ -66,13 +69,19 @@ impl Transaction<'_> {
             locks.retain(|lock| {
                 !actor.acts_for(&lock.who) && fresh.iter().any(|symbol| lock.overlaps(symbol))
             });
+            for index in (0..locks.len()).rev() {
+                if self.is_alternative_to(waiter, &locks[index].who, &locks[index].lane)? {
+                    locks.remove(index);
+                }
+            }
             locks.iter().filter(|_| waiter.takes).for_each(|lock| waits.add(&waiter.who, &lock.who));
             in_the_way.push(locks);
         }
         Ok((in_the_way, waits))
     }
 
-    /// Those whom the last of `waiters` must let go first. One who waits for it, or for its parent, cannot.
+    /// The earlier waiters that the last of `waiters` must let go first. Those that wait for it or for its
+    /// parent are left out, because that would be a deadlock.
     fn ahead_of<'w>(&self, waiters: &'w [Waiter], waits: &mut WaitsFor) -> Result<Vec<&'w Waiter>> {
         let Some((waiter, earlier)) = waiters.split_last().filter(|(waiter, _)| waiter.takes) else {
             return Ok(Vec::new());
@@ -80,7 +89,12 @@ impl Transaction<'_> {
         let rivals = earlier
             .iter()
             .filter(|other| other.takes && other.lock.symbols.iter().any(|symbol| waiter.wants(symbol)));
-        let mut ahead: Vec<_> = rivals.collect();
+        let mut ahead = Vec::new();
+        for other in rivals {
+            if !self.is_alternative_to(waiter, &other.who, &other.lane)? {
+                ahead.push(other);
+            }
+        }
         if !ahead.is_empty() {
             let actor = self.known_actor(&waiter.who)?;
             let behind: BTreeSet<_> =
@@ -89,6 +103,10 @@ impl Transaction<'_> {
             ahead.iter().for_each(|other| waits.add(&waiter.who, &other.who));
         }
         Ok(ahead)
+    }
+
+    fn is_alternative_to(&self, waiter: &Waiter, who: &str, lane: &str) -> Result<bool> {
+        self.work_on_alternatives((&waiter.who, &waiter.lane), (who, lane))
     }
 
     /// Drops the waiters that have gone silent, and serves each one that nothing stands in the way of.
@@ -111,7 +129,7 @@ impl Transaction<'_> {
                 None => break locks,
             }
         };
-        // Only now is it known what stays free, for those who just want to hear of it.
+        // Those who only asked to be told come last, because a waiter may just have taken their symbol.
         let mut due = Vec::new();
         for (waiter, locks) in waiters.into_iter().zip(locks) {
             if locks.is_empty() && !waiter.takes {
@@ -183,7 +201,7 @@ impl Transaction<'_> {
                     waiter.previous.iter().filter(|end| lock.overlaps(&end.symbol)).cloned().collect();
                 lock.handed = Some(PendingHandover { previous, notice });
             }
-            self.hold(&lock)?;
+            self.store_lock(&lock)?;
         }
         Ok(())
     }

@@ -40,7 +40,7 @@ pub struct Inbox {
     pub cursor: u64,
 }
 
-/// A message in one inbox. The room's are stored once, for the reader with no name.
+/// A message in one inbox. A message to the room is stored once, under the reader [`ROOM`].
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Delivery {
     reader: String,
@@ -115,14 +115,14 @@ pub struct TakeUnanswered;
 impl TakeUnanswered {
     pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Message>> {
         let mut ids = Vec::new();
-        for owed in transaction
-            .owed(&transaction.me)?
+        for pending in transaction
+            .pending_replies(&transaction.me)?
             .into_iter()
-            .filter(|owed| !owed.reminded)
+            .filter(|pending| !pending.reminded)
             .take(limits::PAGE_MAX)
         {
-            ids.push(owed.message);
-            transaction.put(&PendingReply { reminded: true, ..owed })?;
+            ids.push(pending.message);
+            transaction.put(&PendingReply { reminded: true, ..pending })?;
         }
         transaction.messages(ids)
     }
@@ -164,7 +164,7 @@ impl Transaction<'_> {
         ids.into_iter().filter_map(|id| self.get(&Message::table().number(id)).transpose()).collect()
     }
 
-    fn owed(&self, who: &str) -> Result<Vec<PendingReply>> {
+    fn pending_replies(&self, who: &str) -> Result<Vec<PendingReply>> {
         self.all(&PendingReply::table().part(who))
     }
 
@@ -213,10 +213,14 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Lets an actor off the answers that `is_settled` picks. Returns whether there were any.
-    pub(crate) fn settle(&mut self, who: &str, is_settled: impl Fn(&PendingReply) -> bool) -> Result<bool> {
-        let settled: Vec<_> = self.owed(who)?.into_iter().filter(is_settled).collect();
-        settled.iter().for_each(|owed| self.delete(owed));
+    /// Drops those of an actor's pending replies that `is_settled` picks. Returns whether there were any.
+    pub(crate) fn drop_pending_replies(
+        &mut self,
+        who: &str,
+        is_settled: impl Fn(&PendingReply) -> bool,
+    ) -> Result<bool> {
+        let settled: Vec<_> = self.pending_replies(who)?.into_iter().filter(is_settled).collect();
+        settled.iter().for_each(|pending| self.delete(pending));
         Ok(!settled.is_empty())
     }
 }

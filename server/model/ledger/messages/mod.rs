@@ -2,6 +2,7 @@
 
 pub mod inbox;
 pub mod questions;
+pub mod to_lane;
 
 use std::collections::BTreeSet;
 
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::storage::key::Key;
 use super::storage::transaction::{Record, Transaction, next};
 use super::validate::{self, vocabulary};
-use super::{Intent, IntentId, Page};
+use super::{Actor, Intent, IntentId, Page};
 use crate::model::{Error, Result, Time, limits};
 
 /// The sender of notices, whose name no actor can take.
@@ -38,6 +39,9 @@ pub struct Message {
     /// The question that it asks or answers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ticket: Option<u64>,
+    /// Its sender was an observer when it was written.
+    #[serde(default, rename = "fromObserver", skip_serializing_if = "std::ops::Not::not")]
+    pub from_observer: bool,
 }
 
 vocabulary! {
@@ -60,7 +64,7 @@ vocabulary! {
 pub enum Channel {
     #[default]
     Room,
-    /// Between the caller and this actor.
+    /// Between the caller and this actor. [`Say`] also takes the name of a lane that an actor has worked in.
     Direct(String),
     Thread(IntentId),
 }
@@ -120,13 +124,16 @@ pub struct Say {
 impl Say {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Message> {
         let (text, me) = (validate::required("a message", &self.text)?, transaction.me.clone());
-        transaction.advise_on(&text);
+        transaction.warn_if_long_or_code(&text);
+        if let Some(lane) = transaction.lane_meant_by(&self.channel)?.filter(|_| self.items.is_empty()) {
+            return transaction.send_to_lane(&lane, text);
+        }
         let channel = transaction.known_channel(&self.channel)?;
-        // Talk settles neither a contract, which takes a verdict, nor a ticket.
-        let answers = transaction.settle(&me, |owed| {
-            owed.channel == channel && matches!(owed.kind, MessageKind::Said | MessageKind::Verdict)
+        // A plain message answers neither a contract, which takes a verdict, nor a ticket.
+        let answers = transaction.drop_pending_replies(&me, |pending| {
+            pending.channel == channel && matches!(pending.kind, MessageKind::Said | MessageKind::Verdict)
         })?;
-        let (mut message, mut concerned) = (transaction.draft(MessageKind::Said, text), Vec::new());
+        let (mut message, mut concerned) = (transaction.new_message(MessageKind::Said, text)?, Vec::new());
         match channel {
             Channel::Thread(thread) => {
                 let items = transaction.items_named(thread, &self.items)?;
@@ -180,7 +187,7 @@ impl Record for Member {
 
 impl Follow {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Intent> {
-        let intent = transaction.shown(transaction.intent(self.thread)?)?;
+        let intent = transaction.with_staleness(transaction.intent(self.thread)?)?;
         let member = Member { thread: self.thread, who: transaction.me.clone(), follows: self.follow };
         if self.follow {
             transaction.put(&member)?;
@@ -203,11 +210,21 @@ impl History {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Message>> {
         let (range, order, limit) =
             self.page.of(&transaction.known_channel(&self.channel)?.list(&transaction.me));
-        transaction.linked_page(&range, order, limit)
+        transaction.indexed_page(&range, order, limit)
     }
 }
 
 impl Transaction<'_> {
+    /// A direct message goes to a lane if it names a task that waits there, or a lane that no actor is named after.
+    fn lane_meant_by(&self, channel: &Channel) -> Result<Option<String>> {
+        let Channel::Direct(name) = channel else { return Ok(None) };
+        let lane_of = |actor: &Actor| self.with_owner(actor.owner.as_deref(), &actor.lane);
+        Ok(match self.known_actor(name) {
+            Ok(actor) => actor.is_placeholder().then(|| lane_of(&actor)),
+            Err(_) => self.actors()?.iter().map(lane_of).find(|lane| lane == name),
+        })
+    }
+
     fn known_channel(&self, channel: &Channel) -> Result<Channel> {
         Ok(match channel {
             Channel::Room => Channel::Room,
@@ -217,8 +234,10 @@ impl Transaction<'_> {
     }
 
     /// A message from the caller to the room, to fill in and pass to [`Self::send`].
-    pub(super) fn draft(&self, kind: MessageKind, text: String) -> Message {
-        Message {
+    pub(super) fn new_message(&self, kind: MessageKind, text: String) -> Result<Message> {
+        let is_own_words = matches!(kind, MessageKind::Said | MessageKind::Answer | MessageKind::Verdict);
+        Ok(Message {
+            from_observer: is_own_words && self.my_actor()?.observer,
             id: 0,
             at: self.now,
             kind,
@@ -229,7 +248,7 @@ impl Transaction<'_> {
             mentions: Vec::new(),
             items: Vec::new(),
             ticket: None,
-        }
+        })
     }
 
     /// Tells an actor something about its own locks, waits or questions. Returns the message's id.
@@ -237,7 +256,7 @@ impl Transaction<'_> {
         let notice = Message {
             from: NOTIFIER.to_owned(),
             to: Some(who.to_owned()),
-            ..self.draft(MessageKind::Notice, text)
+            ..self.new_message(MessageKind::Notice, text)?
         };
         Ok(self.send(notice, [])?.id)
     }
@@ -293,7 +312,7 @@ impl Transaction<'_> {
         Ok(mentioned.into_iter().collect())
     }
 
-    pub(super) fn advise_on(&mut self, text: &str) {
+    pub(super) fn warn_if_long_or_code(&mut self, text: &str) {
         if text.chars().count() > limits::MESSAGE_CHARS_SOFT {
             self.warnings
                 .push("that was a long message; a sentence or two costs its readers less".to_owned());

@@ -79,7 +79,7 @@ pub struct AskObserver(pub String);
 impl AskObserver {
     pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Question> {
         let text = validate::required("a question", &self.0)?;
-        transaction.advise_on(&text);
+        transaction.warn_if_long_or_code(&text);
         transaction.log(transaction.entry(Event::Asked, Some(&text)))?;
         let mut question = Question {
             ticket: next(&mut transaction.head.questions),
@@ -131,7 +131,7 @@ impl ShowQuestion {
 
 impl Transaction<'_> {
     pub(crate) fn open_questions(&self) -> Result<Vec<Question>> {
-        if self.head.questions_due.is_none() { Ok(Vec::new()) } else { self.linked([Question::open()]) }
+        if self.head.questions_due.is_none() { Ok(Vec::new()) } else { self.indexed([Question::open()]) }
     }
 
     /// The ticket that a direct message to `asker` answers. Among several, the caller has to choose.
@@ -160,7 +160,7 @@ impl Transaction<'_> {
             self.head.questions_due = Some(self.now);
         }
         let (to, ticket) = (Some(question.who), Some(question.ticket));
-        self.send(Message { to, ticket, ..self.draft(MessageKind::Answer, text) }, [])
+        self.send(Message { to, ticket, ..self.new_message(MessageKind::Answer, text)? }, [])
     }
 
     /// Takes each open question to where the time has brought it, leaving out the steps that are past.
@@ -192,10 +192,9 @@ impl Transaction<'_> {
 
     fn close(&mut self, question: &mut Question, state: QuestionState) -> Result<()> {
         question.state = state;
-        question
-            .asked
-            .iter()
-            .try_for_each(|who| self.settle(who, |owed| owed.ticket == Some(question.ticket)).map(drop))
+        question.asked.iter().try_for_each(|who| {
+            self.drop_pending_replies(who, |pending| pending.ticket == Some(question.ticket)).map(drop)
+        })
     }
 
     /// Sends the question to those whose turn it is.
@@ -219,13 +218,13 @@ impl Transaction<'_> {
             choices.into_iter().find(|readers| !readers.is_empty()).unwrap_or_default()
         };
         for reader in readers {
-            self.settle(&reader, |owed| owed.ticket == Some(question.ticket))?;
+            self.drop_pending_replies(&reader, |pending| pending.ticket == Some(question.ticket))?;
             let message = Message {
                 from: question.who.clone(),
                 to: Some(reader.clone()),
                 mentions: vec![reader.clone()],
                 ticket: Some(question.ticket),
-                ..self.draft(MessageKind::Question, question.text.clone())
+                ..self.new_message(MessageKind::Question, question.text.clone())?
             };
             self.send(message, [])?;
             if !question.asked.contains(&reader) {

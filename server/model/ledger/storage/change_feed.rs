@@ -19,14 +19,15 @@ pub fn latest(records: &dyn Records) -> Result<(Cursor, Time)> {
     Head::read(records).map(|head| (head.cursor, head.written))
 }
 
-/// Whether this was lately the space's [`latest`]. A state that a restore has undone was not.
+/// Whether [`latest`] recently returned this pair. It is false for a state that a restore has undone.
 pub fn has_passed(records: &dyn Records, cursor: Cursor, written: Time) -> Result<bool> {
     Ok(Change::around(records, cursor)?.iter().any(|change| (change.cursor, change.at) == (cursor, written)))
 }
 
 /// The tables that a copy holds, each with the indexes named after it. Messages and the log stay behind.
-const COPIED: [&str; 12] = [
+const COPIED: [&str; 13] = [
     "actor",
+    "attempt",
     "session",
     "lease",
     "waiter",
@@ -60,10 +61,10 @@ struct Change {
 }
 
 impl Change {
-    /// This many share a record, so that a commit of many requests writes few.
+    /// This many changes share one record, so that a batch of requests writes few records.
     const BLOCK: u64 = 8;
 
-    /// The blocks stand in a ring: each replaces the oldest, and none needs deleting.
+    /// The blocks form a ring buffer, so a new one overwrites the oldest and none needs deleting.
     fn key(cursor: Cursor) -> Key {
         Key::new("feed").number(cursor / Self::BLOCK % (limits::CHANGES_KEPT / Self::BLOCK + 1))
     }
@@ -112,8 +113,8 @@ impl ChangesAfter {
 }
 
 impl Transaction<'_> {
-    /// Gives the writes their number.
-    pub(crate) fn number(&mut self) -> Result<()> {
+    /// Gives this request's writes the next cursor, and lists them in the feed.
+    pub(crate) fn advance_cursor(&mut self) -> Result<()> {
         self.head.cursor += 1;
         self.head.written = self.now;
         let copied = |key: &&String| COPIED.iter().any(|table| key.starts_with(table));
@@ -121,7 +122,7 @@ impl Transaction<'_> {
         Change { cursor: self.head.cursor, at: self.now, keys }.append(&mut self.records)
     }
 
-    pub(crate) fn seal(mut self) -> Result<Writes> {
+    pub(crate) fn into_writes(mut self) -> Result<Writes> {
         self.records.writes.insert(self.head.key().0, Some(encode(&self.head)?));
         Ok(self.records.writes)
     }

@@ -1,4 +1,4 @@
-//! Keeps the ledger bounded: a table that has grown is searched, a stretch at a time, for dead records.
+//! Garbage collection: a table that has grown is searched for dead records, one batch at a time.
 
 use std::time::Duration;
 
@@ -8,6 +8,7 @@ use super::key::Key;
 use super::transaction::{Record, Transaction};
 use crate::model::ledger::actors::caller_handoff::CallerRecord;
 use crate::model::ledger::actors::sessions::Session;
+use crate::model::ledger::attempts::Attempt;
 use crate::model::ledger::messages::Member;
 use crate::model::ledger::messages::inbox::{Delivery, PendingReply};
 use crate::model::ledger::mutes::{Dismissal, Mutes, ReportedFinding};
@@ -17,11 +18,11 @@ use crate::model::ledger::{
 };
 use crate::model::{Result, Time, limits};
 
-/// A table is swept once it has gained this many records. Twice as many are then looked at, so the sweep
-/// outruns any rate of growth.
+/// A table is searched once it has gained this many records. Twice as many are then looked at, so that the
+/// search outruns any rate of growth.
 const GAIN: usize = 16;
 
-/// Where the last sweep of a table stopped, in the middle of a round.
+/// Where the last batch of a table ended, if that was not at the table's end.
 #[derive(Serialize, Deserialize)]
 struct Bookmark {
     table: String,
@@ -44,11 +45,12 @@ impl Transaction<'_> {
         self.trim(|message: &Message| older(message.at, limits::RETENTION))?;
         self.trim(|question: &Question| older(question.at, limits::RETENTION))?;
         self.delete_expired(|delivery: &Delivery| older(delivery.at, limits::RETENTION))?;
-        self.delete_expired(|owed: &PendingReply| older(owed.at, limits::ABSENCE_MAX))?;
+        self.delete_expired(|pending: &PendingReply| older(pending.at, limits::ABSENCE_MAX))?;
         self.delete_expired(|dismissal: &Dismissal| older(dismissal.at, limits::RETENTION))?;
         self.delete_expired(|told: &ReportedFinding| older(told.at, limits::ABSENCE_MAX))?;
         self.delete_expired(|edit: &RecentEdit| older(edit.at, limits::RECENT_EDIT_LASTS))?;
         self.delete_expired(|note: &CallerRecord| older(note.at, limits::CALLER_RECORD_LASTS))?;
+        self.delete_expired(|attempt: &Attempt| older(attempt.at, limits::ABSENCE_MAX))?;
         self.collect_receipts()?;
         for lane in self.next_batch::<LaneHead>()?.iter().filter(|it| older(it.confirmed, limits::LANE_LASTS))
         {
@@ -62,7 +64,7 @@ impl Transaction<'_> {
                     .actor(&intent.who)?
                     .is_none_or(|owner| older(owner.seen, limits::ABSENCE_MAX)) =>
                 {
-                    self.finish(intent, true, Some("Its owner did not come back".to_owned()), &[])?;
+                    self.finish(intent, true, Some("Its owner did not come back".to_owned()), &[], None)?;
                 }
                 Some(ended) if older(ended, limits::RETENTION) => self.forget_intent(&intent)?,
                 _ => {}
@@ -73,7 +75,7 @@ impl Transaction<'_> {
                 self.forget_actor(&actor.name)?;
             }
         }
-        self.catch_up()?;
+        self.run_due_work()?;
         // The other tables shrink along with the ones above.
         self.head.unswept.retain(|_, gained| *gained < GAIN);
         Ok(())
@@ -81,7 +83,7 @@ impl Transaction<'_> {
 
     pub(crate) fn collect_receipts(&mut self) -> Result<()> {
         let now = self.now;
-        // They stand roughly oldest first, so while the first is fresh a new round would find little.
+        // Receipts sort roughly oldest first, so while the first is fresh another pass would find little.
         let is_fresh = |receipt: &Receipt| now.is_within(receipt.at, limits::RECEIPT_LASTS);
         if self.budget::<Receipt>().is_some()
             && (self.bookmark::<Receipt>()?.is_some() || !self.first::<Receipt>()?.iter().any(is_fresh))
@@ -105,12 +107,12 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    fn forget_actor(&mut self, who: &str) -> Result<()> {
+    pub(crate) fn forget_actor(&mut self, who: &str) -> Result<()> {
         self.sign_off(who)?;
         for intent in self.open_intents_of(who)? {
-            self.finish(intent, true, None, &[])?;
+            self.finish(intent, true, None, &[], None)?;
         }
-        self.linked::<Session>([Session::of(who)])?.iter().for_each(|session| self.delete(session));
+        self.indexed::<Session>([Session::of(who)])?.iter().for_each(|session| self.delete(session));
         self.delete_all::<Mutes>(&Mutes::table().part(who))?;
         self.delete(&self.known_actor(who)?);
         Ok(())
@@ -126,7 +128,7 @@ impl Transaction<'_> {
         self.head.unswept.get(R::TABLE).filter(|&&gained| gained >= GAIN).map(|gained| 2 * gained)
     }
 
-    /// For a table whose oldest records come first.
+    /// Deletes dead records from the start of a table that sorts oldest first.
     fn trim<R: Record>(&mut self, is_dead: impl Fn(&R) -> bool) -> Result<()> {
         if let Some(budget) = self.budget::<R>()
             && self.first::<R>()?.iter().any(&is_dead)
@@ -145,7 +147,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// The next records of a table that is due, going round and round.
+    /// The next batch of a table that has grown enough. After its last batch it starts again.
     fn next_batch<R: Record>(&mut self) -> Result<Vec<R>> {
         let Some(budget) = self.budget::<R>() else { return Ok(Vec::new()) };
         let (whole, bookmark) = (R::table().all(), self.bookmark::<R>()?);

@@ -48,12 +48,12 @@ impl Key {
         self.part(symbol.path.as_str()).part(&symbol.name)
     }
 
-    /// A place in a tree of names, for [`Key::around`] to find.
+    /// The key of a path in a tree of names, such as `["a.py", "Pool", "get"]`. [`Key::around`] finds it.
     pub fn node(self, branch: &[impl AsRef<str>]) -> Self {
         self.subtree(branch).part("")
     }
 
-    /// Covers the nodes above `branch`, at it and below it.
+    /// The prefixes that cover the node at `branch`, its ancestors and its descendants.
     pub fn around(self, branch: &[impl AsRef<str>]) -> Vec<Self> {
         let above = (1..branch.len().min(DEPTH)).map(|depth| self.clone().node(&branch[..depth]));
         above.chain([self.clone().subtree(branch)]).collect()
@@ -83,12 +83,12 @@ fn kept(text: &str) -> &str {
     text.split(|character: char| character.is_control() || character == char::MAX).next().unwrap_or_default()
 }
 
-/// The branch that leads from `root` to a dotted name.
+/// The parts of `root`, followed by the parts of a qualified name.
 pub(crate) fn branch<'a>(root: impl IntoIterator<Item = &'a str>, name: &'a str) -> Vec<&'a str> {
     root.into_iter().chain(name.split(['.', ':']).filter(|part| !part.is_empty())).collect()
 }
 
-/// The branch that leads from a symbol's file to the symbol.
+/// A symbol's path as one part, followed by the parts of its name.
 pub(crate) fn branch_in_file(symbol: &Symbol) -> Vec<&str> {
     branch([symbol.path.as_str()], &symbol.name)
 }

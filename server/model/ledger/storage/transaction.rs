@@ -31,7 +31,7 @@ pub(crate) trait Record: Serialize + DeserializeOwned {
 
     fn key(&self) -> Key;
 
-    /// Further keys under which [`Transaction::linked`] finds this record.
+    /// Further keys under which [`Transaction::indexed`] finds this record.
     fn index_keys(&self) -> Vec<Key> {
         Vec::new()
     }
@@ -52,11 +52,18 @@ pub(crate) struct Head {
     pub entries: u64,
     pub waiters: u64,
     pub questions: u64,
-    /// When time alone next changes the queue. None while nobody waits.
+    /// When a lock or a wait in the queue next expires. `None` while nobody waits.
     pub queue_due: Option<Time>,
     /// When an open question takes its next step.
     pub questions_due: Option<Time>,
-    /// How many records each table has gained since it was last swept.
+    /// These three let most requests skip a table that has never had a record, or has none left.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_tasks: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_attempts: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_held_messages: bool,
+    /// How many records each table has gained since its garbage was last collected.
     pub unswept: BTreeMap<String, usize>,
 }
 
@@ -100,8 +107,8 @@ impl<'a> Transaction<'a> {
         self.records.scan(range, order, limit)?.iter().map(|(_, value)| decode(value)).collect()
     }
 
-    /// The records with a link under any of `prefixes`, each once, in the order of their keys.
-    pub fn linked<R: Record>(&self, prefixes: impl IntoIterator<Item = Key>) -> Result<Vec<R>> {
+    /// The records that have an index key under any of `prefixes`, each once, in the order of their own keys.
+    pub fn indexed<R: Record>(&self, prefixes: impl IntoIterator<Item = Key>) -> Result<Vec<R>> {
         let mut index_keys = Vec::new();
         for prefix in prefixes {
             index_keys.extend(self.records.scan(&prefix.all(), Order::Ascending, usize::MAX)?);
@@ -109,8 +116,8 @@ impl<'a> Transaction<'a> {
         self.follow(&index_keys)
     }
 
-    /// The records that a page of links leads to, in the order of their keys.
-    pub fn linked_page<R: Record>(
+    /// The records that one page of an index points to, in the order of their own keys.
+    pub fn indexed_page<R: Record>(
         &self,
         range: &Range<String>,
         order: Order,
@@ -125,18 +132,18 @@ impl<'a> Transaction<'a> {
         keys.iter().filter_map(|key| self.get(key).transpose()).collect()
     }
 
-    /// Writing what is already there writes nothing.
+    /// Stores a record and updates its index keys. An unchanged record causes no write.
     pub fn put<R: Record>(&mut self, record: &R) -> Result<()> {
         let (key, value) = (record.key(), encode(record)?);
         let old_links = match self.records.get(&key.0)? {
             Some(old) if old == value => return Ok(()),
-            Some(old) => link_keys(&decode::<R>(&old)?),
+            Some(old) => unique_index_keys(&decode::<R>(&old)?),
             None => {
                 *self.head.unswept.entry(R::TABLE.to_owned()).or_default() += 1;
                 BTreeSet::new()
             }
         };
-        let index_keys = link_keys(record);
+        let index_keys = unique_index_keys(record);
         for link in old_links.symmetric_difference(&index_keys) {
             let target = index_keys.contains(link).then(|| encode(&key.0)).transpose()?;
             self.records.writes.insert(link.clone(), target);
@@ -145,15 +152,15 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// Takes the record as it is stored, to find its links.
+    /// `record` must be as it is stored, because its index keys are computed from it.
     pub fn delete<R: Record>(&mut self, record: &R) {
-        let keys = link_keys(record).into_iter().chain([record.key().0]);
+        let keys = unique_index_keys(record).into_iter().chain([record.key().0]);
         self.records.writes.extend(keys.map(|key| (key, None)));
     }
 }
 
-/// Each ends in a hash of the record's key, so that many records can share a link.
-fn link_keys(record: &impl Record) -> BTreeSet<String> {
+/// Each ends in a hash of the record's own key, so that many records can share one index key.
+fn unique_index_keys(record: &impl Record) -> BTreeSet<String> {
     let unique = |link: Key| link.part(&blake3::hash(record.key().0.as_bytes()).to_hex()[..20]).0;
     record.index_keys().into_iter().map(unique).collect()
 }

@@ -1,0 +1,130 @@
+//! Tasks that a lead declares for a lane before its agent exists.
+//!
+//! Until an agent takes a task over, a placeholder actor holds its intent and its locks. So every rule about
+//! overlaps and locks treats two waiting tasks as it treats two agents.
+
+use serde::{Deserialize, Serialize};
+
+use super::sessions::slug;
+use crate::model::ledger::storage::transaction::Transaction;
+use crate::model::ledger::validate::{self, listed};
+use crate::model::ledger::{Actor, ActorKind, Entry, Event, Intent, Lock};
+use crate::model::{Result, limits, words};
+
+/// Answers with the placeholder of a task for a lane. Requests made under its name fill the task in.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OpenTask {
+    pub lane: String,
+    /// Empty if the lane has no worktree yet.
+    pub worktree: String,
+    /// The task with this description, or a new one. Without a description, the lane's newest task.
+    pub description: Option<String>,
+}
+
+impl OpenTask {
+    pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<Actor> {
+        validate::identifier("a worktree's id", &self.worktree)?;
+        validate::identifier("a lane's name", &validate::required("a lane's name", &self.lane)?)?;
+        let description = self.description.as_deref().map(str::trim);
+        for (placeholder, intents) in transaction.tasks_for(&self.lane)?.into_iter().rev() {
+            let is_described = |text| intents.iter().all(|intent| intent.description == text);
+            if description.is_none_or(is_described) {
+                return Ok(placeholder);
+            }
+        }
+        let first_choice = transaction.caller.chosen(&format!("task@{}", slug(&self.lane)))?;
+        let (mut name, mut number) = (first_choice.clone(), 1);
+        while transaction.actor(&name)?.is_some() {
+            number += 1;
+            name = format!("{first_choice}-{number}");
+        }
+        transaction.head.has_tasks = true;
+        transaction.new_actor(name.clone(), Vec::new())?;
+        let lead = transaction.me.clone();
+        transaction.update_actor(&name, |actor| {
+            (actor.kind, actor.ambiguous, actor.assigned_by) = (ActorKind::Agent, false, Some(lead));
+            (actor.worktree, actor.lane) = (self.worktree.clone(), self.lane.clone());
+        })?;
+        transaction.known_actor(&name)
+    }
+}
+
+/// The caller, an agent, starts work in its lane. Answers whether it has taken over a task that waited there.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TakeOverTask;
+
+impl TakeOverTask {
+    pub(crate) fn apply(&self, transaction: &mut Transaction) -> Result<bool> {
+        transaction.take_over_task()
+    }
+}
+
+impl Transaction<'_> {
+    /// Gives the caller the oldest task that waits in its lane. An agent that has an intent there already
+    /// takes only locks, so that the other tasks of a shared checkout are left for the other agents.
+    pub(crate) fn take_over_task(&mut self) -> Result<bool> {
+        if !self.head.has_tasks {
+            return Ok(false);
+        }
+        let (me, lane) = (self.my_actor()?, &self.caller.lane);
+        if me.kind != ActorKind::Agent || me.is_placeholder() {
+            return Ok(false);
+        }
+        let mut is_busy = false;
+        for who in me.parents.iter().chain([&me.name]) {
+            is_busy |= self.open_intents_of(who)?.iter().any(|intent| intent.lane == *lane);
+        }
+        for (placeholder, intents) in self.tasks_for(lane)? {
+            let locks = self.locks_of(&placeholder.name)?;
+            let is_empty = intents.is_empty() && locks.is_empty();
+            let is_my_order = placeholder.assigned_by.as_ref() == Some(&me.name);
+            if !is_empty && !is_my_order && (!is_busy || intents.is_empty()) {
+                self.hand_over(&placeholder, intents, locks)?;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The tasks that wait in a lane of the caller's owner, oldest first. Those with no intent come last.
+    fn tasks_for(&self, lane: &str) -> Result<Vec<(Actor, Vec<Intent>)>> {
+        let mut tasks = Vec::new();
+        for placeholder in self.indexed::<Actor>([Actor::waiting_in(lane)])? {
+            if placeholder.owner == self.caller.owner {
+                let intents = self.open_intents_of(&placeholder.name)?;
+                tasks.push((placeholder, intents));
+            }
+        }
+        tasks.sort_by_key(|(_, intents)| intents.first().map_or(u64::MAX, |intent| intent.id));
+        Ok(tasks)
+    }
+
+    fn hand_over(&mut self, placeholder: &Actor, intents: Vec<Intent>, locks: Vec<Lock>) -> Result<()> {
+        let (me, worktree) = (self.me.clone(), self.caller.worktree.clone());
+        let lead = placeholder.assigned_by.as_deref().unwrap_or_default();
+        let symbols: Vec<_> = locks.iter().map(|lock| lock.symbol.clone()).collect();
+        let mut notice = format!("You have taken over what {lead} prepared for this lane.");
+        let mut entry = Entry { holder: Some(placeholder.name.clone()), ..self.entry(Event::TookOver, None) };
+        for intent in intents {
+            let description = words::quoted_up_to(&intent.description, limits::TEXT_CHARS_MAX);
+            notice += &format!(" Your intent is {}: {description}.", intent.id);
+            if intent.places().next().is_some() {
+                notice += &format!(" It names {}.", listed(intent.places()));
+            }
+            (entry.intent, entry.text) = (Some(intent.id), Some(intent.description.clone()));
+            self.put(&Intent { who: me.clone(), worktree: worktree.clone(), ..intent })?;
+        }
+        for lock in locks {
+            self.delete(&lock);
+            let mut lock = Lock { who: me.clone(), worktree: worktree.clone(), ..lock };
+            lock.renew(self.now);
+            self.store_lock(&lock)?;
+        }
+        if !symbols.is_empty() {
+            notice += &format!(" You hold {}.", listed(&symbols));
+        }
+        self.log(Entry { symbols, ..entry })?;
+        self.notify(&me, notice)?;
+        self.forget_actor(&placeholder.name)
+    }
+}
