@@ -121,7 +121,7 @@ impl Report {
             (_, true) if self.files.is_empty() => {
                 return "Nothing to check: this lane has no changes.".to_owned();
             }
-            (_, false) if self.files.is_empty() => return format!("{found}."),
+            (_, false) if self.findings().next().is_none() => return format!("{found}."),
             (_, true) => format!("All clear in {files}, against {against}."),
             (_, false) => format!("{found} in {files}, against {against}."),
         };
