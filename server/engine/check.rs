@@ -38,6 +38,7 @@ impl Engine {
         }
         if scope.is_whole_lane() && analysis.is_mine() {
             analysis.snapshot().iter().for_each(|snapshot| self.publish(snapshot));
+            self.end_all_landed();
         }
         let report = self.check_and_maintain(&analysis, &scope);
         // With no file to carry it as `unchecked`, a gap is the whole answer.

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Engine, Identity, no_progress};
+use super::{Engine, Identity, Scope, no_progress};
 use crate::backend::Sqlite;
 use crate::lanes::LaneKind;
 use crate::model::words::{ago, count};
 use crate::model::{Result, Settings, Time};
 use crate::syntax::{Document, Language};
+
+const GAPS_SHOWN: usize = 10;
 
 #[derive(Serialize)]
 pub struct HealthCheck {
@@ -66,7 +68,8 @@ impl Engine {
     }
 
     fn check_lanes(&self) -> Vec<HealthCheck> {
-        let snapshot = match self.snapshot(&no_progress) {
+        let analysis = self.analysis(&no_progress);
+        let snapshot = match analysis.snapshot() {
             Ok(snapshot) => snapshot,
             Err(error) => return vec![HealthCheck::of("lanes", Err(error))],
         };
@@ -76,12 +79,21 @@ impl Engine {
             snapshot.fetched_at.map(|at| format!(", fetched {}", ago(at, Time::now()))).unwrap_or_default();
         let mut checks =
             vec![HealthCheck::of("lanes", Ok(format!("{} on {trunk}{fetched}", count(lanes, "lane"))))];
-        checks.extend(snapshot.problems.iter().map(|problem| HealthCheck {
+        // The gaps are those of a real check, so that the two cannot disagree.
+        let mut gaps = analysis.check(&Scope::lane().without_ledger()).gaps;
+        gaps.extend(snapshot.partial_clone_note());
+        let (more, named) = (gaps.len().saturating_sub(GAPS_SHOWN), GAPS_SHOWN.min(gaps.len()));
+        gaps.sort_by_key(|gap| !gap.incomplete);
+        checks.extend(gaps[..named].iter().map(|gap| HealthCheck {
             name: "lanes",
-            level: Health::Warning,
-            message: format!("{}: {}", problem.lane, problem.message),
-            hint: None,
+            level: if gap.incomplete { Health::Error } else { Health::Warning },
+            message: gap.to_string(),
+            hint: gap.hint.clone(),
         }));
+        if more > 0 {
+            let message = format!("and {more} more, which `elbow status` lists");
+            checks.push(HealthCheck { name: "lanes", level: Health::Warning, message, hint: None });
+        }
         checks
     }
 

@@ -31,6 +31,10 @@ impl Engine {
     /// The ledger's side of the overview.
     pub fn ledger_overview(&self) -> Result<LedgerOverview> {
         let mut overview = self.ask(Overview)?.answer;
+        if self.end_landed(&mut Vec::new(), &mut overview.intents) {
+            // Their contracts have ended with them.
+            overview = self.ask(Overview)?.answer;
+        }
         self.drop_orphans(&mut overview.locks);
         Ok(overview)
     }

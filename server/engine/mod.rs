@@ -97,6 +97,7 @@ impl Engine {
     }
 
     pub fn new(location: Location, identity: Identity) -> Self {
+        location.remember();
         Self {
             identity,
             ledger_signal: Sqlite::in_folder(&location.elbow_dir()).signal_file(),
@@ -215,8 +216,7 @@ impl Engine {
 
     /// Every lane as it is now.
     pub fn snapshot(&self, progress: Progress) -> Result<Arc<LaneSnapshot>> {
-        let (teammates, gap) = self.published_lanes();
-        self.repository()?.snapshot_with(&teammates, gap, progress)
+        self.repository()?.snapshot_with(&self.team(), progress)
     }
 }
 

@@ -38,6 +38,15 @@ impl Engine {
         // A submodule's own folder is a path of ours, though it holds another repository.
         let worktree = ours(&file).or_else(|| ours(file.parent().filter(|_| file.join(".git").exists())?));
         let outside = || {
+            let inner = Location::discover(&file).ok().map(|it| it.root);
+            if let Some(folder) = inner.as_ref().and_then(|root| root.strip_prefix(&self.location.root).ok())
+            {
+                let folder = folder.to_string_lossy();
+                let message =
+                    format!("`{typed}` is in `{folder}`, a submodule or other repository of its own");
+                let hint = format!("run Elbow in that folder, or name `{folder}` itself for its commit");
+                return Error::new(ErrorCode::OutsideRepository, message).hint(hint);
+            }
             let message = format!("`{typed}` is outside the repository at {}", self.location.root.display());
             Error::new(ErrorCode::OutsideRepository, message)
         };

@@ -7,6 +7,12 @@ use std::path::Path;
 use crate::model::{Error, ErrorCode, OrError, Result, Settings, limits};
 
 pub fn read_settings(file: &Path) -> Result<Settings> {
+    // Opening a pipe or a terminal, to which a committed link can lead, would wait for ever.
+    if file.metadata().is_ok_and(|found| !found.is_file()) {
+        let message =
+            format!("could not read {}: it is not a regular file, nor a link to one", Settings::FILE);
+        return Err(Error::new(ErrorCode::BadSettings, message));
+    }
     let mut text = String::new();
     match File::open(file)
         .and_then(|file| file.take(limits::SETTINGS_BYTES_MAX + 1).read_to_string(&mut text))

@@ -63,7 +63,12 @@ impl Drafts {
             }
             write_whole(&self.file(path), &[path.as_str().as_bytes(), b"\0", text.bytes()])
         };
-        write().or_error(ErrorCode::Io, format_args!("share the draft of {path}"))
+        // An older draft would pass for the buffer as it is now. Removing it also frees its space.
+        let written = write().or_else(|_| {
+            let _ = fs::remove_file(self.file(path));
+            write()
+        });
+        written.or_error(ErrorCode::Io, format_args!("share the draft of {path}"))
     }
 
     pub fn remove(&self, path: &RepoPath) -> Result<()> {

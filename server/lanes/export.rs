@@ -1,5 +1,6 @@
 //! My lane as a team may know it.
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use crate::lanes::compare::side::Side;
@@ -9,15 +10,15 @@ use crate::lanes::git::changes::Change;
 use crate::lanes::git::objects::Id;
 use crate::lanes::git::refs::Refs;
 use crate::lanes::history::ancestry::Ancestry;
-use crate::lanes::lane::Lane;
+use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::parallel::par_map;
 use crate::lanes::published::redacted_text::HunkHashKey;
 use crate::lanes::text::Text;
 use crate::lanes::text::diff::{Hunk, diff};
 use crate::model::ledger::{
-    FileKind, HunkSymbol, PublishedDiff, PublishedFile, PublishedHunk, PublishedWork,
+    FileKind, HunkSymbol, PublishedDiff, PublishedFile, PublishedHunk, PublishedWork, State,
 };
-use crate::model::{Publish, RepoPath, Result, limits, words};
+use crate::model::{ErrorCode, Publish, RepoPath, Result, limits, words};
 
 /// Names the symbols that each of the hunks from one text of a file to another changes.
 pub type Labeller<'a> = &'a (dyn Fn(&RepoPath, &Text, &Text, &[Hunk]) -> Vec<Vec<HunkSymbol>> + Sync);
@@ -31,24 +32,118 @@ pub struct Outgoing {
 }
 
 impl LaneSnapshot {
+    /// My lane, with as much as `level` shares.
     pub fn outgoing(&self, level: Publish, labeller: Labeller) -> Result<Outgoing> {
         let lane = Lane {
             has_files: self.me.has_files && level >= Publish::Saved,
             has_drafts: level >= Publish::Unsaved,
             ..Lane::clone(&self.me)
         };
+        if level == Publish::Nothing {
+            return Ok(Outgoing { work: PublishedWork::default(), lane, changes: Vec::new() });
+        }
+        self.outgoing_lane(lane, labeller)
+    }
+
+    /// The commits of a local branch, whether or not it is checked out. `None` if it has been deleted.
+    pub fn local_branch(&self, name: &str) -> Result<Option<Lane>> {
+        let branch = Some(format!("refs/heads/{name}"));
+        let lane = match self.lanes.iter().find(|lane| lane.branch == branch && lane.kind == LaneKind::Branch)
+        {
+            Some(lane) => lane.clone(),
+            None => match self.lane_at(branch.as_deref().unwrap_or_default()) {
+                Err(error) if error.code == ErrorCode::NotFound => return Ok(None),
+                lane => lane?,
+            },
+        };
+        Ok(Some(Lane { name: name.to_owned(), branch, ..Lane::clone(&lane) }))
+    }
+
+    /// What the trunk has made of the files of `old` whose changes have landed there and are not in `new`.
+    /// Both are what this clone published of one lane. `None` if nothing has landed in between.
+    pub fn outgoing_landing(
+        &self,
+        old: &PublishedWork,
+        new: Option<&PublishedWork>,
+        labeller: Labeller,
+    ) -> Result<Option<Outgoing>> {
+        let objects = &self.repo.objects;
+        // A trunk that is only here has commits whose ids must stay here.
+        let is_it = |lane: &&Arc<Lane>| {
+            lane.kind == LaneKind::Trunk
+                && self
+                    .lane_set
+                    .trunk_names
+                    .get(&lane.name)
+                    .is_some_and(|name| *name == old.trunk && *name != lane.name)
+        };
+        let Some((trunk, tip)) = self.lanes.iter().find(is_it).and_then(|it| Some((it, it.fork_info.tip()?)))
+        else {
+            return Ok(None);
+        };
+        let remaining: HashSet<_> =
+            new.iter().flat_map(|new| &new.files).map(|file| (&file.path, &file.own.base)).collect();
+        let (mut files, mut changes) = (Vec::new(), Vec::new());
+        for file in old.files.iter().filter(|file| !remaining.contains(&(&file.path, &file.own.base))) {
+            let (base, blob) =
+                (file.own.base.as_deref().and_then(Id::parse), objects.blob(Some(tip), &file.path)?);
+            let is_unchanged = match file.old_path {
+                Some(_) => blob.is_none(),
+                None => blob.map(hex) == file.own.base,
+            };
+            if is_unchanged {
+                continue;
+            }
+            let base = base.map(|base| Id::new(base.to_git(), blob.is_some_and(|blob| blob.is_submodule)));
+            let (before, after) = (objects.text_of(base)?, objects.text_of(blob)?);
+            let text = after.clone().unwrap_or_default();
+            // After a rebase the trunk has changed the file too, but with someone else's work.
+            if self.has_published_hunks(old, file, &text) || self.last_author(tip, &file.path)? == old.user {
+                let fork_tree = objects.tree_of(Id::parse(&old.fork))?;
+                files.push(PublishedFile {
+                    form: kind_of(after.as_ref(), file.form == FileKind::Converted),
+                    state: State::Committed,
+                    own: self.published_diff(&file.path, base, &text, fork_tree, labeller)?,
+                    unpushed: None,
+                    ..file.clone()
+                });
+                changes.push(Change {
+                    path: file.path.clone(),
+                    old_path: file.old_path.clone(),
+                    before,
+                    after,
+                });
+            }
+        }
+        let PublishedWork { name, user, subject, trunk: trunk_name, fork, pushed, .. } = old.clone();
+        let landed_in = Some(hex(tip));
+        let work = PublishedWork {
+            name,
+            user,
+            subject,
+            trunk: trunk_name,
+            fork,
+            pushed,
+            files,
+            landed_in,
+            ..PublishedWork::default()
+        };
+        Ok((!changes.is_empty()).then(|| Outgoing { work, lane: Lane::clone(trunk), changes }))
+    }
+
+    pub fn outgoing_lane(&self, lane: Lane, labeller: Labeller) -> Result<Outgoing> {
         let mut outgoing = Outgoing { work: PublishedWork::default(), lane, changes: Vec::new() };
         let Outgoing { work, lane, changes } = &mut outgoing;
         let trunk = self.lane_set.trunk_names.get(&lane.trunk);
-        let Some((trunk, fork)) = trunk.zip(lane.fork_info.fork()).filter(|_| level > Publish::Nothing)
-        else {
+        let Some((trunk, fork)) = trunk.zip(lane.fork_info.fork()) else {
             return Ok(outgoing);
         };
         let pushed = self.pushed(lane)?;
         let short = |text: &str| words::shortened(text, limits::QUOTE_CHARS_MAX).into_owned();
         *work = PublishedWork {
             name: short(&lane.name),
-            user: short(&lane.owner),
+            user: short(&self.repo.user_at(&self.repo.location)),
+            branch: lane.branch.as_ref().and_then(|it| it.strip_prefix("refs/heads/")).map(Into::into),
             subject: lane.subject.as_deref().map(short),
             trunk: trunk.clone(),
             fork: hex(fork),
@@ -73,8 +168,9 @@ impl LaneSnapshot {
         };
         let mut described = par_map(&paths[..paths.len().min(limits::LANE_FILES_MAX)], describe).into_iter();
         // A little is kept for the names and commits above.
-        let mut room = limits::LANE_BYTES_MAX - (16 << 10);
-        for (is_new, _) in &paths {
+        let mut room = limits::LANE_BYTES_MAX - limits::LANE_OMITTED_BYTES_MAX - (16 << 10);
+        let mut omitted = BTreeSet::new();
+        for (is_new, path) in &paths {
             let found = match described.next() {
                 Some(Ok(None)) => continue,
                 found => found.and_then(Result::ok).flatten(),
@@ -87,11 +183,12 @@ impl LaneSnapshot {
                     changes.push(change);
                 }
                 None => {
-                    work.omitted += 1;
+                    omitted.insert(path.clone());
                     work.omits_edits |= !is_new;
                 }
             }
         }
+        (work.omitted, work.omitted_paths) = (omitted.len(), covering(omitted));
         Ok(outgoing)
     }
 
@@ -106,20 +203,7 @@ impl LaneSnapshot {
         let objects = &self.repo.objects;
         let text = side.now.text.clone().unwrap_or_default();
         let fork_tree = objects.tree_of(lane.fork_info.fork())?;
-        let delta = |blob: Option<Id>| {
-            let base = objects.text_of(blob)?.unwrap_or_default();
-            let (hunks, hash_key) = (diff(&base, &text), HunkHashKey::new(&base, fork_tree));
-            let published_hunk = |(hunk, symbols): (&Hunk, Vec<HunkSymbol>)| PublishedHunk {
-                start: hunk.before.start,
-                removed: hunk.before.len() as u32,
-                added: hunk.after.len() as u32,
-                hash: hash_key.hash(text.lines(hunk.after.clone())),
-                symbols,
-            };
-            let hunks =
-                hunks.iter().zip(labeller(&side.path, &base, &text, &hunks)).map(published_hunk).collect();
-            Result::<_>::Ok(PublishedDiff { base: blob.map(hex), hunks })
-        };
+        let delta = |blob| self.published_diff(&side.path, blob, &text, fork_tree, labeller);
         let pushed_blob = objects.blob(pushed, &side.path)?;
         let pushed_blob = pushed_blob
             .filter(|&blob| ![side.file_history.start, side.file_history.fork].contains(&Some(blob)));
@@ -129,12 +213,7 @@ impl LaneSnapshot {
         let file = PublishedFile {
             path: side.path.clone(),
             old_path: old_path.clone(),
-            form: match &side.now.text {
-                None => FileKind::Deleted,
-                Some(text) if text.is_placeholder() => FileKind::Binary,
-                Some(_) if side.is_converted => FileKind::Converted,
-                Some(_) => FileKind::Text,
-            },
+            form: kind_of(side.now.text.as_ref(), side.is_converted),
             routine: self.repo.is_routine(&side.path, &text),
             state: side.now.state,
             changed_at,
@@ -143,6 +222,27 @@ impl LaneSnapshot {
             unpushed: pushed_blob.map(|blob| delta(Some(blob))).transpose()?,
         };
         Ok((file, Change { path: side.path, old_path, before: side.start, after: side.now.text }))
+    }
+
+    fn published_diff(
+        &self,
+        path: &RepoPath,
+        base_blob: Option<Id>,
+        text: &Text,
+        fork_tree: Option<Id>,
+        labeller: Labeller,
+    ) -> Result<PublishedDiff> {
+        let base = self.repo.objects.text_of(base_blob)?.unwrap_or_default();
+        let (hunks, hash_key) = (diff(&base, text), HunkHashKey::new(&base, fork_tree));
+        let published_hunk = |(hunk, symbols): (&Hunk, Vec<HunkSymbol>)| PublishedHunk {
+            start: hunk.before.start,
+            removed: hunk.before.len() as u32,
+            added: hunk.after.len() as u32,
+            hash: hash_key.hash(text.lines(hunk.after.clone())),
+            symbols,
+        };
+        let hunks = hunks.iter().zip(labeller(path, &base, text, &hunks)).map(published_hunk).collect();
+        Ok(PublishedDiff { base: base_blob.map(hex), hunks })
     }
 
     /// The id of a commit that is only here would let a reader test guesses at its content.
@@ -162,6 +262,28 @@ impl LaneSnapshot {
         }
         Ok(pushed)
     }
+}
+
+fn kind_of(text: Option<&Text>, is_converted: bool) -> FileKind {
+    match text {
+        None => FileKind::Deleted,
+        Some(text) if text.is_placeholder() => FileKind::Binary,
+        Some(_) if is_converted => FileKind::Converted,
+        Some(_) => FileKind::Text,
+    }
+}
+
+/// The paths, with the deepest replaced by their folders until the list fits. Empty if it never does.
+fn covering(mut paths: BTreeSet<RepoPath>) -> Vec<RepoPath> {
+    let depth = |path: &RepoPath| path.as_str().matches('/').count();
+    while serde_json::to_vec(&paths).is_ok_and(|json| json.len() > limits::LANE_OMITTED_BYTES_MAX) {
+        let Some(deepest) = paths.iter().map(depth).max().filter(|&deepest| deepest > 0) else {
+            return Vec::new();
+        };
+        let shorten = |path: RepoPath| path.folder().filter(|_| depth(&path) == deepest).unwrap_or(path);
+        paths = paths.into_iter().map(shorten).collect();
+    }
+    paths.into_iter().collect()
 }
 
 fn hex(id: Id) -> String {

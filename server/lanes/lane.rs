@@ -23,6 +23,8 @@ pub struct Lane {
     /// The name of the trunk lane that it lands on. Empty if it has none.
     pub trunk: String,
     pub bot: bool,
+    /// A branch that has not moved for `branch-days`.
+    pub is_old: bool,
     /// Tells lanes apart where names do not.
     pub(super) key: u128,
     pub(super) fork_info: Arc<ForkInfo>,
@@ -45,6 +47,11 @@ impl Lane {
     /// Whether the two lanes have one trunk, so that their work can collide.
     pub fn is_comparable_to(&self, other: &Self) -> bool {
         self.fork_info.lands_on == other.fork_info.lands_on
+    }
+
+    /// Whether findings about its work never rise above information.
+    pub fn only_informs(&self) -> bool {
+        self.bot || self.is_old
     }
 
     /// Whether both are the same lane, which equal names do not prove.

@@ -4,10 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gix::bstr::ByteSlice;
 use parking_lot::Mutex;
 
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::compare::snapshot::{CompareCaches, LaneSnapshot};
+use crate::lanes::discover::gaps::CloneShape;
+use crate::lanes::discover::teammates::Team;
+use crate::lanes::discover::trunks::Trunks;
 use crate::lanes::discover::{LaneSet, LaneSetBuilder};
 use crate::lanes::drafts::Drafts;
 use crate::lanes::git::changes::Change;
@@ -19,8 +23,7 @@ use crate::lanes::git::repo_state::RepoState;
 use crate::lanes::git::status::read_index;
 use crate::lanes::history::fork_point::ForkCache;
 use crate::lanes::text::Text;
-use crate::model::ledger::Published;
-use crate::model::{Error, Gap, RepoPath, Result, Settings, Time};
+use crate::model::{Gap, RepoPath, Result, Settings, Time};
 
 pub struct Repository {
     repo: Arc<RepoState>,
@@ -48,24 +51,23 @@ impl Repository {
 
     /// The lanes as they are now. `progress` hears how many of how many branches have been placed.
     pub fn snapshot(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Arc<LaneSnapshot>> {
-        self.snapshot_with(&[], None, progress)
+        self.snapshot_with(&Team::default(), progress)
     }
 
-    /// The same with the lanes that teammates have published. `gap` says why some may be missing.
+    /// The same with the lanes that teammates have published.
     pub fn snapshot_with(
         &self,
-        teammates: &[Arc<Published>],
-        gap: Option<Error>,
+        team: &Team,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<Arc<LaneSnapshot>> {
-        let RepoState { location, objects, settings, cache, .. } = &*self.repo;
+        let RepoState { location, cache, .. } = &*self.repo;
         self.repo.attributes.clear();
         let mut last = self.last.lock();
         let refs = self.current_refs(last.refs.take())?;
         last.refs = Some(refs.clone());
         let (others, mut problems) = other_checkouts(location);
-        problems.extend(gap.map(|gap| Gap::new("the team", gap, true)));
-        let heads: Vec<_> = teammates.iter().map(|lane| &lane.head).collect();
+        problems.extend(team.failure.iter().map(|failure| Gap::new("the team", failure, true)));
+        let heads: Vec<_> = team.lanes.iter().map(|lane| &lane.head).collect();
         let mine = Checkout::read(location.clone());
         let git_dirs = || others.iter().chain([&mine]).map(|checkout| &checkout.location.git_dir);
         let shallow = modified(&location.common_dir.join("shallow"));
@@ -73,12 +75,12 @@ impl Repository {
         let users: Vec<_> = git_dirs().map(|git_dir| modified(&git_dir.join("config.worktree"))).collect();
         // Branches age out of the lane set with no change to any file.
         let hour = Time::now().0 / 3_600_000;
-        let key = fingerprint(&(refs.key, &mine, &others, places, users, shallow, hour, heads));
+        let key = fingerprint(&(refs.key, &mine, &others, places, users, shallow, hour, heads, &team.me));
         let lane_set = match last.lane_set.take() {
             Some((known, lane_set)) if known == key => lane_set,
             previous => {
-                let trunks =
-                    refs.trunks(objects, settings, Checkout::head_branch(&location.common_dir).as_deref())?;
+                let shape = CloneShape::of(&self.repo, shallow.is_some());
+                let Trunks { branches: trunks, lacks_default } = refs.trunks(&self.repo, &shape)?;
                 let tips: Vec<_> = trunks.iter().map(|trunk| trunk.tip).collect();
                 let epoch = fingerprint(&(&tips, shallow));
                 let kept = previous
@@ -90,14 +92,16 @@ impl Repository {
                     refs: &refs,
                     trunks: &trunks,
                     fork_cache,
-                    is_shallow: shallow.is_some(),
-                    teammates,
+                    shape,
+                    lacks_default,
+                    team,
+                    my_trunk: Default::default(),
                 };
                 builder.lane_set(&mine, &others, progress)?.into()
             }
         };
         last.lane_set = Some((key, Arc::clone(&lane_set)));
-        let fetched_at = last_fetch(&refs, &location.common_dir, git_dirs());
+        let fetched_at = last_fetch(&refs, &lane_set, &location.common_dir, git_dirs());
         Ok(LaneSnapshot::new(self.repo.clone(), self.caches.clone(), lane_set, problems, fetched_at).into())
     }
 
@@ -169,37 +173,41 @@ impl Repository {
     }
 }
 
-/// The other worktrees, and a gap for each whose folder is gone.
+/// The other worktrees, and a gap for each that cannot be seen.
 fn other_checkouts(location: &Location) -> (Vec<Checkout>, Vec<Gap>) {
     let (mut others, mut problems) = (Vec::new(), Vec::new());
     for worktree in location.registered_worktrees() {
         match worktree {
             Ok(other) if other == *location => {}
             Ok(other) => others.push(Checkout::read(other)),
-            Err(folder) => {
-                let name = folder.file_name().unwrap_or_default().to_string_lossy();
-                let message = format!(
-                    "its folder {} is gone, so only its branch's commits are compared",
-                    folder.display()
-                );
-                problems.push(Gap::new(&name, message, false));
-            }
+            Err(unseen) => problems.push(unseen.gap()),
         }
     }
     (others, problems)
 }
 
-/// A fetch leaves `FETCH_HEAD` in the worktree that ran it; a clone leaves only a reflog.
+/// When my trunk was last fetched. A fetch that failed, or that asked for another branch, does not count.
 fn last_fetch<'a>(
     refs: &Refs,
+    lane_set: &LaneSet,
     common_dir: &Path,
     git_dirs: impl Iterator<Item = &'a PathBuf>,
 ) -> Option<Time> {
     if refs.fetched.is_empty() {
         return None;
     }
-    let fetches = git_dirs.map(|git_dir| git_dir.join("FETCH_HEAD")).chain([common_dir.join("FETCH_HEAD")]);
-    let clones =
-        refs.fetched.keys().map(|remote| common_dir.join(format!("logs/refs/remotes/{remote}/HEAD")));
-    fetches.chain(clones).filter_map(|file| modified(&file)).max().map(Time::from)
+    let trunk = &lane_set.me.trunk;
+    let fetched_name = lane_set.trunk_names.get(trunk).filter(|&name| name != trunk);
+    let mention = fetched_name.map_or("\t".to_owned(), |name| format!("\tbranch '{name}' of "));
+    // Each worktree has a `FETCH_HEAD` of its own.
+    let files = git_dirs.map(|git_dir| git_dir.join("FETCH_HEAD")).chain([common_dir.join("FETCH_HEAD")]);
+    let mut fetches: Vec<_> = files.filter_map(|file| Some((modified(&file)?, file))).collect();
+    fetches.sort();
+    let fetch =
+        fetches.into_iter().rfind(|(_, file)| fs::read(file).is_ok_and(|it| it.contains_str(&mention)));
+    // A clone leaves no such file. It writes a reflog, or with a single branch only the packed refs.
+    let logs = refs.fetched.keys().map(|remote| format!("{remote}/HEAD")).chain([trunk.clone()]);
+    let logged = || logs.filter_map(|name| modified(&common_dir.join("logs/refs/remotes").join(name))).max();
+    let packed = || modified(&common_dir.join("packed-refs"));
+    fetch.map(|(time, _)| time).or_else(logged).or_else(packed).map(Time::from)
 }

@@ -32,6 +32,8 @@ pub const CACHE_BYTES_MAX: u64 = 512 << 20;
 pub const SUMMARIES_LAST: Duration = minutes(2);
 /// A branch further than this from every trunk is a history of its own, and is not compared.
 pub const LANE_COMMITS_MAX: usize = 10_000;
+/// A branch that is older than `branch-days` still gives information up to this age.
+pub const OLD_BRANCH_LASTS: Duration = days(90);
 /// Git's `merge.renameLimit`: with more deleted or added files, a changed file is matched only by its name.
 pub const RENAME_FILES_MAX: usize = 7_000;
 
@@ -115,6 +117,10 @@ pub const LSP_MESSAGE_BYTES_MAX: u64 = 64 << 20;
 pub const LANE_BYTES_MAX: usize = 2 << 20;
 /// Changed files in one published lane. It says how many it leaves out.
 pub const LANE_FILES_MAX: usize = 2_000;
+/// For the names of the files that a published lane leaves out. Past it, it names their folders.
+pub const LANE_OMITTED_BYTES_MAX: usize = 256 << 10;
+/// How many of its landings a clone keeps published, for teammates who have not fetched them.
+pub const LANDED_LANES_MAX: usize = 16;
 /// How many pushed commits a lane names, for readers who have not fetched the latest.
 pub const LANE_PUSHED_MAX: usize = 32;
 /// Published lanes of one person; one more replaces the oldest.

@@ -24,7 +24,8 @@ pub fn ago(then: Time, now: Time) -> String {
 
 /// `1 lock`, `2 locks`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let plural = if noun.ends_with("ch") { "es" } else { "s" };
+    format!("{number} {noun}{}", if number == 1 { "" } else { plural })
 }
 
 /// Characters that would move a terminal's cursor, break a line, or reorder the text around them.

@@ -1,6 +1,7 @@
 //! Lanes and own work, held against real git.
 
 mod branches;
+mod discover;
 mod drafts;
 mod failures;
 mod files;

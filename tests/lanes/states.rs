@@ -25,7 +25,7 @@ fn a_lane_in_mid_rebase_is_its_branch() {
     assert_eq!(me.sees(FILE), ["ana changed 2..3, 9..10"]);
     assert_eq!(ana.sees(FILE), NOTHING);
     assert_eq!(ana.location().lane_name(), "ana");
-    assert!(problems(&me)[0].starts_with("ana: is in the middle of a rebase"));
+    assert!(problems(&me)[0].starts_with("ana: it is in the middle of a rebase"));
 }
 
 #[test]
@@ -60,10 +60,10 @@ fn unborn_and_unrelated_lanes_are_named_and_not_compared() {
     ana.git(&["checkout", "-q", "--orphan", "pages"]);
     ana.edit(FILE, "one", "1");
     assert_eq!(me.sees(FILE), NOTHING);
-    assert!(problems(&me)[0].starts_with("pages: has no commit yet"));
+    assert!(problems(&me)[0].starts_with("pages: it has no commit yet"));
     ana.commit("Start afresh");
     assert_eq!((me.sees(FILE), ana.sees(FILE)), (vec![], vec![]));
-    assert!(problems(&me)[0].starts_with("pages: shares no"));
+    assert!(problems(&me)[0].starts_with("pages: it shares no"));
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn what_a_sparse_checkout_leaves_out_is_not_deleted() {
     }
 }
 
-fn clone_with(sandbox: &Sandbox, options: &[&str]) -> Worktree {
+pub fn clone_with(sandbox: &Sandbox, options: &[&str]) -> Worktree {
     sandbox.main.git(&["config", "uploadpack.allowFilter", "true"]);
     sandbox.main.git(&[&["clone", "-q", "--no-local"], options, &[".", "../clone"]].concat());
     sandbox.folder("clone")
@@ -114,7 +114,10 @@ fn a_shallow_clone_compares_what_it_can_and_names_the_rest() {
     me.change("ten", "10");
     let clone = clone_with(&sandbox, &["--depth=1", "--no-single-branch"]);
     assert_eq!(clone.sees(FILE), ["origin/me changed 9..10"]);
-    assert!(problems(&clone)[0].starts_with("!origin/ana: does not meet origin/main in this shallow clone"));
+    assert!(
+        problems(&clone)[0]
+            .starts_with("!origin/ana: its history does not meet origin/main in this shallow clone")
+    );
     clone.git(&["fetch", "-q", "--unshallow"]);
     assert_eq!((clone.sees(FILE).len(), problems(&clone)), (2, vec![]));
 }

@@ -72,15 +72,38 @@ fn nobody_replaces_or_withdraws_anothers_lane() {
 }
 
 #[test]
-fn a_flood_of_new_files_does_not_crowd_out_an_edit() {
+fn a_flood_of_new_files_crowds_out_no_edit_and_leaves_only_its_own_files_unchecked() {
     let (team, ana, bo) = pair();
     (0..limits::LANE_FILES_MAX + 5).for_each(|number| ana.write(&format!("build/{number}.txt"), "x\n"));
     let mut request = honest(&ana);
     let files = request["action"]["publishLane"]["files"].as_array_mut().unwrap();
     assert_eq!(files.drain(1..).count(), limits::LANE_FILES_MAX - 1);
+    request["action"]["publishLane"]["omitsEdits"] = json!(true);
+    let left_out = request["action"]["publishLane"]["omittedPaths"][5].as_str().unwrap().to_owned();
     send(&team, &team.token("ana", "shop"), &request).unwrap();
     assert_eq!(found(&bo, &[FILE]), ["in-progress cart.py:total ana/rounding"]);
     assert_eq!(bo.json(0, &["status"])["notCompared"][0]["message"], "6 changed files went unpublished");
+    bo.write(&left_out, "y\n");
+    bo.edit(FILE, "return 2", "return 20");
+    let findings = bo.json(2, &["check"])["findings"].clone();
+    let unchecked = findings.as_array().unwrap().iter().filter(|it| it["code"] == "unchecked");
+    assert_eq!(unchecked.map(|it| &it["path"]).collect::<Vec<_>>(), [&left_out]);
+}
+
+#[test]
+fn a_malformed_summary_affects_only_the_files_of_its_lane() {
+    let (team, ana, bo) = pair();
+    let eve = team.clone_as("eve");
+    eve.write("eve.py", "def other():\n    pass\n");
+    let mut request = eve.json(0, &["shared"])["request"].clone();
+    request["action"]["publishLane"]["summary"] = json!("{");
+    send(&team, &team.token("eve", "shop"), &request).unwrap();
+    ana.edit(FILE, "def tax", "def levy");
+    ana.json(0, &["check"]);
+    bo.write("pay.py", "from cart import tax\n\n\ndef pay():\n    return tax()\n");
+    assert!(found(&bo, &[]).iter().all(|it| it.starts_with("stale-use")) && bo.elbow(&["check"]).code == 1);
+    bo.write("eve.py", "from cart import total\n\ntotal()\n");
+    assert!(bo.json(2, &["check", "eve.py"]).to_string().contains("are malformed"));
 }
 
 #[test]

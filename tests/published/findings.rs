@@ -212,6 +212,8 @@ fn a_clone_of_a_single_branch_is_compared_with_the_others() {
     ana.edit(FILE, "return 1", "return 11");
     cy.edit(FILE, "return 1", "return 12");
     publish(&ana);
-    assert_eq!(found(&cy, &[]), ["will-conflict cart.py:total ana/rounding"]);
+    // It has no trunk, so the check is incomplete as well.
+    let findings = cy.json(2, &["check"])["findings"].clone();
+    assert!(findings[1]["code"] == "will-conflict" && findings[1]["lane"] == "ana/rounding", "{findings}");
     assert_eq!(found(&ana, &[]), ["will-conflict cart.py:total cy/feat"]);
 }

@@ -12,6 +12,7 @@ mod team;
 mod bad_input;
 mod findings;
 mod histories;
+mod kept;
 mod moves;
 mod privacy;
 mod submodules;

@@ -40,6 +40,7 @@ impl Analysis<'_> {
         let mut report = Report { coverage: self.coverage(), ..Report::default() };
         report.gaps = self.snapshot().map_or_else(|error| vec![error.into()], |it| it.problems.clone());
         let paths = self.paths_in(scope, &mut report);
+        report.gaps.retain(|gap| gap.path.as_ref().is_none_or(|path| paths.contains(path)));
         let reader = self.ledger().filter(|_| !scope.skips_ledger);
         let ledger = reader.map(|reader| reader.state_of_files(self.other.as_deref(), &paths));
         report.gaps.extend(ledger.as_ref().and_then(LedgerState::gap));
@@ -119,7 +120,8 @@ impl Analysis<'_> {
             return Coverage::default();
         };
         let lanes = others.iter().filter(|other| other.kind != LaneKind::Trunk).count();
-        Coverage { trunk: lane.trunk.clone(), lanes, fetched_at: snapshot.fetched_at }
+        let left_out_for_age = snapshot.left_out_for_age();
+        Coverage { trunk: lane.trunk.clone(), lanes, left_out_for_age, fetched_at: snapshot.fetched_at }
     }
 
     fn unchanged(&self, path: &RepoPath) -> Change {

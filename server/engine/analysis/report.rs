@@ -46,6 +46,8 @@ pub struct Coverage {
     pub trunk: String,
     /// How many other lanes there were, besides the trunk.
     pub lanes: usize,
+    /// How many branches were too old to be compared.
+    pub left_out_for_age: usize,
     pub fetched_at: Option<Time>,
 }
 
@@ -98,7 +100,7 @@ impl Report {
 
     /// One sentence on what was found, and what was covered.
     pub fn summary(&self) -> String {
-        let Coverage { trunk, lanes, fetched_at } = &self.coverage;
+        let Coverage { trunk, lanes, left_out_for_age, fetched_at } = &self.coverage;
         let severities = [Severity::Error, Severity::Warning, Severity::Information, Severity::Hint];
         let of = |severity| {
             self.findings().filter(|it| it.severity == severity && it.code != Code::Unchecked).count()
@@ -129,6 +131,9 @@ impl Report {
         let silenced = silenced.filter(|it| it.finding.severity >= Severity::Warning).count();
         if silenced > 0 {
             sentence += &format!(" Muted or dismissed: {}.", count(silenced, "warning"));
+        }
+        if *left_out_for_age > 0 {
+            sentence += &format!(" Left out for age: {}.", count(*left_out_for_age, "branch"));
         }
         if let Some(at) = fetched_at.filter(|&at| Time::now().since(at) > FETCH_IS_RECENT) {
             sentence += &format!(" The last fetch was {}.", ago(at, Time::now()));

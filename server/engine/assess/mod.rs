@@ -93,6 +93,8 @@ pub fn assess(my_file: MyFile, input: AssessInput) -> Assessment {
         input.unparsed.filter(|_| needs_symbols).map(|it| Gap::from(it.clone()).in_file(my_file.path)),
     );
 
+    gaps.extend(raw_findings.iter().filter(|_| !is_routine).filter_map(RawFinding::uncompared_lines));
+
     let mut findings = filter_and_group::grouped(&raw_findings, my_file, work, ledger);
     findings.extend(gaps.first().map(|gap| Finding::unchecked(my_file.path, &gap.into())));
     findings.sort_by_key(|finding| (finding.line, finding.code));
@@ -125,6 +127,16 @@ impl RawFinding {
     pub fn stops_landing(&self) -> bool {
         self.finding.severity >= Severity::Warning
             || (self.finding.code == Code::WillConflict && self.has_landed())
+    }
+
+    /// A teammate changed the same symbol in a version of the file that this clone lacks, so git may conflict.
+    fn uncompared_lines(&self) -> Option<Gap> {
+        let theirs = &self.change.as_ref()?.work.other_change;
+        let message = "they changed the same place in a version of the file that this clone lacks, so Elbow \
+                       could not compare the lines; `git fetch` brings it";
+        let is_open = self.finding.code == Code::SameSymbol && theirs.approximate;
+        (is_open && !theirs.lane.only_informs())
+            .then(|| Gap::new(&theirs.lane.name, message, true).in_file(&self.finding.path))
     }
 
     /// Whether it is about the trunk's change.

@@ -2,10 +2,10 @@
 
 use crate::engine::assess::signature_check::SignatureCheckCache;
 use crate::engine::{Engine, no_progress};
-use crate::lanes::LaneSnapshot;
+use crate::lanes::{Lane, LaneSnapshot};
 use crate::model::ledger::{IntentId, Item, ItemName, Op, ShowContract, Side};
 use crate::model::words::quoted;
-use crate::model::{Result, Symbol};
+use crate::model::{RepoPath, Result, Symbol};
 use crate::syntax::uses::Workspace;
 
 impl Engine {
@@ -20,18 +20,28 @@ impl Engine {
         if !items.is_empty() {
             let snapshot = self.snapshot(&no_progress)?;
             for item in items {
-                unkept.extend(self.mismatch(&snapshot, &item)?.map(|how| (item.name, how)));
+                unkept.extend(self.mismatch(&snapshot, &snapshot.me, &item)?.map(|how| (item.name, how)));
             }
         }
         Ok(unkept)
     }
 
-    fn mismatch(&self, snapshot: &LaneSnapshot, item: &Item) -> Result<Option<String>> {
-        let files = self.summaries(snapshot).files_of(&snapshot.me);
+    /// How the code in a lane differs from an item, if it does.
+    pub(in crate::engine) fn mismatch(
+        &self,
+        snapshot: &LaneSnapshot,
+        lane: &Lane,
+        item: &Item,
+    ) -> Result<Option<String>> {
+        let files = self.summaries(snapshot).files_of(lane);
+        let outline_of =
+            |path: &RepoPath| self.outlines.of(path, &snapshot.read(lane, path)?.unwrap_or_default());
         let is_there = |symbol: &Symbol| match symbol.is_file() {
-            true => self.location.file(&symbol.path).exists(),
+            true => snapshot
+                .list(lane, symbol.path.folder().as_ref().map_or("", RepoPath::as_str))
+                .is_ok_and(|paths| paths.contains(&symbol.path)),
             false => {
-                self.symbols(&symbol.path).is_ok_and(|outline| outline.named(&symbol.name).next().is_some())
+                outline_of(&symbol.path).is_ok_and(|outline| outline.named(&symbol.name).next().is_some())
                     || files.facts(&symbol.path).is_some_and(|facts| facts.defines(&symbol.name))
             }
         };
@@ -40,14 +50,12 @@ impl Engine {
             return Ok(stays.then(|| "it is still there".to_owned()));
         }
         // What was placed before it was written may have come to stand behind a re-export.
-        for symbol in
-            item.symbol.iter().cloned().chain(self.candidate_symbols(snapshot, &snapshot.me, &item.name))
-        {
+        for symbol in item.symbol.iter().cloned().chain(self.candidate_symbols(snapshot, lane, &item.name)) {
             if is_there(&symbol) {
                 let Some(shape) = item.shape.as_deref().filter(|_| !symbol.is_file()) else {
                     return Ok(None);
                 };
-                let outline = self.symbols(&symbol.path)?;
+                let outline = outline_of(&symbol.path)?;
                 let actual = SignatureCheckCache::default().broken(&symbol, shape, &outline);
                 return Ok(actual.map(|it| format!("it is {}, not {}", quoted(&it.signature), quoted(shape))));
             }

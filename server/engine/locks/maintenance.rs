@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use crate::engine::{Engine, LedgerState};
-use crate::model::ledger::{Edited, EndWorktrees, FileState, Heartbeat, IntentState, Lock};
+use crate::model::ledger::{Edited, EndWorktrees, FileState, Heartbeat, IntentState, Lock, Overview};
 use crate::model::{RepoPath, Result, Symbol};
 
 impl Engine {
@@ -14,24 +14,32 @@ impl Engine {
     pub(crate) fn maintain_locks(&self, state: &LedgerState, paths: &[RepoPath]) -> Result<bool> {
         self.end_worktrees_of(&state.orphans);
         self.keep_remote_baselines(&state.files.locks);
-        Ok(state.stale.is_none() && self.follow_moves_to(paths, false)?)
-    }
-
-    /// Ends the locks whose worktree is gone, and returns whether there were any.
-    pub(crate) fn drop_orphans(&self, locks: &mut Vec<Lock>) -> bool {
-        self.end_worktrees_of(&self.take_orphans(locks))
-    }
-
-    /// Takes out the locks whose worktree is gone.
-    pub(crate) fn take_orphans(&self, locks: &mut Vec<Lock>) -> Vec<Lock> {
-        let mut gone: BTreeSet<_> = locks.iter().map(|lock| lock.worktree.clone()).collect();
-        let ids = self.worktree_ids();
-        gone.retain(|id| ids.is_here(id));
-        gone.remove(&ids.of(&self.location));
-        if !gone.is_empty() {
-            gone = &gone - &self.location.worktrees().iter().map(|it| ids.of(it)).collect();
+        if state.stale.is_some() {
+            return Ok(false);
         }
-        locks.extract_if(.., |lock| gone.contains(&lock.worktree)).collect()
+        let has_landed = self.end_landed(&mut state.files.locks.clone(), &mut state.files.intents.clone());
+        Ok(self.follow_moves_to(paths, false)? || has_landed)
+    }
+
+    /// Ends this clone's locks and intents whose work has landed, in whatever files they are.
+    pub(crate) fn end_all_landed(&self) {
+        if let Ok(mut known) = self.read_local_copy(Overview).map(|reply| reply.answer) {
+            self.end_landed(&mut known.locks, &mut known.intents);
+        }
+    }
+
+    /// Ends the locks whose worktree git has removed or whose work has landed, and returns whether there
+    /// were any.
+    pub(crate) fn drop_orphans(&self, locks: &mut Vec<Lock>) -> bool {
+        self.end_worktrees_of(&self.take_orphans(locks)) | self.end_landed(locks, &mut Vec::new())
+    }
+
+    /// Takes out the locks whose worktree git has removed. One that is only out of sight keeps its locks.
+    pub(crate) fn take_orphans(&self, locks: &mut Vec<Lock>) -> Vec<Lock> {
+        let ids = self.worktree_ids();
+        let is_orphan =
+            |lock: &mut Lock| ids.local(&lock.worktree).is_some_and(|id| self.location.has_removed(id));
+        locks.extract_if(.., is_orphan).collect()
     }
 
     fn end_worktrees_of(&self, orphans: &[Lock]) -> bool {

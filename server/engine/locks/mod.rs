@@ -3,6 +3,7 @@
 pub mod baseline;
 pub mod baseline_remote;
 pub mod follow_renames;
+mod landed;
 mod maintenance;
 pub mod pre_commit;
 pub mod pre_edit;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use crate::engine::Engine;
+use crate::lanes::Team;
 use crate::model::ledger::{LaneHead, ListLanes, Published, PublishedWork, ReadLanes};
-use crate::model::{Error, Result, limits};
+use crate::model::{Result, limits};
 
 impl Engine {
     /// The lanes of other clones. It is empty, and costs nothing, without a team.
@@ -16,23 +17,24 @@ impl Engine {
         Ok(heads)
     }
 
-    /// With their times by my clock, and the reason why some are missing.
-    pub(crate) fn published_lanes(&self) -> (Vec<Arc<Published>>, Option<Error>) {
+    /// The other clones' lanes, with their times by my clock.
+    pub(crate) fn team(&self) -> Team {
         let mut lanes = Vec::new();
-        let failure = self.fetch_lanes(&mut lanes).err();
+        let failure = self.teammates().and_then(|heads| self.fetch_lanes(heads, &mut lanes)).err();
         lanes.sort_by(|a, b| (&a.head.owner, &a.head.worktree).cmp(&(&b.head.owner, &b.head.worktree)));
         let skew = self.skew();
         for lane in &mut lanes {
             lane.head.confirmed = skew.to_local(lane.head.confirmed);
             lane.work.convert_times(|time| skew.to_local(time));
         }
-        (lanes.into_iter().map(Arc::new).collect(), failure)
+        let me = self.membership().ok().flatten().map(|team| team.name);
+        Team { me, lanes: lanes.into_iter().map(Arc::new).collect(), failure }
     }
 
     /// Each version of a lane is fetched once.
-    fn fetch_lanes(&self, lanes: &mut Vec<Published>) -> Result<()> {
+    pub(super) fn fetch_lanes(&self, heads: Vec<LaneHead>, lanes: &mut Vec<Published>) -> Result<()> {
         let mut missing = Vec::new();
-        for head in self.teammates()? {
+        for head in heads {
             match self.cache.get::<PublishedWork>("published", head.digest.as_bytes()) {
                 Some(work) => lanes.push(Published { head, work }),
                 None => missing.push(head),

@@ -27,9 +27,29 @@ pub struct Membership {
     /// Where this file was written, by which a copy of the repository's folder knows that it is one.
     pub(crate) folder: String,
     pub publish: Publish,
+    /// The level was given with `--publish`.
+    #[serde(default)]
+    pub(crate) is_publish_chosen: bool,
 }
 
 impl Membership {
+    /// A CI job's checkout is nobody's work, and its lane would outlast the job.
+    pub fn is_silenced_by_ci(&self) -> bool {
+        let is_set = std::env::var("CI").is_ok_and(|ci| !matches!(&*ci.to_lowercase(), "" | "0" | "false"));
+        is_set && !self.is_publish_chosen && self.publish == Publish::default()
+    }
+
+    /// The level that this process publishes at.
+    pub fn level(&self) -> Publish {
+        if self.is_silenced_by_ci() { Publish::Nothing } else { self.publish }
+    }
+
+    pub fn describe_level(&self) -> String {
+        let cause =
+            if self.is_silenced_by_ci() { ", because CI is set and no --publish was given" } else { "" };
+        format!("{:?}", self.level()).to_lowercase() + cause
+    }
+
     pub(crate) fn read(location: &Location) -> Result<Option<Self>> {
         let Some(mut team) = Self::load(&Self::file(location))? else { return Ok(None) };
         let here = Self::folder_of(location);

@@ -2,6 +2,7 @@
 
 pub mod clock_skew;
 pub mod fetch;
+mod kept_lanes;
 pub mod membership;
 pub mod publish;
 pub mod redact;
@@ -75,12 +76,22 @@ impl Engine {
             return Err(already_joined(old));
         }
         let left_behind = old.is_none().then(|| self.ledger_overview().ok()).flatten();
+        let is_publish_chosen = publish.is_some() || old.as_ref().is_some_and(|old| old.is_publish_chosen);
         let publish = publish.or(old.as_ref().map(|old| old.publish)).unwrap_or_default();
         self.withdraw_below(old.as_ref(), publish);
         let clone = old.map_or_else(random_hex::<8>, |old| Ok(old.clone))?;
         let folder = Membership::folder_of(&self.location);
-        let membership =
-            Membership { server, allow_http, token, name: me.name, space: me.space, clone, folder, publish };
+        let membership = Membership {
+            server,
+            allow_http,
+            token,
+            name: me.name,
+            space: me.space,
+            clone,
+            folder,
+            publish,
+            is_publish_chosen,
+        };
         self.switch_to(Some(membership.clone()))?;
         self.register(&membership.name);
         Ok(Joined { membership, left_behind })
@@ -91,7 +102,7 @@ impl Engine {
         let mut membership = self.membership()?.ok_or_else(|| self.not_joined())?;
         if let Some(publish) = publish {
             self.withdraw_below(Some(&membership), publish);
-            membership.publish = publish;
+            (membership.publish, membership.is_publish_chosen) = (publish, true);
             self.switch_to(Some(membership.clone()))?;
         }
         Ok(membership)
@@ -113,8 +124,8 @@ impl Engine {
 
     pub(super) fn check_team(&self) -> Option<HealthCheck> {
         let describe = |team: Membership| {
-            Http::new(Address::new(&team.server, team.allow_http)?, team.token).me()?;
-            let level = format!("{:?}", team.publish).to_lowercase();
+            Http::new(Address::new(&team.server, team.allow_http)?, team.token.clone()).me()?;
+            let level = team.describe_level();
             Ok(format!("{} in {} at {}; publishing {level}", team.name, team.space, team.server))
         };
         Some(HealthCheck::of("team", self.membership().transpose()?.and_then(describe)))

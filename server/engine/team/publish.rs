@@ -13,12 +13,12 @@ use crate::syntax::uses::{Summary, without_values};
 use crate::syntax::{Language, Outline};
 
 impl Engine {
-    /// Brings my published lane up to date, and withdraws those of worktrees that are gone.
+    /// Brings the lanes that this clone has published up to date.
     /// It does nothing without a team. A failure is a warning: what others did can still be checked.
     pub fn publish(&self, snapshot: &LaneSnapshot) {
         let Ok(Some(team)) = self.membership() else { return };
         // What git steps through is not my work. The lane stays as it was until git is done.
-        if self.location.is_rebasing_or_bisecting() {
+        if self.location.is_rebasing_or_bisecting() || team.is_silenced_by_ci() {
             return;
         }
         // That the team is away is said with its last known state.
@@ -29,7 +29,7 @@ impl Engine {
         }
     }
 
-    /// For a process that has no survey at hand, and without a team no reason to make one.
+    /// For a process that has no snapshot at hand, and without a team no reason to make one.
     pub fn publish_afresh(&self) {
         if self.has_team() {
             self.snapshot(&no_progress).iter().for_each(|snapshot| self.publish(snapshot));
@@ -38,24 +38,30 @@ impl Engine {
 
     /// What `publish` sends at this level. `None` if there is nothing to tell.
     pub fn outgoing(&self, snapshot: &LaneSnapshot, level: Publish) -> Result<Option<PublishedWork>> {
-        let Outgoing { mut work, mut lane, mut changes } =
-            snapshot.outgoing(level, &|path, before, after, hunks| self.label(path, before, after, hunks))?;
-        let skew = self.skew();
-        work.convert_times(|time| skew.to_ledger(time));
-        changes.retain(|change| Language::of(&change.path).is_some());
+        let mut outgoing =
+            snapshot.outgoing(level, &|path, old, new, hunks| self.label(path, old, new, hunks))?;
         // Summaries are cached by the lane's name, and my own may have seen more than this level shares.
-        lane.name = format!("{} {level:?}", lane.name);
+        outgoing.lane.name += &format!(" {level:?}");
+        let (skew, mut work) = (self.skew(), self.with_summary(snapshot, outgoing)?);
+        work.convert_times(|time| skew.to_ledger(time));
+        // With no files, it still says that what was pushed has been taken back.
+        Ok((!work.files.is_empty() || work.omitted > 0 || !work.pushed.is_empty()).then_some(work))
+    }
+
+    pub(super) fn with_summary(&self, snapshot: &LaneSnapshot, outgoing: Outgoing) -> Result<PublishedWork> {
+        let Outgoing { mut work, lane, mut changes } = outgoing;
+        changes.retain(|change| Language::of(&change.path).is_some());
         let summary = self.summaries(snapshot).of_changes(&lane, &changes);
         work.omits_summary = !summary.unread.is_empty();
         let summary = summary.summary.without_values();
         if summary != Summary::default() {
             work.summary = Some(serde_json::to_string(&summary).or_error(ErrorCode::Io, "write a summary")?);
         }
-        if work.digest().is_err() {
+        // The times may still gain a digit, and a lane that is kept gains its id.
+        if serde_json::to_vec(&work).is_ok_and(|json| json.len() + (8 << 10) > limits::LANE_BYTES_MAX) {
             (work.summary, work.omits_summary) = (None, true);
         }
-        // With no files, it still says that what was pushed has been taken back.
-        Ok((!work.files.is_empty() || work.omitted > 0 || !work.pushed.is_empty()).then_some(work))
+        Ok(work)
     }
 
     /// Whoever lowers the level takes back at once what the old one shared.
@@ -79,32 +85,48 @@ impl Engine {
         let here = ids.of(&self.location);
         let mut heads = self.lane_heads()?;
         heads.retain(|head| head.owner == owner && ids.is_here(&head.worktree));
-        let work = self.outgoing(snapshot, level)?;
-
-        let mut wanted: Vec<_> = self.location.worktrees().iter().map(|worktree| ids.of(worktree)).collect();
-        wanted.retain(|id| level > Publish::Nothing && (*id != here || work.is_some()));
-        self.withdraw(
-            heads.iter().map(|head| head.worktree.clone()).filter(|id| !wanted.contains(id)).collect(),
-        )?;
-
-        let Some(work) = work else { return Ok(()) };
-        let (digest, now) = (work.digest()?, self.ledger_time(Time::now()));
-        let is_current = |head: &LaneHead| {
-            head.worktree == here && head.digest == digest && now.since(head.confirmed) < limits::LANE_RENEWS
-        };
-        if !heads.iter().any(is_current) {
-            work.omissions().inspect(|omissions| self.warn(&format!("of your lane, {omissions}")));
-            self.keep_versions(&work.files);
-            self.ask(PublishLane(work))?;
+        if level == Publish::Nothing {
+            return self.withdraw(heads.into_iter().map(|head| head.worktree).collect());
         }
-        Ok(())
+        let work = self.outgoing(snapshot, level)?;
+        let digest = work.as_ref().map(PublishedWork::digest).transpose()?;
+        let mine = heads.iter().find(|head| head.worktree == here).cloned();
+        // What is kept goes first, so that no reader finds the work in neither lane.
+        let mut ended = self.keep_past_work(snapshot, heads, work.as_ref())?;
+
+        let now = self.ledger_time(Time::now());
+        let is_current = |head: &LaneHead| {
+            Some(&head.digest) == digest.as_ref() && now.since(head.confirmed) < limits::LANE_RENEWS
+        };
+        match work {
+            Some(work) if !mine.as_ref().is_some_and(is_current) => {
+                work.omissions().inspect(|omissions| self.warn(&format!("of your lane, {omissions}")));
+                self.keep_versions(&work.files);
+                self.send(work)?;
+            }
+            Some(_) => {}
+            None => ended.extend(mine.map(|head| head.worktree)),
+        }
+        self.withdraw(ended)
+    }
+
+    /// The next publication reads it back from the cache, to see what has changed.
+    pub(super) fn send(&self, work: PublishedWork) -> Result<()> {
+        self.cache.put("published", work.digest()?.as_bytes(), &work);
+        self.ask(PublishLane(work)).map(drop)
     }
 
     fn withdraw(&self, worktrees: Vec<String>) -> Result<()> {
         if worktrees.is_empty() { Ok(()) } else { self.ask(WithdrawLanes(worktrees)).map(drop) }
     }
 
-    fn label(&self, path: &RepoPath, before: &Text, after: &Text, hunks: &[Hunk]) -> Vec<Vec<HunkSymbol>> {
+    pub(super) fn label(
+        &self,
+        path: &RepoPath,
+        before: &Text,
+        after: &Text,
+        hunks: &[Hunk],
+    ) -> Vec<Vec<HunkSymbol>> {
         let old = self.outlines.of(path, before).unwrap_or_default();
         let old = Version { text: before, outline: &old };
         let mut new = Arc::<Outline>::default();

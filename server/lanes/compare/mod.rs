@@ -120,7 +120,8 @@ impl LaneSnapshot {
                 Ok(other_change) => view.other_changes.extend(other_change.map(|other_change| *other_change)),
                 Err(error) => {
                     let message = format!("{path} could not be compared: {error}");
-                    view.problems.push(Gap::new(&other.name, message, true).in_file(path).hint(error.hint));
+                    view.problems
+                        .push(Gap::new(&other.name, message, !other.is_old).in_file(path).hint(error.hint));
                 }
             }
         }
@@ -237,6 +238,7 @@ impl FileComparer<'_> {
         let since = since.or(work.last.as_ref().map(|&(_, since)| since)).unwrap_or(lane.moved_at);
         let committed_at = last.filter(|_| now.state == State::Committed).map(|last| last.at);
         let author = last.filter(|_| matches!(lane.kind, LaneKind::Branch | LaneKind::Trunk));
+        let author = author.map(|last| snapshot.lane_set.member_names.of(&last.author));
         let hunks = match &work.theirs {
             Some(patch) => patch.hunks.clone(),
             None => diff(&base, &Text::default()),
@@ -250,7 +252,7 @@ impl FileComparer<'_> {
             state: now.state,
             changed_at: now.changed_at.or(committed_at).unwrap_or(since),
             since,
-            who: author.map_or(&lane.owner, |last| &last.author).clone(),
+            who: author.unwrap_or(&lane.owner).to_owned(),
             why: last.map(|last| last.subject.clone()).or_else(|| lane.subject.clone()),
             advice: work.advice.clone(),
             also: Vec::new(),
@@ -281,6 +283,7 @@ fn report_once(mut other_changes: Vec<OtherChange>) -> Vec<OtherChange> {
     other_changes.sort_by_cached_key(|other_change| {
         (
             other_change.lane.kind != LaneKind::Trunk,
+            other_change.lane.only_informs(),
             other_change.since,
             other_change.hunks.len(),
             other_change.lane.moved_at,

@@ -11,8 +11,8 @@ use crate::lanes::published::redacted_text::{
 use crate::lanes::published::teammate::Teammate;
 use crate::lanes::text::Text;
 use crate::lanes::text::diff::{Hunk, diff, map_lines};
-use crate::model::ledger::{FileKind, HunkSymbol, PublishedDiff, PublishedFile};
-use crate::model::{RepoPath, Result, Time, limits};
+use crate::model::ledger::{FileKind, HunkSymbol, PublishedDiff, PublishedFile, PublishedWork};
+use crate::model::{Error, ErrorCode, RepoPath, Result, Time, limits};
 
 impl LaneSnapshot {
     /// A teammate's side of a file. Lines that one of `known_texts` has too are given in full.
@@ -23,6 +23,10 @@ impl LaneSnapshot {
         origin: &RepoPath,
         known_texts: &[&Text],
     ) -> Result<Side> {
+        if teammate.omits(origin) {
+            let message = "their change to it did not fit in what they published";
+            return Err(Error::new(ErrorCode::LimitExceeded, message));
+        }
         let (objects, file_history) = (&self.repo.objects, self.file_history(&lane.fork_info, origin)?);
         let start = objects.text_of(file_history.start)?;
         let (path, now) = (origin.clone(), CurrentFile::committed(start.clone()));
@@ -118,9 +122,33 @@ impl LaneSnapshot {
         paths
     }
 
+    /// Who last changed a file up to this commit.
+    pub(crate) fn last_author(&self, commit: Id, path: &RepoPath) -> Result<String> {
+        Ok(self.caches.history.last_change(commit, path)?.author)
+    }
+
+    /// Whether `text` has any of the hunks that my own clone published for a file.
+    pub(crate) fn has_published_hunks(
+        &self,
+        work: &PublishedWork,
+        file: &PublishedFile,
+        text: &Text,
+    ) -> bool {
+        self.redacted_in(work, file, &file.own).is_some_and(|redacted| !redacted.shared_with(text).is_empty())
+    }
+
     fn redacted<'a>(
         &self,
         teammate: &Teammate,
+        file: &PublishedFile,
+        delta: &'a PublishedDiff,
+    ) -> Option<RedactedDiff<'a>> {
+        self.redacted_in(&teammate.published.work, file, delta)
+    }
+
+    fn redacted_in<'a>(
+        &self,
+        work: &PublishedWork,
         file: &PublishedFile,
         delta: &'a PublishedDiff,
     ) -> Option<RedactedDiff<'a>> {
@@ -130,7 +158,7 @@ impl LaneSnapshot {
             None => Text::default(),
         };
         let fits = delta.hunks.last().is_none_or(|last| last.before().end <= base.line_count());
-        let fork_tree = objects.tree_of(Id::parse(&teammate.published.work.fork)).ok().flatten();
+        let fork_tree = objects.tree_of(Id::parse(&work.fork)).ok().flatten();
         fits.then(|| RedactedDiff {
             hash_key: HunkHashKey::new(&base, fork_tree),
             base,

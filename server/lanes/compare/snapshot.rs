@@ -25,6 +25,7 @@ use crate::lanes::history::file_history::History;
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::text::Text;
 use crate::model::ledger::FileKind;
+use crate::model::words::shell_word;
 use crate::model::{Error, ErrorCode, Gap, OrError, RepoPath, Result, Time};
 
 pub struct LaneSnapshot {
@@ -98,6 +99,24 @@ impl LaneSnapshot {
         }
     }
 
+    /// In a partial clone, says that other lanes' files may be missing, and how to get them.
+    pub fn partial_clone_note(&self) -> Option<Gap> {
+        let is_partial = |git: &gix::Repository, remote: &str| {
+            git.config_snapshot().string(format!("remote.{remote}.partialCloneFilter").as_str()).is_some()
+        };
+        let remote = self.repo.objects.with_git(|git| {
+            git.remote_names().iter().map(ToString::to_string).find(|remote| is_partial(git, remote))
+        })?;
+        let message = "this is a partial clone, so a file is unchecked where it lacks another lane's version";
+        let hint = format!("`git fetch --refetch --no-filter {}` brings them all", shell_word(&remote));
+        Some(Gap::new("", message, false).hint(hint))
+    }
+
+    /// How many branches are no lanes because they have not moved for too long.
+    pub fn left_out_for_age(&self) -> usize {
+        self.lane_set.left_out_for_age
+    }
+
     /// Any file as `lane` has it, saved or not.
     pub fn read(&self, lane: &Lane, path: &RepoPath) -> Result<Option<Text>> {
         match self.current_at(lane, path, &Drafts::live(&self.repo.location))?.text {
@@ -160,6 +179,7 @@ impl LaneSnapshot {
             teammate: None,
             trunk: trunk.map(|trunk| trunk.name.clone()).unwrap_or_default(),
             bot: false,
+            is_old: false,
             key: fingerprint(&("revision", fork_info.key())),
             fork_info,
             branch: None,

@@ -1,13 +1,16 @@
 //! Turns worktrees and branches into lanes.
 
-mod teammates;
-mod trunks;
+pub mod gaps;
+pub mod teammates;
+pub mod trunks;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use self::gaps::{CloneShape, operation_note};
+use self::teammates::{MemberNames, Team};
 use crate::lanes::cache::disk::{Cache, Table, fingerprint};
 use crate::lanes::git::head::{Checkout, Operation};
 use crate::lanes::git::objects::Id;
@@ -17,7 +20,6 @@ use crate::lanes::history::fork_point::{ForkCache, ForkInfo, LandsOn};
 use crate::lanes::history::stack_base::StackBase;
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::parallel::par_map;
-use crate::model::ledger::Published;
 use crate::model::{Gap, RepoPath, Result, Time, limits};
 
 /// The lanes at one state of the refs.
@@ -26,10 +28,13 @@ pub(crate) struct LaneSet {
     pub lanes: Vec<Arc<Lane>>,
     pub problems: Vec<Gap>,
     pub fork_cache: Arc<ForkCache>,
-    /// One course for each commit that a lane forks from, oldest first.
+    /// One entry for each commit that a lane forks from, oldest first.
     pub forks: Vec<Arc<ForkInfo>>,
     /// Each trunk's name without its remote's.
     pub trunk_names: HashMap<String, String>,
+    /// How many branches, by name, are too old to be lanes.
+    pub left_out_for_age: usize,
+    pub member_names: MemberNames,
     stack_bases: OnceLock<Table<Option<StackBase>>>,
     paths: OnceLock<PathSets>,
     skip_worktree: OnceLock<PathSets>,
@@ -37,14 +42,18 @@ pub(crate) struct LaneSet {
 
 type PathSets = Table<Arc<BTreeSet<RepoPath>>>;
 
-/// What a roster is made from.
+/// What a lane set is made from.
 pub(super) struct LaneSetBuilder<'a> {
     pub repo: &'a RepoState,
     pub refs: &'a Refs,
     pub trunks: &'a [Branch],
     pub fork_cache: Arc<ForkCache>,
-    pub is_shallow: bool,
-    pub teammates: &'a [Arc<Published>],
+    pub shape: CloneShape,
+    /// See [`trunks::Trunks`].
+    pub lacks_default: bool,
+    pub team: &'a Team,
+    /// The place of my lane's trunk among the trunks, once that is known.
+    pub my_trunk: OnceLock<usize>,
 }
 
 /// Bots that do not always sign with `[bot]`.
@@ -89,6 +98,10 @@ impl LaneSetBuilder<'_> {
         let me = Arc::new(self.worktree_lane(mine, true)?);
         let mut problems: Vec<_> =
             self.refs.unreadable.iter().map(|error| Gap::new("refs", error, false)).collect();
+        problems.extend(self.missing_branches(&me));
+        if let LandsOn::Trunk(place, _) = me.fork_info.lands_on {
+            self.my_trunk.get_or_init(|| place);
+        }
         let mut keep = |name: &str, lane: Result<Option<Lane>>| {
             lane.unwrap_or_else(|error| {
                 problems.push(Gap::new(name, error, true));
@@ -104,9 +117,16 @@ impl LaneSetBuilder<'_> {
             lanes.extend(keep(&trunk.short_name(), lane).map(Arc::new));
         }
         let (branches, done) = (self.branches(&lanes), AtomicUsize::new(0));
+        let (expired, branches): (Vec<_>, Vec<_>) = branches.into_iter().partition(|branch| {
+            self.age_of(branch).is_ok_and(|age| age > self.branch_days().max(limits::OLD_BRANCH_LASTS))
+        });
+        let kept: HashSet<_> =
+            branches.iter().map(|branch| &branch.name).chain(lanes.iter().map(|lane| &lane.name)).collect();
+        let expired = expired.iter().map(|branch| &branch.name).filter(|name| !kept.contains(name));
+        let left_out_for_age = expired.collect::<HashSet<_>>().len();
         let found = par_map(&branches, |branch| {
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, branches.len());
-            self.recent_lane(branch)
+            self.unlanded_lane(branch)
         });
         let found = branches
             .iter()
@@ -118,6 +138,9 @@ impl LaneSetBuilder<'_> {
         );
         problems.extend(lanes.iter().filter_map(|lane| self.unrelated_history(lane, &me)));
         self.add_teammates(&mut lanes, &mut problems);
+        let member_names = MemberNames::of_team(self.team, &me.owner);
+        lanes.iter_mut().for_each(|lane| member_names.rename_owner(lane));
+        let me = lanes[0].clone();
         // A branch with a history of its own, such as `gh-pages`, matters only to worktrees of that history.
         let targets: Vec<_> = lanes
             .iter()
@@ -142,6 +165,8 @@ impl LaneSetBuilder<'_> {
             fork_cache: self.fork_cache,
             forks,
             trunk_names,
+            left_out_for_age,
+            member_names,
             stack_bases,
             paths,
             skip_worktree,
@@ -193,12 +218,18 @@ impl LaneSetBuilder<'_> {
         lane.history().reachable_with_reflog(self.repo).contains(objects, &*objects.commit(tip)?)
     }
 
-    fn recent_lane(&self, branch: &Branch) -> Result<Option<Lane>> {
-        let age = Time::now().since(self.fork_cache.committed_at(&self.repo.objects, branch.tip)?);
-        if age > Duration::from_hours(24) * self.repo.settings.branch_days {
-            return Ok(None);
-        }
-        let lane = self.branch_lane(branch, LaneKind::Branch)?;
+    fn age_of(&self, branch: &Branch) -> Result<Duration> {
+        Ok(Time::now().since(self.fork_cache.committed_at(&self.repo.objects, branch.tip)?))
+    }
+
+    fn branch_days(&self) -> Duration {
+        Duration::from_hours(24) * self.repo.settings.branch_days
+    }
+
+    /// `None` if the trunk has all of the branch's commits.
+    fn unlanded_lane(&self, branch: &Branch) -> Result<Option<Lane>> {
+        let is_old = self.age_of(branch)? > self.branch_days();
+        let lane = Lane { is_old, ..self.branch_lane(branch, LaneKind::Branch)? };
         Ok((lane.fork_info.is_ahead || matches!(lane.fork_info.lands_on, LandsOn::Unrelated(_)))
             .then_some(lane))
     }
@@ -238,7 +269,12 @@ impl LaneSetBuilder<'_> {
 
     pub fn lane(&self, name: String, branch: &str, tips: &[Id]) -> Result<Lane> {
         let named = self.trunks.iter().position(|trunk| trunk.name == branch);
-        let fork_info = self.fork_cache.of(&self.repo.objects, tips, named)?;
+        let mut fork_info = self.fork_cache.of(&self.repo.objects, tips, named)?;
+        if named.is_none()
+            && let Some(develop) = self.develop_instead(branch, &fork_info)?
+        {
+            fork_info = self.fork_cache.of(&self.repo.objects, tips, Some(develop))?;
+        }
         Ok(Lane {
             name,
             kind: LaneKind::Branch,
@@ -253,6 +289,7 @@ impl LaneSetBuilder<'_> {
                 String::new()
             },
             bot: self.is_bot(&fork_info.info.author, branch),
+            is_old: false,
             key: 0,
             fork_info,
             branch: None,
@@ -267,42 +304,4 @@ impl LaneSetBuilder<'_> {
             || BOT_BRANCHES.iter().any(|start| branch.starts_with(start))
             || [author, branch].iter().any(|name| self.repo.settings.bots.matches(name))
     }
-
-    fn unrelated_history(&self, lane: &Lane, me: &Lane) -> Option<Gap> {
-        let trunk = self.trunks.first()?.short_name();
-        let (message, is_cut_off) = match lane.fork_info.lands_on {
-            LandsOn::Trunk(..) => return None,
-            LandsOn::Unborn => (format!("has no commit yet, so it is not compared with {trunk}"), false),
-            LandsOn::Unrelated(_) if self.is_shallow => (
-                format!(
-                    "does not meet {trunk} in this shallow clone; `git fetch --unshallow` brings the rest"
-                ),
-                true,
-            ),
-            LandsOn::Unrelated(oldest)
-                if self.repo.objects.commit(oldest).is_ok_and(|oldest| oldest.parents.is_empty()) =>
-            {
-                (format!("shares no history with {trunk}, so it is not compared"), false)
-            }
-            LandsOn::Unrelated(_) => {
-                (format!("is more than {} commits from {trunk}", limits::LANE_COMMITS_MAX), true)
-            }
-        };
-        let concerns_me = lane.is(me) || (self.is_shallow && !lane.is_comparable_to(me));
-        Some(Gap::new(&lane.name, message, is_cut_off && concerns_me))
-    }
-}
-
-fn operation_note(checkout: &Checkout, is_mine: bool) -> Option<Gap> {
-    let operation = match checkout.operation? {
-        Operation::Rebase => "rebase",
-        Operation::Bisect => "bisection",
-        Operation::Merge(_) => return None,
-    };
-    let compared = if is_mine { "what is checked out now is" } else { "only its branch's commits are" };
-    Some(Gap::new(
-        &checkout.name(),
-        format!("is in the middle of a {operation}, so {compared} compared"),
-        false,
-    ))
 }

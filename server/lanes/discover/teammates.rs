@@ -7,27 +7,82 @@ use super::LaneSetBuilder;
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::git::objects::Id;
 use crate::lanes::git::refs::Branch;
+use crate::lanes::history::fork_point::LandsOn;
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::published::teammate::Teammate;
-use crate::model::ledger::Published;
-use crate::model::{Gap, Result, Time};
+use crate::model::ledger::{Published, PublishedFile};
+use crate::model::{Error, Gap, Result, Time};
+
+/// What a team server has told this clone. It is empty for a clone that has joined no team.
+#[derive(Default)]
+pub struct Team {
+    /// The name that the team knows this clone's user by.
+    pub me: Option<String>,
+    pub lanes: Vec<Arc<Published>>,
+    /// Why some lanes may be missing.
+    pub failure: Option<Error>,
+}
+
+/// By git's name for a person, the team's, so that their commits and their locks bear one name.
+pub(crate) struct MemberNames(HashMap<String, Option<String>>);
+
+impl MemberNames {
+    pub(super) fn of_team(team: &Team, my_user: &str) -> Self {
+        let others = team.lanes.iter().map(|lane| (&*lane.work.user, &lane.head.owner));
+        let mut names = HashMap::new();
+        for (user, member) in others.chain(team.me.iter().map(|me| (my_user, me))) {
+            // A name that several members commit under, such as `root`, is none of theirs.
+            let known = names.entry(user.to_owned()).or_insert_with(|| Some(member.clone()));
+            known.take_if(|known| known != member);
+        }
+        Self(names)
+    }
+
+    pub fn of<'a>(&'a self, user: &'a str) -> &'a str {
+        self.0.get(user).and_then(Option::as_deref).unwrap_or(user)
+    }
+
+    pub(super) fn rename_owner(&self, lane: &mut Arc<Lane>) {
+        if lane.teammate.is_none() && self.of(&lane.owner) != lane.owner {
+            Arc::make_mut(lane).owner = self.of(&lane.owner).to_owned();
+        }
+    }
+}
 
 impl LaneSetBuilder<'_> {
     /// A teammate's lane takes the place of the branch that they pushed from it.
     pub(crate) fn add_teammates(&self, lanes: &mut Vec<Arc<Lane>>, problems: &mut Vec<Gap>) {
-        for published in self.teammates {
+        // Of a branch's lanes, the plain name goes to its open work, or else to its landed work.
+        let mut all: Vec<_> = self.team.lanes.iter().collect();
+        all.sort_by_key(|published| (published.work.files.is_empty(), published.work.landed_in.is_some()));
+        for published in all.into_iter().filter(|published| !self.has_fetched_landing(published)) {
             let name = published.name_among(|name| lanes.iter().any(|lane| lane.name == name));
             let work = &published.work;
-            problems.extend(work.omissions().map(|message| Gap::new(&name, message, work.omits_edits)));
+            // The files that a lane names as left out get a gap each, when they are checked.
+            let may_hide_any_file = work.omits_edits && work.omitted_paths.is_empty();
+            problems.extend(work.omissions().map(|message| Gap::new(&name, message, may_hide_any_file)));
             match self.teammate_lane(name.clone(), published, lanes) {
                 Ok(Some(lane)) => lanes.push(lane.into()),
                 Ok(None) => {
-                    let message = format!("lands on {}, which this clone has not fetched", work.trunk);
+                    let message = format!("it lands on {}, which this clone has not fetched", work.trunk);
                     problems.push(Gap::new(&name, message, false));
                 }
-                Err(error) => problems.push(Gap::new(&name, error, true)),
+                Err(error) => {
+                    let gap = |file: &PublishedFile| Gap::new(&name, &error, true).in_file(file.origin());
+                    problems.extend(work.files.iter().map(gap));
+                }
             }
         }
+    }
+
+    /// Whether this is work that has landed, and a trunk here has it already.
+    fn has_fetched_landing(&self, published: &Published) -> bool {
+        let commit = published.work.landed_in.as_deref().and_then(Id::parse);
+        commit.is_some_and(|commit| {
+            self.lane(String::new(), &published.work.trunk, &[commit]).is_ok_and(|lane| {
+                !lane.fork_info.is_ahead && matches!(lane.fork_info.lands_on, LandsOn::Trunk(..))
+            })
+        })
     }
 
     fn teammate_lane(
@@ -52,8 +107,9 @@ impl LaneSetBuilder<'_> {
         let upstream = self.refs.fetched.keys().find_map(|remote| self.refs.branch(Some(remote), &work.name));
         let mut later_pushes = Vec::new();
         lanes.retain(|lane| {
-            // What is on their trunk is not in what they publish.
+            // A published lane leaves out what is on its trunk, and a landed one what has not landed.
             let is_namesake = (named.is_some() || work.name != work.trunk)
+                && work.landed_in.is_none()
                 && lane.branch.as_ref().is_some_and(|branch| namesakes.contains(branch));
             let Some(tip) = lane.fork_info.tip().filter(|_| is_namesake && lane.kind == LaneKind::Branch)
             else {
@@ -86,6 +142,7 @@ impl LaneSetBuilder<'_> {
                     later_pushes,
                     upstream: upstream.map(|it| it.tip),
                     files,
+                    omitted: work.omitted_paths.iter().cloned().collect(),
                 }
                 .into(),
             ),

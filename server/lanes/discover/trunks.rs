@@ -2,49 +2,68 @@
 
 use std::collections::BTreeMap;
 
-use crate::lanes::git::objects::Objects;
+use super::LaneSetBuilder;
+use super::gaps::CloneShape;
+use crate::lanes::git::head::Checkout;
+use crate::lanes::git::objects::{Id, Objects};
+use crate::lanes::git::reflog::Reflog;
 use crate::lanes::git::refs::{Branch, Refs};
-use crate::model::{ErrorCode, OrError, Result, Settings};
+use crate::lanes::git::repo_state::RepoState;
+use crate::lanes::history::fork_point::{ForkInfo, LandsOn};
+use crate::model::{Error, ErrorCode, Result, Settings, limits};
+
+/// Beside another default branch, it is the trunk of the lanes that fork from it.
+const DEVELOP: &str = "develop";
+const USUAL_TRUNKS: [&str; 4] = ["main", "master", "trunk", DEVELOP];
+
+#[derive(Default)]
+pub(crate) struct Trunks {
+    /// The default trunk, then `develop` and the release branches.
+    pub branches: Vec<Branch>,
+    /// The first only stands in for a default branch that this clone has not fetched.
+    pub lacks_default: bool,
+}
 
 impl Refs {
-    /// The default trunk, then the release branches. `first_branch` is that of the first worktree.
-    pub fn trunks(
-        &self,
-        objects: &Objects,
-        settings: &Settings,
-        first_branch: Option<&str>,
-    ) -> Result<Vec<Branch>> {
-        let default = match &settings.trunk {
+    pub fn trunks(&self, repo: &RepoState, shape: &CloneShape) -> Result<Trunks> {
+        let RepoState { objects, settings, location, .. } = repo;
+        let anywhere =
+            |name: &str| self.on_a_remote(objects, |_| vec![name]).or_else(|| self.branch(None, name));
+        let known = match &settings.trunk {
             Some(name) => {
                 let spelt_out =
                     || name.split_once('/').and_then(|(remote, name)| self.branch(Some(remote), name));
-                let found = self
-                    .on_a_remote(objects, |_| vec![name])
-                    .or_else(|| self.branch(None, name))
-                    .or_else(spelt_out);
-                let missing = format_args!("use `{name}` as the trunk, as {} asks", Settings::FILE);
-                Some(found.ok_or("there is no such branch").or_error(ErrorCode::BadSettings, missing)?)
+                Some(anywhere(name).or_else(spelt_out).ok_or_else(|| no_such_trunk(name, shape))?)
             }
             None => {
-                let usual = ["main", "master", "trunk", "develop"];
                 let names = |remote: &str| {
-                    self.defaults.get(remote).map(String::as_str).into_iter().chain(usual).collect()
+                    self.defaults.get(remote).map(String::as_str).into_iter().chain(USUAL_TRUNKS).collect()
                 };
-                let local = || usual.into_iter().chain(first_branch).find_map(|name| self.branch(None, name));
+                let local = || USUAL_TRUNKS.into_iter().find_map(|name| self.branch(None, name));
                 self.on_a_remote(objects, names).or_else(local)
             }
         };
-        let Some(default) = default else { return Ok(Vec::new()) };
+        let is_known = known.is_some();
+        let Some(default) = known.or_else(|| anywhere(&Checkout::head_branch(&location.common_dir)?)) else {
+            return Ok(Trunks::default());
+        };
+        // The first worktree's branch is a fair guess only where the history did not come from elsewhere.
+        let lacks_default = !is_known
+            && (shape.is_shallow || !self.fetched.is_empty())
+            && !settings.release_branches.matches(&default.name)
+            && !Reflog::of(location, Some(&format!("refs/heads/{}", default.name))).starts_a_history();
         let fetched = default.remote.as_ref().and_then(|remote| self.fetched.get(remote));
         let mut names: Vec<_> =
             self.local.keys().chain(fetched.into_iter().flat_map(BTreeMap::keys)).collect();
-        names.retain(|&name| *name != default.name && settings.release_branches.matches(name));
-        names.sort();
+        names.retain(|&name| {
+            *name != default.name && (name == DEVELOP || settings.release_branches.matches(name))
+        });
+        names.sort_by_key(|&name| (name != DEVELOP, name));
         names.dedup();
-        let releases = names.iter().filter_map(|name| {
+        let others = names.iter().filter_map(|name| {
             self.branch(default.remote.as_deref(), name).or_else(|| self.branch(None, name))
         });
-        Ok([default.clone()].into_iter().chain(releases).collect())
+        Ok(Trunks { branches: [default.clone()].into_iter().chain(others).collect(), lacks_default })
     }
 
     /// In a fork, `origin` trails `upstream`; of those two the one that moved last is where work lands.
@@ -58,4 +77,52 @@ impl Refs {
             }
         }
     }
+}
+
+fn no_such_trunk(name: &str, shape: &CloneShape) -> Error {
+    let fetch = shape.fetch_command().map(|command| format!("; if the remote has it, run `{command}`"));
+    let cause = format!("there is no such branch{}", fetch.unwrap_or_default());
+    Error::new(
+        ErrorCode::BadSettings,
+        format!("could not use `{name}` as the trunk, as {} asks: {cause}", Settings::FILE),
+    )
+}
+
+impl LaneSetBuilder<'_> {
+    /// The place of `develop` among the trunks, if a lane that left the default trunk at a commit which
+    /// `develop` has too belongs there. That is so of every feature after a release is merged.
+    pub(super) fn develop_instead(&self, branch: &str, on_default: &ForkInfo) -> Result<Option<usize>> {
+        const PLACE: usize = 1;
+        let objects = &self.repo.objects;
+        let ([default, develop, ..], LandsOn::Trunk(0, _), Some(fork)) =
+            (self.trunks, on_default.lands_on, on_default.fork())
+        else {
+            return Ok(None);
+        };
+        if develop.name != DEVELOP || self.fork_cache.of(objects, &[fork], Some(PLACE))?.is_ahead {
+            return Ok(None);
+        }
+        let is = |start: &str, trunk: &Branch| start.rsplit('/').next() == trunk.name.rsplit('/').next();
+        let is_on_develop = match Reflog::start_point(&self.repo.location, branch) {
+            Some(start) if is(&start, develop) => true,
+            Some(start) if is(&start, default) => false,
+            _ if !is_first_parent(objects, default.tip, fork)? => true,
+            _ if !is_first_parent(objects, develop.tip, fork)? => false,
+            // It may land on either, so it is compared with my lane.
+            _ => self.my_trunk.get() == Some(&PLACE),
+        };
+        Ok(is_on_develop.then_some(PLACE))
+    }
+}
+
+/// Whether `commit` was made on the branch at `tip`, and not merged into it.
+fn is_first_parent(objects: &Objects, tip: Id, commit: Id) -> Result<bool> {
+    let (at, mut next) = (objects.commit(commit)?.info.at, Some(objects.commit(tip)?));
+    while let Some(current) = next.filter(|it| it.info.at + limits::CLOCK_SLACK >= at) {
+        if current.id == commit {
+            return Ok(true);
+        }
+        next = objects.parents(&current)?.into_iter().next();
+    }
+    Ok(false)
 }

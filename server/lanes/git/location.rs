@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 
 use gix::bstr::ByteSlice;
 use gix::config::file::{Metadata, includes, init};
@@ -22,19 +23,46 @@ pub struct Location {
 }
 
 impl Location {
-    /// The innermost worktree that holds `path`, which need not exist yet.
+    /// The innermost worktree that holds `path`, which need not exist yet. As in git, `GIT_DIR` names the
+    /// repository of the current folder.
     pub fn discover(path: &Path) -> Result<Self> {
-        resolve(path)?.ancestors().find_map(Self::at).ok_or_else(|| {
+        let (resolved, named) = (resolve(path)?, Self::named_by_environment()?);
+        if let Some(named) = named
+            && resolve(".".as_ref()).is_ok_and(|current| current == resolved)
+        {
+            return Ok(named.clone());
+        }
+        let at = |root: &Path| named.filter(|it| it.root == root).cloned().or_else(|| Self::at(root));
+        resolved.ancestors().find_map(at).ok_or_else(|| {
             Error::new(ErrorCode::NotARepository, format!("{} is not in a git worktree", path.display()))
         })
     }
 
-    fn at(root: &Path) -> Option<Self> {
-        let dot_git = root.join(".git");
-        let git_dir = match fs::symlink_metadata(&dot_git).ok()? {
-            kind if kind.is_dir() => dot_git,
+    /// Without `GIT_WORK_TREE`, the worktree that the git directory belongs to, else the current folder.
+    fn named_by_environment() -> Result<Option<&'static Self>> {
+        static NAMED: LazyLock<Result<Option<Location>>> = LazyLock::new(|| {
+            let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+            let Some(git_dir) = variable("GIT_DIR") else { return Ok(None) };
+            let here = Location::with(&resolve(".".as_ref())?, &resolve(&git_dir)?).ok_or_else(|| {
+                let message = format!("GIT_DIR is {}, which is not a git directory", git_dir.display());
+                Error::new(ErrorCode::NotARepository, message)
+            })?;
+            let root = variable("GIT_WORK_TREE").or_else(|| here.recorded_root(&here.git_dir));
+            Ok(Some(Location { root: resolve(root.as_ref().unwrap_or(&here.root))?, ..here }))
+        });
+        NAMED.as_ref().map(Option::as_ref).map_err(Error::clone)
+    }
+
+    pub(super) fn at(root: &Path) -> Option<Self> {
+        Self::with(root, &root.join(".git"))
+    }
+
+    /// `dot_git` is a git directory, a link to one, or a file that names one.
+    fn with(root: &Path, dot_git: &Path) -> Option<Self> {
+        let git_dir = match fs::symlink_metadata(dot_git).ok()? {
+            kind if kind.is_dir() => dot_git.to_owned(),
             _ if dot_git.is_dir() => dunce::canonicalize(dot_git).ok()?,
-            _ => dunce::canonicalize(from_gitdir_file(&dot_git).ok()?).ok()?,
+            _ => dunce::canonicalize(from_gitdir_file(dot_git).ok()?).ok()?,
         };
         let common_dir = match from_plain_file(&git_dir.join("commondir")) {
             Some(relative) => dunce::canonicalize(git_dir.join(relative.ok()?)).ok()?,
@@ -110,49 +138,6 @@ impl Location {
         let options = init::Options { includes, lossy: true, ..Default::default() };
         File::from_paths_metadata(files.map(|(source, file)| Metadata::from(source).at(file)), options)
             .ok()?
-    }
-
-    /// Every worktree of the repository whose folder exists, this one included.
-    pub fn worktrees(&self) -> Vec<Self> {
-        self.registered_worktrees().into_iter().flatten().collect()
-    }
-
-    /// A worktree whose folder is gone is given as the folder that git remembers.
-    pub(crate) fn registered_worktrees(&self) -> Vec<Result<Self, PathBuf>> {
-        let entries = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
-        let mut git_dirs: Vec<_> = entries.map(|entry| entry.path()).collect();
-        git_dirs.sort();
-        let linked = git_dirs.into_iter().filter_map(|git_dir| {
-            if git_dir == self.git_dir {
-                return Some(Ok(self.clone()));
-            }
-            let dot_git = git_dir.join(from_plain_file(&git_dir.join("gitdir"))?.ok()?);
-            Some(match dunce::canonicalize(&dot_git) {
-                Ok(found) => {
-                    Ok(Self { root: found.parent()?.into(), git_dir, common_dir: self.common_dir.clone() })
-                }
-                Err(_) => Err(dot_git.parent()?.into()),
-            })
-        });
-        let mut all: Vec<_> = self.first_worktree().map(Ok).into_iter().chain(linked).collect();
-        if !all.iter().flatten().any(|location| location == self) {
-            all.push(Ok(self.clone()));
-        }
-        all
-    }
-
-    fn first_worktree(&self) -> Option<Self> {
-        if self.git_dir == self.common_dir {
-            return Some(self.clone());
-        }
-        let config = File::from_path_no_includes(self.common_dir.join("config"), Source::Local).ok()?;
-        if config.boolean("core.bare").is_ok_and(|bare| bare == Some(true)) {
-            return None;
-        }
-        let root =
-            config.string("core.worktree").map_or("..".into(), |root| root.to_path_lossy().into_owned());
-        Self::at(&dunce::canonicalize(self.common_dir.join(root)).ok()?)
-            .filter(|first| first.git_dir == self.common_dir)
     }
 
     pub fn read_saved(&self, path: &RepoPath) -> Result<Option<Text>> {

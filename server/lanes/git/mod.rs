@@ -13,3 +13,4 @@ pub mod similarity;
 pub mod status;
 pub mod submodules;
 pub mod working_copy;
+pub mod worktrees;

@@ -237,7 +237,7 @@ pub(crate) fn is_opaque(bytes: &[u8]) -> bool {
 
 fn missing(id: Id) -> Error {
     Error::new(ErrorCode::NotFound, format!("git object {id} is not in this clone")).hint(
-        "Elbow never fetches; in a partial clone, `git diff` against that branch brings its files".to_owned(),
+        "in a partial clone, `git log -p ..LANE` brings one lane's files, and `git fetch --refetch --no-filter` all".to_owned(),
     )
 }
 

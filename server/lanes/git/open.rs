@@ -30,6 +30,11 @@ pub(crate) fn open_git(location: &Location) -> Result<gix::Repository> {
     Ok(git)
 }
 
+/// Whether an `includeIf` section may give each worktree another configuration.
+pub(crate) fn has_conditional_config(git: &gix::Repository) -> bool {
+    git.config_snapshot().plumbing().sections_by_name("includeIf").is_some_and(|mut all| all.next().is_some())
+}
+
 /// Sections such as `[filter "lfs"]`.
 fn drivers(config: &File) -> Vec<gix::config::file::SectionId> {
     let sections = ["filter", "diff", "merge"].into_iter().filter_map(|name| config.sections_by_name(name));

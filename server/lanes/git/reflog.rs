@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 use std::fs;
+use std::path::Path;
 
+use gix::bstr::ByteSlice;
 use gix::refs::file::log::{self, LineRef};
 
 use super::location::Location;
@@ -46,6 +48,43 @@ impl Reflog {
         let openings = [AMENDMENT, b"commit: fixup!", b"commit: squash!", b"commit: amend!"];
         let amendments = self.lines().filter(|line| openings.iter().any(|it| line.message.starts_with(it)));
         amendments.map(|line| Time::from_seconds(line.signature.seconds())).max()
+    }
+
+    /// The reflog of a worktree's `HEAD`.
+    pub fn of_head(git_dir: &Path) -> Self {
+        Self(fs::read(git_dir.join("logs").join("HEAD")).unwrap_or_default())
+    }
+
+    /// Whether the repository's first commit was made on this branch, here.
+    pub fn starts_a_history(&self) -> bool {
+        self.lines().next().is_some_and(|line| line.message.starts_with(b"commit (initial)"))
+    }
+
+    /// The name of what a local branch was created from, such as `origin/develop`.
+    pub fn start_point(location: &Location, branch: &str) -> Option<String> {
+        let own = Self::of(location, Some(&format!("refs/heads/{branch}")));
+        let start = own.lines().next()?.message.strip_prefix(b"branch: Created from ")?.to_str().ok()?;
+        if start != "HEAD" {
+            return Some(start.to_owned());
+        }
+        let switched_from = |line: LineRef| {
+            let (from, to) =
+                line.message.to_str().ok()?.strip_prefix("checkout: moving from ")?.split_once(" to ")?;
+            (to == branch).then(|| from.to_owned())
+        };
+        Self::of_head(&location.git_dir).lines().find_map(switched_from)
+    }
+
+    /// The commits in which someone wrote something here, oldest first, each with the second it was made
+    /// in. A merge, or a rebase with no conflict, writes nothing new.
+    pub fn commits_made(&self) -> impl Iterator<Item = (Id, Time)> {
+        let is_written = |message: &[u8]| {
+            let action = message.split_str(":").next().unwrap_or_default();
+            let actions = ["commit", "commit (amend)", "cherry-pick", "revert", "am"];
+            actions.iter().any(|it| it.as_bytes() == action) || action.ends_with(b"(continue)")
+        };
+        let written = self.lines().filter(move |line| is_written(line.message));
+        written.map(|line| (line.new_oid().into(), Time::from_seconds(line.signature.seconds())))
     }
 
     fn lines(&self) -> impl Iterator<Item = LineRef<'_>> {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::attributes::Attributes;
 use super::location::Location;
 use super::objects::{Id, Objects};
-use super::open::open_git;
+use super::open::{has_conditional_config, open_git};
 use super::similarity::Renames;
 use crate::lanes::cache::disk::Cache;
 use crate::lanes::cache::lru::LruCache;
@@ -49,14 +49,9 @@ impl RepoState {
         if location.git_dir.join("config.worktree").exists() {
             return location.user();
         }
-        let varies = |git: &gix::Repository| {
-            git.config_snapshot()
-                .plumbing()
-                .sections_by_name("includeIf")
-                .is_some_and(|mut all| all.next().is_some())
-        };
-        let common =
-            self.common_user.get_or_init(|| (!self.objects.with_git(varies)).then(|| location.user()));
+        let common = self
+            .common_user
+            .get_or_init(|| (!self.objects.with_git(has_conditional_config)).then(|| location.user()));
         common.clone().unwrap_or_else(|| location.user())
     }
 }

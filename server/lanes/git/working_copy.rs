@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::attributes::no_index;
 use super::location::Location;
 use super::objects::{Id, is_opaque};
+use super::open::{has_conditional_config, open_git};
 use super::repo_state::RepoState;
 use super::status::{is_as_indexed, read_index};
 use super::submodules::staged_submodule;
@@ -131,7 +132,21 @@ pub(crate) fn is_sparse_excluded(location: &Location, index: &gix::index::State,
 
 /// The same repository, looking at the files of `location`.
 pub(crate) fn at_worktree(git: &gix::Repository, location: &Location) -> Result<gix::Repository> {
-    let mut git = git.clone();
+    let has_own_config = |git_dir: &std::path::Path| git_dir.join("config.worktree").exists();
+    let differs = git.git_dir() != location.git_dir
+        && (has_own_config(git.git_dir())
+            || has_own_config(&location.git_dir)
+            || has_conditional_config(git));
+    let mut git = if differs { open_git(location)? } else { git.clone() };
+    // Git resolves a relative path against the worktree, and gix against the current folder.
+    let excludes =
+        git.config_snapshot().string("core.excludesFile").map(|it| it.to_path_lossy().into_owned());
+    if let Some(file) = excludes.filter(|it| it.is_relative() && !it.starts_with("~") && *it != *"") {
+        let (mut config, file) = (git.config_snapshot_mut(), location.root.join(file));
+        let set =
+            config.set_value(&gix::config::tree::Core::EXCLUDES_FILE, file.as_os_str().as_encoded_bytes());
+        set.or_error(ErrorCode::Git, "use core.excludesFile")?;
+    }
     git.set_workdir(location.root.clone())
         .or_error(ErrorCode::Io, format_args!("open {}", location.root.display()))?;
     Ok(git)

@@ -54,7 +54,7 @@ impl ForkInfo {
     }
 
     pub fn key(&self) -> u128 {
-        fingerprint(&self.tips)
+        fingerprint(&(&self.tips, self.lands_on))
     }
 }
 

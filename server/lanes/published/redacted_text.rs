@@ -70,7 +70,7 @@ impl RedactedDiff<'_> {
     }
 
     /// The hunks, by their places, whose new lines `other` has at the same spot, with where it has them.
-    fn shared_with(&self, other: &Text) -> Vec<(usize, Range<u32>)> {
+    pub fn shared_with(&self, other: &Text) -> Vec<(usize, Range<u32>)> {
         let mut theirs: Vec<Hunk> = Vec::new();
         for published_hunk in self.published_hunks {
             theirs.push(Hunk::following(theirs.last(), published_hunk.before(), published_hunk.added, 0));

@@ -1,17 +1,17 @@
 //! A lane that a teammate has published, as this clone knows it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::lanes::git::objects::Id;
 use crate::model::RepoPath;
 use crate::model::ledger::{Published, PublishedDiff, PublishedFile};
 
-/// A worktree on another machine. Its lane's course is the newest of its commits that this clone has.
+/// Work on another machine. Its lane's tip is the newest of its commits that this clone has.
 #[derive(Debug)]
 pub struct Teammate {
     pub published: Arc<Published>,
-    /// Whether the course is that of its newest pushed commit.
+    /// Whether this clone has its newest pushed commit.
     pub(crate) is_fetched: bool,
     /// The tips of its pushed branch where that has moved on since it published.
     pub(crate) later_pushes: Vec<Id>,
@@ -19,11 +19,21 @@ pub struct Teammate {
     pub(crate) upstream: Option<Id>,
     /// The place of each file, under its old name and its new.
     pub(crate) files: HashMap<RepoPath, usize>,
+    /// The files, or folders of files, that it changed and could not publish.
+    pub(crate) omitted: HashSet<RepoPath>,
 }
 
 impl Teammate {
-    pub(crate) fn file(&self, name: &RepoPath) -> Option<&PublishedFile> {
+    pub fn file(&self, name: &RepoPath) -> Option<&PublishedFile> {
         self.files.get(name).map(|&index| &self.published.work.files[index])
+    }
+
+    /// Whether it may have changed this file without saying how.
+    pub fn omits(&self, path: &RepoPath) -> bool {
+        !self.omitted.is_empty()
+            && self.file(path).is_none()
+            && std::iter::successors(Some(path.clone()), RepoPath::folder)
+                .any(|it| self.omitted.contains(&it))
     }
 
     /// What they did to a file since their last push, if this clone has that push.

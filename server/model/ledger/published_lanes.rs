@@ -61,6 +61,14 @@ pub struct PublishedWork {
     pub summary: Option<String>,
     /// The summary did not fit.
     pub omits_summary: bool,
+    /// The files that `omitted` counts, or folders that hold them. Empty if even those do not fit.
+    pub omitted_paths: Vec<RepoPath>,
+    /// The local branch that it is on, if any.
+    pub branch: Option<String>,
+    /// For work that no worktree has checked out any more, the id that stands in for a worktree's.
+    pub kept_as: Option<String>,
+    /// The trunk's commit that has this work. Only a clone that has not fetched that commit needs the lane.
+    pub landed_in: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -150,8 +158,11 @@ struct Body {
 
 impl Published {
     /// Like a remote's branch: `mara/fix-leak`, with a number after it if that is taken.
+    /// A branch that starts with its owner's name does not get it twice.
     pub fn name_among(&self, is_taken: impl Fn(&str) -> bool) -> String {
-        let plain = words::plain(&format!("{}/{}", self.head.owner, self.work.name)).into_owned();
+        let (folder, name) = (format!("{}/", self.head.owner), &self.work.name);
+        let plain =
+            words::plain(&format!("{folder}{}", name.strip_prefix(&folder).unwrap_or(name))).into_owned();
         let numbered = (2..=u32::MAX).map(|number| format!("{plain}-{number}"));
         [plain.clone()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
     }
@@ -248,8 +259,8 @@ impl Body {
 impl PublishLane {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<()> {
         self.0.check()?;
-        let (owner, worktree) =
-            (transaction.caller.owner.clone().unwrap_or_default(), transaction.caller.worktree.clone());
+        let owner = transaction.caller.owner.clone().unwrap_or_default();
+        let worktree = self.0.kept_as.as_ref().unwrap_or(&transaction.caller.worktree).clone();
         validate::identifier("a worktree's id", &worktree)?;
         let mut others = transaction.own_lanes()?;
         others.retain(|head| head.worktree != worktree);

@@ -83,6 +83,8 @@ impl Source {
         for heads in self.ask(ListLanes).await?.0.answer.chunks(limits::LANES_MAX) {
             lanes.extend(self.ask(ReadLanes(heads.to_vec())).await?.0.answer);
         }
+        // Work that has landed is kept only for clones that have not fetched it.
+        lanes.retain(|lane| lane.work.landed_in.is_none());
         blocking(move || Ok(LaneOverview::of_published(&lanes))).await
     }
 }

@@ -70,6 +70,10 @@ pub fn lanes(overview: &LaneOverview, now: Time, rows: usize) -> String {
         [] => String::new(),
         names => format!("; other trunks: {}", words::shortened(&names.join(", "), 60)),
     };
+    let left_out = match overview.left_out_for_age {
+        0 => String::new(),
+        number => format!("; {} left out for age", count(number, "branch")),
+    };
     let mut shown: Vec<_> = overview.lanes.iter().collect();
     shown.sort_by_key(|lane| (!lane.mine, lane.collides_with.is_empty() && overview.lanes.len() > rows));
     let me = overview.lanes.iter().find(|lane| lane.mine).map(|lane| &lane.name);
@@ -90,7 +94,7 @@ pub fn lanes(overview: &LaneOverview, now: Time, rows: usize) -> String {
         limited(collision_rows(&mine, rows).into_iter(), rows).titled("Your collisions"),
         limited(Vec::from_iter(alone).into_iter(), rows).titled("Your other warnings"),
         limited(shown.into_iter().map(|lane| lane_row(lane, overview, now)), rows)
-            .titled(&format!("Lanes{trunk}{fetched}{other_trunks}")),
+            .titled(&format!("Lanes{trunk}{fetched}{other_trunks}{left_out}")),
         limited(collision_rows(&others, rows).into_iter(), rows).titled(others_title),
         limited(gaps, rows).titled("Not compared"),
     ]

@@ -44,8 +44,8 @@ pub fn join(context: &Context, args: &JoinArgs) -> Result<Exit> {
     answer["localIntents"] = json!(intents);
     answer["localMutes"] = json!(mutes);
     Ok(context.print(answer, || {
-        let Membership { name, space, server, publish, .. } = &membership;
-        let publish = format!("{publish:?}").to_lowercase();
+        let Membership { name, space, server, .. } = &membership;
+        let publish = membership.describe_level();
         let joined = paint(PLAIN, format!("Joined {space} at {server} as {name}. Publishing: {publish}."));
         let open = [(locks.len(), "local lock"), (intents.len(), "local intent")];
         let open: Vec<_> =
@@ -102,7 +102,7 @@ fn read_token() -> Result<String> {
 
 /// Everything but the token.
 fn described(team: &Membership) -> Value {
-    json!({ "server": team.server, "space": team.space, "name": team.name, "publish": team.publish })
+    json!({ "server": team.server, "space": team.space, "name": team.name, "publish": team.level() })
 }
 
 fn table(locks: &[Lock]) -> Table {

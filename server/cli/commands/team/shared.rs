@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let engine = context.engine()?;
-    let level = args.publish.or(engine.membership()?.map(|team| team.publish)).unwrap_or_default();
+    let level = args.publish.or(engine.membership()?.map(|team| team.level())).unwrap_or_default();
     let work = context.with_progress(|progress| engine.outgoing(&*engine.snapshot(progress)?, level))?;
     let request =
         work.map(|work| Request { id: None, caller: engine.caller(), action: PublishLane(work).into() });

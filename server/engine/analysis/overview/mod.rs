@@ -20,6 +20,8 @@ pub struct LaneOverview {
     /// Release branches and the default one, whose lanes are not compared with mine.
     pub other_trunks: Vec<String>,
     pub fetched_at: Option<Time>,
+    /// How many branches are too old to be lanes.
+    pub left_out_for_age: usize,
     /// Mine, then the others from the most recently changed.
     pub lanes: Vec<LaneStatus>,
     /// Mine first, and the strongest first.
@@ -97,6 +99,7 @@ impl Analysis<'_> {
         let mut overview = LaneOverview {
             trunk: me.trunk.clone(),
             fetched_at: snapshot.fetched_at,
+            left_out_for_age: snapshot.left_out_for_age(),
             findings: mine.warnings().cloned().collect(),
             verdicts: mine.verdicts.clone(),
             ..LaneOverview::default()

@@ -76,6 +76,7 @@ impl Analysis<'_> {
             let definers = self.lanes_changing(&question, &mine.summary, views)?;
             others.retain(|other| other.teammate.is_some() || definers.iter().any(|it| it.is(other)));
         }
+        others.retain(|other| has_usable_summary(other, &changes, &question, &mut found.gaps));
         let mut reported = Vec::new();
         let suspects = self.each(&others, |other| self.seems_to_break(other, &mine.summary, &question));
         for (other, is_suspect) in others.into_iter().zip(suspects) {
@@ -227,6 +228,30 @@ impl Analysis<'_> {
         }
         Ok(())
     }
+}
+
+/// A teammate's summary may be malformed, or lack files. That is a gap only where my change is in one of
+/// their files or leads to one.
+fn has_usable_summary(other: &Lane, changes: &[Change], question: &Question, gaps: &mut Vec<Gap>) -> bool {
+    let Some(teammate) = &other.teammate else { return true };
+    let work = &teammate.published.work;
+    let is_usable = work.summary.as_deref().is_none_or(|json| Summary::received(json).is_ok());
+    let is_missing = |path: &&RepoPath| {
+        Language::of(path).is_some()
+            && (teammate.omits(path) || ((work.omits_summary || !is_usable) && teammate.file(path).is_some()))
+    };
+    let is_mine = |path: &RepoPath| changes.iter().any(|change| change.path == *path);
+    let cause = if is_usable { "were not published" } else { "are malformed" };
+    for path in changes
+        .iter()
+        .map(|it| &it.path)
+        .chain(question.paths.iter().filter(|it| !is_mine(it)))
+        .filter(is_missing)
+    {
+        let gap = Gap::new(&other.name, format!("their definitions and uses in {path} {cause}"), true);
+        gaps.push(if is_mine(path) { gap.in_file(path) } else { gap });
+    }
+    is_usable
 }
 
 fn is_read_whole(lane: &Lane, source_paths: &[RepoPath]) -> bool {

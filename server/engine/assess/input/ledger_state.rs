@@ -122,6 +122,11 @@ impl WorktreeIds {
         lane.worktree.as_ref().map(|worktree| self.of(worktree)).or_else(theirs)
     }
 
+    /// Git's own name for the worktree with this id, if it is or was one of this clone's.
+    pub fn local<'a>(&self, id: &'a str) -> Option<&'a str> {
+        id.strip_prefix(&self.prefix)
+    }
+
     /// Whether a worktree with this id is, or was, one of this clone's.
     pub fn is_here(&self, id: &str) -> bool {
         id.starts_with(&self.prefix)

@@ -61,8 +61,8 @@ pub fn check(
     for (changed, hunk) in changes_among(&theirs.changed_symbols, &theirs.other_change.hunks, &unexplained) {
         by_symbol.entry(&changed.name).or_insert((changed.fate, Vec::new())).1.push(hunk.clone());
     }
-    // In a file without symbols, that is all there is to compare.
-    let is_guess = theirs.other_change.approximate && my_file.outline.definitions.is_empty();
+    // Without their lines, the top level counts like any other symbol.
+    let is_guess = theirs.other_change.approximate;
     for (name, (fate, hunks)) in by_symbol {
         // Everybody's imports share the top level; only a real conflict there is worth more than a hint.
         let (code, severity, overlap) = if (!name.is_empty() || is_guess) && mine.contains(name) {

@@ -1,0 +1,109 @@
+//! Whether the commits made in a worktree since some moment have reached the trunk.
+//!
+//! The reflog says which commits were made there, so it does not matter whether Elbow was running then.
+
+use std::time::Duration;
+
+use crate::lanes::compare::snapshot::LaneSnapshot;
+use crate::lanes::git::location::Location;
+use crate::lanes::git::objects::Id;
+use crate::lanes::git::reflog::Reflog;
+use crate::lanes::git::refs::modified;
+use crate::lanes::history::fork_point::LandsOn;
+use crate::lanes::lane::{Lane, LaneKind};
+use crate::lanes::text::Text;
+use crate::model::{RepoPath, Result, Time};
+
+/// One file that one commit changed.
+pub struct CommittedFile {
+    pub path: RepoPath,
+    commit: Id,
+    blobs: [Option<Id>; 2],
+}
+
+/// What has become of a lane's change to a file, as one commit left it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Landing {
+    /// With the name of the trunk.
+    Landed(String),
+    Pending,
+    /// The lane's commits up to that one take the change back.
+    Undone,
+}
+
+impl Location {
+    /// A quick test of whether a commit may have been made in the worktree with this id.
+    pub fn may_have_committed(&self, id: &str, since: Time) -> bool {
+        let logged = modified(&self.git_dir_of(id).join("logs").join("HEAD"));
+        logged.map_or_else(|| self.has_removed(id), |logged| Time::from(logged) >= since)
+    }
+
+    /// Git records whole seconds. Within the second of `moment`, the time of the commit's file decides.
+    fn is_made_after(&self, commit: Id, second: Time, moment: Time) -> bool {
+        let hex = commit.to_git().to_string();
+        let written = || modified(&self.common_dir.join("objects").join(&hex[..2]).join(&hex[2..]));
+        second > moment
+            || (second + Duration::from_secs(1) > moment
+                && written().is_some_and(|it| Time::from(it) >= moment))
+    }
+}
+
+impl LaneSnapshot {
+    /// Whether a branch of this name is a trunk, or the local copy of one.
+    pub fn is_trunk_name(&self, name: &str) -> bool {
+        self.lane_set.trunk_names.values().any(|trunk| trunk == name)
+    }
+
+    /// Newest first. Once a worktree is removed, its branch's reflog is all that is left.
+    pub fn committed_since(&self, lane: &Lane, since: Time) -> Result<Vec<CommittedFile>> {
+        let (objects, location) = (&self.repo.objects, &self.repo.location);
+        let reflog = match &lane.worktree {
+            Some(worktree) => Reflog::of_head(&worktree.git_dir),
+            None => Reflog::of(location, lane.branch.as_deref()),
+        };
+        let mut files = Vec::new();
+        for (commit, _) in reflog.commits_made().filter(|&(id, at)| location.is_made_after(id, at, since)) {
+            let parent = objects.commit(commit)?.parents.first().copied();
+            let differences = objects.differences(parent, Some(commit))?.into_iter();
+            files.extend(differences.map(|(path, blobs)| CommittedFile { path, commit, blobs }));
+        }
+        files.reverse();
+        Ok(files)
+    }
+
+    /// The file before and after the commit.
+    pub fn texts_of(&self, file: &CommittedFile) -> Result<[Option<Text>; 2]> {
+        Ok([self.repo.objects.text_of(file.blobs[0])?, self.repo.objects.text_of(file.blobs[1])?])
+    }
+
+    /// It has landed by a merge, a squash, a rebase or a cherry-pick alike.
+    pub fn landing_of(&self, lane: &Lane, file: &CommittedFile) -> Result<Landing> {
+        let objects = &self.repo.objects;
+        let named = if let LandsOn::Trunk(place, _) = lane.fork_info.lands_on { Some(place) } else { None };
+        let fork_info = self.lane_set.fork_cache.of(objects, &[file.commit], named)?;
+        let is_its_trunk = |it: &&_| Lane::is_comparable_to(it, lane) && it.kind == LaneKind::Trunk;
+        let trunk = self.lanes.iter().map(|it| &**it).find(is_its_trunk);
+        let Some(trunk) = trunk.filter(|_| fork_info.lands_on == lane.fork_info.lands_on) else {
+            return Ok(Landing::Pending);
+        };
+        Ok(if self.committed_paths(&fork_info)?.contains(&file.path) {
+            Landing::Pending
+        } else if fork_info.is_ahead && objects.blob(fork_info.fork(), &file.path)? == file.blobs[1] {
+            Landing::Undone
+        } else {
+            Landing::Landed(trunk.name.clone())
+        })
+    }
+
+    /// The files that a trunk has changed since a moment.
+    pub fn changed_on_trunk_since(&self, trunk: &Lane, since: Time) -> Result<Vec<RepoPath>> {
+        let (objects, tip) = (&self.repo.objects, trunk.fork_info.tip());
+        let mut before = tip.map(|tip| objects.commit(tip)).transpose()?;
+        while let Some(commit) =
+            before.take_if(|it| self.repo.location.is_made_after(it.id, it.info.at, since))
+        {
+            before = objects.parents(&commit)?.into_iter().next();
+        }
+        Ok(objects.differences(before.map(|commit| commit.id), tip)?.into_keys().collect())
+    }
+}
