@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::analysis::{Analysis, Readers, Summaries};
 use super::{Engine, FileDiff, LaneOverview, Progress, Report, Scope, no_progress};
 use crate::lanes::{Lane, LaneSnapshot};
+use crate::model::ledger::Overview;
 use crate::model::{Error, Finding, RepoPath, Result, Symbol};
 
 impl Engine {
@@ -87,7 +88,9 @@ impl Engine {
         mine: &Report,
         mutes: &[String],
     ) -> Result<LaneOverview> {
-        analysis.overview(mine, &self.muted(mutes))
+        // A ledger that cannot be read is a gap in every lane's report.
+        let ledger = self.request_or_stale(Overview).ok().map(|read| read.reply.answer);
+        analysis.overview(mine, &self.muted(mutes), ledger.as_ref())
     }
 
     /// A lane's own work. `lane` is its name or its owner's, and `within` a symbol as typed, a file or a folder.

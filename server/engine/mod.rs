@@ -16,6 +16,7 @@ mod messages;
 mod resolve;
 mod settings;
 mod team;
+pub mod trials;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -28,8 +29,8 @@ pub use self::agents::caller_handoff::Call;
 pub use self::agents::identity::{Agent, Identity, Session};
 use self::analysis::Outlines;
 pub use self::analysis::{
-    Analysis, CheckedFile, Collision, FileDiff, LaneOverview, LaneStatus, OpenVerdict, Outcome, Progress,
-    Report, Scope,
+    Analysis, CheckedFile, Collision, FileDiff, LaneOverview, LaneStatus, OpenVerdict, Outcome, Pair, Plan,
+    Progress, Report, Scope, Step, TrialState,
 };
 pub use self::assess::input::{AssessInput, CrossFile, FileWork, LedgerState, WorktreeIds};
 pub use self::assess::{Assessment, Lens, LensAction, Mark, MarkKind, MyFile, RawFinding, assess};
@@ -148,10 +149,15 @@ impl Engine {
 
     /// Like `ask`, for callers that say themselves when the answer is stale.
     pub fn request_or_stale<A: Ask>(&self, ask: A) -> Result<MaybeStale<A::Answer>> {
+        self.request_once(None, ask)
+    }
+
+    /// A write that comes again with the same `id` is applied once.
+    pub fn request_once<A: Ask>(&self, id: Option<String>, ask: A) -> Result<MaybeStale<A::Answer>> {
         let (ledger, mut action) = (self.ledger(), ask.into());
         let team = ledger.membership()?;
         let withheld = team.map(|team| self.redact(&mut action, team.publish)).transpose()?.flatten();
-        let request = Request { id: None, caller: self.caller(), action };
+        let request = Request { id, caller: self.caller(), action };
         let MaybeStale { mut reply, stale } = ledger.request_or_stale(request, self.timeout)?;
         reply.answer = withheld.unwrap_or(reply.answer);
         let reply = typed::<A>(reply)?;

@@ -21,6 +21,7 @@ mod published;
 mod repository;
 mod routine;
 mod text;
+mod whole_lane;
 
 pub use self::cache::disk::Cache;
 pub use self::compare::FileView;
@@ -39,5 +40,6 @@ pub use self::repository::Repository;
 pub use self::text::Text;
 pub use self::text::diff::{Hunk, diff, map_lines, unified};
 pub use self::text::merge::{Region, regions};
+pub use self::whole_lane::made_here::MadeHere;
 pub use crate::model::Gap as LaneProblem;
 pub use crate::model::ledger::State;

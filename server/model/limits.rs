@@ -113,6 +113,23 @@ pub const MCP_ANSWER_BYTES_MAX: usize = 40_000;
 /// Room for the largest file with every character escaped.
 pub const LSP_MESSAGE_BYTES_MAX: u64 = 64 << 20;
 
+/// One run of a trial's setup or command is stopped after this, unless `--timeout` says otherwise.
+pub const TRIAL_TIME: Duration = minutes(30);
+/// A run that prints more is in a loop.
+pub const TRIAL_OUTPUT_BYTES_MAX: u64 = 256 << 20;
+/// After this many runs a trial looks for no further failing set.
+pub const TRIAL_RUNS_MAX: usize = 100;
+/// Failures, and passes, that checks can show. The oldest go first.
+pub const TRIAL_RESULTS_MAX: usize = 100;
+/// A run's result stands for its tree this long. Installed tools change, and the tree does not show that.
+pub const TRIAL_RUN_LASTS: Duration = days(7);
+/// A watch tries again once no lane has changed for this long.
+pub const TRIAL_QUIET: Duration = Duration::from_secs(2);
+/// A larger trial folder is emptied before the next trial.
+pub const TRIAL_FOLDER_BYTES_MAX: u64 = 20 << 30;
+/// A trial folder that has not been used for this long is removed by a trial of any other repository.
+pub const TRIAL_FOLDER_LASTS: Duration = days(30);
+
 /// For one published lane. Its files come first, and its summary goes only if it fits beside them.
 pub const LANE_BYTES_MAX: usize = 2 << 20;
 /// Changed files in one published lane. It says how many it leaves out.

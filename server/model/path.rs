@@ -70,6 +70,15 @@ impl RepoPath {
         self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
     }
 
+    /// Whether its name or its folder says that it holds tests.
+    pub fn is_test(&self) -> bool {
+        let file = self.file_name();
+        file == "conftest.py"
+            || file.starts_with("test_")
+            || ["_test.", ".test.", ".spec.", "_spec."].iter().any(|it| file.contains(it))
+            || self.0.split('/').any(|folder| matches!(folder, "test" | "tests" | "__tests__"))
+    }
+
     /// `None` at the root.
     pub fn folder(&self) -> Option<Self> {
         self.0.rsplit_once('/').map(|(folder, _)| Self(folder.into()))

@@ -1,4 +1,4 @@
-//! `.elbow.toml`. No setting is required, and none names a program to run.
+//! `.elbow.toml`. No setting is required, and none makes Elbow run a program.
 
 use std::sync::OnceLock;
 
@@ -26,6 +26,10 @@ pub struct Settings {
     pub mute: Patterns,
     /// Whether the pre-commit hook also refuses a commit that has a `contract` warning.
     pub block_on_contract: bool,
+    /// A shell line that `elbow try` suggests as the project's checks. It runs only once you accept it.
+    pub trial_command: Option<String>,
+    /// A shell line that is suggested with `trial-command`, to run before it.
+    pub trial_setup: Option<String>,
     /// The team server that `elbow join` offers. Nothing is sent there before you join.
     pub server: Option<String>,
 }
@@ -51,6 +55,8 @@ impl Default for Settings {
             bots: Patterns::default(),
             mute: Patterns::default(),
             block_on_contract: false,
+            trial_command: None,
+            trial_setup: None,
             server: None,
         }
     }

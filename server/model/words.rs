@@ -28,6 +28,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { plural })
 }
 
+/// `a`, `a and b`, `a, b and c`.
+pub fn listed(items: &[impl std::borrow::Borrow<str>]) -> String {
+    match items {
+        [most @ .., last] if !most.is_empty() => format!("{} and {}", most.join(", "), last.borrow()),
+        _ => items.join(""),
+    }
+}
+
 /// Characters that would move a terminal's cursor, break a line, or reorder the text around them.
 fn is_disruptive(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

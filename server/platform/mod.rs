@@ -5,6 +5,7 @@
 pub mod files;
 pub mod paths;
 pub mod process;
+pub mod process_group;
 pub mod watches;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { Sandbox, Worktree, cart, eventually } from "../editors/support/sandbox.js";
-import { openBoard, serve, team, waitForLock } from "./support.js";
+import { openBoard, serve, waitForLock } from "./support.js";
 
 const hostile = `<img src=x onerror="window.ran=1"><script>window.ran=1</script>`;
 
@@ -23,18 +23,21 @@ describe("the board of one repository", () => {
     assert.equal(new URL(page.url()).hash, "");
     const [route, headers] = [(name) => new URL(name, server.url), { authorization: "Bearer wrong" }];
     assert.equal((await fetch(route("ledger"))).status, 401);
-    assert.equal((await fetch(route("picture"), { headers })).status, 401);
-    assert.equal((await fetch(route("deed"), { method: "POST", body: '"hello"' })).status, 401);
+    assert.equal((await fetch(route("lanes"), { headers })).status, 401);
+    assert.equal((await fetch(route("action"), { method: "POST", body: '{"action":"heartbeat"}' })).status, 401);
     assert.match((await fetch(server.url)).headers.get("content-security-policy"), /default-src 'none'/);
   });
 
-  test("maps a collision as it comes about, and says who is where", async () => {
+  test("shows a collision as it comes about, the plan, and who is where", async () => {
     ana.elbow("declare", "--description", "Round totals");
     ana.edit("cart.py", "sum(", "round(");
     bo.edit("cart.py", "sum(", "max(");
-    const row = section("Collisions").getByRole("row", { name: /Cart\.total will-conflict/ });
-    await row.waitFor();
-    assert.equal(await row.getByRole("img", { name: /^(ana|bo)$/ }).count(), 2);
+    await section("Collisions")
+      .locator("summary")
+      .filter({ hasText: /ana×bo.*will-conflict.*Cart\.total/ })
+      .click();
+    await shows("Collisions", "ana was first. Land ana. Then bo rebases and resolves the conflict.");
+    await shows("Landing plan", "after ana: fix will-conflict in cart.py");
     await shows("Who is where", "Round totals");
     await shows("Who is where", "collides with bo");
   });
@@ -59,6 +62,92 @@ describe("the board of one repository", () => {
     await page.getByRole("dialog").waitFor({ state: "hidden" });
   });
 
+  test("refuses a forced release that arrives after the lock has changed hands", async () => {
+    ana.elbow("lock", "cart.py:Cart.clear", "--reason", "About to hand over");
+    const waited = waitForLock(sandbox, bo, "cart.py:Cart.clear");
+    await shows("Locks and queues", "joined the queue");
+    const { promise: status, resolve } = Promise.withResolvers();
+    const handOverFirst = async (route) => {
+      ana.elbow("release", "--all");
+      await waited;
+      const response = await route.fetch();
+      resolve(response.status());
+      await route.fulfill({ response });
+    };
+    await page.route("**/action", handOverFirst, { times: 1 });
+    await page.getByRole("button", { name: "Force release" }).click();
+    await page.getByRole("button", { name: "Release", exact: true }).click();
+    assert((await status) >= 400);
+    assert.deepEqual(me.locks(), ["bo cart.py:Cart.clear"]);
+    bo.elbow("release", "--all");
+    await page.getByRole("dialog").waitFor({ state: "hidden" });
+  });
+
+  test("ends only the lock that it named, and shows a waiter only under the lock in its way", async () => {
+    for (const file of ["Dockerfile", "Dockerfile.dev"]) ana.write(file, "FROM scratch\n");
+    ana.elbow("lock", "Dockerfile", "Dockerfile.dev", "cart.py:Cart", "cart.py:Cart.clear");
+    const waited = waitForLock(sandbox, bo, "Dockerfile", "--new");
+    const row = (name) =>
+      section("Locks and queues")
+        .getByRole("listitem")
+        .filter({ has: page.getByText(new RegExp(`^${name}$`)) });
+    await row("Dockerfile").getByText("joined the queue").waitFor();
+    assert.equal(await section("Locks and queues").getByText("joined the queue").count(), 1);
+    await row("cart.py:Cart").getByRole("button").click();
+    await page.getByRole("button", { name: "Release", exact: true }).click();
+    await page.getByRole("dialog").waitFor({ state: "hidden" });
+    assert.deepEqual(me.locks(), ["ana Dockerfile", "ana Dockerfile.dev", "ana cart.py:Cart.clear"]);
+    ana.elbow("release", "--all");
+    await waited;
+    bo.elbow("release", "--all");
+  });
+
+  test("drops the lock of a worktree that was removed", async () => {
+    const gone = new Worktree(sandbox.path("gone"), sandbox.env);
+    me.git("worktree", "add", "-q", gone.root);
+    gone.elbow("lock", "cart.py:Cart.clear", "--reason", "Soon gone");
+    await shows("Locks and queues", "Soon gone");
+    me.git("worktree", "remove", gone.root);
+    await section("Locks and queues").getByText("Soon gone").waitFor({ state: "detached" });
+  });
+
+  test("does not say that a lane can land because its rival is muted", async () => {
+    me.elbow("mute", "bo");
+    await shows("Collisions", "No two lanes collide.");
+    assert.equal(await section("Who is where").getByText("can land").count(), 0);
+    me.elbow("unmute", "bo");
+    await shows("Collisions", "will-conflict");
+  });
+
+  test("posts a message once, though its answer was lost", async () => {
+    await page.route("**/action", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    const input = page.getByLabel("Say something to everyone");
+    await input.fill("Only once");
+    await input.press("Enter");
+    await shows("The room", "Not done");
+    await input.press("Enter");
+    await eventually(async () => assert.equal(await input.inputValue(), ""));
+    assert.equal(bo.inbox().match(/Only once/g).length, 1);
+  });
+
+  test("says how old the collisions are while a comparison hangs, and then gives it up", async () => {
+    const late = await openBoard(sandbox, "about:blank");
+    await late.page.clock.install();
+    await late.page.goto(server.url);
+    await late.shows("Collisions", "will-conflict");
+    const { promise: hangs, resolve } = Promise.withResolvers();
+    await late.page.route("**/lanes", resolve);
+    await hangs;
+    await late.page.clock.fastForward(11_000);
+    await late.page.getByText(/is taking long. The plan and the collisions are from/).waitFor();
+    assert.equal(await late.page.getByRole("status").textContent(), "Delayed");
+    await late.page.clock.fastForward(50_000);
+    await late.page.getByText("does not answer within 60 s").waitFor();
+    await late.page.unroute("**/lanes");
+    await late.page.getByRole("status").getByText("Live").waitFor();
+    await late.page.close();
+  });
+
   test("answers a question, and keeps what is typed while the page changes", async () => {
     await page.getByLabel("Send the agents' questions to me").check();
     await shows("Who is where", "observer");
@@ -75,7 +164,7 @@ describe("the board of one repository", () => {
     ana.elbow("contract", "add", "table:carts.total", "--side", "provides", "--op", "change", "--mention", "bo");
     await shows("Contracts awaiting a verdict", "table:carts.total");
     bo.elbow("reply", "1", "compatible");
-    await section("Contracts awaiting a verdict").getByRole("listitem").waitFor({ state: "detached" });
+    await section("Contracts awaiting a verdict").waitFor({ state: "hidden" });
   });
 
   test("speaks in the room, and says why it could not", async () => {
@@ -131,70 +220,5 @@ describe("the board of one repository", () => {
     await server.stop();
     await page.getByText(/does not answer.*What you see is from/).waitFor();
     assert.equal(await page.getByRole("status").textContent(), "Offline");
-  });
-});
-
-describe("the board of a team server", () => {
-  const sandbox = new Sandbox();
-  let server, admin, token, ana, bo, page, faults, section, shows;
-
-  before(async () => {
-    sandbox.repository("shop", { "cart.py": cart, "tax.py": "def tax():\n    return 1\n" }, []);
-    const origin = new Worktree(sandbox.path("shop"), sandbox.env);
-    const members = Object.entries({ ana: "rounding", bo: "coupons" });
-    let clones;
-    ({ server, admin, token, clones } = await team(sandbox, origin, members));
-    [ana, bo] = clones;
-    ({ page, faults, section, shows } = await openBoard(sandbox, server.url));
-  });
-  after(() => sandbox.close());
-
-  const signIn = async (token) => {
-    await page.getByLabel("Token").fill(token);
-    await page.keyboard.press("Enter");
-  };
-
-  test("asks for a token, and refuses a wrong one", async () => {
-    await signIn("elbow_wrong");
-    await page.getByText("Refused").waitFor();
-    await signIn(token("cy"));
-    await shows("Who is where", "ana");
-  });
-
-  test("maps the collisions of published lanes", async () => {
-    ana.edit("cart.py", "sum(", "round(");
-    ana.edit("tax.py", "tax()", "tax(region)");
-    bo.edit("cart.py", "sum(", "max(");
-    bo.write("pay.py", "from tax import tax\n\nDUE = tax()\n");
-    for (const clone of [ana, bo]) {
-      clone.edit("cart.py", "self.items = []", "self.items = list()");
-      clone.status();
-    }
-    const rows = section("Collisions").locator("tbody").getByRole("row");
-    await rows.filter({ hasText: "tax.py:tax" }).filter({ hasText: "stale-use" }).waitFor();
-    await rows.filter({ hasText: "Cart.total" }).filter({ hasText: "will-conflict" }).waitFor();
-    assert.equal(await rows.count(), 2);
-    await shows("Who is where", "collides with bo/coupons");
-  });
-
-  test("is also shown by `elbow board` in a joined clone", async () => {
-    const local = await openBoard(sandbox, (await serve(sandbox, bo, "board")).url);
-    ana.elbow("lock", "tax.py:tax");
-    await local.shows("Locks and queues", "tax.py:tax");
-    await local.shows("Collisions", "ana/rounding");
-  });
-
-  test("acts under the name of the token's owner", async () => {
-    ana.elbow("ask", "Ship it?");
-    await page.getByLabel("Your answer").fill("Yes");
-    await page.keyboard.press("Enter");
-    await eventually(() => assert(ana.elbow("inbox").messages.some((it) => it.from === "cy" && it.text === "Yes")));
-  });
-
-  test("closes when the token is revoked", async () => {
-    admin("revoke", "cy");
-    await page.getByLabel("Token").waitFor();
-    assert.equal(await section("Who is where").isVisible(), false);
-    assert.deepEqual(faults, []);
   });
 });

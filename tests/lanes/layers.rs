@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each module may use only those before it.
-const ORDER: [&str; 15] = [
+const ORDER: [&str; 16] = [
     "parallel",
     "text",
     "cache",
@@ -18,6 +18,7 @@ const ORDER: [&str; 15] = [
     "discover",
     "compare",
     "landed",
+    "whole_lane",
     "export",
     "repository",
 ];

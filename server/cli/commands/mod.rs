@@ -2,6 +2,7 @@
 
 mod claim;
 mod demo;
+mod land;
 mod look;
 mod set_up;
 mod talk;
@@ -12,6 +13,7 @@ use std::time::Duration;
 use clap::Subcommand;
 
 use self::claim::{contracts, intents, locks};
+use self::land::{plan, trial};
 use self::look::{board, check, diff, log, mute, status, symbols};
 use self::set_up::{completions, doctor, hooks, init};
 use self::talk::{messages, presence};
@@ -27,6 +29,10 @@ pub enum Command {
     Status(status::Args),
     /// Show the findings in the named files, else in those that this worktree changed or has a contract in
     Check(check::Args),
+    /// Merge lanes in a scratch checkout, and run the project's checks there
+    Try(trial::Args),
+    /// Show in which order the lanes can land, and what each later one must fix
+    Plan,
     /// Show another lane's own work
     Diff(diff::Args),
     /// List the names in a file that can be locked
@@ -116,6 +122,8 @@ impl Command {
         match self {
             Self::Status(args) => status::run(context, &args),
             Self::Check(args) => check::run(context, &args),
+            Self::Plan => plan::run(context),
+            Self::Try(args) => trial::run(context, args),
             Self::Diff(args) => diff::run(context, &args),
             Self::Symbols(args) => symbols::run(context, args),
             Self::Declare(args) => intents::declare(context, args),

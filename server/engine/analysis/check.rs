@@ -39,7 +39,11 @@ impl Analysis<'_> {
         assert!(std::env::var_os("ELBOW_TEST_PANIC").is_none(), "a test has asked for this panic");
         let mut report = Report { coverage: self.coverage(), ..Report::default() };
         report.gaps = self.snapshot().map_or_else(|error| vec![error.into()], |it| it.problems.clone());
-        let paths = self.paths_in(scope, &mut report);
+        let is_wanted = |path: &RepoPath| {
+            !scope.skips_cross_file && (scope.is_whole_lane || scope.named.iter().any(|it| it.contains(path)))
+        };
+        let failures = self.failures_together(is_wanted);
+        let paths = self.paths_in(scope, failures.iter().map(|it| it.path.clone()), &mut report);
         report.gaps.retain(|gap| gap.path.as_ref().is_none_or(|path| paths.contains(path)));
         let reader = self.ledger().filter(|_| !scope.skips_ledger);
         let ledger = reader.map(|reader| reader.state_of_files(self.other.as_deref(), &paths));
@@ -61,6 +65,7 @@ impl Analysis<'_> {
                 );
                 self.add_contract_impact(&mut cross_file, &ledger.files, &changes);
             }
+            self.add_failed_trials(&mut cross_file, failures);
             report.cross_file = cross_file.into();
         }
         let check = |(path, view): &(&RepoPath, Result<FileView>)| {
@@ -80,8 +85,13 @@ impl Analysis<'_> {
         report
     }
 
-    /// The files that a scope stands for, in order.
-    fn paths_in(&self, scope: &Scope, report: &mut Report) -> Vec<RepoPath> {
+    /// The files that a scope stands for, and `more`, in order.
+    fn paths_in(
+        &self,
+        scope: &Scope,
+        more: impl Iterator<Item = RepoPath>,
+        report: &mut Report,
+    ) -> Vec<RepoPath> {
         let (folders, mut paths): (Vec<_>, Vec<_>) =
             scope.named.iter().cloned().partition(|it| self.is_folder(it));
         if let (Ok(snapshot), Ok(lane)) = (self.snapshot(), self.lane())
@@ -100,6 +110,7 @@ impl Analysis<'_> {
         if scope.is_whole_lane && !scope.skips_ledger {
             paths.extend(self.add_open_verdicts(report));
         }
+        paths.extend(more);
         paths.sort();
         paths.dedup();
         paths

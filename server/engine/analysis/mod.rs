@@ -7,21 +7,25 @@ mod lane_diff;
 mod outlines;
 mod overview;
 mod pending_verdicts;
+mod plan;
 mod report;
 mod scope;
 mod stale_uses;
 mod summaries;
+pub mod trial_results;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use self::lane_diff::FileDiff;
 pub use self::outlines::Outlines;
 pub use self::overview::{Collision, LaneOverview, LaneStatus};
 pub use self::pending_verdicts::OpenVerdict;
+pub use self::plan::{Pair, Plan, Step, TrialState};
 pub use self::report::{CheckedFile, Outcome, Report};
 pub use self::scope::Scope;
 use self::stale_uses::KnownSummaries;
 pub use self::summaries::Summaries;
+use self::trial_results::TrialResults;
 use super::assess::input::{LedgerState, WorktreeIds};
 use crate::lanes::{Cache, Lane, LaneKind, LaneSnapshot, Location};
 use crate::model::ledger::{BreakingItem, BreakingItems, Outstanding, Reply};
@@ -39,6 +43,7 @@ pub struct Analysis<'a> {
     other: Option<Arc<Lane>>,
     readers: Readers<'a>,
     known: Arc<KnownSummaries>,
+    trial_results: Arc<OnceLock<TrialResults>>,
     progress: Progress<'a>,
 }
 
@@ -62,7 +67,14 @@ pub trait LedgerReader: Sync {
 
 impl<'a> Analysis<'a> {
     pub fn new(snapshot: Result<Arc<LaneSnapshot>>, readers: Readers<'a>, progress: Progress<'a>) -> Self {
-        Self { snapshot, other: None, readers, known: Arc::default(), progress }
+        Self {
+            snapshot,
+            other: None,
+            readers,
+            known: Arc::default(),
+            trial_results: Arc::default(),
+            progress,
+        }
     }
 
     #[must_use]

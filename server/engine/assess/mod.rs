@@ -20,7 +20,7 @@ pub use self::lenses::{Lens, LensAction};
 use self::messages::OverlapKind;
 use self::my_edits::EditsByBase;
 pub use self::my_file::MyFile;
-use self::rules::{conflicts, contracts, locks_and_intents, stale_use};
+use self::rules::{conflicts, contracts, fails_together, locks_and_intents, stale_use};
 use crate::lanes::{Hunk, LaneKind};
 use crate::model::ledger::Item;
 use crate::model::{Code, Error, Finding, Gap, RepoPath, Severity, Symbol};
@@ -77,6 +77,7 @@ pub fn assess(my_file: MyFile, input: AssessInput) -> Assessment {
         found.extend(locks_and_intents::check(my_file, ledger, work, &mut edits, input.saved));
     }
     found.extend(stale_use::check(my_file, input));
+    found.extend(fails_together::check(my_file, input.cross_file));
     if let Some(ledger) = ledger {
         let my_file = ledger.by_ledger_clock(my_file);
         found.extend(contracts::check(my_file, ledger, input.cross_file, own.as_deref(), &found));

@@ -86,11 +86,5 @@ fn op(op: uses::Op) -> Op {
 
 /// Nobody builds on a test.
 fn is_test(symbol: &Symbol) -> bool {
-    let file = symbol.path.file_name();
-    let is_test_file = file == "conftest.py"
-        || file.starts_with("test_")
-        || ["_test.", ".test.", ".spec."].iter().any(|it| file.contains(it));
-    is_test_file
-        || Symbol::name_contains("tests", &symbol.name)
-        || symbol.path.as_str().split('/').any(|folder| matches!(folder, "tests" | "__tests__"))
+    symbol.path.is_test() || Symbol::name_contains("tests", &symbol.name)
 }

@@ -23,13 +23,14 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
-const FILES: [(&str, &str, &str); 9] = [
+const FILES: [(&str, &str, &str); 10] = [
     ("", "text/html; charset=utf-8", include_str!("page/index.html")),
     ("board.css", "text/css; charset=utf-8", include_str!("page/board.css")),
     ("icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
     ("main.js", SCRIPT, include_str!("page/main.js")),
     ("server.js", SCRIPT, include_str!("page/server.js")),
     ("dom.js", SCRIPT, include_str!("page/dom.js")),
+    ("landing.js", SCRIPT, include_str!("page/landing.js")),
     ("lanes.js", SCRIPT, include_str!("page/lanes.js")),
     ("claims.js", SCRIPT, include_str!("page/claims.js")),
     ("talk.js", SCRIPT, include_str!("page/talk.js")),

@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 
 use crate::backend::typed;
 use crate::engine::{LaneOverview, no_progress};
-use crate::model::ledger::{ActorKind, Ask, Caller, ListLanes, Overview, ReadLanes, Reply, Request};
+use crate::model::ledger::{Ask, Caller, LedgerOverview, ListLanes, Overview, ReadLanes, Reply, Request};
 use crate::model::{Error, ErrorCode, OrError, Result, limits};
 use crate::serve::{App, Member};
 
@@ -35,20 +35,18 @@ impl Source {
     where
         A: Ask<Answer: Send> + Send + 'static,
     {
+        self.ask_once(None, ask).await
+    }
+
+    /// A write that comes again with the same `id` is applied once.
+    pub async fn ask_once<A>(&self, id: Option<String>, ask: A) -> Result<(Reply<A::Answer>, Option<Error>)>
+    where
+        A: Ask<Answer: Send> + Send + 'static,
+    {
         if let Some(engine) = self.app.worktree.clone() {
-            return blocking(move || engine.request_or_stale(ask).map(|heard| (heard.reply, heard.stale)))
-                .await;
+            return blocking(move || engine.request_once(id, ask).map(|read| (read.reply, read.stale))).await;
         }
-        let (owner, place) = (self.member.owner.clone(), "board".to_owned());
-        let caller = Caller {
-            key: place.clone(),
-            kind: ActorKind::Person,
-            worktree: place.clone(),
-            lane: place,
-            owner,
-            ..Caller::default()
-        };
-        let request = Request { id: None, caller, action: ask.into() };
+        let request = Request { id, caller: Caller::at_board(self.member.owner.clone()), action: ask.into() };
         let reply = self
             .app
             .hub
@@ -56,8 +54,24 @@ impl Source {
         Ok((typed::<A>(reply.await??)?, None))
     }
 
-    /// Stays the same while the picture does. `None` for a worktree, where only a look can tell.
-    pub async fn overview_version(&self) -> Result<Option<String>> {
+    /// Like `elbow status`, it ends the locks of worktrees that are gone.
+    pub async fn ledger_overview(&self) -> Result<(Reply<LedgerOverview>, Option<Error>)> {
+        let (mut reply, stale) = self.ask(Overview).await?;
+        let Some(engine) = self.app.worktree.clone() else { return Ok((reply, stale)) };
+        blocking(move || {
+            engine.drop_orphans(&mut reply.answer.locks);
+            Ok((reply, stale))
+        })
+        .await
+    }
+
+    /// A team server has no repository, and so cannot compare a lane with its trunk.
+    pub fn sees_trunk(&self) -> bool {
+        self.app.worktree.is_some()
+    }
+
+    /// Stays the same while the lanes do. `None` for a worktree, where only comparing them can tell.
+    pub async fn lanes_version(&self) -> Result<Option<String>> {
         if self.app.worktree.is_some() {
             return Ok(None);
         }

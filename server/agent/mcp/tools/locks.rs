@@ -98,8 +98,13 @@ impl Tool for Release {
             engine.ask(ledger::LeaveQueue(engine.resolve_among_locks(symbols)?))?;
             return Ok(vec!["You have left the queue.".to_owned()]);
         }
-        let request =
-            ledger::Release { all: symbols.is_empty(), symbols, summary: self.summary, force: self.force };
+        let request = ledger::Release {
+            all: symbols.is_empty(),
+            symbols,
+            summary: self.summary,
+            force: self.force,
+            grant: None,
+        };
         Ok(vec![match &engine.release(request)?[..] {
             [] => "Nothing to release.".to_owned(),
             released => format!("Released {}.", listed(released.iter().map(|lock| &lock.symbol))),

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{Tool, contract};
 use crate::agent::mcp::context::{Context, Lines, listed, saying, section};
-use crate::engine::{Collision, LaneStatus, no_progress};
+use crate::engine::{Collision, LaneStatus, Step, no_progress};
 use crate::model::ledger::{Entry, Inspect, Intent, Lock, Page, ReadLog, Waiter};
 use crate::model::words::{self, ago, count, span};
 use crate::model::{Result, Time};
@@ -58,6 +58,7 @@ impl Tool for Status {
             section("Open verdicts", board.reviews.iter().map(contract::review)),
             section("Collisions", first(lane_overview.collisions.iter().map(collision).collect())),
             section("Lanes", first(lanes.map(lane).collect())),
+            section("Landing plan", first(lane_overview.plan.order.iter().map(step).collect())),
             section("Not compared", gaps),
         ]
         .concat())
@@ -91,6 +92,10 @@ pub fn intent(intent: &Intent) -> String {
 
 fn collision(Collision { code, lanes: [one, other], symbol, line, .. }: &Collision) -> String {
     format!("[{}] {one} and {other} in {symbol}, line {line}", code.as_str())
+}
+
+fn step(step: &Step) -> String {
+    format!("{}: {}", step.lane, step.describe())
 }
 
 fn lane(lane: &LaneStatus) -> String {

@@ -88,8 +88,13 @@ fn granted(locked: &Locked) -> String {
 pub fn release(context: &Context, args: ReleaseArgs) -> Result<Exit> {
     let symbols = context.symbols(args.symbols.bare.iter().chain(&args.symbols.symbol))?;
     let engine = context.engine()?;
-    let released =
-        engine.release(Release { symbols, all: args.all, summary: args.summary, force: args.force })?;
+    let released = engine.release(Release {
+        symbols,
+        all: args.all,
+        summary: args.summary,
+        force: args.force,
+        grant: None,
+    })?;
     Ok(context.print(json!({ "released": released }), || {
         let line = |lock: &Lock| {
             let whose = if Some(&lock.who) == engine.me().as_ref() {

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::commands::claim::{contract_tables, locks};
+use crate::cli::commands::land::plan;
 use crate::cli::style::{self, FAINT, GOOD, NAME, PLAIN, STRONG, WARNING, paint};
 use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
@@ -89,6 +90,8 @@ pub fn lanes(overview: &LaneOverview, now: Time, rows: usize) -> String {
         .iter()
         .filter(|it| it.code != Code::Unchecked && it.code != Code::WillConflict && Some(&it.lane) == me);
     let alone = alone.map(|it| vec![paint(WARNING, it.code.as_str()), paint(PLAIN, &it.message)]);
+    // A plan of one lane says nothing that its row does not.
+    let steps = plan::rows(&overview.plan).skip(usize::from(overview.plan.order.len() == 1));
     let others_title = if mine.is_empty() { "Collisions" } else { "Other collisions" };
     [
         limited(collision_rows(&mine, rows).into_iter(), rows).titled("Your collisions"),
@@ -96,6 +99,7 @@ pub fn lanes(overview: &LaneOverview, now: Time, rows: usize) -> String {
         limited(shown.into_iter().map(|lane| lane_row(lane, overview, now)), rows)
             .titled(&format!("Lanes{trunk}{fetched}{other_trunks}{left_out}")),
         limited(collision_rows(&others, rows).into_iter(), rows).titled(others_title),
+        limited(steps, rows).titled("Landing plan"),
         limited(gaps, rows).titled("Not compared"),
     ]
     .concat()
@@ -103,6 +107,7 @@ pub fn lanes(overview: &LaneOverview, now: Time, rows: usize) -> String {
 
 fn lane_row(lane: &LaneStatus, overview: &LaneOverview, now: Time) -> Vec<String> {
     let verdict = match (&lane.collides_with[..], lane.to_fix.first()) {
+        ([], _) if lane.can_land && lane.trial_passed => paint(GOOD, "can land, trial passed"),
         ([], _) if lane.can_land => paint(GOOD, "can land"),
         ([], Some(first)) => paint(WARNING, format!("{} in {}", first.code.as_str(), first.path)),
         ([], None) => String::new(),

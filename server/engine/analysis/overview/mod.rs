@@ -1,5 +1,6 @@
 //! Every lane with work, and which pairs of them collide. It is one check from each lane.
 
+mod landing;
 mod published;
 
 use std::cmp::Reverse;
@@ -8,9 +9,11 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::plan::{Obstacles, Plan};
 use super::{Analysis, OpenVerdict, Report, Scope};
 use crate::engine::assess::RawFinding;
 use crate::lanes::{Drafts, Lane, LaneKind};
+use crate::model::ledger::LedgerOverview;
 use crate::model::{Code, Finding, Gap, Patterns, RepoPath, Result, Severity, Symbol, Time};
 
 #[derive(Default, Serialize)]
@@ -26,6 +29,7 @@ pub struct LaneOverview {
     pub lanes: Vec<LaneStatus>,
     /// Mine first, and the strongest first.
     pub collisions: Vec<Collision>,
+    pub plan: Plan,
     pub not_compared: Vec<Gap>,
     /// My own warnings and open verdicts, as `elbow check` gives them.
     pub findings: Vec<Finding>,
@@ -38,6 +42,8 @@ pub struct LaneStatus {
     pub name: String,
     pub owner: String,
     pub subject: Option<String>,
+    /// When its work began, which decides who was first.
+    pub started_at: Time,
     pub changed_at: Time,
     pub worktree: Option<String>,
     /// The id by which locks and intents name the worktree, here or on a teammate's machine.
@@ -50,6 +56,8 @@ pub struct LaneStatus {
     pub collides_with: Vec<String>,
     /// See [`Report::can_land`].
     pub can_land: bool,
+    /// A trial has passed with this lane and the trunk as they are now.
+    pub trial_passed: bool,
     /// It has commits of its own, and all their changes are on its trunk.
     pub landed: bool,
     /// Its warnings, and the conflicts with its trunk that are milder.
@@ -75,11 +83,17 @@ struct LaneResult {
     /// Each with whether it is muted or dismissed.
     collisions: Vec<(Collision, bool)>,
     gaps: Vec<Gap>,
+    obstacles: Obstacles,
 }
 
 impl Analysis<'_> {
     /// `mine` is the report on the whole of the lane that this looks from.
-    pub fn overview(&self, mine: &Report, muted: &Patterns) -> Result<LaneOverview> {
+    pub fn overview(
+        &self,
+        mine: &Report,
+        muted: &Patterns,
+        ledger: Option<&LedgerOverview>,
+    ) -> Result<LaneOverview> {
         let (snapshot, me) = (self.snapshot()?, self.lane()?);
         let is_shown = |lane: &&Arc<Lane>| {
             lane.kind != LaneKind::Trunk
@@ -107,8 +121,11 @@ impl Analysis<'_> {
         let trunks =
             snapshot.lanes.iter().filter(|lane| lane.kind == LaneKind::Trunk && lane.name != me.trunk);
         overview.other_trunks = trunks.map(|lane| lane.name.clone()).collect();
-        let mut reported = Reported::default();
-        for LaneResult { status, collisions, gaps } in results {
+        let (mut reported, mut checked) = (Reported::default(), Vec::new());
+        for (lane, LaneResult { status, collisions, gaps, obstacles }) in
+            [me].into_iter().chain(others).zip(results)
+        {
+            checked.push((lane, obstacles));
             overview.collisions.extend(reported.keep_new(collisions));
             for gap in gaps {
                 if !overview
@@ -124,6 +141,7 @@ impl Analysis<'_> {
         overview.not_compared.sort_by(|a, b| (&a.lane, &a.message).cmp(&(&b.lane, &b.message)));
         overview.collisions.sort_by_key(|it| (!it.lanes.contains(&me.name), Reverse(it.severity)));
         overview.note_who_collides();
+        self.add_plan(&mut overview, checked, ledger)?;
         overview.lanes.retain(|lane| lane.worktree.is_some() || !lane.files.is_empty());
         overview.lanes.sort_by_key(|lane| (!lane.mine, lane.files.is_empty(), Reverse(lane.changed_at)));
         Ok(overview)
@@ -161,6 +179,7 @@ impl Analysis<'_> {
             name: lane.name.clone(),
             owner: lane.owner.clone(),
             subject: lane.subject.clone(),
+            started_at: lane.moved_at,
             changed_at: lane.moved_at.max(saved_at.max(typed_at).unwrap_or_default()),
             worktree: lane.worktree.as_ref().map(|worktree| worktree.root.display().to_string()),
             worktree_id: self.readers.ids.of_lane(lane),
@@ -170,6 +189,7 @@ impl Analysis<'_> {
             files: report.changed.clone(),
             collides_with: Vec::new(),
             can_land: report.can_land(),
+            trial_passed: false,
             landed: lane.subject.is_some() && report.changed.is_empty() && report.gap().is_none(),
             to_fix: found.filter(|it| it.stops_landing()).map(|it| it.finding.clone()).collect(),
         };
@@ -181,7 +201,8 @@ impl Analysis<'_> {
                 gap.clone()
             }
         };
-        LaneResult { status, collisions, gaps: report.gaps.iter().map(named).collect() }
+        let obstacles = Obstacles::of(report, &lane.name);
+        LaneResult { status, collisions, gaps: report.gaps.iter().map(named).collect(), obstacles }
     }
 }
 
@@ -194,6 +215,7 @@ impl LaneOverview {
     /// Leaves out all that does not concern one lane.
     pub fn keep_only(&mut self, name: &str) {
         self.lanes.retain(|lane| lane.name == name);
+        self.plan.order.retain(|step| step.lane == name);
         self.collisions.retain(|collision| collision.lanes.iter().any(|lane| lane == name));
         if !self.lanes.iter().any(|lane| lane.mine) {
             (self.findings, self.verdicts) = Default::default();

@@ -27,6 +27,16 @@ impl LaneOverview {
             for (&(a, of_a), &(b, of_b)) in pairs(files).filter(|((a, _), (b, _))| a != b) {
                 let is_stacked =
                     published[a].work.pushed.iter().any(|id| published[b].work.pushed.contains(id));
+                let [base_a, base_b] = [of_a, of_b].map(|file| &own_diff(file, is_stacked).base);
+                if base_a != base_b && [of_a, of_b].iter().all(|file| file.form != FileKind::Deleted) {
+                    let (path, other) = (&of_a.path, &overview.lanes[b].name);
+                    let message = format!(
+                        "changed another version of {path} than {other}, so their lines are not compared"
+                    );
+                    overview
+                        .not_compared
+                        .push(Gap::new(&overview.lanes[a].name, message, true).in_file(path));
+                }
                 for (name, (code, line)) in overlaps(of_a, of_b, is_stacked) {
                     let is_warning = code == Code::WillConflict && !of_a.routine;
                     overview.collide([a, b], code, is_warning, Symbol::new(of_a.path.clone(), name), line);
@@ -91,6 +101,7 @@ fn status(Published { head, work }: &Published, name: String) -> LaneStatus {
         name,
         owner: head.owner.clone(),
         subject: work.subject.clone(),
+        started_at: work.files.iter().map(|file| file.since).min().unwrap_or(head.confirmed),
         changed_at: work.files.iter().map(|file| file.changed_at).max().unwrap_or(head.confirmed),
         worktree: None,
         worktree_id: Some(head.worktree.clone()),
@@ -100,6 +111,7 @@ fn status(Published { head, work }: &Published, name: String) -> LaneStatus {
         files: work.files.iter().map(|file| file.path.clone()).collect::<Vec<_>>().into(),
         collides_with: Vec::new(),
         can_land: false,
+        trial_passed: false,
         landed: false,
         to_fix: Vec::new(),
     }
@@ -120,8 +132,7 @@ fn overlaps<'a>(
         [false, false] if a.path == b.path || a.old_path.is_none() || b.old_path.is_none() => {}
         _ => return BTreeMap::from([("", (Code::WillConflict, 0))]),
     }
-    // Lanes that share pushed commits have only what came after those to themselves.
-    let [a, b] = [a, b].map(|file| file.unpushed.as_ref().filter(|_| is_stacked).unwrap_or(&file.own));
+    let [a, b] = [a, b].map(|file| own_diff(file, is_stacked));
     let has_same_base = a.base == b.base;
     let apart = |delta: &'a PublishedDiff, other: &PublishedDiff| {
         let fingerprint = |hunk: &PublishedHunk| (hunk.start, hunk.removed, hunk.added, hunk.hash);
@@ -144,4 +155,9 @@ fn overlaps<'a>(
         }
     }
     met
+}
+
+/// Lanes that share pushed commits have only what came after those to themselves.
+fn own_diff(file: &PublishedFile, is_stacked: bool) -> &PublishedDiff {
+    file.unpushed.as_ref().filter(|_| is_stacked).unwrap_or(&file.own)
 }

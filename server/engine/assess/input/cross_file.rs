@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::FailedTrial;
 use crate::lanes::{Lane, Text};
 use crate::model::ledger::{Item, Review};
 use crate::model::{Gap, RepoPath, Time};
@@ -13,6 +14,8 @@ pub struct CrossFile {
     /// By my file, with the text that their lines refer to.
     pub stale_uses: BTreeMap<RepoPath, (Text, Vec<StaleUseGroup>)>,
     pub contracts: BTreeMap<RepoPath, ContractImpact>,
+    /// By my file, with its saved text.
+    pub failed_trials: BTreeMap<RepoPath, (Text, Vec<FailedTrial>)>,
     pub gaps: Vec<Gap>,
     /// The files that define what my new code uses. An editor watches them in the other worktrees.
     pub relied_on: BTreeSet<RepoPath>,
@@ -53,6 +56,7 @@ impl CrossFile {
     pub fn has_nothing_for(&self, path: &RepoPath) -> bool {
         !self.stale_uses.contains_key(path)
             && !self.contracts.contains_key(path)
+            && !self.failed_trials.contains_key(path)
             && !self.gaps.iter().any(|gap| gap.bears_on(path))
     }
 }

@@ -1,10 +1,12 @@
 //! What `assess` is given about one file. The analysis gathers it, and an editor keeps it in memory.
 
 mod cross_file;
+mod failed_trial;
 mod file_work;
 mod ledger_state;
 
 pub use self::cross_file::{ContractImpact, ContractMention, CrossFile, StaleUseGroup};
+pub use self::failed_trial::{FailedTrial, SinceTrial, TrialPartner};
 pub use self::file_work::{Base, FileWork, OtherLaneWork};
 pub use self::ledger_state::{LedgerState, Skew, WorktreeIds};
 use crate::lanes::Text;

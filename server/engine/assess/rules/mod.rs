@@ -2,6 +2,7 @@
 
 pub mod conflicts;
 pub mod contracts;
+pub mod fails_together;
 pub mod lock_violation;
 pub mod locks_and_intents;
 pub mod stale_use;

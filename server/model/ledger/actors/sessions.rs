@@ -32,7 +32,23 @@ pub struct Caller {
     pub token: Option<String>,
 }
 
+/// The key of a person at a team server's board, and the name of the place where they are.
+const BOARD: &str = "board";
+
 impl Caller {
+    /// A person at a team server's board. They are the same actor as in the first clone that they join.
+    pub fn at_board(owner: Option<String>) -> Self {
+        let place = || BOARD.to_owned();
+        Self {
+            key: place(),
+            kind: ActorKind::Person,
+            worktree: place(),
+            lane: place(),
+            owner,
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn session(&self, key: &str) -> Key {
         Session::key_of(self.owner.as_deref(), key)
     }
@@ -160,13 +176,17 @@ impl Transaction<'_> {
             me.next_expiry = me.next_expiry.map(|_| self.now);
             self.put(&me)?;
         }
-        let moved = me.worktree != caller.worktree || me.lane != caller.lane;
+        // Using the board does not take a person out of their worktree.
+        let moved = caller.key != BOARD && (me.worktree != caller.worktree || me.lane != caller.lane);
         let fresh = me.seen <= self.now && self.now < me.seen + limits::PRESENCE_STEP;
         if present && (moved || !fresh || me.presence == Presence::Offline) {
             if me.presence == Presence::Offline {
                 (me.presence, me.away, me.session_ended) = (Presence::Online, None, false);
             }
-            (me.seen, me.worktree, me.lane) = (self.now, caller.worktree.clone(), caller.lane.clone());
+            me.seen = self.now;
+            if moved {
+                (me.worktree, me.lane) = (caller.worktree.clone(), caller.lane.clone());
+            }
             self.put(&me)?;
         }
         Ok(())
@@ -200,6 +220,10 @@ impl Transaction<'_> {
             }
             return Ok(actor);
         }
+        if let Some(actor) = self.same_person(key)? {
+            self.bind(key, &actor.name)?;
+            return Ok(actor);
+        }
         let mut attempt = usize::from(is_reserved_name(&self.caller.candidate(key, 0)));
         while self.actor(&self.caller.candidate(key, attempt))?.is_some() {
             attempt += 1;
@@ -207,6 +231,17 @@ impl Transaction<'_> {
         let actor = self.new_actor(self.caller.candidate(key, attempt), parents)?;
         self.bind(key, &actor.name)?;
         Ok(actor)
+    }
+
+    /// The actor with a token owner's plain name, for their board, or for their first clone after the board.
+    fn same_person(&self, key: &str) -> Result<Option<Actor>> {
+        let caller = self.caller;
+        if caller.kind != ActorKind::Person || caller.owner.is_none() {
+            return Ok(None);
+        }
+        let is_same = |it: &Actor| it.owner == caller.owner && it.kind == ActorKind::Person;
+        let Some(actor) = self.actor(&caller.candidate(key, 0))?.filter(is_same) else { return Ok(None) };
+        Ok((key == BOARD || actor.worktree == BOARD).then_some(actor))
     }
 
     fn bind(&mut self, key: &str, who: &str) -> Result<()> {

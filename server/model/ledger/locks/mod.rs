@@ -197,6 +197,16 @@ pub struct Release {
     pub summary: Option<String>,
     /// Also ends the locks of others that overlap `symbols`.
     pub force: bool,
+    /// With `force`, ends this one lock and no other, and is refused if it has already ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grant: Option<LockGrant>,
+}
+
+/// Tells a lock from a later one on the same symbol.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LockGrant {
+    pub who: String,
+    pub since: Time,
 }
 
 impl Release {
@@ -207,9 +217,20 @@ impl Release {
             return Err(Error::bad_input("name the symbols to release, or release all"));
         }
         let mut ended = if self.all { transaction.locks_of(&me)? } else { Vec::new() };
-        let (mine, theirs): (Vec<_>, Vec<_>) =
-            transaction.locks_over(&symbols)?.into_iter().partition(|lock| lock.who == me);
-        let theirs = transaction.without_alternatives(theirs, |it| Ok((it.who.clone(), it.lane.clone())))?;
+        let mut over = transaction.locks_over(&symbols)?;
+        if let Some(LockGrant { who, since }) = &self.grant {
+            over.retain(|lock| (&lock.who, lock.since) == (who, *since) && symbols.contains(&lock.symbol));
+            if over.is_empty() {
+                let message =
+                    format!("{}'s lock on {} has already ended", words::plain(who), listed(&symbols));
+                return Err(Error::new(ErrorCode::NotHolder, message));
+            }
+        }
+        let (mine, theirs): (Vec<_>, Vec<_>) = over.into_iter().partition(|lock| lock.who == me);
+        let theirs = match self.grant {
+            Some(_) => theirs,
+            None => transaction.without_alternatives(theirs, |it| Ok((it.who.clone(), it.lane.clone())))?,
+        };
         let inside = |lock: &Lock, symbol: &Symbol| lock.names().any(|name| symbol.contains(name));
         if !self.all {
             ended.extend(

@@ -38,7 +38,9 @@ export const who = (name) => make("bdi", "who", name);
  */
 export function place(symbol) {
   const [, path, name] = /^(.*?)(?::(.*))?$/s.exec(symbol) ?? [];
-  return make("code", "place", name ? make("span", "faint", `${path}:`) : path, name);
+  // A long path breaks after a slash, and not inside a name.
+  const parts = `${path}${name ? ":" : ""}`.split(/(?<=[/:])/).flatMap((part) => [part, make("wbr", "")]);
+  return make("code", "place", make("span", name ? "faint" : "", ...parts), name);
 }
 
 /**
@@ -60,6 +62,24 @@ export function show(parent, items, build) {
     keys.set(element, key);
     if (parent.children[index] !== element) parent.insertBefore(element, parent.children[index] ?? null);
   });
+}
+
+/** @type {Set<string>} The rows that are open, so that they stay open when they are built anew. */
+const opened = new Set();
+
+/**
+ * A row that opens.
+ * @param {string} name Stays the same while the row's content changes.
+ * @param {Child[]} summary
+ * @param {() => Child[]} inside Called when the row first opens.
+ */
+export function disclosure(name, summary, inside) {
+  const details = make("details", "", make("summary", "", make("div", "", ...summary)));
+  const fill = () => details.children.length === 1 && details.append(make("div", "inside", ...inside()));
+  details.open = opened.has(name);
+  if (details.open) fill();
+  details.addEventListener("toggle", () => (details.open ? (opened.add(name), fill()) : opened.delete(name)));
+  return make("li", "", details);
 }
 
 /**

@@ -1,68 +1,11 @@
-// What people did: the map of collisions, and who is in which lane.
+// Who is in which lane.
 
-import { byId, count, make, moment, place, show, who } from "./dom.js";
+import { byId, count, make, moment, show, who } from "./dom.js";
 
-/** @import { Actor, Collision, Intent, Lane, Ledger, Picture } from "./server.js" */
-/** @typedef {{ symbol: string, code: string, tone: string, lanes: string[] }} Spot */
+/** @import { Actor, Intent, Lane, Ledger } from "./server.js" */
 
-/** A glance takes in no more. What is left out is counted. */
-const [SPOTS_SHOWN, LANES_SHOWN, FILES_SHOWN] = [30, 40, 4];
-
-/** @param {Picture | string} picture The picture, or why there is none. */
-export function showCollisions(picture) {
-  const shown = typeof picture === "string" ? picture : { spots: spots(picture.collisions), gaps: picture.notCompared };
-  show(byId("collisions"), [shown], (shown) => {
-    if (typeof shown === "string") return make("p", "empty", shown);
-    const { spots, gaps } = shown;
-    const none = gaps.length ? "No collision among the lanes that could be compared." : "No two lanes collide.";
-    return make(
-      "div",
-      "",
-      spots.length ? map(spots.slice(0, SPOTS_SHOWN)) : make("p", "empty", none),
-      spots.length > SPOTS_SHOWN && make("p", "empty", `and ${count(spots.length - SPOTS_SHOWN, "more place")}`),
-      ...gaps.map((gap) => make("p", "empty", "Not compared: ", who(gap.lane), ` ${gap.message}`)),
-    );
-  });
-}
-
-/**
- * One spot for each place and kind of collision, with all the lanes that meet there.
- * @param {Collision[]} collisions
- */
-function spots(collisions) {
-  /** @type {Map<string, Spot>} */
-  const found = new Map();
-  for (const { symbol, code, severity, lanes } of collisions) {
-    const tone = severity === "warning" ? code : "mild";
-    const key = `${code} ${tone} ${symbol}`;
-    found.set(key, { symbol, code, tone, lanes: [...new Set([...(found.get(key)?.lanes ?? []), ...lanes])] });
-  }
-  return [...found.values()].sort((a, b) => Number(a.tone === "mild") - Number(b.tone === "mild"));
-}
-
-/**
- * Lanes run down the map, and a bar joins those that meet in a place.
- * @param {Spot[]} spots
- */
-function map(spots) {
-  const lanes = [...new Set(spots.flatMap((spot) => spot.lanes))];
-  const heads = lanes.map((lane) => Object.assign(make("th", "lane", make("bdi", "", lane)), { scope: "col" }));
-  const rows = spots.map((spot) => {
-    const columns = spot.lanes.map((lane) => lanes.indexOf(lane));
-    const [first, last] = [Math.min(...columns), Math.max(...columns)];
-    const cells = lanes.map((lane, column) => {
-      const cell = make("td", "track");
-      cell.classList.toggle("from-left", first < column && column <= last);
-      cell.classList.toggle("to-right", first <= column && column < last);
-      if (columns.includes(column)) cell.append(Object.assign(make("i", "stop"), { role: "img", ariaLabel: lane }));
-      return cell;
-    });
-    const label = Object.assign(make("th", "", place(spot.symbol)), { scope: "row" });
-    return make("tr", spot.tone, label, make("td", "", make("span", "tag", spot.code)), ...cells);
-  });
-  const head = make("thead", "", make("tr", "", make("td", ""), make("td", ""), ...heads));
-  return make("div", "map", make("table", "", head, make("tbody", "", ...rows)));
-}
+/** More would not be read. What is left out is counted. */
+const [LANES_SHOWN, FILES_SHOWN] = [100, 4];
 
 /**
  * @param {Lane[]} lanes
@@ -118,10 +61,11 @@ function laneRow({ lane, actors, intents }) {
 }
 
 /** @param {Lane} lane */
-function verdict({ collidesWith, canLand }) {
-  if (!collidesWith.length) return canLand && make("span", "tag good", "can land");
+function verdict({ collidesWith, canLand, trialPassed }) {
+  if (!collidesWith.length)
+    return canLand && make("span", "tag good", trialPassed ? "can land, trial passed" : "can land");
   const others = collidesWith.length > 2 ? count(collidesWith.length, "lane") : collidesWith.join(", ");
-  return make("span", "tag will-conflict", `collides with ${others}`);
+  return make("span", "tag bad", `collides with ${others}`);
 }
 
 /** @param {string[]} paths */

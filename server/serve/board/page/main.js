@@ -2,39 +2,45 @@
 
 import { showLocks, showReviews } from "./claims.js";
 import { byId, make, moment, reason, setClock, tick } from "./dom.js";
-import { showCollisions, showLanes } from "./lanes.js";
-import { Refusal, act, readLedger, readPicture, token } from "./server.js";
-import { showQuestions, showRoom } from "./talk.js";
+import { showCollisions, showPlan } from "./landing.js";
+import { showLanes } from "./lanes.js";
+import { Refusal, act, readLanes, readLedger, token } from "./server.js";
+import { showInbox, showQuestions, showRoom } from "./talk.js";
 
-/** @import { Ledger, Picture } from "./server.js" */
+/** @import { Lanes, Ledger } from "./server.js" */
 
 const LEDGER_PAUSE = 700;
-/** A look at a worktree's lanes costs git work, so a rest of so many times its length follows. */
-const [PICTURE_PAUSE, PICTURE_REST] = [1500, 5];
+/** Comparing a worktree's lanes costs git work, so a rest of so many times its length follows. */
+const [LANES_PAUSE, LANES_REST] = [1500, 5];
+/** Once a comparison takes longer than this, the page says how old the last one is. */
+const LANES_LATE = 10_000;
 /** An observer who is not heard from goes offline, and then gets no questions. */
-const HELLO_PAUSE = 60_000;
+const HEARTBEAT_PAUSE = 60_000;
 
 const observe = /** @type {HTMLInputElement} */ (byId("observe"));
 /** @type {Ledger | undefined} */
 let ledger;
-/** @type {Picture | string} */
-let picture = "Comparing the lanes…";
-/** @type {{ version: string | null | undefined, due: number }} */
-const look = { version: undefined, due: 0 };
+/**
+ * The last comparison of the lanes. `at` is by the ledger's clock, and the other times are by this one's.
+ * @type {{ lanes?: Lanes, version?: string | null, at?: number, failure?: string, askedAt?: number, due?: number }}
+ */
+let comparison = {};
 
 async function refresh() {
-  if (!token.get()) return askForToken();
+  const signedIn = token.get();
+  if (!signedIn) return askForToken();
   try {
-    ledger = await readLedger();
+    const read = await readLedger();
+    if (token.get() !== signedIn) return;
+    ledger = read;
     setClock(ledger.now);
+    const isCurrent = ledger.lanesVersion && ledger.lanesVersion === comparison.version;
+    if (isCurrent) comparison.at = ledger.now;
+    else if (!comparison.askedAt && (comparison.due ?? 0) <= Date.now()) void compare(ledger);
     draw(ledger);
-    tell(ledger.stale ? "Offline" : "Live", ledger.stale?.message);
-    if (look.due <= Date.now() && (!ledger.pictureVersion || ledger.pictureVersion !== look.version)) {
-      void refreshPicture(ledger.pictureVersion);
-    }
+    tellState(ledger);
   } catch (error) {
     if (error instanceof Refusal && error.needsToken) {
-      token.forget();
       askForToken();
       return tell("", `Refused: ${error.message}.`);
     }
@@ -43,43 +49,64 @@ async function refresh() {
   }
 }
 
-/** @param {string | null} version */
-async function refreshPicture(version) {
-  const started = Date.now();
-  look.due = Infinity;
+/** @param {Ledger} ledger */
+async function compare({ lanesVersion, now }) {
+  // Signing out replaces `comparison`, and a late answer then goes into one that nothing shows.
+  const [own, askedAt] = [comparison, Date.now()];
+  own.askedAt = askedAt;
   try {
-    [picture, look.version] = [await readPicture(), version];
+    Object.assign(own, { lanes: await readLanes(), version: lanesVersion, at: now, failure: undefined });
   } catch (error) {
-    [picture, look.version] = [`Could not compare the lanes: ${reason(error)}.`, undefined];
+    own.failure = `Could not compare the lanes: ${reason(error)}.`;
   }
-  look.due = Date.now() + Math.max(PICTURE_PAUSE, (Date.now() - started) * PICTURE_REST);
+  own.askedAt = undefined;
+  own.due = Date.now() + Math.max(LANES_PAUSE, own.failure ? 0 : (Date.now() - askedAt) * LANES_REST);
   if (ledger) draw(ledger);
 }
 
 /** @param {Ledger} ledger */
 function draw(ledger) {
   showBoard(true);
+  const waiting = ledger.questions.length + ledger.inbox.messages.length;
   byId("title").textContent = ledger.title;
-  document.title = `${ledger.questions.length ? `(${ledger.questions.length}) ` : ""}${ledger.title} · Elbow`;
+  document.title = `${waiting ? `(${waiting}) ` : ""}${ledger.title} · Elbow`;
+  byId("calm").hidden = waiting + ledger.reviews.length > 0 || Boolean(ledger.stale);
   if (!observe.disabled) observe.checked = ledger.actors.some((actor) => actor.name === ledger.me && actor.observer);
-  showCollisions(picture);
-  showLanes(typeof picture === "string" ? [] : picture.lanes, ledger);
-  for (const section of [showQuestions, showLocks, showReviews, showRoom]) section(ledger);
+  const { lanes, failure } = comparison;
+  for (const section of [showPlan, showCollisions]) section(lanes ?? failure ?? "Comparing the lanes…");
+  showLanes(lanes?.lanes ?? [], ledger);
+  for (const section of [showQuestions, showInbox, showLocks, showReviews, showRoom]) section(ledger);
 }
 
+/** @param {Ledger} ledger */
+function tellState({ stale }) {
+  const { failure, askedAt, at } = comparison;
+  const isLate = askedAt && Date.now() - askedAt > LANES_LATE;
+  const delay = failure ?? (isLate ? "Comparing the lanes is taking long." : undefined);
+  byId("board").classList.toggle("outdated", Boolean(delay));
+  if (stale) return tell("Offline", stale.message);
+  if (!delay) return tell("Live", undefined);
+  const age = at !== undefined && make("span", "", " The plan and the collisions are from ", moment(at), ".");
+  tell("Delayed", make("span", "", delay, age));
+}
+
+/** Also takes all that the token has shown off the page. */
 function askForToken() {
-  [ledger, picture, look.version] = [undefined, "Comparing the lanes…", undefined];
+  token.forget();
+  [ledger, comparison] = [undefined, {}];
+  for (const list of document.querySelectorAll("main ul[id], #title")) list.replaceChildren();
+  document.title = "Elbow";
   showBoard(false);
 }
 
 /** @param {boolean} isShown */
 function showBoard(isShown) {
-  byId("board").hidden = byId("observing").hidden = !isShown;
+  byId("board").hidden = byId("observing").hidden = byId("sign-out").hidden = !isShown;
   byId("sign-in").hidden = isShown;
 }
 
 /**
- * @param {"Live" | "Offline" | ""} state
+ * @param {"Live" | "Delayed" | "Offline" | ""} state
  * @param {Node | string | undefined} problem
  */
 function tell(state, problem) {
@@ -102,6 +129,11 @@ byId("sign-in").addEventListener("submit", (event) => {
   input.value = "";
 });
 
+byId("sign-out").addEventListener("click", () => {
+  askForToken();
+  tell("", undefined);
+});
+
 observe.addEventListener("change", async () => {
   observe.disabled = true;
   // After a failure, the next refresh shows the box as the ledger has it.
@@ -112,7 +144,7 @@ observe.addEventListener("change", async () => {
 addEventListener("hashchange", takeTokenFromLink);
 takeTokenFromLink();
 setInterval(tick, 1000);
-setInterval(() => observe.checked && token.get() && act("hello").catch(() => undefined), HELLO_PAUSE);
+setInterval(() => observe.checked && token.get() && act("heartbeat").catch(() => undefined), HEARTBEAT_PAUSE);
 for (;;) {
   await refresh();
   await new Promise((resolve) => setTimeout(resolve, LEDGER_PAUSE));

@@ -1,4 +1,4 @@
-// What people say: open questions, and the room.
+// What people say: open questions, the watcher's own messages, and the room.
 
 import { byId, entry, make, moment, show, who } from "./dom.js";
 import { act } from "./server.js";
@@ -20,6 +20,22 @@ export function showQuestions({ questions }) {
       entry({ label: "Your answer", button: "Answer" }, (text) => act({ answer: { ticket, text } })),
     ),
   );
+}
+
+/** @param {Ledger} ledger */
+export function showInbox({ inbox }) {
+  // After a failure the messages stay, and the button can be pressed again.
+  byId("mark-read").onclick = () => act({ markRead: { through: inbox.cursor } }).catch(() => undefined);
+  show(byId("inbox"), inbox.messages, ({ kind, from, thread, text, at }) => {
+    const channel = thread === null ? { direct: from } : { thread };
+    return make(
+      "li",
+      "question",
+      make("div", "line", who(from), thread !== null && make("span", "faint", `in thread ${thread}`), moment(at)),
+      make("p", "words", text),
+      kind !== "notice" && entry({ label: "Your reply", button: "Reply" }, (text) => act({ say: { channel, text } })),
+    );
+  });
 }
 
 /** @param {Ledger} ledger */

@@ -1,0 +1,4 @@
+//! Commands that help lanes to land.
+
+pub mod plan;
+pub mod trial;

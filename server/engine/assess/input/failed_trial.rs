@@ -1,0 +1,41 @@
+//! A trial's failure, as one of its lanes sees it.
+
+use crate::model::{RepoPath, Time};
+
+#[derive(Clone)]
+pub struct FailedTrial {
+    pub command: String,
+    pub at: Time,
+    pub trunk: String,
+    pub output: String,
+    pub path: RepoPath,
+    /// Counted from 1, in the lane's saved copy.
+    pub line: u32,
+    pub has_changed: bool,
+    /// The other lanes. There are none if this lane failed alone.
+    pub others: Vec<TrialPartner>,
+}
+
+#[derive(Clone)]
+pub struct TrialPartner {
+    pub name: String,
+    pub owner: String,
+    pub since: SinceTrial,
+}
+
+/// What has become of a lane since it was tried.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SinceTrial {
+    Unchanged,
+    Changed,
+    Landed,
+    /// It has no work any more, and the trunk does not have that work either.
+    Abandoned,
+}
+
+impl FailedTrial {
+    /// Whether the same work would still meet, be it in lanes or on the trunk.
+    pub fn still_holds(&self) -> bool {
+        !self.has_changed && self.others.iter().all(|other| other.since != SinceTrial::Changed)
+    }
+}

@@ -1,0 +1,163 @@
+//! Trials: merges lanes in a checkout of Elbow's own, and runs the project's checks there.
+//!
+//! This is the only place where Elbow runs a program of the user's. No hook or MCP tool may reach it, because
+//! those run outside an agent's sandbox.
+
+mod checkout;
+mod folder;
+mod git;
+mod groups;
+mod output;
+mod process;
+mod recipe;
+mod record;
+mod repository;
+mod runner;
+mod search;
+mod select;
+mod watch;
+mod wording;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use self::folder::Folder;
+pub use self::recipe::Recipe;
+use self::record::Recorder;
+pub use self::record::{Failure, FailureKind};
+use self::repository::TrialRepository;
+use self::runner::{Merger, Runner};
+use self::select::{Consented, Selection, Selector};
+pub use self::select::{LeftOut, NOT_MADE_HERE};
+use super::analysis::trial_results::TrialResults;
+use super::{Engine, no_progress};
+use crate::model::ledger::ShowAttempts;
+use crate::model::{Error, Result, limits};
+
+#[derive(Clone)]
+pub struct Request {
+    /// The lanes to merge with mine. With none, all that were made here.
+    pub lanes: Vec<String>,
+    pub recipe: Recipe,
+    /// For each run of the setup or the command.
+    pub timeout: Duration,
+    /// Whether to ignore the results of earlier trials.
+    pub again: bool,
+    /// Whether the command runs at a low priority.
+    pub is_background: bool,
+}
+
+pub type TrialProgress<'a> = &'a (dyn Fn(TrialStep) + Sync);
+
+pub enum TrialStep {
+    /// Another trial of this repository is running.
+    Waiting,
+    /// With no lanes, the trunk runs alone.
+    Running { run: usize, lanes: Vec<String> },
+    /// The run with spoiled files, which must fail.
+    Verifying,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Trial {
+    /// Nothing failed, and every lane that was asked for was tried.
+    pub passed: bool,
+    pub runs: usize,
+    pub command: String,
+    pub trunk: String,
+    pub lanes: Vec<String>,
+    /// The sets of lanes that were merged. There are several only if lanes conflict.
+    pub groups: Vec<Vec<String>>,
+    pub left_out: Vec<LeftOut>,
+    pub failures: Vec<Failure>,
+    /// False if the search reached the limit of runs, so that more sets may fail.
+    pub complete: bool,
+    pub folder: PathBuf,
+}
+
+impl Engine {
+    pub fn try_lanes(&self, request: &Request, progress: TrialProgress) -> Result<Trial> {
+        self.trial(request, &mut None, progress)
+    }
+
+    /// Removes the trial's folder. Returns it, and how many bytes that freed.
+    pub fn remove_trial_folder(&self, progress: TrialProgress) -> Result<(PathBuf, u64)> {
+        let folder = Folder::lock(&self.location, || progress(TrialStep::Waiting))?;
+        Ok((folder.root.clone(), folder.remove()?))
+    }
+
+    /// The first trial fills in `consented`, and later ones of the same watch keep to it.
+    fn trial(
+        &self,
+        request: &Request,
+        consented: &mut Option<Consented>,
+        progress: TrialProgress,
+    ) -> Result<Trial> {
+        if request.recipe.command.first().is_none_or(|program| program.trim().is_empty()) {
+            return Err(Error::bad_input("the command to try is empty"));
+        }
+        let folder = Folder::lock(&self.location, || progress(TrialStep::Waiting))?;
+        let analysis = self.analysis(&no_progress);
+        let (snapshot, candidates) =
+            (&**analysis.snapshot()?, select::candidates(&analysis, &request.lanes)?);
+        let trunk = snapshot.trunk_of(&snapshot.me).and_then(|trunk| trunk.commit_ids().pop());
+        let trunk_commit = &trunk.ok_or_else(|| {
+            Error::bad_input(format!("could not try: {} has no trunk to be merged with", snapshot.me.name))
+                .hint("`elbow status` says why".to_owned())
+        })?;
+        let repository = &TrialRepository::open(&folder, &self.location)?;
+        // Without the ledger, attempts are tried like any other lanes.
+        let attempts = self.request_or_stale(ShowAttempts).map(|read| read.reply.answer).unwrap_or_default();
+        let selector = Selector {
+            snapshot,
+            repository,
+            trunk_commit,
+            candidates,
+            attempts,
+            has_names: !request.lanes.is_empty(),
+            consented: consented.as_ref(),
+        };
+        let Selection { taken, left_out } = selector.select()?;
+        consented.get_or_insert_with(|| taken.iter().map(|work| (work.name.clone(), work.clone())).collect());
+
+        let merger = Merger { repository, trunk_commit, works: &taken };
+        let is_whole = !left_out.iter().any(|it| it.was_asked_for);
+        let groups = match taken.len() {
+            0 if !is_whole => Vec::new(),
+            count => groups::split(count, |lanes| Ok(merger.merge(lanes)?.is_some()))?,
+        };
+        let stored = self.state("trial-runs").lasting(limits::TRIAL_RUN_LASTS);
+        let mut runner = Runner::new(request, merger, &folder.lock, stored, progress);
+        let search = search::search(&groups, &mut runner)?;
+        runner.verify(&search.passing)?;
+
+        let (command, mut results) = (request.recipe.to_string(), TrialResults::read(&self.location));
+        let recorder = Recorder { snapshot, merger, command: command.clone() };
+        let failures = recorder.record(&search, &runner, &mut results)?;
+        // A trunk usually fails because something is not installed, which the tree does not show.
+        if failures.iter().any(|it| it.lanes.is_empty()) {
+            runner.discard()
+        } else {
+            runner.store()
+        }
+        TrialResults::state(&self.location).put("", &results);
+        if TrialResults::read(&self.location) != results {
+            self.warn("the result could not be stored in the git directory, so checks will not show it");
+        }
+        Ok(Trial {
+            passed: failures.is_empty() && is_whole && !search.is_cut_short,
+            runs: runner.count,
+            command,
+            trunk: snapshot.me.trunk.clone(),
+            lanes: taken.iter().map(|work| work.name.clone()).collect(),
+            groups: groups.iter().map(|lanes| merger.names(lanes)).collect(),
+            left_out,
+            failures,
+            complete: !search.is_cut_short,
+            folder: folder.checkout.clone(),
+        })
+    }
+}

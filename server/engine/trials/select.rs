@@ -1,0 +1,159 @@
+//! Decides which lanes a trial takes. Code that came from elsewhere runs only if the user names its lane.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::repository::{Merge, TrialRepository};
+use crate::engine::Analysis;
+use crate::lanes::{Lane, LaneKind, LaneSnapshot, MadeHere};
+use crate::model::ledger::Attempts;
+use crate::model::{RepoPath, Result};
+
+/// A lane's work at the start of a trial.
+#[derive(Clone)]
+pub struct Work {
+    pub name: String,
+    pub owner: String,
+    /// In the trial's repository, with uncommitted work included.
+    pub commit: String,
+    pub hash: u128,
+    pub paths: Arc<Vec<RepoPath>>,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct LeftOut {
+    pub lane: String,
+    pub reason: String,
+    /// The user named it or stands in it, so the trial is not the one that they asked for.
+    #[serde(skip)]
+    pub was_asked_for: bool,
+}
+
+#[derive(Default)]
+pub struct Selection {
+    /// Mine first. Git merges each of them with the trunk.
+    pub taken: Vec<Work>,
+    pub left_out: Vec<LeftOut>,
+}
+
+/// The work of the lanes that the user asked for, as it was at that moment. A later trial of the same watch
+/// falls back on it for a lane that holds someone else's commits.
+pub type Consented = HashMap<String, Work>;
+
+pub const NOT_MADE_HERE: &str = "it has commits that were not made here; name it to run them";
+
+pub struct Selector<'a> {
+    pub snapshot: &'a LaneSnapshot,
+    pub repository: &'a TrialRepository,
+    pub trunk_commit: &'a str,
+    pub candidates: Vec<(Arc<Lane>, bool)>,
+    pub has_names: bool,
+    pub attempts: Attempts,
+    /// `None` in the trial that the user asked for directly.
+    pub consented: Option<&'a Consented>,
+}
+
+/// My lane and the named ones, or else all that land on my trunk, each with whether it was asked for.
+pub fn candidates(analysis: &Analysis, named: &[String]) -> Result<Vec<(Arc<Lane>, bool)>> {
+    let snapshot = analysis.snapshot()?;
+    let mut lanes = vec![(snapshot.me.clone(), true)];
+    for name in named.iter().filter(|&name| *name != snapshot.me.name) {
+        // An owner's name is whatever the author of a commit chose, so it stands for no lane by itself.
+        lanes.extend(analysis.lanes_named(name)?.into_iter().map(|lane| {
+            let is_named = lane.name == *name;
+            (lane, is_named)
+        }));
+    }
+    if named.is_empty() {
+        let others = snapshot.lanes.iter().filter(|lane| lane.is_comparable_to(&snapshot.me));
+        lanes.extend(others.map(|lane| (lane.clone(), false)));
+    }
+    let mut distinct: Vec<(Arc<Lane>, bool)> = Vec::new();
+    for (lane, is_named) in lanes.into_iter().filter(|(lane, _)| lane.kind != LaneKind::Trunk) {
+        if !distinct.iter().any(|(known, _)| known.is(&lane)) {
+            distinct.push((lane, is_named));
+        }
+    }
+    Ok(distinct)
+}
+
+impl Selector<'_> {
+    pub fn select(&self) -> Result<Selection> {
+        let mut made_here = MadeHere::read(self.snapshot);
+        let lanes = &self.candidates;
+        let lanes: Vec<_> =
+            lanes.iter().map(|(lane, is_named)| (lane, *is_named, made_here.lane(lane))).collect();
+        let works: Vec<_> =
+            lanes.par_iter().map(|&(lane, is_named, is_own)| self.work(lane, is_named, is_own)).collect();
+        let mut selection = Selection::default();
+        let mut mine = self.trunk_commit.to_owned();
+        for (&(lane, is_named, _), work) in lanes.iter().zip(works) {
+            let work = match work {
+                Ok(None) => continue,
+                Ok(Some(_))
+                    if selection
+                        .taken
+                        .iter()
+                        .any(|it| self.attempts.are_alternatives(&it.name, &lane.name)) =>
+                {
+                    Err(format!(
+                        "another attempt at {}",
+                        self.attempts.task_of(&lane.name).unwrap_or_default()
+                    ))
+                }
+                Ok(Some(work)) => self.conflict(&work, &mine)?.map_or(Ok(work), Err),
+                Err(reason) => Err(reason),
+            };
+            match work {
+                Ok(work) => {
+                    // Named lanes are to be tried with mine. The others may go into a group without it.
+                    if lane.is(&self.snapshot.me)
+                        && self.has_names
+                        && let Merge::Clean { commit, .. } = self.repository.merge(&mine, &work.commit)?
+                    {
+                        mine = commit;
+                    }
+                    selection.taken.push(work);
+                }
+                Err(reason) => {
+                    let was_asked_for = is_named || self.has_names;
+                    selection.left_out.push(LeftOut { lane: lane.name.clone(), reason, was_asked_for });
+                }
+            }
+        }
+        Ok(selection)
+    }
+
+    /// `None` for a lane with no work. The error is the reason to leave the lane out.
+    fn work(&self, lane: &Lane, is_named: bool, is_own: bool) -> Result<Option<Work>, String> {
+        let paths = self.snapshot.changed_paths(lane).map_err(|error| error.message)?;
+        let commit = match self.consented {
+            _ if paths.is_empty() => return Ok(None),
+            _ if lane.teammate.is_some() => return Err("its work is on a teammate's machine".to_owned()),
+            _ if !lane.is_comparable_to(&self.snapshot.me) => {
+                return Err(format!("it does not land on {}", self.snapshot.me.trunk));
+            }
+            Some(earlier) if !is_own && is_named => {
+                return earlier.get(&lane.name).cloned().map(Some).ok_or_else(|| NOT_MADE_HERE.to_owned());
+            }
+            _ if !is_own && !is_named => return Err(NOT_MADE_HERE.to_owned()),
+            // The hash comes first. If the lane changes in between, the result then counts as outdated.
+            _ => self.snapshot.work_hash(lane).and_then(|hash| Ok((hash, self.repository.commit_of(lane)?))),
+        };
+        let (hash, commit) = commit.map_err(|error| error.message)?;
+        Ok(Some(Work { name: lane.name.clone(), owner: lane.owner.clone(), commit, hash, paths }))
+    }
+
+    fn conflict(&self, work: &Work, mine: &str) -> Result<Option<String>> {
+        let me = &self.snapshot.me;
+        for (commit, name) in [(self.trunk_commit, &me.trunk), (mine, &me.name)] {
+            if let Merge::Conflict(path) = self.repository.merge(commit, &work.commit)? {
+                return Ok(Some(format!("it conflicts with {name} in {path}")));
+            }
+        }
+        Ok(None)
+    }
+}

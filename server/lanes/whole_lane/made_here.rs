@@ -1,0 +1,164 @@
+//! Which commits were written in this clone, according to its reflogs. A trial runs only those unasked.
+//!
+//! Authors and dates prove nothing, since anyone can set them. A reflog is written only by the local git.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use gix::bstr::ByteSlice;
+use gix::refs::file::log;
+
+use crate::lanes::compare::snapshot::LaneSnapshot;
+use crate::lanes::git::objects::{Commit, Id};
+use crate::lanes::lane::Lane;
+use crate::lanes::text::diff::diff;
+use crate::model::{RepoPath, Result};
+
+/// Answers for any number of lanes from one reading of the reflogs.
+pub struct MadeHere<'a> {
+    snapshot: &'a LaneSnapshot,
+    origins: HashMap<Id, Origin>,
+    rebases: Vec<Rebase>,
+    known: HashMap<Id, bool>,
+}
+
+/// How a commit came to be, by the first reflog entry that made it.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    /// By `git commit`, `git merge` or `git revert`.
+    Written,
+    /// By amending that commit.
+    Amended(Id),
+    Picked,
+}
+
+/// A branch's tip before and after one rebase.
+#[derive(Clone, Copy)]
+struct Rebase {
+    before: Id,
+    after: Id,
+    onto: Id,
+}
+
+impl<'a> MadeHere<'a> {
+    pub fn read(snapshot: &'a LaneSnapshot) -> Self {
+        let mut made = Self { snapshot, origins: HashMap::new(), rebases: Vec::new(), known: HashMap::new() };
+        let common_dir = &snapshot.repo.location.common_dir;
+        made.read_logs(&common_dir.join("logs/refs/heads"));
+        made.read_logs(&common_dir.join("logs/HEAD"));
+        for worktree in fs::read_dir(common_dir.join("worktrees")).into_iter().flatten().flatten() {
+            made.read_logs(&worktree.path().join("logs/HEAD"));
+        }
+        made
+    }
+
+    /// Whether every commit of the lane that its trunk lacks was made here. Doubt counts as no.
+    pub fn lane(&mut self, lane: &Lane) -> bool {
+        let commits = lane.fork_info.commits(&self.snapshot.repo.objects);
+        lane.teammate.is_none()
+            && commits
+                .is_ok_and(|commits| commits.is_empty() != lane.fork_info.is_ahead && self.all(&commits))
+    }
+
+    fn read_logs(&mut self, path: &Path) {
+        if let Ok(entries) = fs::read_dir(path) {
+            return entries.flatten().for_each(|entry| self.read_logs(&entry.path()));
+        }
+        let (bytes, mut is_rebasing) = (fs::read(path).unwrap_or_default(), false);
+        for line in log::iter::forward(&bytes).flatten() {
+            let (before, after) = (Id::from(line.previous_oid()), Id::from(line.new_oid()));
+            let message = line.message.to_str_lossy();
+            let (action, detail) = message.split_once(": ").unwrap_or((&message, ""));
+            let is_merge = action.starts_with("merge ") || action.starts_with("pull");
+            let origin = match action {
+                _ if action.ends_with("(finish)") || action.ends_with("(abort)") => {
+                    let onto = detail.rsplit_once(" onto ").and_then(|(_, onto)| Id::parse(onto));
+                    self.rebases.extend(onto.map(|onto| Rebase { before, after, onto }));
+                    is_rebasing = false;
+                    continue;
+                }
+                // A `git commit` in the middle of a rebase may record a commit that someone else wrote.
+                _ if is_rebasing || action.ends_with("(start)") => {
+                    is_rebasing = true;
+                    continue;
+                }
+                "commit" | "commit (initial)" | "commit (merge)" | "revert" => Origin::Written,
+                _ if is_merge && detail.starts_with("Merge made by") => Origin::Written,
+                // Amending twice in one second can give the same commit again.
+                "commit (amend)" if before != after => Origin::Amended(before),
+                "cherry-pick" | "commit (cherry-pick)" if detail != "fast-forward" => Origin::Picked,
+                _ => continue,
+            };
+            self.origins.entry(after).or_insert(origin);
+        }
+    }
+
+    /// Oldest first, which keeps the recursion shallow.
+    fn all(&mut self, commits: &[Arc<Commit>]) -> bool {
+        commits.iter().rev().all(|commit| self.commit(commit))
+    }
+
+    fn commit(&mut self, commit: &Commit) -> bool {
+        if let Some(&known) = self.known.get(&commit.id) {
+            return known;
+        }
+        // A reflog can lead in a circle, which proves nothing.
+        self.known.insert(commit.id, false);
+        let is_own = match self.origins.get(&commit.id).copied() {
+            Some(Origin::Written) => Ok(true),
+            Some(Origin::Amended(before)) => self.unlanded(before).map(|commits| self.all(&commits)),
+            Some(Origin::Picked) => self.copies_own_commit(commit),
+            None => Ok(self.rebases.clone().into_iter().any(|it| self.rebased_own(commit, it) == Ok(true))),
+        };
+        self.known.insert(commit.id, is_own == Ok(true));
+        is_own == Ok(true)
+    }
+
+    /// Whether this rebase made `commit` from a branch that held only own commits.
+    fn rebased_own(&mut self, commit: &Commit, rebase: Rebase) -> Result<bool> {
+        let has_it = |tip| -> Result<bool> { Ok(self.unlanded(tip)?.iter().any(|it| it.id == commit.id)) };
+        if !has_it(rebase.after)? || has_it(rebase.onto)? || has_it(rebase.before)? {
+            return Ok(false);
+        }
+        let before = self.unlanded(rebase.before)?;
+        // An interactive rebase can also pick a commit from elsewhere.
+        Ok(before.iter().any(|it| it.authored_at == commit.authored_at) && self.all(&before))
+    }
+
+    /// The reflog does not name the source of a cherry-pick, so an own commit must have the same changes.
+    fn copies_own_commit(&mut self, commit: &Commit) -> Result<bool> {
+        let objects = &self.snapshot.repo.objects;
+        let others = self.origins.keys().filter(|&&id| id != commit.id);
+        let mut sources: Vec<_> = others.filter_map(|&id| objects.commit(id).ok()).collect();
+        sources.retain(|it| it.authored_at == commit.authored_at && it.info.subject == commit.info.subject);
+        let changes = self.changes(commit)?;
+        Ok(sources.iter().any(|it| self.changes(it).is_ok_and(|it| it == changes) && self.commit(it)))
+    }
+
+    /// For each file, the hashes of the lines that a commit adds.
+    fn changes(&self, commit: &Commit) -> Result<Vec<(RepoPath, Vec<u64>)>> {
+        let objects = &self.snapshot.repo.objects;
+        let differences = objects.differences(commit.parents.first().copied(), Some(commit.id))?;
+        let text = |blob| objects.text_of(blob).map(Option::unwrap_or_default);
+        let hashes = |(path, [before, after]): (RepoPath, [Option<Id>; 2])| {
+            Ok((path, diff(&text(before)?, &text(after)?).iter().map(|hunk| hunk.hash).collect()))
+        };
+        differences.into_iter().map(hashes).collect()
+    }
+
+    fn unlanded(&self, tip: Id) -> Result<Vec<Arc<Commit>>> {
+        let objects = &self.snapshot.repo.objects;
+        let commits = self.snapshot.lane_set.fork_cache.of(objects, &[tip], None)?.commits(objects)?;
+        Ok(commits)
+    }
+}
+
+/// The commits that `git commit` made on the lane's branch, including those that it no longer has.
+pub(crate) fn committed_on(common_dir: &Path, lane: &Lane) -> HashSet<Id> {
+    let log = lane.branch.as_ref().and_then(|branch| fs::read(common_dir.join("logs").join(branch)).ok());
+    let log = log.unwrap_or_default();
+    let commits = log::iter::forward(&log).flatten().filter(|line| line.message.starts_with(b"commit"));
+    commits.map(|line| line.new_oid().into()).collect()
+}
