@@ -33,6 +33,7 @@ pub use self::export::Outgoing;
 pub use self::git::changes::Change;
 pub use self::git::location::Location;
 pub use self::landed::{CommittedFile, Landing};
+pub use self::git::unmerged::Unmerged;
 pub use self::lane::{Lane, LaneKind};
 pub use self::local_state::LocalState;
 pub use self::published::teammate::Teammate;

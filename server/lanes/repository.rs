@@ -7,6 +7,7 @@ use std::sync::Arc;
 use gix::bstr::ByteSlice;
 use parking_lot::Mutex;
 
+use crate::lanes::git::unmerged::{Unmerged, unmerged};
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::compare::snapshot::{CompareCaches, LaneSnapshot};
 use crate::lanes::discover::gaps::CloneShape;
@@ -159,6 +160,11 @@ impl Repository {
         let head = checkout.detached_at.or_else(|| refs.local.get(checkout.branch.as_ref()?).copied());
         let differences = self.repo.staged(head, &*read_index(&index)?)?;
         self.repo.changes(&differences, &self.repo.renames_among(&differences)?, &|_| true)
+    }
+
+    /// The wanted files among those on which git has stopped in this worktree.
+    pub fn unmerged(&self, is_wanted: &dyn Fn(&RepoPath) -> bool) -> Result<Vec<Unmerged>> {
+        unmerged(&self.repo.location, &self.repo.objects, is_wanted)
     }
 
     /// The file in each commit that a merge, squash or cherry-pick under way brings in. Empty if it has none.

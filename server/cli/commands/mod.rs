@@ -13,7 +13,7 @@ use std::time::Duration;
 use clap::Subcommand;
 
 use self::claim::{contracts, intents, locks};
-use self::land::{plan, trial};
+use self::land::{plan, resolve, trial};
 use self::look::{board, check, diff, log, mute, status, symbols};
 use self::set_up::{completions, doctor, hooks, init};
 use self::talk::{messages, presence};
@@ -35,6 +35,8 @@ pub enum Command {
     Plan,
     /// Show another lane's own work
     Diff(diff::Args),
+    /// Propose a result for the files on which a merge or a rebase has stopped
+    Resolve(resolve::Args),
     /// List the names in a file that can be locked
     Symbols(symbols::Args),
     /// Say what you are about to do, and hear who is there already
@@ -125,6 +127,7 @@ impl Command {
             Self::Plan => plan::run(context),
             Self::Try(args) => trial::run(context, args),
             Self::Diff(args) => diff::run(context, &args),
+            Self::Resolve(args) => resolve::run(context, &args),
             Self::Symbols(args) => symbols::run(context, args),
             Self::Declare(args) => intents::declare(context, args),
             Self::Done(args) => intents::finish(context, args, false),

@@ -12,5 +12,6 @@ pub mod repo_state;
 pub mod similarity;
 pub mod status;
 pub mod submodules;
+pub mod unmerged;
 pub mod working_copy;
 pub mod worktrees;

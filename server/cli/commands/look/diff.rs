@@ -30,7 +30,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     }))
 }
 
-fn coloured(file: &FileDiff) -> String {
+pub fn coloured(file: &FileDiff) -> String {
     let line = |(index, line): (usize, &str)| {
         let style = match line.as_bytes().first() {
             _ if index < 2 => STRONG,

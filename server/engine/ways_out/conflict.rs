@@ -1,0 +1,195 @@
+//! Git's merge of one file as a series of parts, and a way to keep both changes where they conflict.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use gix::bstr::ByteSlice;
+
+use super::tokens;
+use crate::lanes::{self, Hunk, Text};
+
+const CONFLICT_BYTES_MAX: usize = 256 << 10;
+
+/// The three texts of a merge.
+#[derive(Clone)]
+pub struct Versions {
+    pub base: Text,
+    pub ours: Text,
+    pub theirs: Text,
+}
+
+pub enum Part<'a> {
+    Clean(&'a [u8]),
+    Conflict(Conflict<'a>),
+}
+
+/// Lines that git's merge cannot settle.
+pub struct Conflict<'a> {
+    /// Where it stands in each version, counted from 0.
+    pub base_lines: Range<u32>,
+    pub our_lines: Range<u32>,
+    pub their_lines: Range<u32>,
+    versions: &'a Versions,
+    our_hunks: Vec<Hunk>,
+    their_hunks: Vec<Hunk>,
+}
+
+impl Versions {
+    /// Whether a version is binary, too large or a submodule, and so has no lines to merge.
+    pub fn has_placeholder(&self) -> bool {
+        [&self.base, &self.ours, &self.theirs].iter().any(|text| text.is_placeholder())
+    }
+
+    pub fn parts(&self) -> Vec<Part<'_>> {
+        self.parts_from(&lanes::diff(&self.base, &self.ours), &lanes::diff(&self.base, &self.theirs))
+    }
+
+    /// For a caller that already has each side's difference from the base.
+    pub fn parts_from(&self, ours: &[Hunk], theirs: &[Hunk]) -> Vec<Part<'_>> {
+        let (mut parts, mut next) = (Vec::new(), 0);
+        for region in lanes::regions(ours, theirs) {
+            parts.push(Part::Clean(self.base.lines(next..region.base.start)));
+            next = region.base.end;
+            let [our_lines, their_lines] = [region.ours, region.theirs].map(|it| region.lines_after(it));
+            parts.push(if region.ours.is_empty() {
+                Part::Clean(self.theirs.lines(their_lines))
+            } else if region.theirs.is_empty() || region.is_agreed(&self.ours, &self.theirs) {
+                Part::Clean(self.ours.lines(our_lines))
+            } else {
+                Part::Conflict(Conflict {
+                    base_lines: region.base.clone(),
+                    our_lines,
+                    their_lines,
+                    versions: self,
+                    our_hunks: region.ours.to_vec(),
+                    their_hunks: region.theirs.to_vec(),
+                })
+            });
+        }
+        parts.push(Part::Clean(self.base.lines(next..self.base.line_count())));
+        parts
+    }
+}
+
+impl<'a> Conflict<'a> {
+    pub fn base(&self) -> &'a [u8] {
+        self.versions.base.lines(self.base_lines.clone())
+    }
+
+    pub fn ours(&self) -> &'a [u8] {
+        self.versions.ours.lines(self.our_lines.clone())
+    }
+
+    pub fn theirs(&self) -> &'a [u8] {
+        self.versions.theirs.lines(self.their_lines.clone())
+    }
+
+    /// The lines with both sides' changes in them, if the changes do not contradict each other.
+    pub fn keep_both(&self) -> Option<Vec<u8>> {
+        let (base, ours, theirs) = (self.base(), self.ours(), self.theirs());
+        if [base, ours, theirs].iter().any(|text| text.len() > CONFLICT_BYTES_MAX) {
+            return None;
+        }
+        let is_sound = |merged: &Vec<u8>| {
+            tokens::is_conserved(base, ours, theirs, merged) && !repeats_an_entry(ours, theirs, merged)
+        };
+        // Between two insertions, only whole lines tell what both sides have added.
+        let including = || tokens::including_side(base, ours, theirs).filter(|_| !base.is_empty());
+        let attempts: [&dyn Fn() -> Option<Vec<u8>>; 3] =
+            [&|| including().map(<[u8]>::to_vec), &|| self.by_lines(), &|| self.by_tokens()];
+        attempts.iter().find_map(|attempt| attempt().filter(is_sound))
+    }
+
+    fn by_tokens(&self) -> Option<Vec<u8>> {
+        tokens::merge(self.base(), self.ours(), self.theirs()).filter(|_| !self.base_lines.is_empty())
+    }
+
+    /// Git also stops at changes that only touch, and at two insertions in one place.
+    fn by_lines(&self) -> Option<Vec<u8>> {
+        let Versions { base, ours, theirs } = self.versions;
+        let our_edits = self.our_hunks.iter().map(|hunk| (&hunk.before, ours.lines(hunk.after.clone())));
+        let their_edits = self.their_hunks.iter().map(|hunk| (&hunk.before, theirs.lines(hunk.after.clone())));
+        let mut edits: Vec<_> = our_edits.chain(their_edits).collect();
+        edits.sort_by_key(|(replaced, _)| (replaced.start, replaced.end));
+        edits.dedup();
+        let (mut merged, mut next) = (Vec::new(), self.base_lines.start);
+        for same_place in edits.chunk_by(|a, b| a.0 == b.0) {
+            let (replaced, new) = match *same_place {
+                [(replaced, new)] => (replaced, new.to_vec()),
+                [(replaced, ours), (_, theirs)] if replaced.is_empty() => (replaced, both_added(ours, theirs)),
+                _ => return None,
+            };
+            if replaced.start < next {
+                return None;
+            }
+            append_lines(&mut merged, base.lines(next..replaced.start));
+            append_lines(&mut merged, &new);
+            next = replaced.end;
+        }
+        append_lines(&mut merged, base.lines(next..self.base_lines.end));
+        Some(merged)
+    }
+}
+
+/// Appends whole lines, after ending a last line that lacks its line break.
+pub fn append_lines(text: &mut Vec<u8>, lines: &[u8]) {
+    if !lines.is_empty() && text.last().is_some_and(|&last| last != b'\n') {
+        text.push(b'\n');
+    }
+    text.extend_from_slice(lines);
+}
+
+/// Our new lines, then theirs. What both sides added is kept once.
+fn both_added(ours: &[u8], theirs: &[u8]) -> Vec<u8> {
+    let (short, long) = if ours.len() < theirs.len() { (ours, theirs) } else { (theirs, ours) };
+    let (short_lines, long_lines): (Vec<_>, Vec<_>) = (short.lines().collect(), long.lines().collect());
+    if long_lines.starts_with(&short_lines) || long_lines.ends_with(&short_lines) {
+        return long.to_vec();
+    }
+    let written = || ours.lines().chain(theirs.lines()).filter(|line| !line.trim_ascii().is_empty());
+    let is_flat_list = written().all(|line| entry(line).is_some())
+        && written().map(indentation).collect::<HashSet<_>>().len() == 1;
+    let known: HashSet<_> = ours.lines().filter(|line| is_flat_list && !line.is_empty()).collect();
+    let mut merged = ours.to_vec();
+    for line in theirs.lines_with_terminator().filter(|line| !known.contains(line.trim_end_with(|it| it == '\n'))) {
+        append_lines(&mut merged, line);
+    }
+    merged
+}
+
+/// Whether the merge sets one key twice, as after `size = 1` and `size = 2`, or holds two drafts of the same
+/// addition. Different additions may well share a few lines.
+fn repeats_an_entry(ours: &[u8], theirs: &[u8], merged: &[u8]) -> bool {
+    let outermost = merged.lines().filter(|line| entry(line).is_some()).map(indentation).min();
+    let is_outermost = |line: &&[u8]| Some(indentation(line)) == outermost;
+    let mut counts: HashMap<&[u8], [usize; 3]> = HashMap::new();
+    for (version, text) in [ours, theirs, merged].into_iter().enumerate() {
+        for key in text.lines().filter(is_outermost).filter_map(entry) {
+            counts.entry(key).or_default()[version] += 1;
+        }
+    }
+    let is_repeated = |key: &[u8]| counts[key][2] > counts[key][0].max(counts[key][1]).max(1);
+    [ours, theirs].iter().any(|side| {
+        let entries = side.lines().filter(is_outermost).filter_map(|line| Some((line, entry(line)?)));
+        let repeats: Vec<_> = entries.map(|(line, key)| (is_repeated(key), key != line.trim_ascii())).collect();
+        repeats.first().is_some_and(|&(is_repeated, _)| is_repeated)
+            || repeats.contains(&(true, true))
+            || 2 * repeats.iter().filter(|(is_repeated, _)| *is_repeated).count() > repeats.len()
+    })
+}
+
+/// What tells a line from its siblings: its key if it sets one, else all of it. Comments, decorators and
+/// closing brackets or keywords repeat by nature, and have none.
+fn entry(line: &[u8]) -> Option<&[u8]> {
+    let line = line.trim_ascii();
+    let starts_entry = |first: &u8| first.is_ascii_alphanumeric() || b"_\"'$-".contains(first);
+    if !line.first().is_some_and(starts_entry) || !line.iter().any(u8::is_ascii_alphanumeric) || line == b"end" {
+        return None;
+    }
+    let key = [line.find("="), line.find(": ")].into_iter().flatten().min().map(|end| &line[..end]);
+    Some(key.filter(|key| !key.contains(&b'(') && !line.starts_with(b"-")).unwrap_or(line).trim_ascii())
+}
+
+fn indentation(line: &[u8]) -> usize {
+    line.len() - line.trim_ascii_start().len()
+}
