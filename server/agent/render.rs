@@ -12,7 +12,7 @@ pub fn findings(findings: &[Finding], most: usize) -> Vec<String> {
     let line = |it: &Finding| {
         let (severity, code) = (it.severity.as_str(), it.code.as_str());
         let line =
-            format!("{severity}[{code}] {}:{} {}", words::plain(it.path.as_str()), it.line, it.message);
+            format!("{severity}[{code}] {}:{} {}", words::plain(it.path.as_str()), it.line, it.for_shell());
         it.detail.as_deref().map_or(line.clone(), |detail| format!("{line} Code: {}", verbatim(detail)))
     };
     let mut lines: Vec<_> = findings.iter().take(most).map(line).collect();

@@ -32,7 +32,9 @@ pub fn render(report: &Report) -> String {
         serious.iter().map(|(finding, text)| with_source(finding, text) + "\n\n").collect();
     for verdict in &report.verdicts {
         let title = Level::WARNING.primary_title(&verdict.message).id(Code::Contract.as_str());
-        text += &(Renderer::styled().render(&[Group::with_title(title)]) + "\n\n");
+        text += &(Renderer::styled()
+            .render(&[Group::with_title(title).element(Level::HELP.message(verdict.next.for_shell()))])
+            + "\n\n");
     }
     text.extend(mild.iter().map(|(finding, _)| one_line(finding)));
     text += if mild.is_empty() { "" } else { "\n" };
@@ -42,7 +44,11 @@ pub fn render(report: &Report) -> String {
 fn one_line(finding: &Finding) -> String {
     let label =
         paint(style::of(finding.severity), format!("{}[{}]", finding.severity.noun(), finding.code.as_str()));
-    format!("{label} {} {}\n", paint(FAINT, format!("{}:{}", finding.path, finding.line)), finding.message)
+    format!(
+        "{label} {} {}\n",
+        paint(FAINT, format!("{}:{}", finding.path, finding.line)),
+        finding.for_shell()
+    )
 }
 
 fn with_source(finding: &Finding, text: &Text) -> String {
@@ -68,6 +74,8 @@ fn with_source(finding: &Finding, text: &Text) -> String {
     let has_source = finding.code != Code::Unchecked && text.line_count() > 0 && !text.is_placeholder();
     let detail =
         finding.detail.as_deref().map(|detail| Level::NOTE.no_name().message(words::plain_lines(detail)));
+    let next = finding.next.as_ref().map(|next| Level::HELP.message(next.for_shell()));
     let title = level.primary_title(&finding.message).id(finding.code.as_str());
-    Renderer::styled().render(&[title.elements(has_source.then_some(snippet)).elements(detail)])
+    Renderer::styled()
+        .render(&[title.elements(has_source.then_some(snippet)).elements(detail).elements(next)])
 }

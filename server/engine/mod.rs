@@ -12,11 +12,13 @@ mod intents;
 mod ledger_client;
 mod ledger_reader;
 mod locks;
+pub mod merging;
 mod messages;
 mod resolve;
 mod settings;
 mod team;
 pub mod trials;
+pub mod ways_out;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -33,7 +35,9 @@ pub use self::analysis::{
     Progress, Report, Scope, Step, TrialState,
 };
 pub use self::assess::input::{AssessInput, CrossFile, FileWork, LedgerState, WorktreeIds};
-pub use self::assess::{Assessment, Lens, LensAction, Mark, MarkKind, MyFile, RawFinding, assess};
+pub use self::assess::{
+    Assessment, Lens, LensAction, Mark, MarkKind, MyFile, RawFinding, assess, step_aside_from,
+};
 pub use self::contracts::review_line;
 pub use self::doctor::{Health, HealthCheck, doctor};
 pub use self::intents::{Declaration, Overlap};

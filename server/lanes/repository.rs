@@ -7,7 +7,6 @@ use std::sync::Arc;
 use gix::bstr::ByteSlice;
 use parking_lot::Mutex;
 
-use crate::lanes::git::unmerged::{Unmerged, unmerged};
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::compare::snapshot::{CompareCaches, LaneSnapshot};
 use crate::lanes::discover::gaps::CloneShape;
@@ -22,6 +21,7 @@ use crate::lanes::git::objects::Id;
 use crate::lanes::git::refs::{Refs, modified, ref_folders};
 use crate::lanes::git::repo_state::RepoState;
 use crate::lanes::git::status::read_index;
+use crate::lanes::git::unmerged::{Unmerged, unmerged};
 use crate::lanes::history::fork_point::ForkCache;
 use crate::lanes::text::Text;
 use crate::model::{Gap, RepoPath, Result, Settings, Time};

@@ -30,7 +30,7 @@ pub fn diagnostic(finding: &Finding, text: &Rope, encoding: Encoding) -> Diagnos
         severity: Some(severity),
         code: Some(NumberOrString::String(finding.code.as_str().to_owned())),
         source: Some("elbow".to_owned()),
-        message: finding.message.clone(),
+        message: finding.for_editor(),
         related_information: (!related.is_empty()).then_some(related),
         data: Some(
             json!({ "id": finding.id, "symbol": finding.symbol, "who": finding.who, "lane": finding.lane }),

@@ -73,6 +73,12 @@ impl Error {
             .hint("see its standard error, and report it".to_owned())
     }
 
+    /// Whether its hint is for someone who has a shell. Hints put their commands in backticks.
+    pub fn hints_at_command(&self) -> bool {
+        let starts = ["`elbow ", "`git ", "`--", " --"];
+        self.hint.as_ref().is_some_and(|hint| starts.iter().any(|start| hint.contains(start)))
+    }
+
     #[must_use]
     pub fn hint(self, hint: impl Into<Option<String>>) -> Self {
         Self { hint: hint.into(), ..self }

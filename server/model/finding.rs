@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, RepoPath, Symbol, words};
+use super::{Error, Means, NextStep, RepoPath, Symbol, words};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,8 +21,14 @@ pub struct Finding {
     /// Empty only for `unchecked`, as is `lane`.
     pub who: String,
     pub lane: String,
-    /// Who, where, why, how fresh and what to do, in one line.
+    /// Who did what, where, why and how long ago, in one line that starts with the person.
     pub message: String,
+    /// Every warning has one.
+    #[serde(flatten)]
+    pub next: Option<NextStep>,
+    /// Their reason, which the message quotes: an intent, a lock's reason or a commit's subject.
+    #[serde(skip)]
+    pub why: Option<String>,
     /// Symbols were compared because lines could not be.
     pub approximate: bool,
     /// Stays the same until the facts change. Dismissing a finding stores it.
@@ -58,6 +64,8 @@ impl Finding {
             who: String::new(),
             lane: String::new(),
             message: String::new(),
+            next: None,
+            why: None,
             approximate: false,
             id: String::new(),
             detail: None,
@@ -67,15 +75,40 @@ impl Finding {
     }
 
     pub fn unchecked(path: &RepoPath, cause: &Error) -> Self {
-        let advice = cause.hint.as_deref().unwrap_or("run `elbow doctor`");
-        let message = format!("Could not check {path}: {cause}. To fix: {advice}");
-        Self::new(Code::Unchecked, Severity::Warning, Symbol::file(path.clone()), 0..1)
-            .saying(&message, &cause.message)
+        let finding = Self::new(Code::Unchecked, Severity::Warning, Symbol::file(path.clone()), 0..1);
+        Self { next: Some(NextStep::after_failure(cause)), ..finding }
+            .saying(&format!("Could not check {path}: {cause}."), &cause.message)
     }
 
     #[must_use]
     pub fn by(self, who: &str, lane: &str) -> Self {
         Self { who: who.to_owned(), lane: lane.to_owned(), ..self }
+    }
+
+    #[must_use]
+    pub fn because(self, why: Option<&str>) -> Self {
+        Self { why: why.map(str::to_owned), ..self }
+    }
+
+    #[must_use]
+    pub fn then(self, sentence: &str, means: impl Into<Option<Means>>) -> Self {
+        Self { next: Some(NextStep::new(sentence, means)), ..self }
+    }
+
+    pub fn means(&self) -> Option<&Means> {
+        self.next.as_ref()?.means.as_ref()
+    }
+
+    /// The message, the next step and its command, for a person or an agent who has a shell.
+    pub fn for_shell(&self) -> String {
+        self.next
+            .as_ref()
+            .map_or(self.message.clone(), |next| format!("{} {}", self.message, next.for_shell()))
+    }
+
+    /// The message and the next step, where that is offered as an action.
+    pub fn for_editor(&self) -> String {
+        self.next.as_ref().map_or(self.message.clone(), |next| format!("{} {}", self.message, next.sentence))
     }
 
     /// Sets the message, and the id from `facts`: whatever should bring a dismissed finding back.

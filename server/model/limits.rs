@@ -18,6 +18,10 @@ pub const PARSE_BYTES_MAX: usize = 4 << 20;
 pub const PARSE_LINE_BYTES_MAX: usize = 64 << 10;
 /// Stops a parse that error recovery has made pathological.
 pub const PARSE_TIME_MAX: Duration = Duration::from_secs(5);
+/// For each side of one conflict. A larger one is a rewrite, which no merge by tokens could settle.
+pub const CONFLICT_BYTES_MAX: usize = 256 << 10;
+/// For all three versions together. A finding does not say of a larger conflict that both changes can be kept.
+pub const CONFLICT_BYTES_WHILE_TYPING: usize = 6 << 10;
 /// Definitions nested deeper belong to their enclosing symbol.
 pub const NESTING_MAX: usize = 32;
 /// `PATH_MAX` on Linux.

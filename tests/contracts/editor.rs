@@ -32,7 +32,7 @@ fn two_people_with_no_plugin_go_from_a_contract_to_its_landing() {
     expect_contracts(&mut hers, "shop/tax.py", 0);
 
     let broken = hers.replace("shop/tax.py", [0, 22, 0, 22], ", day");
-    assert!(broken[0]["message"].as_str().unwrap().contains("differs from the shape that you promised"));
+    assert!(broken[0]["message"].as_str().unwrap().contains("You promised another shape"));
     hers.act("shop/tax.py", 0, "Draft contract…");
     expect_contracts(&mut his, "shop/tax.py", 1);
     his.act("shop/tax.py", 0, "Reply depends on…");

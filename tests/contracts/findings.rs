@@ -70,7 +70,7 @@ fn their_agreement_ends_the_warning_about_my_change() {
     ana.edit("shop/cart.py", "(self)", "(self, coupon)");
     assert_eq!(contract_findings(&ana, &[])[0]["detail"], "-def total(self)\n+def total(self, coupon)");
     let thread = ana.json(0, &["contract", "draft", "--store"])["intent"]["id"].to_string();
-    assert_one(&rows(&contract_findings(&ana, &[]), &["message"]), "They have been asked");
+    assert_one(&rows(&contract_findings(&ana, &[]), &["next"]), "They have been asked");
     bo.json(0, &["reply", &thread, "compatible"]);
     assert_eq!(found(&ana, &[]), NOTHING);
 }
@@ -190,5 +190,5 @@ fn a_warning_names_the_field_that_was_retyped_and_the_import_that_was_removed() 
     ana.edit("src/lib.rs", "u32", "u64");
     ana.write("util.py", "");
     assert_one(&message("src/lib.rs"), "to `pub struct Price { pub cents: u64 }`");
-    assert_one(&message("util.py"), "You removed the import of os from util.py");
+    assert_one(&message("util.py"), "you removed the import of os from util.py");
 }

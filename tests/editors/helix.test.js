@@ -31,7 +31,7 @@ describe("Helix", () => {
   it("shows another worktree's change, then a conflict while typing", async () => {
     await helix.shows(/def total.*mara/);
     helix.type("9ggA + 1");
-    await helix.shows(/Will conflict in Cart\.total with mara/);
+    await helix.shows(/mara.* changed Cart\.total too, which will conflict/);
     helix.press("Escape");
     await helix.shows(/NOR/);
   });

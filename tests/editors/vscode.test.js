@@ -113,7 +113,7 @@ describe("VS Code", () => {
     await page.keyboard.press("ArrowLeft");
     await page.keyboard.type(" + missing");
     await page.locator(".squiggly-error").first().waitFor({ state: "attached" });
-    await vscode.hover(/Will conflict in fee with ana/);
+    await vscode.hover(/ana.* changed fee too, which will conflict/);
   });
 
   scene("lists collisions, locks and intents in the side view, and a click goes to the place", async () => {

@@ -63,7 +63,7 @@ for (const [name, host] of Object.entries({ ...HOSTS, ...(process.env.ELBOW_EXTR
     ]);
 
     assert.ok(heard[0].includes("mara locked Cart.total"), "the read carries the lock");
-    assert.ok(heard[1].includes("This edit changes cart.py:Cart.total, which mara locked"), "the denial says who");
+    assert.ok(heard[1].includes("mara locked cart.py:Cart.total"), "the denial says who");
     assert.deepEqual(
       actors.map((actor) => actor.name.split("-")[0]),
       [host.wiring],
@@ -75,7 +75,7 @@ for (const [name, host] of Object.entries({ ...HOSTS, ...(process.env.ELBOW_EXTR
       [TOTAL, CLEAR, TAX].map(([, changed]) => mine.read("cart.py").includes(changed)),
       [false, true, true],
     );
-    assert.ok(heard[5].includes("Will conflict in tax with mara"), "the edit carries the conflict");
+    assert.ok(heard[5].includes("changed tax too, which will conflict"), "the edit carries the conflict");
     assert.ok(heard[5].includes("Which rate do you use?"), "the edit carries the message");
     if (host.reminds)
       assert.deepEqual(

@@ -17,7 +17,10 @@ fn both_hear_of_a_conflict_and_agree_who_was_first() {
     ana.json(0, &["declare", "--description", "Round totals"]);
     bo.edit(FILE, "return 1", "return 11");
     let said = check(&bo, &[])[0]["message"].to_string();
-    assert!(said.contains("total with ana, who was here first: \\\"Round totals"), "{said}");
+    assert!(
+        said.contains("ana, who was here first, changed total too, which will conflict: \\\"Round totals"),
+        "{said}"
+    );
     assert!(check(&ana, &[])[0]["message"].to_string().contains("bo, who came after you"));
     assert_eq!(found(&ana, &[]), ["will-conflict cart.py:total bo/coupons"]);
     assert_eq!(ana.json(0, &["status"])["collisions"].as_array().unwrap().len(), 1);
@@ -103,7 +106,7 @@ fn renames_and_deletions_are_followed() {
 
     ana.git(&["rm", "-qf", "basket.py"]);
     publish(&ana);
-    assert!(check(&bo, &[])[0]["message"].to_string().contains("they deleted the file"));
+    assert!(check(&bo, &[])[0]["message"].to_string().contains("deleted the file in which"));
 }
 
 #[test]

@@ -121,7 +121,7 @@ fn at_level_nothing_no_path_is_sent_that_nobody_named_and_locks_still_hold() {
 
     team.member("bo").json(0, &["lock", "cart.py:total"]);
     let said = edit_as_agent(&ana, FILE, "return 1", "return 10");
-    assert!(said.contains("deny") && said.contains("which bo locked"), "{said}");
+    assert!(said.contains("deny") && said.contains("bo locked"), "{said}");
     let seen = tap.seen();
     assert!(seen.contains(r#""edited":{"path":"cart.py","names":[]"#));
     assert_eq!(seen.find("HUSH").map(|at| seen.get(at.saturating_sub(200)..at)), None);

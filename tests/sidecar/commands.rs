@@ -82,10 +82,10 @@ fn check_shows_the_source_of_a_warning() {
     me.edit("cart.py", "return 0", "return 6");
     ana.edit("cart.py", "return 0", "return 5");
     let shown = me.elbow(&["check", "."]).stdout;
-    assert!(shown.starts_with("warning[will-conflict]: Will conflict in Cart.ship"), "{shown}");
+    assert!(shown.starts_with("warning[will-conflict]: ana, who "), "{shown}");
     assert!(
         shown.ends_with(
-            "  --> cart.py:14:9\n   |\n14 |         return 6\n   |         ^^^^^^^^\n\n1 warning in 1 file, against main and 2 other lanes.\n"
+            "  --> cart.py:14:9\n   |\n14 |         return 6\n   |         ^^^^^^^^\n   |\n   = help: They were here first: see the merge, then adapt your change or talk to them. Run: elbow diff ana cart.py --merged\n\n1 warning in 1 file, against main and 2 other lanes.\n"
         ),
         "{shown}"
     );

@@ -17,10 +17,10 @@ fn a_conflict_spans_my_lines_and_says_who_why_and_what_to_do() {
     );
     assert_has(
         &findings[0]["message"],
-        "Will conflict in Cart.total with ana, who was here first: \"Raise the second\" (ana, committed, ",
+        "ana, who was here first, changed Cart.total too, which will conflict: \"Raise the second\" (ana, committed, ",
     );
-    assert_has(&findings[0]["message"], "See: elbow diff ana cart.py");
-    assert_has(&check(&ana, 1, &[])[1]["message"], "with me, who came after you");
+    assert_has(&findings[0]["command"], "elbow diff ana cart.py --merged");
+    assert_has(&check(&ana, 1, &[])[1]["message"], "me, who came after you");
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn a_deleted_file_and_a_path_that_both_create_conflict() {
         brief(&findings),
         ["warning will-conflict cart.py:Cart.total ana", "warning will-conflict notes.txt ana"]
     );
-    assert_has(&findings[0]["message"], "they deleted the file");
+    assert_has(&findings[0]["message"], "deleted the file in which");
     assert_has(&check(&ana, 1, &["cart.py"])[0]["message"], "you deleted the file");
 }
 
@@ -183,7 +183,7 @@ fn a_stack_on_a_squashed_branch_gets_one_finding_with_the_rebase_command() {
         sandbox.main.commit("Charge (#1)");
         let findings = check(&me, exit, &[]);
         assert_eq!(findings.len(), 1, "{findings:#?}");
-        assert_has(&findings[0]["message"], "Run: git rebase --onto main ");
+        assert_has(&findings[0]["command"], "git rebase --onto main ");
     }
 }
 

@@ -65,7 +65,7 @@ fn assert_never_named(folder: &str, forbidden: &[&str]) {
 #[test]
 fn the_subfolders_of_the_engine_import_one_way() {
     // Every other subfolder may use these, in this order, and none of the others.
-    const SHARED: [&str; 2] = ["assess", "analysis"];
+    const SHARED: [&str; 3] = ["merging", "assess", "analysis"];
     let engine = Path::new(env!("CARGO_MANIFEST_DIR")).join("server/engine");
     let folders = fs::read_dir(&engine).unwrap().map(|entry| entry.unwrap()).filter(|it| it.path().is_dir());
     let folders: Vec<_> = folders.map(|entry| entry.file_name().into_string().unwrap()).collect();

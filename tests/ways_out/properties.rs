@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use elbow::engine::ways_out::{Part, Source, Versions, step_aside};
+use elbow::engine::merging::{Part, Source, Versions, step_aside};
 use elbow::lanes::Text;
 use elbow::model::RepoPath;
 use elbow::syntax::{Document, Language};
@@ -35,18 +35,24 @@ fn a_proposal_never_drops_or_doubles_a_token_that_only_one_side_added() {
     for seed in 0..3_000 {
         let rng = &mut Rng::with_seed(seed);
         let word = |rng: &mut Rng| format!("b{}", rng.u8(..12));
-        let base: Vec<Vec<_>> = (0..rng.u8(1..5)).map(|_| (0..rng.u8(1..5)).map(|_| word(rng)).collect()).collect();
+        let base: Vec<Vec<_>> =
+            (0..rng.u8(1..5)).map(|_| (0..rng.u8(1..5)).map(|_| word(rng)).collect()).collect();
         let (ours, theirs) = (edit(rng, &base, 'o'), edit(rng, &base, 't'));
         let call = |words: &Vec<String>| format!("{}({})\n", words[0], words[1..].join(", "));
         let texts = [&base, &ours, &theirs].map(|lines| lines.iter().map(call).collect::<String>());
         let Ok(result) = proposal("a.txt", texts.each_ref().map(String::as_str)) else { continue };
         resolved += usize::from(conflicts(&texts) > 0);
-        let count = |text: &str, word: &str| text.split(|it: char| !it.is_alphanumeric()).filter(|it| *it == word).count();
+        let count = |text: &str, word: &str| {
+            text.split(|it: char| !it.is_alphanumeric()).filter(|it| *it == word).count()
+        };
         for added in ours.iter().chain(&theirs).flatten().filter(|word| word.starts_with(['o', 't'])) {
             assert_eq!(count(&result, added), 1, "seed {seed}: {added} in {result:?} from {texts:#?}");
         }
         for line in result.lines() {
-            assert!(line.matches('(').count() == 1 && line.ends_with(')'), "seed {seed}: {result:?} from {texts:#?}");
+            assert!(
+                line.matches('(').count() == 1 && line.ends_with(')'),
+                "seed {seed}: {result:?} from {texts:#?}"
+            );
         }
     }
     assert!(resolved > 500, "only {resolved} conflicts got a proposal");
@@ -70,7 +76,8 @@ const LAYOUTS: [[&str; 5]; 5] = [
 fn stepped_aside(path: &str, texts: &[String; 3]) -> Option<String> {
     let language = Language::of(&RepoPath::new(path).unwrap()).unwrap();
     let [base, ours, theirs] = texts.clone().map(|text| Text::new(text.into()).unwrap());
-    let (outline, versions) = (Document::parse(language, ours.bytes()).unwrap().outline(), Versions { base, ours, theirs });
+    let (outline, versions) =
+        (Document::parse(language, ours.bytes()).unwrap().outline(), Versions { base, ours, theirs });
     let lines = versions.parts().into_iter().find_map(|part| match part {
         Part::Conflict(conflict) => Some(conflict.our_lines),
         Part::Clean(_) => None,
@@ -84,14 +91,16 @@ fn stepped_aside(path: &str, texts: &[String; 3]) -> Option<String> {
 
 /// Each definition that has no members, with its lines.
 fn definitions(path: &str, text: &str) -> Vec<(String, Vec<String>)> {
-    let document = Document::parse(Language::of(&RepoPath::new(path).unwrap()).unwrap(), text.as_bytes()).unwrap();
+    let document =
+        Document::parse(Language::of(&RepoPath::new(path).unwrap()).unwrap(), text.as_bytes()).unwrap();
     assert!(document.is_valid(), "{text}");
     let lines: Vec<_> = text.lines().map(str::to_owned).collect();
     let own = |it: &elbow::syntax::Definition| match it.name.as_str() {
         "Cart" => Vec::new(),
         _ => lines[it.lines.start as usize..it.lines.end as usize].to_vec(),
     };
-    let mut all: Vec<_> = document.outline().definitions.iter().map(|it| (it.name.clone(), own(it))).collect();
+    let mut all: Vec<_> =
+        document.outline().definitions.iter().map(|it| (it.name.clone(), own(it))).collect();
     all.sort();
     all
 }
@@ -117,7 +126,10 @@ fn after_a_step_aside_the_file_has_the_same_definitions_and_gits_merge_is_clean(
         for (name, text) in [("base", &texts[0]), ("mine", &mine), ("theirs", &texts[2])] {
             fs::write(folder.path().join(name), text).unwrap();
         }
-        let git = Command::new("git").args(["merge-file", "-p", "mine", "base", "theirs"]).current_dir(&folder).output();
+        let git = Command::new("git")
+            .args(["merge-file", "-p", "mine", "base", "theirs"])
+            .current_dir(&folder)
+            .output();
         assert!(git.unwrap().status.success(), "seed {seed}: {mine} from {texts:#?}");
     }
     assert!(moved > 170, "only {moved} stepped aside");
@@ -140,6 +152,10 @@ fn there_is_no_step_aside_where_order_could_matter() {
         assert_eq!((conflicts(&texts), stepped_aside(path, &texts)), (1, None), "{mine}");
     }
     let base = "def b():\n    pass\n";
-    let texts = [base.to_owned(), format!("{base}\ndef o():\n    b()\n"), format!("{base}\ndef t():\n    return 2\n")];
+    let texts = [
+        base.to_owned(),
+        format!("{base}\ndef o():\n    b()\n"),
+        format!("{base}\ndef t():\n    return 2\n"),
+    ];
     assert_eq!(stepped_aside("a.py", &texts), Some(format!("def o():\n    b()\n\n{base}")));
 }

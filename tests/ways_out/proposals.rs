@@ -1,6 +1,6 @@
 //! What a merge by tokens keeps, and what it refuses.
 
-use elbow::engine::ways_out::{NoProposal, Versions, propose};
+use elbow::engine::merging::{NoProposal, Versions, propose};
 use elbow::lanes::Text;
 use elbow::model::RepoPath;
 
@@ -17,7 +17,11 @@ fn changes_that_do_not_contradict_each_other_are_both_kept() {
         ("a.txt", ["one two three\n", "1 two three\n", "one two 3\n"], "1 two 3\n"),
         ("a.txt", ["a", "a\nb", "a\nc"], "a\nb\nc"),
         ("a.py", ["f(a)\n", "f(a, b=1)\n", "f(a, c=2)\n"], "f(a, b=1, c=2)\n"),
-        ("a.py", ["x = 1\n", "import a\nimport b\nx = 1\n", "import c\nimport a\nx = 1\n"], "import a\nimport b\nimport c\nx = 1\n"),
+        (
+            "a.py",
+            ["x = 1\n", "import a\nimport b\nx = 1\n", "import c\nimport a\nx = 1\n"],
+            "import a\nimport b\nimport c\nx = 1\n",
+        ),
         ("a.py", ["f(a, b)\n", "f(\n    a,\n    b\n)\n", "f(a, c)\n"], "f(\n    a,\n    c\n)\n"),
         ("a.py", ["f(a)\n", "f(b)\n", "f(b + 1)\n"], "f(b + 1)\n"),
         ("a.py", ["x = f(1)\n", "if a:\n    x = f(1)\n", "x = f(2)\n"], "if a:\n    x = f(2)\n"),
@@ -28,7 +32,11 @@ fn changes_that_do_not_contradict_each_other_are_both_kept() {
         ),
         (
             "a.rs",
-            ["fn a() {\n}\n", "fn a() {\n}\n\n#[test]\nfn b() {\n}\n", "fn a() {\n}\n\n#[test]\nfn c() {\n}\n"],
+            [
+                "fn a() {\n}\n",
+                "fn a() {\n}\n\n#[test]\nfn b() {\n}\n",
+                "fn a() {\n}\n\n#[test]\nfn c() {\n}\n",
+            ],
             "fn a() {\n}\n\n#[test]\nfn b() {\n}\n\n#[test]\nfn c() {\n}\n",
         ),
     ];
@@ -59,6 +67,7 @@ fn changes_that_contradict_each_other_get_no_proposal() {
 fn a_result_must_parse_and_define_nothing_twice() {
     let twice = ["x = 1\n", "x = 1\ndef f(a):\n    pass\n", "x = 1\ndef f(b):\n    return b\n"];
     assert_eq!(proposal("a.py", twice), Err(NoProposal::DefinedTwice("f".into())));
-    let two_endings = ["if a:\n    b()\n", "if a:\n    b()\nelse:\n    c()\n", "if a:\n    b()\nelif d:\n    e()\n"];
+    let two_endings =
+        ["if a:\n    b()\n", "if a:\n    b()\nelse:\n    c()\n", "if a:\n    b()\nelif d:\n    e()\n"];
     assert_eq!(proposal("a.py", two_endings), Err(NoProposal::DoesNotParse));
 }

@@ -20,7 +20,10 @@ fn it_proposes_and_writes_only_when_asked_and_stages_nothing() {
     assert!(!merge(&me, &ana));
     let (marked, index) = (me.read("cart.py"), me.git(&["ls-files", "--stage"]));
     let run = me.elbow(&["resolve"]);
-    assert!(run.code == 0 && run.stdout.contains("-<<<<<<< HEAD") && run.stdout.contains("--apply"), "{run:?}");
+    assert!(
+        run.code == 0 && run.stdout.contains("-<<<<<<< HEAD") && run.stdout.contains("--apply"),
+        "{run:?}"
+    );
     assert_eq!(me.read("cart.py"), marked);
 
     assert_eq!(me.json(0, &["resolve", "--apply", "cart.py"])["files"][0]["applied"], true);
@@ -31,7 +34,8 @@ fn it_proposes_and_writes_only_when_asked_and_stages_nothing() {
 #[test]
 fn a_rebase_is_resolved_in_every_conflict_style() {
     for style in ["merge", "diff3", "zdiff3"] {
-        let (_sandbox, me, ana) = two_lanes(&[("cart.py", BASE), (".gitattributes", "* conflict-marker-size=12\n")]);
+        let (_sandbox, me, ana) =
+            two_lanes(&[("cart.py", BASE), (".gitattributes", "* conflict-marker-size=12\n")]);
         change_both(&me, &ana);
         me.commit("Mine");
         ana.commit("Hers");
@@ -48,7 +52,9 @@ fn a_file_that_someone_has_begun_to_resolve_is_left_alone() {
     change_both(&me, &ana);
     assert!(!merge(&me, &ana));
     let marked = me.read("cart.py");
-    for (old, new) in [("RATE = 2", "RATE = 3"), ("items, tax", "items, vat"), ("=======\n", ""), ("round", "int")] {
+    for (old, new) in
+        [("RATE = 2", "RATE = 3"), ("items, tax", "items, vat"), ("=======\n", ""), ("round", "int")]
+    {
         let edited = marked.replace(old, new);
         me.write("cart.py", &edited);
         let file = &me.json(1, &["resolve", "--apply"])["files"][0];
@@ -84,7 +90,9 @@ fn each_file_without_a_proposal_gets_its_reason_and_the_others_are_still_written
     ana.git(&["rm", "-q", "gone.txt"]);
     assert!(!merge(&me, &ana));
     let run = me.elbow(&["resolve", "--apply"]);
-    for reason in ["gone.txt: one side deleted", "logo.png: it is not a text", "rate.txt: the two changes contradict"] {
+    for reason in
+        ["gone.txt: one side deleted", "logo.png: it is not a text", "rate.txt: the two changes contradict"]
+    {
         assert!(run.code == 1 && run.stdout.contains(reason), "{run:?}");
     }
     assert_eq!(me.read("cart.py"), BOTH);

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::{Analysis, Report};
-use crate::model::ledger::{IntentId, ItemName, Review, Verdict};
+use crate::engine::assess::rules::contracts::next_step;
+use crate::model::ledger::{IntentId, ItemName, Review};
 use crate::model::words::{self, ago, saying};
-use crate::model::{RepoPath, Time};
+use crate::model::{NextStep, RepoPath, Time};
 
 /// A `contract` warning that no file can carry, since its item has no place in the code.
 #[derive(Clone, Serialize)]
@@ -13,6 +14,8 @@ pub struct OpenVerdict {
     pub name: ItemName,
     pub thread: IntentId,
     pub message: String,
+    #[serde(flatten)]
+    pub next: NextStep,
 }
 
 impl Analysis<'_> {
@@ -26,18 +29,19 @@ impl Analysis<'_> {
             name: review.name.clone(),
             thread: review.intent,
             message: words::plain(&sentence(review, &reply.me, reply.now)).into_owned(),
+            next: next_step(review),
         }));
         reply.answer.paths.into_iter().collect()
     }
 }
 
 fn sentence(review: &Review, me: &str, now: Time) -> String {
-    let Review { intent: thread, name, owner, who, .. } = review;
+    let Review { name, owner, who, .. } = review;
     let whose = if owner == me { "your".to_owned() } else { format!("{owner}'s") };
     let (item, age) = (format!("{whose} item `{name}`"), ago(review.at, now));
     let Some(verdict) = review.verdict else {
-        return format!("{item} awaits your verdict ({age}). Answer: {}", Verdict::command(*thread));
+        return format!("{item} awaits your verdict ({age}).");
     };
     let (who, why) = (if who == me { "You" } else { who }, saying(review.text.as_deref()));
-    format!("{who} replied {verdict} to {item}{why} ({age}). Settle it: elbow say --thread {thread} TEXT")
+    format!("{who} replied {verdict} to {item}{why} ({age}).")
 }

@@ -97,5 +97,5 @@ fn title(raw_finding: &RawFinding, others: usize) -> String {
 
 fn reason(raw_finding: &RawFinding) -> String {
     let quote = |why: &String| format!(": {}", words::quoted_up_to(why, REASON_CHARS));
-    raw_finding.why.as_ref().map(quote).unwrap_or_default()
+    raw_finding.finding.why.as_ref().map(quote).unwrap_or_default()
 }

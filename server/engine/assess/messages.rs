@@ -1,9 +1,9 @@
-//! The sentences of findings drawn from git: who, where, why, how fresh, and what to do.
+//! The sentences of findings drawn from git: who did what, where, why and how long ago.
 
 use super::changed_symbols::ChangeKind;
 use super::input::{FileWork, LedgerState};
 use crate::lanes::{ConflictKind, LaneKind, OtherChange, State};
-use crate::model::words::{ago, saying, shell_word};
+use crate::model::words::{ago, saying};
 use crate::model::{Symbol, Time};
 
 #[derive(Clone)]
@@ -36,7 +36,9 @@ impl<'a> MessageBuilder<'a> {
         let (who, why) = ledger.map_or((None, None), |ledger| {
             ledger.attribution(&other_change.lane, symbol, other_change.state == State::Committed)
         });
-        let (who, why) = (who.unwrap_or(&other_change.who), why.or(other_change.why.as_deref()));
+        // A commit's subject does not explain what has been written since.
+        let subject = other_change.why.as_deref().filter(|_| other_change.state == State::Committed);
+        let (who, why) = (who.unwrap_or(&other_change.who), why.or(subject));
         Self { who, why, more_lanes: 0, more_places: 0, symbol, work, other_change, now }
     }
 
@@ -53,16 +55,8 @@ impl<'a> MessageBuilder<'a> {
             State::Uncommitted => "uncommitted",
             State::Unsaved => "unsaved",
         };
-        let next = match &other_change.advice {
-            Some(advice) => format!("Run: {advice}"),
-            None => format!(
-                "See: elbow diff {} {}",
-                shell_word(&other_change.lane.name),
-                shell_word(other_change.path.as_str())
-            ),
-        };
         format!(
-            "{}{why} ({}, {state}, {}). {next}",
+            "{}{why} ({}, {state}, {}).",
             self.opening(overlap),
             other_change.lane.name,
             ago(other_change.changed_at, self.now)
@@ -71,22 +65,23 @@ impl<'a> MessageBuilder<'a> {
 
     fn opening(&self, overlap: &OverlapKind) -> String {
         let who = if self.has_landed() { &self.other_change.lane.name } else { self.who };
-        let (mut who, mut place) = (who.to_owned(), self.symbol.short().to_owned());
+        let place = if self.symbol.is_file() { self.symbol.path.file_name() } else { &self.symbol.name };
+        let (mut who, mut place) = (who.to_owned(), place.to_owned());
         if self.more_lanes > 0 {
             who += &format!(" +{}", self.more_lanes);
         }
         if self.more_places > 0 {
             place += &format!(" and {} more in this file", self.more_places);
         }
-        let order = |first, second| match (self.has_landed(), self.came_first()) {
+        let order = |first, second| match (self.has_landed(), came_first(self.work, self.other_change)) {
             (true, _) => "",
             (false, true) => first,
             (false, false) => second,
         };
         match overlap {
             OverlapKind::Conflict(kind) => {
-                let order = order(", who was here first", ", who came after you");
-                format!("Will conflict in {place}{} with {who}{order}", cause(kind))
+                let order = order(", who was here first,", ", who came after you,");
+                format!("{who}{order} {}, which will conflict", describe(*kind, &place))
             }
             OverlapKind::SameSymbol(ChangeKind::Added) => {
                 format!(
@@ -122,25 +117,26 @@ impl<'a> MessageBuilder<'a> {
     fn has_landed(&self) -> bool {
         self.other_change.lane.kind == LaneKind::Trunk
     }
-
-    /// Both sides get the same answer, so that only one of them yields.
-    fn came_first(&self) -> bool {
-        let mine = self.work.since.unwrap_or(Time(i64::MAX));
-        (self.other_change.since, &self.other_change.lane.name) < (mine, &self.work.lane.name)
-    }
 }
 
-fn cause(kind: &ConflictKind) -> &'static str {
+/// Whether they changed the file before I did. Both sides get the same answer, so that only one of them yields.
+pub fn came_first(work: &FileWork, other_change: &OtherChange) -> bool {
+    let mine = work.since.unwrap_or(Time(i64::MAX));
+    (other_change.since, &other_change.lane.name) < (mine, &work.lane.name)
+}
+
+/// What they did to a file, where that is why git stops.
+pub fn describe(kind: ConflictKind, place: &str) -> String {
     match kind {
-        ConflictKind::Lines => "",
-        ConflictKind::DeletedByThem => " (they deleted the file)",
-        ConflictKind::DeletedByMe => " (you deleted the file)",
-        ConflictKind::BothAdded => " (you both added the file)",
-        ConflictKind::Binary => " (git cannot merge this file by lines)",
-        ConflictKind::Submodule => " (you moved the submodule to different commits)",
-        ConflictKind::RenamedApart => " (you gave the file different names)",
-        ConflictKind::FileAgainstFolder => " (a file against a folder)",
-        ConflictKind::FolderMoved => " (they moved its folder)",
-        ConflictKind::FolderMovedByMe => " (they added it to a folder that you moved)",
+        ConflictKind::Lines => format!("changed {place} too"),
+        ConflictKind::DeletedByThem => format!("deleted the file in which you changed {place}"),
+        ConflictKind::DeletedByMe => format!("changed {place} (you deleted the file)"),
+        ConflictKind::BothAdded => format!("added {place} too (you both added the file)"),
+        ConflictKind::Binary => format!("changed {place} too (git cannot merge this file by lines)"),
+        ConflictKind::Submodule => format!("moved the submodule {place} to a different commit"),
+        ConflictKind::RenamedApart => format!("renamed {place} too (you gave the file different names)"),
+        ConflictKind::FileAgainstFolder => format!("took the name {place} too (a file against a folder)"),
+        ConflictKind::FolderMoved => format!("moved the folder that you added {place} to"),
+        ConflictKind::FolderMovedByMe => format!("added {place} to a folder that you moved"),
     }
 }

@@ -8,6 +8,7 @@ mod lenses;
 mod messages;
 mod my_edits;
 mod my_file;
+mod next_steps;
 pub mod rules;
 pub mod signature_check;
 
@@ -18,8 +19,10 @@ pub use self::gutter::{Mark, MarkKind};
 use self::input::{AssessInput, OtherLaneWork, StaleUseGroup};
 pub use self::lenses::{Lens, LensAction};
 use self::messages::OverlapKind;
+pub use self::messages::describe as describe_conflict;
 use self::my_edits::EditsByBase;
 pub use self::my_file::MyFile;
+pub use self::next_steps::step_aside_from;
 use self::rules::{conflicts, contracts, fails_together, locks_and_intents, stale_use};
 use crate::lanes::{Hunk, LaneKind};
 use crate::model::ledger::Item;
@@ -45,8 +48,6 @@ pub struct RawFinding {
     pub finding: Finding,
     /// The lines of my copy that it concerns, counted from 0.
     pub lines: Vec<Range<u32>>,
-    /// Their reason: an intent, a lock's reason or a commit's subject.
-    pub why: Option<String>,
     pub change: Option<Change>,
     /// Where their change is, if not at this place.
     pub elsewhere: Option<Symbol>,
@@ -151,7 +152,6 @@ impl From<Finding> for RawFinding {
         Self {
             lines: vec![finding.lines()],
             finding,
-            why: None,
             change: None,
             elsewhere: None,
             item: None,

@@ -11,7 +11,9 @@ use crate::engine::{Engine, LedgerState, MyFile, ProposedEdit};
 use crate::lanes::{self, Hunk, LocalState, Text};
 use crate::model::ledger::{Edited, FileClaims, Lock, Relation};
 use crate::model::words::{ago, saying, shell_word, span};
-use crate::model::{Code, Error, ErrorCode, Finding, RepoPath, Result, Severity, Symbol, Time, limits};
+use crate::model::{
+    Code, Error, ErrorCode, Finding, Means, RepoPath, Result, Severity, Symbol, Time, limits,
+};
 use crate::syntax::{Language, Outline};
 
 impl Engine {
@@ -160,15 +162,18 @@ pub(crate) fn refusal(lock: &Lock, finding: Finding, what: &str, advice: &str, n
     let Lock { who, lane, .. } = lock;
     let why = saying(lock.reason.as_deref());
     let message = format!(
-        "{what} changes {}, which {who} locked {}{why} ({lane}, {} left). {advice}, \
-         ask them (elbow say --to {} TEXT), or wait for your turn: elbow lock {} --wait 5m",
+        "{who} locked {} {}{why} ({lane}, {} left). {what} changes it.",
         finding.symbol,
         ago(lock.since, now),
         span(lock.expires.since(now)),
-        shell_word(who),
-        shell_word(&lock.symbol.to_string()),
     );
-    finding.by(who, lane).saying(&message, format!("{who} {}", lock.since.0))
+    // Only hooks refuse, and whoever they refuse has a shell.
+    let next =
+        format!("{advice}, ask them (elbow say --to {} TEXT), or wait for your turn.", shell_word(who));
+    let finding = finding.by(who, lane).because(lock.reason.as_deref());
+    finding
+        .saying(&message, format!("{who} {}", lock.since.0))
+        .then(&next, Means::WaitForLock(lock.symbol.clone()))
 }
 
 fn not_understood() -> Error {

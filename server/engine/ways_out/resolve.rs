@@ -7,9 +7,7 @@ use std::path::Path;
 use gix::bstr::ByteSlice;
 use tempfile::NamedTempFile;
 
-use super::conflict::Versions;
-use super::markers::is_as_git_left_it;
-use super::proposal::{NoProposal, propose};
+use crate::engine::merging::{NoProposal, Versions, is_as_git_left_it, propose};
 use crate::engine::{Engine, FileDiff};
 use crate::lanes::{self, Text, Unmerged};
 use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, limits};
@@ -28,7 +26,8 @@ impl Engine {
     pub fn propose_resolutions(&self, within: &[RepoPath]) -> Result<Vec<Resolution>> {
         let is_wanted = |path: &RepoPath| within.is_empty() || within.iter().any(|it| it.contains(path));
         let unmerged = self.repository()?.unmerged(&is_wanted)?;
-        if let Some(path) = within.iter().find(|path| !unmerged.iter().any(|file| path.contains(&file.path))) {
+        if let Some(path) = within.iter().find(|path| !unmerged.iter().any(|file| path.contains(&file.path)))
+        {
             return Err(no_conflict_in(path));
         }
         let resolution = |file: Unmerged| {
@@ -51,7 +50,8 @@ impl Engine {
 
     /// Writes the file, unless it has changed since the proposal was made. Stages nothing.
     pub fn apply_resolution(&self, proposal: &FileDiff) -> Result<()> {
-        let [before, after] = [&proposal.before, &proposal.after].map(|text| text.clone().unwrap_or_default());
+        let [before, after] =
+            [&proposal.before, &proposal.after].map(|text| text.clone().unwrap_or_default());
         rewrite(&self.location.file(&proposal.path), &before, &after)
     }
 }
@@ -60,7 +60,10 @@ fn no_conflict_in(path: &RepoPath) -> Error {
     Error::new(ErrorCode::NotFound, format!("git has no unresolved conflict in {path}"))
 }
 
-fn resolve(Unmerged { path, base, ours, theirs }: &Unmerged, file: Option<&Text>) -> Result<FileDiff, NoProposal> {
+fn resolve(
+    Unmerged { path, base, ours, theirs }: &Unmerged,
+    file: Option<&Text>,
+) -> Result<FileDiff, NoProposal> {
     let (ours, theirs) = ours.clone().zip(theirs.clone()).ok_or(NoProposal::NotInBoth)?;
     let versions = Versions { base: base.clone().unwrap_or_default(), ours, theirs };
     if versions.has_placeholder() {
@@ -123,7 +126,8 @@ fn rewrite(file: &Path, before: &Text, after: &Text) -> Result<()> {
 fn with_line_ends_of(saved: &[u8], before: &Text, after: &Text) -> Vec<u8> {
     // A conflict on the first line puts a marker before the byte order mark.
     let has_mark = saved.lines().take(2).any(|line| line.starts_with(BYTE_ORDER_MARK));
-    let lines: Vec<_> = saved.strip_prefix(BYTE_ORDER_MARK).unwrap_or(saved).lines_with_terminator().collect();
+    let lines: Vec<_> =
+        saved.strip_prefix(BYTE_ORDER_MARK).unwrap_or(saved).lines_with_terminator().collect();
     let is_crlf = 2 * lines.iter().filter(|line| line.ends_with(b"\r\n")).count() > lines.len();
     let (mut bytes, mut next) = (if has_mark { BYTE_ORDER_MARK.to_vec() } else { Vec::new() }, 0);
     for hunk in lanes::diff(before, after) {

@@ -2,9 +2,9 @@
 
 use gix::index::entry::{Mode, Stage};
 
+use super::location::Location;
 use super::objects::{Id, Objects};
 use super::status::read_index;
-use super::location::Location;
 use crate::lanes::text::Text;
 use crate::model::{RepoPath, Result};
 
@@ -22,7 +22,8 @@ pub(crate) fn unmerged(
     is_wanted: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<Vec<Unmerged>> {
     let index = read_index(&location.git_dir.join("index"))?;
-    let entries: Vec<_> = index.entries().iter().filter(|entry| entry.stage() != Stage::Unconflicted).collect();
+    let entries: Vec<_> =
+        index.entries().iter().filter(|entry| entry.stage() != Stage::Unconflicted).collect();
     let mut files = Vec::new();
     for stages in entries.chunk_by(|a, b| a.path(&index) == b.path(&index)) {
         let path = RepoPath::from_git(stages[0].path(&index))?;

@@ -41,7 +41,7 @@ fn section(raw_finding: &RawFinding, markdown: bool) -> String {
     if raw_finding.change.is_none() {
         let _ = write!(section, " ({})", finding.code.as_str());
     }
-    if let Some(why) = &raw_finding.why {
+    if let Some(why) = &finding.why {
         let _ = write!(section, ": {}", theirs(&words::quoted(why)));
     }
     let change = raw_finding.change.as_ref().filter(|change| !change.hunks.is_empty()).map(|change| {

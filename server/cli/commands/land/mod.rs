@@ -1,4 +1,5 @@
 //! Commands that help lanes to land.
 
 pub mod plan;
+pub mod resolve;
 pub mod trial;

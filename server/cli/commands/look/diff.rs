@@ -5,7 +5,9 @@ use serde_json::json;
 use crate::cli::style::{BAD, GOOD, NAME, PLAIN, STRONG, paint};
 use crate::cli::{Context, Exit};
 use crate::engine::FileDiff;
-use crate::model::Result;
+use crate::engine::ways_out::MergePreview;
+use crate::lanes::Text;
+use crate::model::{Result, Symbol};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,10 +15,16 @@ pub struct Args {
     lane: String,
     /// Only this symbol, file or folder
     symbol: Option<String>,
+    /// Show its merge with your work: base, mine, theirs and the result of each conflict
+    #[arg(long)]
+    merged: bool,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let (engine, within) = (context.engine()?, context.symbols(&args.symbol)?.pop());
+    if args.merged {
+        return merged(context, &args.lane, within.as_ref());
+    }
     let (lane, files) =
         context.with_progress(|progress| engine.diff(&args.lane, within.as_ref(), progress))?;
     let patches: Vec<_> = files
@@ -27,6 +35,25 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         _ if !files.is_empty() => files.iter().map(coloured).collect(),
         Some(symbol) => paint(PLAIN, format!("{} has no work of its own in {symbol}.", lane.name)),
         None => paint(PLAIN, format!("{} has no work of its own.", lane.name)),
+    }))
+}
+
+fn merged(context: &Context, lane: &str, within: Option<&Symbol>) -> Result<Exit> {
+    let engine = context.engine()?;
+    let (lane, previews) = context.with_progress(|progress| engine.preview_merge(lane, within, progress))?;
+    let text = |text: &Text| String::from_utf8_lossy(text.bytes()).into_owned();
+    let file = |preview: &MergePreview| {
+        json!({
+            "path": preview.path,
+            "conflicts": preview.conflicts,
+            "merged": text(&preview.marked),
+            "result": preview.result.as_ref().ok().map(text),
+            "reason": preview.result.as_ref().err(),
+        })
+    };
+    let files: Vec<_> = previews.iter().map(file).collect();
+    Ok(context.print(json!({ "lane": lane.name, "who": lane.owner, "files": files }), || {
+        MergePreview::report_all(&previews, &lane)
     }))
 }
 

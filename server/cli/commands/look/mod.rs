@@ -5,6 +5,5 @@ pub mod check;
 pub mod diff;
 pub mod log;
 pub mod mute;
-pub mod resolve;
 pub mod status;
 pub mod symbols;

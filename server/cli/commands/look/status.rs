@@ -89,7 +89,7 @@ pub fn lanes(overview: &LaneOverview, now: Time, rows: usize) -> String {
         .findings
         .iter()
         .filter(|it| it.code != Code::Unchecked && it.code != Code::WillConflict && Some(&it.lane) == me);
-    let alone = alone.map(|it| vec![paint(WARNING, it.code.as_str()), paint(PLAIN, &it.message)]);
+    let alone = alone.map(|it| vec![paint(WARNING, it.code.as_str()), paint(PLAIN, it.for_shell())]);
     // A plan of one lane says nothing that its row does not.
     let steps = plan::rows(&overview.plan).skip(usize::from(overview.plan.order.len() == 1));
     let others_title = if mine.is_empty() { "Collisions" } else { "Other collisions" };

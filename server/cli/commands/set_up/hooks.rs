@@ -81,7 +81,7 @@ pub fn git(context: &Context, args: &GitArgs) -> Result<Exit> {
         (!verdict.refusals.is_empty(), [verdict.warnings, verdict.refusals].concat());
     for it in findings.iter().filter(|_| !context.json) {
         let label = paint(style::of(it.severity), format!("{}[{}]", it.severity.as_str(), it.code.as_str()));
-        anstream::eprintln!("{label} {}:{} {}", words::plain(it.path.as_str()), it.line, it.message);
+        anstream::eprintln!("{label} {}:{} {}", words::plain(it.path.as_str()), it.line, it.for_shell());
     }
     verdict.failure.iter().for_each(|error| warn("check this commit", error));
     if is_refused && !context.json {

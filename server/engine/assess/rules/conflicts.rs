@@ -6,12 +6,15 @@ use std::sync::Arc;
 
 use crate::engine::assess::changed_symbols::ChangeKind;
 use crate::engine::assess::input::{FileWork, LedgerState, OtherLaneWork};
-use crate::engine::assess::messages::{MessageBuilder, OverlapKind};
+use crate::engine::assess::messages::{MessageBuilder, OverlapKind, came_first};
 use crate::engine::assess::my_edits::{Edits, changes_among};
-use crate::engine::assess::{Change, MyFile, RawFinding};
-use crate::lanes::{self, ConflictKind, Hunk};
+use crate::engine::assess::{Change, MyFile, RawFinding, next_steps};
+use crate::lanes::{self, Conflict, ConflictKind, Hunk};
 use crate::model::{Code, Finding, Related, Severity, words};
 use crate::syntax::Definition;
+
+/// Finding a remedy compares the whole file again, so a lane's later conflicts in it get none.
+const REMEDIES_SOUGHT: usize = 8;
 
 pub fn check(
     my_file: MyFile,
@@ -25,7 +28,7 @@ pub fn check(
     let mut raw_findings = Vec::new();
 
     let mut unexplained = comparison.theirs;
-    for conflict in &comparison.conflicts {
+    for (index, conflict) in comparison.conflicts.iter().enumerate() {
         let is_whole_file = !matches!(conflict.kind, ConflictKind::Lines | ConflictKind::BothAdded);
         let involved =
             |hunk: &mut Hunk| is_whole_file || adjoin(&lane_check.in_my_copy(hunk), &conflict.lines);
@@ -34,12 +37,7 @@ pub fn check(
         if is_whole_file && conflict.lines.is_empty() {
             finding.symbol = my_file.symbol("");
         }
-        raw_findings.push(lane_check.raw_finding(
-            finding,
-            OverlapKind::Conflict(conflict.kind),
-            hunks,
-            Some(&conflict.lines),
-        ));
+        raw_findings.push(lane_check.conflict(finding, conflict, hunks, index < REMEDIES_SOUGHT));
     }
 
     if my_file.text.is_none() {
@@ -121,6 +119,24 @@ impl LaneCheck<'_> {
         finding
     }
 
+    fn conflict(
+        &self,
+        finding: Finding,
+        conflict: &Conflict,
+        hunks: Vec<Hunk>,
+        seeks_remedy: bool,
+    ) -> RawFinding {
+        let (my_file, other_change) = (self.my_file, &self.theirs.other_change);
+        let mut found =
+            self.raw_finding(finding, OverlapKind::Conflict(conflict.kind), hunks, Some(&conflict.lines));
+        let remedy =
+            seeks_remedy.then(|| next_steps::remedy(my_file, self.theirs, self.edits, conflict)).flatten();
+        let (who, they_were_first) = (&found.finding.who, came_first(self.work, other_change));
+        found.finding.next =
+            Some(next_steps::after_conflict(my_file.path, other_change, who, they_were_first, remedy));
+        found
+    }
+
     fn raw_finding(
         &self,
         mut finding: Finding,
@@ -134,6 +150,7 @@ impl LaneCheck<'_> {
         let (who, why, message) =
             (builder.who.to_owned(), builder.why.map(str::to_owned), builder.render(&overlap));
         finding.approximate = other_change.approximate;
+        finding.next = Some(next_steps::after_overlap(other_change));
         finding.severity = super::between(finding.severity, Some(&self.work.lane), &other_change.lane);
         if self.work.routine {
             finding.severity = finding.severity.min(Severity::Information);
@@ -150,10 +167,12 @@ impl LaneCheck<'_> {
             .iter()
             .fold(0u64, |facts, hunk| facts.rotate_left(7) ^ hunk.hash ^ hunk.before.len() as u64);
         RawFinding {
-            finding: finding.by(&who, &other_change.lane.name).saying(&message, facts),
+            finding: finding
+                .by(&who, &other_change.lane.name)
+                .because(why.as_deref())
+                .saying(&message, facts),
             lines: lines
                 .map_or_else(|| hunks.iter().map(|it| self.in_my_copy(it)).collect(), |it| vec![it.clone()]),
-            why,
             item: None,
             elsewhere: None,
             stale_uses: None,

@@ -9,8 +9,11 @@ use crate::engine::assess::{MyFile, RawFinding};
 use crate::lanes;
 use crate::model::ledger::{FileClaims, Item, ItemState, Op, Review, Side, Verdict};
 use crate::model::words::{ago, quoted, saying, shell_word};
-use crate::model::{Code, Finding, Focus, Severity, Symbol};
+use crate::model::{Code, Finding, Focus, Means, NextStep, Severity, Symbol};
 use crate::syntax::Language;
+
+const REPLY: &str = "Reply with your verdict.";
+const SETTLE: &str = "Settle it with them in the thread.";
 
 /// `known` are the findings so far. A use that is known to break needs no second warning.
 pub fn check(
@@ -65,6 +68,14 @@ fn mention_finding(my_file: MyFile, mention: &ContractMention, line: u32) -> Raw
     theirs(my_file, finding, here, item, review.as_ref(), signature.as_deref())
 }
 
+/// For a verdict that is awaited or disputed.
+pub fn next_step(review: &Review) -> NextStep {
+    match review.verdict {
+        Some(_) => NextStep::new(SETTLE, Means::MessageThread(review.intent)),
+        None => NextStep::new(REPLY, Means::GiveVerdict(review.intent)),
+    }
+}
+
 /// Another's item, which I can answer. `signature` is what my lane has for it.
 fn theirs(
     my_file: MyFile,
@@ -75,29 +86,22 @@ fn theirs(
     signature: Option<&str>,
 ) -> RawFinding {
     let (thread, verdict) = (item.intent, review.map(|review| review.verdict));
-    let reply = format!("Answer: {}", Verdict::command(thread));
-    let (relation, next) = match verdict {
-        Some(Some(verdict)) => {
-            (format!(", and you replied {verdict}"), format!("Settle it: elbow say --thread {thread} TEXT"))
-        }
-        Some(None) => (", and awaits your verdict".to_owned(), reply),
-        None => (String::new(), reply),
+    let (relation, next, means) = match verdict {
+        Some(Some(verdict)) => (format!(", and you replied {verdict}"), SETTLE, Means::MessageThread(thread)),
+        Some(None) => (", and awaits your verdict".to_owned(), REPLY, Means::GiveVerdict(thread)),
+        None => (String::new(), REPLY, Means::GiveVerdict(thread)),
     };
     let shape =
         item.shape.as_deref().map(|shape| format!(" Its shape: {}.", quoted(shape))).unwrap_or_default();
-    let message = format!(
-        "{}'s contract {}{here}{relation}{}.{shape} {next}",
-        item.who,
-        item.phrase(),
-        source(item, my_file)
-    );
+    let message =
+        format!("{}'s contract {}{here}{relation}{}.{shape}", item.who, item.phrase(), source(item, my_file));
     let is_removed = item.op == Some(Op::Remove);
     // Only one who was asked has seen the earlier shape.
     let seen = item.previous_shape.as_deref().filter(|_| review.is_some());
     let old = seen.or(signature).filter(|_| item.shape.is_some() || is_removed);
     finding.detail = difference(old, item.shape.as_deref());
     let finding = finding.by(&item.who, &item.lane).saying(&message, facts(item, verdict));
-    RawFinding { why: item.why.clone(), item: Some(item.clone()), ..finding.into() }
+    RawFinding { item: Some(item.clone()), ..finding.because(item.why.as_deref()).then(next, means).into() }
 }
 
 fn disputed(
@@ -112,14 +116,13 @@ fn disputed(
     let verb = if review.verdict == Some(Verdict::Duplicate) { "duplicates" } else { "conflicts with" };
     let why = saying(review.text.as_deref());
     let message = format!(
-        "Your contract {}, and {who} replied that this {verb} their work{why} ({}). Settle it: elbow say --thread {} TEXT",
+        "{who} replied that your contract, which {}, {verb} their work{why} ({}).",
         item.phrase(),
         ago(review.at, my_file.now),
-        item.intent
     );
     let finding = my_file.at_symbol(Code::Contract, Severity::Warning, &symbol.name).by(who, lane);
     let finding = finding.saying(&message, facts(item, Some(review.verdict)));
-    RawFinding { why: review.text.clone(), ..finding.into() }
+    finding.because(review.text.as_deref()).then(SETTLE, Means::MessageThread(item.intent)).into()
 }
 
 /// My own work changes what `item` relies on, and its owner has not agreed to that.
@@ -162,25 +165,24 @@ fn broken_reliance(
     finding.symbol = changed.clone();
     finding.detail =
         change.and_then(|it| difference(it.old_signature.as_deref(), it.new_signature.as_deref()));
-    let next = match (review, change) {
-        (Some(review), _) => format!("They have been asked: elbow contract show {}", review.intent),
-        (None, Some(_)) => "Ask them: elbow contract draft --store".to_owned(),
-        (None, None) => {
-            format!("Ask them: elbow contract add {} --side provides", shell_word(&item.name.to_string()))
+    let ask = "Ask them, by adding the change to your contract.";
+    let (next, command) = match (review, change) {
+        (Some(review), _) => {
+            ("They have been asked; wait for their verdict.", format!("show {}", review.intent))
         }
+        (None, Some(_)) => (ask, "draft --store".to_owned()),
+        (None, None) => (ask, format!("add {} --side provides", shell_word(&item.name.to_string()))),
     };
     let describe_change = change.map_or_else(|| format!("changed {changed}"), describe_change);
     let message = format!(
-        "{}'s contract {}{}, and you {describe_change}. {next}",
+        "{}'s contract {}{}, and you {describe_change}.",
         item.who,
         item.phrase(),
         source(item, my_file)
     );
     let facts = format!("{} {:?}", facts(item, None), finding.detail);
-    Some(RawFinding {
-        why: item.why.clone(),
-        ..finding.by(&item.who, &item.lane).saying(&message, facts).into()
-    })
+    let finding = finding.by(&item.who, &item.lane).because(item.why.as_deref()).saying(&message, facts);
+    Some(finding.then(next, Means::Command(format!("elbow contract {command}"))).into())
 }
 
 fn broken_promise(my_file: MyFile, ledger: &LedgerState, item: &Item, symbol: &Symbol) -> Option<RawFinding> {
@@ -189,17 +191,21 @@ fn broken_promise(my_file: MyFile, ledger: &LedgerState, item: &Item, symbol: &S
     let shape = item.shape.as_deref().filter(|_| is_due)?;
     let definition = ledger.signature_checks.broken(symbol, shape, my_file.outline)?;
     let message = format!(
-        "{} differs from the shape that you promised {}: {}. Change the code, or the promise: elbow contract add {} --side provides --shape {}",
+        "You promised another shape for {} {}: {}.",
         symbol.short(),
         ago(item.at, my_file.now),
         quoted(shape),
+    );
+    let command = format!(
+        "elbow contract add {} --side provides --shape {}",
         shell_word(&item.name.to_string()),
         shell_word(&definition.signature)
     );
     let mut finding = my_file.at_definition(Code::Contract, Severity::Warning, definition);
     finding.detail = difference(Some(shape), Some(&definition.signature));
     let facts = format!("{} {}", facts(item, None), definition.signature);
-    Some(finding.by(&item.who, &item.lane).saying(&message, facts).into())
+    let finding = finding.by(&item.who, &item.lane).saying(&message, facts);
+    Some(finding.then("Change the code, or the promise.", Means::Command(command)).into())
 }
 
 /// Why, where and how fresh.

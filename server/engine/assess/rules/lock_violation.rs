@@ -86,6 +86,23 @@ impl LockCheck<'_> {
         }
     }
 
+    /// The first line inside the lock that I have typed in, or else that my lane has changed.
+    pub fn edited_line(
+        &self,
+        work: Option<&FileWork>,
+        edits: &mut EditsByBase,
+        saved: Option<&Text>,
+    ) -> Option<u32> {
+        let ranges = self.my_file.ranges(&self.symbol.name);
+        let typed =
+            saved.zip(self.my_file.text).map(|(saved, text)| lanes::diff(saved, text)).unwrap_or_default();
+        let own = work.map(|work| edits.since(&work.base, self.my_file));
+        typed.iter().chain(own.iter().flat_map(|own| &own.hunks)).find_map(|Hunk { after, .. }| {
+            let is_inside = |lines: &&Range<u32>| after.start < lines.end && lines.start < after.end;
+            ranges.iter().find(is_inside).map(|lines| after.start.max(lines.start))
+        })
+    }
+
     /// Git cannot tell who edited a shared worktree, so what is saved inside the lock counts as the holder's.
     fn in_shared_worktree(&self, saved: Option<&Text>) -> Severity {
         let (files, lock) = (&self.ledger.files, self.lock);

@@ -8,8 +8,8 @@ use crate::engine::assess::my_edits::EditsByBase;
 use crate::engine::assess::{MyFile, RawFinding};
 use crate::lanes::Text;
 use crate::model::ledger::{Intent, IntentState, RecentEdit, Relation};
-use crate::model::words::{ago, quoted, saying, shell_word, span};
-use crate::model::{Code, Severity, Symbol};
+use crate::model::words::{ago, quoted, saying, span};
+use crate::model::{Code, Focus, Means, Severity, Symbol};
 
 pub fn check(
     my_file: MyFile,
@@ -28,7 +28,9 @@ pub fn check(
         {
             let lock_check = LockCheck { my_file, ledger, lock, symbol };
             let severity = lock_check.severity(work, edits, saved);
-            raw_findings.push(locked(lock_check, severity));
+            let edited =
+                (severity > Severity::Information).then(|| lock_check.edited_line(work, edits, saved));
+            raw_findings.push(locked(lock_check, severity, edited.flatten()));
         }
     }
 
@@ -60,53 +62,54 @@ pub fn check(
     raw_findings
 }
 
-fn locked(LockCheck { my_file, lock, symbol, .. }: LockCheck, severity: Severity) -> RawFinding {
-    let lines = my_file.ranges(&symbol.name);
-    let finding = my_file.at_symbol(Code::Locked, severity, &symbol.name);
-
-    let (who, place, since) = (&lock.who, symbol.short(), ago(lock.since, my_file.now));
-    let why = saying(lock.reason.as_deref());
-    let (opening, advice) = match severity {
-        Severity::Information => (format!("{who} locked {place} {since}"), "Work elsewhere"),
-        _ => (format!("You are editing {place}, which {who} locked {since}"), "Undo it"),
-    };
-    let message = format!(
-        "{opening}{why} ({}, {} left). {advice}, or wait: elbow lock {} --wait 5m",
-        lock.lane,
-        span(lock.expires.since(my_file.now)),
-        shell_word(&lock.symbol.to_string()),
-    );
-    let finding = finding.by(who, &lock.lane).saying(&message, format!("{who} {}", lock.since.0));
-    RawFinding {
-        finding,
-        lines,
-        why: lock.reason.clone(),
-        change: None,
-        elsewhere: None,
-        item: None,
-        stale_uses: None,
+fn locked(
+    LockCheck { my_file, lock, symbol, .. }: LockCheck,
+    severity: Severity,
+    edited: Option<u32>,
+) -> RawFinding {
+    let mut finding = my_file.at_symbol(Code::Locked, severity, &symbol.name);
+    // In a long function, the name may be off the screen.
+    if let Some((line, text)) = edited.zip(my_file.text) {
+        let (end, text) = (text.line(line).len(), text.line(line).trim_ascii_start());
+        finding.focus = Some(Focus { line: line + 1, columns: (end - text.len()) as u32..end as u32 });
     }
+    let (who, place, since) = (&lock.who, symbol.short(), ago(lock.since, my_file.now));
+    let (mine, advice) = match severity {
+        Severity::Information => ("", "Work elsewhere"),
+        _ => (", and you are editing it", "Undo your edit"),
+    };
+    let (why, left) = (lock.reason.as_deref(), span(lock.expires.since(my_file.now)));
+    let message = format!("{who} locked {place} {since}{mine}{} ({}, {left} left).", saying(why), lock.lane);
+    let finding =
+        finding.by(who, &lock.lane).because(why).saying(&message, format!("{who} {}", lock.since.0)).then(
+            &format!("{advice}, or wait until {who} releases it."),
+            Means::WaitForLock(lock.symbol.clone()),
+        );
+    RawFinding { lines: my_file.ranges(&symbol.name), ..finding.into() }
 }
 
 fn planned(my_file: MyFile, intent: &Intent, name: &str) -> RawFinding {
     let finding = my_file.at_symbol(Code::Intent, Severity::Information, name);
     let verb = if intent.state == IntentState::Declared { "plans to work on" } else { "is working on" };
     let message = format!(
-        "{} {verb} {}: {} ({}, declared {}). Agree who goes first: elbow say --to {} TEXT",
+        "{} {verb} {}: {} ({}, declared {}).",
         intent.who,
         finding.symbol.short(),
         quoted(&intent.description),
         intent.lane,
         ago(intent.since, my_file.now),
-        shell_word(&intent.who),
     );
     let finding = finding.by(&intent.who, &intent.lane).saying(&message, intent.id);
-    RawFinding { why: Some(intent.description.clone()), ..finding.into() }
+    finding.because(Some(&intent.description)).into()
 }
 
 fn touched(my_file: MyFile, edit: &RecentEdit, lane: &str) -> RawFinding {
     let (who, place, when) = (&edit.who, edit.symbol.short(), ago(edit.at, my_file.now));
-    let message = format!("{who} edited {place} in this worktree {when}. Read it again before you change it");
+    let message = format!("{who} edited {place} in this worktree {when}.");
     let finding = my_file.at_symbol(Code::InProgress, Severity::Hint, &edit.symbol.name);
-    finding.by(who, lane).saying(&message, format!("{who} {}", edit.at.0)).into()
+    finding
+        .by(who, lane)
+        .saying(&message, format!("{who} {}", edit.at.0))
+        .then("Read it again before you change it.", None)
+        .into()
 }

@@ -6,8 +6,9 @@ use std::time::Duration;
 use crate::engine::assess::input::{AssessInput, StaleUseGroup};
 use crate::engine::assess::{MyFile, RawFinding};
 use crate::lanes::{self, LaneKind};
-use crate::model::words::{self, ago, saying, shell_word};
-use crate::model::{Code, Focus, Related, Severity, Symbol};
+use crate::model::words::{self, ago, saying};
+use crate::model::{Code, Focus, Means, NextStep, Rebase, Related, Severity, Symbol};
+use crate::syntax::Kind;
 use crate::syntax::uses::{Cause, Change, Op, StaleUse};
 
 /// A message names this many of their uses.
@@ -37,13 +38,17 @@ fn raw_finding(my_file: MyFile, found: &StaleUseGroup, lines: &Range<u32>, input
     // A trunk's last commit is seldom the one in question.
     let is_trunk = lane.kind == LaneKind::Trunk;
     let who = if is_trunk { &lane.name } else { who.unwrap_or(&lane.owner) };
-    let why = why.or(lane.subject.as_deref()).filter(|_| !is_trunk);
+    let why = why.or(lane.subject.as_deref().filter(|_| is_committed)).filter(|_| !is_trunk);
 
     let severity = super::between(Severity::Warning, input.work.as_ref().ok().map(|work| &*work.lane), lane);
     let mut finding = my_file.at_lines(Code::StaleUse, severity, lines);
     let opening = if found.use_is_mine {
         finding.focus = Some(Focus { line: finding.line, columns: first.site.columns.clone() });
-        format!("This use breaks once merged{}. {who} {}", describe_mismatch(first), describe_change(change))
+        format!(
+            "{who} {}, which breaks this use once merged{}",
+            describe_change(change),
+            describe_mismatch(first)
+        )
     } else {
         finding.symbol = my_file.symbol(&change.now.symbol.name);
         let sites: Vec<_> = found
@@ -54,20 +59,15 @@ fn raw_finding(my_file: MyFile, found: &StaleUseGroup, lines: &Range<u32>, input
             .collect();
         let more = found.uses.len() - sites.len();
         let more = if more == 0 { String::new() } else { format!(" and {more} more") };
+        let (name, sites, mine) = (change.symbol.short(), sites.join(", "), describe_change(change));
         format!(
-            "You {}. That breaks the use that {who} added at {}{more}{}",
-            describe_change(change),
-            sites.join(", "),
+            "{who} added a use of {name} at {sites}{more}, and you {mine}, which breaks it{}",
             describe_mismatch(first)
         )
     };
-    let reason = saying(why);
-    let (age, path) = (ago(found.changed_at, my_file.now), shell_word(theirs.path.as_str()));
-    let message = format!(
-        "{opening}{reason} ({}, {age}). See: elbow diff {} {path}",
-        lane.name,
-        shell_word(&lane.name)
-    );
+    let message =
+        format!("{opening}{} ({}, {}).", saying(why), lane.name, ago(found.changed_at, my_file.now));
+    finding.next = Some(next_step(found, who, &theirs));
 
     let related = found.uses.iter().filter_map(|it| {
         let (path, line, what) = match found.use_is_mine {
@@ -88,10 +88,32 @@ fn raw_finding(my_file: MyFile, found: &StaleUseGroup, lines: &Range<u32>, input
     finding.detail = (!detail.is_empty()).then(|| detail.join("\n"));
     let facts = format!("{} {:?} {}", change.symbol, change.new_signature, found.uses.len());
     RawFinding {
-        why: why.map(str::to_owned),
         elsewhere: Some(theirs),
         stale_uses: Some(found.clone()),
-        ..finding.by(who, &lane.name).saying(&message, facts).into()
+        ..finding.by(who, &lane.name).because(why).saying(&message, facts).into()
+    }
+}
+
+fn next_step(found: &StaleUseGroup, who: &str, theirs: &Symbol) -> NextStep {
+    let (lane, change) = (found.lane.name.clone(), &found.uses[0].change);
+    let fix = match change.op {
+        Op::Rename => {
+            let verb =
+                if matches!(change.kind, Some(Kind::Function | Kind::Method)) { "call" } else { "use" };
+            format!("{verb} `{}`", change.now.symbol.short())
+        }
+        Op::Move => format!("take it from {}", change.now.symbol.path),
+        Op::Remove => format!("do without `{}`", change.symbol.short()),
+        _ => "fit the use to the new signature".to_owned(),
+    };
+    if found.lane.kind == LaneKind::Trunk {
+        let sentence = format!("Rebase onto {lane}, then {fix}.");
+        NextStep::new(&sentence, Means::Rebase(Rebase { onto: lane, upstream: None }))
+    } else if found.use_is_mine {
+        let sentence = format!("Once your lane has their change, {fix}.");
+        NextStep::new(&sentence, Means::ShowChange { lane, path: theirs.path.clone() })
+    } else {
+        NextStep::new(&format!("Tell {who} to {fix}, or keep the old form working."), Means::Message(lane))
     }
 }
 

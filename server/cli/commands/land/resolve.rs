@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::diff::coloured;
+use crate::cli::commands::look::diff::coloured;
 use crate::cli::style::{GOOD, PLAIN, WARNING, paint};
 use crate::cli::{Context, Exit};
 use crate::engine::ways_out::{Resolution, resolve_versions};
@@ -45,7 +45,8 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         Err(reason) => json!({ "path": path, "reason": reason.to_string(), "applied": false }),
     };
     context.print(json!({ "files": files.iter().map(row).collect::<Vec<_>>() }), || {
-        let left = files.iter().filter_map(|it| Some(no_proposal(&it.path, it.proposal.as_ref().err()?) + "\n"));
+        let left =
+            files.iter().filter_map(|it| Some(no_proposal(&it.path, it.proposal.as_ref().err()?) + "\n"));
         let patches = proposals.iter().map(|proposal| coloured(proposal) + "\n");
         patches.chain(left).collect::<String>() + &summary(proposals.len(), files.len(), args.apply)
     });

@@ -12,7 +12,9 @@ use crate::syntax::{Document, Language};
 #[derive(Debug, PartialEq)]
 pub enum NoProposal {
     /// The line is in our version, counted from 1.
-    Contradiction { line: u32 },
+    Contradiction {
+        line: u32,
+    },
     DoesNotParse,
     DefinedTwice(String),
     NotText,
@@ -73,7 +75,13 @@ fn check_syntax(language: &'static Language, versions: &Versions, merged: &Text)
     // Overloads and `cfg` twins share a name, so only more of them than either side had counts.
     let sides = [name_counts(&ours), name_counts(&theirs)];
     let is_doubled = |name: &String| sides.iter().all(|side| defined[name] > *side.get(name).unwrap_or(&1));
-    defined.keys().filter(|name| is_doubled(name)).min().cloned().map(NoProposal::DefinedTwice).map_or(Ok(()), Err)
+    defined
+        .keys()
+        .filter(|name| is_doubled(name))
+        .min()
+        .cloned()
+        .map(NoProposal::DefinedTwice)
+        .map_or(Ok(()), Err)
 }
 
 fn unchecked(error: Error) -> NoProposal {

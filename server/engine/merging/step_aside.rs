@@ -82,7 +82,9 @@ fn siblings(outline: &Outline, index: usize) -> Option<Vec<&Definition>> {
     }
     let end = parent.map_or(u32::MAX, |parent| all[parent].lines.end);
     let mut siblings: Vec<&Definition> = Vec::new();
-    for definition in all[parent.map_or(0, |parent| parent + 1)..].iter().take_while(|it| it.lines.start < end) {
+    for definition in
+        all[parent.map_or(0, |parent| parent + 1)..].iter().take_while(|it| it.lines.start < end)
+    {
         if siblings.last().is_none_or(|last| last.lines.end < definition.lines.end) {
             siblings.push(definition);
         }
@@ -131,9 +133,9 @@ impl Source<'_> {
             Order::Free => true,
             Order::Declared => {
                 let is_virtual = |it: &Definition| mentions(it.signature.as_bytes(), b"virtual");
-                !mentions(whole(upper), lower_name)
-                    && !mentions(whole(lower), upper_name)
-                    && !(is_virtual(upper) && is_virtual(lower))
+                let is_used = mentions(whole(upper), lower_name) || mentions(whole(lower), upper_name);
+                let share_a_table = is_virtual(upper) && is_virtual(lower);
+                !is_used && !share_a_table
             }
             Order::Executed => {
                 // A function's body runs only when it is called; its decorators and defaults run at once.
@@ -144,10 +146,9 @@ impl Source<'_> {
                 let elsewhere = [0..upper.lines.start, upper.lines.end..self.text.line_count()];
                 let may_reach_upper = self.runs_code(lower)
                     && elsewhere.into_iter().any(|lines| mentions(self.text.lines(lines), upper_name));
-                !mentions(&at_once(upper), lower_name)
-                    && !mentions(&at_once(lower), upper_name)
-                    && !may_reach_upper
-                    && !(self.runs_code(upper) && self.runs_code(lower))
+                let is_used = mentions(&at_once(upper), lower_name) || mentions(&at_once(lower), upper_name);
+                let both_run_code = self.runs_code(upper) && self.runs_code(lower);
+                !is_used && !may_reach_upper && !both_run_code
             }
         }
     }

@@ -84,8 +84,8 @@ pub fn is_conserved(base: &[u8], ours: &[u8], theirs: &[u8], merged: &[u8]) -> b
     let mut counts: HashMap<&[u8], [i64; 4]> = HashMap::new();
     for (version, text) in [base, ours, theirs, merged].into_iter().enumerate() {
         for token in split(text).iter().filter(|token| token.text.first().is_some_and(is_word)) {
- counts.entry(token.text).or_default()[version] += 1;
-}
+            counts.entry(token.text).or_default()[version] += 1;
+        }
     }
     let keeps_pairs = |[opening, closing]: [u8; 2]| {
         let count = |sign: u8, text: &[u8]| memchr::memchr_iter(sign, text).count() as i64;
@@ -93,14 +93,15 @@ pub fn is_conserved(base: &[u8], ours: &[u8], theirs: &[u8], merged: &[u8]) -> b
             [base, ours, theirs, merged].map(|text| count(opening, text) - count(closing, text));
         merged == ours + theirs - base || (merged == ours && merged == theirs)
     };
-    [*b"()", *b"[]", *b"{}"].into_iter().all(keeps_pairs) && counts.into_values().all(|[base, ours, theirs, merged]| {
-        let sum = ours + theirs - base;
-        match (ours - base, theirs - base) {
-            (1.., 1..) => (ours.max(theirs)..=sum).contains(&merged),
-            (..=-1, ..=-1) => (sum..=ours.min(theirs)).contains(&merged),
-            _ => merged == sum,
-        }
-    })
+    [*b"()", *b"[]", *b"{}"].into_iter().all(keeps_pairs)
+        && counts.into_values().all(|[base, ours, theirs, merged]| {
+            let sum = ours + theirs - base;
+            match (ours - base, theirs - base) {
+                (1.., 1..) => (ours.max(theirs)..=sum).contains(&merged),
+                (..=-1, ..=-1) => (sum..=ours.min(theirs)).contains(&merged),
+                _ => merged == sum,
+            }
+        })
 }
 
 impl<'a> Side<'a> {
@@ -154,7 +155,13 @@ fn push(merged: &mut Vec<u8>, tokens: &[Token]) {
 }
 
 /// Adds one side's replacement for some tokens of the base, which `other` has at most moved about.
-fn push_edit(merged: &mut Vec<u8>, new: &[Token], base: &[Token], old: Range<u32>, other: &Side) -> Option<()> {
+fn push_edit(
+    merged: &mut Vec<u8>,
+    new: &[Token],
+    base: &[Token],
+    old: Range<u32>,
+    other: &Side,
+) -> Option<()> {
     let [first, rest @ ..] = new else { return Some(()) };
     let is_respaced = |at: u32| other.space(at) != base[at as usize].space;
     // New lines in a block that the other side indented anew could end up in the wrong block.
@@ -168,7 +175,10 @@ fn push_edit(merged: &mut Vec<u8>, new: &[Token], base: &[Token], old: Range<u32
     {
         return None;
     }
-    push(merged, &[Token { space: if keeps_space { other.space(old.start) } else { first.space }, ..*first }]);
+    push(
+        merged,
+        &[Token { space: if keeps_space { other.space(old.start) } else { first.space }, ..*first }],
+    );
     push(merged, rest);
     Some(())
 }
@@ -211,7 +221,9 @@ fn includes(base: &[Token], larger: &[Token], smaller: &[Token]) -> bool {
     };
     // To replace what the other side deleted is to disagree with it.
     let adds = |hunks: &[Hunk]| hunks.iter().any(|hunk| !hunk.after.is_empty());
-    size(&first) + size(&rest) == size(&whole) && first.iter().all(is_intact) && (adds(&first) || !adds(&whole))
+    size(&first) + size(&rest) == size(&whole)
+        && first.iter().all(is_intact)
+        && (adds(&first) || !adds(&whole))
 }
 
 fn diff(algorithm: Algorithm, before: &[Token], after: &[Token]) -> Vec<Hunk> {
@@ -227,8 +239,12 @@ fn diff(algorithm: Algorithm, before: &[Token], after: &[Token]) -> Vec<Hunk> {
 fn are_list_elements(ours: &[Token], theirs: &[Token]) -> bool {
     let is_comma = |token: Option<&Token>| token.is_some_and(|token| token.text == b",");
     let first_word = |tokens: &[Token]| {
-        tokens.iter().find(|token| token.text.iter().any(u8::is_ascii_alphanumeric)).map(|it| it.text.to_vec())
+        tokens
+            .iter()
+            .find(|token| token.text.iter().any(u8::is_ascii_alphanumeric))
+            .map(|it| it.text.to_vec())
     };
     let both_lead = is_comma(ours.first()) && is_comma(theirs.first());
-    (both_lead || (is_comma(ours.last()) && is_comma(theirs.last()))) && first_word(ours) != first_word(theirs)
+    (both_lead || (is_comma(ours.last()) && is_comma(theirs.last())))
+        && first_word(ours) != first_word(theirs)
 }

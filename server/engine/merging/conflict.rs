@@ -6,9 +6,8 @@ use std::ops::Range;
 use gix::bstr::ByteSlice;
 
 use super::tokens;
-use crate::lanes::{self, Hunk, Text};
-
-const CONFLICT_BYTES_MAX: usize = 256 << 10;
+use crate::lanes::{self, Hunk, Region, Text};
+use crate::model::limits;
 
 /// The three texts of a merge.
 #[derive(Clone)]
@@ -41,33 +40,47 @@ impl Versions {
     }
 
     pub fn parts(&self) -> Vec<Part<'_>> {
-        self.parts_from(&lanes::diff(&self.base, &self.ours), &lanes::diff(&self.base, &self.theirs))
-    }
-
-    /// For a caller that already has each side's difference from the base.
-    pub fn parts_from(&self, ours: &[Hunk], theirs: &[Hunk]) -> Vec<Part<'_>> {
+        let (ours, theirs) = (lanes::diff(&self.base, &self.ours), lanes::diff(&self.base, &self.theirs));
         let (mut parts, mut next) = (Vec::new(), 0);
-        for region in lanes::regions(ours, theirs) {
+        for region in lanes::regions(&ours, &theirs) {
             parts.push(Part::Clean(self.base.lines(next..region.base.start)));
             next = region.base.end;
-            let [our_lines, their_lines] = [region.ours, region.theirs].map(|it| region.lines_after(it));
-            parts.push(if region.ours.is_empty() {
-                Part::Clean(self.theirs.lines(their_lines))
-            } else if region.theirs.is_empty() || region.is_agreed(&self.ours, &self.theirs) {
-                Part::Clean(self.ours.lines(our_lines))
-            } else {
-                Part::Conflict(Conflict {
-                    base_lines: region.base.clone(),
-                    our_lines,
-                    their_lines,
-                    versions: self,
-                    our_hunks: region.ours.to_vec(),
-                    their_hunks: region.theirs.to_vec(),
-                })
-            });
+            parts.push(self.part(&region));
         }
         parts.push(Part::Clean(self.base.lines(next..self.base.line_count())));
         parts
+    }
+
+    /// The conflict on these lines of ours, for a caller that has each side's difference from the base.
+    pub fn conflict_at(
+        &self,
+        ours: &[Hunk],
+        theirs: &[Hunk],
+        our_lines: &Range<u32>,
+    ) -> Option<Conflict<'_>> {
+        let is_there = |it: &Region| it.is_contested() && it.lines_after(it.ours) == *our_lines;
+        match self.part(&lanes::regions(ours, theirs).find(is_there)?) {
+            Part::Conflict(conflict) => Some(conflict),
+            Part::Clean(_) => None,
+        }
+    }
+
+    fn part(&self, region: &Region) -> Part<'_> {
+        let [our_lines, their_lines] = [region.ours, region.theirs].map(|hunks| region.lines_after(hunks));
+        if region.ours.is_empty() {
+            return Part::Clean(self.theirs.lines(their_lines));
+        }
+        if region.theirs.is_empty() || region.is_agreed(&self.ours, &self.theirs) {
+            return Part::Clean(self.ours.lines(our_lines));
+        }
+        Part::Conflict(Conflict {
+            base_lines: region.base.clone(),
+            our_lines,
+            their_lines,
+            versions: self,
+            our_hunks: region.ours.to_vec(),
+            their_hunks: region.theirs.to_vec(),
+        })
     }
 }
 
@@ -87,7 +100,7 @@ impl<'a> Conflict<'a> {
     /// The lines with both sides' changes in them, if the changes do not contradict each other.
     pub fn keep_both(&self) -> Option<Vec<u8>> {
         let (base, ours, theirs) = (self.base(), self.ours(), self.theirs());
-        if [base, ours, theirs].iter().any(|text| text.len() > CONFLICT_BYTES_MAX) {
+        if [base, ours, theirs].iter().any(|text| text.len() > limits::CONFLICT_BYTES_MAX) {
             return None;
         }
         let is_sound = |merged: &Vec<u8>| {
@@ -108,7 +121,8 @@ impl<'a> Conflict<'a> {
     fn by_lines(&self) -> Option<Vec<u8>> {
         let Versions { base, ours, theirs } = self.versions;
         let our_edits = self.our_hunks.iter().map(|hunk| (&hunk.before, ours.lines(hunk.after.clone())));
-        let their_edits = self.their_hunks.iter().map(|hunk| (&hunk.before, theirs.lines(hunk.after.clone())));
+        let their_edits =
+            self.their_hunks.iter().map(|hunk| (&hunk.before, theirs.lines(hunk.after.clone())));
         let mut edits: Vec<_> = our_edits.chain(their_edits).collect();
         edits.sort_by_key(|(replaced, _)| (replaced.start, replaced.end));
         edits.dedup();
@@ -116,7 +130,9 @@ impl<'a> Conflict<'a> {
         for same_place in edits.chunk_by(|a, b| a.0 == b.0) {
             let (replaced, new) = match *same_place {
                 [(replaced, new)] => (replaced, new.to_vec()),
-                [(replaced, ours), (_, theirs)] if replaced.is_empty() => (replaced, both_added(ours, theirs)),
+                [(replaced, ours), (_, theirs)] if replaced.is_empty() => {
+                    (replaced, both_added(ours, theirs))
+                }
                 _ => return None,
             };
             if replaced.start < next {
@@ -151,7 +167,9 @@ fn both_added(ours: &[u8], theirs: &[u8]) -> Vec<u8> {
         && written().map(indentation).collect::<HashSet<_>>().len() == 1;
     let known: HashSet<_> = ours.lines().filter(|line| is_flat_list && !line.is_empty()).collect();
     let mut merged = ours.to_vec();
-    for line in theirs.lines_with_terminator().filter(|line| !known.contains(line.trim_end_with(|it| it == '\n'))) {
+    for line in
+        theirs.lines_with_terminator().filter(|line| !known.contains(line.trim_end_with(|it| it == '\n')))
+    {
         append_lines(&mut merged, line);
     }
     merged
@@ -171,7 +189,8 @@ fn repeats_an_entry(ours: &[u8], theirs: &[u8], merged: &[u8]) -> bool {
     let is_repeated = |key: &[u8]| counts[key][2] > counts[key][0].max(counts[key][1]).max(1);
     [ours, theirs].iter().any(|side| {
         let entries = side.lines().filter(is_outermost).filter_map(|line| Some((line, entry(line)?)));
-        let repeats: Vec<_> = entries.map(|(line, key)| (is_repeated(key), key != line.trim_ascii())).collect();
+        let repeats: Vec<_> =
+            entries.map(|(line, key)| (is_repeated(key), key != line.trim_ascii())).collect();
         repeats.first().is_some_and(|&(is_repeated, _)| is_repeated)
             || repeats.contains(&(true, true))
             || 2 * repeats.iter().filter(|(is_repeated, _)| *is_repeated).count() > repeats.len()
@@ -183,7 +202,10 @@ fn repeats_an_entry(ours: &[u8], theirs: &[u8], merged: &[u8]) -> bool {
 fn entry(line: &[u8]) -> Option<&[u8]> {
     let line = line.trim_ascii();
     let starts_entry = |first: &u8| first.is_ascii_alphanumeric() || b"_\"'$-".contains(first);
-    if !line.first().is_some_and(starts_entry) || !line.iter().any(u8::is_ascii_alphanumeric) || line == b"end" {
+    if !line.first().is_some_and(starts_entry)
+        || !line.iter().any(u8::is_ascii_alphanumeric)
+        || line == b"end"
+    {
         return None;
     }
     let key = [line.find("="), line.find(": ")].into_iter().flatten().min().map(|end| &line[..end]);
