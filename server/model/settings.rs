@@ -16,7 +16,7 @@ pub struct Settings {
     pub trunk: Option<String>,
     /// Globs of branches that are the trunk of the lanes that fork from them.
     pub release_branches: ReleaseBranches,
-    /// A branch that has not moved for this many days is no longer a lane.
+    /// A branch that has not moved for this many days gives only information, and after 90 is no lane.
     pub branch_days: u32,
     /// Globs of files whose findings never rise above information, besides the built-in ones.
     pub routine_files: Patterns,

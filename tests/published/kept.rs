@@ -128,3 +128,26 @@ fn a_person_has_one_name_and_a_branch_does_not_get_it_twice() {
         !bo.elbow(&["status"]).stdout.contains("Lima") && !ana.elbow(&["status"]).stdout.contains("Lima")
     );
 }
+
+#[test]
+fn a_change_to_a_version_or_a_name_that_i_have_not_fetched_is_unchecked() {
+    for name in [FILE, "basket.py"] {
+        let (team, ana, bo) = pair();
+        match name {
+            FILE => team.sandbox.main.edit(FILE, "return 2", "return 20"),
+            _ => drop(team.sandbox.main.git(&["mv", FILE, name])),
+        }
+        team.sandbox.main.commit("Move on");
+        ana.git(&["pull", "-q", "origin", "main"]);
+        ana.edit(name, "return 1", "return 10");
+        publish(&ana);
+        bo.edit(FILE, "return 1", "return 11");
+        let run = bo.elbow(&["check"]);
+        assert!(
+            run.code == 2 && run.stdout.contains("`git fetch`") && !run.stdout.contains("cleanly"),
+            "{run:?}"
+        );
+        bo.git(&["fetch", "-q"]);
+        assert!(found(&bo, &[]).contains(&CONFLICT[0].to_owned()));
+    }
+}

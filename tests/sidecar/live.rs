@@ -38,6 +38,30 @@ fn unsaved_typing_shows_and_goes_with_an_undo_a_close_or_a_kill() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_draft_that_cannot_be_written_replaces_the_old_one_as_soon_as_it_can() {
+    let (_sandbox, me, ana) = shop();
+    let mut server = ana.command("sh");
+    // With the signal ignored, a limit on the size of files makes writes fail as a full disk does.
+    server.args(["-c", "trap '' XFSZ; exec \"$0\" lsp", env!("CARGO_BIN_EXE_elbow")]);
+    let (mut mine, mut hers) = (Client::start(&me), Client::of_server(server, &ana, serde_json::json!({})));
+    let limit_files = |pid: u32, size: &str| {
+        let limit = [format!("--pid={pid}"), format!("--fsize={size}:")];
+        assert!(ana.command("prlimit").args(limit).status().unwrap().success());
+    };
+    mine.open("cart.py");
+    hers.open("cart.py");
+    hers.replace("cart.py", [13, 16, 13, 16], "5");
+    mine.expect("cart.py", &["in-progress"]);
+    limit_files(hers.server.id(), "0");
+    hers.replace("cart.py", [13, 16, 13, 16], "6");
+    hers.told("could not share the draft of cart.py");
+    mine.expect("cart.py", &[]);
+    limit_files(hers.server.id(), "unlimited");
+    mine.expect("cart.py", &["in-progress"]);
+}
+
 #[test]
 fn the_keystroke_that_makes_a_conflict_gets_the_warning_on_both_sides() {
     let (_sandbox, me, ana) = shop();

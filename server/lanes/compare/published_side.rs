@@ -33,6 +33,13 @@ impl LaneSnapshot {
         let mut side =
             Side { file_history, start, committed: None, path, is_renamed: false, is_converted: false, now };
         let Some(file) = teammate.file(origin).filter(|file| file.origin() == origin) else {
+            let is_renamed =
+                side.file_history.start.is_some_and(|blob| teammate.renamed_bases.contains(&blob));
+            if is_renamed && side.start.as_ref().is_some_and(|text| !text.bytes().is_empty()) {
+                let message =
+                    "they changed it under a name that the trunk has given it since; `git fetch` brings that";
+                return Err(Error::new(ErrorCode::NotFound, message));
+            }
             return Ok(side);
         };
 

@@ -125,6 +125,9 @@ impl LaneSetBuilder<'_> {
         for (index, file) in work.files.iter().enumerate() {
             files.extend([(file.origin().clone(), index), (file.path.clone(), index)]);
         }
+        let lacks = |path| self.repo.objects.blob(Some(trunk.tip), path).is_ok_and(|blob| blob.is_none());
+        let renamed = work.files.iter().filter(|file| known.is_none() && lacks(file.origin()));
+        let renamed_bases = renamed.filter_map(|file| Id::parse(file.own.base.as_deref()?)).collect();
         let is_fetched = known == Some(0) && !work.pushed.is_empty();
         let changed_at = work.files.iter().map(|file| file.changed_at).max().unwrap_or(head.confirmed);
         Ok(Some(Lane {
@@ -142,6 +145,7 @@ impl LaneSetBuilder<'_> {
                     later_pushes,
                     upstream: upstream.map(|it| it.tip),
                     files,
+                    renamed_bases,
                     omitted: work.omitted_paths.iter().cloned().collect(),
                 }
                 .into(),

@@ -21,6 +21,8 @@ pub struct Teammate {
     pub(crate) files: HashMap<RepoPath, usize>,
     /// The files, or folders of files, that it changed and could not publish.
     pub(crate) omitted: HashSet<RepoPath>,
+    /// The blobs that it changed under names which only a newer trunk than this clone's has.
+    pub(crate) renamed_bases: HashSet<Id>,
 }
 
 impl Teammate {

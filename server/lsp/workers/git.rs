@@ -206,6 +206,7 @@ impl Worker for GitReader {
         events.iter().for_each(|path| self.sort_event(path, &mut stale));
         if self.polled_at.elapsed() >= POLL {
             self.polled_at = Instant::now();
+            self.unsaved.retry();
             let live = Drafts::live(&self.worktree.location);
             stale.lanes |= self.must_poll() || live.len() < self.live_drafts.len();
             self.live_drafts = live;
@@ -217,7 +218,8 @@ impl Worker for GitReader {
     }
 
     fn next_wake(&self) -> Option<Instant> {
-        (self.must_poll() || !self.live_drafts.is_empty()).then(|| self.polled_at + POLL)
+        (self.must_poll() || !self.live_drafts.is_empty() || self.unsaved.has_unwritten())
+            .then(|| self.polled_at + POLL)
     }
 
     fn failed(&mut self) {

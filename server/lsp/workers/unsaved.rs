@@ -1,5 +1,6 @@
 //! Shares the buffers that hold unsaved work, as drafts that other processes read.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -14,14 +15,16 @@ use crate::model::{RepoPath, Result};
 pub struct Unsaved {
     editor: Editor,
     /// Opened at the first keystroke.
-    drafts: Option<Result<Drafts>>,
+    drafts: Option<Drafts>,
+    /// The files whose drafts could not be written, as on a full disk.
+    unwritten: HashMap<RepoPath, Arc<Document>>,
     /// The last edited comes last. Through a symlink, one file can have several.
     buffers: Vec<(Arc<Document>, Buffer)>,
 }
 
 impl Unsaved {
     pub fn new(editor: Editor) -> Self {
-        Self { editor, drafts: None, buffers: Vec::new() }
+        Self { editor, drafts: None, unwritten: HashMap::new(), buffers: Vec::new() }
     }
 
     /// Shares a buffer that has been edited and differs from the saved file, and withdraws any other.
@@ -39,7 +42,7 @@ impl Unsaved {
         let is_edit = buffer.is_some();
         self.buffers.extend(buffer.map(|buffer| (document.clone(), buffer)));
         let (draft, worktree) = (self.draft_of(path), &document.worktree);
-        self.write_draft(document, draft.as_ref());
+        self.share_draft(document);
         worktree.sweeper.send(sweep::Job::Lanes);
         if is_edit {
             worktree.note_edit();
@@ -66,19 +69,43 @@ impl Unsaved {
 
     /// Whether a file event is about one of my own drafts.
     pub fn owns(&self, file: &Path) -> bool {
-        self.drafts.iter().flatten().any(|drafts| drafts.owns(file))
+        self.drafts.iter().any(|drafts| drafts.owns(file))
     }
 
-    fn write_draft(&mut self, document: &Document, text: Option<&Text>) {
-        let is_first = self.drafts.is_none();
-        let drafts = self.drafts.get_or_insert_with(|| Drafts::open(&document.worktree.location));
-        let written = match (drafts, text) {
-            (Ok(drafts), Some(text)) => drafts.put(&document.path, text),
-            (Ok(drafts), None) => drafts.remove(&document.path),
-            (Err(error), _) => Err(error.clone()),
+    pub fn has_unwritten(&self) -> bool {
+        !self.unwritten.is_empty()
+    }
+
+    /// Tries again to write the drafts that failed.
+    pub fn retry(&mut self) {
+        for document in Vec::from_iter(self.unwritten.values().cloned()) {
+            self.share_draft(&document);
+            if !self.unwritten.contains_key(&document.path) {
+                document.worktree.sweeper.send(sweep::Job::Lanes);
+            }
+        }
+    }
+
+    /// The user hears of the first failure, and of no other until all drafts are written again.
+    fn share_draft(&mut self, document: &Arc<Document>) {
+        let Err(error) = self.write_draft(document) else {
+            self.unwritten.remove(&document.path);
+            return;
         };
-        if is_first && let Err(error) = written {
+        if self.unwritten.is_empty() {
             self.editor.tell_error(&error);
+        }
+        self.unwritten.insert(document.path.clone(), document.clone());
+    }
+
+    fn write_draft(&mut self, document: &Document) -> Result<()> {
+        let path = &document.path;
+        match (self.draft_of(path), &mut self.drafts) {
+            (Some(text), Some(drafts)) => drafts.put(path, &text),
+            (Some(text), unopened) => {
+                unopened.insert(Drafts::open(&document.worktree.location)?).put(path, &text)
+            }
+            (None, drafts) => drafts.as_ref().map_or(Ok(()), |drafts| drafts.remove(path)),
         }
     }
 }
