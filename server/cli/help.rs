@@ -10,7 +10,7 @@ const GROUPS: [(&str, &str); 8] = [
     ("Claim work", "declare done abandon lock release inspect contract reply"),
     ("Talk", "say inbox history follow ask answer who observe away name"),
     ("Work in a team", "fetch join leave shared serve token"),
-    ("Set up", "init doctor demo completions"),
+    ("Set up", "init doctor demo completions man"),
     ("Called by editors, agents and git", "lsp mcp hook git-hook"),
     // A command that no group names still shows.
     ("Other", ""),

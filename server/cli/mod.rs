@@ -3,6 +3,7 @@
 mod commands;
 mod context;
 mod findings;
+mod formats;
 mod help;
 mod logging;
 mod style;

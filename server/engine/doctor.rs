@@ -40,6 +40,7 @@ pub fn doctor(folder: &Path, identity: Identity) -> Vec<HealthCheck> {
     if let Ok(engine) = engine {
         checks.push(HealthCheck::of("settings", engine.describe_settings()));
         checks.extend(engine.check_lanes());
+        checks.extend(super::fetch_health(&engine.location));
         let local = || HealthCheck::of("ledger", engine.describe_ledger());
         checks.push(engine.check_team().unwrap_or_else(local));
     }

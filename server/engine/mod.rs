@@ -8,6 +8,7 @@ mod assess;
 mod check;
 mod contracts;
 mod doctor;
+mod forge;
 mod intents;
 mod ledger_client;
 mod ledger_reader;
@@ -40,6 +41,9 @@ pub use self::assess::{
 };
 pub use self::contracts::review_line;
 pub use self::doctor::{Health, HealthCheck, doctor};
+pub use self::forge::{
+    BackgroundFetch, answer_fetch_offer, check_against_base, fetch, fetch_health, take_fetch_offer,
+};
 pub use self::intents::{Declaration, Overlap};
 use self::ledger_client::Ledger;
 pub use self::ledger_client::MaybeStale;

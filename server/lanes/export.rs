@@ -251,7 +251,7 @@ impl LaneSnapshot {
             return Ok(Vec::new());
         }
         let objects = &self.repo.objects;
-        let refs = objects.with_git(|git| Refs::read(git, &self.repo.location.common_dir))?;
+        let refs = objects.with_git(|git| Refs::read(git, &self.repo.location))?;
         let tips = refs.fetched.values().flat_map(|branches| branches.values().copied());
         let mut remote = Ancestry::of(tips.filter(|&tip| objects.commit(tip).is_ok()));
         let mut pushed = Vec::new();

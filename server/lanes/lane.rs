@@ -7,6 +7,7 @@ use crate::lanes::history::fork_point::ForkInfo;
 use crate::lanes::history::stack_base::BranchHistory;
 use crate::lanes::published::teammate::Teammate;
 use crate::model::Time;
+use crate::model::forge::PullRequest;
 
 #[derive(Clone, Debug)]
 pub struct Lane {
@@ -25,6 +26,9 @@ pub struct Lane {
     pub bot: bool,
     /// A branch that has not moved for `branch-days`.
     pub is_old: bool,
+    pub request: Option<Arc<LaneRequest>>,
+    /// The remote that the user must fetch before git takes the lane's name for the commit that Elbow has seen.
+    pub needs_fetch: Option<String>,
     /// Tells lanes apart where names do not.
     pub(super) key: u128,
     pub(super) fork_info: Arc<ForkInfo>,
@@ -33,6 +37,15 @@ pub struct Lane {
     /// Whether its worktree's files are its work. They are not while git steps through other commits there.
     pub(super) has_files: bool,
     pub(super) has_drafts: bool,
+}
+
+/// The pull request or merge request that a lane is the head of.
+#[derive(Debug)]
+pub struct LaneRequest {
+    /// `#12` or `!12`.
+    pub label: String,
+    /// `None` if no forge has said whether it is open.
+    pub open: Option<PullRequest>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,7 +64,11 @@ impl Lane {
 
     /// Whether findings about its work never rise above information.
     pub fn only_informs(&self) -> bool {
-        self.bot || self.is_old
+        self.bot || self.is_old || self.request.as_ref().is_some_and(|request| request.open.is_none())
+    }
+
+    pub fn open_request(&self) -> Option<&PullRequest> {
+        self.request.as_ref()?.open.as_ref()
     }
 
     /// Whether both are the same lane, which equal names do not prove.

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::compare::snapshot::{CompareCaches, LaneSnapshot};
+use crate::lanes::discover::base::AgainstBase;
 use crate::lanes::discover::gaps::CloneShape;
 use crate::lanes::discover::teammates::Team;
 use crate::lanes::discover::trunks::Trunks;
@@ -18,6 +19,8 @@ use crate::lanes::git::changes::Change;
 use crate::lanes::git::head::Checkout;
 use crate::lanes::git::location::Location;
 use crate::lanes::git::objects::Id;
+use crate::lanes::git::refs::fetch_state::FetchState;
+use crate::lanes::git::refs::reftable::Reftable;
 use crate::lanes::git::refs::{Refs, modified, ref_folders};
 use crate::lanes::git::repo_state::RepoState;
 use crate::lanes::git::status::read_index;
@@ -30,6 +33,7 @@ pub struct Repository {
     repo: Arc<RepoState>,
     caches: Arc<CompareCaches>,
     last: Mutex<Last>,
+    against: Option<AgainstBase>,
 }
 
 /// What the last snapshot found, for the next to use if it still holds.
@@ -43,7 +47,21 @@ impl Repository {
     pub fn open(location: Location, settings: Arc<Settings>) -> Result<Self> {
         let repo = Arc::new(RepoState::open(location, settings)?);
         let caches = CompareCaches::new(repo.clone()).into();
-        Ok(Self { repo, caches, last: Mutex::default() })
+        Ok(Self { repo, caches, last: Mutex::default(), against: None })
+    }
+
+    /// Makes the named lane mine, and the named base its trunk.
+    #[must_use]
+    pub fn against(self, against: AgainstBase) -> Self {
+        Self { against: Some(against), ..self }
+    }
+
+    /// The settings as a branch or any revision has them.
+    pub fn settings_at(&self, revision: &str) -> Result<Settings> {
+        let (objects, tip) =
+            (&self.repo.objects, self.current_refs(None)?.resolve(&self.repo, revision)?.tip);
+        let text = objects.text_of(objects.blob(Some(tip), &RepoPath::new(Settings::FILE)?)?)?;
+        Settings::parse(&text.unwrap_or_default().bytes().to_str_lossy())
     }
 
     pub fn location(&self) -> &Location {
@@ -81,7 +99,13 @@ impl Repository {
             Some((known, lane_set)) if known == key => lane_set,
             previous => {
                 let shape = CloneShape::of(&self.repo, shallow.is_some());
-                let Trunks { branches: trunks, lacks_default } = refs.trunks(&self.repo, &shape)?;
+                let usual = refs.trunks(&self.repo, &shape);
+                let Trunks { branches: trunks, lacks_default } = match &self.against {
+                    Some(against) => {
+                        refs.trunks_from(&self.repo, &against.base, usual.unwrap_or_default())?
+                    }
+                    None => usual?,
+                };
                 let tips: Vec<_> = trunks.iter().map(|trunk| trunk.tip).collect();
                 let epoch = fingerprint(&(&tips, shallow));
                 let kept = previous
@@ -96,14 +120,28 @@ impl Repository {
                     shape,
                     lacks_default,
                     team,
+                    against: self.against.as_ref(),
                     my_trunk: Default::default(),
                 };
                 builder.lane_set(&mine, &others, progress)?.into()
             }
         };
         last.lane_set = Some((key, Arc::clone(&lane_set)));
-        let fetched_at = last_fetch(&refs, &lane_set, &location.common_dir, git_dirs());
-        Ok(LaneSnapshot::new(self.repo.clone(), self.caches.clone(), lane_set, problems, fetched_at).into())
+        let users_fetch = last_fetch(&refs, &lane_set, &location.common_dir, git_dirs());
+        let remotes = refs.fetch_record.remotes.iter();
+        let mut of_trunk = remotes.filter(|(name, _)| lane_set.me.trunk.starts_with(&format!("{name}/")));
+        let fetched_at =
+            users_fetch.max(of_trunk.next().and_then(|(_, remote)| remote.attempts.succeeded_at));
+        let failures = refs.fetch_record.gaps(users_fetch, Time::now());
+        Ok(LaneSnapshot::new(
+            self.repo.clone(),
+            self.caches.clone(),
+            lane_set,
+            problems,
+            fetched_at,
+            failures,
+        )
+        .into())
     }
 
     fn current_refs(&self, last: Option<Arc<Refs>>) -> Result<Arc<Refs>> {
@@ -115,8 +153,10 @@ impl Repository {
         {
             return Ok(refs);
         }
-        let refs = objects.with_git(|git| Refs::read(git, &location.common_dir))?;
-        let count = refs.local.len() + refs.fetched.values().map(|branches| branches.len()).sum::<usize>();
+        let refs = objects.with_git(|git| Refs::read(git, location))?;
+        let count = refs.local.len()
+            + refs.requests.len()
+            + refs.fetched.values().map(|branches| branches.len()).sum::<usize>();
         if count > WORTH_SAVING && refs.are_current(&location.common_dir) {
             cache.put("refs", b"", &refs);
         }
@@ -138,13 +178,14 @@ impl Repository {
     pub fn watch_paths(&self) -> Vec<PathBuf> {
         let location = &self.repo.location;
         let (common_dir, drafts) = (&location.common_dir, Drafts::folder(location));
-        // It must be there to be watched before the first draft comes.
+        // They must be there to be watched before the first draft or fetch comes.
         let _ = fs::create_dir_all(&drafts);
+        let _ = fs::create_dir_all(FetchState::of(location).folder());
         let mut folders =
             vec![common_dir.clone(), common_dir.join("refs"), common_dir.join("worktrees"), drafts];
         let git_dirs = fs::read_dir(common_dir.join("worktrees")).into_iter().flatten().flatten();
-        folders.extend(git_dirs.map(|entry| entry.path()));
-        folders.extend(ref_folders(common_dir));
+        folders.extend(git_dirs.flat_map(|entry| [Reftable::folder(&entry.path()), entry.path()]));
+        folders.extend(ref_folders(location));
         folders.retain(|folder| folder.is_dir());
         folders.sort();
         folders
@@ -174,6 +215,9 @@ impl Repository {
         let notes = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG"].map(read);
         let [merged, picked, squashed] = notes.each_ref().map(|it| String::from_utf8_lossy(it));
         let squashed = squashed.lines().find_map(|line| line.strip_prefix("commit "));
+        // Unlike `MERGE_HEAD`, this is a ref, which a reftable holds.
+        let picked = Reftable::of(&location.git_dir)
+            .map_or(picked, |it| it.commit("CHERRY_PICK_HEAD").unwrap_or_default().into());
         let commits = merged.lines().chain(picked.lines()).chain(squashed).filter_map(Id::parse);
         commits.map(|it| Ok(objects.text_of(objects.blob(Some(it), path)?)?.unwrap_or_default())).collect()
     }

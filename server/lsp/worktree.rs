@@ -11,7 +11,7 @@ use super::document::Document;
 use super::editor::Editor;
 use super::worker::{self, Jobs};
 use super::workers::{GitReader, LedgerReader, Sweep, Sweeper, assessor, git, ledger, sweep};
-use crate::engine::Engine;
+use crate::engine::{BackgroundFetch, Engine};
 use crate::lanes::Location;
 use crate::model::RepoPath;
 
@@ -37,6 +37,7 @@ pub struct WorktreeState {
     pub report: RwLock<Arc<Sweep>>,
     ownership: Mutex<Ownership>,
     is_stopped: AtomicBool,
+    fetching: Mutex<Option<BackgroundFetch>>,
     engine: RwLock<Arc<Engine>>,
     documents: Mutex<Vec<Arc<Document>>>,
 }
@@ -63,6 +64,7 @@ impl WorktreeState {
             report: RwLock::default(),
             ownership: ownership.into(),
             is_stopped: false.into(),
+            fetching: Some(BackgroundFetch::start(&engine.location)).into(),
             engine: Arc::new(engine).into(),
             documents: Mutex::default(),
         });
@@ -78,6 +80,7 @@ impl WorktreeState {
         self.is_stopped.store(true, Ordering::Relaxed);
         *self.report.write() = Arc::default();
         self.assessor.send(assessor::Job::Report(self.clone()));
+        self.fetching.lock().take();
         self.git.stop();
         self.ledger.stop();
         self.sweeper.stop();

@@ -133,6 +133,18 @@ pub const TRIAL_QUIET: Duration = Duration::from_secs(2);
 pub const TRIAL_FOLDER_BYTES_MAX: u64 = 20 << 30;
 /// A trial folder that has not been used for this long is removed by a trial of any other repository.
 pub const TRIAL_FOLDER_LASTS: Duration = days(30);
+/// Open pull requests that are compared, newest first.
+pub const PULL_REQUESTS_MAX: usize = 1_000;
+/// A forge keeps the refs of closed requests for ever, so without its list only the newest are fetched.
+pub const UNLISTED_REQUESTS_MAX: usize = 100;
+/// While the forge cannot be asked, its last list of open requests is trusted this long.
+pub const REQUEST_LIST_LASTS: Duration = days(1);
+/// How long `gh` or `glab` may take over that list.
+pub const FORGE_TIME_MAX: Duration = minutes(1);
+/// A fetch in the background is ended after this long, so that a dead connection does not block the next.
+pub const BACKGROUND_FETCH_TIME_MAX: Duration = minutes(10);
+/// The longest that failures stretch the wait between two such fetches.
+pub const FETCH_BACKOFF_MAX: Duration = minutes(60);
 
 /// For one published lane. Its files come first, and its summary goes only if it fits beside them.
 pub const LANE_BYTES_MAX: usize = 2 << 20;

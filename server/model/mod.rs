@@ -2,6 +2,7 @@
 
 mod error;
 mod finding;
+pub mod forge;
 mod gap;
 pub mod ledger;
 pub mod limits;

@@ -49,6 +49,8 @@ pub struct Rebase {
     pub onto: String,
     /// The last of my commits that `onto` has in another form, and that the rebase is to drop.
     pub upstream: Option<String>,
+    /// The remote to fetch first, where only Elbow has fetched the latest of `onto`.
+    pub fetch: Option<String>,
 }
 
 impl NextStep {
@@ -102,7 +104,9 @@ impl Rebase {
     }
 
     pub fn command(&self) -> String {
-        format!("git {}", self.arguments().into_iter().map(shell_word).collect::<Vec<_>>().join(" "))
+        let fetch = self.fetch.as_ref().map(|remote| format!("git fetch {} && ", shell_word(remote)));
+        fetch.unwrap_or_default()
+            + &format!("git {}", self.arguments().into_iter().map(shell_word).collect::<Vec<_>>().join(" "))
     }
 }
 

@@ -74,10 +74,12 @@ impl Sandbox {
 }
 
 impl Worktree {
-    /// A command that runs here and inherits nothing but `PATH`.
+    /// A command that runs here and inherits only `PATH`, the formats of new repositories, and what Windows needs.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(&self.root).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        let kept = ["GIT_DEFAULT_HASH", "GIT_DEFAULT_REF_FORMAT", "SYSTEMROOT", "TEMP"];
+        command.envs(kept.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("HOME", &self.home).env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true");
         command
     }
@@ -137,6 +139,14 @@ impl Worktree {
         assert_eq!(run.code, code, "elbow {args:?}: {run:?}");
         serde_json::from_str(&run.stdout).unwrap_or_else(|error| panic!("{error}: {run:?}"))
     }
+}
+
+/// The folder of a group of programs that scripts/setup installs.
+pub fn tool_folder(group: &str) -> PathBuf {
+    let tools =
+        std::env::var_os("ELBOW_TOOLS").unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/.tools").into());
+    let folder = Path::new(&tools).join(group).join("bin");
+    folder.canonicalize().unwrap_or_else(|_| panic!("{} is missing: run scripts/setup", folder.display()))
 }
 
 /// For what another process does without telling.

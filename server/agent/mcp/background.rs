@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use parking_lot::Mutex;
 
-use crate::engine::{Engine, Identity, Scope, no_progress};
+use crate::engine::{BackgroundFetch, Engine, Identity, Scope, no_progress};
 use crate::lanes::Location;
 
 const REFRESH: Duration = Duration::from_secs(60);
@@ -41,6 +41,7 @@ impl Background {
 /// Hooks have no time to look at every lane, so while anyone writes to the ledger this renews the cache.
 fn keep_fresh(engine: &Engine) {
     engine.follow_ledger();
+    let _fetching = BackgroundFetch::start(&engine.location);
     let mut seen = None;
     loop {
         let written = Some(fs::metadata(&engine.ledger_signal).and_then(|file| file.modified()).ok());

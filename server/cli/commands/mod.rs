@@ -15,9 +15,9 @@ use clap::Subcommand;
 use self::claim::{contracts, intents, locks};
 use self::land::{plan, resolve, trial};
 use self::look::{board, check, diff, log, mute, status, symbols};
-use self::set_up::{completions, doctor, hooks, init};
+use self::set_up::{completions, doctor, hooks, init, man};
 use self::talk::{messages, presence};
-use self::team::{membership, serve, shared};
+use self::team::{fetch, membership, serve, shared};
 use super::{Context, Exit};
 use crate::model::Result;
 use crate::{agent, lsp};
@@ -84,6 +84,8 @@ pub enum Command {
     Mute(mute::Args),
     /// Hear about them again
     Unmute(mute::Args),
+    /// Bring colleagues' branches and open pull requests, and move none of your refs
+    Fetch(fetch::Args),
     /// Share locks, intents and work in progress with a team, through its server
     Join(membership::JoinArgs),
     /// Go back to this repository's own ledger
@@ -102,6 +104,8 @@ pub enum Command {
     Demo(demo::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
+    /// Write the manual pages into a folder
+    Man(man::Args),
     /// Run the MCP server on standard input and output
     Mcp,
     /// Answer one hook event of an agent host, on standard input and output
@@ -151,6 +155,7 @@ impl Command {
             Self::Log(args) => log::run(context, &args),
             Self::Mute(args) => mute::run(context, args, true),
             Self::Unmute(args) => mute::run(context, args, false),
+            Self::Fetch(args) => fetch::run(context, &args),
             Self::Join(args) => membership::join(context, &args),
             Self::Leave => membership::leave(context),
             Self::Shared(args) => shared::run(context, &args),
@@ -159,6 +164,7 @@ impl Command {
             Self::Doctor => doctor::run(context),
             Self::Demo(args) => demo::run(context, args),
             Self::Completions(args) => Ok(completions::run(context, &args)),
+            Self::Man(args) => man::run(context, &args),
             Self::Init(args) => init::run(context, &args),
             Self::Mcp => {
                 agent::mcp::run(context.identity.name.clone(), context.folder()?, crate::serve::interrupted())

@@ -131,8 +131,16 @@ impl Analysis<'_> {
             return Coverage::default();
         };
         let lanes = others.iter().filter(|other| other.kind != LaneKind::Trunk).count();
+        let notices =
+            snapshot.fetch_failures.iter().map(|gap| format!("{} {}", gap.lane, gap.message)).collect();
         let left_out_for_age = snapshot.left_out_for_age();
-        Coverage { trunk: lane.trunk.clone(), lanes, left_out_for_age, fetched_at: snapshot.fetched_at }
+        Coverage {
+            trunk: lane.trunk.clone(),
+            lanes,
+            left_out_for_age,
+            fetched_at: snapshot.fetched_at,
+            notices,
+        }
     }
 
     fn unchanged(&self, path: &RepoPath) -> Change {

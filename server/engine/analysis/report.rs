@@ -49,6 +49,9 @@ pub struct Coverage {
     /// How many branches were too old to be compared.
     pub left_out_for_age: usize,
     pub fetched_at: Option<Time>,
+    /// Gaps that leave the outcome as it is, but that the summary must not hide, such as a failed fetch.
+    #[serde(skip)]
+    pub notices: Vec<String>,
 }
 
 /// Ordered from the best to the worst.
@@ -100,7 +103,7 @@ impl Report {
 
     /// One sentence on what was found, and what was covered.
     pub fn summary(&self) -> String {
-        let Coverage { trunk, lanes, left_out_for_age, fetched_at } = &self.coverage;
+        let Coverage { trunk, lanes, left_out_for_age, fetched_at, notices } = &self.coverage;
         let severities = [Severity::Error, Severity::Warning, Severity::Information, Severity::Hint];
         let of = |severity| {
             self.findings().filter(|it| it.severity == severity && it.code != Code::Unchecked).count()
@@ -138,6 +141,7 @@ impl Report {
         if let Some(at) = fetched_at.filter(|&at| Time::now().since(at) > FETCH_IS_RECENT) {
             sentence += &format!(" The last fetch was {}.", ago(at, Time::now()));
         }
+        sentence.extend(notices.iter().map(|notice| format!(" Note: {notice}.")));
         words::plain(&sentence).into_owned()
     }
 }

@@ -55,8 +55,10 @@ impl<'a> MessageBuilder<'a> {
             State::Uncommitted => "uncommitted",
             State::Unsaved => "unsaved",
         };
+        let link = other_change.lane.open_request().map(|request| &request.url).filter(|url| !url.is_empty());
+        let link = link.map(|url| format!(", {url}")).unwrap_or_default();
         format!(
-            "{}{why} ({}, {state}, {}).",
+            "{}{why} ({}, {state}, {}{link}).",
             self.opening(overlap),
             other_change.lane.name,
             ago(other_change.changed_at, self.now)

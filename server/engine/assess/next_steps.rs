@@ -20,8 +20,11 @@ pub enum Remedy {
 /// The rebase that brings a trunk's change into my lane, or that drops my commits which `other_change` has rewritten.
 pub fn rebase(other_change: &OtherChange) -> Option<Rebase> {
     let upstream = other_change.advice.as_deref().and_then(|command| command.rsplit(' ').next());
-    (upstream.is_some() || other_change.lane.kind == LaneKind::Trunk)
-        .then(|| Rebase { onto: other_change.lane.name.clone(), upstream: upstream.map(str::to_owned) })
+    (upstream.is_some() || other_change.lane.kind == LaneKind::Trunk).then(|| Rebase {
+        onto: other_change.lane.name.clone(),
+        upstream: upstream.map(str::to_owned),
+        fetch: other_change.lane.needs_fetch.clone(),
+    })
 }
 
 /// For a change that merges cleanly with mine.

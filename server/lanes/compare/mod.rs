@@ -253,7 +253,11 @@ impl FileComparer<'_> {
             changed_at: now.changed_at.or(committed_at).unwrap_or(since),
             since,
             who: author.unwrap_or(&lane.owner).to_owned(),
-            why: last.map(|last| last.subject.clone()).or_else(|| lane.subject.clone()),
+            // A request's title says more than its commits' subjects, which are often "wip".
+            why: last
+                .filter(|_| lane.open_request().is_none())
+                .map(|last| last.subject.clone())
+                .or_else(|| lane.subject.clone()),
             advice: work.advice.clone(),
             also: Vec::new(),
             approximate,

@@ -35,6 +35,8 @@ pub struct LaneSnapshot {
     pub lanes: Vec<Arc<Lane>>,
     pub problems: Vec<Gap>,
     pub fetched_at: Option<Time>,
+    /// What `elbow fetch` could not bring when it last ran. These are among the problems too.
+    pub fetch_failures: Vec<Gap>,
     pub(crate) repo: Arc<RepoState>,
     pub(crate) lane_set: Arc<LaneSet>,
     pub(super) caches: Arc<CompareCaches>,
@@ -83,7 +85,9 @@ impl LaneSnapshot {
         lane_set: Arc<LaneSet>,
         mut problems: Vec<Gap>,
         fetched_at: Option<Time>,
+        fetch_failures: Vec<Gap>,
     ) -> Self {
+        problems.extend_from_slice(&fetch_failures);
         problems.extend_from_slice(&lane_set.problems);
         let (me, lanes) = (lane_set.me.clone(), lane_set.lanes.clone());
         Self {
@@ -91,6 +95,7 @@ impl LaneSnapshot {
             lanes,
             problems,
             fetched_at,
+            fetch_failures,
             repo,
             lane_set,
             caches,
@@ -157,14 +162,10 @@ impl LaneSnapshot {
 
     /// A lane for any revision that git can name, such as a tag or `HEAD~2`.
     pub fn lane_at(&self, revision: &str) -> Result<Arc<Lane>> {
-        let resolve = |git: &gix::Repository| {
-            // The repository was opened at this worktree's git directory, so `HEAD` is this worktree's.
-            Some(git.rev_parse_single(revision).ok()?.object().ok()?.peel_to_commit().ok()?.id)
-        };
-        let tip = self.repo.objects.with_git(resolve).ok_or_else(|| {
+        let tip = self.repo.commit_named(revision).ok_or_else(|| {
             Error::new(ErrorCode::NotFound, format!("there is no lane or commit `{revision}`"))
         })?;
-        let fork_info = self.lane_set.fork_cache.of(&self.repo.objects, &[tip.into()], None)?;
+        let fork_info = self.lane_set.fork_cache.of(&self.repo.objects, &[tip], None)?;
         let trunk = self
             .lanes
             .iter()
@@ -179,6 +180,8 @@ impl LaneSnapshot {
             teammate: None,
             trunk: trunk.map(|trunk| trunk.name.clone()).unwrap_or_default(),
             bot: false,
+            request: None,
+            needs_fetch: None,
             is_old: false,
             key: fingerprint(&("revision", fork_info.key())),
             fork_info,

@@ -1,6 +1,8 @@
 //! Turns worktrees and branches into lanes.
 
+pub mod base;
 pub mod gaps;
+mod requests;
 pub mod teammates;
 pub mod trunks;
 
@@ -9,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use self::base::AgainstBase;
 use self::gaps::{CloneShape, operation_note};
 use self::teammates::{MemberNames, Team};
 use crate::lanes::cache::disk::{Cache, Table, fingerprint};
@@ -52,6 +55,7 @@ pub(super) struct LaneSetBuilder<'a> {
     /// See [`trunks::Trunks`].
     pub lacks_default: bool,
     pub team: &'a Team,
+    pub against: Option<&'a AgainstBase>,
     /// The place of my lane's trunk among the trunks, once that is known.
     pub my_trunk: OnceLock<usize>,
 }
@@ -95,7 +99,10 @@ impl LaneSetBuilder<'_> {
         others: &[Checkout],
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<LaneSet> {
-        let me = Arc::new(self.worktree_lane(mine, true)?);
+        let me = Arc::new(match self.against {
+            Some(against) => self.lane_against_base(against, mine)?,
+            None => self.worktree_lane(mine, true)?,
+        });
         let mut problems: Vec<_> =
             self.refs.unreadable.iter().map(|error| Gap::new("refs", error, false)).collect();
         problems.extend(self.missing_branches(&me));
@@ -133,6 +140,13 @@ impl LaneSetBuilder<'_> {
             .zip(found)
             .filter_map(|(branch, lane)| Some((&*branch.name, keep(&branch.short_name(), lane)?)));
         self.add_branches(&mut lanes, found)?;
+        if self.against.is_some() {
+            // A CI job has the lane under several names.
+            lanes.retain(|lane| {
+                lane.kind != LaneKind::Branch || lane.is(&me) || lane.fork_info.tip() != me.fork_info.tip()
+            });
+        }
+        self.add_requests(&mut lanes, &mut problems);
         problems.extend(
             others.iter().filter_map(|other| operation_note(other, false)).chain(operation_note(mine, true)),
         );
@@ -237,7 +251,9 @@ impl LaneSetBuilder<'_> {
     fn branch_lane(&self, branch: &Branch, kind: LaneKind) -> Result<Lane> {
         let name = Some(branch.full_name());
         let lane = self.lane(branch.short_name(), &branch.name, &[branch.tip])?;
-        let mut lane = Lane { kind, key: fingerprint(&name), branch: name, ..lane };
+        let needs_fetch =
+            branch.remote.clone().filter(|_| self.refs.only_fetched_by_elbow.contains(&lane.name));
+        let mut lane = Lane { kind, key: fingerprint(&name), branch: name, needs_fetch, ..lane };
         if kind == LaneKind::Trunk {
             lane.subject = Some(lane.fork_info.info.subject.clone());
             lane.bot = false;
@@ -268,7 +284,11 @@ impl LaneSetBuilder<'_> {
     }
 
     pub fn lane(&self, name: String, branch: &str, tips: &[Id]) -> Result<Lane> {
-        let named = self.trunks.iter().position(|trunk| trunk.name == branch);
+        let named = self
+            .trunks
+            .iter()
+            .position(|trunk| trunk.name == branch)
+            .or_else(|| self.base_of_request(branch));
         let mut fork_info = self.fork_cache.of(&self.repo.objects, tips, named)?;
         if named.is_none()
             && let Some(develop) = self.develop_instead(branch, &fork_info)?
@@ -290,6 +310,8 @@ impl LaneSetBuilder<'_> {
             },
             bot: self.is_bot(&fork_info.info.author, branch),
             is_old: false,
+            request: None,
+            needs_fetch: None,
             key: 0,
             fork_info,
             branch: None,

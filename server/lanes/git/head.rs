@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::location::Location;
 use super::objects::Id;
+use super::refs::reftable::Reftable;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Checkout {
@@ -28,7 +29,7 @@ pub(crate) enum Operation {
 impl Checkout {
     pub fn read(location: Location) -> Self {
         let read = |name: &str| first_line(&location.git_dir.join(name));
-        let head = read("HEAD").unwrap_or_default();
+        let head = head_of(&location.git_dir).unwrap_or_default();
         let (mut branch, detached_at) = (branch_of(&head), Id::parse(&head));
         let mut operation = read("MERGE_HEAD").and_then(|id| Id::parse(&id)).map(Operation::Merge);
         if detached_at.is_some() {
@@ -49,7 +50,7 @@ impl Checkout {
     }
 
     pub fn head_branch(git_dir: &Path) -> Option<String> {
-        branch_of(&first_line(&git_dir.join("HEAD"))?)
+        branch_of(&head_of(git_dir)?)
     }
 
     pub fn name(&self) -> String {
@@ -64,9 +65,14 @@ impl Checkout {
     }
 }
 
+fn head_of(git_dir: &Path) -> Option<String> {
+    let head = first_line(&git_dir.join("HEAD"))?;
+    // A reftable repository keeps this placeholder in the file.
+    if head == "ref: refs/heads/.invalid" { Reftable::of(git_dir)?.head() } else { Some(head) }
+}
+
 fn branch_of(head: &str) -> Option<String> {
-    // A reftable repository keeps this placeholder in `HEAD`.
-    head.strip_prefix("ref: refs/heads/").filter(|&name| name != ".invalid").map(Into::into)
+    head.strip_prefix("ref: refs/heads/").map(Into::into)
 }
 
 fn first_line(file: &Path) -> Option<String> {

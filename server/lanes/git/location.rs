@@ -13,6 +13,7 @@ use super::head::Checkout;
 use super::working_copy::{Saved, read_saved};
 use crate::lanes::text::{Text, too_large};
 use crate::model::{Error, ErrorCode, OrError, RepoPath, Result};
+use crate::platform::SYSTEM;
 
 /// All three paths are canonical.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +37,14 @@ impl Location {
         resolved.ancestors().find_map(at).ok_or_else(|| {
             Error::new(ErrorCode::NotARepository, format!("{} is not in a git worktree", path.display()))
         })
+    }
+
+    /// Like [`Self::discover`], but `folder` may also be a bare clone, whose `root` is then its git directory.
+    pub fn discover_clone(folder: &Path) -> Result<Self> {
+        let folder = resolve(folder)?;
+        let is_bare = !folder.ends_with(".git")
+            && ["HEAD", "objects", "refs"].iter().all(|it| folder.join(it).exists());
+        Self::with(&folder, &folder).filter(|_| is_bare).map_or_else(|| Self::discover(&folder), Ok)
     }
 
     /// Without `GIT_WORK_TREE`, the worktree that the git directory belongs to, else the current folder.
@@ -89,7 +98,7 @@ impl Location {
         let resolved = resolve(absolute)?;
         let relative =
             resolved.strip_prefix(&self.root).ok().filter(|_| resolved != self.root).ok_or_else(outside)?;
-        let parts = relative.iter().map(|part| part.as_encoded_bytes());
+        let parts = relative.iter().map(|part| SYSTEM.name_in_git(part.as_encoded_bytes()));
         RepoPath::from_git(&gix::bstr::join("/", parts))
     }
 

@@ -9,6 +9,7 @@ use gix::refs::file::log::{self, LineRef};
 
 use super::location::Location;
 use super::objects::Id;
+use super::refs::reftable::Reftable;
 use crate::model::Time;
 
 /// A branch that was rewritten more often than this since another was stacked on it has lost that one.
@@ -21,8 +22,14 @@ pub(crate) struct Reflog(Vec<u8>);
 impl Reflog {
     /// `branch` is the full name of a ref.
     pub fn of(location: &Location, branch: Option<&str>) -> Self {
-        let read = |branch: &str| fs::read(location.common_dir.join("logs").join(branch)).ok();
-        Self(branch.and_then(read).unwrap_or_default())
+        branch.map_or(Self(Vec::new()), |branch| Self::read(&location.common_dir, branch))
+    }
+
+    fn read(git_dir: &Path, name: &str) -> Self {
+        Self(match Reftable::of(git_dir) {
+            Some(reftable) => reftable.reflog(name),
+            None => fs::read(git_dir.join("logs").join(name)).unwrap_or_default(),
+        })
     }
 
     /// The commits that the branch has lately pointed to.
@@ -52,7 +59,7 @@ impl Reflog {
 
     /// The reflog of a worktree's `HEAD`.
     pub fn of_head(git_dir: &Path) -> Self {
-        Self(fs::read(git_dir.join("logs").join("HEAD")).unwrap_or_default())
+        Self::read(git_dir, "HEAD")
     }
 
     /// Whether the repository's first commit was made on this branch, here.

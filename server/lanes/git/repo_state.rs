@@ -6,6 +6,7 @@ use super::attributes::Attributes;
 use super::location::Location;
 use super::objects::{Id, Objects};
 use super::open::{has_conditional_config, open_git};
+use super::refs::reftable::Reftable;
 use super::similarity::Renames;
 use crate::lanes::cache::disk::Cache;
 use crate::lanes::cache::lru::LruCache;
@@ -42,6 +43,16 @@ impl RepoState {
             attributes: LruCache::new(1_000, |_| 0),
             renames: LruCache::new(20_000, |renames| renames.len()),
             common_user: OnceLock::new(),
+        })
+    }
+
+    /// The commit that a revision names. `HEAD` is this worktree's.
+    pub fn commit_named(&self, revision: &str) -> Option<Id> {
+        if let Some(reftable) = Reftable::of(&self.location.git_dir) {
+            return Id::parse(&reftable.commit(revision)?);
+        }
+        self.objects.with_git(|git| {
+            Some(git.rev_parse_single(revision).ok()?.object().ok()?.peel_to_commit().ok()?.id.into())
         })
     }
 

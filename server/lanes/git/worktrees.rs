@@ -94,6 +94,11 @@ impl Location {
         configured.or_else(|| self.first_root().get("")).or_else(parent)
     }
 
+    /// Whether this is a bare repository itself, and not one of its worktrees.
+    pub(crate) fn is_bare_clone(&self) -> bool {
+        self.git_dir == self.common_dir && self.is_bare()
+    }
+
     fn is_bare(&self) -> bool {
         self.first_configs().find_map(|config| config.boolean("core.bare").ok()?) == Some(true)
     }

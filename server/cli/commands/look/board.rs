@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::backend::{Sqlite, random_hex};
 use crate::cli::style::{FAINT, NAME, paint};
 use crate::cli::{Context, Exit};
+use crate::engine::BackgroundFetch;
 use crate::model::Result;
 use crate::serve::{self, Options, Server};
 
@@ -20,6 +21,7 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let (engine, token) = (Arc::new(context.engine()?.reopened()), random_hex::<32>()?);
     engine.follow_ledger();
+    let _fetching = BackgroundFetch::start(&engine.location);
     let store = Arc::new(Sqlite::in_folder(&engine.location.elbow_dir()));
     let options =
         Options { local_token: Some(token.clone()), worktree: Some(engine.clone()), ..Options::default() };

@@ -4,3 +4,4 @@ pub mod completions;
 pub mod doctor;
 pub mod hooks;
 pub mod init;
+pub mod man;

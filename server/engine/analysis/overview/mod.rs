@@ -13,6 +13,7 @@ use super::plan::{Obstacles, Plan};
 use super::{Analysis, OpenVerdict, Report, Scope};
 use crate::engine::assess::RawFinding;
 use crate::lanes::{Drafts, Lane, LaneKind};
+use crate::model::forge::PullRequest;
 use crate::model::ledger::LedgerOverview;
 use crate::model::{Code, Finding, Gap, Patterns, RepoPath, Result, Severity, Symbol, Time};
 
@@ -42,6 +43,7 @@ pub struct LaneStatus {
     pub name: String,
     pub owner: String,
     pub subject: Option<String>,
+    pub request: Option<PullRequest>,
     /// When its work began, which decides who was first.
     pub started_at: Time,
     pub changed_at: Time,
@@ -179,6 +181,7 @@ impl Analysis<'_> {
             name: lane.name.clone(),
             owner: lane.owner.clone(),
             subject: lane.subject.clone(),
+            request: lane.open_request().cloned(),
             started_at: lane.moved_at,
             changed_at: lane.moved_at.max(saved_at.max(typed_at).unwrap_or_default()),
             worktree: lane.worktree.as_ref().map(|worktree| worktree.root.display().to_string()),

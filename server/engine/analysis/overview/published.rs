@@ -101,6 +101,7 @@ fn status(Published { head, work }: &Published, name: String) -> LaneStatus {
         name,
         owner: head.owner.clone(),
         subject: work.subject.clone(),
+        request: None,
         started_at: work.files.iter().map(|file| file.since).min().unwrap_or(head.confirmed),
         changed_at: work.files.iter().map(|file| file.changed_at).max().unwrap_or(head.confirmed),
         worktree: None,

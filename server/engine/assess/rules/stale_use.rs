@@ -108,7 +108,10 @@ fn next_step(found: &StaleUseGroup, who: &str, theirs: &Symbol) -> NextStep {
     };
     if found.lane.kind == LaneKind::Trunk {
         let sentence = format!("Rebase onto {lane}, then {fix}.");
-        NextStep::new(&sentence, Means::Rebase(Rebase { onto: lane, upstream: None }))
+        NextStep::new(
+            &sentence,
+            Means::Rebase(Rebase { onto: lane, upstream: None, fetch: found.lane.needs_fetch.clone() }),
+        )
     } else if found.use_is_mine {
         let sentence = format!("Once your lane has their change, {fix}.");
         NextStep::new(&sentence, Means::ShowChange { lane, path: theirs.path.clone() })

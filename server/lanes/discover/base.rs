@@ -1,0 +1,88 @@
+//! A lane that is held against a named base, as in CI.
+
+use super::LaneSetBuilder;
+use super::trunks::Trunks;
+use crate::lanes::cache::disk::fingerprint;
+use crate::lanes::git::head::Checkout;
+use crate::lanes::git::objects::Id;
+use crate::lanes::git::refs::{Branch, Refs};
+use crate::lanes::git::repo_state::RepoState;
+use crate::lanes::lane::Lane;
+use crate::model::{Error, ErrorCode, Result, words};
+
+/// Each is a branch, a request's lane or any revision.
+#[derive(Clone, Debug)]
+pub struct AgainstBase {
+    pub base: String,
+    /// With `None`, the lane is what is checked out.
+    pub lane: Option<String>,
+}
+
+impl Refs {
+    /// The branch with this name, or else a stand-in for one at the commit that the name stands for.
+    pub fn resolve(&self, repo: &RepoState, name: &str) -> Result<Branch> {
+        let short = name.strip_prefix("refs/heads/").or(name.strip_prefix("refs/remotes/")).unwrap_or(name);
+        let fetched = || short.split_once('/').and_then(|(remote, name)| self.branch(Some(remote), name));
+        let request = || {
+            let (folder, number) = name.split_once('/')?;
+            let mut requests = self.requests.iter();
+            requests
+                .find(|((forge, it), _)| forge.ref_folder() == folder && number.parse() == Ok(*it))
+                .map(|it| *it.1)
+        };
+        let commit = || {
+            let tip = request().or_else(|| repo.commit_named(name))?;
+            Some(Branch { remote: None, name: name.to_owned(), tip })
+        };
+        let found = self.branch(None, short).or_else(fetched).or_else(commit);
+        // A CI job's clone has no local branches.
+        found.or_else(|| self.branch(Some("origin"), short)).ok_or_else(|| {
+            let hint =
+                "`git fetch origin '+refs/heads/*:refs/remotes/origin/*'` brings every branch".to_owned();
+            let message = format!("this clone has no branch or commit {}", words::quoted(name));
+            Error::new(ErrorCode::NotFound, message).hint(hint)
+        })
+    }
+
+    /// The base, then those of the `usual` trunks that other lanes may be landing on instead.
+    pub fn trunks_from(&self, repo: &RepoState, base: &str, usual: Trunks) -> Result<Trunks> {
+        let base = self.resolve(repo, base)?;
+        let is_branch = self.branch(base.remote.as_deref(), &base.name).is_some();
+        // A bare commit is taken to be on the default trunk, and a guessed trunk is no longer needed.
+        let others = usual.branches.into_iter().skip(usize::from(!is_branch || usual.lacks_default));
+        let others: Vec<_> = others.filter(|trunk| trunk.name != base.name).collect();
+        Ok(Trunks { branches: [base].into_iter().chain(others).collect(), lacks_default: false })
+    }
+}
+
+impl LaneSetBuilder<'_> {
+    /// My lane, landing on the first trunk whichever it has forked from.
+    pub(super) fn lane_against_base(&self, against: &AgainstBase, mine: &Checkout) -> Result<Lane> {
+        let (objects, base) = (&self.repo.objects, &self.trunks[0]);
+        let branch = match (&against.lane, self.merged_head(mine)?) {
+            (Some(name), _) => self.refs.resolve(self.repo, name)?,
+            (None, Some(tip)) => Branch { remote: None, name: "HEAD^2".to_owned(), tip },
+            (None, None) if mine.location.is_bare_clone() => self.refs.resolve(self.repo, "HEAD")?,
+            (None, None) => {
+                let lane = self.worktree_lane(mine, true)?;
+                let fork_info =
+                    self.fork_cache.of(objects, &Vec::from_iter(lane.fork_info.tip()), Some(0))?;
+                return Ok(Lane { trunk: base.short_name(), fork_info, ..lane });
+            }
+        };
+        let lane = self.lane(branch.short_name(), &base.name, &[branch.tip])?;
+        let key = fingerprint(&("against a base", lane.fork_info.key()));
+        Ok(Lane { key, branch: Some(branch.full_name()), has_drafts: false, ..lane })
+    }
+
+    /// A forge checks out its own merge of the request into the base, in which the two sides can no longer be
+    /// told apart. This is the request's side of such a merge.
+    fn merged_head(&self, mine: &Checkout) -> Result<Option<Id>> {
+        let objects = &self.repo.objects;
+        let Some(head) = mine.detached_at.filter(|_| mine.operation.is_none()) else { return Ok(None) };
+        let [first, second] = objects.commit(head)?.parents[..] else { return Ok(None) };
+        let is_in_base =
+            |commit| self.fork_cache.of(objects, &[commit], Some(0)).is_ok_and(|fork| !fork.is_ahead);
+        Ok((is_in_base(first) && !is_in_base(second)).then_some(second))
+    }
+}
