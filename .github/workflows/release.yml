@@ -1,4 +1,4 @@
-# A tag such as v1.2.3 makes a draft release, with a binary and a VS Code package for each platform.
+# A tag such as v1.2.3 makes a draft release, with the packages of scripts/package for each platform.
 name: Release
 
 on:
@@ -18,42 +18,28 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - { platform: linux-x64, target: x86_64-unknown-linux-musl, runner: ubuntu-24.04 }
-          - { platform: linux-arm64, target: aarch64-unknown-linux-musl, runner: ubuntu-24.04-arm }
-          - { platform: darwin-x64, target: x86_64-apple-darwin, runner: macos-15-intel }
-          - { platform: darwin-arm64, target: aarch64-apple-darwin, runner: macos-15 }
-          - { platform: win32-x64, target: x86_64-pc-windows-msvc, runner: windows-2025, suffix: .exe }
+        # The Linux binaries link to glibc, like the one that is measured. An older runner needs an older glibc.
+        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15-intel, macos-15, windows-2025]
     runs-on: ${{ matrix.runner }}
-    env:
-      PLATFORM: ${{ matrix.platform }}
-      TARGET: ${{ matrix.target }}
-      BINARY: target/${{ matrix.target }}/release/elbow${{ matrix.suffix }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - name: Install musl
-        if: runner.os == 'Linux'
+      - name: Install Rust and maturin
         run: |
-          sudo apt-get update
-          sudo apt-get install -y musl-tools
-          echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
-      - name: Build
-        run: |
-          rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
-          cargo +stable build --locked --release --target "$TARGET"
+          rustup toolchain install stable --profile minimal --no-self-update
+          rustup default stable
+          pipx install 'maturin>=1.12,<2'
+      - name: Build the packages
+        run: scripts/package dist
       - name: Run the demo
-        run: '"$BINARY" demo'
-      - name: Package
-        run: |
-          mkdir dist
-          tar -czf "dist/elbow-$PLATFORM.tar.gz" -C "$(dirname "$BINARY")" "$(basename "$BINARY")"
-          scripts/package-vscode "$BINARY" "dist/elbow-$PLATFORM.vsix" "$PLATFORM"
+        run: target/release/elbow demo
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.platform }}
+          name: ${{ matrix.runner }}
           path: dist
 
   release:
