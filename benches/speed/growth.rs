@@ -66,7 +66,7 @@ fn measure(scene: &Scene, what: &str) {
 }
 
 /// Each has one commit that changes one file.
-fn add_branches(scene: &Scene, branches: usize) {
+pub fn add_branches(scene: &Scene, branches: usize) {
     let main = &scene.sandbox.main;
     let (shared, mut stream) = (main.read(&scene.file), String::new());
     for number in 0..branches {

@@ -3,6 +3,7 @@
 
 mod commands;
 mod growth;
+mod landing;
 mod mcp;
 mod peers;
 mod scene;
@@ -44,6 +45,7 @@ enum Part {
     Sizes,
     Branches,
     Ledger,
+    Landing,
 }
 
 fn main() {
@@ -86,4 +88,5 @@ fn main() {
     wants(Part::Sizes).then(growth::sizes);
     wants(Part::Branches).then(growth::branches);
     wants(Part::Ledger).then(growth::ledger);
+    wants(Part::Landing).then(landing::all);
 }

@@ -57,6 +57,8 @@ pub struct View {
     pub outline: Arc<Outline>,
     pub ledger: Option<Arc<Result<LedgerState>>>,
     pub assessment: Assessment,
+    /// The saved command of `elbow try`, as of the last sweep.
+    pub trial_command: Option<String>,
 }
 
 impl Document {

@@ -1,15 +1,15 @@
 //! The client: what it can do, and blocking calls to it for use off the handlers' thread.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use std::time::Duration;
 
 use tokio::runtime::Handle;
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::notification::{Notification, ShowMessage};
 use tower_lsp_server::ls_types::{
-    InitializeParams, MarkupKind, MessageType, PositionEncodingKind, ShowDocumentParams, ShowMessageParams,
-    Uri,
+    InitializeParams, MarkupKind, MessageType, PositionEncodingKind, ProgressToken, ShowDocumentParams,
+    ShowMessageParams, Uri,
 };
 
 use super::extensions::Prompt;
@@ -22,6 +22,7 @@ pub struct Editor {
     runtime: Handle,
     refreshing_lenses: Arc<AtomicBool>,
     pub encoding: Encoding,
+    shows_progress: bool,
     pub has_plugin: bool,
     pub reads_markdown: bool,
     pub takes_action_literals: bool,
@@ -38,6 +39,8 @@ impl Editor {
             runtime: Handle::current(),
             refreshing_lenses: Arc::default(),
             encoding: if offers_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
+            shows_progress: params.capabilities.window.as_ref().and_then(|it| it.work_done_progress)
+                == Some(true),
             has_plugin: params
                 .initialization_options
                 .as_ref()
@@ -54,9 +57,7 @@ impl Editor {
     }
 
     pub fn tell(&self, typ: MessageType, message: &str) {
-        // VS Code turns `[label](target)` in any notification into a link, commands included.
-        let message = words::plain(message).replace("](", "] (");
-        self.notify::<ShowMessage>(ShowMessageParams { typ, message });
+        self.notify::<ShowMessage>(ShowMessageParams { typ, message: as_text(message) });
     }
 
     pub fn tell_error(&self, error: &Error) {
@@ -66,6 +67,22 @@ impl Editor {
         }
         let hint = error.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default();
         self.tell(MessageType::ERROR, &format!("{error}{hint}"));
+    }
+
+    /// Shows `title` while `work` runs, and each step that it reports. A client with no place for that is told once.
+    pub fn with_progress<T>(&self, title: &str, work: impl FnOnce(&(dyn Fn(String) + Sync)) -> T) -> T {
+        static TOKENS: AtomicI32 = AtomicI32::new(0);
+        let token = ProgressToken::Number(TOKENS.fetch_add(1, Ordering::Relaxed));
+        if !self.shows_progress
+            || self.runtime.block_on(self.client.create_work_done_progress(token.clone())).is_err()
+        {
+            self.tell(MessageType::INFO, title);
+            return work(&drop);
+        }
+        let progress = self.runtime.block_on(self.client.progress(token, as_text(title)).begin());
+        let result = work(&|step| self.runtime.block_on(progress.report(as_text(&step))));
+        self.runtime.block_on(progress.finish());
+        result
     }
 
     /// `None` if the person cancelled. A client without a plugin cannot ask, and answers with nothing.
@@ -122,4 +139,9 @@ impl Editor {
             client.code_lens_refresh().await
         });
     }
+}
+
+/// VS Code turns `[label](target)` in any notification into a link, commands included.
+fn as_text(message: &str) -> String {
+    words::plain(message).replace("](", "] (")
 }

@@ -116,6 +116,8 @@ fn the_demo_finds_real_collisions_outside_any_repository() {
         support::client::codes(demo["findings"].as_array().unwrap()),
         ["will-conflict", "locked", "stale-use"]
     );
+    assert_eq!(demo["trial"]["failures"][0]["lanes"], serde_json::json!(["feat/coupons", "test/receipt"]));
+    assert_eq!(demo["plan"]["order"].as_array().unwrap().len(), 4);
     assert_has(&sandbox.folder("home").json(2, &["demo", "shop"])["error"]["message"], "is not empty");
 }
 

@@ -3,6 +3,7 @@
 mod bad_input;
 mod checkout;
 mod consent;
+mod editor;
 mod findings;
 mod plan;
 mod search;

@@ -83,6 +83,25 @@ impl Engine {
         self.trial(request, &mut None, progress)
     }
 
+    /// `lane`, and the other lanes that have failed together with it and mine, which a new trial needs too.
+    pub fn lanes_to_retry(&self, lane: &str) -> Vec<String> {
+        let (me, mut lanes) = (self.location.lane_name(), vec![lane.to_owned()]);
+        for failure in TrialResults::read(&self.location).failures {
+            let names: Vec<_> = failure.lanes.into_iter().map(|it| it.name).collect();
+            if names.contains(&me) && names.contains(&lanes[0]) {
+                lanes.extend(
+                    names.into_iter().filter(|it| *it != me && !lanes.contains(it)).collect::<Vec<_>>(),
+                );
+            }
+        }
+        lanes
+    }
+
+    /// Editors watch Elbow's folder in the git directory, and look again when a file there changes.
+    fn wake_editors(&self) {
+        let _ = std::fs::write(self.location.elbow_dir().join("trial.signal"), "");
+    }
+
     /// Removes the trial's folder. Returns it, and how many bytes that freed.
     pub fn remove_trial_folder(&self, progress: TrialProgress) -> Result<(PathBuf, u64)> {
         let folder = Folder::lock(&self.location, || progress(TrialStep::Waiting))?;
@@ -144,6 +163,7 @@ impl Engine {
             runner.store()
         }
         TrialResults::state(&self.location).put("", &results);
+        self.wake_editors();
         if TrialResults::read(&self.location) != results {
             self.warn("the result could not be stored in the git directory, so checks will not show it");
         }

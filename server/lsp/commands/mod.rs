@@ -6,6 +6,7 @@ pub mod contracts;
 mod talk;
 mod target;
 mod temp_file;
+pub mod trials;
 
 use std::sync::Arc;
 
@@ -43,6 +44,7 @@ actions! {
     Notify = "notify" => claims::notify,
     ShowChange = "showChange" => changes::show,
     Dismiss = "dismiss" => changes::dismiss,
+    Try = "try" => trials::run,
     Reply = "reply" => contracts::reply,
     Rely = "rely" => contracts::rely,
     DraftContract = "draftContract" => contracts::draft,
@@ -84,6 +86,9 @@ pub struct Target {
     pub seen: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
+    /// The trial's command, as it was shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
 }
 
 /// One run of a command, on a thread of its own.

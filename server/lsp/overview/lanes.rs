@@ -4,7 +4,7 @@ use tower_lsp_server::ls_types::Command;
 
 use super::{CHILDREN_SHOWN, Tree, node};
 use crate::engine::{Collision, LaneStatus};
-use crate::lsp::commands::{Action, Target};
+use crate::lsp::commands::{Action, Target, trials};
 use crate::lsp::extensions::{Node, Place};
 use crate::model::words::{self, count};
 use crate::model::{Severity, Symbol, Time};
@@ -46,7 +46,13 @@ impl Tree<'_> {
             age if age.as_secs() < 60 => "now".to_owned(),
             age => words::span(age),
         };
+        let trial = self.trial_command.filter(|_| !lane.mine).map(|command| {
+            let worktree = Target { uri: self.worktree.uri(None), ..Target::default() };
+            let (title, target) = trials::try_with(&lane.name, command, worktree);
+            Action::Try.command(&title, &target)
+        });
         Node {
+            actions: trial.into_iter().collect(),
             tooltip: Some(words::plain(&format!("{}{subject}", lane.owner)).into()),
             children: files.collect(),
             ..node("lane", &lane.name, &format!("{owner}, {}, {age}", count(lane.files.len(), "file")))

@@ -3,6 +3,7 @@
 mod contracts;
 mod lanes;
 mod ledger;
+mod plan;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -38,8 +39,9 @@ pub fn sections(
     worktree: &WorktreeState,
     lane_overview: Result<&LaneOverview, &Error>,
     board: Result<&LedgerOverview, &Error>,
+    trial_command: Option<&str>,
 ) -> Vec<Node> {
-    let tree = Tree { worktree, me: worktree.engine().me().unwrap_or_default() };
+    let tree = Tree { worktree, me: worktree.engine().me().unwrap_or_default(), trial_command };
     let mut sections = Vec::new();
     let mut problems: Vec<_> = [lane_overview.err(), board.err()]
         .iter()
@@ -50,6 +52,7 @@ pub fn sections(
         sections.push(section("Collisions", lane_overview.collisions.iter().map(|it| tree.collision(it))));
         let at_work: Vec<_> = lane_overview.lanes.iter().filter(|lane| !lane.files.is_empty()).collect();
         sections.push(section("Lanes", at_work.into_iter().map(|lane| tree.lane(lane))));
+        sections.push(section("Landing plan", tree.plan(&lane_overview.plan).into_iter()));
         problems.extend(lane_overview.not_compared.iter().map(|it| node("trouble", &it.lane, &it.message)));
     }
     if let Ok(board) = board {
@@ -73,6 +76,7 @@ pub fn sections(
 struct Tree<'a> {
     worktree: &'a WorktreeState,
     me: String,
+    trial_command: Option<&'a str>,
 }
 
 impl Tree<'_> {

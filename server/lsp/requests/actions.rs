@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams};
 
-use crate::lsp::commands::{Action, Target, claims, contracts};
+use crate::lsp::commands::{Action, Target, claims, contracts, trials};
 use crate::lsp::diagnostics::diagnostic;
 use crate::lsp::document::View;
 use crate::lsp::editor::Editor;
@@ -24,6 +24,7 @@ pub fn actions(editor: &Editor, view: &View, params: &CodeActionParams) -> Vec<C
     let line = params.range.start.line;
     let symbol = view.symbol_at(line);
     let mut offers = about_others(view, line);
+    offers.extend(trials::offers(view, line));
     offers.extend(contracts::replies(view, line));
     offers.extend(about_me(view, &symbol));
     offers.extend(contracts::additions(view, &symbol));

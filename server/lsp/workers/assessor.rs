@@ -163,6 +163,7 @@ fn show(
         outline,
         ledger: state.ledger,
         assessment,
+        trial_command: document.worktree.report.read().trial_command.clone(),
     });
     let previous = document.view.send_replace(Some(view.clone()));
     publisher.open(document, &view, previous.as_deref(), state.version);

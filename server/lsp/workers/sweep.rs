@@ -45,6 +45,7 @@ pub struct Sweep {
     pub verdicts: Vec<OpenVerdict>,
     pub cross_file: Arc<CrossFile>,
     pub overview: Vec<Node>,
+    pub trial_command: Option<String>,
     pub locks: usize,
     pub unread: usize,
 }
@@ -114,14 +115,20 @@ impl Sweeper {
         let known = lanes.snapshot.is_err().then(|| self.worktree.report.read().changed.clone());
         let report =
             engine.check_and_maintain(&analysis, &scope.and(known.as_deref().cloned().unwrap_or_default()));
-        let mut sweep = Sweep::default();
+        let trial_command = engine.saved_recipe().ok().map(|recipe| recipe.to_string());
+        let mut sweep = Sweep { trial_command, ..Sweep::default() };
         let mut lasts = None;
         if self.editor.has_plugin {
             let ledger = engine.ledger_overview();
             let mutes = ledger.as_ref().map_or(&[][..], |ledger| &ledger.mutes);
             let overview =
                 lanes.overview.get_or_insert_with(|| engine.overview_around(&analysis, &report, mutes));
-            sweep.overview = overview::sections(&self.worktree, overview.as_ref(), ledger.as_ref());
+            sweep.overview = overview::sections(
+                &self.worktree,
+                overview.as_ref(),
+                ledger.as_ref(),
+                sweep.trial_command.as_deref(),
+            );
             (sweep.locks, sweep.unread) = (ledger.as_ref().map_or(0, |it| it.locks.len()), engine.unread());
             lasts = ledger.ok().and_then(|ledger| ledger.expires).map(|at| at.since(engine.ledger_now()));
         }

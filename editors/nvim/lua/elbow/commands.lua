@@ -67,6 +67,7 @@ local subcommands = {
   inbox = at_cursor("elbow.inbox"),
   away = at_cursor("elbow.away"),
   observe = at_cursor("elbow.observe"),
+  try = at_cursor("elbow.try"),
 }
 
 ---@param arguments string

@@ -1,4 +1,4 @@
-//! `elbow demo`: a scratch repository in which three made-up people collide, checked by the real engine.
+//! `elbow demo`: a scratch repository in which four made-up people collide, checked by the real engine.
 
 mod story;
 
@@ -7,11 +7,13 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::land::{plan, trial};
 use super::look::status;
 use crate::cli::style::{FAINT, NAME, STRONG, paint};
 use crate::cli::{Context, Exit, findings};
+use crate::engine::trials::{Recipe, Request, Trial};
 use crate::engine::{Engine, Identity, Scope, no_progress};
-use crate::model::{Error, ErrorCode, OrError, Result, Time, words};
+use crate::model::{Error, ErrorCode, OrError, Result, Time, limits, words};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,10 +27,12 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let engine = Engine::open(&story.mine, Identity::default())?;
     let report = engine.check(None, Scope::lane(), &no_progress)?;
     let (lanes, ledger) = (engine.lane_overview(None, &[], &no_progress)?, engine.ledger_overview()?);
+    let trial = try_with_one_lane(&engine);
+    let after_trial = engine.lane_overview(None, &[], &no_progress)?;
 
     let all: Vec<_> = report.findings().collect();
     let (file, other) = (story.mine.join(story::FILE), story.theirs.join(story::FILE));
-    let answer = json!({ "folder": folder, "worktree": story.mine, "file": file, "otherWorktree": story.theirs, "findings": all });
+    let answer = json!({ "folder": folder, "worktree": story.mine, "file": file, "otherWorktree": story.theirs, "findings": all, "trial": trial.as_ref().ok(), "plan": after_trial.plan });
     Ok(context.print(answer, || {
         let now = Time::now();
         let word = |path: &PathBuf| words::shell_word(&path.display().to_string()).into_owned();
@@ -36,7 +40,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         [
             paint(
                 FAINT,
-                format!("A made-up shop with three worktrees, in {}. You are kim.", folder.display()),
+                format!("A made-up shop with four worktrees, in {}. You are kim.", folder.display()),
             ),
             format!(
                 "\n\n{}\n{}{}",
@@ -45,6 +49,12 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
                 status::ledger(&ledger, now, status::ROWS_SHOWN)
             ),
             format!("{}\n{}\n\n", command("elbow check".into()), findings::render(&report)),
+            format!(
+                "{}\n{}\n\n",
+                command(format!("elbow try {} -- {}", story::TRIED_LANE, story::CHECKS.join(" "))),
+                trial.as_ref().map_or_else(|error| paint(FAINT, error), trial::render)
+            ),
+            format!("{}\n{}\n\n", command("elbow plan".into()), plan::render(&after_trial)),
             "To see it live, open these two in editors that run `elbow lsp`, and type in one of them:\n"
                 .to_owned(),
             format!("  {}\n  {}\n", paint(NAME, word(&file)), paint(NAME, word(&other))),
@@ -53,6 +63,16 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         ]
         .concat()
     }))
+}
+
+/// It needs Python. Without that, the demo shows the error and goes on.
+fn try_with_one_lane(engine: &Engine) -> Result<Trial> {
+    let recipe = Recipe { command: story::CHECKS.map(str::to_owned).into(), setup: None };
+    let lanes = vec![story::TRIED_LANE.to_owned()];
+    let request = Request { lanes, recipe, timeout: limits::TRIAL_TIME, again: false, is_background: false };
+    let trial = engine.try_lanes(&request, &drop);
+    let _ = engine.remove_trial_folder(&drop);
+    trial
 }
 
 fn start_in_neovim() -> String {

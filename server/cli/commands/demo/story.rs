@@ -41,6 +41,27 @@ def tax_on(amount):
     return amount * RATE
 ";
 
+const TEST: &str = r#"import unittest
+
+from cart import Cart
+
+
+class CartTest(unittest.TestCase):
+    def test_add(self):
+        cart = Cart()
+        cart.add(3)
+        self.assertEqual(cart.prices, [3])
+"#;
+
+/// It passes alone, and fails once kim's lane has added a line for the tax.
+const RECEIPT_TEST: &str = r#"
+    def test_a_receipt_has_one_line_for_each_price(self):
+        self.assertEqual(len(Cart([3, 4]).receipt().splitlines()), 2)
+"#;
+
+pub const TRIED_LANE: &str = "test/receipt";
+pub const CHECKS: [&str; 3] = ["python3", "-m", "unittest"];
+
 pub struct Story {
     pub mine: PathBuf,
     pub theirs: PathBuf,
@@ -53,6 +74,7 @@ pub fn tell(folder: &Path) -> Result<Story> {
     kim.introduce("kim")?;
     kim.write(FILE, CART)?;
     kim.write("tax.py", TAX)?;
+    kim.write("test_cart.py", TEST)?;
     kim.commit("Open the shop")?;
 
     let mara = kim.invite("mara", "fix/rounding")?;
@@ -70,6 +92,10 @@ pub fn tell(folder: &Path) -> Result<Story> {
     let description = "Charge tax and postage by region".to_owned();
     engine.declare(Declare { description, symbols: vec!["tax.py:tax_on".parse()?], ..Declare::default() })?;
     engine.lock(TakeLock { symbols: vec!["cart.py:Cart.shipping".parse()?], ..TakeLock::default() }, None)?;
+
+    let ivo = kim.invite("ivo", TRIED_LANE)?;
+    ivo.write("test_cart.py", &[TEST, RECEIPT_TEST].concat())?;
+    ivo.commit("Test the receipt")?;
 
     kim.git(&["switch", "--quiet", "--create", "feat/coupons"])?;
     kim.edit(
