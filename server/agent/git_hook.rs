@@ -11,7 +11,7 @@ use gix::bstr::{self, ByteSlice};
 
 use crate::engine::Engine;
 use crate::lanes::{LocalState, Location};
-use crate::model::{Code, Error, ErrorCode, Finding, OrError, Result, limits, words};
+use crate::model::{Code, Error, ErrorCode, Finding, OrError, Result, Severity, limits, words};
 
 #[derive(Default)]
 pub struct Verdict {
@@ -27,7 +27,8 @@ pub fn pre_commit(engine: Engine, timeout: Duration) -> Verdict {
     // Each finding comes with whether it refuses the commit.
     let (steps, outcome) = in_time(timeout, move |steps| {
         let staged = engine.staged()?;
-        let _ = steps.send(engine.staged_violations(&staged)?.into_iter().map(|it| (true, it)).collect());
+        let violations = engine.staged_violations(&staged)?.into_iter();
+        let _ = steps.send(violations.map(|it| (it.severity == Severity::Error, it)).collect());
         // Locks have been judged by what is staged, and these findings are about the files.
         let warnings = engine.staged_warnings(&staged).into_iter().filter(|it| it.code != Code::Locked);
         let _ = steps.send(warnings.map(|it| (engine.blocks_commit(&it), it)).collect::<Vec<_>>());

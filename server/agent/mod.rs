@@ -5,6 +5,8 @@ pub mod hook;
 mod host;
 pub mod init;
 pub mod mcp;
+mod memory;
+pub mod notes;
 pub mod publisher;
 mod render;
 

@@ -7,7 +7,7 @@ use clap::Command;
 const GROUPS: [(&str, &str); 8] = [
     ("See what collides", "status check diff symbols board log mute unmute"),
     ("Get work landed", "plan try resolve"),
-    ("Claim work", "declare done abandon lock release inspect contract reply"),
+    ("Claim work", "declare done abandon attempt lock release inspect contract reply"),
     ("Talk", "say inbox history follow ask answer who observe away name"),
     ("Work in a team", "fetch join leave shared serve token"),
     ("Set up", "init doctor demo completions man"),

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Engine, no_progress};
-use crate::model::ledger::{Declare, Finish, Finished, Intent, IntentId, check_count};
+use super::{Engine, OpenVerdict, Scope, no_progress};
+use crate::model::ledger::{Declare, Finish, Finished, Intent, IntentId, IntentState, check_count};
 use crate::model::words::{ago, quoted, saying};
-use crate::model::{Code, Result, Symbol, words};
+use crate::model::{Code, Error, Finding, Result, Symbol, words};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -23,6 +23,19 @@ pub struct Overlap {
     pub who: String,
     pub lane: String,
     pub message: String,
+    /// Their reason, which the message holds too.
+    #[serde(skip)]
+    pub why: Option<String>,
+}
+
+/// What still stands against the caller's own work.
+#[derive(Default, Serialize)]
+pub struct OpenWarnings {
+    pub findings: Vec<Finding>,
+    pub verdicts: Vec<OpenVerdict>,
+    /// Why there may be more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unchecked: Option<Error>,
 }
 
 impl Engine {
@@ -40,9 +53,9 @@ impl Engine {
         let reply = self.ask(request)?;
         let (mut declared, now) = (reply.answer, reply.now);
         let mut conflicts = Vec::new();
-        let mut add = |code, symbol: &Symbol, who: &str, lane: &str, message: &str| {
+        let mut add = |code, symbol: &Symbol, who: &str, lane: &str, message: &str, why: Option<&String>| {
             let (who, lane, message) = (who.to_owned(), lane.to_owned(), words::plain(message).into_owned());
-            conflicts.push(Overlap { code, symbol: symbol.clone(), who, lane, message });
+            conflicts.push(Overlap { code, symbol: symbol.clone(), who, lane, message, why: why.cloned() });
         };
 
         self.drop_orphans(&mut declared.locks);
@@ -50,22 +63,22 @@ impl Engine {
             let why = saying(lock.reason.as_deref());
             let message =
                 format!("{} locked {} {}{why} ({})", lock.who, lock.symbol, ago(lock.since, now), lock.lane);
-            add(Code::Locked, &lock.symbol, &lock.who, &lock.lane, &message);
+            add(Code::Locked, &lock.symbol, &lock.who, &lock.lane, &message, lock.reason.as_ref());
         }
         for overlap in &declared.overlaps {
             let Intent { who, lane, description, since, .. } = &overlap.intent;
             for symbol in &overlap.symbols {
                 let message =
                     format!("{who} declared {symbol} {}: {} ({lane})", ago(*since, now), quoted(description));
-                add(Code::Intent, symbol, who, lane, &message);
+                add(Code::Intent, symbol, who, lane, &message, Some(description));
             }
         }
         let (work, gap) = self
-            .places(&declared.intent)
+            .with_files_of_folders(declared.intent.places())
             .map_or_else(|error| (Vec::new(), Some(error)), |it| self.work_in(&it));
-        work.iter().for_each(|it| add(it.code, &it.symbol, &it.who, &it.lane, &it.message));
+        work.iter().for_each(|it| add(it.code, &it.symbol, &it.who, &it.lane, &it.message, None));
         if let Some((gap, place)) = gap.zip(declared.intent.places().next()) {
-            add(Code::Unchecked, &place, "", "", &format!("Could not check the other lanes: {gap}"));
+            add(Code::Unchecked, &place, "", "", &format!("Could not check the other lanes: {gap}"), None);
         }
         Ok(Declaration { intent: declared.intent, has_conflicts: !conflicts.is_empty(), conflicts })
     }
@@ -90,10 +103,21 @@ impl Engine {
         Ok(finished)
     }
 
-    /// The intent's symbols and files, a folder standing for the files in it that any lane has changed.
-    fn places(&self, intent: &Intent) -> Result<Vec<Symbol>> {
+    /// The warnings that are left when my intent is done. There are none to tell for any other end of an intent.
+    pub fn open_warnings_after(&self, intent: &Intent) -> OpenWarnings {
+        if intent.state != IntentState::Done || intent.worktree != self.caller().worktree {
+            return OpenWarnings::default();
+        }
+        let report = self.analysis(&no_progress).check(&Scope::lane());
+        let mut findings = self.own_warnings(&report);
+        findings.retain(|finding| finding.code != Code::Unchecked);
+        OpenWarnings { findings, unchecked: report.gap().map(Into::into), verdicts: report.verdicts }
+    }
+
+    /// The same places, with each folder replaced by the files in it that any lane has changed.
+    pub(super) fn with_files_of_folders(&self, places: impl Iterator<Item = Symbol>) -> Result<Vec<Symbol>> {
         let (folders, mut places): (Vec<_>, Vec<_>) =
-            intent.places().partition(|it| self.location.file(&it.path).is_dir());
+            places.partition(|it| self.location.file(&it.path).is_dir());
         if !folders.is_empty() {
             let snapshot = self.snapshot(&no_progress)?;
             for lane in &snapshot.lanes {

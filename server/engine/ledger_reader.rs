@@ -5,10 +5,10 @@ use std::time::Duration;
 use super::analysis::LedgerReader;
 use super::{Engine, Identity, LedgerState, MaybeStale};
 use crate::backend::typed;
-use crate::lanes::Lane;
+use crate::lanes::{Change, Lane, LaneSnapshot};
 use crate::model::ledger::{
-    Ask, BreakingItem, BreakingItems, Dismiss, FileState, LedgerOverview, Outstanding, Overview, Reply,
-    Request, ShowOutstanding,
+    Ask, Attempts, BreakingItem, BreakingItems, Dismiss, FileState, LedgerOverview, Outstanding, Overview,
+    Reply, Request, ShowAttempts, ShowOutstanding,
 };
 use crate::model::{Patterns, RepoPath, Result, Time};
 
@@ -74,19 +74,29 @@ impl LedgerReader for Engine {
         }
         let orphans = self.take_orphans(&mut files.locks);
         let worktree = other.and_then(|lane| lane.worktree.as_ref()).unwrap_or(&self.location);
-        self.add_remote_baselines(worktree, &mut files.locks, reply.now);
+        self.add_remote_baselines(worktree, &mut files.locks, paths, reply.now);
         let due =
             files.expires.into_iter().chain(reply.due).min().map(|due| Time::now() + due.since(reply.now));
         Ok(LedgerState {
             due: if stale.is_some() { Some(Time::now() + RETRY) } else { due },
             signature_checks: Default::default(),
             muted: self.muted(&files.mutes),
+            authors: self.authors_by_worktree(),
             ids: self.worktree_ids(),
             orphans,
             skew,
             files,
             stale,
         })
+    }
+
+    fn attempts(&self) -> Attempts {
+        // Without the marks there are only more warnings, so a failure hides nothing.
+        self.read_local_copy(ShowAttempts).map(|reply| reply.answer).unwrap_or_default()
+    }
+
+    fn changes_by_agent(&self, snapshot: &LaneSnapshot) -> Result<Vec<(String, Vec<Change>)>> {
+        self.split_by_agent(snapshot)
     }
 
     fn outstanding(&self, other: Option<&Lane>) -> Result<Reply<Outstanding>> {

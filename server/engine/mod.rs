@@ -6,6 +6,7 @@ mod agents;
 mod analysis;
 mod assess;
 mod check;
+mod checkout;
 mod contracts;
 mod doctor;
 mod forge;
@@ -39,12 +40,13 @@ pub use self::assess::input::{AssessInput, CrossFile, FileWork, LedgerState, Wor
 pub use self::assess::{
     Assessment, Lens, LensAction, Mark, MarkKind, MyFile, RawFinding, assess, step_aside_from,
 };
+pub use self::checkout::git_commands::{GitAction, GitCommand, Selection, Stage};
 pub use self::contracts::review_line;
 pub use self::doctor::{Health, HealthCheck, doctor};
 pub use self::forge::{
     BackgroundFetch, answer_fetch_offer, check_against_base, fetch, fetch_health, take_fetch_offer,
 };
-pub use self::intents::{Declaration, Overlap};
+pub use self::intents::{Declaration, OpenWarnings, Overlap};
 use self::ledger_client::Ledger;
 pub use self::ledger_client::MaybeStale;
 pub use self::locks::Locked;
@@ -63,6 +65,8 @@ use crate::model::{Result, Settings, Time};
 pub struct Engine {
     pub location: Location,
     identity: Identity,
+    /// Set while it acts for a task in a lane that has no worktree yet.
+    lane_without_worktree: Option<String>,
     ledger: Mutex<Arc<Ledger>>,
     follows: AtomicBool,
     timeout: Option<Duration>,
@@ -109,6 +113,7 @@ impl Engine {
         location.remember();
         Self {
             identity,
+            lane_without_worktree: None,
             ledger_signal: Sqlite::in_folder(&location.elbow_dir()).signal_file(),
             ledger: Arc::new(Ledger::of(&location, Membership::read(&location))).into(),
             follows: AtomicBool::new(false),
@@ -140,8 +145,12 @@ impl Engine {
 
     pub fn caller(&self) -> Caller {
         let worktree = self.worktree_ids().of(&self.location);
-        self.identity
-            .caller(&self.location, worktree, || self.user.get_or_init(|| self.location.user()).clone())
+        let user = || self.user.get_or_init(|| self.location.user()).clone();
+        let caller = self.identity.caller(&self.location, worktree, user);
+        match self.lane_without_worktree.clone() {
+            Some(lane) => Caller { lane, worktree: String::new(), ..caller },
+            None => caller,
+        }
     }
 
     /// For requests that need nothing from git or the code.

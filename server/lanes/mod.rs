@@ -27,6 +27,7 @@ pub use self::cache::disk::Cache;
 pub use self::compare::FileView;
 pub use self::compare::conflicts::{Comparison, Conflict, ConflictKind, OtherChange};
 pub use self::compare::snapshot::LaneSnapshot;
+pub use self::compare::uncommitted::FileVersions;
 pub use self::discover::base::AgainstBase;
 pub use self::discover::teammates::Team;
 pub use self::drafts::{Draft, Drafts};

@@ -29,6 +29,9 @@ pub struct Finding {
     /// Their reason, which the message quotes: an intent, a lock's reason or a commit's subject.
     #[serde(skip)]
     pub why: Option<String>,
+    /// `who` is an agent, which a message reaches in the middle of its work.
+    #[serde(skip)]
+    pub is_by_agent: bool,
     /// Symbols were compared because lines could not be.
     pub approximate: bool,
     /// Stays the same until the facts change. Dismissing a finding stores it.
@@ -66,6 +69,7 @@ impl Finding {
             message: String::new(),
             next: None,
             why: None,
+            is_by_agent: false,
             approximate: false,
             id: String::new(),
             detail: None,
@@ -101,9 +105,12 @@ impl Finding {
 
     /// The message, the next step and its command, for a person or an agent who has a shell.
     pub fn for_shell(&self) -> String {
-        self.next
-            .as_ref()
-            .map_or(self.message.clone(), |next| format!("{} {}", self.message, next.for_shell()))
+        let Some(next) = self.next.as_ref().map(NextStep::for_shell) else { return self.message.clone() };
+        if self.is_by_agent && self.severity >= Severity::Warning && !next.contains("elbow say") {
+            let who = words::shell_word(&self.who);
+            return format!("{} Reach them with `elbow say --to {who} TEXT`. {next}", self.message);
+        }
+        format!("{} {next}", self.message)
     }
 
     /// The message and the next step, where that is offered as an action.

@@ -94,16 +94,23 @@ pub const CHANGES_KEPT: u64 = 1_000;
 /// How long a request waits for the ledger's file lock before it says that the ledger is busy.
 pub const LEDGER_WAIT_MAX: Duration = Duration::from_secs(5);
 
-/// An agent's hook gives up after this and says `unchecked`.
-pub const HOOK_TIME_MAX: Duration = Duration::from_millis(300);
+/// An agent's hook answers after this, and leaves the rest to the background. `init` lets it run 3 seconds or more.
+pub const HOOK_TIME_MAX: Duration = Duration::from_secs(2);
+/// A shell command that takes longer to parse, or is nested deeper, counts as not understood.
+pub const SHELL_PARSE_TIME_MAX: Duration = Duration::from_millis(500);
+pub const SHELL_NESTING_MAX: usize = 200;
+/// An agent's edits stop counting as its own after this, since a session that crashes never says that it ended.
+pub const AUTHORSHIP_LASTS: Duration = days(1);
 /// The same at the end of a session, where the strictest host allows 1.5 seconds.
 pub const HOOK_END_TIME_MAX: Duration = Duration::from_millis(1_200);
 /// A git hook gives up after this, and the commit goes ahead.
 pub const GIT_HOOK_TIME_MAX: Duration = Duration::from_secs(2);
 /// Room for the largest file before and after an edit. A longer payload lets the edit through.
 pub const HOOK_PAYLOAD_BYTES_MAX: u64 = 64 << 20;
-/// Findings, and messages, that one hook adds to an agent's context. It counts the rest.
+/// Findings, and messages, that one hook adds to an agent's context. The rest wait for the next.
 pub const AGENT_LINES_MAX: usize = 12;
+/// Fewer findings are added if they average more than this, because Copilot cuts an answer at 10 KB.
+pub const AGENT_LINE_BYTES: usize = 350;
 /// The messages that an agent gets at once, though the first always comes whole. Hosts cut long answers.
 pub const AGENT_TEXT_BYTES_MAX: usize = 5_000;
 /// Every known MCP host allows a call 60 seconds, and a wait is not all that a call does.

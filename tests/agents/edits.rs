@@ -168,7 +168,7 @@ fn a_timeout_that_cannot_be_read_leaves_the_hook_on() {
         command.env("ELBOW_HOOK_TIMEOUT", timeout);
         let run = run(command, &Session::claude(&mine, "s").payload("PreToolUse", edit.clone()));
         // A busy machine may not finish in the usual time.
-        assert!(run.stdout.contains("[locked]") || run.stdout.contains("300 ms"), "{run:?}");
+        assert!(run.stdout.contains("[locked]") || run.stdout.contains("2000 ms"), "{run:?}");
         assert_eq!(run.stderr.contains("with its unit"), !timeout.is_empty(), "{run:?}");
     }
 }
@@ -187,7 +187,7 @@ fn a_corrupt_ledger_lets_the_edit_through_as_unchecked() {
 }
 
 #[test]
-fn a_hook_that_is_held_up_gives_up_with_unchecked_and_locks_still_deny() {
+fn a_hook_that_is_held_up_defers_with_unchecked_and_locks_still_deny() {
     let (sandbox, mine, _) = locked_shop();
     let turn = File::open(sandbox.main.root.join(".git/elbow/ledger.db-lock")).unwrap();
     turn.lock().unwrap();
@@ -200,5 +200,5 @@ fn a_hook_that_is_held_up_gives_up_with_unchecked_and_locks_still_deny() {
     let run =
         run(command, &agent.payload("PostToolUse", json!({ "tool_name": "Edit", "tool_input": input })));
     assert_eq!(run.code, 0);
-    assert_has(&run.stdout, &["warning[unchecked]", "300 ms", "elbow check"]);
+    assert_has(&run.stdout, &["warning[unchecked]", "300 ms", "a later hook"]);
 }

@@ -3,7 +3,7 @@
 use std::panic::catch_unwind;
 
 use elbow::agent::Host;
-use elbow::agent::hook::{Payload, Tool};
+use elbow::agent::hook::{Payload, Script, Tool};
 use elbow::engine::Call;
 use elbow::lanes::Text;
 use fastrand::Rng;
@@ -81,7 +81,8 @@ fn quoted_arguments_of_elbow_are_read_as_the_shell_passes_them() {
             "true && A=1 /bin/elbow {} 2>&1 >log; ls",
             words.iter().map(quote).collect::<Vec<_>>().join(" ")
         );
-        let Tool::Shell { calls, .. } = parse("Bash", json!({ "command": script })) else {
+        let Tool::Shell(Script { elbow_calls: calls, .. }) = parse("Bash", json!({ "command": script }))
+        else {
             panic!("{script}")
         };
         assert_eq!(calls, [Call::Words(words)], "{script}");
@@ -94,7 +95,7 @@ fn no_payload_panics() {
     let pieces = [
         "*** Begin Patch\n", "*** Update File: a.py\n", "*** Add File: \n", "*** Move to: b\n", "*** Delete File: c\n",
         "*** End of File\n", "*** End Patch", "@@", "@", "\n", "\r\n", " ", "+", "-", "import math", "é", "\u{feff}",
-        "\0", "'", "\"", "\\", "elbow ", "cd ", ">", "&", "<<", "$", "{", "#", "`",
+        "\0", "'", "\"", "\\", "elbow ", "cd ", "git ", "checkout ", "stash ", "--", "(", ")", "sh -c ", ">", "&", "<<", "$", "{", "#", "`",
     ];
     let cart = Text::new(CART.into()).unwrap();
     each_seed(|random| {

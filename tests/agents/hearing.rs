@@ -26,7 +26,7 @@ fn reading_a_file_warns_before_the_first_edit_and_only_once() {
     let (_sandbox, mine, mara) = locked_shop();
     mara.edit("cart.py", "0.2", "0.3");
     let agent = Session::claude(&mine, "s");
-    assert_has(&agent.read("cart.py"), &["[locked] cart.py:5", "[in-progress] cart.py:12"]);
+    assert_has(&agent.read("cart.py"), &["Nearby in cart.py:\nmara [locked] Cart.total [in-progress] tax"]);
     assert_eq!(agent.read("cart.py"), "");
     assert_has(&Session::claude(&mine, "other").read("cart.py"), &["[locked]"]);
 }

@@ -82,13 +82,13 @@ fn each_of_two_agents_in_one_worktree_hears_that_the_other_just_edited_there() {
     let (_sandbox, mine, _) = shop();
     let [first, second] = ["a", "b"].map(|id| Session::claude(&mine, id));
     first.edit("cart.py", "0.2", "0.3").unwrap();
-    assert_has(&second.edit("cart.py", "0.3", "0.4").unwrap(), &[&format!("{} edited tax", first.name())]);
+    assert_has(&second.edit("cart.py", "0.3", "0.4").unwrap(), &[&first.name(), "[in-progress] tax"]);
     let input = json!({ "file_path": "cart.py", "content": mine.read("cart.py").replace("[]", "list()") });
     second.tool("PreToolUse", "Write", &input);
     mine.edit("cart.py", "[]", "list()");
     second.tool("PostToolUse", "Write", &input);
     let told = first.read("cart.py");
-    assert_has(&told, &[&format!("{} edited tax", second.name()), "edited Cart.clear"]);
+    assert_has(&told, &[&second.name(), "[in-progress] Cart.clear, tax"]);
     assert_eq!(told.lines().count(), 3, "{told}");
 }
 

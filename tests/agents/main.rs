@@ -1,5 +1,6 @@
 //! Hooks, git hooks and `init`, through the real binary. `tests/hosts` drives MCP and the real hosts.
 
+mod checkout;
 mod commits;
 mod edits;
 mod fuzz;
@@ -7,6 +8,7 @@ mod hearing;
 mod identity;
 #[cfg(unix)]
 mod init;
+mod lead;
 #[cfg(unix)]
 mod on_a_team;
 mod payloads;
@@ -19,6 +21,7 @@ mod support;
 #[path = "../team/team.rs"]
 #[allow(dead_code, reason = "the team's suite uses the rest")]
 mod team;
+mod warnings;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -156,6 +159,20 @@ impl Session {
         let run = run(command, b"");
         assert_eq!(run.code, 0, "{run:?}");
         run.stdout
+    }
+
+    /// Runs a script between both of the host's hooks. `Ok` holds all that the model then sees, and `Err` the denial.
+    #[track_caller]
+    fn run(&self, script: &str) -> Result<String, String> {
+        let input = json!({ "command": script });
+        let before = self.tool("PreToolUse", "Bash", &input);
+        if let Some(reason) = denial(&before) {
+            return Err(reason.to_owned());
+        }
+        let mut command = self.command("sh");
+        command.args(["-c", script]);
+        let Run { stdout, stderr, .. } = run(command, b"");
+        Ok([context(&before), stdout, stderr, context(&self.tool("PostToolUse", "Bash", &input))].concat())
     }
 
     /// Makes a request a little over `minutes` ago, so that no test has to wait for time to pass.

@@ -98,10 +98,11 @@ fn context_goes_where_each_host_looks_for_it() {
         ("codex", "PostToolUse", "Bash", "/hookSpecificOutput/additionalContext"),
         ("gemini", "AfterTool", "read_file", "/hookSpecificOutput/additionalContext"),
         ("copilot", "PostToolUse", "Read", "/additionalContext"),
+        ("copilot", "PostToolUseFailure", "Bash", "/hookSpecificOutput/additionalContext"),
         ("cursor", "postToolUse", "Read", "/additional_context"),
     ] {
         let input = json!({ "file_path": "cart.py", "command": "sed -n 1,20p cart.py" });
-        let answer = Session::of(host, &mine, "s").tool(event, tool, &input);
+        let answer = Session::of(host, &mine, event).tool(event, tool, &input);
         assert_has(answer.pointer(field).and_then(Value::as_str).unwrap_or_default(), &["[locked]"]);
     }
 }

@@ -1,6 +1,7 @@
 // Real agent hosts, wired by `elbow init`, against a scripted model.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import os from "node:os";
 import { test } from "node:test";
 import { promisify } from "node:util";
@@ -22,7 +23,10 @@ const TAX = ["    return amount * 0.2", "    return amount * 0.25"];
 /** Every host is wired, since some also run the hooks of others. */
 function wiredShop(t) {
   const wirings = new Set(Object.values({ ...HOSTS, ...EXTRA_HOSTS }).map((host) => host.wiring));
-  return shop(t, ({ main }) => main.run("elbow", "init", "--host", ...wirings));
+  return shop(t, ({ main }) => {
+    main.write("notes.txt", "");
+    main.run("elbow", "init", "--host", ...wirings);
+  });
 }
 
 /** Runs the host in `mine` to its end. Returns what the model heard after each step. */
@@ -35,6 +39,26 @@ async function play(t, host, place, steps) {
   const { stdout, stderr } = await running;
   assert.ok(heard.length >= steps.length, `the host stopped after ${heard.length} requests: ${stdout}${stderr}`);
   return heard.slice(1);
+}
+
+/** Overwrites a file in `mine` between the hooks of a Claude Code session that stays open. */
+function editAsAnotherAgent({ env, mine }, name, content) {
+  const fire = (hook_event_name) => {
+    const tool = { tool_name: "Write", tool_input: { file_path: mine.file(name), content } };
+    const input = JSON.stringify({ session_id: "other", hook_event_name, cwd: mine.root, ...tool });
+    execFileSync("elbow", ["hook", "claude"], { env, input });
+  };
+  fire("PreToolUse");
+  mine.write(name, content);
+  fire("PostToolUse");
+}
+
+/** Takes the ledger's write lock, so that a hook after an edit runs out of time. Returns what gives it back. */
+async function holdUpWriters(t, main) {
+  const holder = spawn("flock", [main.file(".git/elbow/ledger.db-lock"), "sh", "-c", "echo held; cat"]);
+  t.after(() => holder.stdin.end());
+  await once(holder.stdout, "data");
+  return () => (holder.stdin.end(), once(holder, "exit"));
 }
 
 const holders = (worktree) => Object.fromEntries(worktree.elbow("status").locks.map((lock) => [lock.symbol, lock.who]));
@@ -62,7 +86,7 @@ for (const [name, host] of Object.entries({ ...HOSTS, ...(process.env.ELBOW_EXTR
       () => {},
     ]);
 
-    assert.ok(heard[0].includes("mara locked Cart.total"), "the read carries the lock");
+    assert.ok(heard[0].includes("[locked] Cart.total"), "the read carries the lock");
     assert.ok(heard[1].includes("mara locked cart.py:Cart.total"), "the denial says who");
     assert.deepEqual(
       actors.map((actor) => actor.name.split("-")[0]),
@@ -84,7 +108,45 @@ for (const [name, host] of Object.entries({ ...HOSTS, ...(process.env.ELBOW_EXTR
       );
     assert.deepEqual(holders(mara), { "cart.py:Cart.total": "mara" }, "its locks end with its session");
   });
+
+  test(`${name} hears a deferred warning and one before it stops, and cannot discard another's edit`, async (t) => {
+    const place = wiredShop(t);
+    const { main, mine, mara } = place;
+    editAsAnotherAgent(place, "notes.txt", "Half done\n");
+    mara.edit("cart.py", "0.2", "0.3");
+    let letWritersGo;
+    const heard = await play(t, host, { ...place, env: { ...place.env, ELBOW_HOOK_TIMEOUT: "1500ms" } }, [
+      () => host.read(mine.file("cart.py")),
+      async () => {
+        letWritersGo = await holdUpWriters(t, main);
+        return host.edit(mine.file("cart.py"), ...TAX);
+      },
+      async () => {
+        await letWritersGo();
+        return host.shell("sleep 3");
+      },
+      () => host.shell("git checkout -- ."),
+      () => host.shell("printf 'from cart import Cart\\n' > pay.py"),
+      () => mara.edit("cart.py", "class Cart", "class Basket"),
+    ]);
+
+    assert.ok(heard[1].includes("comes with a later hook") && !heard[1].includes("will-conflict"), "the edit defers");
+    assert.ok(heard[3].includes("[will-conflict] cart.py"), "a later hook carries the conflict");
+    assert.ok(heard[3].includes("would discard claude-"), "the denial names the other agent");
+    assert.equal(mine.read("notes.txt"), "Half done\n");
+    if (host.reminds) {
+      assert.equal(heard.length, 6, "it is kept from stopping once");
+      assert.match(heard[5], /Before you stop.*\[stale-use\] pay\.py/);
+    }
+  });
 }
+
+test("Claude Code hears a warning after a command that fails", async (t) => {
+  const [host, place] = [HOSTS["Claude Code"], wiredShop(t)];
+  place.mara.edit("cart.py", "0.2", "0.3");
+  const heard = await play(t, host, place, [() => host.shell("sed -i s/0.2/0.4/ cart.py && exit 3"), () => {}]);
+  assert.match(heard[0], /\[will-conflict\] cart\.py/);
+});
 
 test("a sub-agent of Claude Code holds what it locks by shell and by MCP, until it ends", async (t) => {
   const [host, place] = [HOSTS["Claude Code"], wiredShop(t)];

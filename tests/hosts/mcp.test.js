@@ -63,7 +63,7 @@ test("intents: declared, started, completed and abandoned, with overlaps and in 
   );
   assert.match(
     await bo.declare({ description: "Add tips", symbols: ["cart.py:total"] }),
-    /\[intent\] ana declared .*"Round totals"/,
+    /ana \(mine, "Round totals"\) \[intent\] Cart.total/,
   );
   assert.match(await bo.declare({ description: "Read it", files: ["cart.py"], review: true }), /Intent 3 is active/);
   assert.match(await ana.status(), /2 bo \(mara, declared\): "Add tips" cart.py:Cart.total\n- 3 bo .*only reads/);

@@ -2,24 +2,25 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::io::{Seek, Write};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
 
+use crate::agent::Host;
 use crate::engine::{Engine, Identity};
-use crate::lanes::{Cache, Location};
-use crate::model::Time;
+use crate::lanes::Location;
+use crate::platform::process::detach;
 
-/// While one check fills the cache, hooks start no other for this long.
-const WARMING_LASTS: Duration = Duration::from_secs(20);
-
-/// A first look at a large repository can take longer than any hook may, so no hook would ever cache it.
-pub fn warm_up(file: &Path) {
-    let Ok(location) = Location::discover(file) else { return };
-    let (cache, now) = (Cache::new(&location), Time::now());
-    if cache.get("warming", b"").is_none_or(|started| !now.is_within(started, WARMING_LASTS)) {
-        cache.put("warming", b"", &now);
-        start(&location, &["check".as_ref(), file.as_ref()]);
+/// Hands a hook's input to `elbow hook --deferred`. A file carries it, since a pipe would make the hook wait.
+pub fn defer(location: &Location, host: Host, name: Option<&str>, input: &[u8]) {
+    let Ok(mut file) = tempfile::tempfile() else { return };
+    if let (Ok(()), Some(mut elbow)) =
+        (file.write_all(input).and_then(|()| file.rewind()), elbow_in(location))
+    {
+        elbow.args(["hook", host.name(), "--deferred"]).args(name.map(|name| format!("--as={name}")));
+        // Relative paths in the input count from the hook's own folder.
+        std::env::current_dir().map(|folder| elbow.current_dir(folder)).ok();
+        let _ = elbow.stdin(file).spawn();
     }
 }
 
@@ -35,10 +36,16 @@ pub fn publish(places: &[PathBuf]) {
 
 /// Runs `elbow` with these arguments in the worktree.
 pub fn start(location: &Location, arguments: &[&OsStr]) -> Option<Child> {
+    elbow_in(location)?.args(arguments).spawn().ok()
+}
+
+fn elbow_in(location: &Location) -> Option<Command> {
     let mut elbow = Command::new(std::env::current_exe().ok()?);
     // A host that ends may take its hooks' process group with it.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut elbow, 0);
-    elbow.args(arguments).current_dir(&location.root);
-    elbow.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+    detach(&mut elbow)
+        .current_dir(&location.root)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    Some(elbow)
 }

@@ -4,22 +4,25 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{json, patch, shell};
+use super::{Script, json, patch};
 use crate::agent::Host;
-use crate::engine::{Agent, Call, ProposedEdit, Replacement, Session};
+use crate::engine::{Agent, Call, GitCommand, ProposedEdit, Replacement, Session};
 use crate::model::limits;
+use crate::platform::SYSTEM;
 
 #[derive(Clone, Debug)]
 pub struct Payload {
     pub host: Host,
-    /// The host's own name for the moment.
+    /// The host's own name for the event.
     pub name: String,
     pub event: HookEvent,
     pub agent: Agent,
     pub folder: PathBuf,
     pub tool: Tool,
-    /// The host has compacted or cleared what the model was told.
+    /// The host has compacted or cleared what the model was told, or is about to.
     pub has_forgotten: bool,
+    /// The file in which the host keeps the conversation.
+    pub transcript: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +30,9 @@ pub enum HookEvent {
     /// A session, a sub-agent or a turn begins.
     Start,
     BeforeTool,
+    /// A tool has run, whether or not it succeeded.
     AfterTool,
+    BeforeCompaction,
     Stop {
         /// A hook has already kept this turn going.
         is_repeat: bool,
@@ -39,12 +44,7 @@ pub enum HookEvent {
 pub enum Tool {
     Edit(Vec<(PathBuf, ProposedEdit)>),
     Read(PathBuf),
-    /// With its runs of `elbow`, the folders that it enters, and the words that may be files.
-    Shell {
-        calls: Vec<Call>,
-        folders: Vec<PathBuf>,
-        words: Vec<PathBuf>,
-    },
+    Shell(Script),
     /// One of our MCP tools.
     Elbow(Vec<Call>),
     Other,
@@ -58,7 +58,7 @@ const CONTENT: &[&str] = &["content", "contents", "file_text"];
 const PATCH: &[&str] = &["command", "patchText", "patch", "input"];
 
 impl Payload {
-    /// `None` for anything that is not a moment that Elbow knows.
+    /// `None` for anything that is not an event that Elbow knows.
     pub fn parse(host: Host, payload: &[u8]) -> Option<Self> {
         let payload = json::parse(payload)?;
         let host = sender(host, &payload);
@@ -68,7 +68,8 @@ impl Payload {
         let event = match name.to_lowercase().as_str() {
             "sessionstart" | "subagentstart" | "userpromptsubmit" | "beforeagent" => HookEvent::Start,
             "pretooluse" | "beforetool" => HookEvent::BeforeTool,
-            "posttooluse" | "aftertool" | "afterfileedit" => HookEvent::AfterTool,
+            "posttooluse" | "posttoolusefailure" | "aftertool" | "afterfileedit" => HookEvent::AfterTool,
+            "precompact" | "precompress" => HookEvent::BeforeCompaction,
             "stop" | "afteragent" => HookEvent::Stop { is_repeat },
             "subagentstop" if sub_agent.is_some() => HookEvent::Stop { is_repeat },
             "sessionend" => HookEvent::End,
@@ -78,26 +79,35 @@ impl Payload {
         let session = session.map_or(Session::Hidden, |id| Session::Known(id.to_owned()));
         let folder =
             text(&payload, &["cwd"]).filter(|it| !it.is_empty()).or(payload["workspace_roots"][0].as_str());
-        let folder = std::path::absolute(folder.unwrap_or(".")).ok()?;
+        let folder = std::path::absolute(SYSTEM.without_slash_before_drive(folder.unwrap_or("."))).ok()?;
         let tool = match text(&payload, &["tool_name"]) {
-            // Gemini CLI reports a failed tool as it does any other.
-            Some(_) if !payload["tool_response"]["error"].is_null() => Tool::Other,
             Some(tool) => Tool::parse(host, tool, &payload, &folder).unwrap_or(Tool::Other),
             None => edit(&payload, &folder).map_or(Tool::Other, Tool::Edit),
         };
+        // A command that fails may have changed files, and any other tool that fails has not. Gemini CLI reports a
+        // failure in its usual event.
+        let has_failed = is_failure(name) || !payload["tool_response"]["error"].is_null();
+        let tool = if has_failed && !matches!(tool, Tool::Shell(_)) { Tool::Other } else { tool };
         let agent = Agent { host: host.name().to_owned(), session, sub_agent };
-        let has_forgotten = matches!(text(&payload, &["source"]), Some("compact" | "clear"));
-        Some(Self { host, name: name.to_owned(), event, agent, folder, tool, has_forgotten })
+        let has_forgotten = matches!(text(&payload, &["source"]), Some("compact" | "clear"))
+            || (event == HookEvent::BeforeCompaction
+                && (host != Host::Gemini || payload["trigger"] == "manual"));
+        let transcript = text(&payload, &["transcript_path"]).map(PathBuf::from);
+        Some(Self { host, name: name.to_owned(), event, agent, folder, tool, has_forgotten, transcript })
     }
 
-    /// The files to check at this moment.
+    /// The files to check at this event.
     pub fn files(&self) -> Vec<PathBuf> {
         match (&self.tool, self.event) {
             (Tool::Edit(edits), _) => edits.iter().map(|(file, _)| file.clone()).collect(),
             (Tool::Read(file), HookEvent::AfterTool) if file.is_file() => vec![file.clone()],
-            (Tool::Shell { words, .. }, HookEvent::AfterTool) => {
-                words.iter().filter(|word| word.is_file()).take(limits::AGENT_LINES_MAX).cloned().collect()
-            }
+            (Tool::Shell(script), HookEvent::AfterTool) => script
+                .paths
+                .iter()
+                .filter(|path| path.is_file())
+                .take(limits::AGENT_LINES_MAX)
+                .cloned()
+                .collect(),
             _ => Vec::new(),
         }
     }
@@ -105,7 +115,7 @@ impl Payload {
     /// Where the agent may have left new work by now.
     pub fn workplaces(&self) -> Vec<PathBuf> {
         match (self.event, &self.tool) {
-            (HookEvent::AfterTool, Tool::Edit(_) | Tool::Shell { .. }) => {
+            (HookEvent::AfterTool, Tool::Edit(_) | Tool::Shell(_)) => {
                 [&self.files(), self.tool.folders()].concat()
             }
             (HookEvent::Stop { .. } | HookEvent::End, _) => vec![self.folder.clone()],
@@ -113,15 +123,29 @@ impl Payload {
         }
     }
 
-    /// Whether the host passes on to its model what is said at this moment, short of a denial.
+    /// Whether the host passes on to its model what is said at this event, short of a denial.
     pub fn carries_context(&self) -> bool {
         match self.event {
             HookEvent::AfterTool if self.name == "afterFileEdit" => false,
             HookEvent::Start | HookEvent::AfterTool => true,
             HookEvent::BeforeTool => !matches!(self.host, Host::Gemini | Host::Cursor),
-            HookEvent::Stop { .. } | HookEvent::End => false,
+            HookEvent::BeforeCompaction | HookEvent::Stop { .. } | HookEvent::End => false,
         }
     }
+
+    /// Whether the host is known to read the answer. If not, what it says is said again at the next event.
+    pub fn is_answer_read(&self) -> bool {
+        self.host == Host::Claude || !is_failure(&self.name)
+    }
+
+    /// Whether the agent's whole lane is checked at this event.
+    pub fn is_followed_by_check(&self) -> bool {
+        matches!(self.event, HookEvent::Start | HookEvent::AfterTool | HookEvent::Stop { is_repeat: false })
+    }
+}
+
+fn is_failure(event: &str) -> bool {
+    event.eq_ignore_ascii_case("PostToolUseFailure")
 }
 
 /// Cursor and Copilot also run the hooks that are written for Claude Code, and must stay one actor.
@@ -140,13 +164,17 @@ impl Tool {
     /// Its calls to Elbow.
     pub fn calls(&self) -> &[Call] {
         match self {
-            Self::Shell { calls, .. } | Self::Elbow(calls) => calls,
+            Self::Shell(Script { elbow_calls: calls, .. }) | Self::Elbow(calls) => calls,
             _ => &[],
         }
     }
 
     pub fn folders(&self) -> &[PathBuf] {
-        if let Self::Shell { folders, .. } = self { folders } else { &[] }
+        if let Self::Shell(script) = self { &script.folders } else { &[] }
+    }
+
+    pub fn git_commands(&self) -> &[GitCommand] {
+        if let Self::Shell(script) = self { &script.git_commands } else { &[] }
     }
 
     fn parse(host: Host, name: &str, payload: &Value, folder: &Path) -> Option<Self> {
@@ -155,7 +183,7 @@ impl Tool {
             "read" | "read_file" | "view" => Some(Self::Read(folder.join(text(input, PATH)?))),
             "bash" | "shell" | "powershell" | "run_shell_command" | "run_in_terminal" | "exec_command" => {
                 let folder = folder.join(text(input, &["workdir", "dir_path", "cwd"]).unwrap_or_default());
-                Some(shell::parse(text(input, &["command", "cmd"])?, &folder))
+                Some(Self::Shell(Script::parse(text(input, &["command", "cmd"])?, &folder)))
             }
             "edit"
             | "multiedit"

@@ -25,8 +25,9 @@ pub fn wire(plan: &mut Plan, location: &Location, machine: &Machine) -> Result<(
     let own = machine.own_folder.as_ref().filter(|_| folder.starts_with(&location.common_dir));
     let path =
         own.map(|own| format!("PATH=\"$PATH\":{}; ", shell_word(&own.to_string_lossy()))).unwrap_or_default();
+    // `timeout` is tried first, because on Windows a program of that name only sleeps.
     let elbow = format!(
-        "{path}command -v elbow >/dev/null && $(command -v timeout >/dev/null && echo timeout 5) elbow git-hook"
+        "{path}command -v elbow >/dev/null && $(timeout 5 true >/dev/null 2>&1 </dev/null && echo timeout 5) elbow git-hook"
     );
 
     for (name, purpose, mut script) in [

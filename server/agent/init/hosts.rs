@@ -41,24 +41,29 @@ pub fn wire(plan: &mut Plan, host: Host, location: &Location, machine: &Machine)
     let mcp = || Edit::Json(vec![Addition::set(&["mcpServers"], "elbow", server())]);
     // Some hosts take a missing program for a denial, and teammates may lack Elbow.
     let direct = format!("elbow hook {}", host.name());
-    let command = if cfg!(windows) { direct.clone() } else { format!("{direct} 2>/dev/null || true") };
+    // These files are committed, so the command is one that both a POSIX shell and PowerShell read.
+    let command = format!("{direct}; exit 0");
     let grouped =
         |timeout: u32| json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] });
 
     let approval = match host {
         Host::Claude => {
-            plan.add(at(".claude/settings.json"), "hooks", Edit::Json(hooks(&EVENTS, &grouped(5))))?;
+            let events = [&EVENTS[..], &["PostToolUseFailure"]].concat();
+            plan.add(at(".claude/settings.json"), "hooks", Edit::Json(hooks(&events, &grouped(5))))?;
             plan.add(at(".mcp.json"), "MCP server", mcp())?;
             "Claude Code: start a new session, and approve the elbow MCP server and its tools when it asks."
         }
         Host::Codex => {
             // In a linked worktree Codex runs the first worktree's file, and only if both have one.
             let first = location.worktrees().into_iter().find(|it| it.git_dir == it.common_dir);
+            // On Windows, Codex may run it in cmd.exe, where `;` separates nothing.
+            let mut hook = grouped(3);
+            hook["hooks"][0]["commandWindows"] = json!(direct);
             for worktree in [location].into_iter().chain(&first) {
                 plan.add(
                     worktree.root.join(".codex/hooks.json"),
                     "hooks",
-                    Edit::Json(hooks(&EVENTS, &grouped(3))),
+                    Edit::Json(hooks(&EVENTS, &hook)),
                 )?;
             }
             let mcp = Addition::set(&["mcp_servers"], "elbow", server());
@@ -85,8 +90,15 @@ pub fn wire(plan: &mut Plan, host: Host, location: &Location, machine: &Machine)
             "OpenCode: restart it."
         }
         Host::Gemini => {
-            let events =
-                ["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd"];
+            let events = [
+                "SessionStart",
+                "BeforeAgent",
+                "BeforeTool",
+                "AfterTool",
+                "PreCompress",
+                "AfterAgent",
+                "SessionEnd",
+            ];
             let mut additions = hooks(&events, &grouped(5_000));
             additions.push(Addition::set(&["mcpServers"], "elbow", server()));
             plan.add(at(".gemini/settings.json"), "hooks and MCP server", Edit::Json(additions))?;
@@ -95,13 +107,29 @@ pub fn wire(plan: &mut Plan, host: Host, location: &Location, machine: &Machine)
         Host::Copilot => {
             let powershell = format!("try {{ {direct} }} catch {{}}; exit 0");
             let hook = json!({ "type": "command", "bash": format!("{direct} 2>/dev/null || true"), "powershell": powershell, "timeoutSec": 5 });
-            let events = ["SessionStart", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"];
+            let events = [
+                "SessionStart",
+                "PreToolUse",
+                "PostToolUse",
+                "PostToolUseFailure",
+                "PreCompact",
+                "Stop",
+                "SessionEnd",
+            ];
             plan.add(at(".github/hooks/elbow.json"), "hooks", versioned(hooks(&events, &hook)))?;
             plan.add(at(".mcp.json"), "MCP server", mcp())?;
             "Copilot: trust this folder, and approve the elbow tools when it asks."
         }
         Host::Cursor => {
-            let events = ["sessionStart", "preToolUse", "postToolUse", "stop", "sessionEnd"];
+            let events = [
+                "sessionStart",
+                "preToolUse",
+                "postToolUse",
+                "postToolUseFailure",
+                "preCompact",
+                "stop",
+                "sessionEnd",
+            ];
             plan.add(
                 at(".cursor/hooks.json"),
                 "hooks",

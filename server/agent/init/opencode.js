@@ -29,12 +29,23 @@ function fire(event, id, cwd, fields) {
 function hooksIn(cwd) {
   /** What each session was told before a call, until some result can carry it. @type {Map<string, string[]>} */
   const early = new Map();
+  /** @type {Set<string>} */
+  const started = new Set();
+  /** @type {(id: string, answer: Answer) => void} */
+  function keep(id, { hookSpecificOutput: said }) {
+    if (said?.additionalContext) early.set(id, [...(early.get(id) ?? []), said.additionalContext]);
+  }
   return {
     /** @type {(id: string, tool_name: string, tool_input: unknown) => Promise<void>} */
     async before(id, tool_name, tool_input) {
-      const said = (await fire("PreToolUse", id, cwd, { tool_name, tool_input })).hookSpecificOutput;
-      if (said?.permissionDecisionReason) throw new Error(said.permissionDecisionReason);
-      if (said?.additionalContext) early.set(id, [...(early.get(id) ?? []), said.additionalContext]);
+      if (!started.has(id)) {
+        started.add(id);
+        keep(id, await fire("SessionStart", id, cwd));
+      }
+      const answer = await fire("PreToolUse", id, cwd, { tool_name, tool_input });
+      const denial = answer.hookSpecificOutput?.permissionDecisionReason;
+      if (denial) throw new Error(denial);
+      keep(id, answer);
     },
     /** @type {(id: string, tool_name: string, tool_input: unknown) => Promise<string>} */
     async after(id, tool_name, tool_input) {
@@ -42,6 +53,10 @@ function hooksIn(cwd) {
       const text = [...(early.get(id) ?? []), said?.additionalContext].filter(Boolean).join("\n");
       early.delete(id);
       return text;
+    },
+    /** @param {string} id */
+    async compacted(id) {
+      keep(id, await fire("SessionStart", id, cwd, { source: "compact" }));
     },
     async end() {
       await Promise.all([...sessions].map((id) => fire("SessionEnd", id, cwd)));
@@ -74,6 +89,8 @@ export default {
       async event({ event: { type, properties } }) {
         if (type === "session.created" && properties.info.parentID) {
           parents.set(properties.info.id, properties.info.parentID);
+        } else if (type === "session.compacted") {
+          await hooks.compacted(properties.sessionID);
         } else if (type === "session.idle") {
           const id = properties.sessionID;
           const stop_hook_active = reminded.delete(id) || parents.has(id);

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use clap::Subcommand;
 
-use self::claim::{contracts, intents, locks};
+use self::claim::{attempts, contracts, intents, locks};
 use self::land::{plan, resolve, trial};
 use self::look::{board, check, diff, log, mute, status, symbols};
 use self::set_up::{completions, doctor, hooks, init, man};
@@ -45,6 +45,8 @@ pub enum Command {
     Done(intents::FinishArgs),
     /// Give up your intent and release its locks
     Abandon(intents::FinishArgs),
+    /// Mark lanes as alternatives for one task, which then neither warn nor lock each other
+    Attempt(attempts::Args),
     /// Lock symbols: all of them, or none
     Lock(locks::LockArgs),
     /// Release locks
@@ -136,6 +138,7 @@ impl Command {
             Self::Declare(args) => intents::declare(context, args),
             Self::Done(args) => intents::finish(context, args, false),
             Self::Abandon(args) => intents::finish(context, args, true),
+            Self::Attempt(args) => attempts::run(context, args),
             Self::Lock(args) => locks::lock(context, args),
             Self::Release(args) => locks::release(context, args),
             Self::Inspect(args) => locks::inspect(context, &args),

@@ -1,5 +1,5 @@
-//! Who is calling, and what a coding agent has been told.
+//! Who is calling, and what the lead of several agents does.
 
-pub mod already_reported;
 pub mod caller_handoff;
 pub mod identity;
+mod lead;

@@ -26,7 +26,10 @@ impl Analysis<'_> {
         let routine = !view.other_changes.is_empty()
             && self.snapshot()?.is_routine(path, view.mine.as_ref().unwrap_or(&base.text));
         let mut theirs = Vec::new();
-        for other_change in view.other_changes {
+        // Work that several lanes share counts unless all of them are alternatives to this one.
+        let counts =
+            |it: &OtherChange| ![&it.lane].into_iter().chain(&it.also).all(|lane| self.is_alternative(lane));
+        for other_change in view.other_changes.into_iter().filter(counts) {
             let (base, parsed) = bases.of(&other_change.base);
             let changed = parsed.and_then(|()| self.their_changed_symbols(path, &base, &other_change));
             // A file past the parser's limits has no symbols, and its lines are still compared.

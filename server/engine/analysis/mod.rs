@@ -27,8 +27,8 @@ use self::stale_uses::KnownSummaries;
 pub use self::summaries::Summaries;
 use self::trial_results::TrialResults;
 use super::assess::input::{LedgerState, WorktreeIds};
-use crate::lanes::{Cache, Lane, LaneKind, LaneSnapshot, Location};
-use crate::model::ledger::{BreakingItem, BreakingItems, Outstanding, Reply};
+use crate::lanes::{Cache, Change, Lane, LaneKind, LaneSnapshot, Location};
+use crate::model::ledger::{Attempts, BreakingItem, BreakingItems, Outstanding, Reply};
 use crate::model::{Error, ErrorCode, RepoPath, Result, words};
 
 /// Hears how many steps of how many are done, during a long first run.
@@ -44,6 +44,7 @@ pub struct Analysis<'a> {
     readers: Readers<'a>,
     known: Arc<KnownSummaries>,
     trial_results: Arc<OnceLock<TrialResults>>,
+    attempts: Arc<OnceLock<Attempts>>,
     progress: Progress<'a>,
 }
 
@@ -61,6 +62,9 @@ pub struct Readers<'a> {
 /// All that an analysis may ask of the ledger. It asks for the caller, or for the person in an `other` lane.
 pub trait LedgerReader: Sync {
     fn state_of_files(&self, other: Option<&Lane>, paths: &[RepoPath]) -> Result<LedgerState>;
+    fn attempts(&self) -> Attempts;
+    /// The uncommitted changes of each agent that shares the caller's worktree, with the caller's first.
+    fn changes_by_agent(&self, snapshot: &LaneSnapshot) -> Result<Vec<(String, Vec<Change>)>>;
     fn outstanding(&self, other: Option<&Lane>) -> Result<Reply<Outstanding>>;
     fn breaking_items(&self, other: Option<&Lane>, request: BreakingItems) -> Result<Vec<BreakingItem>>;
 }
@@ -72,6 +76,7 @@ impl<'a> Analysis<'a> {
             other: None,
             readers,
             known: Arc::default(),
+            attempts: Arc::default(),
             trial_results: Arc::default(),
             progress,
         }
@@ -141,8 +146,16 @@ impl<'a> Analysis<'a> {
             .snapshot()?
             .lanes
             .iter()
-            .filter(|other| other.is_comparable_to(lane) && !other.is(lane))
+            .filter(|other| other.is_comparable_to(lane) && !other.is(lane) && !self.is_alternative(other))
             .collect())
+    }
+
+    /// Whether `other` and this lane are attempts at one task, so that only one of them will land.
+    fn is_alternative(&self, other: &Lane) -> bool {
+        let attempts =
+            || self.attempts.get_or_init(|| self.readers.ledger.map(|it| it.attempts()).unwrap_or_default());
+        other.kind != LaneKind::Trunk
+            && self.lane().is_ok_and(|lane| attempts().are_alternatives(&lane.name, &other.name))
     }
 
     /// Locks and contracts bind only worktrees, so a branch or a teammate's lane is checked without them.

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::input::{FileWork, LedgerState};
 use super::messages::MessageBuilder;
 use super::{MyFile, RawFinding};
+use crate::model::ledger::Attempts;
 use crate::model::{Code, Finding, Symbol, words};
 
 /// Leaves out what a stronger finding about the same lane and symbol covers.
@@ -25,6 +26,17 @@ pub fn without_covered(mut raw_findings: Vec<RawFinding>) -> Vec<RawFinding> {
     raw_findings
 }
 
+/// Only one attempt at a task will land, so a finding is shown for the first of them that has it.
+pub fn mark_repeats(raw_findings: &mut [RawFinding], attempts: &Attempts) {
+    let mut first_lanes = HashMap::new();
+    for RawFinding { finding, repeats_an_attempt, .. } in raw_findings {
+        if let Some(task) = attempts.task_of(&finding.lane) {
+            let place = (task, finding.code, finding.severity, finding.symbol.clone());
+            *repeats_an_attempt = *first_lanes.entry(place).or_insert(finding.lane.clone()) != finding.lane;
+        }
+    }
+}
+
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Group<'a> {
     Alone(usize),
@@ -42,7 +54,7 @@ pub fn grouped(
     ledger: Option<&LedgerState>,
 ) -> Vec<Finding> {
     let mut groups: BTreeMap<Group, Vec<&RawFinding>> = BTreeMap::new();
-    for (index, raw_finding) in raw_findings.iter().enumerate() {
+    for (index, raw_finding) in raw_findings.iter().filter(|it| !it.repeats_an_attempt).enumerate() {
         let finding = &raw_finding.finding;
         let group = match raw_finding.change.as_ref().map(|change| &change.work.other_change) {
             Some(_) if work.is_some_and(|work| work.routine) => Group::Routine,

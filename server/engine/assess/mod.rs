@@ -55,6 +55,8 @@ pub struct RawFinding {
     pub item: Option<Arc<Item>>,
     /// The uses behind a `stale-use`.
     pub stale_uses: Option<StaleUseGroup>,
+    /// Another attempt at the same task has the same finding, which is shown for both.
+    pub repeats_an_attempt: bool,
 }
 
 #[derive(Clone)]
@@ -83,9 +85,14 @@ pub fn assess(my_file: MyFile, input: AssessInput) -> Assessment {
         let my_file = ledger.by_ledger_clock(my_file);
         found.extend(contracts::check(my_file, ledger, input.cross_file, own.as_deref(), &found));
     }
-    let (silenced, raw_findings): (Vec<_>, Vec<_>) = filter_and_group::without_covered(found)
+    let (silenced, mut raw_findings): (Vec<_>, Vec<_>) = filter_and_group::without_covered(found)
         .into_iter()
         .partition(|it| ledger.is_some_and(|ledger| ledger.silences(&it.finding)));
+
+    if let Some(ledger) = ledger {
+        filter_and_group::mark_repeats(&mut raw_findings, &ledger.files.attempts);
+        raw_findings.iter_mut().for_each(|it| it.finding.is_by_agent = ledger.is_agent(&it.finding.who));
+    }
 
     // Without symbols, only whole files and lines have been compared. That matters once others are here.
     let is_routine = work.is_some_and(|work| work.routine);
@@ -156,6 +163,7 @@ impl From<Finding> for RawFinding {
             elsewhere: None,
             item: None,
             stale_uses: None,
+            repeats_an_attempt: false,
         }
     }
 }

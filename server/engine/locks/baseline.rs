@@ -1,13 +1,14 @@
-//! What each worktree has in a symbol as it is locked, to tell earlier work from a later trespass.
+//! What each worktree has in a symbol as it is locked, to tell earlier work from a later violation.
 
 use std::collections::BTreeMap;
 
 use memchr::memmem::Finder;
 
-use crate::engine::{Engine, MyFile};
-use crate::lanes::Text;
+use crate::engine::{Engine, MyFile, no_progress};
+use crate::lanes::{Location, Text};
 use crate::model::ledger::{Lock, TakeLock};
-use crate::model::{RepoPath, Symbol, Time};
+use crate::model::{RepoPath, Symbol, Time, limits};
+use crate::syntax::Outline;
 
 impl Engine {
     /// Only the worktrees whose text in a symbol differs from mine get an entry of their own.
@@ -15,7 +16,9 @@ impl Engine {
         let mut others = self.location.worktrees();
         others.retain(|worktree| *worktree != self.location);
         let mut by_path: BTreeMap<&RepoPath, Vec<&Symbol>> = BTreeMap::new();
-        request.symbols.iter().for_each(|symbol| by_path.entry(&symbol.path).or_default().push(symbol));
+        let (folders, symbols): (Vec<_>, Vec<_>) =
+            request.symbols.iter().partition(|it| self.may_be_folder(it));
+        symbols.into_iter().for_each(|symbol| by_path.entry(&symbol.path).or_default().push(symbol));
 
         let mut already_changed: BTreeMap<Symbol, BTreeMap<String, u64>> = BTreeMap::new();
         for (path, symbols) in by_path {
@@ -51,7 +54,42 @@ impl Engine {
                 }
             }
         }
+        already_changed
+            .extend(folders.into_iter().map(|folder| (folder.clone(), self.folder_baselines(folder))));
         TakeLock { already_changed, ..request.clone() }
+    }
+
+    /// A path that I have yet to make is a folder if another worktree has it as one.
+    fn may_be_folder(&self, symbol: &Symbol) -> bool {
+        let (file, is_folder) =
+            (self.location.file(&symbol.path), |it: &Location| it.file(&symbol.path).is_dir());
+        symbol.is_file()
+            && (file.is_dir() || (!file.exists() && self.location.worktrees().iter().any(is_folder)))
+    }
+
+    /// An entry for each file in the folder that another worktree has changed.
+    fn folder_baselines(&self, folder: &Symbol) -> BTreeMap<String, u64> {
+        let mut baselines = BTreeMap::from([(Lock::LIKE_THE_HOLDER.to_owned(), 0)]);
+        let Ok(snapshot) = self.snapshot(&no_progress) else { return baselines };
+        for lane in snapshot.lanes.iter().filter(|lane| !lane.is(&snapshot.me)) {
+            let (Some(worktree), Ok(changed)) = (&lane.worktree, snapshot.changed_paths(lane)) else {
+                continue;
+            };
+            let inside =
+                changed.iter().filter(|path| folder.path.contains(path)).take(limits::REQUEST_ITEMS_MAX);
+            for (number, path) in inside.enumerate() {
+                let text = snapshot.read(lane, path).ok().flatten();
+                let file =
+                    MyFile { path, text: text.as_ref(), outline: &Outline::default(), now: Time::default() };
+                baselines.extend([Lock::folder_baseline(
+                    &self.worktree_ids().of(worktree),
+                    number,
+                    path,
+                    file.fingerprint(""),
+                )]);
+            }
+        }
+        baselines
     }
 }
 

@@ -14,10 +14,23 @@ type Versions = Vec<(Time, Vec<u8>)>;
 
 impl Engine {
     /// Adds a worktree's baseline to each lock of another clone. `now` is the ledger's time.
-    pub(crate) fn add_remote_baselines(&self, worktree: &Location, locks: &mut [Lock], now: Time) {
+    pub(crate) fn add_remote_baselines(
+        &self,
+        worktree: &Location,
+        locks: &mut [Lock],
+        paths: &[RepoPath],
+        now: Time,
+    ) {
         let ids = self.worktree_ids();
         for lock in locks.iter_mut().filter(|lock| !ids.is_here(&lock.worktree)) {
             let granted = Time::now() - now.since(lock.since);
+            for (number, path) in paths.iter().enumerate() {
+                // `versions` holds the earlier text of the files that I have published, so nothing else is kept.
+                let file = lock.is_on_folder_of(path).then(|| Symbol::file(path.clone()));
+                let baseline = file.and_then(|file| self.fingerprint_at(worktree, &file, granted));
+                lock.already_changed
+                    .extend(baseline.map(|it| Lock::folder_baseline(&ids.of(worktree), number, path, it)));
+            }
             let kept = self.state("baseline").get(baseline_key(worktree, lock));
             let baseline = kept.or_else(|| self.fingerprint_at(worktree, &lock.symbol, granted));
             lock.already_changed.extend(baseline.map(|baseline| (ids.of(worktree), baseline)));

@@ -37,8 +37,10 @@ impl Engine {
     /// Takes out the locks whose worktree git has removed. One that is only out of sight keeps its locks.
     pub(crate) fn take_orphans(&self, locks: &mut Vec<Lock>) -> Vec<Lock> {
         let ids = self.worktree_ids();
-        let is_orphan =
-            |lock: &mut Lock| ids.local(&lock.worktree).is_some_and(|id| self.location.has_removed(id));
+        // A task's lock has no worktree until its lane gets one.
+        let is_orphan = |lock: &mut Lock| {
+            ids.local(&lock.worktree).is_some_and(|id| !id.is_empty() && self.location.has_removed(id))
+        };
         locks.extract_if(.., is_orphan).collect()
     }
 

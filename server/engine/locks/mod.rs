@@ -72,7 +72,7 @@ impl Engine {
     pub fn prepare(&self, mut request: TakeLock) -> Result<TakeLock> {
         check_count(&request.symbols, "symbols")?;
         request.symbols =
-            request.symbols.iter().map(|it| self.resolve(it, request.new)).collect::<Result<_>>()?;
+            request.symbols.iter().map(|it| self.resolve_lockable(it, request.new)).collect::<Result<_>>()?;
         let paths: Vec<_> =
             request.symbols.iter().map(|it| it.path.clone()).collect::<BTreeSet<_>>().into_iter().collect();
         let mut locks = self.ask(FileState { paths: paths.clone() })?.answer.locks;
@@ -102,6 +102,12 @@ impl Engine {
                 }
             }
         }
+    }
+
+    /// Unlike any other claim, a lock can be on a folder.
+    fn resolve_lockable(&self, symbol: &Symbol, new: bool) -> Result<Symbol> {
+        let is_folder = symbol.is_file() && self.location.file(&symbol.path).is_dir();
+        if is_folder { Ok(symbol.clone()) } else { self.resolve(symbol, new) }
     }
 
     fn lock_now(&self, request: &TakeLock) -> Result<Locked> {
@@ -140,7 +146,7 @@ impl Engine {
             if locks.iter().flat_map(Lock::names).any(is_locked) {
                 return Ok(symbol);
             }
-            self.resolve(&symbol, false).or_else(|error| {
+            self.resolve_lockable(&symbol, false).or_else(|error| {
                 [&mine, locks].iter().find_map(|locks| only_lock_ending_in(locks, &symbol)).ok_or(error)
             })
         };
@@ -153,7 +159,8 @@ impl Engine {
         let differing =
             request.already_changed.iter().filter(|(_, fingerprints)| fingerprints.len() > 1 || is_wide);
         let symbols: Vec<_> = differing.map(|(symbol, _)| symbol.clone()).collect();
-        let (mut work, gap) = self.work_in(&symbols);
+        let places = self.with_files_of_folders(symbols.iter().cloned());
+        let (mut work, gap) = places.map_or_else(|error| (Vec::new(), Some(error)), |it| self.work_in(&it));
         let previous =
             previous.iter().map(|handover| self.previous_holder(handover.clone(), &work, gap.is_none()));
         let previous = previous.collect();

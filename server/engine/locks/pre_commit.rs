@@ -15,11 +15,12 @@ impl Engine {
         Ok(Staged(self.repository()?.staged()?))
     }
 
-    /// An error for each of the others' locks that the commit breaks.
+    /// An error for each of the others' locks that the commit breaks. An agent also gets an error or a warning
+    /// for the edits of other agents in its checkout that it has staged.
     pub fn staged_violations(&self, staged: &Staged) -> Result<Vec<Finding>> {
         let LedgerState { files, skew, .. } = self.ledger_state(&staged.paths())?;
         let now = skew.to_ledger(Time::now());
-        let mut found = Vec::new();
+        let mut found = self.swept_into_commit(staged.0.iter().flat_map(versions))?;
         for (path, before, after) in staged.0.iter().flat_map(versions) {
             let file = Symbol::file(path.clone());
             let binds = |lock: &&Lock| lock.overlaps(&file) && binds_my_commit(&files, lock);

@@ -7,25 +7,30 @@ use gix::bstr::ByteSlice;
 
 use crate::engine::assess::changed_symbols::{Version, changed_symbols};
 use crate::engine::assess::rules::lock_violation::broken_name;
-use crate::engine::{Engine, LedgerState, MyFile, ProposedEdit};
+use crate::engine::{Engine, LedgerState, MyFile, ProposedEdit, no_progress};
 use crate::lanes::{self, Hunk, LocalState, Text};
-use crate::model::ledger::{Edited, FileClaims, Lock, Relation};
+use crate::model::ledger::{Actor, Edited, FileClaims, Lock, Relation, TakeOverTask};
 use crate::model::words::{ago, saying, shell_word, span};
 use crate::model::{
     Code, Error, ErrorCode, Finding, Means, RepoPath, Result, Severity, Symbol, Time, limits,
 };
-use crate::syntax::{Language, Outline};
+use crate::syntax::Outline;
 
 impl Engine {
     /// The locks that the edit would break. An error forbids it; a warning's lock may be the caller's, or over.
     /// It asks git only about a locked file that is gone, and parses only an edit that comes near another's lock.
     pub fn guard(&self, path: &RepoPath, edit: &ProposedEdit) -> Result<Vec<Finding>> {
-        let LedgerState { files, skew, stale, .. } = self.last_known_state(std::slice::from_ref(path))?;
-        if stale.is_none() {
-            self.end_outage();
+        let mut state = self.last_known_state(std::slice::from_ref(path))?;
+        // An agent whose first act in a lane is an edit must not be stopped by the locks of its own task.
+        let waits_here = |actor: &Actor| actor.is_placeholder() && actor.lane == state.files.me.lane;
+        if state.files.actors.values().any(waits_here)
+            && self.ask(TakeOverTask).is_ok_and(|reply| reply.answer)
+        {
+            state = self.last_known_state(std::slice::from_ref(path))?;
         }
+        let LedgerState { files, skew, stale, .. } = state;
         let before = self.location.read_saved(path).map(Option::unwrap_or_default);
-        if let (Ok(before), Some(_)) = (&before, Language::of(path)) {
+        if let Ok(before) = &before {
             self.texts_before_edits().put(self.edit_key(path), &(digest(edit), before.bytes()));
         }
         let locks: Vec<_> = files.locks.iter().filter(|lock| files.may_be_another(&lock.who)).collect();
@@ -38,7 +43,7 @@ impl Engine {
             // Wherever in the file the edit lands, it breaks a lock on all of it. Of the others, nothing is known.
             Err(cause) => {
                 let file = Symbol::file(path.clone());
-                let whole = locks.into_iter().filter(|lock| lock.names().any(|name| *name == file));
+                let whole = locks.into_iter().filter(|lock| lock.names_in(path).contains(&file));
                 let error = Finding::new(Code::Locked, Severity::Error, file.clone(), 0..1);
                 let broken: Vec<_> = whole.map(|lock| (lock, error.clone())).collect();
                 gap = gap.or(broken.is_empty().then_some(cause));
@@ -70,12 +75,21 @@ impl Engine {
             Some(before) => edit.apply(&before).or_else(saved).map(|after| (before, after)),
             None => saved().and_then(|after| Some((edit.reversed().apply(&after)?, after))),
         };
-        let mut names = match versions {
-            Some((before, after)) => self.changed_names(path, &before, &after),
+        let mut names = match &versions {
+            Some((before, after)) => self.changed_names(path, before, after),
             None => vec![String::new()],
         };
         names.truncate(limits::REQUEST_ITEMS_MAX);
-        self.ask(Edited { path: path.clone(), names }).map(drop)
+        let renewed = self.ask(Edited { path: path.clone(), names: names.clone() });
+        if renewed.is_err() {
+            // While a team server is away, the copy of its ledger still knows my name.
+            self.last_known_state(&[])?;
+        }
+        match &versions {
+            Some((before, after)) => self.record_edit(path, [before, after], &names)?,
+            None => drop(self.record_unclaimed(&*self.snapshot(&no_progress)?, vec![path.clone()])?),
+        }
+        renewed.map(drop)
     }
 
     /// Those of `locks` in which `after` differs from `before`, each with an error that has no words yet.
@@ -94,7 +108,7 @@ impl Engine {
         let is_reached = |it: &Symbol| {
             hunks.iter().any(|hunk| may_reach(hunk, &old.ranges(&it.name), &it.name, [before, after]))
         };
-        locks.retain(|lock| lock.names().any(|it| it.path == *path && is_reached(it)));
+        locks.retain(|lock| lock.names_in(path).iter().any(is_reached));
         if locks.is_empty() {
             return Ok(Vec::new());
         }
@@ -125,7 +139,7 @@ impl Engine {
     }
 
     /// The innermost symbols that differ. An empty name is the file's top level.
-    fn changed_names(&self, path: &RepoPath, before: &Text, after: &Text) -> Vec<String> {
+    pub(crate) fn changed_names(&self, path: &RepoPath, before: &Text, after: &Text) -> Vec<String> {
         let [old, new] = [before, after].map(|text| self.outline_or_none(path, before, Some(text)));
         let (old, new) = (Version { text: before, outline: &old }, Version { text: after, outline: &new });
         let mut names: Vec<_> =

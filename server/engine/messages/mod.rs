@@ -34,7 +34,8 @@ impl Engine {
 /// Who says what, and where, with at most `most` characters of their words.
 /// An actor's own words are quoted; Elbow's notices are not.
 pub fn message_line(message: &Message, most: usize) -> String {
-    let (from, text) = (&message.from, words::quoted_up_to(&message.text, most));
+    let from = format!("{}{}", message.from, if message.from_observer { " (the observer)" } else { "" });
+    let text = words::quoted_up_to(&message.text, most);
     let place = message_place(message);
     let about = if message.items.is_empty() {
         String::new()

@@ -10,6 +10,7 @@ pub mod renames;
 pub mod side;
 pub mod snapshot;
 mod stacks;
+pub mod uncommitted;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;

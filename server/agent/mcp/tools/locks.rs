@@ -7,14 +7,14 @@ use serde::Deserialize;
 
 use super::Tool;
 use crate::agent::mcp::context::{Context, Lines, listed, section};
-use crate::model::words::span;
+use crate::model::words::{count, span};
 use crate::model::{Error, ErrorCode, Result, ledger, limits};
 
 /// Lock all of these symbols, or none. Others cannot edit them until you release or stop editing the file.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Lock {
-    /// Such as src/db.py:Pool.acquire, or a path for the whole file
+    /// Such as src/db.py:Pool.acquire, or a whole file or folder
     symbols: Vec<String>,
     reason: Option<String>,
     /// If taken, queue for this many seconds, up to 50. Call again to keep your place
@@ -87,6 +87,9 @@ pub struct Release {
     /// Leave the queue instead
     #[serde(default)]
     leave: bool,
+    /// Instead, let other agents discard your uncommitted edits there
+    #[serde(default)]
+    edits: bool,
 }
 
 impl Tool for Release {
@@ -94,6 +97,13 @@ impl Tool for Release {
 
     fn run(self, context: &Context) -> Result<Lines> {
         let (engine, symbols) = (&context.engine, context.symbols(&self.symbols)?);
+        if self.edits {
+            let paths: Vec<_> = symbols.into_iter().map(|symbol| symbol.path).collect();
+            return Ok(vec![format!(
+                "Released edits in {}.",
+                count(engine.release_edits(&paths)?.len(), "file")
+            )]);
+        }
         if self.leave {
             engine.ask(ledger::LeaveQueue(engine.resolve_among_locks(symbols)?))?;
             return Ok(vec!["You have left the queue.".to_owned()]);

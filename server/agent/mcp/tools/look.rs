@@ -5,10 +5,10 @@ use serde::Deserialize;
 
 use super::Tool;
 use crate::agent::mcp::context::{Context, Lines};
-use crate::agent::render;
+use crate::agent::notes::{self, Note};
 use crate::engine::no_progress;
 use crate::engine::ways_out::MergePreview;
-use crate::model::{Error, Result, limits};
+use crate::model::{Error, Result};
 
 /// Find locks, coming merge conflicts and broken uses in these files, else in all that you changed.
 #[derive(Deserialize, JsonSchema)]
@@ -36,17 +36,9 @@ impl Tool for Check {
             return Ok(lines.collect());
         }
         let report = engine.check(None, engine.scope(&context.folder, &self.paths)?, &no_progress)?;
-        let mut findings: Vec<_> = report.findings().cloned().collect();
-        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-        // Hooks need not repeat them.
-        engine.filter_unreported(findings.iter().take(limits::PAGE_MAX).cloned().collect());
-        let mut lines = render::findings(&findings, limits::PAGE_MAX);
-        lines.extend(
-            report
-                .verdicts
-                .iter()
-                .map(|it| format!("warning[contract] {} {}", it.message, it.next.for_shell())),
-        );
+        let verdicts = report.verdicts.iter().map(Note::of_verdict);
+        let lines =
+            notes::in_full(engine, report.files.iter().flat_map(Note::of_file).chain(verdicts).collect());
         Ok(if lines.is_empty() { vec![report.summary()] } else { lines })
     }
 }

@@ -11,7 +11,7 @@ use crate::model::ledger::{self, Actor, Channel, Page, Question, Verdict};
 use crate::model::words::ago;
 use crate::model::{Error, Result, limits};
 
-/// Write to the room, to one actor or in a thread. A sentence or two, no code. @name or @allthread asks
+/// Write to the room, to one actor or lane, or in a thread. A sentence or two, no code. @name or @allthread asks
 /// for a reply.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -59,8 +59,8 @@ impl Tool for Say {
             }
             (None, None, Some(text)) => {
                 let sent =
-                    engine.ask(ledger::Say { channel, text, mentions: Vec::new(), items: self.items })?;
-                lines.push(format!("Sent #{}.", sent.answer.id));
+                    engine.say(ledger::Say { channel, text, mentions: Vec::new(), items: self.items })?;
+                lines.push(format!("Sent #{}.", sent.id));
             }
         }
         Ok(lines)

@@ -10,12 +10,12 @@ use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
 use crate::engine::Locked;
 use crate::model::ledger::{Inspect, Lock, Release, TakeLock, Waiter};
-use crate::model::words::{ago, quoted, span};
+use crate::model::words::{ago, count, quoted, span};
 use crate::model::{Result, Time};
 
 #[derive(clap::Args)]
 struct Symbols {
-    /// Such as src/db.py:Pool.acquire, or a path for the whole file
+    /// Such as src/db.py:Pool.acquire, or a path for a whole file or folder
     #[arg(value_name = "SYMBOL")]
     bare: Vec<String>,
     /// The same, as an option
@@ -39,6 +39,9 @@ pub struct LockArgs {
     /// Reserve a name that is not written yet
     #[arg(long)]
     new: bool,
+    /// Lock them for the agent that will start in this lane
+    #[arg(long = "for", value_name = "LANE", conflicts_with = "wait")]
+    lane: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -54,6 +57,9 @@ pub struct ReleaseArgs {
     /// Release another actor's lock; they are told, and it is logged
     #[arg(long)]
     force: bool,
+    /// Let other agents discard or stash the uncommitted edits in these files, or in all
+    #[arg(long, conflicts_with_all = ["all", "force", "summary"])]
+    edits: bool,
 }
 
 #[derive(clap::Args)]
@@ -65,19 +71,22 @@ pub fn lock(context: &Context, args: LockArgs) -> Result<Exit> {
     let symbols = context.symbols(args.symbols.bare.iter().chain(&args.symbols.symbol))?;
     let request =
         TakeLock { symbols, reason: args.reason, ttl: args.ttl, new: args.new, ..TakeLock::default() };
-    let locked = context.engine()?.lock(request, args.wait)?;
-    Ok(context.print(&locked, || granted(&locked)))
+    let locked = match &args.lane {
+        Some(lane) => context.engine()?.as_task(lane, None, |task| task.lock(request, None))?,
+        None => context.engine()?.lock(request, args.wait)?,
+    };
+    Ok(context.print(&locked, || granted(&locked, args.lane.as_deref())))
 }
 
-fn granted(locked: &Locked) -> String {
+fn granted(locked: &Locked, lane: Option<&str>) -> String {
     let mut lines = Vec::new();
     for lock in &locked.locks {
         let lasts = span(lock.expires.since(lock.renewed));
-        lines.push(format!(
-            "{} {} until {lasts} after your last edit",
-            paint(GOOD, "Locked"),
-            paint(NAME, &lock.symbol)
-        ));
+        let until = match lane {
+            Some(lane) => paint(PLAIN, format!("for the agent that starts in {lane} within {lasts}")),
+            None => format!("until {lasts} after your last edit"),
+        };
+        lines.push(format!("{} {} {until}", paint(GOOD, "Locked"), paint(NAME, &lock.symbol)));
     }
     lines.extend(locked.previous.iter().map(|previous| paint(PLAIN, previous.sentence())));
     let rows =
@@ -88,6 +97,12 @@ fn granted(locked: &Locked) -> String {
 pub fn release(context: &Context, args: ReleaseArgs) -> Result<Exit> {
     let symbols = context.symbols(args.symbols.bare.iter().chain(&args.symbols.symbol))?;
     let engine = context.engine()?;
+    if args.edits {
+        let paths =
+            engine.release_edits(&symbols.into_iter().map(|symbol| symbol.path).collect::<Vec<_>>())?;
+        let line = || format!("{} edits in {}", paint(GOOD, "Released"), count(paths.len(), "file"));
+        return Ok(context.print(json!({ "paths": paths }), line));
+    }
     let released = engine.release(Release {
         symbols,
         all: args.all,

@@ -1,5 +1,6 @@
 //! Commands on intents, locks and contracts.
 
+pub mod attempts;
 pub mod contract_tables;
 pub mod contracts;
 pub mod intents;

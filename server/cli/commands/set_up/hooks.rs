@@ -15,9 +15,12 @@ use crate::model::{Error, Result, limits, words};
 #[derive(clap::Args)]
 pub struct AgentArgs {
     host: Host,
-    /// Give up after this long [default: 300ms]
+    /// Leave the rest to a later hook after this long [default: 2s]
     #[arg(long, env = "ELBOW_HOOK_TIMEOUT")]
     timeout: Option<String>,
+    /// Finish the checks of a hook that had no time, and store the result for a later one
+    #[arg(long, hide = true)]
+    deferred: bool,
 }
 
 #[derive(clap::Args)]
@@ -47,7 +50,10 @@ pub fn agent(context: &Context, args: &AgentArgs) -> Exit {
     let (name, timeout) =
         (context.identity.name.clone(), timeout(args.timeout.as_deref(), limits::HOOK_TIME_MAX));
     // A host takes any other exit code for a denial.
-    let _ = std::panic::catch_unwind(|| hook::run(args.host, name, timeout));
+    let _ = std::panic::catch_unwind(|| match args.deferred {
+        true => hook::run_deferred(args.host, name),
+        false => hook::run(args.host, name, timeout),
+    });
     Exit::Done
 }
 

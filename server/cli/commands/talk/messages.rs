@@ -20,7 +20,7 @@ pub struct SayArgs {
     /// `@name` mentions an actor; in a thread, `@allthread` mentions everyone in it
     #[arg(required = true)]
     text: Vec<String>,
-    /// Send it to one actor
+    /// Send it to one actor, or to whoever works in a lane
     #[arg(long, value_name = "ACTOR", conflicts_with = "thread")]
     to: Option<String>,
     /// Send it to the thread of this intent
@@ -89,7 +89,7 @@ pub fn say(context: &Context, args: SayArgs) -> Result<Exit> {
         mentions: Vec::new(),
         items: args.item,
     };
-    let message = context.engine()?.ask(say)?.answer;
+    let message = context.engine()?.say(say)?;
     let answers =
         message.ticket.map(|ticket| format!(", as the answer to ticket {ticket}")).unwrap_or_default();
     let place = paint(PLAIN, message_place(&message));

@@ -4,6 +4,7 @@
 //! break. Only those are compared exactly, which leaves out the work that we share.
 
 mod question;
+mod same_checkout;
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -34,6 +35,8 @@ impl Analysis<'_> {
     pub(super) fn stale_uses(&self, changes: &[Change], views: &Views, scope: &Scope) -> CrossFile {
         let mut found = CrossFile::default();
         let failure = self.add_stale_uses(&mut found, changes, views, scope).err();
+        found.gaps.extend(failure.map(Gap::from));
+        let failure = self.add_breaks_in_my_checkout(&mut found).err();
         found.gaps.extend(failure.map(Gap::from));
         found
     }
@@ -213,6 +216,17 @@ impl Analysis<'_> {
         in_mine.retain(|it| !reported.contains(it));
         in_theirs.retain(|it| !reported.contains(it));
         reported.extend(in_mine.iter().chain(&in_theirs).cloned());
+        self.add_groups(found, other, None, [in_mine, in_theirs])
+    }
+
+    /// `agent` is set if the other side is another agent in this lane's own worktree.
+    fn add_groups(
+        &self,
+        found: &mut CrossFile,
+        other: &Arc<Lane>,
+        agent: Option<&str>,
+        [in_mine, mut in_theirs]: [Vec<StaleUse>; 2],
+    ) -> Result<()> {
         in_theirs.sort_by(|a, b| Symbol::cmp(&a.change.symbol, &b.change.symbol));
         let mine = in_mine.chunks(1).map(|uses| (true, uses));
         let theirs = in_theirs.chunk_by(|a, b| a.change == b.change).map(|uses| (false, uses));
@@ -224,7 +238,13 @@ impl Analysis<'_> {
             let changed_at = saved.map_or(other.moved_at, Time::from);
             let text = self.snapshot()?.read(self.lane()?, here)?.unwrap_or_default();
             let groups = &mut found.stale_uses.entry(here.clone()).or_insert((text, Vec::new())).1;
-            groups.push(StaleUseGroup { lane: other.clone(), changed_at, use_is_mine, uses: uses.to_vec() });
+            groups.push(StaleUseGroup {
+                lane: other.clone(),
+                agent: agent.map(str::to_owned),
+                changed_at,
+                use_is_mine,
+                uses: uses.to_vec(),
+            });
         }
         Ok(())
     }

@@ -24,6 +24,8 @@ pub struct CrossFile {
 #[derive(Clone)]
 pub struct StaleUseGroup {
     pub lane: Arc<Lane>,
+    /// The other agent, if `lane` is my own and we share its worktree.
+    pub agent: Option<String>,
     pub changed_at: Time,
     /// Whether the use is mine and the definition theirs, or the other way round.
     pub use_is_mine: bool,

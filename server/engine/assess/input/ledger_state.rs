@@ -1,11 +1,14 @@
 //! What the ledger says about some files.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
+use super::Authors;
 use crate::engine::assess::MyFile;
 use crate::engine::assess::signature_check::SignatureCheckCache;
 use crate::lanes::{Lane, Location};
-use crate::model::ledger::{FileClaims, Lock, Relation, is_named_after};
+use crate::model::ledger::{ActorKind, FileClaims, Lock, Relation, is_named_after};
 use crate::model::{Error, Finding, Gap, Patterns, RepoPath, Result, Symbol, Time};
 
 pub struct LedgerState {
@@ -16,6 +19,8 @@ pub struct LedgerState {
     pub stale: Option<Error>,
     /// The locks that were left out of `files` because git has removed their worktree.
     pub(crate) orphans: Vec<Lock>,
+    /// The agents that hooks have seen edit each worktree of this clone, by its id.
+    pub(crate) authors: BTreeMap<String, Authors>,
     pub(crate) ids: WorktreeIds,
     /// The times in `files` are by the ledger's clock.
     pub(crate) skew: Skew,
@@ -64,7 +69,8 @@ impl LedgerState {
             self.files.recent_edits.iter().filter(|it| it.worktree == worktree && it.symbol.overlaps(symbol));
         let editor = edits.max_by_key(|edit| edit.at).map(|edit| edit.who.as_str());
         let holder = self.files.locks.iter().find(|lock| lock.worktree == worktree && lock.overlaps(symbol));
-        let who = editor.or(holder.map(|lock| lock.who.as_str()));
+        let agent = self.authors.get(&worktree).and_then(|authors| authors.last_in(symbol));
+        let who = editor.or(agent).or(holder.map(|lock| lock.who.as_str()));
         let intents = self
             .files
             .intents
@@ -80,6 +86,12 @@ impl LedgerState {
         let who =
             who.or(intent.map(|intent| intent.who.as_str())).filter(|who| !is_named_after(who, &lane.owner));
         (who, why.map(String::as_str))
+    }
+
+    /// Whether a hook has seen an agent of this name edit, or the ledger has said that it is one.
+    pub(crate) fn is_agent(&self, who: &str) -> bool {
+        self.files.actors.get(who).is_some_and(|actor| actor.kind == ActorKind::Agent)
+            || self.authors.values().any(|authors| authors.names().contains(who))
     }
 
     pub(crate) fn silences(&self, finding: &Finding) -> bool {

@@ -1,10 +1,13 @@
 //! What `assess` is given about one file. The analysis gathers it, and an editor keeps it in memory.
 
+mod authors;
 mod cross_file;
 mod failed_trial;
 mod file_work;
 mod ledger_state;
 
+pub(crate) use self::authors::Author;
+pub use self::authors::Authors;
 pub use self::cross_file::{ContractImpact, ContractMention, CrossFile, StaleUseGroup};
 pub use self::failed_trial::{FailedTrial, SinceTrial, TrialPartner};
 pub use self::file_work::{Base, FileWork, OtherLaneWork};

@@ -176,6 +176,7 @@ impl LaneCheck<'_> {
             item: None,
             elsewhere: None,
             stale_uses: None,
+            repeats_an_attempt: false,
             change: Some(Change { work: self.theirs.clone(), hunks, overlap }),
         }
     }

@@ -30,22 +30,19 @@ fn changes_symbol<'a>(
 }
 
 /// The name under which an edit from `before` to `after` breaks a lock, if it does.
-pub fn broken_name<'a>(
-    lock: &'a Lock,
+pub fn broken_name(
+    lock: &Lock,
     files: &FileClaims,
     [before, after]: [MyFile; 2],
     changes: &[SymbolChange],
-) -> Option<&'a Symbol> {
+) -> Option<Symbol> {
     // Whoever has strayed into a lock must be able to take that back.
     let restores = |name: &str| {
         !lock.is_held_in(&files.me.worktree)
-            && lock.found_at_grant(&files.me.worktree, after.fingerprint(name))
+            && lock.found_in_file_at_grant(&files.me.worktree, after.path, after.fingerprint(name))
     };
-    lock.names().find(|it| {
-        it.path == *before.path
-            && changes_symbol(before, after, changes.iter(), &it.name)
-            && !restores(&it.name)
-    })
+    let mut names = lock.names_in(before.path).into_iter();
+    names.find(|it| changes_symbol(before, after, changes.iter(), &it.name) && !restores(&it.name))
 }
 
 /// Whether a staged change inside the lock counts as mine.
@@ -142,13 +139,16 @@ impl LockCheck<'_> {
         let (name, lock) = (&self.symbol.name, self.lock);
         let adjoins =
             |edit: &Range<u32>, lines: &Range<u32>| edit.start <= lines.end && lines.start <= edit.end;
-        lock.found_at_grant(&self.ledger.files.me.worktree, self.my_file.fingerprint(name))
-            || work.committed.as_ref().is_some_and(|(committed, at)| {
-                // Git keeps whole seconds.
-                self.ledger.skew.to_ledger(*at + Duration::from_secs(1)) <= lock.since
-                    && !self.my_file.ranges(name).is_empty()
-                    && !self.differs_from(committed, adjoins)
-            })
+        lock.found_in_file_at_grant(
+            &self.ledger.files.me.worktree,
+            self.my_file.path,
+            self.my_file.fingerprint(name),
+        ) || work.committed.as_ref().is_some_and(|(committed, at)| {
+            // Git keeps whole seconds.
+            self.ledger.skew.to_ledger(*at + Duration::from_secs(1)) <= lock.since
+                && !self.my_file.ranges(name).is_empty()
+                && !self.differs_from(committed, adjoins)
+        })
     }
 
     fn differs_from(&self, earlier: &Text, concerns: impl Fn(&Range<u32>, &Range<u32>) -> bool) -> bool {

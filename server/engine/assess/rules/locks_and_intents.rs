@@ -22,7 +22,8 @@ pub fn check(
     let mut raw_findings = Vec::new();
 
     for lock in files.locks.iter().filter(|lock| files.may_be_another(&lock.who)) {
-        let here = || lock.names().filter(|symbol| symbol.path == *my_file.path);
+        let names = lock.names_in(my_file.path);
+        let here = || names.iter();
         if let Some(symbol) =
             here().find(|symbol| my_file.definition(&symbol.name).is_some()).or(here().next())
         {
@@ -73,7 +74,8 @@ fn locked(
         let (end, text) = (text.line(line).len(), text.line(line).trim_ascii_start());
         finding.focus = Some(Focus { line: line + 1, columns: (end - text.len()) as u32..end as u32 });
     }
-    let (who, place, since) = (&lock.who, symbol.short(), ago(lock.since, my_file.now));
+    let place = if lock.is_on_folder_of(my_file.path) { &lock.symbol } else { symbol };
+    let (who, place, since) = (&lock.who, place.short(), ago(lock.since, my_file.now));
     let (mine, advice) = match severity {
         Severity::Information => ("", "Work elsewhere"),
         _ => (", and you are editing it", "Undo your edit"),

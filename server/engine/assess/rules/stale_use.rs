@@ -35,6 +35,8 @@ fn raw_finding(my_file: MyFile, found: &StaleUseGroup, lines: &Range<u32>, input
     let is_committed = found.changed_at <= lane.moved_at + Duration::from_secs(1);
     let (who, why) =
         input.ledger_state().map_or((None, None), |ledger| ledger.attribution(lane, &theirs, is_committed));
+    let (who, why) =
+        found.agent.as_deref().map_or((who, why), |agent| (Some(agent), why.filter(|_| who == Some(agent))));
     // A trunk's last commit is seldom the one in question.
     let is_trunk = lane.kind == LaneKind::Trunk;
     let who = if is_trunk { &lane.name } else { who.unwrap_or(&lane.owner) };
@@ -45,8 +47,9 @@ fn raw_finding(my_file: MyFile, found: &StaleUseGroup, lines: &Range<u32>, input
     let opening = if found.use_is_mine {
         finding.focus = Some(Focus { line: finding.line, columns: first.site.columns.clone() });
         format!(
-            "{who} {}, which breaks this use once merged{}",
+            "{who} {}, which breaks this use{}{}",
             describe_change(change),
+            if found.agent.is_some() { "" } else { " once merged" },
             describe_mismatch(first)
         )
     } else {
@@ -112,11 +115,14 @@ fn next_step(found: &StaleUseGroup, who: &str, theirs: &Symbol) -> NextStep {
             &sentence,
             Means::Rebase(Rebase { onto: lane, upstream: None, fetch: found.lane.needs_fetch.clone() }),
         )
+    } else if found.use_is_mine && found.agent.is_some() {
+        NextStep::new(&format!("Their change is in your checkout, so {fix}."), None)
     } else if found.use_is_mine {
         let sentence = format!("Once your lane has their change, {fix}.");
         NextStep::new(&sentence, Means::ShowChange { lane, path: theirs.path.clone() })
     } else {
-        NextStep::new(&format!("Tell {who} to {fix}, or keep the old form working."), Means::Message(lane))
+        let reader = found.agent.clone().unwrap_or(lane);
+        NextStep::new(&format!("Tell {who} to {fix}, or keep the old form working."), Means::Message(reader))
     }
 }
 

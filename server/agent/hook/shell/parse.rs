@@ -1,0 +1,210 @@
+//! Splits a shell script into its simple commands, each with the folder that it runs in. It runs nothing.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+
+use crate::model::limits;
+
+/// Stands in a word, or in a folder's name, for what the shell has yet to expand.
+pub const UNKNOWN: char = '\0';
+
+/// Programs that run the rest of their arguments as a command.
+const WRAPPERS: [&str; 9] = ["command", "env", "exec", "nice", "nohup", "sudo", "time", "timeout", "xargs"];
+const SHELLS: [&str; 4] = ["bash", "dash", "sh", "zsh"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Word {
+    /// Without its quotes.
+    pub text: String,
+    /// It has an unquoted `*`, `?` or `[`.
+    pub is_glob: bool,
+}
+
+pub struct Command {
+    pub folder: PathBuf,
+    /// The program and its arguments. A command that is only a redirection has none.
+    pub words: Vec<Word>,
+    pub redirections: Vec<Word>,
+    /// The script has no syntax error, and nothing points git at another repository.
+    pub is_certain: bool,
+}
+
+impl Word {
+    pub fn is_known(&self) -> bool {
+        !self.text.contains(UNKNOWN)
+    }
+
+    /// Whether it names this program, with or without a folder or `.exe`.
+    pub fn is_program(&self, name: &str) -> bool {
+        Path::new(&self.text).file_stem().is_some_and(|stem| stem == name)
+    }
+}
+
+impl Command {
+    /// The arguments of `program`, if the command runs it, directly or through a wrapper such as `env`.
+    pub fn arguments_of(&self, program: &str) -> Option<&[Word]> {
+        let is_wrapped =
+            WRAPPERS.iter().any(|wrapper| self.words.first().is_some_and(|it| it.is_program(wrapper)));
+        let at = self.words.iter().position(|word| word.is_program(program))?;
+        (at == 0 || is_wrapped).then(|| &self.words[at + 1..])
+    }
+}
+
+/// The commands in the order in which they are written, those in loops, branches and `sh -c` included.
+pub fn commands(script: &str, folder: &Path) -> Vec<Command> {
+    let deadline = Instant::now() + limits::SHELL_PARSE_TIME_MAX;
+    let mut reader = Reader { commands: Vec::new(), folder: folder.to_owned(), is_certain: true, deadline };
+    reader.script(script, 0);
+    reader.commands
+}
+
+struct Reader {
+    commands: Vec<Command>,
+    folder: PathBuf,
+    is_certain: bool,
+    deadline: Instant,
+}
+
+impl Reader {
+    fn script(&mut self, script: &str, depth: usize) {
+        if let Some(tree) = parse(script, self.deadline) {
+            self.is_certain &= !tree.root_node().has_error();
+            self.visit(tree.root_node(), script, depth);
+        }
+    }
+
+    fn visit(&mut self, node: Node, script: &str, depth: usize) {
+        if depth > limits::SHELL_NESTING_MAX {
+            return;
+        }
+        let has_own_folder = matches!(node.kind(), "subshell" | "command_substitution" | "pipeline");
+        let outer_folder = has_own_folder.then(|| self.folder.clone());
+        for child in node.named_children(&mut node.walk()) {
+            self.visit(child, script, depth + 1);
+        }
+        let words = |field| {
+            let nodes: Vec<_> = node.children_by_field_name(field, &mut node.walk()).collect();
+            nodes.into_iter().map(|it| word(it, script))
+        };
+        match node.kind() {
+            "command" => self.command(words("name").chain(words("argument")).collect(), depth),
+            "file_redirect" => {
+                // The grammar reads the arguments that follow a redirection as further destinations.
+                let mut destinations = words("destination");
+                let file = Vec::from_iter(destinations.next());
+                match self.commands.last_mut() {
+                    Some(last) => {
+                        last.redirections.extend(file);
+                        last.words.extend(destinations);
+                    }
+                    None => self.push(Vec::new(), file),
+                }
+            }
+            "variable_assignment" => self.is_certain &= !redirects_git(&script[node.byte_range()]),
+            _ => {}
+        }
+        if let Some(folder) = outer_folder {
+            self.folder = folder;
+        }
+    }
+
+    fn command(&mut self, mut words: Vec<Word>, depth: usize) {
+        self.is_certain &= !words.iter().any(|word| redirects_git(&word.text));
+        let runs =
+            |programs: &[&str]| programs.iter().any(|it| words.first().is_some_and(|w| w.is_program(it)));
+        if runs(&["cd", "pushd", "popd"]) {
+            let target = words[1..].iter().find(|word| !word.text.starts_with('-')).filter(|it| !it.is_glob);
+            return self.folder.push(target.map_or(UNKNOWN.to_string(), |word| word.text.clone()));
+        }
+        let takes_script = |option: &Word| option.text.starts_with('-') && option.text.ends_with('c');
+        if let Some([_, script]) =
+            words.array_windows().find(|[option, _]| runs(&SHELLS) && takes_script(option))
+        {
+            let folder = self.folder.clone();
+            self.script(&script.text.replace(UNKNOWN, "${unknown}"), depth + 1);
+            self.folder = folder;
+            return;
+        }
+        if runs(&["xargs"]) {
+            words.push(Word { text: UNKNOWN.into(), is_glob: false });
+        }
+        self.push(words, Vec::new());
+    }
+
+    fn push(&mut self, words: Vec<Word>, redirections: Vec<Word>) {
+        if self.commands.len() < limits::PAGE_MAX {
+            let (folder, is_certain) = (self.folder.clone(), self.is_certain);
+            self.commands.push(Command { folder, words, redirections, is_certain });
+        }
+    }
+}
+
+fn redirects_git(assignment: &str) -> bool {
+    ["GIT_DIR=", "GIT_WORK_TREE=", "GIT_INDEX_FILE="].iter().any(|name| assignment.starts_with(name))
+}
+
+fn parse(script: &str, deadline: Instant) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    let mut progress = |_: &ParseState| {
+        if Instant::now() > deadline { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut progress);
+    parser.parse_with_options(
+        &mut |at, _| script.as_bytes().get(at..).unwrap_or_default(),
+        None,
+        Some(options),
+    )
+}
+
+fn word(node: Node, script: &str) -> Word {
+    let mut word = Word::default();
+    append(node, script, &mut word);
+    word
+}
+
+fn append(node: Node, script: &str, word: &mut Word) {
+    let text = script.get(node.byte_range()).unwrap_or_default();
+    let inside_quotes = || text.get(1..text.len().saturating_sub(1)).unwrap_or_default();
+    match node.kind() {
+        "command_name" | "concatenation" => {
+            node.children(&mut node.walk()).for_each(|part| append(part, script, word));
+        }
+        "raw_string" => word.text += inside_quotes(),
+        "string" => {
+            let (mut copied, end) = (node.start_byte() + 1, node.end_byte().saturating_sub(1));
+            let literal = |range| unescaped(script.get(range).unwrap_or_default(), "\"\\$`");
+            for part in node.named_children(&mut node.walk()).filter(|it| it.kind() != "string_content") {
+                // The grammar counts the spaces before an expansion as a part of it.
+                let spaces = script[part.byte_range()].find(['$', '`']).unwrap_or(0);
+                word.text += &literal(copied..part.start_byte() + spaces);
+                word.text.push(UNKNOWN);
+                copied = part.end_byte();
+            }
+            word.text += &literal(copied..end);
+        }
+        "word" | "number" if !text.contains(['{', '}']) => {
+            let home = std::env::home_dir()
+                .filter(|_| word.text.is_empty() && (text == "~" || text.starts_with("~/")));
+            word.text += &home.as_ref().map(|home| home.to_string_lossy()).unwrap_or_default();
+            word.text += &unescaped(&text[usize::from(home.is_some())..], "");
+            word.is_glob |= text.contains(['*', '?', '[']);
+        }
+        _ => word.text.push(UNKNOWN),
+    }
+}
+
+/// Removes each backslash that stands before one of `special`, or before any character if that is empty.
+fn unescaped(text: &str, special: &str) -> String {
+    let (mut plain, mut characters) = (String::new(), text.chars().peekable());
+    while let Some(character) = characters.next() {
+        let is_escaped = |next: &char| character == '\\' && (special.is_empty() || special.contains(*next));
+        if character != '\\' || characters.next_if_eq(&'\n').is_none() {
+            plain.push(characters.next_if(is_escaped).unwrap_or(character));
+        }
+    }
+    plain
+}

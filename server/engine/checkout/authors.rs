@@ -1,0 +1,133 @@
+//! Which agent edited what in a worktree. Git cannot tell, so hooks record it.
+//!
+//! The records hold hashes of lines, and are held against the file's uncommitted changes whenever they are
+//! read. So an edit that has been committed or undone stops counting without anyone saying so. They stay on
+//! this machine, as the checkout does.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::engine::Engine;
+use crate::engine::assess::input::Authors;
+use crate::lanes::{self, Hunk, LocalState, Location, Text};
+use crate::model::ledger::{Actor, ActorKind, FileState, Relation, Who};
+use crate::model::{RepoPath, Result, Time, limits};
+
+/// Hashes of lines that were added, and of lines that were removed.
+pub(super) type Lines = BTreeSet<u64>;
+
+/// Each agent's changed lines in one file.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct EditedLines(pub(super) BTreeMap<String, Lines>);
+
+impl Authors {
+    pub(crate) fn of(worktree: &Location) -> Self {
+        let mut authors: Self = Self::state(worktree).get(worktree.id()).unwrap_or_default();
+        authors.0.retain(|_, authors| {
+            authors.retain(|author| Time::now().is_within(author.at, limits::AUTHORSHIP_LASTS));
+            !authors.is_empty()
+        });
+        authors
+    }
+
+    pub(super) fn state(worktree: &Location) -> LocalState {
+        LocalState::new(worktree.elbow_dir(), "authors").lasting(limits::AUTHORSHIP_LASTS)
+    }
+}
+
+impl EditedLines {
+    pub(crate) fn of(worktree: &Location, path: &RepoPath) -> Self {
+        Self::state(worktree).get(Self::key(worktree, path)).unwrap_or_default()
+    }
+
+    pub(super) fn state(worktree: &Location) -> LocalState {
+        LocalState::new(worktree.elbow_dir(), "edited-lines").lasting(limits::AUTHORSHIP_LASTS)
+    }
+
+    pub(super) fn key(worktree: &Location, path: &RepoPath) -> String {
+        format!("{} {path}", worktree.id())
+    }
+
+    /// The agents that wrote any part of a hunk from `before` to `after`.
+    pub(crate) fn authors_of(&self, before: &Text, after: &Text, hunk: &Hunk) -> Vec<&str> {
+        let lines = hunk_lines(before, after, hunk);
+        self.0.iter().filter(|(_, own)| !own.is_disjoint(&lines)).map(|(who, _)| who.as_str()).collect()
+    }
+
+    /// `before` with only those of its changes towards `after` whose authors `is_wanted` accepts.
+    pub(crate) fn with_hunks_of(
+        &self,
+        before: &Text,
+        after: &Text,
+        is_wanted: impl Fn(&[&str]) -> bool,
+    ) -> Text {
+        let (mut text, mut copied) = (Vec::new(), 0);
+        for hunk in lanes::diff(before, after) {
+            if is_wanted(&self.authors_of(before, after, &hunk)) {
+                text.extend([before.lines(copied..hunk.before.start), after.lines(hunk.after)].concat());
+                copied = hunk.before.end;
+            }
+        }
+        text.extend(before.lines(copied..before.line_count()));
+        Text::new(text).unwrap_or_else(|_| before.clone())
+    }
+}
+
+pub(super) fn changed_lines(before: &Text, after: &Text) -> Lines {
+    lanes::diff(before, after).iter().flat_map(|hunk| hunk_lines(before, after, hunk)).collect()
+}
+
+/// Everybody writes blank lines and lone brackets, so those count only in a hunk that has nothing else.
+fn hunk_lines(before: &Text, after: &Text, hunk: &Hunk) -> Lines {
+    let (removed, added) = (
+        hunk.before.clone().map(|it| (before.line(it), 0)),
+        hunk.after.clone().map(|it| (after.line(it), 1)),
+    );
+    let lines = removed.chain(added);
+    let has_words = |line: &[u8]| line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
+    let has_any = lines.clone().any(|(line, _)| has_words(line));
+    lines
+        .filter(|(line, _)| !has_any || has_words(line))
+        .map(|(line, side)| xxh3_64_with_seed(line, side))
+        .collect()
+}
+
+/// The caller and the other actors, to tell whose an author's edits are now.
+pub(crate) struct Coworkers {
+    pub me: Actor,
+    actors: Vec<Actor>,
+    now: Time,
+}
+
+impl Engine {
+    pub(crate) fn coworkers(&self) -> Result<Coworkers> {
+        let me = self.request_or_stale(FileState { paths: Vec::new() })?.reply.answer.me;
+        let everyone = self.request_or_stale(Who)?.reply;
+        Ok(Coworkers { me, actors: everyone.answer, now: everyone.now })
+    }
+}
+
+impl Coworkers {
+    /// The other live agent that answers for an author's edits. That is the author itself, or its parent if it
+    /// was a sub-agent that has finished. `None` for me, my parents, my sub-agents and ended sessions.
+    pub fn other_owner(&self, author: &str) -> Option<&Actor> {
+        let is_live =
+            |actor: &&Actor| !actor.session_ended && self.now.is_within(actor.seen, limits::AUTHORSHIP_LASTS);
+        let author = self.actor(author)?;
+        let mut family =
+            [author].into_iter().chain(author.parents.iter().filter_map(|name| self.actor(name)));
+        let owner = family.find(is_live).filter(|owner| owner.kind == ActorKind::Agent)?;
+        (self.me.relation(owner) == Relation::Theirs && !owner.acts_for(&self.me.name)).then_some(owner)
+    }
+
+    /// Whether the author is the caller or one of its sub-agents.
+    pub fn is_mine(&self, author: &str) -> bool {
+        author == self.me.name || self.actor(author).is_some_and(|author| author.acts_for(&self.me.name))
+    }
+
+    fn actor(&self, name: &str) -> Option<&Actor> {
+        self.actors.iter().find(|actor| actor.name == name)
+    }
+}

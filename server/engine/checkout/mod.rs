@@ -1,0 +1,6 @@
+//! Several agents in one checkout: who edited what, and the git commands that would take another's edits.
+
+pub mod authors;
+pub mod git_commands;
+mod own_work;
+mod recording;

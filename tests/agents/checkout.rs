@@ -1,0 +1,129 @@
+//! Several agents in one checkout.
+
+use crate::*;
+
+/// Two sessions in `mine`. The first has changed `tax` and added `new/rates.py`; the second has changed `notes.txt`.
+fn shared() -> (Sandbox, Worktree, Session, Session) {
+    let (sandbox, mine, _) = shop();
+    let [first, second] = ["a", "b"].map(|id| Session::claude(&mine, id));
+    first.edit("cart.py", "0.2", "0.3").unwrap();
+    first.run("mkdir new && echo 'RATE = 1' > new/rates.py").unwrap();
+    second.edit("notes.txt", "one", "two").unwrap();
+    (sandbox, mine, first, second)
+}
+
+fn is_denied(agent: &Session, script: &str) -> bool {
+    denial(&agent.tool("PreToolUse", "Bash", &json!({ "command": script }))).is_some()
+}
+
+/// Real git is the judge: each command runs in a copy of the checkout.
+#[test]
+fn a_git_command_is_denied_exactly_if_it_would_take_anothers_edits() {
+    let (sandbox, mine, _, second) = shared();
+    let copy = sandbox.folder("copy");
+    sandbox.main.git(&["worktree", "add", "-q", "--detach", copy.root.to_str().unwrap()]);
+    #[rustfmt::skip]
+    let scripts = [
+        "git checkout -- .", "git checkout cart.py", "git checkout HEAD -- '*.py'", "git checkout -f", "git restore c*",
+        "git checkout -- notes.txt", "git checkout -q --detach", "git restore --staged .", "git restore . ':!cart.py'",
+        "git reset --hard", "git reset", "git switch -d --discard-changes main", "git rm -qf cart.py",
+        "git stash", "git stash -- notes.txt", "git stash push -um cart.py new", "git stash list", "git stash --staged",
+        "git clean -fd", "git clean -f", "git clean -fdn", "git clean -fd -e new", "git clean -fdX",
+        "git add new && git stash --staged", "cd new && git checkout -- .", "cd new && git clean -f . && ls",
+        "(cd new; ls) && git checkout .", "git -C new restore :/", "sh -c 'true; git reset --hard' 2>&1 | cat",
+        "if true; then env A=1 git >/dev/null restore cart.py; fi", "echo git reset --hard",
+        "cat <<'END'\ngit reset --hard\nEND", "# git stash\ngit status",
+    ];
+    for script in scripts {
+        copy.git(&["reset", "-q", "--hard"]);
+        let files = ["cart.py", "new/rates.py", "notes.txt"];
+        files.iter().for_each(|path| copy.write(path, mine.read(path)));
+        copy.command("sh").args(["-c", script]).output().unwrap();
+        let is_lost =
+            |path: &&str| std::fs::read_to_string(copy.root.join(path)).ok() != Some(mine.read(path));
+        assert_eq!(is_denied(&second, script), files[..2].iter().any(is_lost), "{script}");
+    }
+    for unclear in ["git checkout -- $FILES", "cd $SOMEWHERE && git reset --hard", "git reset --hard )("] {
+        assert!(!is_denied(&second, unclear), "{unclear}");
+    }
+}
+
+#[test]
+fn the_denial_gives_a_narrower_command_that_works_and_a_way_to_allow_it() {
+    let (_sandbox, mine, first, second) = shared();
+    let reason = second.run("git checkout -- .").unwrap_err();
+    assert_has(
+        &reason,
+        &[&format!("{}'s uncommitted edits in cart.py", first.name()), "elbow release --edits"],
+    );
+    second.run(reason.split("run `").nth(1).unwrap().split('`').next().unwrap()).unwrap();
+    assert_eq!((mine.read("notes.txt").as_str(), mine.read("cart.py").contains("0.3")), ("one\n", true));
+
+    assert_has(&second.run("elbow release --edits cart.py").unwrap(), &["another agent's"]);
+    first.run("elbow release --edits cart.py").unwrap();
+    assert!(!is_denied(&second, "git checkout -- .") && is_denied(&second, "git clean -fd"));
+    mine.json(0, &["release", "--edits"]);
+    assert!(!is_denied(&second, "git clean -fd"));
+}
+
+#[test]
+fn only_uncommitted_edits_of_other_live_agents_count() {
+    let (_sandbox, mine, _) = shop();
+    let (parent, other) = (Session::claude(&mine, "s"), Session::claude(&mine, "other"));
+    let [child, sibling] = ["a", "b"].map(|id| parent.sub_agent(id));
+    let denied = || [&parent, &child, &sibling, &other].map(|agent| is_denied(agent, "git stash"));
+    mine.edit("notes.txt", "one", "by a person");
+    other.run("ls").unwrap();
+    assert_eq!(denied(), [false; 4]);
+    parent.edit("cart.py", "math", "os").unwrap();
+    assert_eq!(denied(), [false, false, false, true]);
+    mine.commit("The parent's");
+    assert_eq!(denied(), [false; 4]);
+    child.edit("cart.py", "0.2", "0.3").unwrap();
+    assert_eq!(denied(), [false, false, true, true]);
+    child.fire("SubagentStop", json!({}));
+    assert_eq!(
+        [&sibling, &other].map(|agent| is_denied(agent, "git stash")),
+        [false, true],
+        "now its parent's"
+    );
+    parent.fire("SessionEnd", json!({}));
+    assert!(!is_denied(&other, "git stash"));
+}
+
+#[test]
+fn a_commit_that_takes_in_anothers_edits_is_warned_of_and_refused_if_they_are_locked() {
+    let (_sandbox, mine, first, second) = shared();
+    let sweep = json!({ "command": "git add -A && git commit -m Mine" });
+    let pre_commit = |mut command: Command| {
+        command.args(["git-hook", "pre-commit"]);
+        run(command, b"")
+    };
+    assert_has(
+        &context(&second.tool("PreToolUse", "Bash", &sweep)),
+        &["cart.py, new/rates.py", "-- notes.txt"],
+    );
+    mine.git(&["add", "-A"]);
+    first.shell("elbow lock cart.py:Cart");
+    let warned = pre_commit(second.command("elbow"));
+    assert!(warned.code == 0 && warned.stderr.contains("uncommitted edits in cart.py"), "{warned:?}");
+
+    first.shell("elbow lock cart.py:tax");
+    assert_has(denial(&second.tool("PreToolUse", "Bash", &sweep)).unwrap(), &["has locked cart.py:tax"]);
+    assert_eq!(pre_commit(second.command("elbow")).code, 1);
+    assert!(!is_denied(&second, "git commit -m Mine -- notes.txt"));
+    let by_a_person = pre_commit(mine.elbow_command(&[]));
+    assert_eq!((by_a_person.code, by_a_person.stderr.as_str()), (0, ""));
+}
+
+#[test]
+fn one_agents_rename_is_a_stale_use_for_the_other_until_it_is_followed() {
+    let (_sandbox, mine, _) = shop();
+    let [first, second] = ["a", "b"].map(|id| Session::claude(&mine, id));
+    first.edit("cart.py", "def tax", "def levy").unwrap();
+    let told = second.run("printf 'from cart import tax\\n\\nDUE = tax(1)\\n' > pay.py").unwrap();
+    assert_has(&told, &["warning[stale-use] pay.py:1", &first.name(), "levy"]);
+    assert_has(&first.read("notes.txt"), &["warning[stale-use] cart.py:12", &second.name()]);
+    second.run("sed -i s/tax/levy/ pay.py").unwrap();
+    assert_eq!([&first, &second].map(|agent| agent.fire("Stop", json!({}))), [Value::Null, Value::Null]);
+}
