@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::lanes::compare::side::Side;
 use crate::lanes::compare::snapshot::LaneSnapshot;
 use crate::lanes::drafts::Drafts;
+use crate::lanes::git::attributes::Driver;
 use crate::lanes::git::changes::Change;
 use crate::lanes::git::objects::Id;
 use crate::lanes::git::refs::Refs;
@@ -144,6 +145,7 @@ impl LaneSnapshot {
             name: short(&lane.name),
             user: short(&self.repo.user_at(&self.repo.location)),
             branch: lane.branch.as_ref().and_then(|it| it.strip_prefix("refs/heads/")).map(Into::into),
+            bot: lane.bot,
             subject: lane.subject.as_deref().map(short),
             trunk: trunk.clone(),
             fork: hex(fork),
@@ -215,6 +217,10 @@ impl LaneSnapshot {
             old_path: old_path.clone(),
             form: kind_of(side.now.text.as_ref(), side.is_converted),
             routine: self.repo.is_routine(&side.path, &text),
+            never_conflicts: !matches!(
+                self.repo.attributes(&side.path)?.driver,
+                Driver::Lines | Driver::Whole
+            ),
             state: side.now.state,
             changed_at,
             since: self.since(lane, origin, &side).unwrap_or(changed_at),

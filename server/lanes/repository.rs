@@ -41,6 +41,7 @@ pub struct Repository {
 struct Last {
     refs: Option<Arc<Refs>>,
     lane_set: Option<(u128, Arc<LaneSet>)>,
+    without_branches: Option<(u128, Arc<LaneSet>)>,
 }
 
 impl Repository {
@@ -79,6 +80,20 @@ impl Repository {
         team: &Team,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<Arc<LaneSnapshot>> {
+        self.take_snapshot(team, true, progress)
+    }
+
+    /// Only the worktrees and the trunks, which is quick however many branches there are.
+    pub fn snapshot_of_worktrees(&self) -> Result<Arc<LaneSnapshot>> {
+        self.take_snapshot(&Team::default(), false, &|_, _| {})
+    }
+
+    fn take_snapshot(
+        &self,
+        team: &Team,
+        with_branches: bool,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<Arc<LaneSnapshot>> {
         let RepoState { location, cache, .. } = &*self.repo;
         self.repo.attributes.clear();
         let mut last = self.last.lock();
@@ -95,7 +110,8 @@ impl Repository {
         // Branches age out of the lane set with no change to any file.
         let hour = Time::now().0 / 3_600_000;
         let key = fingerprint(&(refs.key, &mine, &others, places, users, shallow, hour, heads, &team.me));
-        let lane_set = match last.lane_set.take() {
+        let last_set = if with_branches { &mut last.lane_set } else { &mut last.without_branches };
+        let lane_set = match last_set.take() {
             Some((known, lane_set)) if known == key => lane_set,
             previous => {
                 let shape = CloneShape::of(&self.repo, shallow.is_some());
@@ -117,6 +133,7 @@ impl Repository {
                     refs: &refs,
                     trunks: &trunks,
                     fork_cache,
+                    with_branches,
                     shape,
                     lacks_default,
                     team,
@@ -126,7 +143,7 @@ impl Repository {
                 builder.lane_set(&mine, &others, progress)?.into()
             }
         };
-        last.lane_set = Some((key, Arc::clone(&lane_set)));
+        *last_set = Some((key, Arc::clone(&lane_set)));
         let users_fetch = last_fetch(&refs, &lane_set, &location.common_dir, git_dirs());
         let remotes = refs.fetch_record.remotes.iter();
         let mut of_trunk = remotes.filter(|(name, _)| lane_set.me.trunk.starts_with(&format!("{name}/")));

@@ -14,6 +14,7 @@ mod findings;
 mod histories;
 mod kept;
 mod moves;
+mod overview;
 mod privacy;
 mod submodules;
 mod tap;

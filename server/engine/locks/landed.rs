@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::engine::{Engine, MyFile, no_progress};
+use crate::engine::{Engine, MyFile};
 use crate::lanes::{Landing, Lane, LaneKind, LaneSnapshot, Text};
 use crate::model::ledger::{EndLanded, Intent, Lock, ShowContract, Side};
 use crate::model::{RepoPath, Result, Symbol, Time};
@@ -12,8 +12,11 @@ impl Engine {
     /// have landed stays.
     pub(crate) fn end_landed(&self, locks: &mut Vec<Lock>, intents: &mut Vec<Intent>) -> bool {
         let (ids, skew) = (self.worktree_ids(), self.skew());
+        // A task that no worktree has taken over yet has an empty id.
         let is_candidate = |worktree: &str, since: Time| {
-            ids.local(worktree).is_some_and(|id| self.location.may_have_committed(id, skew.to_local(since)))
+            ids.local(worktree).is_some_and(|id| {
+                !id.is_empty() && self.location.may_have_committed(id, skew.to_local(since))
+            })
         };
         let held: Vec<_> = locks.iter().filter(|it| is_candidate(&it.worktree, it.since)).cloned().collect();
         let open: Vec<_> =
@@ -21,7 +24,8 @@ impl Engine {
         if held.is_empty() && open.is_empty() {
             return false;
         }
-        let Ok(snapshot) = self.snapshot(&no_progress) else { return false };
+        // A hook that guards a lock comes through here, and has no time to look at every branch.
+        let Ok(snapshot) = self.repository().and_then(|it| it.snapshot_of_worktrees()) else { return false };
         let count = locks.len() + intents.len();
         for lock in held {
             if let Ok(Some(trunk)) = self.lock_landed_on(&snapshot, &lock)

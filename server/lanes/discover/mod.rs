@@ -51,6 +51,7 @@ pub(super) struct LaneSetBuilder<'a> {
     pub refs: &'a Refs,
     pub trunks: &'a [Branch],
     pub fork_cache: Arc<ForkCache>,
+    pub with_branches: bool,
     pub shape: CloneShape,
     /// See [`trunks::Trunks`].
     pub lacks_default: bool,
@@ -123,7 +124,8 @@ impl LaneSetBuilder<'_> {
             let lane = self.branch_lane(trunk, LaneKind::Trunk).map(Some);
             lanes.extend(keep(&trunk.short_name(), lane).map(Arc::new));
         }
-        let (branches, done) = (self.branches(&lanes), AtomicUsize::new(0));
+        let branches = if self.with_branches { self.branches(&lanes) } else { Vec::new() };
+        let done = AtomicUsize::new(0);
         let (expired, branches): (Vec<_>, Vec<_>) = branches.into_iter().partition(|branch| {
             self.age_of(branch).is_ok_and(|age| age > self.branch_days().max(limits::OLD_BRANCH_LASTS))
         });

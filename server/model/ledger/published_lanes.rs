@@ -45,6 +45,7 @@ pub struct PublishedWork {
     pub name: String,
     /// Git's user, whose name the lane's commits bear.
     pub user: String,
+    pub bot: bool,
     /// Of its last own commit.
     pub subject: Option<String>,
     /// Without the remote's name, which differs from clone to clone.
@@ -80,6 +81,9 @@ pub struct PublishedFile {
     pub form: FileKind,
     /// A changelog, a lock file or a generated file.
     pub routine: bool,
+    /// Its `merge` attribute, such as `union`, settles every conflict of lines.
+    #[serde(default)]
+    pub never_conflicts: bool,
     pub state: State,
     /// Both are by the ledger's clock, as the lane travels and is stored.
     pub changed_at: Time,

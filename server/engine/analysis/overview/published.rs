@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Collision, LaneOverview, LaneStatus};
+use crate::engine::assess::rules::lowered_for_bots;
+use crate::lanes::{Hunk, regions};
 use crate::model::ledger::{FileKind, Published, PublishedDiff, PublishedFile, PublishedHunk};
 use crate::model::{Code, Gap, Severity, Symbol};
 use crate::syntax::uses::{Summary, stale_uses};
@@ -28,10 +30,12 @@ impl LaneOverview {
                 let is_stacked =
                     published[a].work.pushed.iter().any(|id| published[b].work.pushed.contains(id));
                 let [base_a, base_b] = [of_a, of_b].map(|file| &own_diff(file, is_stacked).base);
-                if base_a != base_b && [of_a, of_b].iter().all(|file| file.form != FileKind::Deleted) {
+                let may_conflict =
+                    |file: &&PublishedFile| file.form != FileKind::Deleted && !file.never_conflicts;
+                if base_a != base_b && [of_a, of_b].iter().all(may_conflict) {
                     let (path, other) = (&of_a.path, &overview.lanes[b].name);
                     let message = format!(
-                        "changed another version of {path} than {other}, so their lines are not compared"
+                        "it changed another version of {path} than {other}, so their lines are not compared"
                     );
                     overview
                         .not_compared
@@ -79,14 +83,18 @@ impl LaneOverview {
 
     fn collide(&mut self, pair: [usize; 2], code: Code, is_warning: bool, symbol: Symbol, line: u32) {
         let lanes = pair.map(|index| self.lanes[index].name.clone());
-        for (index, other) in pair.into_iter().zip(lanes.iter().rev()).filter(|_| is_warning) {
+        let severity = if is_warning { Severity::Warning } else { Severity::Information };
+        let severity = lowered_for_bots(severity, pair.iter().any(|&index| self.lanes[index].bot));
+        for (index, other) in
+            pair.into_iter().zip(lanes.iter().rev()).filter(|_| severity == Severity::Warning)
+        {
             if !self.lanes[index].collides_with.contains(other) {
                 self.lanes[index].collides_with.push(other.clone());
             }
         }
         self.collisions.push(Collision {
             code,
-            severity: if is_warning { Severity::Warning } else { Severity::Information },
+            severity,
             lanes,
             who: pair.map(|index| self.lanes[index].owner.clone()),
             path: symbol.path.clone(),
@@ -108,7 +116,7 @@ fn status(Published { head, work }: &Published, name: String) -> LaneStatus {
         worktree_id: Some(head.worktree.clone()),
         trunk: work.trunk.clone(),
         mine: false,
-        bot: false,
+        bot: work.bot,
         files: work.files.iter().map(|file| file.path.clone()).collect::<Vec<_>>().into(),
         collides_with: Vec::new(),
         can_land: false,
@@ -133,29 +141,41 @@ fn overlaps<'a>(
         [false, false] if a.path == b.path || a.old_path.is_none() || b.old_path.is_none() => {}
         _ => return BTreeMap::from([("", (Code::WillConflict, 0))]),
     }
+    let never_conflicts = a.never_conflicts && a.form == FileKind::Text;
     let [a, b] = [a, b].map(|file| own_diff(file, is_stacked));
-    let has_same_base = a.base == b.base;
-    let apart = |delta: &'a PublishedDiff, other: &PublishedDiff| {
-        let fingerprint = |hunk: &PublishedHunk| (hunk.start, hunk.removed, hunk.added, hunk.hash);
-        let agreed: BTreeSet<_> = other.hunks.iter().filter(|_| has_same_base).map(fingerprint).collect();
-        delta.hunks.iter().filter(|hunk| !agreed.contains(&fingerprint(hunk))).collect::<Vec<_>>()
-    };
-    let (ours, theirs) = (apart(a, b), apart(b, a));
+    let (mut ours, mut theirs, mut conflicts) = (Vec::new(), Vec::new(), Vec::new());
+    if a.base == b.base {
+        let (hunks_a, hunks_b) = (hunks_of(a), hunks_of(b));
+        let (mut rest_a, mut rest_b) = (a.hunks.iter(), b.hunks.iter());
+        for region in regions(&hunks_a, &hunks_b) {
+            let here: Vec<_> = rest_a.by_ref().take(region.ours.len()).collect();
+            let there = Vec::from_iter(rest_b.by_ref().take(region.theirs.len()));
+            if region.ours != region.theirs {
+                conflicts.extend(here.first().copied().filter(|_| region.is_contested() && !never_conflicts));
+                ours.extend(here);
+                theirs.extend(there);
+            }
+        }
+    } else {
+        (ours, theirs) = (a.hunks.iter().collect(), b.hunks.iter().collect());
+    }
     let their_names: BTreeSet<_> = theirs.iter().flat_map(|hunk| &hunk.symbols).map(|it| &it.name).collect();
     let mut met = BTreeMap::new();
     for hunk in ours {
-        for label in hunk.symbols.iter().filter(|it| !it.name.is_empty() && their_names.contains(&it.name)) {
-            met.entry(label.name.as_str()).or_insert((Code::SameSymbol, hunk.start));
-        }
-        let next = theirs.get(theirs.partition_point(|other| other.before().end < hunk.start));
-        if has_same_base && next.is_some_and(|other| other.start <= hunk.before().end) {
-            met.insert(
-                hunk.symbols.first().map_or("", |label| &label.name),
-                (Code::WillConflict, hunk.start),
-            );
+        for symbol in hunk.symbols.iter().filter(|it| !it.name.is_empty() && their_names.contains(&it.name)) {
+            met.entry(symbol.name.as_str()).or_insert((Code::SameSymbol, hunk.start));
         }
     }
+    for hunk in conflicts {
+        met.insert(hunk.symbols.first().map_or("", |symbol| &symbol.name), (Code::WillConflict, hunk.start));
+    }
     met
+}
+
+/// The new lines are counted from 0 in each hunk, so that the same change is equal in two lanes.
+fn hunks_of(diff: &PublishedDiff) -> Vec<Hunk> {
+    let hunk = |it: &PublishedHunk| Hunk { before: it.before(), after: 0..it.added, hash: it.hash.into() };
+    diff.hunks.iter().map(hunk).collect()
 }
 
 /// Lanes that share pushed commits have only what came after those to themselves.

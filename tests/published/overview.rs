@@ -1,0 +1,35 @@
+//! What a team server's board makes of the published lanes, with no repository at hand.
+
+use elbow::backend::Backend;
+use elbow::engine::LaneOverview;
+use elbow::model::ledger::{Caller, ListLanes, ReadLanes};
+
+use crate::team::{Team, client};
+use crate::{FILE, pair, publish};
+
+/// Each collision as `severity code symbol`.
+fn collisions(team: &Team) -> Vec<String> {
+    let reader: &dyn Backend = &client(&team.server.url, &team.token("cy", "shop"));
+    let heads = reader.ask(&Caller::default(), ListLanes).unwrap().answer;
+    let overview =
+        LaneOverview::of_published(&reader.ask(&Caller::default(), ReadLanes(heads)).unwrap().answer);
+    let collisions = overview.collisions.iter();
+    collisions.map(|it| format!("{} {} {}", it.severity.as_str(), it.code.as_str(), it.symbol)).collect()
+}
+
+#[test]
+fn the_board_agrees_with_a_check_on_equal_changes_union_merges_and_bots() {
+    let (team, ana, bo) = pair();
+    let after_publishing = || {
+        [&ana, &bo].into_iter().for_each(publish);
+        collisions(&team)
+    };
+    ana.edit(FILE, "return 1", "return 10\n    pass");
+    bo.edit(FILE, "return 1", "return 11");
+    [&ana, &bo].iter().for_each(|clone| clone.edit(FILE, "return 2", "return 20"));
+    assert_eq!(after_publishing(), ["warning will-conflict cart.py:total"]);
+    bo.git(&["switch", "-qc", "renovate/cart"]);
+    assert_eq!(after_publishing(), ["information will-conflict cart.py:total"]);
+    [&ana, &bo].iter().for_each(|clone| clone.write(".git/info/attributes", "cart.py merge=union\n"));
+    assert_eq!(after_publishing(), ["information same-symbol cart.py:total"]);
+}
