@@ -36,8 +36,6 @@
   left: (_ object: (identifier) @owner property: (_) @name)
   right: (_ body: (_) @body)) @method
 
-(string . (string_fragment) @core .)
-
 [(export_statement) (lexical_declaration) (variable_declaration) (expression_statement)] @wrapper
 
 (decorator) @attached

@@ -7,6 +7,7 @@
 (this) @self
 (super) @base
 (await_expression (_) @unwrap.inner) @unwrap
+(parenthesized_expression . (_) @through.inner .) @through
 
 ; Calls
 
@@ -87,6 +88,7 @@
 (shorthand_property_identifier) @unlisted
 (pair key: (_) @unlisted)
 (object (spread_element) @open)
+(variable_declarator value: (object [(pair key: (property_identifier) @key) (shorthand_property_identifier) @key]))
 
 ; Shapes
 

@@ -13,8 +13,12 @@
 (keyword_argument name: (_) @opaque)
 (dotted_name . (identifier) @access.object . (identifier) @access.member) @access
 (dotted_name "." (identifier) @opaque)
-[(keyword_pattern) (member_type)] @opaque
-(type (string (string_content) @holder.inner @name @opaque) @holder)
+(keyword_pattern) @opaque
+(member_type . (_) @access.object (identifier) @access.member .) @access
+((type (string (string_content) @holder.inner @name) @holder) (#match? @name "^\\w+$"))
+((generic_type (identifier) @_word (type_parameter) @opaque) (#eq? @_word "Literal"))
+((generic_type (identifier) @_word (type_parameter (type (string)) @opaque)) (#eq? @_word "Annotated"))
+(parenthesized_expression . (_) @through.inner .) @through
 (type (_ left: (_) @holder.inner right: (none)) @holder)
 ((generic_type (identifier) @_word (type_parameter (_) @holder.inner)) @holder (#eq? @_word "Optional"))
 
@@ -38,6 +42,13 @@
 (none) @none
 ((string (string_start) @_quote) @string (#not-match? @_quote "[bB]"))
 (assignment type: (_) @expected.type right: (call) @expected)
+((assignment left: [(pattern_list) (tuple_pattern)] @expected.targets right: [(call) @expected (await (call) @expected)])
+  (#not-match? @expected.targets "\\*"))
+((type (generic_type (identifier) @_word (type_parameter (type) @tuple.element) @_elements)) @tuple
+  (#any-of? @_word "tuple" "Tuple") (#not-match? @_elements "\\.\\.\\.\\s*,?\\s*]$|\\*|Unpack"))
+(return_statement) @return
+((return_statement [(expression_list (_) @tuple.element) (tuple (_) @tuple.element)] @_elements) @tuple
+  (#not-match? @_elements "[*#]"))
 (function_definition return_type: (_)? @function.type) @function
 (return_statement (call) @returned)
 (expression_statement [(call) @unawaited (_ right: (call) @unawaited)])
@@ -82,6 +93,7 @@
 (function_definition "async" name: (_) @async)
 (assignment left: (identifier) @shape type: (_)? @shape.type right: (call)? @shape.value)
 (decorator) @attribute
+((decorator) @override (#match? @override "override"))
 (decorated_definition (decorator (_) @shape.decorator) definition: (function_definition name: (_) @shape))
 ((decorated_definition (decorator (_) @_word) definition: (function_definition name: (_) @static))
   (#eq? @_word "staticmethod"))

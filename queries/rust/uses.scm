@@ -41,6 +41,9 @@
 (field_pattern name: (_) @keyword.name) @keyword
 (tuple_struct_pattern "_" @argument)
 [(match_pattern . (scoped_identifier) @unit) (or_pattern (scoped_identifier) @unit) (let_condition pattern: (scoped_identifier) @unit)]
+(match_block (match_arm pattern: (_) @match.case)) @match
+[(match_pattern) (or_pattern) (reference_pattern)] @alternatives
+(match_pattern condition: (_) @guard)
 [(base_field_initializer) (remaining_field_pattern)] @spread
 
 ((integer_literal) @int (#not-match? @int "^[0-9_]+f"))
@@ -49,6 +52,8 @@
 ((char_literal) @char (#not-match? @char "^b"))
 [(string_literal) (raw_string_literal) (reference_expression)] @reference
 (let_declaration type: (_) @expected.type value: (call_expression) @expected)
+(let_declaration pattern: (tuple_pattern) @expected.targets value: (call_expression) @expected (#not-match? @expected.targets "\\.\\.|\\b_\\b"))
+(tuple_type (_) @tuple.element) @tuple
 (function_item return_type: (_)? @function.type) @function
 [(closure_expression) (async_block)] @function
 (function_item body: (block (call_expression) @returned .))
@@ -102,6 +107,8 @@
 (trait_item name: (_) @shape bounds: (trait_bounds (_) @shape.mixin))
 (attribute_item) @attribute
 (associated_type name: (_) @required)
+(enum_variant name: (_) @required)
+((enum_variant_list (attribute_item) @_attribute . (enum_variant name: (_) @excused)) (#match? @_attribute "^#.cfg\\("))
 (const_item name: (_) @required !value)
 (const_item name: (_) @shape type: (_) @shape.type)
 (static_item name: (_) @shape type: (_) @shape.type)

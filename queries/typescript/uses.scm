@@ -64,3 +64,14 @@
 [(interface_body (_ name: (_) @excused "?")) (object_type (_ name: (_) @excused "?"))]
 (class_declaration (class_heritage . (implements_clause (_) @implementation.of))) @implementation
 (class_declaration (class_heritage (extends_clause value: (_) @implementation.of))) @implementation
+(override_modifier) @override
+
+; Object literals, and the types that they must fit.
+(variable_declarator value: (as_expression (object (pair key: (property_identifier) @key))))
+(variable_declarator type: (_) @object.type value: (object) @object)
+(satisfies_expression . (object) @object (_) @object.type)
+(return_statement (object) @object @returned)
+(call_expression function: (_) @object.callee arguments: (_ . (object) @object))
+(pair key: (property_identifier) @keyword.name) @keyword
+(object [(shorthand_property_identifier) @keyword @keyword.name (method_definition name: (_) @keyword.name) @keyword])
+(pair key: [(string) (number) (computed_property_name)]) @spread

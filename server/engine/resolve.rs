@@ -133,7 +133,7 @@ impl Engine {
         }
         let separator = Language::of(path).ok_or_else(|| no_symbols(path))?.separator;
         let resolved = self.symbols(path).and_then(|outline| outline.resolve(path, &symbol.name));
-        let as_written = Symbol::new(path.clone(), symbol.name.replace("::", ".").replace('.', separator));
+        let as_written = Symbol::new(path.clone(), Symbol::parts(&symbol.name).join(separator));
         match resolved {
             Ok(found) if !new || found.name == symbol.name => Ok(found),
             Ok(_) => Ok(as_written),

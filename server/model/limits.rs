@@ -14,6 +14,10 @@ const fn days(count: u64) -> Duration {
 pub const FILE_BYTES_MAX: usize = 16 << 20;
 /// Larger files still get `will-conflict` and file locks, but no symbols.
 pub const PARSE_BYTES_MAX: usize = 4 << 20;
+/// A larger JSON, YAML, TOML or SQL file is a dump, in which nobody locks a key.
+pub const PARSE_DATA_BYTES_MAX: usize = 512 << 10;
+/// A larger data file has symbols only if it is valid, because the search for its broken lines is slow.
+pub const MEND_DATA_BYTES_MAX: usize = 32 << 10;
 /// A longer line marks a minified bundle, whose symbols nobody edits.
 pub const PARSE_LINE_BYTES_MAX: usize = 64 << 10;
 /// Stops a parse that error recovery has made pathological.

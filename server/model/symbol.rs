@@ -13,7 +13,7 @@ use crate::platform::SYSTEM;
 #[serde(try_from = "String", into = "String")]
 pub struct Symbol {
     pub path: RepoPath,
-    /// Parts are joined by `.` or `::`. A name never holds a lone `:`.
+    /// A list of parts, joined by `.` or `::`. A part that holds a `.` or a lone `:` is in double quotes.
     pub name: String,
 }
 
@@ -59,16 +59,44 @@ impl Symbol {
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.') || rest.starts_with("::"))
     }
 
-    /// Splits at the last `:` that is not part of a `::`, or of a drive such as `C:\`.
+    /// Splits at the last `:` that is outside quotes, and not part of a `::` or of a drive such as `C:\`.
     pub fn split(text: &str) -> (&str, &str) {
         let drive = SYSTEM.drive_length(text);
         let lone =
             |&at: &usize| at >= drive && !text[..at].ends_with(':') && !text[at + 1..].starts_with(':');
-        match text.rmatch_indices(':').map(|(at, _)| at).find(lone) {
+        let colons = unquoted(text).filter(|&(_, character)| character == ':').map(|(at, _)| at);
+        match colons.filter(lone).last() {
             Some(at) => (&text[..at], &text[at + 1..]),
             None => (text, ""),
         }
     }
+
+    /// Splits a qualified name at each `.` or `::` that is outside brackets and quotes.
+    pub fn parts(name: &str) -> Vec<&str> {
+        let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0_u32);
+        for (at, character) in unquoted(name) {
+            match character {
+                '<' | '[' | '(' => depth += 1,
+                '>' | ']' | ')' => depth = depth.saturating_sub(1),
+                '.' | ':' if depth == 0 => parts.push(&name[std::mem::replace(&mut start, at + 1)..at]),
+                _ => {}
+            }
+        }
+        parts.push(&name[start..]);
+        parts.retain(|part| !part.is_empty());
+        parts
+    }
+}
+
+/// The characters of a text that are outside pairs of double quotes, with their offsets.
+fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut quoted_to = 0;
+    text.char_indices().filter(move |&(at, character)| {
+        if character == '"' && at >= quoted_to {
+            quoted_to = text[at + 1..].find('"').map_or(0, |length| at + length + 2);
+        }
+        at >= quoted_to
+    })
 }
 
 impl FromStr for Symbol {
@@ -127,6 +155,8 @@ mod tests {
             ("src/db.py", "src/db.py", ""),
             ("a:b.py:Pool.acquire", "a:b.py", "Pool.acquire"),
             ("a:b.py:", "a:b.py", ""),
+            (r#"package.json:scripts."build:prod""#, "package.json", r#"scripts."build:prod""#),
+            (r#"a"b.py:total"#, r#"a"b.py"#, "total"),
         ] {
             let parsed = symbol(text);
             assert_eq!((parsed.path.as_str(), parsed.name.as_str()), (path, name));

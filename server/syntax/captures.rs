@@ -1,5 +1,7 @@
 //! Asks a language's outline query what one node is.
 
+use std::cmp::Reverse;
+
 use tree_sitter::{Node, Query, QueryCursor, StreamingIterator};
 
 use super::language::Purpose;
@@ -18,6 +20,7 @@ pub struct Roles<'tree> {
     pub definitions: Vec<Match<'tree>>,
     pub members: Option<Node<'tree>>,
     pub core: Option<Node<'tree>>,
+    pub parts: Vec<Node<'tree>>,
     pub open: bool,
     pub wrapper: bool,
     pub attached: bool,
@@ -33,7 +36,7 @@ pub struct Match<'tree> {
     pub owner: Option<Node<'tree>>,
     pub suffix: Option<Node<'tree>>,
     pub body: Option<Node<'tree>>,
-    members: Option<Node<'tree>>,
+    pub members: Option<Node<'tree>>,
 }
 
 impl<'a> Matcher<'a> {
@@ -57,6 +60,7 @@ impl<'a> Matcher<'a> {
                     "body" => body = Some(capture.node),
                     "members" => members = Some(capture.node),
                     "core" => roles.core = Some(capture.node),
+                    "part" => roles.parts.push(capture.node),
                     "open" => roles.open = true,
                     "wrapper" => roles.wrapper = true,
                     "attached" => roles.attached = true,
@@ -77,14 +81,27 @@ impl<'a> Matcher<'a> {
         roles.definitions.dedup_by_key(|found| found.name.start_byte());
         let first = roles.definitions.iter().map(|found| found.pattern).min();
         roles.definitions.retain(|found| Some(found.pattern) == first);
-        roles.members = roles.definitions.first().map_or(roles.members, |found| found.members);
+        if first.is_some() {
+            roles.members = roles.definitions.iter().find_map(|found| found.members);
+        }
         roles
     }
 
-    /// The node that names a type: `Pool` in `&db::Pool<T>`.
-    pub fn core<'tree>(&mut self, node: Node<'tree>) -> Node<'tree> {
-        let inner =
-            |outer: &Node<'tree>| if outer.child_count() == 0 { None } else { self.roles(*outer).core };
-        std::iter::successors(Some(node), inner).take(limits::NESTING_MAX).last().unwrap_or(node)
+    /// The nodes that spell a name: `Pool` in `&db::Pool<T>`, or `Pool` and `get` in C++'s `*Pool<T>::get()`.
+    pub fn name_parts<'tree>(&mut self, name: Node<'tree>) -> Vec<Node<'tree>> {
+        let (mut parts, mut pending) = (Vec::new(), vec![name]);
+        let mut steps = 0..limits::NESTING_MAX;
+        while let Some(node) = pending.pop() {
+            let is_compound = node.child_count() > 0 && steps.next().is_some();
+            let mut roles = if is_compound { self.roles(node) } else { Roles::default() };
+            roles.parts.sort_by_key(|part| Reverse(part.start_byte()));
+            roles.parts.dedup();
+            match roles.core {
+                Some(core) => pending.push(core),
+                None if roles.parts.is_empty() => parts.push(node),
+                None => pending.extend(roles.parts),
+            }
+        }
+        parts
     }
 }

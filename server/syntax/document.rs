@@ -28,7 +28,7 @@ pub struct Document {
 
 impl Document {
     pub fn parse(language: &'static Language, text: &[u8]) -> Result<Self> {
-        let lines = Lines::checked(text)?;
+        let lines = Lines::checked(text, language)?;
         let mut reader = Reader { parser: Parser::new(language)?, text, known: Scan::default() };
         let scan = language.while_compiling(Purpose::Outline, || reader.mended(&[]))?;
         Ok(Self::new(language, text, &lines, scan))
@@ -39,7 +39,7 @@ impl Document {
         if *text == *self.text {
             return Ok(());
         }
-        let lines = Lines::checked(text)?;
+        let lines = Lines::checked(text, self.language)?;
         let edits = Edits::between(&self.text, text);
         let is_typing = edits.is_typing(&self.text, text);
         let known = moved(&self.scan, &edits, is_typing);
@@ -89,6 +89,13 @@ impl Reader<'_> {
             && let Some(scan) = self.valid(&here, &elsewhere)?
         {
             return Ok(scan);
+        }
+        // The errors may be the grammar's own, which no further typing will mend.
+        if self.parser.language.rejects_valid_text
+            && !elsewhere.is_empty()
+            && here.iter().all(|span| text::is_balanced(&self.text[span.clone()]))
+        {
+            return self.mended(&self.gaps(&here));
         }
         if is_typing {
             return Ok(Scan {

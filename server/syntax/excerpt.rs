@@ -2,6 +2,7 @@
 
 use super::text::Span;
 
+#[derive(Clone)]
 pub struct Excerpt {
     pub text: Vec<u8>,
     /// For each gap: its place in the excerpt, and how many bytes are left out up to and including it.

@@ -1,10 +1,11 @@
-//! The table of languages: each is a grammar, its queries and a row here.
+//! What Elbow knows of one language, and how a file finds its language.
 
 use std::sync::OnceLock;
 
 use tree_sitter::Query;
 
-use super::uses::dialect::{self, Dialect};
+use super::table::{self, table};
+use super::uses::dialect::Dialect;
 use crate::model::RepoPath;
 
 pub struct Language {
@@ -12,10 +13,24 @@ pub struct Language {
     /// Joins the parts of a qualified name.
     pub separator: &'static str,
     pub extensions: &'static [&'static str],
-    grammar: fn() -> tree_sitter::Language,
-    outline: Queries,
-    uses: Queries,
+    pub content: Content,
+    /// The grammar finds errors in working files, because of macros or dialects.
+    pub(super) rejects_valid_text: bool,
+    pub(super) grammar: fn() -> tree_sitter::Language,
+    pub(super) outline: Queries,
+    pub(super) uses: Queries,
+    pub(super) duplicates: Queries,
     pub(super) dialect: &'static Dialect,
+}
+
+/// What the files of a language hold. All but code has a lower limit on its size, as it is often a dump.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    Code,
+    /// Its names are identifiers, with or without quotes.
+    Schema,
+    /// Its names are literals, which stay on this machine.
+    Data,
 }
 
 /// What a query is for.
@@ -23,86 +38,19 @@ pub struct Language {
 pub(super) enum Purpose {
     Outline,
     Uses,
+    Duplicates,
 }
 
 /// Query files, joined in order and compiled on first need.
-struct Queries {
-    sources: &'static [&'static str],
-    compiled: OnceLock<Query>,
+pub(super) struct Queries {
+    pub sources: &'static [&'static str],
+    pub compiled: OnceLock<Query>,
 }
 
-macro_rules! queries {
-    ($file:literal in $($folder:literal),+) => {
-        Queries {
-            sources: &[$(include_str!(concat!("../../queries/", $folder, "/", $file, ".scm"))),+],
-            compiled: OnceLock::new(),
-        }
-    };
-}
-
-static LANGUAGES: [Language; 6] = table();
-
-const fn table() -> [Language; 6] {
-    [
-        Language {
-            name: "Rust",
-            separator: "::",
-            extensions: &["rs"],
-            grammar: || tree_sitter_rust::LANGUAGE.into(),
-            outline: queries!("outline" in "rust"),
-            uses: queries!("uses" in "rust"),
-            dialect: &dialect::RUST,
-        },
-        Language {
-            name: "Python",
-            separator: ".",
-            extensions: &["py", "pyi", "pyw"],
-            grammar: || tree_sitter_python::LANGUAGE.into(),
-            outline: queries!("outline" in "python"),
-            uses: queries!("uses" in "python"),
-            dialect: &dialect::PYTHON,
-        },
-        Language {
-            name: "TypeScript",
-            separator: ".",
-            extensions: &["ts", "mts", "cts"],
-            grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-            outline: queries!("outline" in "typescript", "ecma"),
-            uses: queries!("uses" in "ecma", "typescript"),
-            dialect: &dialect::ECMASCRIPT,
-        },
-        Language {
-            name: "TSX",
-            separator: ".",
-            extensions: &["tsx"],
-            grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
-            outline: queries!("outline" in "typescript", "ecma"),
-            uses: queries!("uses" in "ecma", "typescript", "jsx"),
-            dialect: &dialect::ECMASCRIPT,
-        },
-        Language {
-            name: "JavaScript",
-            separator: ".",
-            extensions: &["js", "jsx", "mjs", "cjs"],
-            grammar: || tree_sitter_javascript::LANGUAGE.into(),
-            outline: queries!("outline" in "ecma", "javascript"),
-            uses: queries!("uses" in "ecma", "javascript", "jsx"),
-            dialect: &dialect::ECMASCRIPT,
-        },
-        Language {
-            name: "Go",
-            separator: ".",
-            extensions: &["go"],
-            grammar: || tree_sitter_go::LANGUAGE.into(),
-            outline: queries!("outline" in "go"),
-            uses: queries!("uses" in "go"),
-            dialect: &dialect::GO,
-        },
-    ]
-}
+static LANGUAGES: [Language; table::LENGTH] = table();
 
 /// Raise this when a grammar or this module changes what the same queries yield.
-const REVISION: u64 = 3;
+const REVISION: u64 = 4;
 
 /// Changes whenever the same text may give another result, so it belongs in every cache key.
 pub const FINGERPRINT: u64 = {
@@ -110,7 +58,7 @@ pub const FINGERPRINT: u64 = {
     let mut hash = REVISION;
     let mut row = 0;
     while row < table.len() {
-        hash = table[row].uses.hash(table[row].outline.hash(hash));
+        hash = table[row].duplicates.hash(table[row].uses.hash(table[row].outline.hash(hash)));
         row += 1;
     }
     // A constant cannot run destructors.
@@ -119,9 +67,22 @@ pub const FINGERPRINT: u64 = {
 };
 
 impl Language {
+    /// A lock file has none, since it is large and only a tool writes it.
     pub fn of(path: &RepoPath) -> Option<&'static Self> {
-        let (_, extension) = path.file_name().rsplit_once('.')?;
-        LANGUAGES.iter().find(|language| language.extensions.contains(&extension))
+        let (stem, extension) = path.file_name().rsplit_once('.')?;
+        let is_lock_file = ["-lock", ".lock", "-shrinkwrap"].iter().any(|ending| stem.ends_with(ending));
+        let language = LANGUAGES.iter().find(|language| language.extensions.contains(&extension))?;
+        (language.content != Content::Data || !is_lock_file).then_some(language)
+    }
+
+    /// Whether the uses in a file are followed to their definitions.
+    pub fn has_uses(path: &RepoPath) -> bool {
+        Self::of(path).is_some_and(|language| !language.uses.sources.is_empty())
+    }
+
+    /// Whether a file may define names that other files use.
+    pub fn is_code(path: &RepoPath) -> bool {
+        Self::of(path).is_some_and(|language| language.content == Content::Code)
     }
 
     /// The first language whose names in contracts start with `kind`.
@@ -161,6 +122,7 @@ impl Language {
         match purpose {
             Purpose::Outline => &self.outline,
             Purpose::Uses => &self.uses,
+            Purpose::Duplicates => &self.duplicates,
         }
     }
 }

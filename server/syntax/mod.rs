@@ -1,17 +1,24 @@
 //! Symbols in source text. This module does no I/O and never branches on a language's name.
 
 mod captures;
+mod definitions;
 mod document;
+pub mod duplicates;
 mod edits;
 mod excerpt;
 mod language;
+mod literals;
+mod marks;
+pub mod mentions;
 mod outline;
 mod parse;
 mod recover;
 mod scan;
+mod table;
 mod text;
 pub mod uses;
 
 pub use self::document::Document;
-pub use self::language::{FINGERPRINT, Language};
+pub use self::language::{Content, FINGERPRINT, Language};
+pub use self::literals::{shared_name, without_values};
 pub use self::outline::{Definition, Kind, Outline};

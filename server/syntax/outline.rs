@@ -54,7 +54,8 @@ macro_rules! kinds {
 kinds!(
     Function "function", Method "method", Class "class", Struct "struct", Enum "enum", Trait "trait",
     Interface "interface", Impl "impl", Type "type", Module "module", Field "field", Variant "variant",
-    Constant "constant", Variable "variable", Macro "macro"
+    Constant "constant", Variable "variable", Macro "macro", Key "key", Table "table", Column "column",
+    Index "index"
 );
 
 impl Kind {
@@ -96,13 +97,13 @@ impl Outline {
         if wanted.is_empty() || self.named(wanted).next().is_some() {
             return Ok(Symbol::new(path.clone(), wanted));
         }
-        let asked = parts(wanted);
+        let asked = Symbol::parts(wanted);
         let names = || self.definitions.iter().map(|definition| definition.name.as_str());
         type Fits = fn(&[&str], &[&str]) -> bool;
-        let readings: [Fits; 3] =
-            [|name, asked| name == asked, |name, asked| name.ends_with(asked), abbreviates];
+        let readings: [Fits; 4] =
+            [|name, asked| name == asked, |name, asked| name.ends_with(asked), abbreviates, lacks_quotes];
         for fits in readings {
-            let mut found: Vec<_> = names().filter(|name| fits(&parts(name), &asked)).collect();
+            let mut found: Vec<_> = names().filter(|name| fits(&Symbol::parts(name), &asked)).collect();
             found.sort_unstable();
             found.dedup();
             match found[..] {
@@ -142,16 +143,8 @@ fn abbreviates(name: &[&str], asked: &[&str]) -> bool {
     same(last, asked_last) && asked_outer.iter().all(|asked| outer.any(|part| same(part, asked)))
 }
 
-/// Splits a qualified name at each `.` or `::` that is outside brackets.
-pub(super) fn parts(name: &str) -> Vec<&str> {
-    let mut depth = 0_u32;
-    let separates = |character| {
-        match character {
-            '<' | '[' | '(' => depth += 1,
-            '>' | ']' | ')' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth == 0 && matches!(character, '.' | ':')
-    };
-    name.split(separates).filter(|part| !part.is_empty()).collect()
+/// `editor.fontSize` stands for `"editor.fontSize"`, as a shell takes the quotes away.
+fn lacks_quotes(name: &[&str], asked: &[&str]) -> bool {
+    let words = |parts: &[&str]| format!(".{}", parts.join(".").replace('"', ""));
+    words(name).ends_with(&words(asked))
 }

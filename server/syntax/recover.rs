@@ -7,11 +7,12 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
+use super::Content;
 use super::excerpt::Excerpt;
 use super::parse::Parser;
 use super::scan::{self, Entry};
 use super::text::{self, Lines, Span};
-use crate::model::{Result, limits};
+use crate::model::{Error, Result, limits};
 
 #[derive(Default)]
 pub struct SyntaxErrors {
@@ -26,8 +27,34 @@ const CAREFUL_ROUNDS: usize = 2;
 
 /// Parses an excerpt after blanking its broken lines.
 pub fn parse(parser: &mut Parser, excerpt: &mut Excerpt) -> Result<(Tree, SyntaxErrors)> {
+    // A large data file that is broken is seldom half-typed. It is a template, or in another format.
+    if parser.language.content == Content::Data && excerpt.text.len() > limits::MEND_DATA_BYTES_MAX {
+        let invalid = Error::bad_input(format!("it is not valid {}", parser.language.name));
+        return Ok((parser.strict(&excerpt.text)?.ok_or(invalid)?, SyntaxErrors::default()));
+    }
+    let (language, tree) = (parser.language, parser.tolerant(&excerpt.text)?);
+    if !language.rejects_valid_text {
+        return blank_broken_lines(parser, excerpt, tree);
+    } else if !tree.root_node().has_error() || text::is_balanced(&excerpt.text) {
+        return Ok((tree, SyntaxErrors::default()));
+    }
+    // The text may be half-typed, or only have a stray bracket in a comment. The fuller outline wins.
+    let mut blanked = excerpt.clone();
+    let (mended, errors) = blank_broken_lines(parser, &mut blanked, tree.clone())?;
+    let count = |tree, excerpt| scan::scan(language, tree, excerpt).entries.len();
+    if count(&mended, &blanked) + errors.entries.len() < count(&tree, excerpt) {
+        return Ok((tree, SyntaxErrors::default()));
+    }
+    *excerpt = blanked;
+    Ok((mended, errors))
+}
+
+fn blank_broken_lines(
+    parser: &mut Parser,
+    excerpt: &mut Excerpt,
+    mut tree: Tree,
+) -> Result<(Tree, SyntaxErrors)> {
     let mut errors = SyntaxErrors::default();
-    let mut tree = parser.tolerant(&excerpt.text)?;
     // Past a fault the tree is unreliable, so the next search starts from a tree without that fault.
     for round in 0..=CAREFUL_ROUNDS {
         if !tree.root_node().has_error() {
@@ -38,7 +65,7 @@ pub fn parse(parser: &mut Parser, excerpt: &mut Excerpt) -> Result<(Tree, Syntax
         let mut search =
             Search { parser, text, lines, errors: SyntaxErrors::default(), careful: round < CAREFUL_ROUNDS };
         search.mark_quoted(tree.root_node());
-        search.block(0..search.lines.len(), &[])?;
+        search.block(search.whole(), &[])?;
         let SyntaxErrors { spans, entries } = search.errors;
         if spans.is_empty() {
             break;
@@ -81,6 +108,11 @@ impl<'a> Line<'a> {
         self.code.first().is_some_and(|first| any.contains(first))
     }
 
+    /// A comment, an attribute or a decorator, which belongs to the line below.
+    fn is_preamble(&self) -> bool {
+        self.starts_with(b"@#/") || (self.starts_with(b"[") && self.code.ends_with(b"]"))
+    }
+
     /// A line further out is a label or a slip. It belongs to what is around it, as a deeper one does.
     fn is_level_with(&self, other: &Self) -> bool {
         !self.quoted && !self.code.is_empty() && self.indentation == other.indentation
@@ -89,14 +121,14 @@ impl<'a> Line<'a> {
 
 /// A line that starts with one of these goes on with a statement, or is as well read as if it did.
 const PUNCTUATION: &[u8] = b"()[]{}>|&.\"'";
-/// How comments, attributes and decorators start.
-const PREAMBLES: &[u8] = b"@#/";
 
 /// Words that start a line in the middle of a statement.
-const CLAUSES: [&[u8]; 8] =
-    [b"case", b"catch", b"default", b"elif", b"else", b"except", b"finally", b"where"];
+const CLAUSES: [&[u8]; 13] = [
+    b"case", b"catch", b"default", b"elif", b"else", b"elsif", b"end", b"ensure", b"except", b"finally",
+    b"rescue", b"when", b"where",
+];
 /// One of these makes a definition of a header that is cut off after its name.
-const ENDINGS: [&str; 5] = ["() {}", "(): pass", " {}", ": pass", " = a;"];
+const ENDINGS: [&str; 7] = ["() {}", "(): pass", " {}", ": pass", " = a;", "\nend", " (a int);"];
 const NAME_GUESSES_MAX: usize = 4;
 
 /// The lines of a statement, and those of its body.
@@ -110,7 +142,7 @@ impl Search<'_> {
         while let Some(node) = pending.pop() {
             let (first, last) = (node.start_position().row, node.end_position().row);
             let code = &self.text[node.byte_range()];
-            let is_string = node.kind().contains("string");
+            let is_string = node.kind().contains("string") && !node.kind().ends_with("fragment");
             if first == last {
                 continue;
             } else if node.has_error() || !(is_string || node.is_extra()) {
@@ -123,6 +155,12 @@ impl Search<'_> {
                 self.lines[first + 1..=last].iter_mut().for_each(|line| line.quoted = true);
             }
         }
+    }
+
+    /// All the lines but an opening `<?php`, without which no part of the text would be code.
+    fn whole(&self) -> Range<usize> {
+        let opening = self.lines.iter().take(2).position(|line| line.code.starts_with(b"<?"));
+        opening.map_or(0, |line| line + 1)..self.lines.len()
     }
 
     fn block(&mut self, block: Range<usize>, parents: &[Parent]) -> Result<()> {
@@ -173,8 +211,8 @@ impl Search<'_> {
                     line.code.split_at(line.code.iter().take_while(|&&byte| text::is_word(byte)).count());
                 let is_label = rest == b":" && word != b"try";
                 !line.is_level_with(first)
-                    || line.starts_with(PUNCTUATION)
-                    || (above.indentation == first.indentation && above.starts_with(PREAMBLES))
+                    || (line.starts_with(PUNCTUATION) && !line.is_preamble())
+                    || (above.indentation == first.indentation && above.is_preamble())
                     || CLAUSES.contains(&word)
                     || is_label
             };
@@ -190,7 +228,7 @@ impl Search<'_> {
     fn within(&self, parents: &[Parent], lines: &Range<usize>) -> Excerpt {
         let offset = |index: usize| self.lines.get(index).map_or(self.text.len(), |line| line.span.start);
         let mut gaps = Vec::new();
-        let mut block = &(0..self.lines.len());
+        let mut block = &self.whole();
         for (statement, body) in parents.iter().map(|parent| (&parent.0, &parent.1)).chain([(lines, lines)]) {
             gaps.push(offset(block.start)..offset(statement.start));
             gaps.push(offset(statement.end)..offset(block.end));
@@ -222,7 +260,7 @@ impl Search<'_> {
         parents: &[Parent],
         span: &Span,
     ) -> Result<Option<Entry>> {
-        let is_header = |line: &&Line| !line.code.is_empty() && !line.starts_with(PREAMBLES) && !line.quoted;
+        let is_header = |line: &&Line| !line.code.is_empty() && !line.is_preamble() && !line.quoted;
         let Some(header) = self.lines[statement.clone()].iter().find(is_header).map(|line| line.span.clone())
         else {
             return Ok(None);

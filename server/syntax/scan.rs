@@ -6,6 +6,7 @@ use tree_sitter::{Node, Tree};
 
 use super::captures::{Match, Matcher, Roles};
 use super::excerpt::Excerpt;
+use super::language::Content;
 use super::text::{self, Span};
 use super::{Kind, Language};
 use crate::model::limits;
@@ -101,13 +102,15 @@ impl<'tree> Scanner<'_> {
         }
         if defines {
             for found in &roles.definitions {
-                self.define(node, found, roles.members.is_some(), lead);
+                self.define(node, found, lead);
             }
         }
         if place.members == Some(node) {
             (inside.visible, inside.members) = (true, None);
         } else if place.visible && !node.is_error() && (defines || !(roles.open || roles.wrapper)) {
-            (inside.visible, inside.members) = (false, roles.members);
+            // A node that is its own list of members, such as a TOML table, has its header among them.
+            let holds_members = roles.members == Some(node);
+            (inside.visible, inside.members) = (holds_members, roles.members.filter(|_| !holds_members));
             // A signature must be there whole whenever its definition is.
             if let Some(found) = roles.definitions.first() {
                 body_start = found.body.map_or(node.end_byte(), |body| body.start_byte());
@@ -199,27 +202,22 @@ impl<'tree> Scanner<'_> {
         }));
     }
 
-    fn define(&mut self, node: Node<'tree>, found: &Match<'tree>, has_members: bool, lead: LeadingTrivia) {
-        let name_node = self.matcher.core(found.name);
-        let mut name = text::name(&self.text[name_node.byte_range()]);
+    fn define(&mut self, node: Node<'tree>, found: &Match<'tree>, lead: LeadingTrivia) {
+        let nodes = found.owner.into_iter().chain([found.name]);
+        let nodes: Vec<_> = nodes.flat_map(|name| self.matcher.name_parts(name)).collect();
+        let keeps_quotes = self.language.content == Content::Code;
+        let parts: Vec<_> =
+            nodes.iter().map(|part| text::name_part(&self.text[part.byte_range()], keeps_quotes)).collect();
+        let (mut name, name_node) = (parts.join(self.language.separator), nodes[nodes.len() - 1]);
         let is_discard = name == "_" && matches!(found.kind, Kind::Constant | Kind::Variable | Kind::Field);
-        // Names go to a team server, and a key such as `"/admin/route"` is a value.
-        let is_value = matches!(found.kind, Kind::Method | Kind::Field | Kind::Variant)
-            && (name.starts_with(|first: char| first.is_ascii_digit())
-                || (self.text[found.name.byte_range()].iter().any(|byte| b"\"'`".contains(byte))
-                    && !name.bytes().all(text::is_word)));
-        if name.is_empty() || is_discard || is_value {
+        if parts.iter().any(String::is_empty) || is_discard {
             return;
         }
         if let Some(suffix) = found.suffix {
             name += &text::name(&self.text[suffix.byte_range()]);
         }
-        if let Some(owner) = found.owner {
-            let owner = text::name(&self.text[self.matcher.core(owner).byte_range()]);
-            name = [owner, name].join(self.language.separator);
-        }
-        let span = lead.span.map_or(node.start_byte(), |span| span.0)..text::end_of(self.text, node);
-        let start = lead.keywords.unwrap_or_else(|| self.past_decorators(node));
+        let span = lead.span.map_or(node.start_byte(), |span| span.0)..self.end_of(node);
+        let start = lead.keywords.or_else(|| self.past_decorators(node)).unwrap_or(node.start_byte());
         let signature = start..found.body.map_or(span.end, |body| body.start_byte()).max(start);
         self.scan.entries.push(Entry {
             span: self.excerpt.source(&span),
@@ -227,17 +225,30 @@ impl<'tree> Scanner<'_> {
             name: name.into(),
             signature: text::signature(self.text, node, signature).into(),
             kind: found.kind,
-            has_members,
+            has_members: found.members.is_some(),
         });
     }
 
-    /// Some grammars put decorators inside the node that they decorate.
-    fn past_decorators(&mut self, node: Node<'tree>) -> usize {
-        let first = node.children(&mut node.walk()).find(|&child| {
+    /// Where no bracket ends a key's value, a grammar counts in the comments above the next key.
+    fn end_of(&self, node: Node<'tree>) -> usize {
+        let last = |outer: &Node<'tree>| outer.children(&mut outer.walk()).filter(|it| !it.is_extra()).last();
+        let is_data = self.language.content == Content::Data;
+        let mut inwards = std::iter::successors(Some(node), |outer| is_data.then(|| last(outer))?);
+        let plain =
+            inwards.find(|it| !it.child(it.child_count().saturating_sub(1)).is_some_and(|it| it.is_named()));
+        text::end_of(self.text, plain.unwrap_or(node))
+    }
+
+    /// Some grammars put decorators inside the node that they decorate, or among its modifiers.
+    fn past_decorators(&mut self, node: Node<'tree>) -> Option<usize> {
+        node.children(&mut node.walk()).filter(|child| !child.is_extra()).find_map(|child| {
             let is_word = self.text.get(child.start_byte()).is_some_and(u8::is_ascii_alphabetic);
-            is_word || !(child.is_extra() || self.matcher.roles(child).attached)
-        });
-        first.unwrap_or(node).start_byte()
+            match (!is_word).then(|| self.matcher.roles(child)) {
+                Some(roles) if roles.attached => None,
+                Some(roles) if roles.wrapper => self.past_decorators(child),
+                _ => Some(child.start_byte()),
+            }
+        })
     }
 
     fn is_divisible(&self, node: Node) -> bool {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+use super::{Content, Language};
 use crate::model::{Error, ErrorCode, Result, limits, words};
 
 pub type Span = Range<usize>;
@@ -19,12 +20,17 @@ impl Lines {
     }
 
     /// Like [`Self::of`], for a text that is within the limits of parsing.
-    pub fn checked(text: &[u8]) -> Result<Self> {
+    pub fn checked(text: &[u8], language: &Language) -> Result<Self> {
         let refuse = |what: String| Err(Error::new(ErrorCode::LimitExceeded, what));
-        if text.len() > limits::PARSE_BYTES_MAX {
+        let (most, unit, shift) = match language.content {
+            Content::Code => (limits::PARSE_BYTES_MAX, "MiB", 20),
+            _ => (limits::PARSE_DATA_BYTES_MAX, "KiB", 10),
+        };
+        if text.len() > most {
             return refuse(format!(
-                "symbols are read from files of up to {} MiB",
-                limits::PARSE_BYTES_MAX >> 20
+                "symbols are read from {} files of up to {} {unit}",
+                language.name,
+                most >> shift
             ));
         }
         let lines = Self::of(text);
@@ -78,6 +84,12 @@ pub fn starts_line(text: &[u8], at: usize) -> bool {
 /// A node's end, short of the white space that some grammars count in.
 pub fn end_of(text: &[u8], node: Node) -> usize {
     node.start_byte() + text[node.byte_range()].trim_ascii_end().len()
+}
+
+/// Whether as many brackets and quotes close as open, which half-typed code seldom manages.
+pub fn is_balanced(code: &[u8]) -> bool {
+    let count = |byte| memchr::memchr_iter(byte, code).count();
+    [b"{}", b"()", b"[]"].iter().all(|pair| count(pair[0]) == count(pair[1])) && count(b'"') % 2 == 0
 }
 
 /// Whether two spans overlap or meet.
@@ -140,7 +152,7 @@ pub fn signature(text: &[u8], node: Node, span: Span) -> String {
     line.trim_end_matches("=>").trim_end_matches([' ', ':', '=', ';', ',']).to_owned()
 }
 
-/// One part of a qualified name: short enough to nest, and free of the `:` that ends a path.
+/// An identifier as it stands in a name: short enough to nest, and free of the `:` that ends a path.
 pub fn name(code: &[u8]) -> String {
     let mut name = one_line(code);
     if name.contains(':') {
@@ -148,4 +160,21 @@ pub fn name(code: &[u8]) -> String {
     }
     name.truncate(name.floor_char_boundary(limits::NAME_BYTES_MAX / 4));
     name.trim_matches(':').to_owned()
+}
+
+/// One part of a qualified name. In code, a string keeps its quotes, which mark it as a literal.
+/// Elsewhere `"a"` and `a` are one key, and only a key that would not read as one part gets quotes.
+pub fn name_part(code: &[u8], keeps_quotes: bool) -> String {
+    let unquoted = match code {
+        [first @ (b'"' | b'\'' | b'`'), inner @ .., last] if first == last => inner,
+        // A Ruby symbol.
+        [b':', word @ ..] if keeps_quotes => return name(word),
+        _ if keeps_quotes => return name(code),
+        _ => code,
+    };
+    let mut part = words::plain(&String::from_utf8_lossy(unquoted)).replace('"', "'");
+    part.truncate(part.floor_char_boundary(limits::NAME_BYTES_MAX / 4));
+    let is_plain =
+        !part.is_empty() && !part.contains(|it: char| it.is_whitespace() || ".:<>[]()".contains(it));
+    if is_plain && !keeps_quotes { part } else { format!("\"{part}\"") }
 }

@@ -82,13 +82,11 @@ fn an_identical_or_cherry_picked_change_is_nothing() {
 }
 
 #[test]
-fn one_name_added_at_two_places_is_the_same_symbol() {
+fn one_name_added_at_two_places_is_defined_twice() {
     let (_sandbox, me, ana) = shop();
     me.edit("cart.py", "class Cart:", "def tax():\n    return 1\n\n\nclass Cart:");
     ana.write("cart.py", format!("{CART}\n\ndef tax():\n    return 2\n"));
-    let findings = check(&me, 0, &[]);
-    assert_eq!(brief(&findings), ["information same-symbol cart.py:tax ana"]);
-    assert_has(&findings[0]["message"], "define it twice");
+    assert_eq!(brief(&check(&me, 1, &[])), ["warning defined-twice cart.py:tax ana"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod actions;
 mod bad_input;
 mod commands;
+mod duplicates;
 mod editors;
 mod findings;
 mod layers;

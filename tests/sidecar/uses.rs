@@ -84,3 +84,37 @@ fn an_unsaved_use_is_judged_moves_with_its_line_and_shows_both_signatures() {
     assert!(editor.hover("bill.py", 5).unwrap().contains("-def tax(amount)\n+def tax(amount, region)"));
     assert_eq!(editor.replace("bill.py", [5, 16, 5, 16], ", 2").len(), 0);
 }
+
+#[test]
+fn the_warning_outlives_a_rebase_or_a_merge_until_the_use_fits() {
+    for take_in in [&["rebase", "main"][..], &["merge", "--no-edit", "main"]] {
+        let (sandbox, me, _) =
+            shop_with(&[FILES[0], ("rate.py", "def rate():\n    return 1\n\n\ndef last():\n    pass\n")]);
+        sandbox.main.edit("tax.py", "(amount)", "(amount, region)");
+        sandbox.main.edit("rate.py", "def rate", "def levy");
+        sandbox.main.commit("Regions");
+        me.write("bill.py", "from tax import tax\n\ntax(1)\n");
+        me.edit("rate.py", "pass", "return rate()");
+        me.commit("Bill");
+        me.git(take_in);
+        let found = check(&me, 1, &[]);
+        assert_eq!(brief(&found), ["warning stale-use bill.py main", "warning stale-use rate.py:last main"]);
+        assert_eq!(found[1]["next"], "Your lane has that change, so call `levy`.");
+        me.edit("bill.py", "tax(1)", "tax(1, 'north')");
+        me.edit("rate.py", "rate()", "levy()");
+        assert_eq!(check(&me, 0, &[]).len(), 0);
+    }
+}
+
+#[test]
+fn a_use_that_cannot_be_proved_is_information_and_a_common_word_is_nothing() {
+    let model = "class Order\n  def label_list\n    []\n  end\n\n  def get\n    1\n  end\nend\n";
+    let (_sandbox, me, ana) = shop_with(&[("order.rb", model)]);
+    ana.write("order.rb", model.replace("label_list", "labels").replace("get", "fetch"));
+    me.write("order.erb", "<%= order.get %>\n");
+    assert_eq!(check(&me, 0, &[]).len(), 0);
+    me.write("order.erb", "<%= order.label_list %>\n");
+    let found = check(&me, 0, &["order.erb"]);
+    assert_eq!(brief(&found), ["information stale-use order.erb ana"]);
+    assert_eq!(found[0]["approximate"], true);
+}

@@ -1,7 +1,11 @@
 //! Outlines and stale uses, in every language.
 
+mod duplicates;
+mod literals;
 mod names;
 mod outlines;
+mod outlines_of_code;
+mod outlines_of_data;
 mod standard_library;
 mod typing;
 mod uses;

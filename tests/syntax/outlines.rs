@@ -7,7 +7,7 @@ use elbow::syntax::{Document, Language};
 use crate::{extents, parse, path};
 
 #[track_caller]
-fn check(file: &str, fixture: &str) {
+pub fn check(file: &str, fixture: &str) {
     let (expected, code): (Vec<_>, Vec<_>) =
         fixture.lines().skip(1).partition(|line| line.starts_with("=> "));
     let code = code.join("\n") + "\n";
@@ -19,13 +19,19 @@ fn check(file: &str, fixture: &str) {
     assert!(document.is_valid());
     assert_eq!(found, expected);
 
-    let comment = if file.ends_with(".py") { "#" } else { "//" };
+    let comment = match file.rsplit('.').next() {
+        Some("py" | "rb" | "yaml" | "toml") => "#",
+        Some("sql") => "--",
+        _ => "//",
+    };
+    // TOML must be UTF-8.
+    let word: &[u8] = if file.ends_with(".toml") { " café\n".as_bytes() } else { b" caf\xe9\n" };
     for saved in [
         code.replace('\n', "\r\n").into_bytes(),
         format!("\u{feff}{code}").into_bytes(),
         code.trim_end().into(),
-        code.replace("    ", "\t").into_bytes(),
-        [code.as_bytes(), b"\n", comment.as_bytes(), b" caf\xe9\n"].concat(),
+        code.replace("    ", if file.ends_with(".yaml") { " " } else { "\t" }).into_bytes(),
+        [code.as_bytes(), b"\n", comment.as_bytes(), word].concat(),
     ] {
         let saved = parse(file, saved);
         assert!(saved.is_valid());
@@ -120,7 +126,8 @@ export class View {
     size = 1;
 => field View.size 7-8 | size
     'quoted'() {} '/a/value'() {}
-=> method View.quoted 9-9 | 'quoted'()
+=> method View.\"quoted\" 9-9 | 'quoted'()
+=> method View.\"/a/value\" 9-9 | '/a/value'()
 }
 namespace Db {
 => module Db 11-15 | namespace Db

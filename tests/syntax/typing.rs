@@ -13,7 +13,7 @@ struct Sample {
     line: &'static str,
 }
 
-const SAMPLES: [Sample; 4] = [
+const SAMPLES: [Sample; 12] = [
     Sample {
         file: "a.rs",
         open: "impl TypeN {\n",
@@ -42,6 +42,62 @@ const SAMPLES: [Sample; 4] = [
         close: "const AN = 1\n\n",
         line: "    größe := call(\"日本語\", a[1])\n",
     },
+    Sample {
+        file: "a.java",
+        open: "class TypeN {\n",
+        method: "    // Größe\n    @Test\n    void mN(int a) {\nLINE    }\n\n",
+        close: "}\n\n",
+        line: "        size = call(\"日本語\", a[1]);\n",
+    },
+    Sample {
+        file: "a.cs",
+        open: "class TypeN\n{\n",
+        method: "    /// Größe\n    [Fact]\n    void mN(int a)\n    {\nLINE    }\n\n",
+        close: "}\n\n",
+        line: "        size = call(\"日本語\", a[1]);\n",
+    },
+    Sample {
+        file: "a.c",
+        open: "struct TypeN { int a; };\n\n",
+        method: "// Größe\nstatic int *mN(int a) {\nLINE}\n\n",
+        close: "#define AN 1\n\n",
+        line: "    size = call(\"日本語\", a[1]);\n",
+    },
+    Sample {
+        file: "a.cpp",
+        open: "class TypeN {\n",
+        method: "    // Größe\n    void mN(int a) {\nLINE    }\n\n",
+        close: "};\n\n",
+        line: "        size = call(\"日本語\", a[1]);\n",
+    },
+    Sample {
+        file: "a.rb",
+        open: "class TypeN\n",
+        method: "    # Größe\n    def mN(a)\nLINE    end\n\n",
+        close: "end\n\n",
+        line: "        size = call(\"日本語\", [1, 2])\n",
+    },
+    Sample {
+        file: "a.php",
+        open: "class TypeN {\n",
+        method: "    // Größe\n    function mN($a) {\nLINE    }\n\n",
+        close: "}\n\n",
+        line: "        $size = call(\"日本語\", [1, 2]);\n",
+    },
+    Sample {
+        file: "a.kt",
+        open: "class TypeN {\n",
+        method: "    // Größe\n    fun mN(a: Int) {\nLINE    }\n\n",
+        close: "}\n\n",
+        line: "        val size = call(\"日本語\", a[1])\n",
+    },
+    Sample {
+        file: "a.swift",
+        open: "class TypeN {\n",
+        method: "    // Größe\n    func mN(a: Int) {\nLINE    }\n\n",
+        close: "}\n\n",
+        line: "        let size = call(\"日本語\", [1, 2])\n",
+    },
 ];
 
 impl Sample {
@@ -55,7 +111,8 @@ impl Sample {
                 (0..6).map(|method| self.numbered(self.method, 10 * class + method)).collect();
             self.numbered(self.open, class) + &methods + &self.numbered(self.close, class)
         };
-        (1..4).map(class).collect()
+        let opening = if self.file.ends_with(".php") { "<?php\n" } else { "" };
+        opening.to_owned() + &(1..4).map(class).collect::<String>()
     }
 
     fn edit(&self, text: &mut String, rng: &mut Rng) {
@@ -76,7 +133,7 @@ impl Sample {
 
 #[test]
 fn once_the_text_is_valid_an_update_equals_a_fresh_parse() {
-    for (seed, sample) in (0..12).zip(SAMPLES.iter().cycle()) {
+    for (seed, sample) in (0..24).zip(SAMPLES.iter().cycle()) {
         let mut rng = Rng::with_seed(seed);
         let mut valid = sample.text();
         let (mut text, mut document) = (valid.clone(), parse(sample.file, &valid));

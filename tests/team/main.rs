@@ -8,6 +8,7 @@ mod support;
 
 mod clones;
 mod contracts;
+mod data;
 mod database;
 mod editors;
 mod history;

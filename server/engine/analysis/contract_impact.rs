@@ -34,7 +34,10 @@ impl Analysis<'_> {
             return Ok(());
         };
         let is_edited = change.before != change.after || change.old_path.is_some();
-        let is_code = Language::of(&change.path).is_some();
+        // A data file is parsed only if somebody relies on a key in it.
+        let is_in_file =
+            |item: &Item| item.symbol.as_ref().is_some_and(|it| it.path == change.path && !it.is_file());
+        let is_code = Language::is_code(&change.path) || reliers(files).any(is_in_file);
         let changes = if is_edited && is_code { std::slice::from_ref(change) } else { &[] };
         let summary = summaries.of_changes(lane, changes).complete()?;
         for done in summary.changes().filter(|it| it.op.can_break()) {

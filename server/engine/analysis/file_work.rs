@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{Analysis, outlines};
-use crate::engine::assess::changed_symbols::{SymbolChange, Version, changed_in_bodies, changed_symbols};
+use crate::engine::assess::changed_symbols::{
+    SymbolChange, Version, changed_in_bodies, changed_symbols, with_literal_names,
+};
 use crate::engine::assess::input::{Base, FileWork, OtherLaneWork};
 use crate::lanes::{FileView, OtherChange, State, Text};
 use crate::model::{Gap, RepoPath, Result};
@@ -32,10 +34,12 @@ impl Analysis<'_> {
         for other_change in view.other_changes.into_iter().filter(counts) {
             let (base, parsed) = bases.of(&other_change.base);
             let changed = parsed.and_then(|()| self.their_changed_symbols(path, &base, &other_change));
-            // A file past the parser's limits has no symbols, and its lines are still compared.
+            // A file past the parser's limits has no symbols, and its lines are still compared. For data,
+            // that is no gap: its keys would only have named the places.
             let changed_symbols = changed.unwrap_or_else(|error| {
                 gaps.extend(
-                    (!routine).then(|| Gap::from(error).in_lane(&other_change.lane.name).in_file(path)),
+                    (!routine && Language::is_code(path))
+                        .then(|| Gap::from(error).in_lane(&other_change.lane.name).in_file(path)),
                 );
                 let nothing = Version { text: &Text::default(), outline: &Arc::default() };
                 changed_symbols(nothing, nothing, &other_change.hunks)
@@ -66,7 +70,8 @@ impl Analysis<'_> {
         if let Some(published) =
             self.snapshot()?.labels(&change.lane, &change.path, &base.text, &change.hunks)
         {
-            return Ok(published.into_iter().map(SymbolChange::published).collect());
+            let published = published.into_iter().map(SymbolChange::published).collect();
+            return Ok(with_literal_names(published, path, base.version(), &change.hunks));
         }
         let (cache, text) = (self.readers.cache, change.theirs.clone().unwrap_or_default());
         // The next keystroke replaces a draft, so it is not worth storing.

@@ -2,17 +2,20 @@
 
 mod check;
 mod contract_impact;
+mod duplicates;
 mod file_work;
 mod lane_diff;
 mod outlines;
 mod overview;
 mod pending_verdicts;
 mod plan;
+mod rebased_uses;
 mod report;
 mod scope;
 mod stale_uses;
 mod summaries;
 pub mod trial_results;
+mod unproved_uses;
 
 use std::sync::{Arc, OnceLock};
 

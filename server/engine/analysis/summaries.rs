@@ -75,7 +75,7 @@ impl<'a> Summaries<'a> {
         seen_from: &Lane,
         wanted: &(dyn Fn(&RepoPath) -> bool + Sync),
     ) -> Result<Vec<Change>> {
-        self.snapshot.changes_where(lane, seen_from, &|path| Language::of(path).is_some() && wanted(path))
+        self.snapshot.changes_where(lane, seen_from, &|path| Language::is_code(path) && wanted(path))
     }
 
     pub fn of_changes(self, lane: &Lane, changes: &[Change]) -> Summarized {
@@ -139,7 +139,7 @@ impl<'a> Summaries<'a> {
     }
 
     /// `None` for a file that is no source.
-    fn facts(self, path: &RepoPath, text: &Text) -> Option<Result<Arc<Facts>>> {
+    pub(super) fn facts(self, path: &RepoPath, text: &Text) -> Option<Result<Arc<Facts>>> {
         let language = Language::of(path).filter(|_| !text.is_placeholder())?;
         let key = outlines::key(language, &[text]);
         let read =
@@ -170,6 +170,11 @@ pub struct LaneFiles<'a> {
 }
 
 impl LaneFiles<'_> {
+    /// The files and folders that have been looked at, or looked for.
+    pub(super) fn consulted(&self) -> BTreeSet<RepoPath> {
+        self.consulted.borrow().clone()
+    }
+
     fn text(&self, path: &RepoPath) -> Option<Text> {
         self.consulted.borrow_mut().insert(path.clone());
         self.summaries.snapshot.read(self.lane, path).unwrap_or_else(|error| {

@@ -6,9 +6,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Hunk, Text};
+use crate::model::RepoPath;
 pub use crate::model::ledger::ChangeKind;
 use crate::model::ledger::HunkSymbol;
-use crate::syntax::{Kind, Outline};
+use crate::syntax::{Definition, Kind, Outline, shared_name};
 
 /// One version of a file.
 #[derive(Clone, Copy)]
@@ -113,4 +114,32 @@ fn is_blank(text: &Text, line: u32) -> bool {
 /// `A`, `A.b` and `A.b.c` for `A.b.c`.
 fn scopes(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices(['.', ':']).map(|(end, _)| &name[..end]).chain([name])
+}
+
+/// Adds what a teammate's labels leave out: the keys and other literal names of the base that their hunks
+/// lie in. A team server never gets those, and this clone can read them from the base.
+pub fn with_literal_names(
+    mut labels: Vec<SymbolChange>,
+    path: &RepoPath,
+    base: Version,
+    hunks: &[Hunk],
+) -> Vec<SymbolChange> {
+    for (index, hunk) in hunks.iter().enumerate() {
+        let Range { start, end } = hunk.before;
+        let mut names: Vec<_> = base.written(&hunk.before).map(|line| base.name_at(line)).collect();
+        if start == end {
+            let is_around = |it: &&Definition| it.lines.start < start && end < it.lines.end;
+            names.extend(base.outline.definitions.iter().rfind(is_around).map(|it| it.name.as_str()));
+        }
+        names.dedup();
+        for name in names.into_iter().filter(|&name| shared_name(path, name) != name) {
+            labels.retain(|label| label.hunk != index || label.name != shared_name(path, name));
+            labels.push(SymbolChange { hunk: index, name: name.to_owned(), fate: ChangeKind::Changed });
+        }
+        if labels.iter().all(|label| label.hunk != index) {
+            labels.push(SymbolChange { hunk: index, name: String::new(), fate: ChangeKind::Changed });
+        }
+    }
+    labels.sort_by_key(|label| label.hunk);
+    labels
 }

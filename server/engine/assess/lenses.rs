@@ -81,7 +81,7 @@ fn title(raw_finding: &RawFinding, others: usize) -> String {
     let who = if others == 0 { name.clone() } else { format!("{name} +{others}") };
     let overlap = match finding.code {
         Code::WillConflict => format!("Will conflict with {who}"),
-        Code::StaleUse => format!("Breaks when merged with {who}"),
+        Code::StaleUse | Code::DefinedTwice => format!("Breaks when merged with {who}"),
         Code::FailsTogether => format!("Failed a trial with {who}"),
         Code::Contract => format!("In the contract of {who}"),
         Code::SameSymbol => format!("Also changed by {who}"),

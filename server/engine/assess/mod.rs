@@ -27,6 +27,7 @@ use self::rules::{conflicts, contracts, fails_together, locks_and_intents, stale
 use crate::lanes::{Hunk, LaneKind};
 use crate::model::ledger::Item;
 use crate::model::{Code, Error, Finding, Gap, RepoPath, Severity, Symbol};
+use crate::syntax::Language;
 
 #[derive(Default)]
 pub struct Assessment {
@@ -80,6 +81,8 @@ pub fn assess(my_file: MyFile, input: AssessInput) -> Assessment {
         found.extend(locks_and_intents::check(my_file, ledger, work, &mut edits, input.saved));
     }
     found.extend(stale_use::check(my_file, input));
+    found.extend(rules::lone_use::check(my_file, input, &found));
+    found.extend(rules::defined_twice::check(my_file, input));
     found.extend(fails_together::check(my_file, input.cross_file));
     if let Some(ledger) = ledger {
         let my_file = ledger.by_ledger_clock(my_file);
@@ -96,7 +99,8 @@ pub fn assess(my_file: MyFile, input: AssessInput) -> Assessment {
 
     // Without symbols, only whole files and lines have been compared. That matters once others are here.
     let is_routine = work.is_some_and(|work| work.routine);
-    let needs_symbols = raw_findings.iter().any(|it| it.change.is_none() || !is_routine);
+    let lines_suffice = is_routine || !Language::is_code(my_file.path);
+    let needs_symbols = raw_findings.iter().any(|it| it.change.is_none() || !lines_suffice);
     let mut gaps = input.gaps(my_file.path);
     gaps.extend(
         input.unparsed.filter(|_| needs_symbols).map(|it| Gap::from(it.clone()).in_file(my_file.path)),

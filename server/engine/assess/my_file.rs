@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::changed_symbols::Version;
 use super::input::Base;
-use crate::lanes::Text;
+use crate::lanes::{self, Text};
 use crate::model::{Code, Finding, Focus, RepoPath, Severity, Symbol, Time};
 use crate::syntax::{Definition, Outline};
 
@@ -45,6 +45,15 @@ impl<'a> MyFile<'a> {
             .version()
             .map_or("", |mine| mine.name_at(mine.written(&lines).next().unwrap_or(lines.start)));
         Finding::new(code, severity, self.symbol(name), lines)
+    }
+
+    /// Where a line of `earlier` is now. `None` if I have typed in it since.
+    pub fn line_now(self, earlier: &Text, line: u32) -> Option<Range<u32>> {
+        let typed = self.text.map(|now| lanes::diff(earlier, now)).unwrap_or_default();
+        typed
+            .iter()
+            .all(|hunk| !hunk.before.contains(&line))
+            .then(|| lanes::map_lines(&typed, line..line + 1))
     }
 
     /// A finding about a definition, underlining its name.

@@ -144,8 +144,7 @@ impl Engine {
             let best = |part: &&str| steps.clone().map(|step| likeness(part, step)).fold(0.0, f64::max);
             parts.iter().map(best).filter(|&best| best >= 0.6).sum()
         };
-        let paths =
-            snapshot.paths(&snapshot.me).ok()?.into_iter().filter(|path| Language::of(path).is_some());
+        let paths = snapshot.paths(&snapshot.me).ok()?.into_iter().filter(Language::is_code);
         let mut paths: Vec<_> = paths.map(|path| (score(&path), path)).filter(|it| it.0 > 0.0).collect();
         paths.sort_by(|a, b| b.0.total_cmp(&a.0));
         let homes = self.candidate_symbols(snapshot, &snapshot.me, name).into_iter().map(|it| it.path);

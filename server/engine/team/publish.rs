@@ -1,5 +1,6 @@
 //! Tells the team where my lane's changes are.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::engine::assess::changed_symbols::{Version, changed_in_bodies, changed_symbols};
@@ -9,8 +10,8 @@ use crate::model::ledger::{
     ChangeKind, HunkSymbol, LaneHead, ListLanes, PublishLane, PublishedWork, WithdrawLanes,
 };
 use crate::model::{ErrorCode, OrError, Publish, RepoPath, Result, Time, limits};
-use crate::syntax::uses::{Summary, without_values};
-use crate::syntax::{Language, Outline};
+use crate::syntax::uses::Summary;
+use crate::syntax::{Content, Language, Outline, shared_name, without_values};
 
 impl Engine {
     /// Brings the lanes that this clone has published up to date.
@@ -50,10 +51,17 @@ impl Engine {
 
     pub(super) fn with_summary(&self, snapshot: &LaneSnapshot, outgoing: Outgoing) -> Result<PublishedWork> {
         let Outgoing { mut work, lane, mut changes } = outgoing;
-        changes.retain(|change| Language::of(&change.path).is_some());
+        let mut additions = BTreeMap::new();
+        for (change, key) in changes.iter().filter_map(|it| Some((it, snapshot.key_at_fork(&work.fork)?))) {
+            let added = self.summaries(snapshot).additions(&lane, change).unwrap_or_default();
+            let hashes: Vec<_> = added.into_iter().map(|it| it.keyed(&key).fingerprint).collect();
+            additions.extend((!hashes.is_empty()).then(|| (change.path.clone(), hashes)));
+        }
+        changes.retain(|change| Language::is_code(&change.path));
         let summary = self.summaries(snapshot).of_changes(&lane, &changes);
         work.omits_summary = !summary.unread.is_empty();
-        let summary = summary.summary.without_values();
+        let mut summary = summary.summary.without_values();
+        summary.additions = additions;
         if summary != Summary::default() {
             work.summary = Some(serde_json::to_string(&summary).or_error(ErrorCode::Io, "write a summary")?);
         }
@@ -127,6 +135,10 @@ impl Engine {
         after: &Text,
         hunks: &[Hunk],
     ) -> Vec<Vec<HunkSymbol>> {
+        let mut labels = vec![Vec::new(); hunks.len()];
+        if Language::of(path).is_some_and(|language| language.content == Content::Data) {
+            return labels;
+        }
         let old = self.outlines.of(path, before).unwrap_or_default();
         let old = Version { text: before, outline: &old };
         let mut new = Arc::<Outline>::default();
@@ -134,8 +146,14 @@ impl Engine {
             new = self.outlines.of_edited(path, before, after).unwrap_or_default();
             changed_symbols(old, Version { text: after, outline: &new }, hunks)
         });
-        let mut labels = vec![Vec::new(); hunks.len()];
         for changed in touched {
+            let shared = shared_name(path, &changed.name);
+            if shared != changed.name {
+                let label =
+                    HunkSymbol { name: shared.to_owned(), fate: ChangeKind::Changed, signature: None };
+                labels[changed.hunk].push(label);
+                continue;
+            }
             let written =
                 new.named(&changed.name).find(|it| hunks[changed.hunk].after.contains(&it.name_line));
             let signature = written

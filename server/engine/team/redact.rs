@@ -8,6 +8,7 @@ use crate::model::ledger::{
     Renamed, Start, TakeLock,
 };
 use crate::model::{Publish, RepoPath, Result, Symbol};
+use crate::syntax::shared_name;
 
 impl Engine {
     /// Records typing in a symbol. Its name may be in no saved file, so a team hears it only if it is
@@ -38,6 +39,7 @@ impl Engine {
                 replace = Some((Heartbeat.into(), Answer::Dismiss(())));
             }
             Action::Edited(edited) if level < Publish::Saved => edited.names.clear(),
+            Action::Edited(edited) => self.leave_out_literals(edited)?,
             Action::Renamed(renamed)
                 if level < Publish::Saved || (level == Publish::Saved && !self.is_saved(renamed)) =>
             {
@@ -54,6 +56,22 @@ impl Engine {
         let Some((other, answer)) = replace else { return Ok(None) };
         *action = other;
         Ok(Some(answer))
+    }
+
+    /// Cuts each name off before its first literal, but keeps as much of it as a lock has already told.
+    fn leave_out_literals(&self, Edited { path, names }: &mut Edited) -> Result<()> {
+        if names.iter().all(|name| shared_name(path, name) == name) {
+            return Ok(());
+        }
+        let locks = self.read_local_copy(FileState { paths: vec![path.clone()] })?.answer.locks;
+        let locked = || locks.iter().flat_map(Lock::names).filter(|symbol| symbol.path == *path);
+        names.retain_mut(|name| {
+            let around = locked().map(|it| it.name.as_str()).filter(|it| Symbol::name_contains(it, name));
+            let known = around.chain([shared_name(path, name)]).map(str::len).max().unwrap_or_default();
+            name.truncate(known);
+            known > 0
+        });
+        Ok(())
     }
 
     /// What does the work of `Edited` for a file that no lock or intent names.

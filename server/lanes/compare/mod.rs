@@ -2,6 +2,7 @@
 
 pub mod changed_files;
 pub mod conflicts;
+mod forks;
 pub mod path_conflicts;
 mod path_index;
 mod published_side;

@@ -4,7 +4,7 @@ use super::facts::{Chain, Item, Root, Step, unqualified};
 use super::files::{Files, Key, Source};
 use super::resolve::{ResolvedPath, Resolver};
 use super::shape::{NAMED, Shape, Type};
-use crate::syntax::outline::parts;
+use crate::model::Symbol;
 
 /// A member is known by its type's module, wherever it is written.
 pub fn key_of(files: &Files, source: &Source, name: &str) -> Key {
@@ -31,7 +31,7 @@ pub fn shapes(files: &Files, source: &Source, items: &[Item]) -> Vec<Shape> {
 pub fn settle<'t>(files: &Files, from: &Source, types: impl Iterator<Item = &'t mut Type>) {
     for name in types.flat_map(|written| &mut written.0).filter(|name| !name.starts_with(['{', '('])) {
         let bare = name.trim_start_matches('&');
-        let steps: Vec<_> = parts(bare).into_iter().map(|part| Step::Name(part.to_owned())).collect();
+        let steps: Vec<_> = Symbol::parts(bare).into_iter().map(|part| Step::Name(part.to_owned())).collect();
         let chain = Chain { root: Root::Within(String::new()), steps };
         if let Ok((key, _)) = Resolver::new(files).follow(from, &chain, &mut Vec::new())
             && !bare.is_empty()

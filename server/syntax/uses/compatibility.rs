@@ -24,6 +24,8 @@ pub enum Mismatch {
     Unimplemented(String),
     ParameterCount { has: usize, needs: usize },
     Private,
+    Unmatched(String),
+    LocalGone,
 }
 
 impl Display for Mismatch {
@@ -47,6 +49,8 @@ impl Display for Mismatch {
             Self::ParameterCount { has, needs } => {
                 write!(f, "it has {} and needs {needs}", words::count(*has, "parameter"))
             }
+            Self::Unmatched(name) => write!(f, "it has no arm for `{name}`"),
+            Self::LocalGone => f.write_str("that local or parameter is gone"),
             Self::Private => f.write_str("it is private now"),
         }
     }
@@ -72,7 +76,7 @@ pub fn broken(
         }
         // Any class may inherit from another. Only one that fills in its gaps implements it.
         Usage::Implement { exact, .. } => !exact && before.required.is_empty(),
-        Usage::Props(_) | Usage::Override(_) => false,
+        Usage::Match(_) | Usage::Props(_) | Usage::Override(_) => false,
     };
     let reasons: Option<Vec<_>> =
         new.iter().map(|shape| judge(shape).or_else(|| awaiting(dialect, usage, before, shape))).collect();
@@ -100,7 +104,8 @@ fn misfit(dialect: &Dialect, usage: &Usage, on_value: bool, shape: &Shape) -> Op
     match usage {
         Usage::Call(call) => {
             arguments(dialect, call, on_value, shape.parameters.as_ref()?).or_else(|| match call.targets {
-                Some(taken) if taken != shape.results => {
+                // Where results are tuples, a single one may be an alias of any tuple.
+                Some(taken) if taken != shape.results && (shape.results > 1 || !dialect.unpacks_tuples) => {
                     Some(Mismatch::ResultCount { taken, given: shape.results })
                 }
                 _ => rejects(dialect, &call.expects, &shape.result).then_some(Mismatch::ResultType),
@@ -108,6 +113,9 @@ fn misfit(dialect: &Dialect, usage: &Usage, on_value: bool, shape: &Shape) -> Op
         }
         Usage::Implement { members, .. } => {
             shape.required.iter().find(|name| !members.contains(name)).cloned().map(Mismatch::Unimplemented)
+        }
+        Usage::Match(listed) => {
+            shape.required.iter().find(|name| !listed.contains(name)).cloned().map(Mismatch::Unmatched)
         }
         Usage::Props(given) => {
             shape.required.iter().find(|name| !given.contains(name)).cloned().map(Mismatch::Missing)

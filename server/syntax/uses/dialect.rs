@@ -1,6 +1,7 @@
 //! What a language means by its syntax, where a query cannot say it. Lists are words, parted by spaces.
 
 use super::modules::{self, Modules};
+use crate::model::RepoPath;
 use crate::syntax::Kind;
 
 pub struct Dialect {
@@ -17,6 +18,10 @@ pub struct Dialect {
     pub(super) keywords: bool,
     /// Whether a type may have a field and a method of one name.
     pub(super) fields_apart: bool,
+    /// Whether code inside a type names its members with nothing before them.
+    pub(super) types_are_scopes: bool,
+    /// Whether several results are one tuple, which an alias may also stand for.
+    pub(super) unpacks_tuples: bool,
     /// What a function returns if it does not say.
     pub(super) no_result: &'static str,
     /// Macros whose arguments are ordinary expressions.
@@ -33,10 +38,33 @@ pub struct Dialect {
     pub(super) completions: &'static [&'static str],
     /// What may stand before the parameters of a function that is bound to a name.
     pub(super) function_words: &'static str,
+    /// Endings of a file's name, as in `poll_linux.go`, that limit it to some builds.
+    pub(super) platforms: &'static str,
+    /// Whether a module that hands out all the names of two others must find each name in only one.
+    pub(super) has_unique_reexports: bool,
     /// The kinds of definition whose values never pass for a built-in type.
     pub(super) distinct: &'static [Kind],
     /// Built-in types, each with what else it accepts. Only these and named types are ever judged.
     pub(super) types: &'static [(&'static str, &'static str)],
+}
+
+impl Dialect {
+    /// Whether two files declare their top-level names in one scope.
+    pub(in crate::syntax) fn may_share_names(&self, one: &RepoPath, other: &RepoPath) -> bool {
+        self.modules.importer(one) != self.modules.module_of(one)
+            && self.modules.module_of(one) == self.modules.module_of(other)
+    }
+
+    /// Whether any other file may do so with this one, directly or through a module that hands them out.
+    pub(in crate::syntax) fn may_share_names_at(&self, path: &RepoPath) -> bool {
+        self.has_unique_reexports || self.may_share_names(path, path)
+    }
+
+    /// The platforms that a file's name limits it to.
+    pub(in crate::syntax) fn platform_of(&self, path: &RepoPath) -> Vec<String> {
+        let words = path.file_name().split(['_', '.']).skip(1);
+        words.filter(|word| lists(self.platforms, word)).map(str::to_owned).collect()
+    }
 }
 
 pub(super) fn lists(words: &str, word: &str) -> bool {
@@ -46,11 +74,8 @@ pub(super) fn lists(words: &str, word: &str) -> bool {
 pub static RUST: Dialect = Dialect {
     kind: "rust",
     modules: &modules::RustModules,
-    constructor: None,
-    whole_export: None,
-    content_prop: None,
-    keywords: false,
     fields_apart: true,
+    unpacks_tuples: true,
     no_result: "()",
     plain_macros: "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne dbg eprint eprintln \
         format format_args panic print println unreachable vec write writeln",
@@ -63,7 +88,6 @@ pub static RUST: Dialect = Dialect {
         u32 u64 u128 usize",
     given_members: "clone cmp default eq from into to_owned to_string try_from try_into",
     completions: &["…", "…;", "… {}", "fn …;", "struct Outer { … }", "enum Outer { … }"],
-    function_words: "",
     distinct: &[Kind::Struct, Kind::Enum],
     types: &[
         ("i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize", "{int}"),
@@ -72,20 +96,15 @@ pub static RUST: Dialect = Dialect {
         ("char", "{char}"),
         ("str String Vec Option Result PathBuf Path Duration ()", ""),
     ],
+    ..PLAIN
 };
 
 pub static PYTHON: Dialect = Dialect {
     kind: "py",
     modules: &modules::PythonModules,
     constructor: Some("__init__"),
-    whole_export: None,
-    content_prop: None,
     keywords: true,
-    fields_apart: false,
-    no_result: "",
-    plain_macros: "",
-    pattern_macros: "",
-    unwrappers: "",
+    unpacks_tuples: true,
     builtins: "BaseExceptionGroup ConnectionError ExceptionGroup FileExistsError FileNotFoundError \
         ModuleNotFoundError NotImplementedError PermissionError TimeoutError Warning abs aiter all anext any \
         ascii bin bool breakpoint bytearray bytes callable chr compile complex dict dir divmod enumerate eval \
@@ -95,7 +114,6 @@ pub static PYTHON: Dialect = Dialect {
     given_members: "_asdict _missing_ _replace model_config model_copy model_dump model_dump_json \
         model_post_init model_validate",
     completions: &["…", "…: pass", "def …: pass"],
-    function_words: "",
     distinct: &[Kind::Class],
     types: &[
         ("int", "{int} {bool} bool"),
@@ -105,6 +123,7 @@ pub static PYTHON: Dialect = Dialect {
         ("None", "{none}"),
         ("bytes list dict set tuple", ""),
     ],
+    ..PLAIN
 };
 
 pub static ECMASCRIPT: Dialect = Dialect {
@@ -113,12 +132,6 @@ pub static ECMASCRIPT: Dialect = Dialect {
     constructor: Some("constructor"),
     whole_export: Some("exports"),
     content_prop: Some("children"),
-    keywords: false,
-    fields_apart: false,
-    no_result: "",
-    plain_macros: "",
-    pattern_macros: "",
-    unwrappers: "",
     builtins: "AbortController AbortSignal AggregateError Animation Array Audio Awaited BigInt Blob Body Boolean \
         BroadcastChannel Buffer CSS Cache ChangeEvent ClipboardEvent Comment Crypto CustomEvent DOMException \
         DOMParser Date Document DragEvent Element Error Event EventSource EventTarget File FileReader \
@@ -136,6 +149,7 @@ pub static ECMASCRIPT: Dialect = Dialect {
     given_members: "hasOwnProperty toString valueOf",
     completions: &["…", "… {}", "… => {}", "function … {}", "class Outer { … }", "class Outer { … {} }"],
     function_words: "async function",
+    has_unique_reexports: true,
     distinct: &[Kind::Class],
     types: &[
         ("number", "{float}"),
@@ -144,24 +158,17 @@ pub static ECMASCRIPT: Dialect = Dialect {
         ("void", "undefined"),
         ("null undefined Promise", ""),
     ],
+    ..PLAIN
 };
 
 pub static GO: Dialect = Dialect {
     kind: "go",
     modules: &modules::GoModules,
-    constructor: None,
-    whole_export: None,
-    content_prop: None,
-    keywords: false,
-    fields_apart: false,
-    no_result: "",
-    plain_macros: "",
-    pattern_macros: "",
-    unwrappers: "",
     builtins: "any clear max min",
-    given_members: "",
     completions: &["…", "… {}", "func …", "type Outer struct { … }"],
     function_words: "func",
+    platforms: "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 \
+        windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm",
     distinct: &[Kind::Struct],
     types: &[
         ("int int8 int16 int64 uint uint16 uint32 uint64 uintptr", "{int} {float}"),
@@ -171,4 +178,84 @@ pub static GO: Dialect = Dialect {
         ("string", "{string}"),
         ("bool", "{bool}"),
     ],
+    ..PLAIN
+};
+
+pub static JAVA: Dialect = Dialect {
+    kind: "java",
+    modules: &modules::JavaModules,
+    constructor: Some("new"),
+    fields_apart: true,
+    types_are_scopes: true,
+    builtins: "Boolean Character Class Double Enum Error Exception Float Integer Long Math Module Number Object \
+        Package Process Record Runtime String System Thread Void",
+    given_members: "clone compareTo equals getClass hashCode name ordinal toString valueOf values",
+    distinct: &[Kind::Class, Kind::Enum],
+    types: &[
+        (
+            "int short byte char Integer Short Byte Character",
+            "{int} {char} int short byte char Integer Short Byte Character",
+        ),
+        ("long Long", "{int} {char} int short byte char long Integer Short Byte Character Long"),
+        (
+            "float double Float Double",
+            "{int} {float} {char} int short byte char long float double Integer Long Float Double",
+        ),
+        ("boolean Boolean", "{bool} boolean Boolean"),
+        ("String", "{string}"),
+        ("void", ""),
+    ],
+    ..PLAIN
+};
+
+/// No type is distinct, since any may convert to a built-in one implicitly.
+pub static CSHARP: Dialect = Dialect {
+    kind: "cs",
+    modules: &modules::CsharpModules,
+    constructor: Some("new"),
+    keywords: true,
+    types_are_scopes: true,
+    builtins: "Action Array Attribute Console Convert Exception File Math Path Random Range Stream Task Timer Type",
+    given_members: "Deconstruct Equals GetHashCode GetType ToString",
+    types: &[
+        ("int uint long ulong short ushort byte sbyte", "{int} {char} int uint short ushort byte sbyte char"),
+        (
+            "float double decimal",
+            "{int} {float} {char} int uint long ulong short ushort byte sbyte char float",
+        ),
+        ("bool", "{bool}"),
+        ("char", "{char}"),
+        ("string", "{string}"),
+        ("void", ""),
+    ],
+    ..PLAIN
+};
+
+/// For a language with no `uses.scm`. Its definitions are compared, and nothing is known of its uses.
+pub static OUTLINE_ONLY: Dialect = PLAIN;
+
+pub static DATA: Dialect = Dialect { kind: "data", ..PLAIN };
+
+const PLAIN: Dialect = Dialect {
+    kind: "outline",
+    modules: &modules::FileModules,
+    constructor: None,
+    whole_export: None,
+    content_prop: None,
+    keywords: false,
+    fields_apart: false,
+    types_are_scopes: false,
+    unpacks_tuples: false,
+    no_result: "",
+    plain_macros: "",
+    pattern_macros: "",
+    unwrappers: "",
+    builtins: "",
+    given_members: "",
+    completions: &["…", "…;", "… {}", "…\nend", "class Outer { …; }", "class Outer { … {} }", "<?php … {}"],
+    function_words: "",
+    platforms: "",
+    has_unique_reexports: false,
+    distinct: &[],
+    types: &[],
 };

@@ -7,7 +7,6 @@ use super::files::{Files, Key};
 use super::resolve::{ResolvedPath, Resolver};
 use super::signature::tokens;
 use crate::model::Symbol;
-use crate::syntax::outline::parts;
 use crate::syntax::{Document, Kind, Language};
 
 /// The symbols that a name such as `py:app.models.User` may mean, through any re-exports.
@@ -36,7 +35,7 @@ pub fn symbols_named(name: &str, workspace: &dyn Workspace) -> Option<Vec<Symbol
             None => files.module(&at.module).iter().map(|source| Symbol::file(source.path.clone())).collect(),
         };
         for home in owner_paths {
-            let name = [&parts(&home.name)[..], rest].concat().join(language.separator);
+            let name = [&Symbol::parts(&home.name)[..], rest].concat().join(language.separator);
             readings.push((rest.len(), Symbol::new(home.path, name)));
         }
     }
@@ -52,14 +51,14 @@ pub fn symbols_named(name: &str, workspace: &dyn Workspace) -> Option<Vec<Symbol
 pub fn code_name(symbol: &Symbol, workspace: &dyn Workspace) -> Option<String> {
     let dialect = Language::of(&symbol.path)?.dialect;
     let name = dialect.modules.write_name(&Files::new(dialect, workspace), &symbol.path, &symbol.name);
-    Some(format!("{}:{name}", dialect.kind))
+    Some(name.map_or_else(|| symbol.to_string(), |name| format!("{}:{name}", dialect.kind)))
 }
 
 /// Whether a contract's `shape` says the same as a definition's `signature`, formatting and leading
 /// keywords aside. `None` if the shape is no signature of that definition, but a plan or a hunk.
 pub fn shape_matches(shape: &str, symbol: &Symbol, signature: &str) -> Option<bool> {
     let language = Language::of(&symbol.path)?;
-    let name = *parts(&symbol.name).last()?;
+    let name = *Symbol::parts(&symbol.name).last()?;
     let promised = read_signature(language, shape.trim().trim_matches('`'), name)?;
     // A Go method names its receiver first, which is no part of the promise.
     let from_name = |signature: &str| {
@@ -90,8 +89,10 @@ fn read_signature(language: &'static Language, shape: &str, name: &str) -> Optio
         let (before, after) = completion.split_once('…')?;
         let document = Document::parse(language, format!("{before}{shape}{after}\n").as_bytes()).ok()?;
         let outline = document.outline();
-        let found =
-            outline.definitions.iter().find(|definition| parts(&definition.name).last() == Some(&name))?;
+        let found = outline
+            .definitions
+            .iter()
+            .find(|definition| Symbol::parts(&definition.name).last() == Some(&name))?;
         let covers_all = found.lines.len() >= shape.lines().count();
         (document.is_valid() && covers_all && found.kind != Kind::Impl).then(|| found.signature.clone())
     })

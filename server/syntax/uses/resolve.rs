@@ -47,6 +47,8 @@ pub struct Resolver<'a> {
     /// The lookups under way. A name that leads back to one of them means something else.
     active: Vec<Key>,
     fuel: usize,
+    /// Whether a base that cannot be found is taken to have no members.
+    pub ignores_unknown_bases: bool,
 }
 
 /// Lookups for one chain: barrels of barrels take hundreds, and a hostile cycle must end.
@@ -54,7 +56,7 @@ const FUEL: usize = 4_096;
 
 impl<'a> Resolver<'a> {
     pub fn new(files: &'a Files<'a>) -> Self {
-        Self { files, active: Vec::new(), fuel: FUEL }
+        Self { files, active: Vec::new(), fuel: FUEL, ignores_unknown_bases: false }
     }
 
     /// What a chain stands for, and in what form. `stops` gets each name on the way.
@@ -64,7 +66,7 @@ impl<'a> Resolver<'a> {
         chain: &Chain,
         stops: &mut Vec<Stop>,
     ) -> Result<(Key, Form), Unresolved> {
-        let modules = self.files.dialect.modules;
+        let (dialect, modules) = (self.files.dialect, self.files.dialect.modules);
         let mut hop = ResolvedPath::default();
         let mut at = match &chain.root {
             Root::Within(namespace) => Key { module: modules.module_of(&from.path), name: namespace.clone() },
@@ -119,15 +121,22 @@ impl<'a> Resolver<'a> {
                     let on_value = form != Form::Itself;
                     let next = chain.steps.get(step + 1);
                     let goes_on = matches!(next, Some(Step::Name(_)));
-                    let mut found = if step == 0 && matches!(chain.root, Root::Within(_)) {
-                        self.lexical(from, &at, name, goes_on, &mut hop)
-                    } else if on_value
-                        && self.files.dialect.fields_apart
-                        && !matches!(next, Some(Step::Use(_)))
-                    {
-                        self.member(&at, &format!("{name}{FIELD}"), goes_on, &mut hop)
+                    let mut look_up = |name: &str, hop: &mut ResolvedPath| match chain.root {
+                        Root::Within(_) if step == 0 => self.lexical(from, &at, name, goes_on, hop),
+                        _ => self.member(&at, name, goes_on, hop),
+                    };
+                    let may_be_field = dialect.fields_apart && !matches!(next, Some(Step::Use(_)));
+                    let mut found = if may_be_field && dialect.types_are_scopes {
+                        // A field needs no value before it, so only the definition tells what the name is.
+                        let known = hop.keys.len();
+                        look_up(&format!("{name}{FIELD}"), &mut hop).or_else(|_| {
+                            hop.keys.truncate(known);
+                            look_up(name, &mut hop)
+                        })
+                    } else if may_be_field && on_value {
+                        look_up(&format!("{name}{FIELD}"), &mut hop)
                     } else {
-                        self.member(&at, name, goes_on, &mut hop)
+                        look_up(name, &mut hop)
                     };
                     if let Some(whole) = self.files.dialect.whole_export
                         && let Some(module) = found.as_ref().ok().filter(|key| key.name.is_empty())
@@ -161,10 +170,18 @@ impl<'a> Resolver<'a> {
         let modules = self.files.dialect.modules;
         for namespace in within.outwards() {
             let before = hop.keys.len();
-            match self.bound(Some(from), &namespace, name, goes_on, hop) {
+            let is_type = self.files.dialect.types_are_scopes && !namespace.name.is_empty();
+            let found = match is_type {
+                true => self.member(&namespace, name, goes_on, hop).or(Err(Unresolved::Missing)),
+                false => self.bound(Some(from), &namespace, name, goes_on, hop),
+            };
+            match found {
                 Err(Unresolved::Missing) => hop.keys.truncate(before),
                 found => return found,
             }
+        }
+        if let Some(key) = self.in_own_file(&within.module, name, hop) {
+            return Ok(key);
         }
         let global = Key::module(modules.global(self.files, &from.path, name).ok_or(Unresolved::Missing)?);
         hop.keys.push(global.clone());
@@ -190,6 +207,9 @@ impl<'a> Resolver<'a> {
             hop.keys.push(child.clone());
             return Ok(child);
         }
+        if let Some(key) = of.name.is_empty().then(|| self.in_own_file(&of.module, name, hop)).flatten() {
+            return Ok(key);
+        }
         let mut lost = Unresolved::Missing;
         for source in self.files.module(&of.module).iter() {
             for base in source.facts.bases.get(&of.name).into_iter().flatten() {
@@ -199,7 +219,9 @@ impl<'a> Resolver<'a> {
                     this.member(&parent, name, goes_on, hop)
                 });
                 match found {
-                    Err(Unresolved::Unknown) if base.is_inherited => lost = Unresolved::Unknown,
+                    Err(Unresolved::Unknown) if base.is_inherited && !self.ignores_unknown_bases => {
+                        lost = Unresolved::Unknown
+                    }
                     Err(_) => {}
                     // An unknown base before this one may hide the member.
                     Ok(_) if lost == Unresolved::Unknown => {
@@ -211,6 +233,13 @@ impl<'a> Resolver<'a> {
             }
         }
         Err(lost)
+    }
+
+    /// A type that is seen from a module without an import, and has a file named after it.
+    fn in_own_file(&self, seen_from: &str, name: &str, hop: &mut ResolvedPath) -> Option<Key> {
+        let key =
+            Key::module(self.files.dialect.modules.file_of_type(self.files, seen_from, name)?).inner(name);
+        self.files.kind(&key).map(|_| hop.keys.push_mut(key).clone())
     }
 
     fn base_type(&mut self, from: &Source, base: &Base) -> Option<Key> {
@@ -312,7 +341,12 @@ impl<'a> Resolver<'a> {
 
     fn value(&mut self, key: &Key, of: fn(&Item) -> &Option<Chain>) -> Result<(Key, Form), Unresolved> {
         let yields = self.files.defined(key, |source, items| {
-            Some((source.clone(), of(&items[0]).clone().filter(|_| items.len() == 1 || items[0].is_value)?))
+            Some((
+                source.clone(),
+                of(&items[0])
+                    .clone()
+                    .filter(|_| items[0].is_value || items.iter().all(|it| of(it) == of(&items[0])))?,
+            ))
         });
         let (source, chain) = yields.flatten().ok_or(Unresolved::Unknown)?;
         let value = self.guarded(key.inner("()"), |this| this.follow(&source, &chain, &mut Vec::new()));

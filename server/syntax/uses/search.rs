@@ -76,12 +76,22 @@ impl Summary {
     pub fn names_used(&self) -> HashSet<&str> {
         let keys = self.parts.values().flat_map(|part| &part.uses).flat_map(|found| &found.hop.keys);
         keys.flat_map(|key| key.name.trim_end_matches(FIELD).split('.'))
+            .chain(self.functions_with_locals().filter_map(|function| Symbol::parts(&function.name).pop()))
             .filter(|name| !name.is_empty())
             .collect()
     }
 
     pub fn files_with_uses(&self) -> impl Iterator<Item = &RepoPath> {
-        self.parts.values().flat_map(|part| &part.uses).map(|found| &found.path)
+        let uses = self.parts.values().flat_map(|part| &part.uses).map(|found| &found.path);
+        uses.chain(self.functions_with_locals().map(|function| &function.path))
+    }
+
+    /// The functions in which the lane has newly used a local, or taken one away.
+    fn functions_with_locals(&self) -> impl Iterator<Item = &Symbol> {
+        self.parts.values().flat_map(|part| {
+            let lost = part.lost_locals.iter().map(|lost| &lost.change.now.symbol);
+            part.local_uses.iter().map(|found| &found.function).chain(lost)
+        })
     }
 
     /// Whether code in this file can use, or be used by, what the lane changed.

@@ -7,12 +7,12 @@ pub struct Shape {
     /// `None` for what cannot be called, or where we cannot tell how.
     pub parameters: Option<Parameters>,
     pub result: Type,
-    /// How many values a call yields.
+    /// How many values a call yields, or how long the tuple is that it yields.
     pub results: u32,
     pub is_async: bool,
     /// Hashed, or 0 for none. A decorator can change how a function is called.
     pub decorators: u64,
-    /// The members that an implementation must have, or the props that a function lists for itself.
+    /// The members that an implementation must have, the variants that a match must list, or the props that a function lists for itself.
     pub required: Vec<String>,
     pub exported: bool,
     /// A member that says so, where members need no export.
@@ -97,7 +97,9 @@ pub enum Usage {
         members: Vec<String>,
         exact: bool,
     },
-    /// A tag gives it these props.
+    /// A match lists these of its variants, and has no arm for the rest.
+    Match(Vec<String>),
+    /// A tag or an object literal gives it these members.
     Props(Vec<String>),
     /// A method implements it, with parameters of these types after the receiver.
     Override(Vec<Type>),

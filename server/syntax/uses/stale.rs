@@ -48,6 +48,11 @@ pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
                 site: found.site.clone(),
             })
         }));
+        stale.extend(using.local_uses.iter().filter_map(|found| {
+            let change = defining.lost_locals.iter().find(|lost| lost.id == found.id)?.change.clone();
+            let (path, site) = (found.function.path.clone(), found.site.clone());
+            Some(StaleUse { change, cause: Cause::Mismatch(Mismatch::LocalGone), path, site })
+        }));
     }
     // In `Pool::new`, a removed `Pool` says it all. In `db::open`, a moved `open` says more than a removed `db`.
     stale.sort_by(|a, b| {
@@ -85,7 +90,8 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a D
         // Git carries my edit along with a file that they moved, to where these names may well hold.
         let is_carried = definer.vacated.contains(&found.path);
         let is_definition = told.change.kind.is_some_and(|kind| kind != Kind::Module);
-        let may_be_found = (told.change.op == Op::Move && (found.hop.among_globs || is_carried))
+        let may_be_found = (told.change.op == Op::Move
+            && (found.hop.among_globs || is_carried || dialect.modules.is_guessed()))
             || (is_carried && !is_definition);
         if !may_be_found {
             return Some((told, Cause::Gone));

@@ -11,9 +11,11 @@ use super::compare;
 use super::dialect::{Dialect, lists};
 use super::facts::{CONTEXT_HASHES, Reference, Root, Site, Step, hash};
 use super::files::{Files, Key, Source};
+use super::locals::{self, LocalUse, LostLocal};
 use super::resolve::{ResolvedPath, Resolver};
 use super::shape::Usage;
 use crate::model::{RepoPath, Symbol};
+use crate::syntax::duplicates::Fingerprint;
 use crate::syntax::{Kind, Language};
 
 /// A file that was added (no `before`), deleted (no `after`), edited or renamed.
@@ -27,6 +29,9 @@ pub struct ChangedFile {
 pub struct Summary {
     /// By the kind of their dialect.
     pub(super) parts: BTreeMap<String, Part>,
+    /// Only in a summary for a team: the names, keys and numbers that each file takes, as keyed hashes.
+    #[serde(default)]
+    pub additions: BTreeMap<RepoPath, Vec<Fingerprint>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +44,10 @@ pub(super) struct Part {
     /// The assumptions of other lanes' uses that it ends, by the old path of the file where it does.
     pub rebound: BTreeMap<RepoPath, BTreeSet<u64>>,
     pub relies: BTreeMap<Symbol, String>,
+    #[serde(default)]
+    pub lost_locals: Vec<LostLocal>,
+    #[serde(default)]
+    pub local_uses: Vec<LocalUse>,
 }
 
 /// One name that the lane's new code uses.
@@ -72,7 +81,7 @@ impl Summary {
         let parts = by_kind.into_iter().map(|(kind, (dialect, changed))| {
             (kind.to_owned(), Part::of(&Files::new(dialect, workspace), &changed))
         });
-        Self { parts: parts.filter(|(_, part)| *part != Part::default()).collect() }
+        Self { parts: parts.filter(|(_, part)| *part != Part::default()).collect(), ..Self::default() }
     }
 
     /// What the lane did to definitions. The members of a type that it added, moved or removed go unsaid.
@@ -82,6 +91,14 @@ impl Summary {
             .flat_map(|part| &part.fates)
             .filter(|(_, fate)| !fate.implied)
             .map(|(_, fate)| &fate.change)
+    }
+
+    /// Whether the name at this place was followed to its definition, or to a type that we can see.
+    pub fn has_followed(&self, path: &RepoPath, site: &Site) -> bool {
+        self.parts
+            .values()
+            .flat_map(|part| &part.uses)
+            .any(|found| found.path == *path && found.site == *site)
     }
 
     /// The symbols that its new code uses and that it has not itself added or changed, with their signatures.
@@ -111,6 +128,10 @@ impl Part {
             if let Some(before) = before.as_ref().filter(|_| !part.fates.is_empty()) {
                 let ended = compare::ended_assumptions(files, before, after);
                 part.rebound.extend((!ended.is_empty()).then(|| (before.path.clone(), ended)));
+            }
+            if let Some(before) = before {
+                part.lost_locals.extend(locals::lost(files, before, after));
+                part.local_uses.extend(locals::used(before, after));
             }
             let old = before.as_ref().map_or(&[][..], |before| &before.facts.references);
             for reference in added(old, &after.facts.references) {
@@ -210,8 +231,9 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
         };
         assumptions.extend(stop.found.iter().filter(gives_value).map(hash));
         let site_of = |step: usize| reference.sites.get(step).cloned().flatten();
-        let mut usage = match reference.chain.steps.get(stop.step + 1) {
-            Some(Step::Use(usage)) => Some(usage.clone()),
+        let mut usage = match reference.chain.steps[(stop.step + 1).min(reference.chain.steps.len())..] {
+            [Step::Instance, Step::Use(ref usage @ Usage::Props(_)), ..] => Some(usage.clone()),
+            [Step::Use(ref usage), ..] => Some(usage.clone()),
             _ => None,
         };
         let Some(site) = site_of(stop.step).or(site_of(stop.step + 1).filter(|_| usage.is_some())) else {
@@ -246,8 +268,8 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
 fn construction(files: &Files, class: &Key, call: &Use) -> Option<(Use, Option<Key>)> {
     let (mut hop, mut usage) = (ResolvedPath::default(), call.usage.clone());
     let target = Resolver::new(files).member(class, files.dialect.constructor?, false, &mut hop).ok();
-    // A decorator may write a constructor that hides the inherited one.
-    if files.defined(class, |_, items| items[0].attributes != 0)? {
+    // Java and C# inherit no constructor. Elsewhere a decorator may write one that hides the inherited one.
+    if files.dialect.types_are_scopes || files.defined(class, |_, items| items[0].attributes != 0)? {
         hop.keys.truncate(1);
     }
     if let Some(Usage::Call(call)) = &mut usage {

@@ -5,8 +5,11 @@
 //! ends in `!! WHAT`; no other may be. `//- OLD -> NEW` is a file that they renamed.
 
 mod contracts;
+mod csharp;
 mod ecmascript;
 mod go;
+mod inside_bodies;
+mod java;
 mod layouts;
 mod merged;
 mod python;
@@ -43,7 +46,7 @@ pub struct Lanes {
     pub base: Tree,
     pub theirs: Tree,
     pub mine: Tree,
-    renames: Vec<(RepoPath, RepoPath)>,
+    pub renames: Vec<(RepoPath, RepoPath)>,
     expected: Vec<String>,
 }
 
@@ -87,6 +90,14 @@ impl Lanes {
         stale_uses(&self.their_summary(), &self.my_summary())
     }
 
+    /// `found` has a `PATH:LINE: WHAT` for each report.
+    #[track_caller]
+    pub fn assert_reported(&self, found: &[String]) {
+        let missed: Vec<_> = self.expected.iter().filter(|line| !found.contains(line)).collect();
+        let wrong: Vec<_> = found.iter().filter(|line| !self.expected.contains(line)).collect();
+        assert!(missed.is_empty() && wrong.is_empty(), "missed: {missed:#?}\nwrong: {wrong:#?}");
+    }
+
     /// Every summary takes the way that it would to a cache and to a team server.
     fn summary(&self, lane: &Tree, name: fn(&(RepoPath, RepoPath)) -> &RepoPath) -> Summary {
         let source = |tree: &Tree, path: &RepoPath| {
@@ -120,8 +131,5 @@ pub fn check(fixture: &str) {
         };
         format!("{}:{}: {what}", stale.path, stale.site.line + 1)
     };
-    let found: Vec<_> = lanes.stale().into_iter().map(describe).collect();
-    let missed: Vec<_> = lanes.expected.iter().filter(|line| !found.contains(line)).collect();
-    let wrong: Vec<_> = found.iter().filter(|line| !lanes.expected.contains(line)).collect();
-    assert!(missed.is_empty() && wrong.is_empty(), "missed: {missed:#?}\nwrong: {wrong:#?}");
+    lanes.assert_reported(&lanes.stale().into_iter().map(describe).collect::<Vec<_>>());
 }

@@ -11,6 +11,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use self::question::Question;
 use super::summaries::Summarized;
@@ -51,7 +53,7 @@ impl Analysis<'_> {
         let (lane, summaries, mut others) = (self.lane()?, self.summaries()?, self.others()?);
         let is_edited = |change: &&Change| change.before != change.after || change.old_path.is_some();
         let changes: Vec<_> =
-            changes.iter().filter(|it| Language::of(&it.path).is_some()).filter(is_edited).cloned().collect();
+            changes.iter().filter(|it| Language::is_code(&it.path)).filter(is_edited).cloned().collect();
         // A teammate's lane has no text. A lane with text sees its own breaks with that one.
         others.retain(|other| lane.teammate.is_none() || other.teammate.is_some());
         if scope.is_whole_lane || others.iter().all(|other| other.kind == LaneKind::Trunk) {
@@ -95,13 +97,13 @@ impl Analysis<'_> {
     /// The source files that another lane has changed. For a trunk, those that this lane lacks changes to.
     fn source_paths(&self, other: &Lane) -> Result<Vec<RepoPath>> {
         let paths = self.snapshot()?.changed_paths_seen_from(other, self.lane()?)?;
-        Ok(paths.iter().filter(|path| Language::of(path).is_some()).cloned().collect())
+        Ok(paths.iter().filter(|path| Language::is_code(path)).cloned().collect())
     }
 
     /// The lanes whose work in the question's files may alter a name that I use.
     fn lanes_changing(&self, question: &Question, mine: &Summary, at_hand: &Views) -> Result<Vec<Arc<Lane>>> {
         let (snapshot, names, mut lanes) = (self.snapshot()?, mine.names_used(), Vec::new());
-        for path in question.paths.iter().filter(|path| Language::of(path).is_some()) {
+        for path in question.paths.iter().filter(|path| Language::is_code(path)) {
             let view = match at_hand.iter().find(|(known, _)| *known == path) {
                 Some((_, view)) => view.clone()?,
                 None if snapshot.read(self.lane()?, path).is_ok_and(|text| text.is_none()) => continue,
@@ -174,13 +176,13 @@ impl Analysis<'_> {
     }
 
     /// Without a worktree, a lane's commits say everything, and a summary can be reused with no file read.
-    fn cached_for_commits(
+    pub(super) fn cached_for_commits<T: Serialize + DeserializeOwned>(
         &self,
         lane: &Lane,
         seen_from: &Lane,
         what: impl Hash,
-        make: impl FnOnce() -> Result<Summary>,
-    ) -> Result<Summary> {
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let Some(history) = self.snapshot()?.history_key(lane, seen_from) else { return make() };
         let (cache, mut key) = (self.readers.cache, DefaultHasher::new());
         (history, FINGERPRINT, what).hash(&mut key);
@@ -257,7 +259,7 @@ fn has_usable_summary(other: &Lane, changes: &[Change], question: &Question, gap
     let work = &teammate.published.work;
     let is_usable = work.summary.as_deref().is_none_or(|json| Summary::received(json).is_ok());
     let is_missing = |path: &&RepoPath| {
-        Language::of(path).is_some()
+        Language::is_code(path)
             && (teammate.omits(path) || ((work.omits_summary || !is_usable) && teammate.file(path).is_some()))
     };
     let is_mine = |path: &RepoPath| changes.iter().any(|change| change.path == *path);

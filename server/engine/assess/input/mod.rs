@@ -8,7 +8,9 @@ mod ledger_state;
 
 pub(crate) use self::authors::Author;
 pub use self::authors::Authors;
-pub use self::cross_file::{ContractImpact, ContractMention, CrossFile, StaleUseGroup};
+pub use self::cross_file::{
+    ContractImpact, ContractMention, CrossFile, DuplicateWith, LoneUse, LoneUseKind, StaleUseGroup,
+};
 pub use self::failed_trial::{FailedTrial, SinceTrial, TrialPartner};
 pub use self::file_work::{Base, FileWork, OtherLaneWork};
 pub use self::ledger_state::{LedgerState, Skew, WorktreeIds};

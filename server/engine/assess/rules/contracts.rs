@@ -135,8 +135,10 @@ fn broken_reliance(
     own: Option<&Edits>,
 ) -> Option<RawFinding> {
     let change = impact.into_iter().flat_map(|it| &it.breaking).find(|it| it.symbol.overlaps(symbol));
-    // In a file with no symbols, any edit may matter.
-    let is_edited = || Language::of(my_file.path).is_none() && own.is_some_and(|own| !own.hunks.is_empty());
+    // In a file that is no code, any edit may matter to somebody who relies on all of it.
+    let is_edited = || {
+        symbol.is_file() && !Language::is_code(my_file.path) && own.is_some_and(|own| !own.hunks.is_empty())
+    };
     let changed = change.map(|it| &it.symbol).or_else(|| is_edited().then_some(symbol))?;
     // Git cannot tell who edited a worktree that we share.
     let is_mine = item.worktree != files.me.worktree

@@ -2,9 +2,11 @@
 
 pub mod conflicts;
 pub mod contracts;
+pub mod defined_twice;
 pub mod fails_together;
 pub mod lock_violation;
 pub mod locks_and_intents;
+pub mod lone_use;
 pub mod stale_use;
 
 use crate::lanes::{Lane, LaneKind};

@@ -99,16 +99,7 @@ fn raw_finding(my_file: MyFile, found: &StaleUseGroup, lines: &Range<u32>, input
 
 fn next_step(found: &StaleUseGroup, who: &str, theirs: &Symbol) -> NextStep {
     let (lane, change) = (found.lane.name.clone(), &found.uses[0].change);
-    let fix = match change.op {
-        Op::Rename => {
-            let verb =
-                if matches!(change.kind, Some(Kind::Function | Kind::Method)) { "call" } else { "use" };
-            format!("{verb} `{}`", change.now.symbol.short())
-        }
-        Op::Move => format!("take it from {}", change.now.symbol.path),
-        Op::Remove => format!("do without `{}`", change.symbol.short()),
-        _ => "fit the use to the new signature".to_owned(),
-    };
+    let fix = describe_fix(change);
     if found.lane.kind == LaneKind::Trunk {
         let sentence = format!("Rebase onto {lane}, then {fix}.");
         NextStep::new(
@@ -143,9 +134,24 @@ pub fn describe_change(change: &Change) -> String {
     }
 }
 
-fn describe_mismatch(found: &StaleUse) -> String {
+pub(super) fn describe_mismatch(found: &StaleUse) -> String {
     match &found.cause {
         Cause::Gone => String::new(),
         Cause::Mismatch(misfit) => format!(", as {misfit}"),
+    }
+}
+
+pub(super) fn describe_fix(change: &Change) -> String {
+    match change.op {
+        Op::Rename => {
+            let verb =
+                if matches!(change.kind, Some(Kind::Function | Kind::Method)) { "call" } else { "use" };
+            format!("{verb} `{}`", change.now.symbol.short())
+        }
+        Op::Move => format!("take it from {}", change.now.symbol.path),
+        Op::Remove => format!("do without `{}`", change.symbol.short()),
+        _ if change.kind.is_none() => "use what has taken its place".to_owned(),
+        Op::Change if change.kind == Some(Kind::Enum) => "add the arm".to_owned(),
+        _ => "fit the use to the new signature".to_owned(),
     }
 }

@@ -3,11 +3,12 @@
 use super::LaneComparer;
 use crate::model::Symbol;
 use crate::syntax::Kind;
+use crate::syntax::mentions::is_distinctive;
 use crate::syntax::uses::ChangedFile;
 use crate::syntax::uses::canonical::key_of;
 use crate::syntax::uses::changes::{Place, Resolution, symbol};
 use crate::syntax::uses::dialect::lists;
-use crate::syntax::uses::facts::{FIELD, Item, qualified, unqualified};
+use crate::syntax::uses::facts::{FIELD, Item, Reference, Step, qualified, unqualified};
 use crate::syntax::uses::files::{Key, Source};
 use crate::syntax::uses::resolve::{ResolvedPath, Resolver, Unresolved};
 use crate::syntax::uses::signature::tokens;
@@ -51,8 +52,36 @@ impl LaneComparer<'_> {
             Err(Unresolved::Missing) if !self.is_in_new_trait(key, item) => {
                 (Resolution::Nowhere, self.successor(expected, source, item))
             }
-            Err(_) => (Resolution::Elsewhere, self.successor(expected, source, item)),
+            Err(_) => {
+                let successor = self.successor(expected, source, item);
+                let is_gone = self.was_own_member(expected, source, item, successor.is_some());
+                (if is_gone { Resolution::Nowhere } else { Resolution::Elsewhere }, successor)
+            }
         }
+    }
+
+    /// Whether a member is gone although its class has a base that we cannot see. It must not look like an
+    /// override: it is private, was renamed, or is a method with a name that a base is unlikely to have too.
+    fn was_own_member(&self, key: &Key, source: &Source, item: &Item, is_renamed: bool) -> bool {
+        let (class, name) = (key.outer(), unqualified(&key.name).1);
+        let bare = name.trim_end_matches(FIELD);
+        let Some(after) = self.after(source) else { return false };
+        let is_still_used = |reference: &Reference| {
+            reference.chain.steps.iter().any(|step| matches!(step, Step::Name(used) if used == bare))
+        };
+        let is_own = item.shape.private
+            || name.starts_with(['_', '#'])
+            || is_renamed
+            || (item.definition.kind == Kind::Method && is_distinctive(name));
+        is_own
+            && !item.overrides
+            && source
+                .facts
+                .bases
+                .get(&class.name)
+                .is_some_and(|it| after.facts.bases.get(&class.name) == Some(it))
+            && !after.facts.references.iter().any(is_still_used)
+            && self.look_up_with(true, &class, name, source) == Err(Unresolved::Missing)
     }
 
     /// Whether a type may now have members that we cannot see: as an alias, an import or the result of a
@@ -80,7 +109,19 @@ impl LaneComparer<'_> {
 
     /// Where a name that its files no longer define leads now.
     pub(super) fn look_up(&self, parent: &Key, name: &str, was_in: &Source) -> Result<Key, Unresolved> {
-        let found = Resolver::new(self.files).member(parent, name, false, &mut ResolvedPath::default());
+        self.look_up_with(false, parent, name, was_in)
+    }
+
+    fn look_up_with(
+        &self,
+        ignores_unknown_bases: bool,
+        parent: &Key,
+        name: &str,
+        was_in: &Source,
+    ) -> Result<Key, Unresolved> {
+        let mut resolver = Resolver::new(self.files);
+        resolver.ignores_unknown_bases = ignores_unknown_bases;
+        let found = resolver.member(parent, name, false, &mut ResolvedPath::default());
         let (bare, full) = (name.trim_end_matches(FIELD), qualified(&parent.name, name));
         let doubts = [bare, &full, "*", &qualified(&parent.name, "*")];
         let modules = self.files.dialect.modules;

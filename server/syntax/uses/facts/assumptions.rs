@@ -54,7 +54,7 @@ impl<'a> File<'a> {
         hash((self.function_at(node), name))
     }
 
-    fn function_at(&self, node: Node) -> &str {
+    pub(super) fn function_at(&self, node: Node) -> &str {
         self.definitions.innermost(node.start_byte()).map_or("", |(_, it)| &it.definition.name)
     }
 }

@@ -47,6 +47,7 @@ impl<'a> File<'a> {
 
     /// The type of a literal, or of a local that is declared with one.
     fn type_of(&self, value: Node) -> Type {
+        let value = self.marks.one(value, "through.inner").unwrap_or(value);
         if let Some(literal) = LITERALS.iter().find(|literal| self.marks.has(value, literal)) {
             return Type(vec![format!("{{{literal}}}")]);
         } else if self.marks.has(value, "reference") {

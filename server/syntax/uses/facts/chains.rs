@@ -79,7 +79,14 @@ impl<'a> File<'a> {
             return unwritten(instance(self.base(node, fuel / 2)?));
         } else if let Some(object) = marks.one(node, "access.object") {
             let member = marks.one(node, "access.member")?;
-            return then(object, Step::Name(marks.word(member)), Some(Self::site(member)));
+            let (mut chain, mut sites) =
+                then(object, Step::Name(marks.word(member)), Some(Self::site(member)))?;
+            // Some grammars have one node for `pool.get(1)`.
+            if marks.has(node, "call.arguments") {
+                chain.steps.push(Step::Use(Usage::Call(self.call(node, member))));
+                sites.push(None);
+            }
+            return Some((chain, sites));
         } else if let Some(callee) = marks.one(node, "call.callee") {
             let call = Step::Use(Usage::Call(self.call(node, callee)));
             if marks.has(callee, "base") {
@@ -94,13 +101,14 @@ impl<'a> File<'a> {
         } else if let Some(inner) = marks.one(node, "through.inner") {
             return self.located(inner, fuel);
         }
-        let stand_in = if marks.has(node, "self") {
-            instance(self.owner(node)?)
-        } else if marks.has(node, "self_type") {
+        let stand_in = if marks.has(node, "self_type") {
             self.owner(node)?
+        } else if marks.has(node, "self") {
+            instance(self.owner(node)?)
         } else {
             let name = marks.word(marks.one(node, "name")?);
-            match self.locals.binding(&name, node.start_byte()) {
+            let binding = self.locals.binding(&name, node.start_byte());
+            match if marks.has(node, "never_local") { Binding::Outer } else { binding } {
                 Binding::Unknown => return None,
                 Binding::Outer => {
                     let chain =

@@ -2,9 +2,9 @@
 
 use tree_sitter::Node;
 
-use super::captures::Captures;
 use super::{Chain, Facts, File, Import, Root, Step, qualified};
-use crate::syntax::outline::parts;
+use crate::model::Symbol;
+use crate::syntax::marks::Marks;
 use crate::syntax::uses::dialect::Dialect;
 
 /// The name under which a module hands out its main value.
@@ -38,7 +38,7 @@ impl File<'_> {
         let from = self.marks.one(node, "import.from").or(of_groups("imports.from").next());
         let mut names = Vec::new();
         for path in of_groups("imports.prefix").chain(self.marks.one(node, "import.name")) {
-            names.extend(parts(&self.marks.word(path)).into_iter().map(str::to_owned));
+            names.extend(Symbol::parts(&self.marks.word(path)).into_iter().map(str::to_owned));
         }
         // `use db::{self}` names `db`.
         if from.is_none() && names.len() > 1 {
@@ -55,13 +55,13 @@ impl File<'_> {
     }
 }
 
-pub(super) fn bound_name(marks: &Captures, import: Node, dialect: &Dialect) -> String {
+pub(super) fn bound_name(marks: &Marks, import: Node, dialect: &Dialect) -> String {
     if marks.has(import, "glob") {
         return "*".to_owned();
     }
     let word = |field| marks.one(import, field).map(|node| marks.word(node));
     match word("import.alias").or_else(|| word("import.name")) {
-        Some(path) => path.rsplit(':').next().unwrap_or_default().to_owned(),
+        Some(path) => path.rsplit([':', '.']).next().unwrap_or_default().to_owned(),
         None => dialect.modules.bound_name(&word("import.from").unwrap_or_default()).to_owned(),
     }
 }

@@ -9,9 +9,9 @@ use super::locals::Binding;
 use super::{
     Base, Chain, Defined, Facts, File, Item, Root, Step, dotted, hash, hash_of_any, qualified, unqualified,
 };
-use crate::syntax::outline::parts;
+use crate::model::Symbol;
 use crate::syntax::text::{self, Span};
-use crate::syntax::uses::shape::{Parameter, Parameters, Receiver, Shape, Type};
+use crate::syntax::uses::shape::{Shape, Type};
 use crate::syntax::{Definition, Kind};
 
 /// Ends the name of a field, where a method may be named alike.
@@ -44,9 +44,18 @@ impl<'a> File<'a> {
             } else if is_import || matches!(definition.kind, Kind::Impl | Kind::Macro) {
                 continue;
             }
+            // `"size"() {}` also answers to `size`.
+            facts.unsure.extend(name.contains('"').then(|| name.replace('"', "")));
             for (field, is_inherited) in [("shape.base", true), ("shape.mixin", false)] {
                 for base in node.into_iter().flat_map(|node| self.marks.all(node, field)) {
-                    let base = Base { chain: self.chain(base), is_inherited };
+                    let mut chain = self.chain(base);
+                    // A base is named outside the type, so its own members do not hide it.
+                    if let Some(Chain { root: Root::Within(namespace), .. }) = chain.as_mut()
+                        && *namespace == name
+                    {
+                        *namespace = unqualified(&name).0.to_owned();
+                    }
+                    let base = Base { chain, is_inherited };
                     facts.bases.entry(name.clone()).or_default().push(base);
                 }
             }
@@ -55,6 +64,8 @@ impl<'a> File<'a> {
             }
             let mut item = self.item(definition, node, name_span.end..extent.end);
             item.has_members = *has_members;
+            item.overrides =
+                ["override", "base"].iter().any(|mark| !self.marks.within(mark, extent).is_empty());
             let attributes = self.marks.within("attribute", &(extent.start..name_span.start));
             item.attributes = hash_of_any(attributes.iter().map(|&it| self.marks.word(it)).collect());
             item.shape.exported =
@@ -72,12 +83,16 @@ impl<'a> File<'a> {
                 self.note_dynamic(&name, &item, facts);
             }
             item.is_submodule = has("submodule");
+            if let Some(constructor) = self.language.dialect.constructor.filter(|_| has("constructor")) {
+                name = qualified(unqualified(&name).0, constructor);
+            }
             if definition.kind == Kind::Field && self.language.dialect.fields_apart {
                 name += FIELD;
             }
             facts.items.entry(name).or_default().push(item);
         }
         self.assigned_fields(facts);
+        self.object_keys(facts);
     }
 
     /// A module answers for old names by their spelling. A class may forward any name.
@@ -91,7 +106,7 @@ impl<'a> File<'a> {
         }
     }
 
-    fn item(&self, definition: &Definition, name: Option<Node<'a>>, content: Span) -> Item {
+    pub(super) fn item(&self, definition: &Definition, name: Option<Node<'a>>, content: Span) -> Item {
         let field = |field| self.marks.one(name?, field);
         let is_value = field("property").or(field("shape.accessor")).is_some()
             || matches!(definition.kind, Kind::Field | Kind::Variable | Kind::Constant);
@@ -112,7 +127,11 @@ impl<'a> File<'a> {
                 None if is_function => Type::written(self.language.dialect.no_result),
                 None => Type::default(),
             },
-            results: result.map_or(u32::from(!is_function), |result| self.result_count(result)),
+            results: match result {
+                Some(result) => self.result_count(result),
+                None if is_function => self.returned_count(&content),
+                None => 1,
+            },
             is_async,
             required,
             decorators: hash_of_any(decorators),
@@ -130,6 +149,7 @@ impl<'a> File<'a> {
             yields,
             takes,
             has_members: false,
+            overrides: false,
             attributes: 0,
             is_value,
             is_submodule: false,
@@ -137,76 +157,6 @@ impl<'a> File<'a> {
                 code.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>(),
             ),
         }
-    }
-
-    pub(super) fn result_count(&self, result: Node<'a>) -> u32 {
-        if self.marks.has(result, "several") { self.list(result).list.len() as u32 } else { 1 }
-    }
-
-    pub(super) fn parameters(&self, name: Node<'a>, kind: Kind) -> Option<Parameters> {
-        let has = |mark| self.marks.has(name, mark);
-        let mut parameters = if has("bare") {
-            Parameters::default()
-        } else {
-            self.list(self.marks.one(name, "shape.parameters")?)
-        };
-        if kind == Kind::Method && has("binds_first") && !has("static") {
-            if parameters.list.first().is_some_and(|first| first.by_position) {
-                parameters.list.remove(0);
-            }
-            parameters.receiver = if has("of_type") { Receiver::Either } else { Receiver::Instance };
-        } else if has("shape.receiver") {
-            parameters.receiver = Receiver::Instance;
-        } else if parameters.receiver == Receiver::None && !has("needs_receiver") {
-            parameters.receiver = Receiver::Either;
-        }
-        Some(parameters)
-    }
-
-    fn list(&self, list: Node<'a>) -> Parameters {
-        let mut parameters =
-            Parameters { any_positions: self.marks.has(list, "rest"), ..Parameters::default() };
-        let mut by_position = true;
-        for node in list.named_children(&mut list.walk()) {
-            let has = |mark| self.marks.has(node, mark);
-            if has("receiver") {
-                parameters.receiver = Receiver::Instance;
-            } else if has("rest") || has("keywords_follow") {
-                parameters.any_positions |= has("rest");
-                by_position = false;
-            } else if has("any_keyword") {
-                parameters.any_keywords = true;
-            } else if has("positions_end") {
-                parameters.list.iter_mut().for_each(|parameter| parameter.by_keyword = false);
-            } else if has("parameter") {
-                let written = self.written_at(node, "parameter.type");
-                let parameter = |name: Option<Node>| Parameter {
-                    name: name.map(|name| self.marks.word(name)).unwrap_or_default(),
-                    written: written.clone(),
-                    optional: has("optional") || name.is_some_and(|name| self.does_without(name)),
-                    by_position: by_position && (has("optional") || !has("by_keyword")),
-                    by_keyword: has("by_keyword") || self.language.dialect.keywords,
-                };
-                // One node may declare several names, or a parameter without one.
-                let mut names = self.marks.all(node, "parameter.name");
-                parameters.list.push(parameter(names.next()));
-                parameters.list.extend(names.map(Some).map(parameter));
-            }
-        }
-        parameters
-    }
-
-    /// Whether a function copes with a call that leaves this parameter out.
-    fn does_without(&self, parameter: Node) -> bool {
-        let is = |mark| {
-            self.locals.scopes.innermost(parameter.start_byte()).is_some_and(|(function, _)| {
-                self.marks
-                    .within(mark, function)
-                    .iter()
-                    .any(|&it| self.marks.text(it) == self.marks.text(parameter))
-            })
-        };
-        (self.marks.has(parameter, "lenient") && !is("needed")) || is("tested")
     }
 
     /// The type that is written in a field of a marked node. Unknown if it has none.
@@ -237,7 +187,7 @@ impl<'a> File<'a> {
 
     /// The members of a trait's impl are the trait's to define. The type only gains them.
     fn implemented(&self, implementation: Node<'a>, definition: &Definition, facts: &mut Facts) {
-        match (definition.kind, &parts(&definition.name)[..]) {
+        match (definition.kind, &Symbol::parts(&definition.name)[..]) {
             (Kind::Impl, [owner @ .., _]) => {
                 let chain = self.marks.one(implementation, "implementation.of").and_then(|of| self.chain(of));
                 facts.bases.entry(owner.join(".")).or_default().push(Base { chain, is_inherited: false });
@@ -247,43 +197,6 @@ impl<'a> File<'a> {
             }
             (_, [owner @ .., _, member]) => drop(facts.unsure.insert(qualified(&owner.join("."), member))),
             _ => {}
-        }
-    }
-
-    /// Fields that a method makes by assigning to them.
-    fn assigned_fields(&self, facts: &mut Facts) {
-        // For each field that only assignments make: the values that they give it.
-        let mut values: HashMap<String, HashSet<Option<Chain>>> = HashMap::new();
-        for &node in self.marks.nodes("field") {
-            let Some(Chain { root: Root::Within(namespace), steps }) = self.owner(node) else { continue };
-            let [Step::Name(owner)] = &steps[..] else { continue };
-            let field = self.marks.word(node);
-            let name = qualified(&qualified(&namespace, owner), &field);
-            let site = Self::site(node);
-            let definition = Definition {
-                name: name.clone(),
-                kind: Kind::Field,
-                lines: site.line..site.line + 1,
-                name_line: site.line,
-                name_columns: site.columns,
-                signature: field,
-            };
-            let yields = self.marks.one(node, "field.type").and_then(|written| self.instance_of(written));
-            let line = text::whole_lines(self.source, &node.byte_range());
-            if !facts.items.contains_key(&name) {
-                values.extend(yields.is_none().then(|| (name.clone(), HashSet::new())));
-                let item = Item { yields, ..self.item(&definition, None, node.end_byte()..line.end) };
-                facts.items.insert(name.clone(), vec![item]);
-            }
-            if let Some(values) = values.get_mut(&name) {
-                let value = self.marks.one(node, "field.value");
-                if !value.is_some_and(|value| self.marks.has(value, "none")) {
-                    values.insert(value.and_then(|value| self.chain(value)).map(anonymous));
-                }
-            }
-        }
-        for (name, values) in values.into_iter().filter(|(_, values)| values.len() == 1) {
-            facts.items.entry(name).and_modify(|items| items[0].yields = values.into_iter().flatten().next());
         }
     }
 }

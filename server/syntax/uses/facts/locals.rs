@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 use tree_sitter::Node;
 
 use super::Defined;
-use super::captures::{Captures, Nest};
+use crate::syntax::marks::{Marks, Nest};
 use crate::syntax::text::Span;
 use crate::syntax::uses::dialect::Dialect;
 
 pub struct Locals<'a> {
-    marks: &'a Captures<'a>,
+    marks: &'a Marks<'a>,
     pub scopes: Nest<Node<'a>>,
     pub owners: Nest<Node<'a>>,
     pub imports: Nest<Node<'a>>,
@@ -34,7 +34,7 @@ pub enum Binding<'a> {
 }
 
 impl<'a> Locals<'a> {
-    pub(super) fn of(marks: &'a Captures<'a>, definitions: &Nest<Defined>, dialect: &Dialect) -> Self {
+    pub(super) fn of(marks: &'a Marks<'a>, definitions: &Nest<Defined>, dialect: &Dialect) -> Self {
         let (scopes, declarations) = (marks.nest("scope"), marks.nest("declaration"));
         let symbols: HashSet<_> =
             definitions.all().iter().map(|(_, defined)| defined.name_span.start).collect();

@@ -2,12 +2,15 @@
 
 mod assumptions;
 mod calls;
-mod captures;
 mod chains;
+mod fields;
 mod imports;
 mod items;
+mod local_uses;
 mod locals;
 mod macros;
+mod matches;
+mod parameters;
 mod props;
 mod references;
 mod unknown_names;
@@ -20,16 +23,16 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::{Node, Tree};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use self::captures::{Captures, Nest};
 pub(super) use self::items::FIELD;
 use self::locals::Locals;
 use super::shape::{Shape, Usage};
 use crate::model::Result;
-use crate::syntax::document::outline;
+use crate::syntax::definitions::{Defined, definitions};
 use crate::syntax::excerpt::Excerpt;
 use crate::syntax::language::Purpose;
+use crate::syntax::marks::{Marks, Nest};
 use crate::syntax::parse::Parser;
-use crate::syntax::text::{self, Lines, Span, is_word};
+use crate::syntax::text::{self, Lines, is_word};
 use crate::syntax::{Definition, Kind, Language, recover, scan};
 
 /// Names here are qualified with `.` in every language.
@@ -45,6 +48,8 @@ pub struct Facts {
     pub(super) references: Vec<Reference>,
     /// For each function: its [premises](assumptions), each with a hash of what it is declared as.
     pub(super) assumptions: BTreeMap<String, BTreeSet<(u64, u64)>>,
+    /// By their function's name and their own.
+    pub(super) locals: BTreeMap<(String, String), Local>,
     /// Names that may be defined where we cannot see: by a macro, on a broken line. `*` is any name.
     pub(super) unsure: BTreeSet<String>,
     /// A hash of the function that answers for the names that the module lacks, or 0.
@@ -66,10 +71,21 @@ pub(super) struct Item {
     pub is_submodule: bool,
     /// Whether its members are written out inside it, as those of an alias are not.
     pub has_members: bool,
+    /// It says that it overrides a member, or calls up to its base.
+    pub overrides: bool,
     /// A hash of its attributes or decorators, which may give a type members. 0 for none.
     pub attributes: u64,
     /// A hash of all that follows the name, to know the item again under another.
     pub content: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Local {
+    /// How often its function declares it or assigns to it, and the line of the first time.
+    pub bindings: u32,
+    pub line: u32,
+    /// Each with a hash of its line.
+    pub uses: Vec<(u32, Site)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -151,6 +167,20 @@ impl Facts {
         !self.broken
     }
 
+    /// These facts with the definitions and imports of an older version that they lack, so that a use of
+    /// one still leads somewhere.
+    #[must_use]
+    pub fn with_names_of(&self, older: &Self) -> Self {
+        let mut both = self.clone();
+        for (name, items) in older.items.iter().filter(|(name, _)| !self.imports.contains_key(*name)) {
+            both.items.entry(name.clone()).or_insert_with(|| items.clone());
+        }
+        for (name, imports) in older.imports.iter().filter(|(name, _)| !self.items.contains_key(*name)) {
+            both.imports.entry(name.clone()).or_insert_with(|| imports.clone());
+        }
+        both
+    }
+
     /// Unlike an outline, this knows the fields that a method assigns.
     pub fn defines(&self, name: &str) -> bool {
         self.items.values().flatten().any(|item| item.definition.name == name)
@@ -158,14 +188,14 @@ impl Facts {
 
     /// Fails for a text past the limits of parsing.
     pub fn read(language: &'static Language, source: &[u8]) -> Result<Self> {
-        let lines = Lines::checked(source)?;
+        let lines = Lines::checked(source, language)?;
         let mut facts = Self::default();
         let (excerpt, tree, entries) = language.while_compiling(Purpose::Uses, || -> Result<_> {
             let (excerpt, tree) = facts.parse(language, source)?;
             let entries = scan::scan(language, &tree, &excerpt).entries;
             Ok((excerpt, tree, entries))
         })?;
-        let marks = Captures::of(language.query(Purpose::Uses), &tree, &excerpt.text);
+        let marks = Marks::of(language.query(Purpose::Uses), &tree, &excerpt.text);
         let definitions = definitions(entries, &lines, language.separator);
         let locals = Locals::of(&marks, &definitions, language.dialect);
         let file = File { language, marks: &marks, source: &excerpt.text, definitions: &definitions, locals };
@@ -173,6 +203,9 @@ impl Facts {
         file.items(&mut facts);
         file.references(&mut facts);
         file.tags(&mut facts);
+        file.object_literals(&mut facts);
+        file.matches(&mut facts);
+        file.local_uses(&mut facts);
         file.assumptions(&mut facts);
         file.doubts(&mut facts);
         Ok(facts)
@@ -204,27 +237,12 @@ impl Facts {
     }
 }
 
-/// The outline of `entries`, with the offsets that its lines and columns stand for.
-fn definitions(mut entries: Vec<scan::Entry>, lines: &Lines, separator: &str) -> Nest<Defined> {
-    entries.sort_by_key(|entry| (entry.span.start, entry.name_span.start));
-    let with_offsets = |definition: Definition| {
-        let start = lines.start(definition.name_line) + definition.name_columns.start as usize;
-        let first = entries.partition_point(|entry| entry.span.start < lines.start(definition.lines.start));
-        let entry = entries[first..].iter().find(|entry| entry.name_span.start == start)?;
-        Some((
-            entry.span.clone(),
-            Defined { definition, name_span: entry.name_span.clone(), has_members: entry.has_members },
-        ))
-    };
-    Nest::new(outline(&entries, lines, separator).definitions.into_iter().filter_map(with_offsets).collect())
-}
-
 fn words(code: &[u8]) -> impl Iterator<Item = String> {
     code.split(|&byte| !is_word(byte)).filter(|word| !word.is_empty()).map(text::name)
 }
 
 /// The same on a teammate's machine.
-pub(super) fn hash(value: impl Hash) -> u64 {
+pub fn hash(value: impl Hash) -> u64 {
     let mut hasher = Xxh3Default::new();
     value.hash(&mut hasher);
     hasher.finish()
@@ -242,20 +260,15 @@ pub(super) fn qualified(outer: &str, name: &str) -> String {
 
 /// The opposite of [`qualified`].
 pub(super) fn unqualified(name: &str) -> (&str, &str) {
-    name.rsplit_once('.').unwrap_or(("", name))
-}
-
-struct Defined {
-    definition: Definition,
-    name_span: Span,
-    has_members: bool,
+    let quote = name.strip_suffix('"').and_then(|name| name.rfind('"')).unwrap_or(name.len());
+    name[..quote].rfind('.').map_or(("", name), |dot| (&name[..dot], &name[dot + 1..]))
 }
 
 /// One parsed text. Each sibling module adds the part of the facts that it is named for.
 struct File<'a> {
     language: &'static Language,
     source: &'a [u8],
-    marks: &'a Captures<'a>,
+    marks: &'a Marks<'a>,
     definitions: &'a Nest<Defined>,
     locals: Locals<'a>,
 }
@@ -263,8 +276,12 @@ struct File<'a> {
 impl File<'_> {
     /// The namespace that a node stands in.
     fn namespace(&self, node: Node) -> String {
-        let mut around = self.definitions.around(node.start_byte()).map(|(_, outer)| &outer.definition);
-        around.find(|definition| definition.kind == Kind::Module).map(dotted).unwrap_or_default()
+        let is_scope = |outer: &&Defined| {
+            outer.definition.kind == Kind::Module
+                || (outer.has_members && self.language.dialect.types_are_scopes)
+        };
+        let mut around = self.definitions.around(node.start_byte()).map(|(_, outer)| outer);
+        around.find(is_scope).map(|outer| dotted(&outer.definition)).unwrap_or_default()
     }
 
     fn site(node: Node) -> Site {

@@ -1,7 +1,8 @@
-//! Tags, and the props that a component asks of them.
+//! Tags and object literals, and the members that a function or a type asks of them.
 
 use tree_sitter::Node;
 
+use super::chains::anonymous;
 use super::{Chain, Facts, File, Step};
 use crate::syntax::uses::shape::Usage;
 
@@ -15,25 +16,60 @@ impl<'a> File<'a> {
         (written, required.map(|prop| marks.word(prop)).collect())
     }
 
-    /// A tag uses each prop that it gives, and must give all that are required.
     pub(super) fn tags(&self, facts: &mut Facts) {
+        for &tag in self.marks.nodes("tag") {
+            let name = self.marks.one(tag, "tag.name").filter(|&name| self.is_judged(name));
+            if let Some((name, component)) = name.and_then(|name| Some((name, self.chain(name)?))) {
+                let content = Vec::from_iter(self.language.dialect.content_prop.map(str::to_owned));
+                self.members_given(tag, name, &component, &[Step::Props], content, facts);
+            }
+        }
+    }
+
+    /// An object is held against its written type, or against the first parameter of the function that gets it.
+    pub(super) fn object_literals(&self, facts: &mut Facts) {
         let marks = self.marks;
-        for &tag in marks.nodes("tag") {
-            let name = marks.one(tag, "tag.name").filter(|&name| self.is_judged(name));
-            let Some((name, component)) = name.and_then(|name| Some((name, self.chain(name)?))) else {
-                continue;
-            };
-            let attributes: Vec<_> = tag.named_children(&mut tag.walk()).collect();
-            let mut given = Vec::from_iter(self.language.dialect.content_prop.map(str::to_owned));
-            for prop in attributes.iter().filter_map(|&attribute| marks.one(attribute, "keyword.name")) {
-                self.record_extended(prop, &component, [Step::Props, Step::Name(marks.word(prop))], facts);
-                given.push(marks.word(prop));
+        for &object in marks.nodes("object").iter().filter(|&&it| self.is_judged(it)) {
+            let returning = self
+                .locals
+                .functions
+                .innermost(object.start_byte())
+                .filter(|_| marks.has(object, "returned"));
+            let written =
+                marks.one(object, "object.type").or_else(|| marks.one(returning?.1, "function.type"));
+            let opening = object.child(0).unwrap_or(object);
+            if let Some(value) = written.and_then(|written| self.instance_of(written)) {
+                self.members_given(object, opening, &value, &[], Vec::new(), facts);
+            } else if let Some(callee) = marks.one(object, "object.callee").and_then(|it| self.chain(it)) {
+                self.members_given(object, opening, &anonymous(callee), &[Step::Props], Vec::new(), facts);
             }
-            if !attributes.iter().any(|&attribute| marks.has(attribute, "spread")) {
-                let usage = Step::Use(Usage::Props(given));
-                self.record_extended(name, &component, [usage.clone()], facts);
-                self.record_extended(name, &component, [Step::Props, usage], facts);
+        }
+    }
+
+    /// A list uses each member that it gives, and must give all that are required. `to_type` leads from
+    /// `target` to the type that has them.
+    fn members_given(
+        &self,
+        list: Node<'a>,
+        shown_at: Node<'a>,
+        target: &Chain,
+        to_type: &[Step],
+        mut given: Vec<String>,
+        facts: &mut Facts,
+    ) {
+        let marks = self.marks;
+        let then = |step| to_type.iter().cloned().chain([step]);
+        let members: Vec<_> = list.named_children(&mut list.walk()).collect();
+        for name in members.iter().filter_map(|&member| marks.one(member, "keyword.name")) {
+            self.record_extended(name, target, then(Step::Name(marks.word(name))), facts);
+            given.push(marks.word(name));
+        }
+        if !members.iter().any(|&member| marks.has(member, "spread")) {
+            let usage = Step::Use(Usage::Props(given));
+            if !to_type.is_empty() {
+                self.record_extended(shown_at, target, [usage.clone()], facts);
             }
+            self.record_extended(shown_at, target, then(usage), facts);
         }
     }
 }

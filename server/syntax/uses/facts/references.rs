@@ -30,15 +30,17 @@ impl<'a> File<'a> {
                 marks.nodes(mark).iter().filter_map(|&node| Some((marks.one(node, field)?.id(), node))),
             );
         }
-        let declared = ["local", "hoisted", "access.member", "import.name", "import.alias"];
+        let declared = ["local", "hoisted", "access.member", "import.name", "import.alias", "never_first"];
         let mut taken: HashSet<_> =
             declared.iter().flat_map(|mark| marks.nodes(mark)).map(Node::start_byte).collect();
         let named = self.definitions.all().iter().filter(|(_, it)| it.definition.kind != Kind::Impl);
         taken.extend(named.map(|(_, it)| it.name_span.start));
+        let inheriting = marks.nest("inherits_unseen");
         let is_live = |node: &&Node| self.is_judged(**node);
         for &root in ["base", "name", "self"].iter().flat_map(|mark| marks.nodes(mark)).filter(is_live) {
             let at = root.start_byte();
-            if !self.locals.imports.covers(at) && taken.insert(at) {
+            let may_be_inherited = marks.has(root, "never_local") && inheriting.covers(at);
+            if !self.locals.imports.covers(at) && !may_be_inherited && taken.insert(at) {
                 let outwards = std::iter::successors(Some(root), |node| outer.get(&node.id()).copied());
                 let outwards: Vec<_> = outwards.take(limits::NESTING_MAX).collect();
                 let whole = outwards[outwards.len() - 1];
@@ -107,6 +109,10 @@ impl<'a> File<'a> {
             let own = self.definitions.innermost(name.start_byte());
             own.is_some_and(|(_, own)| own.name_span.start == name.start_byte())
         };
+        let overrides = |name: &&Node| {
+            let mut around = self.definitions.around(name.start_byte()).skip(1);
+            self.marks.has(**name, "overriding") && around.next().is_some_and(|(outer, _)| outer == extent)
+        };
         for of in self.marks.all(node, "implementation.of") {
             let Some(chain) = self.chain(of) else { continue };
             // One that leaves members to its own heirs, or has a macro write them, promises nothing.
@@ -115,7 +121,7 @@ impl<'a> File<'a> {
                 members.extend(inside("field").map(|&field| self.marks.word(field)));
                 self.record_extended(of, &chain, [Step::Use(Usage::Implement { members, exact })], facts);
             }
-            for &name in inside("shape").filter(|name| exact && is_member(name)) {
+            for &name in inside("shape").filter(|name| is_member(name) && (exact || overrides(name))) {
                 let types = |takes: Parameters| takes.list.into_iter().map(|it| it.written).collect();
                 let usage = self.parameters(name, Kind::Method).map(types).map(Usage::Override);
                 let steps = [Step::Name(self.marks.word(name))].into_iter().chain(usage.map(Step::Use));

@@ -15,6 +15,7 @@ impl File<'_> {
             let at = node.start_byte();
             if let Some((_, owner)) = self.definitions.innermost(at)
                 && owner.has_members
+                && !marks.has(node, "key")
                 && !self.locals.scopes.covers(at)
             {
                 let member = if marks.has(node, "open") { "*".to_owned() } else { marks.word(node) };

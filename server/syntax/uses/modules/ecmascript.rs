@@ -7,7 +7,6 @@ use serde_json::Value;
 
 use super::{Modules, folder, folders, join, stem};
 use crate::model::RepoPath;
-use crate::syntax::Language;
 use crate::syntax::uses::files::Files;
 
 pub struct EcmascriptModules;
@@ -54,8 +53,8 @@ impl Modules for EcmascriptModules {
         )
     }
 
-    fn write_name(&self, _files: &Files, path: &RepoPath, name: &str) -> String {
-        if name.is_empty() { path.to_string() } else { format!("{path}#{name}") }
+    fn write_name(&self, _files: &Files, path: &RepoPath, name: &str) -> Option<String> {
+        Some(if name.is_empty() { path.to_string() } else { format!("{path}#{name}") })
     }
 }
 
@@ -76,7 +75,8 @@ impl EcmascriptModules {
 
     /// `./db.js` may mean `db.ts`, and `./db` either.
     fn module_at(&self, files: &Files, path: &str) -> Option<String> {
-        let file = RepoPath::new(path).ok().filter(|file| Language::of(file).is_some());
+        let has_extension = path.rsplit_once('.').is_some_and(|(_, ending)| EXTENSIONS.contains(&ending));
+        let file = RepoPath::new(path).ok().filter(|_| has_extension);
         let module = self.module_of(&file.or_else(|| RepoPath::new(&format!("{path}.ts")).ok())?);
         (!files.module(&module).is_empty()).then_some(module)
     }

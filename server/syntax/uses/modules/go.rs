@@ -46,13 +46,13 @@ impl Modules for GoModules {
         vec![(module, names.split('.').skip(1).collect())]
     }
 
-    fn write_name(&self, files: &Files, path: &RepoPath, name: &str) -> String {
+    fn write_name(&self, files: &Files, path: &RepoPath, name: &str) -> Option<String> {
         let mut package = self.module_of(path);
         if package.is_empty() {
             package =
                 Some(self.root_name(files)).filter(|it| files.module(it).is_empty()).unwrap_or_default();
         }
-        if name.is_empty() { package } else { format!("{package}.{name}") }
+        Some(if name.is_empty() { package } else { format!("{package}.{name}") })
     }
 }
 

@@ -3,13 +3,19 @@
 //! A module is known by its path without extension or index file: `src/db` for `src/db.rs`,
 //! `src/db/__init__.py` and `src/db/index.ts` alike, so moving between those moves nothing.
 
+mod csharp;
 mod ecmascript;
+mod file;
 mod go;
+mod java;
 mod python;
 mod rust;
 
+pub use csharp::CsharpModules;
 pub use ecmascript::EcmascriptModules;
+pub use file::FileModules;
 pub use go::GoModules;
+pub use java::JavaModules;
 pub use python::PythonModules;
 pub use rust::RustModules;
 
@@ -35,6 +41,16 @@ pub trait Modules: Sync {
     /// The module `name` that a definition in `module` declares, or that is there undeclared.
     fn child(&self, _files: &Files, _module: &str, _name: &str, _declared: bool) -> Option<String> {
         None
+    }
+
+    /// The module that is named after a type, where code in `seen_from` needs no import to name that.
+    fn file_of_type(&self, _files: &Files, _seen_from: &str, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether a type's file is found only by convention, so that a moved type may still be in reach.
+    fn is_guessed(&self) -> bool {
+        false
     }
 
     /// Whether the imports that named a module, which is gone, now name one in another place.
@@ -63,10 +79,14 @@ pub trait Modules: Sync {
     }
 
     /// The readings of a contract item's name: each a module, and the names to follow from it.
-    fn read_name<'a>(&self, files: &Files, name: &'a str) -> Vec<(String, Vec<&'a str>)>;
+    fn read_name<'a>(&self, _files: &Files, _name: &'a str) -> Vec<(String, Vec<&'a str>)> {
+        Vec::new()
+    }
 
-    /// The opposite of [`Self::read_name`].
-    fn write_name(&self, files: &Files, path: &RepoPath, name: &str) -> String;
+    /// The opposite of [`Self::read_name`]. `None` where an item is named by its path, as `a.rb:Pool`.
+    fn write_name(&self, _files: &Files, _path: &RepoPath, _name: &str) -> Option<String> {
+        None
+    }
 }
 
 fn folder(path: &str) -> &str {
@@ -74,7 +94,7 @@ fn folder(path: &str) -> &str {
 }
 
 /// The folders around a path, innermost first, down to the root.
-fn folders(path: &str) -> impl Iterator<Item = &str> {
+pub(super) fn folders(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder(path)), |inner| (!inner.is_empty()).then(|| folder(inner)))
 }
 

@@ -79,12 +79,12 @@ impl Modules for PythonModules {
             .collect()
     }
 
-    fn write_name(&self, files: &Files, path: &RepoPath, name: &str) -> String {
+    fn write_name(&self, files: &Files, path: &RepoPath, name: &str) -> Option<String> {
         let outermost =
             folders(path.as_str()).filter(|folder| !folder.is_empty() && is_package(files, folder)).last();
         let root = outermost.map_or(if path.as_str().starts_with("src/") { "src" } else { "" }, folder);
         let module = below(root, &self.module_of(path)).replace('/', ".");
-        if name.is_empty() { module } else { format!("{module}.{name}") }
+        Some(if name.is_empty() { module } else { format!("{module}.{name}") })
     }
 }
 

@@ -4,7 +4,7 @@ use toml_edit::{DocumentMut, Item};
 
 use super::{Modules, below, folder, folders, join, stem};
 use crate::model::RepoPath;
-use crate::syntax::outline::parts;
+use crate::model::Symbol;
 use crate::syntax::uses::files::{Files, Key};
 
 pub struct RustModules;
@@ -62,7 +62,7 @@ impl Modules for RustModules {
     }
 
     fn read_name<'a>(&self, files: &Files, name: &'a str) -> Vec<(String, Vec<&'a str>)> {
-        let names = parts(name);
+        let names = Symbol::parts(name);
         let mut readings = Vec::new();
         for package in packages(files) {
             let Some((own, library)) = library(files, &package) else { continue };
@@ -75,7 +75,7 @@ impl Modules for RustModules {
         readings
     }
 
-    fn write_name(&self, files: &Files, path: &RepoPath, name: &str) -> String {
+    fn write_name(&self, files: &Files, path: &RepoPath, name: &str) -> Option<String> {
         let module = self.module_of(path);
         let root = root(files, &module);
         let package = folders(path.as_str()).find_map(|folder| Some((folder, library(files, folder)?.0)));
@@ -84,7 +84,7 @@ impl Modules for RustModules {
         let inside =
             if module == root { "" } else { below(root.strip_suffix("/main").unwrap_or(&root), &module) };
         let parts = [first.as_str()].into_iter().chain(inside.split('/')).chain([name]);
-        parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("::")
+        Some(parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("::"))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The captures of a `uses.scm` query, arranged by node.
+//! The captures of a `uses.scm` or `duplicates.scm` query, arranged by node.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ use crate::syntax::text::{self, Span};
 
 /// `@call` marks a node. `@call.callee` gives the node so marked by the same pattern a field.
 /// What several patterns say of one node adds up.
-pub struct Captures<'a> {
+pub struct Marks<'a> {
     text: &'a [u8],
     // Every step of reading a text asks these, so their hasher is a fast one.
     by_node: HashMap<usize, Vec<(&'a str, Node<'a>)>, RandomState>,
@@ -20,7 +20,7 @@ pub struct Captures<'a> {
 /// Code nested deeper is generated, and would make the query slow.
 const DEPTH_MAX: u32 = 4 * limits::NESTING_MAX as u32;
 
-impl<'a> Captures<'a> {
+impl<'a> Marks<'a> {
     pub fn of(query: &'a Query, tree: &'a Tree, text: &'a [u8]) -> Self {
         let mut marks = Self { text, by_node: HashMap::default(), by_mark: HashMap::default() };
         let names = query.capture_names();
@@ -77,7 +77,11 @@ impl<'a> Captures<'a> {
 
     /// A name, without any quotes.
     pub fn word(&self, node: Node) -> String {
-        text::one_line(self.text(node)).trim_matches(['"', '\'', '`']).to_owned()
+        self.word_as_written(node).trim_matches(['"', '\'', '`']).to_owned()
+    }
+
+    pub fn word_as_written(&self, node: Node) -> String {
+        text::one_line(self.text(node))
     }
 
     pub fn nest(&self, mark: &str) -> Nest<Node<'a>> {

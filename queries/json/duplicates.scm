@@ -1,0 +1,3 @@
+; docs/languages.md explains the captures.
+
+(object (pair key: (_) @key)) @key.in

@@ -1,0 +1,191 @@
+//! Names, keys and numbers that my lane and another both take.
+
+use std::sync::Arc;
+
+use super::Analysis;
+use super::summaries::Summaries;
+use crate::engine::assess::changed_symbols::{Version, changed_in_bodies};
+use crate::engine::assess::input::{CrossFile, DuplicateWith};
+use crate::lanes::{self, Change, FileView, Hunk, Lane, LaneKind, OtherChange, Text};
+use crate::model::{Gap, RepoPath, Result};
+use crate::syntax::duplicates::{Addition, Duplicate, What, duplicates, may_share_scope};
+use crate::syntax::uses::{Reexporters, Summary};
+use crate::syntax::{FINGERPRINT, Language};
+
+impl Summaries<'_> {
+    /// What a change takes. A data file that cannot be parsed takes nothing, and is compared by its lines.
+    pub fn additions(self, lane: &Lane, change: &Change) -> Result<Vec<Addition>> {
+        let Change { path, old_path, before, after } = change;
+        let is_written = |text: &&Text| {
+            Language::of(path).is_some() && !text.is_placeholder() && !self.snapshot.is_routine(path, text)
+        };
+        let Some(after) = after.as_ref().filter(is_written) else { return Ok(Vec::new()) };
+        let (old_path, before) = (old_path.as_ref().unwrap_or(path), before.as_ref());
+        let texts = (before.map(Text::hash), after.hash());
+        let key = format!("{FINGERPRINT} {path} {old_path} {texts:?}").into_bytes();
+        let read = || {
+            Addition::in_file(path, before.map(|text| (old_path, text.bytes())), after.bytes())
+                .inspect(|added| self.cache.put("additions", &key, added))
+                .or_else(|error| if Language::is_code(path) { Err(error) } else { Ok(Vec::new()) })
+        };
+        let mut added = self.cache.get("additions", &key).map_or_else(read, Ok)?;
+        if added.iter().any(|it| it.what == What::Name) {
+            Reexporters::of(path, &self.files_of(lane)).extend(&mut added);
+        }
+        Ok(added)
+    }
+}
+
+impl Analysis<'_> {
+    pub(super) fn add_duplicates(&self, found: &mut CrossFile, views: &[(&RepoPath, Result<FileView>)]) {
+        // A teammate's lane has no text. The lanes that have some see their duplicates with it.
+        if self.lane().is_ok_and(|lane| lane.teammate.is_some()) {
+            return;
+        }
+        let edited: Vec<_> = views
+            .iter()
+            .filter_map(|(path, view)| Some((*path, view.as_ref().ok()?)))
+            .filter(|(path, view)| view.mine != view.base && Language::of(path).is_some())
+            .collect();
+        let each = self.each(&edited, |&(path, view)| -> Result<Vec<_>> {
+            let mut all = self.duplicates_across_files(path, view)?;
+            for other in &view.other_changes {
+                all.extend(self.duplicates_in_file(path, view, other)?);
+            }
+            Ok(all)
+        });
+        for ((path, view), result) in edited.iter().zip(each) {
+            match result {
+                Ok(all) if all.is_empty() => {}
+                Ok(all) => drop(
+                    found.duplicates.insert((*path).clone(), (view.mine.clone().unwrap_or_default(), all)),
+                ),
+                Err(error) => found.gaps.push(Gap::from(error).in_file(path)),
+            }
+        }
+    }
+
+    fn duplicates_in_file(
+        &self,
+        path: &RepoPath,
+        view: &FileView,
+        other: &OtherChange,
+    ) -> Result<Vec<DuplicateWith>> {
+        let (Some(mine), Some(theirs)) = (&view.mine, &other.theirs) else { return Ok(Vec::new()) };
+        // Where our hunks meet, git keeps one copy of the same text, or else stops at a conflict.
+        let meets = |a: &Hunk, b: &Hunk| a.before.start <= b.before.end && b.before.start <= a.before.end;
+        let mut apart = lanes::diff(&other.base, mine);
+        apart.retain(|hunk| !hunk.after.is_empty() && !other.hunks.iter().any(|it| meets(hunk, it)));
+        if apart.is_empty() || other.hunks.iter().all(|hunk| hunk.after.is_empty()) {
+            return Ok(Vec::new());
+        }
+        let change = |path: &RepoPath, text: &Text| Change {
+            path: path.clone(),
+            old_path: None,
+            before: Some(other.base.clone()),
+            after: Some(text.clone()),
+        };
+        let mut added = self.summaries()?.additions(self.lane()?, &change(path, mine))?;
+        added.retain(|it| {
+            it.what <= What::Number && apart.iter().any(|hunk| hunk.after.contains(&it.site.line))
+        });
+        let written: Vec<_> = other.hunks.iter().map(|hunk| theirs.lines(hunk.after.clone())).collect();
+        added.retain(|it| other.lane.teammate.is_some() || written.iter().any(|lines| may_take(lines, it)));
+        let found = self.shared_with(&added, &other.lane, &change(&other.path, theirs), true)?;
+        let with = |found| DuplicateWith::new(found, self.lane().ok()?, view, other).into();
+        Ok(found.into_iter().filter_map(with).collect())
+    }
+
+    /// The files of a Go package, those behind one `export *`, and the migrations of one folder share a scope.
+    fn duplicates_across_files(&self, path: &RepoPath, view: &FileView) -> Result<Vec<DuplicateWith>> {
+        let (snapshot, lane, summaries) = (self.snapshot()?, self.lane()?, self.summaries()?);
+        let Some(text) = view.mine.as_ref().filter(|_| Addition::may_span_files(path)) else {
+            return Ok(Vec::new());
+        };
+        let mut others = self.others()?;
+        others.retain(|it| {
+            it.kind != LaneKind::Trunk
+                || snapshot.changed_paths_seen_from(it, lane).is_ok_and(|it| !it.is_empty())
+        });
+        if others.is_empty() || (view.old_path.is_none() && self.is_inside_bodies(path, view, text)) {
+            return Ok(Vec::new());
+        }
+        let reexporters = Reexporters::of(path, &summaries.files_of(lane));
+        if reexporters.is_empty() && !may_share_scope(path, path) {
+            return Ok(Vec::new());
+        }
+        let (old_path, before) = (view.old_path.clone(), view.base.clone());
+        let mut added = summaries
+            .additions(lane, &Change { path: path.clone(), old_path, before, after: view.mine.clone() })?;
+        added.retain(|it| it.fingerprint.spans_files);
+        let is_near = |other: &RepoPath| {
+            other != path
+                && Some(other) != view.old_path.as_ref()
+                && (may_share_scope(path, other) || reexporters.may_include(other))
+        };
+        let mut all = Vec::new();
+        for other in others.into_iter().filter(|_| !added.is_empty()) {
+            // The check of that lane's own files says why it cannot be read.
+            if !snapshot.changed_paths_seen_from(other, lane).is_ok_and(|paths| paths.iter().any(is_near)) {
+                continue;
+            }
+            for change in snapshot.changes_where(other, lane, &is_near)?.iter().filter(|it| it.path != *path)
+            {
+                let text = change.after.clone().unwrap_or_default();
+                if other.teammate.is_none() && !added.iter().any(|it| may_take(text.bytes(), it)) {
+                    continue;
+                }
+                let found = self.shared_with(&added, other, change, false)?;
+                let works = if found.is_empty() {
+                    Vec::new()
+                } else {
+                    snapshot.file(lane, &change.path)?.other_changes
+                };
+                if let Some(work) = works.iter().find(|it| it.lane.is(other)) {
+                    all.extend(found.into_iter().map(|found| DuplicateWith::new(found, lane, view, work)));
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    /// Most edits are, and they add no name to the file.
+    fn is_inside_bodies(&self, path: &RepoPath, view: &FileView, text: &Text) -> bool {
+        view.base.as_ref().is_some_and(|base| {
+            let outline = self.readers.outlines.of(path, base).unwrap_or_default();
+            changed_in_bodies(Version { text: base, outline: &outline }, text, &lanes::diff(base, text))
+                .is_some()
+        })
+    }
+
+    /// Those of my additions that their change makes too, each with its line in their text if we have that.
+    fn shared_with(
+        &self,
+        mine: &[Addition],
+        other: &Arc<Lane>,
+        change: &Change,
+        is_same_file: bool,
+    ) -> Result<Vec<(Duplicate, Option<u32>)>> {
+        if mine.is_empty() {
+            return Ok(Vec::new());
+        }
+        let Some(work) = other.teammate.as_ref().map(|it| &it.published.work) else {
+            let theirs = self.summaries()?.additions(other, change)?;
+            let fingerprints: Vec<_> = theirs.iter().map(|it| it.fingerprint).collect();
+            let with_line = |found: Duplicate| (found.clone(), Some(theirs[found.theirs].site.line));
+            return Ok(duplicates(mine, &fingerprints, is_same_file).into_iter().map(with_line).collect());
+        };
+        let summary =
+            work.summary.as_deref().and_then(|json| Summary::received(json).ok()).unwrap_or_default();
+        let known = summary.additions.get(&change.path).zip(self.snapshot()?.key_at_fork(&work.fork));
+        let Some((theirs, key)) = known else { return Ok(Vec::new()) };
+        let mine: Vec<_> = mine.iter().map(|it| it.clone().keyed(&key)).collect();
+        Ok(duplicates(&mine, theirs, is_same_file).into_iter().map(|found| (found, None)).collect())
+    }
+}
+
+/// Whether some text is worth a parse. A number can be spelled in several ways, and a name in only one.
+fn may_take(text: &[u8], addition: &Addition) -> bool {
+    let word = addition.value.rsplit(|it: char| !it.is_alphanumeric() && it != '_').find(|it| !it.is_empty());
+    addition.what > What::Key || memchr::memmem::find(text, word.unwrap_or_default().as_bytes()).is_some()
+}

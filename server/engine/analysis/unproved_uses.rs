@@ -1,0 +1,131 @@
+//! My added lines that mention a distinctive name which another lane took away or broke.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use super::{Analysis, Scope};
+use crate::engine::assess::input::{CrossFile, LoneUse, LoneUseKind};
+use crate::lanes::{self, Change, Lane, Text};
+use crate::model::{RepoPath, Result, limits};
+use crate::syntax::Language;
+use crate::syntax::mentions::{distinctive_words, may_break, own_name};
+use crate::syntax::uses::{self, Cause, Op, SearchTerm, Site, StaleUse};
+
+/// Where each distinctive word stands in my added lines.
+type Mentions<'a> = HashMap<&'a str, Vec<(&'a RepoPath, &'a Text, Site)>>;
+
+impl Analysis<'_> {
+    /// These are only information, so a lane that cannot be read adds no gap here.
+    pub(super) fn add_unproved_uses(&self, found: &mut CrossFile, changes: &[Change], scope: &Scope) {
+        // This lists every lane's changes, which an agent's hook and an overview of all lanes cannot afford.
+        let is_wanted =
+            |change: &&Change| self.is_mine() && (scope.is_whole_lane || !Language::has_uses(&change.path));
+        let mut mentions = Mentions::new();
+        for Change { path, before, after, .. } in changes.iter().filter(is_wanted) {
+            let is_written = |text: &&Text| self.snapshot().is_ok_and(|it| !it.is_routine(path, text));
+            let Some(text) = after
+                .as_ref()
+                .filter(|it| it.bytes().len() <= limits::PARSE_DATA_BYTES_MAX)
+                .filter(is_written)
+            else {
+                continue;
+            };
+            for line in
+                lanes::diff(&before.clone().unwrap_or_default(), text).into_iter().flat_map(|it| it.after)
+            {
+                for (at, word) in distinctive_words(text.line(line)) {
+                    let site = Site { line, columns: at as u32..(at + word.len()) as u32 };
+                    mentions.entry(word).or_default().push((path, text, site));
+                }
+            }
+        }
+        let others = if mentions.is_empty() { Vec::new() } else { self.others().unwrap_or_default() };
+        let broken = self.each(&others, |other| self.broken_names(other, &mentions).unwrap_or_default());
+        if broken.iter().all(Vec::is_empty) {
+            return;
+        }
+        let (Ok(summaries), Ok(lane)) = (self.summaries(), self.lane()) else { return };
+        let code: Vec<_> = changes
+            .iter()
+            .filter(|it| Language::is_code(&it.path) && it.before != it.after)
+            .cloned()
+            .collect();
+        let mine = summaries.of_changes(lane, &code).summary;
+        let mut seen = BTreeSet::new();
+        for (other, change) in
+            others.iter().zip(broken).flat_map(|(other, all)| all.into_iter().map(move |it| (other, it)))
+        {
+            let name = own_name(&change);
+            if mine.changes().any(|own| own_name(own) == name) {
+                continue;
+            }
+            for (path, text, site) in &mentions[name] {
+                if may_break(&change, path, text.line(site.line), site.columns.start as usize)
+                    && !mine.has_followed(path, site)
+                    && seen.insert((*path, name.to_owned()))
+                {
+                    let stale = StaleUse {
+                        change: change.clone(),
+                        cause: Cause::Gone,
+                        path: (*path).clone(),
+                        site: site.clone(),
+                    };
+                    found.add_lone_use(
+                        text,
+                        LoneUse { lane: Arc::clone(other), kind: LoneUseKind::Unproved, stale },
+                    );
+                }
+            }
+        }
+    }
+
+    /// What another lane did to the names that I mention. It parses only the files whose old lines had one.
+    fn broken_names(&self, other: &Lane, mentions: &Mentions) -> Result<Vec<uses::Change>> {
+        let (summaries, lane) = (self.summaries()?, self.lane()?);
+        let (summary, changes) = if other.teammate.is_some() {
+            (summaries.of_lane(other, lane)?, Vec::new())
+        } else {
+            let paths = self.snapshot()?.changed_paths_seen_from(other, lane)?;
+            if !paths.iter().any(Language::is_code) || paths.len() > limits::LANE_FILES_MAX {
+                return Ok(Vec::new());
+            }
+            let mut hits = self.words_removed(other)?;
+            hits.retain(|(_, words)| words.iter().any(|word| mentions.contains_key(word.as_str())));
+            if hits.is_empty() {
+                return Ok(Vec::new());
+            }
+            let changes = summaries.changes(other, lane, &|_| true)?;
+            let read: Vec<_> =
+                changes.iter().filter(|it| hits.iter().any(|hit| hit.0 == it.path)).cloned().collect();
+            (summaries.of_changes(other, &read).summary, changes)
+        };
+        // A name that their own code still has was moved, or is something else's too.
+        let lives_on = |change: &uses::Change| {
+            let term = SearchTerm::naming(&change.symbol);
+            change.op != Op::Change
+                && (changes.iter().flat_map(|it| &it.after).any(|text| term.is_in(text.bytes()))
+                    || summary.changes().any(|it| it.op == Op::Add && own_name(it) == own_name(change)))
+        };
+        let mentioned =
+            summary.changes().filter(|it| it.op.can_break() && mentions.contains_key(own_name(it)));
+        Ok(mentioned.filter(|it| !lives_on(it)).cloned().collect())
+    }
+
+    /// For each source file of a lane, the distinctive words in the lines that it removed or changed.
+    fn words_removed(&self, other: &Lane) -> Result<Vec<(RepoPath, BTreeSet<String>)>> {
+        self.cached_for_commits(other, self.lane()?, "words removed", || {
+            let words = |Change { path, before, after, .. }| {
+                let before: Text = before?;
+                let hunks = lanes::diff(&before, &after.unwrap_or_default());
+                let words = hunks.into_iter().flat_map(|hunk| distinctive_words(before.lines(hunk.before)));
+                Some((path, words.map(|(_, word)| word.to_owned()).collect()))
+            };
+            Ok(self
+                .summaries()?
+                .changes(other, self.lane()?, &|_| true)?
+                .into_iter()
+                .filter_map(words)
+                .collect())
+        })
+    }
+}
