@@ -4,28 +4,30 @@ use ropey::Rope;
 use serde_json::json;
 use tower_lsp_server::ls_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Position, Range,
-    Uri,
 };
 
-use super::positions::Encoding;
+use super::colleague::copy_uri;
+use super::editor::Editor;
 use crate::model::{Finding, Related, Severity};
 
-pub fn diagnostics(findings: &[Finding], text: &Rope, encoding: Encoding) -> Vec<Diagnostic> {
-    findings.iter().map(|finding| diagnostic(finding, text, encoding)).collect()
+pub fn diagnostics(findings: &[Finding], text: &Rope, editor: &Editor) -> Vec<Diagnostic> {
+    findings.iter().map(|finding| diagnostic(finding, text, editor)).collect()
 }
 
-pub fn diagnostic(finding: &Finding, text: &Rope, encoding: Encoding) -> Diagnostic {
+pub fn diagnostic(finding: &Finding, text: &Rope, editor: &Editor) -> Diagnostic {
     let severity = match finding.severity {
         Severity::Error => DiagnosticSeverity::ERROR,
         Severity::Warning => DiagnosticSeverity::WARNING,
         Severity::Information => DiagnosticSeverity::INFORMATION,
         Severity::Hint => DiagnosticSeverity::HINT,
     };
-    let related: Vec<_> = finding.related.iter().filter_map(related).collect();
+    // A link to their real file would invite edits to it.
+    let related: Vec<_> =
+        finding.related.iter().filter(|_| editor.opens_copies).filter_map(related).collect();
     Diagnostic {
         range: match &finding.focus {
-            Some(focus) => encoding.span(text, focus.line - 1, &focus.columns),
-            None => encoding.lines(text, finding.line - 1, finding.end_line - 1),
+            Some(focus) => editor.encoding.span(text, focus.line - 1, &focus.columns),
+            None => editor.encoding.lines(text, finding.line - 1, finding.end_line - 1),
         },
         severity: Some(severity),
         code: Some(NumberOrString::String(finding.code.as_str().to_owned())),
@@ -41,6 +43,6 @@ pub fn diagnostic(finding: &Finding, text: &Rope, encoding: Encoding) -> Diagnos
 
 fn related(related: &Related) -> Option<DiagnosticRelatedInformation> {
     let start = Position::new(related.line.saturating_sub(1), 0);
-    let location = Location::new(Uri::from_file_path(&related.file)?, Range::new(start, start));
+    let location = Location::new(copy_uri(&related.file)?, Range::new(start, start));
     Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
 }

@@ -9,6 +9,7 @@ use tokio::sync::watch;
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, Uri};
 
 use super::positions::Encoding;
+use super::workers::Sweep;
 use super::worktree::WorktreeState;
 use crate::engine::{Assessment, FileWork, LedgerState};
 use crate::lanes::Text;
@@ -54,11 +55,12 @@ pub struct View {
     pub path: RepoPath,
     pub revision: u64,
     pub rope: Rope,
+    /// The text as it is compared. `None` where Elbow is to offer no edit, as in an outdated buffer.
+    pub text: Option<Text>,
     pub outline: Arc<Outline>,
     pub ledger: Option<Arc<Result<LedgerState>>>,
     pub assessment: Assessment,
-    /// The saved command of `elbow try`, as of the last sweep.
-    pub trial_command: Option<String>,
+    pub sweep: Arc<Sweep>,
 }
 
 impl Document {
@@ -107,6 +109,10 @@ impl State {
         self.version = params.text_document.version;
         self.revision += 1;
         self.edited_line
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.revision > 0 && self.rope.as_ref().ok() != self.unmodified.as_ref()
     }
 
     /// Whether the file has changed under a buffer that nobody has edited, as after a `git checkout`.

@@ -29,6 +29,27 @@ pub struct Diff {
     pub before: String,
     pub after: String,
     pub line: u32,
+    /// For the preview of a merge: mine, the base and theirs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub versions: Vec<Version>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Version {
+    pub label: String,
+    pub text: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Terminal {
+    /// Each is a program and its arguments, for no shell to read. They run in turn until one fails.
+    pub commands: Vec<Vec<String>>,
+    pub cwd: String,
+}
+
+impl Notification for Terminal {
+    type Params = Self;
+    const METHOD: &str = "elbow/terminal";
 }
 
 impl Notification for Diff {

@@ -1,5 +1,6 @@
 //! The language server. Handlers answer from memory; `workers` do everything that can be slow.
 
+mod colleague;
 mod commands;
 mod diagnostics;
 mod document;
@@ -10,6 +11,7 @@ mod positions;
 mod requests;
 mod session;
 mod transport;
+mod uri;
 mod watch;
 mod worker;
 mod workers;
@@ -29,19 +31,20 @@ use self::session::Session;
 use crate::engine::Identity;
 use crate::model::{self, ErrorCode, OrError};
 
-/// Serves one editor on standard input and output, until it leaves.
-pub fn run(identity: Identity) -> model::Result<()> {
+/// Serves one editor on standard input and output, until it leaves. Returns whether it left in good order.
+pub fn run(identity: Identity) -> model::Result<bool> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.or_error(ErrorCode::Io, "start the language server")?;
     let session = Arc::new(OnceLock::<Arc<Session>>::new());
     let (service, socket) = LspService::build(|client| Server { client, identity, session: session.clone() })
         .custom_method("elbow/overview", Server::overview)
+        .custom_method("elbow/read", Server::read)
         .finish();
     let too_large = |uri: &str| session.get().into_iter().for_each(|session| session.refuse(uri));
-    runtime.block_on(transport::serve(service, socket, too_large));
+    let is_orderly = runtime.block_on(transport::serve(service, socket, too_large));
     session.get().inspect(|session| session.close_all());
     runtime.shutdown_background();
-    Ok(())
+    Ok(is_orderly)
 }
 
 struct Server {
@@ -61,6 +64,13 @@ impl Server {
 
     async fn overview(&self) -> Result<Value> {
         Ok(json!({ "nodes": overview::nodes(self.session()?) }))
+    }
+
+    async fn read(&self, params: TextDocumentIdentifier) -> Result<Value> {
+        let read = tokio::task::spawn_blocking(move || colleague::read_copy(&params.uri)).await;
+        let text = read.map_err(|_| jsonrpc::Error::internal_error())?;
+        text.map(|text| json!({ "text": text }))
+            .map_err(|error| jsonrpc::Error::invalid_params(error.message))
     }
 }
 
@@ -151,15 +161,20 @@ impl LanguageServer for Server {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        let view = self.session()?.view(&params.text_document.uri).await;
-        Ok(Some(view.map(|view| requests::lenses(&view)).unwrap_or_default()))
+        let (session, uri) = (self.session()?, &params.text_document.uri);
+        let in_shown_file = || session.editor.buttons_in(uri).into_iter().map(requests::lens).collect();
+        Ok(Some(session.view(uri).await.map_or_else(in_shown_file, |view| requests::lenses(&view))))
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let session = self.session()?;
         session.visit(&params.text_document.uri, params.range.start.line);
         let view = session.view(&params.text_document.uri).await;
-        Ok(Some(view.map(|view| requests::actions(&session.editor, &view, &params)).unwrap_or_default()))
+        let in_shown_file = || {
+            let buttons = session.editor.buttons_in(&params.text_document.uri).into_iter();
+            buttons.filter(|(line, _)| *line == params.range.start.line).map(|(_, it)| it.into()).collect()
+        };
+        Ok(Some(view.map_or_else(in_shown_file, |view| requests::actions(&session.editor, &view, &params))))
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

@@ -39,6 +39,17 @@ impl Encoding {
         lsp::Range::new(position(columns.start), position(columns.end))
     }
 
+    /// Whole lines with their line breaks, but without a byte order mark.
+    pub fn whole_lines(self, text: &Rope, lines: &Range<u32>) -> lsp::Range {
+        let last = text.len_lines() as u32 - 1;
+        let start_of = |line: u32| match line {
+            0 => self.span(text, 0, &(0..0)).start,
+            _ if line > last => Position::new(last, self.width(text.line(last as usize))),
+            _ => Position::new(line, 0),
+        };
+        lsp::Range::new(start_of(lines.start), start_of(lines.end))
+    }
+
     fn width(self, text: RopeSlice) -> u32 {
         (if self == Self::Utf8 { text.len_bytes() } else { text.len_utf16_cu() }) as u32
     }

@@ -6,10 +6,13 @@ use std::time::Duration;
 
 use dashmap::DashMap;
 use parking_lot::Mutex;
-use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
+use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, MessageType, TextDocumentItem, Uri};
 
+use super::colleague::ColleaguesFile;
+use super::commands::Target;
 use super::document::{Document, State, View, rope, too_large};
 use super::editor::Editor;
+use super::uri::file_path;
 use super::worker::{self, Jobs};
 use super::workers::{Assessor, assessor};
 use super::workspace::Workspace;
@@ -22,11 +25,13 @@ const VIEW_WAIT: Duration = Duration::from_millis(1_500);
 pub struct Session {
     pub editor: Editor,
     pub workspace: Mutex<Workspace>,
-    /// A question that was picked in a client that cannot ask for the answer, which so comes by itself.
-    pub picked_ticket: Mutex<Option<u64>>,
+    /// The question or the person that was picked in a client that cannot ask for text. The text follows in
+    /// a command of its own.
+    pub picked: Mutex<Option<Target>>,
     assessor: Jobs<assessor::Job>,
     /// By decoded path, because clients spell one URI in several ways.
     documents: DashMap<PathBuf, Arc<Document>>,
+    colleagues: DashMap<PathBuf, ColleaguesFile>,
     /// Open files that are in no repository, but may be after a `git init`.
     loose: DashMap<PathBuf, State>,
     /// The last edit or request for code actions.
@@ -39,8 +44,8 @@ impl Session {
         queue.start(Assessor::new(editor.clone()));
         let workspace =
             Workspace::new(editor.clone(), identity, assessor.clone(), file_paths(folders)).into();
-        let (picked_ticket, documents, loose, last_place) = Default::default();
-        Arc::new(Self { editor, workspace, picked_ticket, assessor, documents, loose, last_place })
+        let (picked, documents, colleagues, loose, last_place) = Default::default();
+        Arc::new(Self { editor, workspace, picked, assessor, documents, colleagues, loose, last_place })
     }
 
     pub fn change_folders(&self, added: &[Uri], removed: &[Uri]) {
@@ -67,6 +72,15 @@ impl Session {
         };
         // Files in the git directory, such as a commit message, are nobody's work.
         let Ok(path) = location.repo_path(&file) else { return };
+        if let Some(who) = self.workspace.lock().colleague_at(&location) {
+            self.editor.clear_diagnostics(&uri, state.version);
+            let notice = format!(
+                "This is {who}'s own copy of {path}. Elbow does not check it, and still acts as you."
+            );
+            self.editor.tell_later(MessageType::WARNING, &notice);
+            self.colleagues.insert(file, ColleaguesFile { uri, path, state });
+            return;
+        }
         let worktree = self.workspace.lock().worktree(location, &file);
         let document = Arc::new(Document::new(uri, path, worktree.clone(), state));
         self.documents.insert(file, document.clone());
@@ -79,6 +93,9 @@ impl Session {
             let line = document.state.lock().apply(params, self.editor.encoding);
             self.visit(&document.uri, line);
             self.assessor.send(assessor::Job::Assess(document));
+        } else if let Some(mut theirs) = file_path(uri).and_then(|file| self.colleagues.get_mut(&file)) {
+            theirs.state.apply(params, self.editor.encoding);
+            self.editor.clear_diagnostics(uri, theirs.state.version);
         } else if let Some(mut state) = file_path(uri).and_then(|file| self.loose.get_mut(&file)) {
             state.apply(params, self.editor.encoding);
         }
@@ -94,6 +111,7 @@ impl Session {
     pub fn close(&self, uri: &Uri) {
         let Some(file) = file_path(uri) else { return };
         self.loose.remove(&file);
+        self.colleagues.remove(&file);
         if let Some((_, document)) = self.documents.remove(&file) {
             document.worktree.close(&document);
             self.workspace.lock().end_unused();
@@ -104,12 +122,15 @@ impl Session {
         self.workspace.lock().worktrees.drain(..).for_each(|worktree| worktree.stop());
     }
 
-    fn document(&self, uri: &Uri) -> Option<Arc<Document>> {
+    pub fn document(&self, uri: &Uri) -> Option<Arc<Document>> {
         Some(self.documents.get(&file_path(uri)?)?.clone())
     }
 
     pub async fn view(&self, uri: &Uri) -> Option<Arc<View>> {
-        let document = self.document(uri)?;
+        let Some(document) = self.document(uri) else {
+            let theirs = self.colleagues.get(&file_path(uri)?)?.clone();
+            return tokio::task::spawn_blocking(|| theirs.view()).await.ok();
+        };
         let revision = document.state.lock().revision;
         let mut views = document.view.subscribe();
         let current = views.wait_for(|view| view.as_ref().is_some_and(|view| view.revision >= revision));
@@ -127,11 +148,6 @@ impl Session {
         let (uri, line) = self.last_place.lock().clone()?;
         Some((self.document(&uri)?, line))
     }
-}
-
-pub fn file_path(uri: &Uri) -> Option<PathBuf> {
-    let is_file = uri.scheme().as_str().eq_ignore_ascii_case("file");
-    uri.to_file_path().filter(|_| is_file).map(Into::into)
 }
 
 fn file_paths(uris: &[Uri]) -> Vec<PathBuf> {

@@ -28,12 +28,12 @@ enum Message {
     Malformed(Response),
 }
 
-/// Returns when the editor says `exit` or goes away.
+/// Returns when the editor says `exit` or goes away. It is `false` after an `exit` with no `shutdown`.
 pub async fn serve(
     mut service: LspService<impl LanguageServer>,
     socket: ClientSocket,
     too_large: impl Fn(&str),
-) {
+) -> bool {
     let (mut to_client, mut from_client) = socket.split();
     tokio::spawn(async move {
         while let Some(request) = to_client.next().await {
@@ -54,10 +54,15 @@ pub async fn serve(
         }
     });
 
+    let (mut has_shut_down, mut is_orderly) = (false, true);
     while let Some(message) = messages.recv().await {
         match message {
-            Message::Request(request) if request.method() == "exit" => break,
+            Message::Request(request) if request.method() == "exit" => {
+                is_orderly = has_shut_down;
+                break;
+            }
             Message::Request(request) => {
+                has_shut_down |= request.method() == "shutdown";
                 let Ok(service) = service.ready().await else { break };
                 let answer = service.call(request);
                 // On this single-threaded runtime tasks start in order, which keeps edits in order.
@@ -79,6 +84,7 @@ pub async fn serve(
     }
     // Lets answers that are ready leave before the process ends.
     tokio::task::yield_now().await;
+    is_orderly
 }
 
 fn write(message: &impl Serialize) {

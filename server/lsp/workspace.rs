@@ -46,7 +46,7 @@ impl Workspace {
         self.end_unused();
     }
 
-    /// Ends each space that neither a folder nor an open file needs.
+    /// Ends each worktree that neither a folder nor an open file needs.
     pub fn end_unused(&mut self) {
         let is_unused = |worktree: &mut Arc<WorktreeState>| {
             worktree.ownership() < Ownership::Folder
@@ -80,7 +80,7 @@ impl Workspace {
 
     /// The worktree of a command that names none: among those most surely the person's own, the one
     /// that they were last at work in, or else last opened a file in.
-    pub fn default_space(&self, last_used: Option<&Arc<WorktreeState>>) -> Option<Arc<WorktreeState>> {
+    pub fn default_worktree(&self, last_used: Option<&Arc<WorktreeState>>) -> Option<Arc<WorktreeState>> {
         let rank = |worktree: &&Arc<WorktreeState>| {
             let opened_at = worktree.documents().last().map(|document| document.opened_at);
             (worktree.ownership(), last_used.is_some_and(|last| Arc::ptr_eq(last, worktree)), opened_at)
@@ -88,15 +88,19 @@ impl Workspace {
         self.worktrees.iter().max_by_key(rank).cloned()
     }
 
-    /// The person's own worktree, if `location` is another of its repository that they only look at.
+    /// The person's own worktree, if `location` is another of its repository that is not theirs too.
     pub fn home_of(&self, location: &Location) -> Option<Location> {
-        self.find(location).filter(|worktree| worktree.ownership() == Ownership::Visit)?;
-        let siblings =
-            self.worktrees.iter().filter(|worktree| worktree.location.common_dir == location.common_dir);
-        siblings
-            .max_by_key(|worktree| worktree.ownership())
-            .filter(|it| it.ownership() > Ownership::Visit)
-            .map(|it| it.location.clone())
+        let own = || self.worktrees.iter().filter(|worktree| worktree.ownership() > Ownership::Visit);
+        if own().any(|worktree| worktree.location == *location) {
+            return None;
+        }
+        let siblings = own().filter(|worktree| worktree.location.common_dir == location.common_dir);
+        siblings.max_by_key(|worktree| worktree.ownership()).map(|worktree| worktree.location.clone())
+    }
+
+    /// The person whose worktree this is, if that is someone else.
+    pub fn colleague_at(&self, location: &Location) -> Option<String> {
+        self.home_of(location).and_then(|home| Some(location.user()).filter(|user| *user != home.user()))
     }
 
     pub fn find(&self, location: &Location) -> Option<&Arc<WorktreeState>> {

@@ -1,5 +1,6 @@
 //! One worktree that the editor has open, with the workers that follow it.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,16 +10,18 @@ use tower_lsp_server::ls_types::Uri;
 
 use super::document::Document;
 use super::editor::Editor;
+use super::uri::file_uri;
 use super::worker::{self, Jobs};
 use super::workers::{GitReader, LedgerReader, Sweep, Sweeper, assessor, git, ledger, sweep};
-use crate::engine::{BackgroundFetch, Engine};
+use crate::engine::{BackgroundFetch, Engine, RawFinding};
 use crate::lanes::Location;
 use crate::model::RepoPath;
+use crate::model::ledger::Dismiss;
 
 /// Why a worktree is followed, from the least sure to be the person's own to the surest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Ownership {
-    /// They only look at a file of it, so it may be a colleague's. Nothing but its open files is shown.
+    /// They only look at a file of it. Nothing but its open files is shown.
     Visit,
     /// They have edited a file of it, or have no other.
     Work,
@@ -40,6 +43,8 @@ pub struct WorktreeState {
     fetching: Mutex<Option<BackgroundFetch>>,
     engine: RwLock<Arc<Engine>>,
     documents: Mutex<Vec<Arc<Document>>>,
+    /// The ids of the findings that were last seen muted or dismissed.
+    silenced: Mutex<HashMap<RepoPath, Vec<String>>>,
 }
 
 impl WorktreeState {
@@ -67,6 +72,7 @@ impl WorktreeState {
             fetching: Some(BackgroundFetch::start(&engine.location)).into(),
             engine: Arc::new(engine).into(),
             documents: Mutex::default(),
+            silenced: Mutex::default(),
         });
         git_jobs.start(GitReader::new(worktree.clone(), editor.clone()));
         ledger_jobs.start(LedgerReader::new(worktree.clone(), editor.clone()));
@@ -86,7 +92,7 @@ impl WorktreeState {
         self.sweeper.stop();
     }
 
-    /// Drops the report of a sweep that ends after the space, since nothing would clear it.
+    /// Drops the report of a sweep that ends after the worktree, since nothing would clear it.
     pub fn show(self: &Arc<Self>, report: Sweep) {
         let mut shown = self.report.write();
         if !self.is_stopped.load(Ordering::Relaxed) {
@@ -110,6 +116,22 @@ impl WorktreeState {
         if self.ownership() == Ownership::Visit {
             self.set_ownership(Ownership::Work);
         }
+    }
+
+    /// A dismissal ends with its finding, so that a later collision at the same place warns again.
+    pub fn note_silenced(&self, path: &RepoPath, silenced: &[RawFinding], shown: &[RawFinding]) {
+        let mut known = self.silenced.lock();
+        let stands = |id: &String| silenced.iter().chain(shown).any(|it| it.finding.id == *id);
+        for id in known.remove(path).into_iter().flatten().filter(|id| !stands(id)) {
+            self.ledger.send(ledger::Job::Lapsed(Dismiss { path: path.clone(), id }));
+        }
+        if !silenced.is_empty() {
+            known.insert(path.clone(), silenced.iter().map(|it| it.finding.id.clone()).collect());
+        }
+    }
+
+    pub fn paths_with_silenced(&self) -> Vec<RepoPath> {
+        self.silenced.lock().keys().cloned().collect()
     }
 
     pub fn engine(&self) -> Arc<Engine> {
@@ -150,6 +172,6 @@ impl WorktreeState {
     }
 
     pub fn uri(&self, path: Option<&RepoPath>) -> Option<Uri> {
-        Uri::from_file_path(path.map_or_else(|| self.root.clone(), |path| self.root.join(path.as_str())))
+        file_uri(path.map_or_else(|| self.root.clone(), |path| self.root.join(path.as_str())))
     }
 }

@@ -4,22 +4,68 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { after, before, describe, it } from "node:test";
+import { assertMergesCleanly, bothAdd, renameOnTrunk, saved } from "./support/collisions.js";
 import { cart, checkout, eventually, Sandbox, tool } from "./support/sandbox.js";
 import { Terminal } from "./support/terminal.js";
+
+/** Chooses a code action on a line. Tab moves down the menu, whose first row starts out chosen. */
+async function choose(helix, line, title) {
+  await eventually(async () => {
+    helix.press("Escape");
+    helix.type(`${line}gg a`);
+    await eventually(() => assert(helix.screen().includes(title), helix.screen()), 3);
+  });
+  const titles = helix.screen().split("\n").slice(line);
+  const row = titles.findIndex((text) => text.includes(title));
+  helix.press(...Array(row).fill("Tab"), "Enter");
+}
+
+describe("the ways out in Helix", () => {
+  const sandbox = new Sandbox();
+  const [me, mara, jo] = bothAdd(sandbox);
+  let helix;
+  const enter = (command) => helix.type(`${command}\r`);
+
+  before(() => {
+    fs.cpSync(path.join(checkout, "editors/helix"), sandbox.path("home/.config/helix"), { recursive: true });
+    helix = new Terminal(sandbox, me, [tool("editors", "hx"), "cart.py"]);
+  });
+  after(() => sandbox.close());
+
+  it("previews, messages and steps aside", async () => {
+    await helix.shows(/mara, who was here first/);
+    await choose(helix, 9, "Preview the merge with mara");
+    await helix.shows(/theirs \(mara\)[^]*result, with both changes kept/);
+    enter(":buffer-close");
+    await choose(helix, 9, "Message mara about discount");
+    await helix.shows(/this needs a text/);
+    enter(':lsp-workspace-command elbow.say "Shall I move mine?"');
+    await eventually(() => assert.match(mara.inbox(), /About cart\.py:discount: Shall I move mine/));
+    await choose(helix, 9, "Step aside");
+    await helix.shows(/def discount[^]*def ship/);
+    enter(":write");
+    await eventually(() => assert.match(saved(me, "cart.py"), /def discount[^]*def ship/));
+    assertMergesCleanly(me);
+  });
+
+  it("rebases with its own shell command, and then takes the quick fix", async () => {
+    renameOnTrunk(me, jo);
+    enter(":open bill.py");
+    await choose(helix, 5, "Rebase onto main");
+    await helix.shows(/Enter :sh git rebase main --autostash/);
+    enter(":sh git rebase main --autostash");
+    await eventually(() => assert.match(saved(me, "tax.py"), /def levy/));
+    await choose(helix, 5, "Replace rate with levy");
+    await helix.shows(/tax\.levy\(price\)/);
+  });
+});
 
 describe("Helix", () => {
   const sandbox = new Sandbox();
   const [me, mara] = sandbox.repository("shop", { "cart.py": cart }, ["me", "mara"]);
   let helix;
 
-  /** Chooses a code action on a line. Tab moves down the menu, whose first row starts out chosen. */
-  async function act(line, title) {
-    helix.type(`${line}gg a`);
-    await helix.shows(new RegExp(title));
-    const titles = helix.screen().split("\n").slice(line);
-    const row = titles.findIndex((text) => text.includes(title));
-    helix.press(...Array(row).fill("Tab"), "Enter");
-  }
+  const act = (line, title) => choose(helix, line, title);
 
   before(() => {
     fs.cpSync(path.join(checkout, "editors/helix"), sandbox.path("home/.config/helix"), { recursive: true });

@@ -109,7 +109,8 @@ for (const [version, program] of Object.entries(versions)) {
       await matches("test.said()", /mara.*Prices are net now/);
       neovim.type(":Elbow inbox<CR>");
       await lacks("test.text(vim.fn.getqflist({ winid = 0 }).winid)", /^Inbox/m);
-      neovim.type(":cclose<CR>");
+      await matches("test.text()", /^mara to me: "Prices are net now"/m);
+      neovim.type(":buffer cart.py<CR>:cclose<CR>");
     });
 
     it("sends a message to someone chosen through vim.ui.select", async () => {

@@ -2,9 +2,8 @@
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import path from "node:path";
 import { after, before, describe, it } from "node:test";
-import { cart, checkout, eventually, markup, markupAsText, Sandbox, write } from "./support/sandbox.js";
+import { cart, eventually, markup, markupAsText, Sandbox, write } from "./support/sandbox.js";
 import { VsCode } from "./support/vscode.js";
 
 describe("VS Code", () => {
@@ -14,16 +13,7 @@ describe("VS Code", () => {
   const [site, ana] = sandbox.repository("site", { "fee.ts": fee }, ["me", "ana"]);
   const planted = sandbox.path("planted");
   let vscode, page;
-
-  /** A test that leaves a picture of the window behind when it fails. */
-  function scene(name, body) {
-    it(name, () =>
-      body().catch(async (error) => {
-        await page.screenshot({ path: path.join(checkout, "target/failures", `${name.replace(/\W+/g, "-")}.png`) });
-        throw error;
-      }),
-    );
-  }
+  const scene = (name, body) => it(name, () => vscode.withPictureOnFailure(name, body));
 
   /** VS Code redraws at any moment, so the words and the markup are read together, until the words are there. */
   async function assertPlain(element) {
@@ -139,6 +129,8 @@ describe("VS Code", () => {
     await vscode.row("Cart.clear").click({ position: { x: 80, y: 10 } });
     await vscode.row("Net prices").hover();
     await page.getByRole("button", { name: "Read Inbox" }).click();
+    await vscode.lens("Write back to mara").waitFor();
+    await vscode.command("View: Close Editor");
     await vscode.row("Net prices").waitFor({ state: "detached" });
     await vscode.command("Elbow: Send a Message");
     await vscode.pick(/^mara/);

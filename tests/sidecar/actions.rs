@@ -101,7 +101,7 @@ fn a_plugin_gets_marks_a_status_and_the_collisions_between_other_lanes() {
     editor.take("a status", |it| {
         it["params"]["text"] == "2 conflicts" && it["params"]["files"][0]["kind"] == "conflict"
     });
-    assert_eq!(editor.overview_with("ana × bo")[0]["label"], "Collisions");
+    assert_eq!(editor.overview_with("ana × bo")[1]["label"], "Collisions between others");
 }
 
 #[test]

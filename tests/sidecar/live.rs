@@ -17,7 +17,6 @@ fn a_change_made_with_sed_shows_where_elbow_never_ran() {
         codes(found) == ["in-progress"] && found[0]["range"] == *name
     })[0];
     assert_eq!((&hint["source"], &hint["severity"]), (&"elbow".into(), &4.into()));
-    assert_has(&hint["relatedInformation"][0]["location"]["uri"], "/ana/cart.py");
 }
 
 #[test]

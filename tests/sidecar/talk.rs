@@ -100,10 +100,9 @@ fn with_no_plugin_several_messages_open_as_a_file() {
     ana.json(0, &["say", "--to", "me", "Two"]);
     let mut editor = Client::start(&me);
     editor.command("inbox", json!([]));
-    assert_eq!(
-        std::fs::read_to_string(editor.shown_file()).unwrap(),
-        "ana to me: \"One\"\nana to me: \"Two\"\n"
-    );
+    let history = std::fs::read_to_string(editor.shown_file()).unwrap();
+    let lines: Vec<_> = history.lines().filter_map(|line| line.split(" (").next()).collect();
+    assert_eq!(lines, ["ana to me: \"One\"", "ana to me: \"Two\""]);
 }
 
 #[test]

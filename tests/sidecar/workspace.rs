@@ -23,8 +23,18 @@ fn looking_at_a_colleagues_file_does_not_make_me_them() {
         }
         let (mut editor, hers) = (Client::start_with(&me, overrides), file_in(&ana));
         editor.open("cart.py");
-        assert_eq!(codes(&editor.open(&hers)), ["will-conflict"]);
-        editor.status("2 conflicts, 1 lock");
+        assert_eq!(codes(&editor.open(&hers)), [""; 0]);
+        editor.told("This is ana's own copy");
+        assert_eq!(codes(&editor.replace(&hers, [21, 16, 21, 16], "7")), [""; 0]);
+        editor.command("lock", json!([{ "uri": editor.uri(&hers), "line": 16 }, "Mine"]));
+        let lock = &ana.json(0, &["inspect", "cart.py:Cart.run"])["locks"][0];
+        assert_eq!([&lock["who"], &lock["lane"]], ["me", "me"]);
+        editor.command(
+            "release",
+            json!([{ "uri": editor.uri(&hers), "symbol": "cart.py:Cart.total" }, "Hers"]),
+        );
+        me.json(0, &["release", "--all"]);
+        editor.status("1 conflict, 1 lock");
         editor.close("cart.py");
         editor.actions(&hers, 7);
         for target in [json!(null), json!({ "uri": editor.uri(&hers), "line": 7 })] {
@@ -40,10 +50,11 @@ fn looking_at_a_colleagues_file_does_not_make_me_them() {
 }
 
 #[test]
-fn a_worktree_that_i_type_in_is_mine_too_until_its_last_file_closes() {
+fn another_worktree_of_my_own_that_i_type_in_is_followed_until_its_last_file_closes() {
     let (_sandbox, me, ana) = shop();
+    ana.set_user("me");
     ana.json(0, &["lock", "cart.py:total"]);
-    me.json(0, &["say", "--to", "ana", "Hello"]);
+    me.json(0, &["say", "--to", text(&ana.json(0, &["who"])["me"]), "Hello"]);
     let (mut editor, hers) = (Client::with_plugin(&me), file_in(&ana));
     editor.open(&hers);
     editor.replace(&hers, [13, 16, 13, 16], "5");

@@ -25,18 +25,18 @@ pub struct Client {
     pub published: HashMap<String, Value>,
     /// Everything else that the server has sent.
     pub received: Vec<Value>,
-    /// What `elbow/prompt` is answered with, in turn. After that it is cancelled.
+    /// What prompts and buttons are answered with, in turn. After that they are cancelled.
     pub answers: VecDeque<String>,
 }
 
 impl Client {
-    /// A client with no plugin and no optional capability.
+    /// A client with no plugin, and no optional capability but showing a document.
     pub fn start(worktree: &Worktree) -> Self {
         Self::start_with(worktree, json!({}))
     }
 
     pub fn with_plugin(worktree: &Worktree) -> Self {
-        let capabilities = json!({ "textDocument": { "hover": { "contentFormat": ["markdown"] } } });
+        let capabilities = json!({ "textDocument": { "hover": { "contentFormat": ["markdown"] } }, "window": { "showDocument": { "support": true } } });
         Self::start_with(
             worktree,
             json!({ "initializationOptions": { "plugin": true }, "capabilities": capabilities }),
@@ -67,7 +67,7 @@ impl Client {
             received,
             answers,
         };
-        let mut params = json!({ "capabilities": {}, "rootUri": client.uri("") });
+        let mut params = json!({ "capabilities": { "window": { "showDocument": { "support": true } } }, "rootUri": client.uri("") });
         params.as_object_mut().unwrap().extend(overrides.as_object().unwrap().clone());
         client.request("initialize", params);
         client.notify("initialized", json!({}));
@@ -299,7 +299,14 @@ impl Client {
         if let (Some(id), Some(method), Some(_)) =
             (message.get("id"), message["method"].as_str(), &self.input)
         {
-            let result = if method == "elbow/prompt" { json!(self.answers.pop_front()) } else { Value::Null };
+            let result = match method {
+                "elbow/prompt" => json!(self.answers.pop_front()),
+                "workspace/applyEdit" => json!({ "applied": true }),
+                "window/showMessageRequest" => {
+                    json!(self.answers.pop_front().map(|title| json!({ "title": title })))
+                }
+                _ => Value::Null,
+            };
             self.send_body(&json!({ "jsonrpc": "2.0", "id": id, "result": result }).to_string());
         }
         self.received.push(message);

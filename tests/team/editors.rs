@@ -14,8 +14,10 @@ fn an_absent_server_is_one_unchecked_that_clears_and_no_pop_up() {
     editor.status("");
     team.server.kill();
     editor.expect("cart.py", &["unchecked"]);
+    assert!(editor.open_text("other.py", "").is_empty(), "one file says it for all");
     editor.close("cart.py");
     editor.expect("cart.py", &[]);
+    editor.expect("other.py", &["unchecked"]);
     editor.status("unchecked");
     team.server = team.serve(team.server.address());
     editor.status("");

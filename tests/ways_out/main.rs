@@ -1,5 +1,8 @@
 //! What a person can do about a collision: see the merge, talk, step aside, apply a fix, or resolve it.
 
+mod editor;
+mod faults;
+mod preview;
 mod properties;
 mod proposals;
 mod resolve;
@@ -7,6 +10,8 @@ mod resolve;
 mod support;
 
 use support::{Sandbox, Worktree};
+
+const CART: &str = "def total(items):\n    return sum(items)\n\n\ndef ship():\n    return 0\n";
 
 /// A repository with these files, my worktree and ana's.
 fn two_lanes(files: &[(&str, &str)]) -> (Sandbox, Worktree, Worktree) {

@@ -38,6 +38,14 @@ vim.api.nvim_create_autocmd("BufFilePre", {
   end,
 })
 
+vim.api.nvim_create_autocmd("BufReadCmd", {
+  group = group,
+  pattern = "elbow-copy:*",
+  callback = function(event)
+    require("elbow.diff").read_copy(event.match)
+  end,
+})
+
 -- For files that were open first. Scheduled, so that a call to setup() comes before it.
 vim.schedule(function()
   require("elbow.client").attach_all()

@@ -25,7 +25,7 @@ export async function findServer(context: ExtensionContext): Promise<Executable 
     return undefined;
   }
 
-  // Findings suggest commands, which should work in the terminal with nothing else installed.
+  // Agents and hooks in the terminal need `elbow` too, and nothing else may be installed.
   if (command === bundled) context.environmentVariableCollection.append("PATH", delimiter + dirname(bundled));
   else context.environmentVariableCollection.clear();
   return { command, args: ["lsp"], options };

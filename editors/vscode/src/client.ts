@@ -8,14 +8,23 @@ import {
   MessageType,
   RevealOutputChannelOn,
   ShowMessageNotification,
+  ShowMessageRequest,
   State,
 } from "vscode-languageclient/node";
-import { plain, prompt, showMessage } from "./dialogs";
+import { plain, prompt, showMessage, showWithButtons } from "./dialogs";
 import type { Diffs } from "./diff";
 import type { Marks } from "./marks";
 import { act, type Overview } from "./overview";
-import { diffNotification, marksNotification, type Node, promptRequest, statusNotification } from "./protocol";
+import {
+  diffNotification,
+  marksNotification,
+  type Node,
+  promptRequest,
+  statusNotification,
+  terminalNotification,
+} from "./protocol";
 import type { StatusDisplay } from "./status";
+import { runInTerminal } from "./terminal";
 
 export interface Displays {
   output: LogOutputChannel;
@@ -29,7 +38,7 @@ export interface Displays {
 export function createClient(server: Executable, displays: Displays): LanguageClient {
   const client: LanguageClient = new LanguageClient("elbow", "Elbow", server, {
     documentSelector: [{ scheme: "file" }],
-    initializationOptions: { plugin: true },
+    initializationOptions: { plugin: true, copies: true, terminal: true },
     outputChannel: displays.output,
     revealOutputChannelOn: RevealOutputChannelOn.Never,
     middleware: {
@@ -44,6 +53,8 @@ export function createClient(server: Executable, displays: Displays): LanguageCl
 
   client.onRequest(promptRequest, prompt);
   client.onNotification(ShowMessageNotification.type, showMessage);
+  client.onRequest(ShowMessageRequest.type, showWithButtons);
+  client.onNotification(terminalNotification, runInTerminal);
   client.onNotification(diffNotification, (diff) => displays.diffs.show(diff));
   client.onNotification(marksNotification, (marks) => displays.marks.set(marks));
   client.onNotification(statusNotification, (status) => {

@@ -1,7 +1,12 @@
 // Notifications and prompts, in which other people's words must stay words.
 
 import { window } from "vscode";
-import { MessageType, type ShowMessageParams } from "vscode-languageclient/node";
+import {
+  type MessageActionItem,
+  MessageType,
+  type ShowMessageRequestParams,
+  type ShowMessageParams,
+} from "vscode-languageclient/node";
 import type { Prompt } from "./protocol";
 
 /** VS Code makes a link of `[a](command:b)` and an icon of `$(c)`. An invisible joiner stops both. */
@@ -13,6 +18,13 @@ export function showMessage({ type, message }: ShowMessageParams): void {
   if (type === MessageType.Error) void window.showErrorMessage(plain(message));
   else if (type === MessageType.Warning) void window.showWarningMessage(plain(message));
   else void window.showInformationMessage(plain(message));
+}
+
+export async function showWithButtons({
+  message,
+  actions,
+}: ShowMessageRequestParams): Promise<MessageActionItem | null> {
+  return (await window.showInformationMessage(plain(message), ...(actions ?? []))) ?? null;
 }
 
 export async function prompt({ title, placeholder, choices }: Prompt): Promise<string | null> {

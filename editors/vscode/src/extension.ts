@@ -4,10 +4,11 @@ import { commands, type ExtensionContext, Uri, window, workspace } from "vscode"
 import type { LanguageClient } from "vscode-languageclient/node";
 import { findServer } from "./binary";
 import { createClient, type Displays, showStopped } from "./client";
+import { provideCopies } from "./copies";
 import { Diffs } from "./diff";
 import { Marks } from "./marks";
 import { Overview } from "./overview";
-import { type Node, overviewRequest } from "./protocol";
+import { type Node, overviewRequest, readRequest } from "./protocol";
 import { StatusDisplay } from "./status";
 
 let client: LanguageClient | undefined;
@@ -27,6 +28,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
 
   context.subscriptions.push(
     ...Object.values(displays),
+    provideCopies(async (uri) => (await client?.sendRequest(readRequest, { uri: uri.toString() }))?.text),
     commands.registerCommand("elbow.restart", restart),
     commands.registerCommand("elbow.showOutput", () => displays.output.show()),
     workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("elbow.path") && restart()),

@@ -19,6 +19,11 @@ export interface Diff {
   line: number;
 }
 
+export interface Terminal {
+  commands: string[][];
+  cwd: string;
+}
+
 export interface FileMarks {
   uri: string;
   marks: { line: number; endLine: number; kind: Kind; who: string }[];
@@ -48,3 +53,5 @@ export const overviewRequest = new RequestType<object, { nodes: Node[] }, void>(
 export const diffNotification = new NotificationType<Diff>("elbow/diff");
 export const marksNotification = new NotificationType<FileMarks>("elbow/marks");
 export const statusNotification = new NotificationType<Status>("elbow/status");
+export const terminalNotification = new NotificationType<Terminal>("elbow/terminal");
+export const readRequest = new RequestType<{ uri: string }, { text: string }, void>("elbow/read");

@@ -176,7 +176,8 @@ impl Command {
             Self::Hook(args) => Ok(hooks::agent(context, &args)),
             Self::GitHook(args) => hooks::git(context, &args),
             Self::Publish => hooks::publish(context),
-            Self::Lsp { .. } => lsp::run(context.identity.clone()).map(|()| Exit::Done),
+            Self::Lsp { .. } => lsp::run(context.identity.clone())
+                .map(|is_orderly| if is_orderly { Exit::Done } else { Exit::No }),
         }
     }
 }

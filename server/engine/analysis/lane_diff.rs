@@ -68,7 +68,7 @@ impl FileDiff {
         Self { old_path: old_path.unwrap_or_else(|| path.clone()), path, before, after, hunks }
     }
 
-    fn texts(&self) -> [Text; 2] {
+    pub fn texts(&self) -> [Text; 2] {
         [&self.before, &self.after].map(|text| text.clone().unwrap_or_default())
     }
 

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use gix::bstr::ByteSlice;
-
 use super::conflict::append_lines;
+use super::tokens::whole_words;
 use crate::lanes::Text;
 use crate::syntax::{Definition, Kind, Language, Outline};
 
@@ -182,8 +181,5 @@ impl Source<'_> {
 }
 
 fn mentions(text: &[u8], name: &[u8]) -> bool {
-    let is_word = |at: Option<usize>| {
-        at.and_then(|at| text.get(at)).is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
-    };
-    text.find_iter(name).any(|at| !is_word(at.checked_sub(1)) && !is_word(Some(at + name.len())))
+    whole_words(text, name).next().is_some()
 }

@@ -125,6 +125,13 @@ impl<'a> Side<'a> {
     }
 }
 
+/// Where `word` starts in `text`, other than inside a longer word.
+pub fn whole_words<'a>(text: &'a [u8], word: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
+    let goes_on = |at: Option<usize>| at.and_then(|at| text.get(at)).is_some_and(is_word);
+    memchr::memmem::find_iter(text, word)
+        .filter(move |&at| !goes_on(at.checked_sub(1)) && !goes_on(Some(at + word.len())))
+}
+
 fn is_word(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii()
 }

@@ -50,8 +50,7 @@ impl Engine {
 
     /// Writes the file, unless it has changed since the proposal was made. Stages nothing.
     pub fn apply_resolution(&self, proposal: &FileDiff) -> Result<()> {
-        let [before, after] =
-            [&proposal.before, &proposal.after].map(|text| text.clone().unwrap_or_default());
+        let [before, after] = proposal.texts();
         rewrite(&self.location.file(&proposal.path), &before, &after)
     }
 }

@@ -1,5 +1,6 @@
 //! One file across all lanes: who else has own work in it.
 
+mod authors;
 pub mod changed_files;
 pub mod conflicts;
 mod forks;

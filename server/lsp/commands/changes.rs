@@ -1,12 +1,14 @@
-//! Commands on another lane's change: showing it, and dismissing the finding about it.
+//! Commands on another lane's change: showing it, and its merge with mine.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::Call;
 use super::temp_file::show_as_file;
+use crate::engine::ways_out::MergePreview;
 use crate::engine::{FileDiff, RawFinding, no_progress};
-use crate::lanes::Text;
-use crate::lsp::extensions::Diff;
+use crate::lanes::{self, Text};
+use crate::lsp::extensions::{Diff, Version};
 use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, words};
 
 pub fn show(call: &Call) -> Result<Option<String>> {
@@ -26,23 +28,27 @@ pub fn show(call: &Call) -> Result<Option<String>> {
     if call.editor.has_plugin {
         show_side_by_side(call, &lane, &symbol, file);
     } else {
-        show_as_file(call, file.path.file_name(), "diff", &file.patch())?;
+        show_as_file(call, file.path.file_name(), "diff", &file.patch(), 0)?;
     }
     Ok(None)
 }
 
 fn show_side_by_side(call: &Call, lane: &str, symbol: &Symbol, file: &FileDiff) {
     let is_meant = |it: &&RawFinding| it.finding.lane == lane && it.finding.symbol == *symbol;
-    let meant = call.view.iter().flat_map(|view| &view.assessment.raw_findings).find(is_meant);
+    let here = call.view.iter().flat_map(|view| view.assessment.at(call.line()));
+    let meant = here.chain(call.view.iter().flat_map(|view| &view.assessment.raw_findings)).find(is_meant);
     let hunks = meant.and_then(|it| it.change.as_ref()).map_or(&file.hunks, |change| &change.hunks);
-    let text =
-        |text: &Option<Text>| String::from_utf8_lossy(text.as_ref().map_or(b"", Text::bytes)).into_owned();
+    let line = if meant.is_some() { 0 } else { call.line() };
+    let nearest =
+        hunks.iter().min_by_key(|hunk| hunk.after.start.abs_diff(line).min(hunk.before.start.abs_diff(line)));
+    let text = |text: &Option<Text>| text.as_ref().map(shown).unwrap_or_default();
     call.editor.notify::<Diff>(Diff {
         title: words::plain(&format!("{} in {lane}", file.path.file_name())).into_owned(),
         path: file.path.to_string(),
         before: text(&file.before),
         after: text(&file.after),
-        line: hunks.first().map_or(0, |hunk| hunk.after.start),
+        line: nearest.map_or(0, |hunk| hunk.after.start),
+        versions: Vec::new(),
     });
 }
 
@@ -68,24 +74,70 @@ fn choose_lane(call: &Call, changes: &[&RawFinding]) -> Result<Option<String>> {
     call.editor.choose("Whose change?", Vec::from_iter(lanes), String::clone)
 }
 
-pub fn dismiss(call: &Call) -> Result<Option<String>> {
+pub fn show_merge(call: &Call) -> Result<Option<String>> {
     let path = call.symbol()?.path;
-    let id = match &call.target.finding {
-        Some(id) => Some(id.clone()),
-        None => choose_finding(call)?,
+    let lane = call.target.lane.clone().or(call.text.clone());
+    let Some(lane) = lane.map_or_else(|| choose_lane(call, &changes_nearby(call)), |lane| Ok(Some(lane)))?
+    else {
+        return Ok(None);
     };
-    id.map_or(Ok(()), |id| call.engine.dismiss(&path, &id)).map(|()| None)
+    let Some(preview) = preview_of_buffer(call, &lane).map_or_else(
+        || {
+            call.engine
+                .preview_merge(&lane, Some(&Symbol::file(path.clone())), &no_progress)
+                .map(|mut it| it.1.pop())
+        },
+        |preview| Ok(Some(preview)),
+    )?
+    else {
+        return Ok(Some(format!("You and {lane} have not both changed {path}.")));
+    };
+    let distance =
+        |lines: &Range<u32>| lines.start.saturating_sub(call.line()) + call.line().saturating_sub(lines.end);
+    let nearest = preview.conflicts.iter().min_by_key(|conflict| distance(&conflict.my_lines));
+    if !call.editor.has_plugin {
+        let report = preview.report();
+        let heading = nearest.map(|conflict| format!("{path}:{}", conflict.line));
+        let line = report.lines().position(|line| Some(line) == heading.as_deref()).unwrap_or(0);
+        return show_as_file(call, path.file_name(), "merge", &report, line as u32).map(|()| None);
+    }
+    let (MergePreview { labels: [mine, theirs], versions, marked, .. }, name) = (&preview, path.file_name());
+    let marked_lines = nearest.map_or(0..0, |conflict| conflict.marked_lines.clone());
+    let (title, before, after, line) = match &preview.result {
+        Ok(result) if result != marked => {
+            let line = lanes::map_lines(&lanes::diff(marked, result), marked_lines).start;
+            (
+                format!("{name}: git's merge with {lane} ↔ result, with both changes kept"),
+                marked,
+                result,
+                line,
+            )
+        }
+        _ => {
+            (format!("{name}: {mine} ↔ git's merge with {lane}"), &versions.ours, marked, marked_lines.start)
+        }
+    };
+    let versions = [(mine.as_str(), &versions.ours), ("base", &versions.base), (theirs, &versions.theirs)];
+    let versions =
+        versions.map(|(label, text)| Version { label: label.to_owned(), text: shown(text) }).into();
+    let (title, before, after) = (words::plain(&title).into_owned(), shown(before), shown(after));
+    call.editor.notify::<Diff>(Diff { title, path: path.to_string(), before, after, line, versions });
+    Ok(preview.result.is_err().then(|| preview.verdict()))
 }
 
-fn choose_finding(call: &Call) -> Result<Option<String>> {
-    let findings = call.view.iter().flat_map(|view| &view.assessment.findings);
-    let (here, lasting): (Vec<_>, Vec<_>) =
-        findings.filter(|it| it.lines().contains(&call.line())).partition(|it| it.can_be_silenced());
-    if here.is_empty() {
-        let why = lasting.first().map_or("there is no finding on this line".to_owned(), |it| {
-            format!("this `{}` finding cannot be dismissed; it goes when its cause does", it.code.as_str())
-        });
-        return Err(Error::new(ErrorCode::NotAllowed, why));
-    }
-    Ok(call.editor.choose("Dismiss which finding?", here, |it| it.message.clone())?.map(|it| it.id.clone()))
+/// An open file may be a keystroke ahead of what the engine can read.
+fn preview_of_buffer(call: &Call, lane: &str) -> Option<MergePreview> {
+    let view = call.view.as_ref()?;
+    let change = view
+        .assessment
+        .raw_findings
+        .iter()
+        .filter(|it| it.finding.lane == lane)
+        .find_map(|it| it.change.as_ref())?;
+    let my_lane = call.engine.location.lane_name();
+    Some(MergePreview::new(&view.path, Some(view.text.as_ref()?), &my_lane, &change.work.other_change))
+}
+
+pub fn shown(text: &Text) -> String {
+    String::from_utf8_lossy(text.bytes()).into_owned()
 }

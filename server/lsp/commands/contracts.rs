@@ -88,13 +88,12 @@ pub fn draft(call: &Call) -> Result<Option<String>> {
     choices.extend(all.into_iter().map(|item| vec![item]));
     let mut labels = BTreeSet::new();
     choices.retain(|items| labels.insert(listed(items)));
-    if !call.editor.has_plugin {
+    let chosen = match call.editor.has_plugin {
+        true => call.editor.confirm_choice("Add to your contract", choices, |items| listed(items))?,
         // With no way to ask, the whole draft is meant.
-        choices.truncate(1);
-    }
-    let Some(items) = call.editor.choose("Add to your contract", choices, |items| listed(items))? else {
-        return Ok(None);
+        false => choices.into_iter().next(),
     };
+    let Some(items) = chosen else { return Ok(None) };
     store(call, format!("Your contract {}.", listed(&items)), items)
 }
 

@@ -1,9 +1,12 @@
 //! `workspace/executeCommand`: the table of commands, and the place and text that each one gets.
 
-mod changes;
+pub mod changes;
 pub mod claims;
 pub mod contracts;
-mod talk;
+pub mod dismissals;
+mod edit;
+pub mod fixes;
+pub mod talk;
 mod target;
 mod temp_file;
 pub mod trials;
@@ -15,10 +18,11 @@ use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc;
 use tower_lsp_server::ls_types::{Command, ExecuteCommandParams, MessageType, Uri};
 
-use super::document::View;
+use super::document::{Document, View};
 use super::editor::Editor;
 use super::session::Session;
 use super::workers::ledger;
+use super::worktree::WorktreeState;
 use crate::engine::Engine;
 use crate::model::ledger::Verdict;
 use crate::model::{Error, ErrorCode, Result, Symbol, words};
@@ -43,7 +47,15 @@ actions! {
     ReleaseAll = "releaseAll" => claims::release_all,
     Notify = "notify" => claims::notify,
     ShowChange = "showChange" => changes::show,
-    Dismiss = "dismiss" => changes::dismiss,
+    ShowMerge = "showMerge" => changes::show_merge,
+    StepAside = "stepAside" => fixes::step_aside,
+    Fix = "fix" => fixes::fix,
+    Rebase = "rebase" => fixes::rebase,
+    ShowResolution = "showResolution" => fixes::show_resolution,
+    Resolve = "resolve" => fixes::resolve,
+    Doctor = "doctor" => fixes::doctor,
+    Dismiss = "dismiss" => dismissals::dismiss,
+    Undismiss = "undismiss" => dismissals::undismiss,
     Try = "try" => trials::run,
     Reply = "reply" => contracts::reply,
     Rely = "rely" => contracts::rely,
@@ -86,16 +98,29 @@ pub struct Target {
     pub seen: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
+    /// For a rebase: the last commit to drop.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upstream: Option<String>,
+    /// For a rebase: the remote to fetch first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fetch: Option<String>,
+    /// For an edit: the hash of the text for which it was offered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hash: Option<String>,
     /// The trial's command, as it was shown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
 }
 
 /// One run of a command, on a thread of its own.
+#[derive(Clone)]
 pub struct Call {
     editor: Editor,
     engine: Arc<Engine>,
     view: Option<Arc<View>>,
+    /// The open file that the target names, unless it is a colleague's.
+    document: Option<Arc<Document>>,
+    worktree: Option<Arc<WorktreeState>>,
     target: Target,
     text: Option<String>,
 }
@@ -137,13 +162,9 @@ pub async fn execute(session: Arc<Session>, params: ExecuteCommandParams) -> jso
                 .tell_error(&Error::new(ErrorCode::NotARepository, "this file is not in a git repository"));
         };
         let engine = session.workspace.lock().engine(&location);
-        Call { editor, engine, view, target, text }.run(handler);
-        // The next keystroke may come before the ledger's own signal.
-        session
-            .workspace
-            .lock()
-            .find(&location)
-            .inspect(|worktree| worktree.ledger.send(ledger::Job::Changed));
+        let worktree = session.workspace.lock().find(&location).cloned();
+        let document = target.uri.as_ref().and_then(|uri| session.document(uri));
+        Call { editor, engine, view, document, worktree, target, text }.run(handler);
     });
     run.await.map_err(|_| jsonrpc::Error::internal_error())
 }
@@ -166,6 +187,17 @@ fn read_arguments(arguments: Vec<Value>) -> jsonrpc::Result<(Target, Option<Stri
 }
 
 impl Call {
+    /// For a button on a notification, which has no file behind it.
+    pub fn from_button(editor: &Editor, worktree: &Arc<WorktreeState>, target: Target) -> Self {
+        let (editor, engine, worktree) = (editor.clone(), worktree.engine(), Some(worktree.clone()));
+        Self { editor, engine, view: None, document: None, worktree, target, text: None }
+    }
+
+    /// Shows a message, with a button that runs `action`.
+    pub fn offer(self, message: &str, title: &str, action: Action) {
+        self.editor.clone().tell_with_button(message, title, move || self.run(ACTIONS[action as usize].2));
+    }
+
     fn run(&self, handler: Handler) {
         match handler(self) {
             Ok(Some(done)) => self.editor.tell(MessageType::INFO, &done),
@@ -175,6 +207,8 @@ impl Call {
         for warning in self.engine.take_notices().warnings {
             self.editor.tell(MessageType::WARNING, &warning);
         }
+        // The next keystroke may come before the ledger's own signal.
+        self.worktree.iter().for_each(|worktree| worktree.ledger.send(ledger::Job::Changed));
     }
 
     fn line(&self) -> u32 {
@@ -195,10 +229,11 @@ impl Call {
     fn required_text(&self, command: &str, title: &str, placeholder: &str) -> Result<Option<String>> {
         match self.text(title, placeholder) {
             Some(None) if !self.editor.has_plugin => {
-                let message = format!(
-                    "this needs a text: pass it to the command `elbow.{command}`, or run `elbow {command}`"
-                );
-                Err(Error::bad_input(message))
+                let how = match self.editor.is_helix {
+                    true => format!("enter :lsp-workspace-command elbow.{command} \"your text\""),
+                    false => format!("pass it to the command elbow.{command}"),
+                };
+                Err(Error::new(ErrorCode::NotAllowed, format!("{title}: this needs a text, so {how}")))
             }
             text => Ok(text.flatten()),
         }

@@ -2,26 +2,28 @@
 
 use super::{Action, Target};
 use crate::lanes::Location;
-use crate::lsp::session::{Session, file_path};
+use crate::lsp::session::Session;
+use crate::lsp::uri::file_path;
 
 /// Completes the target, and returns the worktree to act as.
 pub fn aim(session: &Session, action: Action, target: &mut Target, has_text: bool) -> Option<Location> {
     let has_plugin = session.editor.has_plugin;
-    if matches!(action, Action::Answer) && !has_plugin {
-        let mut picked = session.picked_ticket.lock();
-        target.ticket = target.ticket.or(picked.take());
-        *picked = target.ticket.filter(|_| !has_text);
+    if matches!(action, Action::Answer | Action::Say) && !has_plugin {
+        let mut picked = session.picked.lock();
+        let fits = |picked: &Target| picked.ticket.is_some() == matches!(action, Action::Answer);
+        if let Some(earlier) = picked.take().filter(|picked| fits(picked) && target.uri.is_none()) {
+            *target = earlier;
+        }
+        *picked = Some(target.clone()).filter(|target| !has_text && target.uri.is_some());
     }
     if let Some(file) = target.uri.as_ref().and_then(file_path) {
         let location = Location::discover(&file).ok()?;
-        let is_incidental = target.line.is_some() && action.is_personal();
-        return Some(
-            session.workspace.lock().home_of(&location).filter(|_| is_incidental).unwrap_or(location),
-        );
+        // A window acts as its own user, wherever the cursor is.
+        return Some(session.workspace.lock().home_of(&location).unwrap_or(location));
     }
     let last = session.last_place();
     let worktree =
-        session.workspace.lock().default_space(last.as_ref().map(|(document, _)| &document.worktree))?;
+        session.workspace.lock().default_worktree(last.as_ref().map(|(document, _)| &document.worktree))?;
     let last = last.filter(|(document, _)| document.worktree.location == worktree.location);
     // That a file was opened is enough only for a command that changes nothing.
     let opened =
@@ -31,12 +33,4 @@ pub fn aim(session: &Session, action: Action, target: &mut Target, has_text: boo
         (target.uri, target.line) = (Some(document.uri.clone()), Some(line));
     }
     Some(worktree.location.clone())
-}
-
-impl Action {
-    /// Whether it is about the person, and so is theirs even with the cursor in a colleague's file.
-    fn is_personal(self) -> bool {
-        use Action::*;
-        matches!(self, Finish | Abandon | ReleaseAll | Say | Inbox | Ask | Answer | Away | Observe)
-    }
 }

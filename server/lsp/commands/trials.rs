@@ -17,7 +17,7 @@ pub fn try_with(lane: &str, command: &str, target: Target) -> (String, Target) {
 
 /// One for each other lane that has a finding on this line, and that git may be able to merge with mine.
 pub fn offers(view: &View, line: u32) -> Vec<Offer<'_>> {
-    let Some(command) = &view.trial_command else { return Vec::new() };
+    let Some(command) = &view.sweep.trial_command else { return Vec::new() };
     let conflicts = |lane: &String| {
         view.assessment
             .raw_findings

@@ -2,9 +2,9 @@
 
 use super::{CHILDREN_SHOWN, Tree, node};
 use crate::engine::message_line;
-use crate::lsp::commands::{Action, Target};
+use crate::lsp::commands::{Action, Target, talk};
 use crate::lsp::extensions::Node;
-use crate::model::ledger::{Channel, Intent, Lock, Message, MessageKind, Question};
+use crate::model::ledger::{Intent, Lock, Message, Question};
 use crate::model::{limits, words};
 
 impl Tree<'_> {
@@ -13,12 +13,14 @@ impl Tree<'_> {
             true => (Action::Release, "Release", "you"),
             false => (Action::Notify, "Tell me when free", lock.who.as_str()),
         };
+        let message =
+            (lock.who != self.me).then(|| self.message_to(&lock.who, &lock.lane, Some(&lock.symbol)));
         let reason = words::saying(lock.reason.as_deref());
         let tooltip = format!("{}, locked by {} in {}{reason}", lock.symbol, lock.who, lock.lane);
         Node {
             tooltip: Some(words::plain(&tooltip).into()),
             location: self.place(&lock.symbol),
-            actions: vec![action.command(title, &self.target(&lock.symbol))],
+            actions: [action.command(title, &self.target(&lock.symbol))].into_iter().chain(message).collect(),
             ..node("lock", lock.symbol.short(), &format!("{who}{reason}"))
         }
     }
@@ -50,17 +52,15 @@ impl Tree<'_> {
         }
     }
 
-    pub(super) fn message(&self, message: &Message) -> Node {
-        let mut target = Target { uri: self.worktree.uri(None), ..Target::default() };
-        let mut actions = vec![Action::Inbox.command("Read all", &target)];
-        match message.channel(&self.me) {
-            Channel::Direct(actor) => target.to = Some(actor),
-            Channel::Thread(thread) => target.intent = Some(thread),
-            Channel::Room => {}
-        }
-        if message.kind != MessageKind::Notice {
-            actions.insert(0, Action::Say.command("Write back…", &target));
-        }
+    pub(super) fn message(&self, message: &Message, is_unread: bool) -> Node {
+        let reply = talk::reply_to(message, &self.me, self.worktree.uri(None));
+        let worktree = Target { uri: self.worktree.uri(None), ..Target::default() };
+        let read = Action::Inbox.command(if is_unread { "Read all" } else { "Open the history" }, &worktree);
+        let actions = reply
+            .map(|(action, target)| action.command("Write back…", &target))
+            .into_iter()
+            .chain([read])
+            .collect();
         let tooltip = Some(message_line(message, limits::TEXT_CHARS_MAX));
         Node { tooltip, actions, ..node("message", &message.text, &message.from) }
     }

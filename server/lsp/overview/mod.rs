@@ -1,16 +1,20 @@
 //! The tree that plugins show in a side view or a list.
 
+mod badges;
 mod contracts;
 mod lanes;
 mod ledger;
 mod plan;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
-use super::commands::Target;
+use tower_lsp_server::ls_types::Command;
+
+pub use self::badges::badges;
+use super::commands::{Action, Target};
 use super::extensions::{Node, Place};
 use super::session::Session;
+use super::workers::Sweep;
 use super::worktree::{Ownership, WorktreeState};
 use crate::engine::LaneOverview;
 use crate::model::ledger::LedgerOverview;
@@ -39,8 +43,9 @@ pub fn sections(
     worktree: &WorktreeState,
     lane_overview: Result<&LaneOverview, &Error>,
     board: Result<&LedgerOverview, &Error>,
-    trial_command: Option<&str>,
+    sweep: &Sweep,
 ) -> Vec<Node> {
+    let trial_command = sweep.trial_command.as_deref();
     let tree = Tree { worktree, me: worktree.engine().me().unwrap_or_default(), trial_command };
     let mut sections = Vec::new();
     let mut problems: Vec<_> = [lane_overview.err(), board.err()]
@@ -49,7 +54,14 @@ pub fn sections(
         .map(|it| node("trouble", &it.message, ""))
         .collect();
     if let Ok(lane_overview) = lane_overview {
-        sections.push(section("Collisions", lane_overview.collisions.iter().map(|it| tree.collision(it))));
+        let my_lane = worktree.location.lane_name();
+        let (mine, others): (Vec<_>, Vec<_>) =
+            lane_overview.collisions.iter().partition(|it| it.lanes.contains(&my_lane));
+        sections.push(section("Collisions", mine.into_iter().map(|it| tree.collision(it))));
+        sections.push(folded(section(
+            "Collisions between others",
+            others.into_iter().map(|it| tree.collision(it)),
+        )));
         let at_work: Vec<_> = lane_overview.lanes.iter().filter(|lane| !lane.files.is_empty()).collect();
         sections.push(section("Lanes", at_work.into_iter().map(|lane| tree.lane(lane))));
         sections.push(section("Landing plan", tree.plan(&lane_overview.plan).into_iter()));
@@ -60,13 +72,15 @@ pub fn sections(
         sections.push(section("Intents", board.intents.iter().map(|intent| tree.intent(intent))));
         sections.push(section("Contracts", board.contracts.iter().map(|it| tree.contract(it, board))));
         sections.push(section("Questions", board.questions.iter().map(|question| tree.question(question))));
-        let inbox = worktree
-            .engine()
-            .inbox(None, true, Duration::ZERO)
-            .map(|inbox| inbox.messages)
-            .unwrap_or_default();
-        sections.push(section("Inbox", inbox.iter().map(|message| tree.message(message))));
+        sections.push(section("Inbox", sweep.unread.iter().map(|message| tree.message(message, true))));
+        let mut earlier = worktree.engine().received().unwrap_or_default();
+        earlier.retain(|message| sweep.unread.iter().all(|unread| unread.id != message.id));
+        sections.push(folded(section(
+            "Earlier messages",
+            earlier.iter().rev().map(|it| tree.message(it, false)),
+        )));
     }
+    sections.push(folded(section("Dismissed", sweep.dismissed.iter().map(|it| tree.dismissed(it)))));
     sections.push(section("Not compared", problems.into_iter()));
     sections.retain(|section| !section.children.is_empty());
     number(&mut sections, &worktree.root.display().to_string());
@@ -91,6 +105,14 @@ impl Tree<'_> {
         Some(Place { uri, line: line.unwrap_or(0) })
     }
 
+    /// Where to write to someone, about a place if there is one.
+    fn message_to(&self, who: &str, lane: &str, symbol: Option<&Symbol>) -> Command {
+        let (to, lane) = (Some(who.to_owned()), Some(lane.to_owned()));
+        let target =
+            Target { uri: self.worktree.uri(None), symbol: symbol.cloned(), to, lane, ..Target::default() };
+        Action::Say.command(&format!("Message {who}…"), &target)
+    }
+
     fn target(&self, symbol: &Symbol) -> Target {
         Target { uri: self.worktree.uri(None), symbol: Some(symbol.clone()), ..Target::default() }
     }
@@ -113,6 +135,10 @@ fn section(label: &str, children: impl ExactSizeIterator<Item = Node>) -> Node {
         children: children.take(CHILDREN_SHOWN).collect(),
         ..node("section", label, &count)
     }
+}
+
+fn folded(node: Node) -> Node {
+    Node { expanded: false, ..node }
 }
 
 /// Gives each node an id from the labels above it, so that a view keeps what is folded.

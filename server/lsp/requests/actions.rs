@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams};
 
-use crate::lsp::commands::{Action, Target, claims, contracts, trials};
+use crate::lsp::commands::{Action, Target, claims, contracts, dismissals, fixes, talk, trials};
 use crate::lsp::diagnostics::diagnostic;
 use crate::lsp::document::View;
 use crate::lsp::editor::Editor;
@@ -23,13 +23,15 @@ pub fn actions(editor: &Editor, view: &View, params: &CodeActionParams) -> Vec<C
     }
     let line = params.range.start.line;
     let symbol = view.symbol_at(line);
-    let mut offers = about_others(view, line);
+    let mut offers = fixes::offers(view, line);
+    offers.extend(about_others(view, line));
+    offers.extend(talk::offers(view, line));
     offers.extend(trials::offers(view, line));
     offers.extend(contracts::replies(view, line));
     offers.extend(about_me(view, &symbol));
     offers.extend(contracts::additions(view, &symbol));
     offers.extend(questions(view));
-    offers.extend(dismissals(view, line));
+    offers.extend(dismissals::offers(view, line));
 
     let mut titles = HashSet::new();
     offers.retain(|(_, title, ..)| titles.insert(title.clone()));
@@ -41,7 +43,7 @@ pub fn actions(editor: &Editor, view: &View, params: &CodeActionParams) -> Vec<C
         CodeActionOrCommand::CodeAction(CodeAction {
             title: command.title.clone(),
             kind: Some(CodeActionKind::QUICKFIX),
-            diagnostics: finding.map(|finding| vec![diagnostic(finding, &view.rope, editor.encoding)]),
+            diagnostics: finding.map(|finding| vec![diagnostic(finding, &view.rope, editor)]),
             command: Some(command),
             ..Default::default()
         })
@@ -50,9 +52,17 @@ pub fn actions(editor: &Editor, view: &View, params: &CodeActionParams) -> Vec<C
 }
 
 fn about_others(view: &View, line: u32) -> Vec<Offer<'_>> {
-    let offers = view.assessment.at(line).into_iter().filter_map(|raw_finding| {
+    let here = view.assessment.at(line);
+    let target =
+        |finding: &Finding| Target { line: Some(line), ..Target::symbol(&view.uri, &finding.symbol) };
+    let merges =
+        here.iter().map(|it| &it.finding).filter(|it| it.code == Code::WillConflict).map(|finding| {
+            let target = Target { lane: Some(finding.lane.clone()), ..target(finding) };
+            (Action::ShowMerge, format!("Preview the merge with {}", finding.lane), target, Some(finding))
+        });
+    let offers = here.iter().filter_map(|raw_finding| {
         let finding = &raw_finding.finding;
-        let target = Target::symbol(&view.uri, &finding.symbol);
+        let target = target(finding);
         if finding.code == Code::Locked {
             let title = format!("Tell me when {} is free", finding.symbol.short());
             return Some((Action::Notify, title, target, Some(finding)));
@@ -66,7 +76,7 @@ fn about_others(view: &View, line: u32) -> Vec<Offer<'_>> {
         let target = Target { lane: Some(finding.lane.clone()), ..target };
         Some((Action::ShowChange, format!("{title} in {}", finding.lane), target, Some(finding)))
     });
-    offers.collect()
+    merges.chain(offers).collect()
 }
 
 fn about_me<'a>(view: &'a View, symbol: &Symbol) -> Vec<Offer<'a>> {
@@ -101,15 +111,5 @@ fn questions(view: &View) -> impl Iterator<Item = Offer<'_>> {
             Target { uri: Some(view.uri.clone()), ticket: Some(question.ticket), ..Target::default() };
         let title = format!("Answer {}: {}", question.who, words::quoted_up_to(&question.text, 60));
         (Action::Answer, title, target, None)
-    })
-}
-
-fn dismissals(view: &View, line: u32) -> impl Iterator<Item = Offer<'_>> {
-    let here = view.assessment.findings.iter().filter(move |finding| finding.lines().contains(&line));
-    here.filter(|it| it.can_be_silenced()).map(|finding| {
-        let title = format!("Dismiss {} from {}", finding.code.as_str(), finding.who);
-        let target =
-            Target { finding: Some(finding.id.clone()), ..Target::symbol(&view.uri, &finding.symbol) };
-        (Action::Dismiss, title, target, Some(finding))
     })
 }

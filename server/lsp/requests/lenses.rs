@@ -1,6 +1,6 @@
 //! `textDocument/codeLens`.
 
-use tower_lsp_server::ls_types::{CodeLens, Position, Range};
+use tower_lsp_server::ls_types::{CodeLens, Command, Position, Range};
 
 use crate::engine::LensAction;
 use crate::lsp::commands::{Action, Target};
@@ -18,12 +18,12 @@ pub fn lenses(view: &View) -> Vec<CodeLens> {
             LensAction::Lock => Action::Lock,
             LensAction::Release => Action::Release,
         };
-        let start = Position::new(lens.line, 0);
-        CodeLens {
-            range: Range::new(start, start),
-            command: Some(action.command(&lens.title, &target)),
-            data: None,
-        }
+        self::lens((lens.line, action.command(&lens.title, &target)))
     });
     lenses.collect()
+}
+
+pub fn lens((line, command): (u32, Command)) -> CodeLens {
+    let start = Position::new(line, 0);
+    CodeLens { range: Range::new(start, start), command: Some(command), data: None }
 }

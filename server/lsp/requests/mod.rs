@@ -6,4 +6,4 @@ mod lenses;
 
 pub use actions::{Offer, actions};
 pub use hover::hover;
-pub use lenses::lenses;
+pub use lenses::{lens, lenses};

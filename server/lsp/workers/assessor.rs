@@ -110,7 +110,8 @@ impl Tracked {
             Err(error) => return show_unchecked(publisher, &document, state, &error),
         };
         // An outdated buffer is nobody's work. The saved file is what others will meet.
-        let assessment = if state.is_outdated(&buffer) {
+        let is_outdated = state.is_outdated(&buffer);
+        let assessment = if is_outdated {
             let saved = self.saved.get_or_insert_default();
             saved.update(&document.path, state.saved.as_ref());
             saved.assess_as_shown(&document, &state, &buffer.text)
@@ -119,7 +120,11 @@ impl Tracked {
             self.typed.assess(&document, &state)
         };
         self.due = (!assessment.findings.is_empty()).then(|| Instant::now() + AGES_REFRESH);
-        show(publisher, &document, state, self.typed.outline(), assessment);
+        if assessment.gaps.is_empty() {
+            document.worktree.note_silenced(&document.path, &assessment.silenced, &assessment.raw_findings);
+        }
+        let text = (!is_outdated).then_some(buffer.text);
+        show(publisher, &document, state, text, self.typed.outline(), assessment);
     }
 
     /// Brings the text and its tree up to date, and shares a new text before anything else is done.
@@ -145,13 +150,14 @@ impl Tracked {
 }
 
 fn show_unchecked(publisher: &mut Publisher, document: &Arc<Document>, state: State, cause: &Error) {
-    show(publisher, document, state, Arc::default(), Assessment::unchecked(&document.path, cause));
+    show(publisher, document, state, None, Arc::default(), Assessment::unchecked(&document.path, cause));
 }
 
 fn show(
     publisher: &mut Publisher,
     document: &Arc<Document>,
     state: State,
+    text: Option<Text>,
     outline: Arc<Outline>,
     assessment: Assessment,
 ) {
@@ -160,10 +166,11 @@ fn show(
         path: document.path.clone(),
         revision: state.revision,
         rope: state.rope.unwrap_or_default(),
+        text,
         outline,
         ledger: state.ledger,
         assessment,
-        trial_command: document.worktree.report.read().trial_command.clone(),
+        sweep: document.worktree.report.read().clone(),
     });
     let previous = document.view.send_replace(Some(view.clone()));
     publisher.open(document, &view, previous.as_deref(), state.version);

@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 use tower_lsp_server::ls_types::MessageType;
 
 use super::{assessor, git, sweep};
-use crate::engine::{LedgerState, message_line};
+use crate::engine::{LedgerState, answer_fetch_offer, message_line, take_fetch_offer};
+use crate::lsp::commands::{Action, Call, Target, talk};
 use crate::lsp::document::Document;
 use crate::lsp::editor::Editor;
 use crate::lsp::worker::Worker;
 use crate::lsp::worktree::{Ownership, WorktreeState};
-use crate::model::ledger::{Heartbeat, LaneHead, MessageKind, PeekInbox, Presence};
+use crate::model::ledger::{Dismiss, Heartbeat, LaneHead, MessageKind, PeekInbox, Presence};
 use crate::model::{Error, ErrorCode, Result, Symbol, Time, limits};
 
 /// How soon a ledger that failed is tried again.
@@ -27,6 +28,8 @@ pub enum Job {
     Opened,
     Changed,
     Typed(Arc<Document>),
+    /// The finding that was dismissed is gone.
+    Lapsed(Dismiss),
 }
 
 pub struct LedgerReader {
@@ -40,6 +43,7 @@ pub struct LedgerReader {
     warned: Vec<String>,
     due: Option<Instant>,
     teammates: Vec<LaneHead>,
+    has_offered_fetch: bool,
 }
 
 impl LedgerReader {
@@ -53,6 +57,7 @@ impl LedgerReader {
             warned: Vec::new(),
             due: Some(Instant::now()),
             teammates: Vec::new(),
+            has_offered_fetch: false,
         }
     }
 
@@ -96,6 +101,17 @@ impl LedgerReader {
         }
     }
 
+    /// It is asked once in a clone, and only where a button can take the answer.
+    fn offer_to_fetch(&self) {
+        let (location, editor) = (self.worktree.location.clone(), self.editor.clone());
+        let can_ask = editor.has_message_buttons && self.worktree.ownership() == Ownership::Folder;
+        if let Some(question) = can_ask.then(|| take_fetch_offer(&location)).flatten() {
+            self.editor.tell_with_button(&question, "Fetch in the background", move || {
+                answer_fetch_offer(&location, true).unwrap_or_else(|error| editor.tell_error(&error));
+            });
+        }
+    }
+
     fn pass_on_news(&mut self) {
         let engine = self.worktree.engine();
         let notices = engine.take_notices();
@@ -118,12 +134,24 @@ impl LedgerReader {
         let messages = reply.answer.messages;
         self.shown = Some(reply.answer.cursor);
         if messages.len() > MESSAGES_SHOWN {
-            let message = format!("{} new messages. Read them with `elbow inbox`.", messages.len());
-            return self.editor.tell(MessageType::INFO, &message);
+            let call = Call::from_button(&self.editor, &self.worktree, Target::default());
+            return call.offer(
+                &format!("{} new messages are in your inbox.", messages.len()),
+                "Read",
+                Action::Inbox,
+            );
         }
         for message in &messages {
-            let next = if message.kind == MessageKind::Question { " Answer with a code action." } else { "" };
-            self.editor.tell(MessageType::INFO, &(message_line(message, limits::MESSAGE_CHARS_SOFT) + next));
+            let mut line = message_line(message, limits::MESSAGE_CHARS_SOFT);
+            let Some((action, target)) = talk::reply_to(message, &reply.me, None) else {
+                self.editor.tell(MessageType::INFO, &line);
+                continue;
+            };
+            let title = if message.kind == MessageKind::Question { "Answer" } else { "Write back" };
+            if !self.editor.has_message_buttons {
+                line += &format!(" {title} with a code action.");
+            }
+            Call::from_button(&self.editor, &self.worktree, target).offer(&line, title, action);
         }
     }
 }
@@ -132,6 +160,12 @@ impl Worker for LedgerReader {
     type Job = Job;
 
     fn run(&mut self, jobs: Vec<Job>) {
+        for job in &jobs {
+            if let Job::Lapsed(dismissal) = job {
+                // If this fails, the finding stays dismissed, as the person asked.
+                let _ = self.worktree.engine().undismiss(dismissal);
+            }
+        }
         if jobs.is_empty() || jobs.iter().any(|job| !matches!(job, Job::Typed(_))) {
             self.refresh();
             self.pass_on_news();
@@ -139,6 +173,9 @@ impl Worker for LedgerReader {
         if self.worktree.ownership() > Ownership::Visit && jobs.iter().any(|job| matches!(job, Job::Opened)) {
             // This lets others write to a person who has only read so far. A failure shows at the next edit.
             let _ = self.worktree.engine().ask(Heartbeat);
+            if !std::mem::replace(&mut self.has_offered_fetch, true) {
+                self.offer_to_fetch();
+            }
         }
         for job in jobs {
             if let Job::Typed(document) = job

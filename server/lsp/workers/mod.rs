@@ -7,7 +7,6 @@ pub mod assessor;
 pub mod git;
 pub mod ledger;
 mod parsed_file;
-mod priority;
 mod publisher;
 pub mod sweep;
 mod unsaved;

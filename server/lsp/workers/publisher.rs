@@ -1,6 +1,6 @@
 //! Tells the editor what has changed since it was last told, and nothing else.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,8 +13,9 @@ use crate::lsp::diagnostics::diagnostics;
 use crate::lsp::document::{Document, View};
 use crate::lsp::editor::Editor;
 use crate::lsp::extensions::{Badge, Level, Marks, Status};
+use crate::lsp::uri::file_path;
 use crate::lsp::worktree::WorktreeState;
-use crate::model::{Code, Finding, RepoPath, Severity, words};
+use crate::model::{Code, ErrorCode, Finding, RepoPath, Severity, words};
 
 pub struct Publisher {
     editor: Editor,
@@ -28,6 +29,7 @@ pub struct Publisher {
 struct Shown {
     uri: Uri,
     is_open: bool,
+    tells_of_outage: bool,
     findings: Vec<Finding>,
 }
 
@@ -38,18 +40,26 @@ impl Publisher {
 
     pub fn open(&mut self, document: &Document, view: &View, previous: Option<&View>, version: i32) {
         let (now, before) = (&view.assessment, previous.map(|it| &it.assessment));
+        let (key, mut findings) = ((document.worktree.root.clone(), view.path.clone()), now.findings.clone());
+        // That the team server is away concerns no file in particular, so one file says it for all.
+        let is_outage =
+            !now.gaps.is_empty() && now.gaps.iter().all(|gap| gap.code == ErrorCode::LedgerUnreachable);
+        let is_told = self
+            .shown
+            .iter()
+            .any(|(other, shown)| other.0 == key.0 && *other != key && shown.tells_of_outage);
+        findings.retain(|finding| !(is_outage && is_told && finding.code == Code::Unchecked));
+        let is_news = self.shown.get(&key).is_none_or(|shown| !shown.is_open || shown.findings != findings);
         // Some clients wait for an answer to every edit, even an empty one.
-        if previous.is_none_or(|it| it.revision != view.revision || it.assessment.findings != now.findings) {
-            let shown = Shown { uri: view.uri.clone(), is_open: true, findings: now.findings.clone() };
-            let earlier = self.shown.insert((document.worktree.root.clone(), view.path.clone()), shown);
+        if is_news || previous.is_none_or(|it| it.revision != view.revision) {
+            let tells_of_outage = is_outage && !is_told;
+            let shown =
+                Shown { uri: view.uri.clone(), is_open: true, tells_of_outage, findings: findings.clone() };
+            let earlier = self.shown.insert(key, shown);
             if let Some(earlier) = earlier.filter(|it| !it.is_open && it.uri != view.uri) {
                 self.send(earlier.uri, Vec::new(), None);
             }
-            self.send(
-                view.uri.clone(),
-                diagnostics(&now.findings, &view.rope, self.editor.encoding),
-                Some(version),
-            );
+            self.send(view.uri.clone(), diagnostics(&findings, &view.rope, &self.editor), Some(version));
         }
         if before.map_or(&[][..], |it| &it.lenses) != now.lenses {
             self.editor.refresh_lenses();
@@ -80,8 +90,11 @@ impl Publisher {
             let is_news = self.shown.get(&key).is_none_or(|shown| shown.findings != file.findings);
             if let Some(uri) = worktree.uri(Some(&file.path)).filter(|_| is_news) {
                 let rope = String::from_utf8_lossy(file.text.bytes()).as_ref().into();
-                self.send(uri.clone(), diagnostics(&file.findings, &rope, self.editor.encoding), None);
-                self.shown.insert(key, Shown { uri, is_open: false, findings: file.findings.clone() });
+                self.send(uri.clone(), diagnostics(&file.findings, &rope, &self.editor), None);
+                self.shown.insert(
+                    key,
+                    Shown { uri, is_open: false, tells_of_outage: false, findings: file.findings.clone() },
+                );
             }
         }
         let earlier = self
@@ -119,7 +132,7 @@ impl Publisher {
                 "warning",
             ),
             (self.locks(), "lock"),
-            (self.reports.values().map(|report| report.unread).sum(), "message"),
+            (self.reports.values().map(|report| report.unread.len()).sum(), "message"),
         ];
         let mut parts: Vec<_> =
             counts.iter().filter(|it| it.0 > 0).map(|&(n, noun)| words::count(n, noun)).collect();
@@ -142,7 +155,13 @@ impl Publisher {
                 .is_empty()
                 .then(|| if is_clear { "Nothing collides with your work" } else { "Checking" }.to_owned()),
         );
-        let files = self.shown.values().filter_map(badge).collect();
+        let mut files: Vec<_> = self.shown.values().filter_map(badge).collect();
+        // An open file's own findings are newer than the sweep, and leave out what is muted.
+        let open = self.shown.values().filter(|shown| shown.is_open).map(|shown| &shown.uri);
+        let mut known: HashSet<_> =
+            open.chain(files.iter().map(|it| &it.uri)).filter_map(file_path).collect();
+        let swept = self.reports.values().flat_map(|report| &report.badges);
+        files.extend(swept.filter(|it| file_path(&it.uri).is_some_and(|file| known.insert(file))).cloned());
         Status { text: parts.join(", "), tooltip: lines.join("\n"), level, files }
     }
 

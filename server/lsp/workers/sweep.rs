@@ -6,15 +6,16 @@ use std::time::{Duration, Instant};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::git;
-use super::priority::{give_way, return_free_memory};
 use crate::engine::{CheckedFile, CrossFile, LaneOverview, OpenVerdict, Outcome, Report, Scope, no_progress};
 use crate::lanes::LaneSnapshot;
 use crate::lsp::editor::Editor;
-use crate::lsp::extensions::Node;
+use crate::lsp::extensions::{Badge, Node};
 use crate::lsp::overview;
 use crate::lsp::worker::Worker;
 use crate::lsp::worktree::{Ownership, WorktreeState};
-use crate::model::{Code, Error, Gap, RepoPath, Result, Severity};
+use crate::model::ledger::Message;
+use crate::model::{Code, Error, Finding, Gap, RepoPath, Result, Severity};
+use crate::platform::process::{lower_thread_priority, return_free_memory};
 
 /// A sweep starts once changes have paused for this long, or have gone on for `LONGEST_DELAY`.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -47,7 +48,11 @@ pub struct Sweep {
     pub overview: Vec<Node>,
     pub trial_command: Option<String>,
     pub locks: usize,
-    pub unread: usize,
+    /// Those that I have answered are left out.
+    pub unread: Vec<Message>,
+    pub dismissed: Vec<Finding>,
+    /// For the files that others have locked or changed.
+    pub badges: Vec<Badge>,
 }
 
 pub struct Sweeper {
@@ -72,7 +77,7 @@ struct Lanes {
 impl Sweeper {
     pub fn new(worktree: Arc<WorktreeState>, editor: Editor) -> Self {
         let (pool, now) = (
-            ThreadPoolBuilder::new().num_threads(1).start_handler(|_| give_way()).build().ok(),
+            ThreadPoolBuilder::new().num_threads(1).start_handler(|_| lower_thread_priority()).build().ok(),
             Instant::now(),
         );
         let changes = Some((now, now));
@@ -117,22 +122,47 @@ impl Sweeper {
             engine.check_and_maintain(&analysis, &scope.and(known.as_deref().cloned().unwrap_or_default()));
         let trial_command = engine.saved_recipe().ok().map(|recipe| recipe.to_string());
         let mut sweep = Sweep { trial_command, ..Sweep::default() };
+        sweep.dismissed = self.dismissed_in(&report, &open);
+        if engine.unread() > 0 {
+            sweep.unread = engine.unanswered().unwrap_or_default();
+        }
         let mut lasts = None;
         if self.editor.has_plugin {
             let ledger = engine.ledger_overview();
             let mutes = ledger.as_ref().map_or(&[][..], |ledger| &ledger.mutes);
             let overview =
                 lanes.overview.get_or_insert_with(|| engine.overview_around(&analysis, &report, mutes));
-            sweep.overview = overview::sections(
-                &self.worktree,
-                overview.as_ref(),
-                ledger.as_ref(),
-                sweep.trial_command.as_deref(),
-            );
-            (sweep.locks, sweep.unread) = (ledger.as_ref().map_or(0, |it| it.locks.len()), engine.unread());
+            sweep.overview = overview::sections(&self.worktree, overview.as_ref(), ledger.as_ref(), &sweep);
+            sweep.badges = overview::badges(&self.worktree, overview.as_ref().ok(), ledger.as_ref().ok());
+            sweep.locks = ledger.as_ref().map_or(0, |it| it.locks.len());
             lasts = ledger.ok().and_then(|ledger| ledger.expires).map(|at| at.since(engine.ledger_now()));
         }
         (sweep.with(report, known, &open), lasts)
+    }
+
+    /// Also ends the dismissals in closed files whose findings are gone. The assessor does so for open ones.
+    fn dismissed_in(&self, report: &Report, open: &[RepoPath]) -> Vec<Finding> {
+        if report.gap().is_none() {
+            let checked =
+                report.files.iter().filter(|file| !file.silenced.is_empty()).map(|file| file.path.clone());
+            for path in checked.chain(self.worktree.paths_with_silenced()).filter(|path| !open.contains(path))
+            {
+                let file = report.files.iter().find(|file| file.path == path);
+                let (silenced, shown) =
+                    file.map_or((&[][..], &[][..]), |it| (&it.silenced, &it.raw_findings));
+                self.worktree.note_silenced(&path, silenced, shown);
+            }
+        }
+        let is_dismissed =
+            |it: &&Finding| report.ledger.as_ref().is_some_and(|all| all.files.dismissed.contains(&it.id));
+        report
+            .files
+            .iter()
+            .flat_map(|file| &file.silenced)
+            .map(|it| &it.finding)
+            .filter(is_dismissed)
+            .cloned()
+            .collect()
     }
 }
 

@@ -80,6 +80,20 @@ impl Dismiss {
     }
 }
 
+/// Takes a dismissal back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Undismiss(pub Dismiss);
+
+impl Undismiss {
+    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<()> {
+        let Dismiss { path, id } = self.0.clone();
+        validate::identifier("a finding's id", &id)?;
+        let key = Dismissal { who: transaction.me.clone(), path, id, at: transaction.now }.key();
+        transaction.get::<Dismissal>(&key)?.inspect(|dismissal| transaction.delete(dismissal));
+        Ok(())
+    }
+}
+
 /// Answers with those of these finding ids that the caller has not been told, and remembers them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FilterUnreported(pub Vec<String>);

@@ -199,6 +199,7 @@ requests! {
 
     Mute -> Vec<String>, "writes";
     Dismiss -> (), "writes";
+    Undismiss -> (), "writes";
     FilterUnreported as "keepNew" -> Vec<String>, "writes";
 
     PublishLane -> (), "writes";

@@ -49,6 +49,15 @@ export class VsCode {
     return vscode;
   }
 
+  /** Runs a test's body, and leaves a picture of the window behind if it fails. */
+  async withPictureOnFailure(name, body) {
+    await body().catch(async (error) => {
+      const file = path.join(checkout, "target/failures", `${name.replace(/\W+/g, "-")}.png`);
+      await this.page.screenshot({ path: file });
+      throw error;
+    });
+  }
+
   get status() {
     return this.page.locator(".statusbar-item", { hasText: "Elbow" });
   }

@@ -69,7 +69,8 @@ local function config(root)
     name = "elbow",
     cmd = { M.binary(), "lsp" },
     root_dir = root,
-    init_options = { plugin = true },
+    -- Neovim would show a button as a prompt that takes the next key, so code actions stand in for buttons.
+    init_options = { plugin = true, buttons = false, copies = true, terminal = true },
     flags = { debounce_text_changes = 50 },
     handlers = {
       ["elbow/prompt"] = function(_, prompt)
@@ -77,6 +78,9 @@ local function config(root)
       end,
       ["elbow/diff"] = notification(function(diff)
         require("elbow.diff").show(diff)
+      end),
+      ["elbow/terminal"] = notification(function(program)
+        require("elbow.terminal").run(program)
       end),
       ["elbow/marks"] = notification(signs.set),
       ["elbow/status"] = notification(status.set),

@@ -23,7 +23,7 @@ function M.check()
   vim.health.start("Server")
   if vim.fn.executable(client.binary()) == 0 then
     return vim.health.error(client.binary() .. " was not found", {
-      "Run `cargo install --locked --path .` in a clone of Elbow.",
+      "Install it as Elbow's docs/install.md describes.",
       'Or name the binary: require("elbow").setup({ path = "..." })',
     })
   end

@@ -168,7 +168,10 @@ impl Analysis<'_> {
             }
         }
         collisions.dedup_by(|(a, _), (b, _)| {
-            a.code != Code::StaleUse && (a.code, &a.lanes, &a.symbol) == (b.code, &b.lanes, &b.symbol)
+            let are_two_conflicts = a.code == Code::WillConflict && a.line != b.line;
+            a.code != Code::StaleUse
+                && !are_two_conflicts
+                && (a.code, &a.lanes, &a.symbol) == (b.code, &b.lanes, &b.symbol)
         });
 
         let saved =

@@ -1,0 +1,125 @@
+//! The ways out, through a language client. `tests/editors` walks them in real editors.
+
+use serde_json::{Value, json};
+
+use super::support::client::{Client, codes};
+use super::*;
+
+/// Makes the edits that the server has asked for in a buffer, and returns its diagnostics and its new text.
+fn apply_edit(editor: &mut Client, path: &str, text: &str) -> (Vec<Value>, String) {
+    let request = editor.take("an edit", |it| it["method"] == "workspace/applyEdit");
+    let mut lines: Vec<_> = text.split_inclusive('\n').map(str::to_owned).collect();
+    for edit in request["params"]["edit"]["documentChanges"][0]["edits"].as_array().unwrap().iter().rev() {
+        let line = |end: &str| edit["range"][end]["line"].as_u64().unwrap() as usize;
+        lines.splice(line("start")..line("end"), [edit["newText"].as_str().unwrap().to_owned()]);
+    }
+    (editor.set_text(path, &lines.concat()), lines.concat())
+}
+
+#[test]
+fn stepping_aside_is_one_edit_that_keeps_the_line_ends_and_is_refused_once_the_text_has_changed() {
+    let saved = |text: String| text.replace('\n', "\r\n");
+    let (_sandbox, me, ana) = two_lanes(&[("cart.py", &saved(CART.into()))]);
+    ana.write("cart.py", saved(format!("{CART}\n\ndef tax():\n    return 1\n")));
+    let mine = saved(format!("{CART}\n\ndef discount():\n    return 2\n"));
+    me.write("cart.py", &mine);
+    let mut editor = Client::start(&me);
+    let found = editor.open("cart.py");
+    assert!(found[0]["message"].as_str().unwrap().contains("move `discount` above `ship`"), "{found:?}");
+    let offer = editor.actions("cart.py", 8).remove(0);
+    assert_eq!(offer["title"], "Step aside: move discount above ship");
+    editor.set_text("cart.py", &mine.replace("return 2", "return 3"));
+    editor.request("workspace/executeCommand", offer["command"].clone());
+    editor.told("the text has changed");
+
+    editor.set_text("cart.py", &mine);
+    editor.act("cart.py", 8, "Step aside");
+    let (found, moved) = apply_edit(&mut editor, "cart.py", &mine);
+    assert!(!codes(&found).contains(&"will-conflict"), "{found:?}");
+    assert_eq!(moved, saved(CART.replace("def ship", "def discount():\n    return 2\n\n\ndef ship")));
+    me.write("cart.py", moved);
+    assert!(merge(&me, &ana));
+}
+
+#[test]
+fn conflict_markers_get_a_proposal_that_is_applied_only_when_asked() {
+    let (_sandbox, me, ana) = two_lanes(&[("cart.py", CART)]);
+    ana.edit("cart.py", "sum(items)", "round(sum(items))");
+    me.edit("cart.py", "total(items)", "total(items, tax)");
+    assert!(!merge(&me, &ana));
+    let (mut editor, marked) = (Client::with_plugin(&me), me.read("cart.py"));
+    let both = CART.replace("total(items)", "total(items, tax)").replace("sum(items)", "round(sum(items))");
+    editor.open("cart.py");
+    editor.act("cart.py", 1, "Show a proposed resolution");
+    assert_eq!(editor.take("a diff", |it| it["method"] == "elbow/diff")["params"]["after"], both);
+    editor.set_text("cart.py", &marked.replace("tax", "vat"));
+    editor.act("cart.py", 1, "Resolve this file");
+    editor.told("edited since git stopped");
+    editor.set_text("cart.py", &marked);
+    editor.act("cart.py", 1, "Resolve this file");
+    assert_eq!(apply_edit(&mut editor, "cart.py", &marked).1, both);
+    assert_eq!(me.read("cart.py"), marked);
+}
+
+#[test]
+fn a_message_reaches_someone_who_never_ran_elbow_and_one_without_a_worktree_shows_their_email() {
+    let (sandbox, me, ana) = two_lanes(&[("cart.py", CART)]);
+    let bo = sandbox.worktree("bo");
+    bo.edit("cart.py", "sum(items)", "0");
+    bo.commit("Free");
+    sandbox.main.git(&["worktree", "remove", bo.root.to_str().unwrap()]);
+    ana.edit("cart.py", "return 0", "return 1");
+    let mut editor = Client::start(&me);
+    editor.open("cart.py");
+    editor.act("cart.py", 1, "Message bo about total");
+    editor.told("write to bo@example.com");
+    editor.act("cart.py", 5, "Message ana about ship");
+    editor.command("say", json!(["Wait for me"]));
+    assert_eq!(ana.json(0, &["inbox"])["messages"][0]["text"], "About cart.py:ship: Wait for me");
+}
+
+#[test]
+fn a_reply_button_clears_its_message_and_the_history_outlasts_the_editor() {
+    let (_sandbox, me, ana) = two_lanes(&[("cart.py", CART)]);
+    me.json(0, &["declare", "-d", "Postage"]);
+    ana.json(0, &["say", "--to", "me", "Is ship free?"]);
+    let capabilities = json!({ "window": { "showMessage": {} } });
+    let mut editor = Client::start_with(
+        &me,
+        json!({ "initializationOptions": { "plugin": true }, "capabilities": capabilities }),
+    );
+    editor.answers.extend(["Write back", "Yes"].map(String::from));
+    editor.told("Sent to ana");
+    assert_eq!(me.json(0, &["who"])["unread"], 0);
+    editor.overview_with("Earlier messages");
+
+    let mut editor = Client::start(&me);
+    editor.command("inbox", json!([]));
+    let file = editor.shown_file();
+    let history = std::fs::read_to_string(&file).unwrap();
+    assert!(
+        history.contains("ana to me: \"Is ship free?\"") && history.contains("me to ana: \"Yes\""),
+        "{history}"
+    );
+    assert_eq!(editor.lenses(&file), [(0, "Write back to ana…".to_owned())]);
+}
+
+#[test]
+fn a_rebase_runs_in_the_editors_terminal_only_when_asked_and_only_with_everything_saved() {
+    let (sandbox, me, _) = two_lanes(&[("cart.py", CART)]);
+    sandbox.main.edit("cart.py", "return 0", "return 1");
+    sandbox.main.commit("Charge");
+    me.edit("cart.py", "return 0", "return 2");
+    let mut editor =
+        Client::start_with(&me, json!({ "initializationOptions": { "plugin": true, "terminal": true } }));
+    let found = editor.open("cart.py");
+    assert!(found[0]["message"].as_str().unwrap().ends_with("Rebase onto main; settle these lines there."));
+    editor.replace("cart.py", [5, 12, 5, 12], "2");
+    editor.act("cart.py", 5, "Rebase onto main");
+    editor.told("save cart.py first");
+    editor.close("cart.py");
+    editor.open("cart.py");
+    editor.act("cart.py", 5, "Rebase onto main");
+    let run = &editor.take("a terminal", |it| it["method"] == "elbow/terminal")["params"];
+    assert_eq!(*run, json!({ "commands": [["git", "rebase", "main", "--autostash"]], "cwd": me.root }));
+}
