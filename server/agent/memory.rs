@@ -1,7 +1,6 @@
 //! What an agent has been told, and what it has yet to be told. It stays on this machine, as the agent does.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -33,7 +32,7 @@ impl Memory {
 
     /// An agent's hooks run in parallel, so they take turns. In a read-only git directory nothing is remembered.
     pub fn change<T>(engine: &Engine, change: impl FnOnce(&mut Self) -> T) -> T {
-        let _turn = take_turn(engine, "memory");
+        let _turn = state(engine).lock(engine.caller().key);
         let mut memory = Self::read(engine);
         let before = postcard::to_stdvec(&memory);
         let result = change(&mut memory);
@@ -66,17 +65,6 @@ impl Memory {
     pub fn forget(&mut self, prefix: &str) {
         self.told.retain(|id, _| !id.starts_with(prefix));
     }
-}
-
-/// Waits for an OS lock that the agent's processes share for one purpose.
-pub fn take_turn(engine: &Engine, purpose: &str) -> Option<File> {
-    // Agents come and go, so they share 256 files.
-    let (folder, hash) =
-        (engine.location.elbow_dir().join("turns"), blake3::hash(engine.caller().key.as_bytes()));
-    fs::create_dir_all(&folder).ok()?;
-    File::create(folder.join(format!("{purpose}-{:02x}", hash.as_bytes()[0])))
-        .ok()
-        .filter(|turn| turn.lock().is_ok())
 }
 
 fn state(engine: &Engine) -> LocalState {

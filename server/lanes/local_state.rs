@@ -2,8 +2,8 @@
 //!
 //! Unlike the cache, these records decide answers, so they are never trimmed for space.
 
-use std::fs;
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -59,6 +59,14 @@ impl LocalState {
 
     pub fn remove(&self, key: impl AsRef<[u8]>) {
         let _ = fs::remove_file(self.file(key));
+    }
+
+    /// Waits for an OS lock on a key, which lasts until the file is dropped. Keys come and go, so they share 256 files.
+    pub fn lock(&self, key: impl AsRef<[u8]>) -> io::Result<File> {
+        let folder = self.folder.with_extension("locks");
+        fs::create_dir_all(&folder)?;
+        let file = File::create(folder.join(format!("{:02x}", xxh3_128(key.as_ref()) as u8)))?;
+        file.lock().map(|()| file)
     }
 
     fn file(&self, key: impl AsRef<[u8]>) -> PathBuf {

@@ -1,5 +1,8 @@
 //! Several agents in one checkout.
 
+use elbow::model::RepoPath;
+use elbow::model::ledger::Edited;
+
 use crate::*;
 
 /// Two sessions in `mine`. The first has changed `tax` and added `new/rates.py`; the second has changed `notes.txt`.
@@ -112,6 +115,10 @@ fn a_commit_that_takes_in_anothers_edits_is_warned_of_and_refused_if_they_are_lo
     assert_has(denial(&second.tool("PreToolUse", "Bash", &sweep)).unwrap(), &["has locked cart.py:tax"]);
     assert_eq!(pre_commit(second.command("elbow")).code, 1);
     assert!(!is_denied(&second, "git commit -m Mine -- notes.txt"));
+    // An editor has reported that the person typed inside the lock too.
+    let typed = Edited { path: RepoPath::new("cart.py").unwrap(), names: vec!["tax".to_owned()] };
+    let person = Engine::open(&mine.root, Identity::default()).unwrap();
+    person.ask(typed).unwrap();
     let by_a_person = pre_commit(mine.elbow_command(&[]));
     assert_eq!((by_a_person.code, by_a_person.stderr.as_str()), (0, ""));
 }

@@ -36,6 +36,33 @@ fn a_break_in_a_finished_file_comes_with_the_next_hook_and_names_the_agent_behin
 }
 
 #[test]
+fn each_of_two_agents_in_one_checkout_is_stopped_only_for_its_own_files() {
+    let (_sandbox, mine, mara) = shop();
+    let [first, second] = ["a", "b"].map(|id| Session::claude(&mine, id));
+    mara.edit("cart.py", "0.2", "0.3");
+    first.edit("cart.py", "0.2", "0.4").unwrap();
+    assert_eq!(second.edit("notes.txt", "one", "two").unwrap(), "");
+    assert_eq!([&first, &second].map(|agent| agent.fire("Stop", json!({})).is_null()), [false, true]);
+}
+
+#[test]
+fn work_in_another_worktree_is_checked_before_a_stop_and_a_stop_with_no_time_is_not_all_clear() {
+    let (sandbox, _mine, mara) = shop();
+    let agent = Session::claude(&sandbox.main, "s");
+    agent.edit("../mine/cart.py", "0.2", "0.4").unwrap();
+    mara.edit("cart.py", "0.2", "0.3");
+    assert_has(agent.fire("Stop", json!({}))["reason"].as_str().unwrap(), &["[will-conflict] cart.py"]);
+
+    let hurried = || {
+        let mut hook = sandbox.main.elbow_command(&["hook", "claude"]);
+        hook.env("ELBOW_HOOK_TIMEOUT", "0ms");
+        run(hook, &agent.payload("Stop", json!({}))).stdout
+    };
+    assert_has(&hurried(), &["\"block\"", "[unchecked]"]);
+    assert_eq!(hurried(), "");
+}
+
+#[test]
 fn more_warnings_than_fit_come_with_the_next_hooks() {
     let (_sandbox, mine, mara) = shop();
     for number in 0..15 {

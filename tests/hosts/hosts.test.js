@@ -1,7 +1,7 @@
 // Real agent hosts, wired by `elbow init`, against a scripted model.
 import assert from "node:assert/strict";
-import { execFile, execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFile, execFileSync } from "node:child_process";
+import fs from "node:fs";
 import os from "node:os";
 import { test } from "node:test";
 import { promisify } from "node:util";
@@ -53,12 +53,15 @@ function editAsAnotherAgent({ env, mine }, name, content) {
   fire("PostToolUse");
 }
 
-/** Takes the ledger's write lock, so that a hook after an edit runs out of time. Returns what gives it back. */
-async function holdUpWriters(t, main) {
-  const holder = spawn("flock", [main.file(".git/elbow/ledger.db-lock"), "sh", "-c", "echo held; cat"]);
-  t.after(() => holder.stdin.end());
-  await once(holder.stdout, "data");
-  return () => (holder.stdin.end(), once(holder, "exit"));
+/** Puts a script before `elbow` on the host's PATH. Returns what sets the time limit of its hooks from then on. */
+function withHookTimeout({ env, home }) {
+  const setTo = (timeout) => home.write("timeout", timeout);
+  const script = `#!/bin/sh\nELBOW_HOOK_TIMEOUT=$(cat "${home.file("timeout")}") PATH="${env.PATH}" exec elbow "$@"\n`;
+  home.write("bin/elbow", script);
+  fs.chmodSync(home.file("bin/elbow"), 0o755);
+  env.PATH = `${home.file("bin")}:${env.PATH}`;
+  setTo("60s");
+  return setTo;
 }
 
 const holders = (worktree) => Object.fromEntries(worktree.elbow("status").locks.map((lock) => [lock.symbol, lock.who]));
@@ -111,19 +114,19 @@ for (const [name, host] of Object.entries({ ...HOSTS, ...(process.env.ELBOW_EXTR
 
   test(`${name} hears a deferred warning and one before it stops, and cannot discard another's edit`, async (t) => {
     const place = wiredShop(t);
-    const { main, mine, mara } = place;
+    const { mine, mara } = place;
     editAsAnotherAgent(place, "notes.txt", "Half done\n");
     mara.edit("cart.py", "0.2", "0.3");
-    let letWritersGo;
-    const heard = await play(t, host, { ...place, env: { ...place.env, ELBOW_HOOK_TIMEOUT: "1500ms" } }, [
+    const setHookTimeout = withHookTimeout(place);
+    const heard = await play(t, host, place, [
       () => host.read(mine.file("cart.py")),
-      async () => {
-        letWritersGo = await holdUpWriters(t, main);
+      () => {
+        setHookTimeout("0ms");
         return host.edit(mine.file("cart.py"), ...TAX);
       },
-      async () => {
-        await letWritersGo();
-        return host.shell("sleep 3");
+      () => {
+        setHookTimeout("60s");
+        return host.shell("true");
       },
       () => host.shell("git checkout -- ."),
       () => host.shell("printf 'from cart import Cart\\n' > pay.py"),
@@ -131,7 +134,7 @@ for (const [name, host] of Object.entries({ ...HOSTS, ...(process.env.ELBOW_EXTR
     ]);
 
     assert.ok(heard[1].includes("comes with a later hook") && !heard[1].includes("will-conflict"), "the edit defers");
-    assert.ok(heard[3].includes("[will-conflict] cart.py"), "a later hook carries the conflict");
+    assert.ok(heard[2].includes("[will-conflict] cart.py"), "the next hook carries the conflict");
     assert.ok(heard[3].includes("would discard claude-"), "the denial names the other agent");
     assert.equal(mine.read("notes.txt"), "Half done\n");
     if (host.reminds) {

@@ -15,7 +15,7 @@ export async function scriptedModel(test, steps) {
     const dialect = Object.entries(DIALECTS).find(([end]) => request.url.split("?")[0].endsWith(end))?.[1];
     if (!dialect) return response.writeHead(404).end();
     const step = JSON.parse(body).tools?.length ? steps[heard.push(body) - 1] : undefined;
-    const call = await step?.();
+    const call = step?.();
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of dialect(call && { id: `call_${heard.length}`, ...call }, `turn_${heard.length}`)) {
       const name = event.type ? `event: ${event.type}\n` : "";

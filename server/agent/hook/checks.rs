@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::handler::Handler;
 use super::{HookEvent, Tool};
@@ -13,7 +13,7 @@ use crate::engine::{Engine, GitCommand, ProposedEdit, Scope, no_progress};
 use crate::lanes::Location;
 use crate::model::{ErrorCode, Finding, RepoPath, Severity, Time, limits};
 
-/// After a slow check of a lane, hooks start no other for this many times its length.
+/// After a slow check of a lane, hooks start no other in the background for this many times its length.
 const REST: u32 = 4;
 
 impl Handler {
@@ -78,12 +78,16 @@ impl Handler {
         }
     }
 
-    /// A lane whose check takes over half of a hook's time is checked in the background, except before a stop.
+    /// A slow check of the lane is left to the background, except before a stop. After a tool that changes nothing,
+    /// an agent is held up for a twentieth of a hook's time at most, and after any other for half.
     pub(super) fn check_lanes_if_due(&self) {
         let (true, Some(home)) = (self.payload.is_followed_by_check(), self.home()) else { return };
-        let is_stop = matches!(self.payload.event, HookEvent::Stop { .. });
-        let slow =
-            Memory::read(&home).last_lane_check.filter(|&(_, took)| took > self.timeout / 2 && !is_stop);
+        let affordable = match (self.payload.event, &self.payload.tool) {
+            (HookEvent::Stop { .. }, _) => Duration::MAX,
+            (HookEvent::AfterTool, Tool::Read(_) | Tool::Elbow(_) | Tool::Other) => self.timeout / 20,
+            _ => self.timeout / 2,
+        };
+        let slow = Memory::read(&home).last_lane_check.filter(|&(_, took)| took > affordable);
         let Some((began, took)) = slow else { return self.check_lanes() };
         self.report.lock().is_deferring = !Time::now().is_within(began, took * (1 + REST));
         for (engine, paths) in self.named_files() {

@@ -23,8 +23,9 @@ use self::handler::{Handler, Outcome, Signal};
 pub use self::payload::{HookEvent, Payload, Tool, tool_call};
 pub use self::shell::Script;
 use super::Host;
-use super::memory::{self, Memory};
+use super::memory::Memory;
 use crate::engine::Identity;
+use crate::lanes::LocalState;
 use crate::model::{Time, limits};
 
 /// `name` is from `--as` or `ELBOW_AS`. Work that outlasts `timeout` ends with the process.
@@ -83,7 +84,7 @@ pub fn run_deferred(host: Host, name: Option<String>) {
     let handler = Handler::new(payload.clone(), identity(&name, &payload), limits::TEAM_WAIT_MAX);
     let Some(home) = handler.home() else { return };
     // On a busy machine every hook defers. They then run one at a time, and share one check of the lane.
-    let _turn = memory::take_turn(&home, "deferred");
+    let _turn = LocalState::new(home.location.elbow_dir(), "deferred").lock(home.caller().key);
     handler.record_and_check_files();
     if Memory::read(&home).last_lane_check.is_none_or(|(began, _)| began < started) {
         handler.check_lanes();

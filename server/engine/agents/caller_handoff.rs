@@ -1,9 +1,7 @@
 //! Ties a call of Elbow to the agent that makes it.
 //!
 //! An agent's hook always knows its session and sub-agent; its shell and its MCP server often do not. So
-//! the hook announces each call to Elbow, and the process that gets the call recalls who made it.
-
-use std::fs::{self, File};
+//! the hook records who is about to call Elbow, and the process that gets the call looks that up.
 
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +21,7 @@ pub enum Call {
     Pattern(Vec<String>),
 }
 
-/// An announced [`Call::Pattern`]. It cannot be looked up by a hash, so it stays on this machine.
+/// A recorded [`Call::Pattern`]. It cannot be looked up by a hash, so it stays on this machine.
 #[derive(Serialize, Deserialize)]
 struct Expected {
     agent: Agent,
@@ -53,7 +51,7 @@ impl Expected {
 }
 
 impl Engine {
-    /// Leaves word that this engine's agent is about to make the call.
+    /// Records that this engine's agent is about to make the call.
     pub fn record_caller(&self, call: &Call) -> Result<()> {
         let Some(agent @ Agent { host, session, .. }) = &self.identity.agent else { return Ok(()) };
         if let Call::Pattern(parts) = call {
@@ -77,7 +75,7 @@ impl Engine {
         }
     }
 
-    /// The agent, under one of `hosts`, whose hook announced the call, and the worktree that it is in.
+    /// The agent, under one of `hosts`, whose hook recorded the call, and the worktree that it is in.
     pub fn look_up_caller(&self, hosts: &[Agent], call: &Call) -> Option<(Agent, Location)> {
         hosts.iter().find_map(|agent| {
             let key = call.key(&agent.host, &agent.session, &self.location);
@@ -103,7 +101,7 @@ impl Engine {
         self
     }
 
-    /// Where the calls of several agents fit, only the host is certain: a wrong guess would lock one out.
+    /// If the calls of several agents fit, it answers with their session. A wrong guess would lock one of them out.
     fn look_up_by_pattern(&self, hosts: &[Agent], line: &str) -> Option<Agent> {
         let shown_best = |around: &&Agent| hosts.iter().find(|it| it.host == around.host) == Some(around);
         let newest = hosts.iter().filter(shown_best).filter_map(|around| {
@@ -116,9 +114,7 @@ impl Engine {
 
     fn change_expected(&self, host: &str, change: impl FnOnce(&mut Vec<Expected>)) {
         // Sub-agents' hooks run at once. Where no lock can be made, nothing else can be written either.
-        let folder = self.location.elbow_dir();
-        let turn = fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("calls.lock")));
-        if turn.as_ref().is_ok_and(|turn| turn.lock().is_ok()) {
+        if let Ok(_turn) = self.state("expected").lock(host) {
             let mut expected = self.expected_of(host);
             change(&mut expected);
             expected.truncate(limits::PAGE_MAX);

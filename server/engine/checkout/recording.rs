@@ -1,6 +1,6 @@
 //! Records an agent's edits as its hooks see them, whether it made them with an edit tool or in its shell.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, Metadata};
 use std::time::SystemTime;
 
 use super::authors::{EditedLines, Lines, changed_lines};
@@ -142,12 +142,8 @@ impl Engine {
 
     /// Several agents' hooks run at once, so they take turns on an OS lock.
     fn change_authors(&self, change: impl FnOnce(&mut Authors)) -> Result<()> {
-        let folder = self.location.elbow_dir();
-        let turn = fs::create_dir_all(&folder)
-            .and_then(|()| File::create(folder.join(format!("authors-{}.lock", self.location.id()))));
-        let _turn = turn
-            .and_then(|turn| turn.lock().map(|()| turn))
-            .or_error(ErrorCode::Io, "record who edited what")?;
+        let turn = Authors::state(&self.location).lock(self.location.id());
+        let _turn = turn.or_error(ErrorCode::Io, "record who edited what")?;
         let mut authors = Authors::of(&self.location);
         change(&mut authors);
         Authors::state(&self.location).put(self.location.id(), &authors);

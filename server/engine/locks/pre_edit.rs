@@ -89,6 +89,7 @@ impl Engine {
             Some((before, after)) => self.record_edit(path, [before, after], &names)?,
             None => drop(self.record_unclaimed(&*self.snapshot(&no_progress)?, vec![path.clone()])?),
         }
+        self.texts_before_edits().remove(self.edit_key(path));
         renewed.map(drop)
     }
 

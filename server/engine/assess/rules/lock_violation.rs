@@ -53,9 +53,10 @@ pub fn binds_my_commit(files: &FileClaims, lock: &Lock) -> bool {
     if me.relation(holder) != Relation::Theirs || holder.acts_for(&me.name) {
         return false;
     }
-    // Where the holder works too, the change counts as theirs unless a hook has named me.
+    // Where the holder works too, the change counts as theirs unless I am an agent that a hook has named.
     let is_shared = lock.is_held_in(&me.worktree) || holder.worktree == me.worktree;
-    !is_shared || lock.names().any(|name| files.have_i_edited(name, lock.since))
+    let is_named = || lock.names().any(|name| files.have_i_edited(name, lock.since));
+    !is_shared || (me.kind == ActorKind::Agent && is_named())
 }
 
 /// A lock, under the name that it has in my copy.
