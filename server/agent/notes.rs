@@ -104,6 +104,17 @@ impl Note {
         }
     }
 
+    /// A file that could not be checked in one worktree is news again in another.
+    #[must_use]
+    pub fn in_worktree(mut self, worktree: &str) -> Self {
+        if let (true, Self::Whole { ids, .. }) = (self.is_unchecked(), &mut self) {
+            ids.iter_mut()
+                .filter(|id| *id != Memory::UNCHECKED)
+                .for_each(|id| *id += &format!(" {worktree}"));
+        }
+        self
+    }
+
     pub fn place(&self) -> Option<&Symbol> {
         if let Self::Nearby { symbol, .. } = self { Some(symbol) } else { None }
     }

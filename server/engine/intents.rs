@@ -80,6 +80,8 @@ impl Engine {
         if let Some((gap, place)) = gap.zip(declared.intent.places().next()) {
             add(Code::Unchecked, &place, "", "", &format!("Could not check the other lanes: {gap}"), None);
         }
+        // An overlap with another intent of my own matters least.
+        conflicts.sort_by_key(|overlap| overlap.who == declared.intent.who);
         Ok(Declaration { intent: declared.intent, has_conflicts: !conflicts.is_empty(), conflicts })
     }
 

@@ -82,6 +82,7 @@ fn open_warnings_are_heard_once_before_a_stop_and_again_if_they_change() {
     agent.run(PAY).unwrap();
     mara.edit("cart.py", "def tax", "def levy");
     assert_eq!(stop(json!({ "stop_hook_active": true })), None);
+    assert_eq!(stop(json!({ "status": "aborted" })), None);
     assert_eq!(agent.sub_agent("reader").fire("SubagentStop", json!({})), Value::Null);
     assert_has(&stop(json!({})).unwrap(), &["Before you stop", "[stale-use] pay.py:1", "levy"]);
     assert_eq!(stop(json!({})), None);

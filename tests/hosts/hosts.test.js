@@ -1,6 +1,7 @@
 // Real agent hosts, wired by `elbow init`, against a scripted model.
 import assert from "node:assert/strict";
-import { execFile, execFileSync } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import { test } from "node:test";
@@ -143,6 +144,26 @@ for (const [name, host] of Object.entries({ ...HOSTS, ...(process.env.ELBOW_EXTR
     }
   });
 }
+
+test("OpenCode, in a session that stays open, hears a warning before it stops", { timeout: 240_000 }, async (t) => {
+  const [host, place] = [HOSTS.OpenCode, wiredShop(t)];
+  const { promise: wasKeptGoing, resolve } = Promise.withResolvers();
+  const { url, heard } = await scriptedModel(t, [
+    () => host.shell("printf 'from cart import Cart\\n' > pay.py"),
+    () => place.mara.edit("cart.py", "class Cart", "class Basket"),
+    () => resolve(),
+  ]);
+  const { command, env } = host.start({ ...place, url });
+  const options = { cwd: place.mine.root, env: { ...place.env, ...env } };
+  const server = spawn(command[0], ["serve", "--hostname", "127.0.0.1", "--port", "0"], options);
+  place.closing.push(() => server.kill("SIGKILL") && once(server, "exit"));
+  let address;
+  while (!address) address = /http:\/\/127\.0\.0\.1:\d+/.exec((await once(server.stdout, "data"))[0])?.[0];
+  const client = promisify(execFile)(command[0], [...command.slice(1), "--attach", address], options);
+  client.child.stdin.end();
+  await Promise.all([client, wasKeptGoing]);
+  assert.match(heard[2], /Before you stop.*\[stale-use\] pay\.py/);
+});
 
 test("Claude Code hears a warning after a command that fails", async (t) => {
   const [host, place] = [HOSTS["Claude Code"], wiredShop(t)];

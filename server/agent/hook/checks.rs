@@ -139,7 +139,8 @@ impl Handler {
 
     fn note(&self, engine: &Engine, notes: impl IntoIterator<Item = Note>) {
         let (has_edited, lane) = (matches!(self.payload.tool, Tool::Edit(_)), engine.location.lane_name());
+        let worktree = engine.location.id();
         let notes = notes.into_iter().filter(|note| note.is_worth_telling(has_edited, &lane));
-        self.report.lock().notes.extend(notes.map(|note| (engine.location.id(), note)));
+        self.report.lock().notes.extend(notes.map(|note| (worktree.clone(), note.in_worktree(&worktree))));
     }
 }

@@ -16,7 +16,7 @@ impl Handler {
         let mut unanswered = Vec::new();
         match payload.event {
             HookEvent::End => return home.ask(EndSession).map(|_| None),
-            HookEvent::BeforeCompaction | HookEvent::Stop { is_repeat: true } => return Ok(None),
+            HookEvent::BeforeCompaction | HookEvent::Stop { must_stop: true } => return Ok(None),
             HookEvent::Stop { .. } => {
                 unanswered = home.ask(TakeUnanswered)?.answer;
                 if unanswered.is_empty() {

@@ -34,8 +34,8 @@ pub enum HookEvent {
     AfterTool,
     BeforeCompaction,
     Stop {
-        /// A hook has already kept this turn going.
-        is_repeat: bool,
+        /// A hook has already kept this turn going, or the user or an error has cut it short.
+        must_stop: bool,
     },
     End,
 }
@@ -65,13 +65,14 @@ impl Payload {
         let name = text(&payload, &["hook_event_name"])?;
         let sub_agent = text(&payload, &["agent_id"]).filter(|id| !id.is_empty()).map(str::to_owned);
         let is_repeat = payload["stop_hook_active"] == true || payload["loop_count"].as_u64() > Some(0);
+        let must_stop = is_repeat || matches!(text(&payload, &["status"]), Some("aborted" | "error"));
         let event = match name.to_lowercase().as_str() {
             "sessionstart" | "subagentstart" | "userpromptsubmit" | "beforeagent" => HookEvent::Start,
             "pretooluse" | "beforetool" => HookEvent::BeforeTool,
             "posttooluse" | "posttoolusefailure" | "aftertool" | "afterfileedit" => HookEvent::AfterTool,
             "precompact" | "precompress" => HookEvent::BeforeCompaction,
-            "stop" | "afteragent" => HookEvent::Stop { is_repeat },
-            "subagentstop" if sub_agent.is_some() => HookEvent::Stop { is_repeat },
+            "stop" | "afteragent" => HookEvent::Stop { must_stop },
+            "subagentstop" if sub_agent.is_some() => HookEvent::Stop { must_stop },
             "sessionend" => HookEvent::End,
             _ => return None,
         };
@@ -140,7 +141,7 @@ impl Payload {
 
     /// Whether the agent's whole lane is checked at this event.
     pub fn is_followed_by_check(&self) -> bool {
-        matches!(self.event, HookEvent::Start | HookEvent::AfterTool | HookEvent::Stop { is_repeat: false })
+        matches!(self.event, HookEvent::Start | HookEvent::AfterTool | HookEvent::Stop { must_stop: false })
     }
 }
 

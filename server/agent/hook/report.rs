@@ -66,7 +66,7 @@ impl Report {
         let mut lines = self.denials.clone();
         let mut is_refusal = !lines.is_empty();
         match payload.event {
-            HookEvent::Stop { is_repeat: false } => {
+            HookEvent::Stop { must_stop: false } => {
                 lines.splice(0..0, self.open_warnings(memory, failure));
                 is_refusal = !lines.is_empty();
             }
