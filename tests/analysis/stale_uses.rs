@@ -1,5 +1,7 @@
 //! Broken uses are found by asking about the files in question, whatever the scope and the other lane's size.
 
+use elbow::engine::{Engine, Identity, Scope, no_progress};
+
 use crate::support::{Sandbox, Worktree};
 use crate::{CALL, CART, check, shop};
 
@@ -99,4 +101,46 @@ fn renaming_a_module_breaks_their_import_in_a_check_of_that_file() {
     let whole = check(&me, 1, &[]);
     assert!(!whole.is_empty() && whole.iter().all(|it| it.starts_with("basket.py")), "{whole:?}");
     assert_eq!(check(&me, 1, &["basket.py"]), whole);
+}
+
+#[test]
+fn a_small_lane_breaks_and_is_broken_by_a_far_larger_one() {
+    let (_sandbox, me, ana) = shop();
+    pad(&me, "py", "A = 1\n");
+    me.write("app.py", CALL);
+    me.edit("cart.py", "total(x)", "total(x, start)");
+    ana.edit("cart.py", "tax(x)", "tax(x, rate)");
+    ana.write("bill.py", "import cart\n\ncart.total([])\n");
+    assert_eq!(check(&me, 1, &[]), ["app.py:5 stale-use", "cart.py:5 stale-use"]);
+}
+
+#[test]
+fn a_use_leads_into_the_one_file_of_a_large_package_that_defines_it() {
+    let fillers: Vec<_> =
+        (0..5).map(|it| (format!("cart/f{it}.go"), format!("package cart\n\nfunc F{it}() {{}}\n"))).collect();
+    let mut files =
+        vec![("go.mod", "module shop\n"), ("cart/tax.go", "package cart\n\nfunc Tax(x int) {}\n")];
+    files.extend(fillers.iter().map(|(path, text)| (path.as_str(), text.as_str())));
+    let sandbox = Sandbox::new(&files);
+    let (me, ana) = (sandbox.worktree("me"), sandbox.worktree("ana"));
+    me.write("main.go", "package main\n\nimport \"shop/cart\"\n\nfunc main() {\n\tcart.Tax(1)\n}\n");
+    ana.edit("cart/tax.go", "x int", "x, rate int");
+    assert_eq!(check(&me, 1, &["main.go"]), ["main.go:6 stale-use"]);
+    assert_eq!(check(&ana, 1, &[]), ["cart/tax.go:3 stale-use"]);
+}
+
+#[test]
+fn an_editor_watches_every_source_folder_once_i_break_a_definition() {
+    let sandbox = Sandbox::new(&[("cart.py", CART), ("far/away/old.py", ""), ("docs/index.md", "")]);
+    let (me, _ana) = (sandbox.worktree("me"), sandbox.worktree("ana"));
+    let watched = || {
+        let engine = Engine::open(&me.root, Identity::default()).unwrap();
+        let report = engine.analysis(&no_progress).check(&Scope::lane().with_open(Vec::new()));
+        let folders = report.cross_file.folders_to_watch.iter().map(ToString::to_string);
+        folders.filter(|folder| me.root.join(folder).exists()).collect::<Vec<_>>()
+    };
+    me.edit("cart.py", "x * 2", "x * 3");
+    assert_eq!(watched(), [""; 0]);
+    me.edit("cart.py", "tax(x)", "tax(x, rate)");
+    assert_eq!(watched(), ["far", "far/away"]);
 }

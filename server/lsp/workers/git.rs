@@ -117,9 +117,10 @@ impl GitReader {
         let mut paths: Vec<_> =
             self.worktree.documents().iter().flat_map(|document| names_of(document)).collect();
         let report = self.worktree.report.read().clone();
-        paths.extend(report.changed.iter().chain(&report.cross_file.relied_on).cloned());
-        let folders: BTreeSet<_> =
+        paths.extend(report.changed.iter().cloned());
+        let mut folders: BTreeSet<_> =
             paths.iter().filter_map(|path| Path::new(path.as_str()).parent()).collect();
+        folders.extend(report.cross_file.folders_to_watch.iter().map(|folder| Path::new(folder.as_str())));
         let mut wanted = engine.repository().map(|repository| repository.watch_paths()).unwrap_or_default();
         wanted.extend([self.worktree.location.root.clone(), self.worktree.location.elbow_dir()]);
         wanted

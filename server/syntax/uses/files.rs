@@ -62,6 +62,7 @@ pub struct Files<'a> {
     workspace: &'a dyn Workspace,
     facts: Memo<Option<Arc<Facts>>>,
     modules: Memo<Rc<[Source]>>,
+    module_paths: Memo<Rc<[RepoPath]>>,
     texts: Memo<Option<Rc<str>>>,
     listings: Memo<Vec<RepoPath>>,
     aliases: Memo<Rc<[(String, String)]>>,
@@ -69,8 +70,8 @@ pub struct Files<'a> {
 
 impl<'a> Files<'a> {
     pub fn new(dialect: &'static Dialect, workspace: &'a dyn Workspace) -> Self {
-        let (facts, modules, texts, listings, aliases) = Default::default();
-        Self { dialect, workspace, facts, modules, texts, listings, aliases }
+        let (facts, modules, module_paths, texts, listings, aliases) = Default::default();
+        Self { dialect, workspace, facts, modules, module_paths, texts, listings, aliases }
     }
 
     /// Says what a file holds, or that it is gone, in place of the workspace.
@@ -87,6 +88,27 @@ impl<'a> Files<'a> {
         memoized(&self.modules, module, || {
             let paths = self.dialect.modules.files(self, module);
             paths.into_iter().filter_map(|path| self.source(path)).collect()
+        })
+    }
+
+    /// Those files of a module that can define or extend `name`. A package may have dozens of files, and the
+    /// ones that never spell the name are not parsed.
+    pub fn module_naming(&self, module: &str, name: &str) -> Rc<[Source]> {
+        /// With so few files, one may also hand the name on through a glob.
+        const FEW: usize = 2;
+        let paths = memoized(&self.module_paths, module, || self.dialect.modules.files(self, module).into());
+        if paths.len() <= FEW {
+            return self.module(module);
+        }
+        memoized(&self.modules, &format!("{module}\0{name}"), || {
+            let spells_it = |path: &&RepoPath| {
+                let has_words = |text: Rc<str>| {
+                    name.split(|it: char| !it.is_alphanumeric() && it != '_').all(|word| text.contains(word))
+                };
+                let is_parsed = self.facts.borrow().contains_key(path.as_str());
+                is_parsed || self.text(path.as_str()).is_some_and(has_words)
+            };
+            paths.iter().filter(spells_it).filter_map(|path| self.source(path.clone())).collect()
         })
     }
 
@@ -125,7 +147,7 @@ impl<'a> Files<'a> {
 
     /// The definitions of a name, with the file that has them.
     pub fn defined<T>(&self, key: &Key, read: impl FnOnce(&Source, &[Item]) -> T) -> Option<T> {
-        let sources = self.module(&key.module);
+        let sources = self.module_naming(&key.module, &key.name);
         sources
             .iter()
             .find_map(|source| Some((source, source.facts.items.get(&key.name)?)))

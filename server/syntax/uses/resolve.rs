@@ -210,8 +210,11 @@ impl<'a> Resolver<'a> {
         if let Some(key) = of.name.is_empty().then(|| self.in_own_file(&of.module, name, hop)).flatten() {
             return Ok(key);
         }
+        if of.name.is_empty() {
+            return Err(Unresolved::Missing);
+        }
         let mut lost = Unresolved::Missing;
-        for source in self.files.module(&of.module).iter() {
+        for source in self.files.module_naming(&of.module, &of.name).iter() {
             for base in source.facts.bases.get(&of.name).into_iter().flatten() {
                 let before = hop.keys.len();
                 let found = self.guarded(of.inner(name), |this| {
@@ -263,7 +266,7 @@ impl<'a> Resolver<'a> {
         }
         self.fuel = self.fuel.checked_sub(1).ok_or(Unresolved::Unknown)?;
         let key = of.inner(name);
-        let sources = self.files.module(&of.module);
+        let sources = self.files.module_naming(&of.module, &key.name);
         let shared = sources.iter().filter(|source| modules.importer(&source.path) == of.module);
         let importer = from.or(shared.clone().next());
         let imports =

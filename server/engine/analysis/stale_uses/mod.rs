@@ -3,6 +3,7 @@
 //! The work follows my change, not the size of theirs. A first pass picks the lanes in which something seems to
 //! break. Only those are compared exactly, which leaves out the work that we share.
 
+mod narrowing;
 mod question;
 mod same_checkout;
 
@@ -52,15 +53,16 @@ impl Analysis<'_> {
     ) -> Result<()> {
         let (lane, summaries, mut others) = (self.lane()?, self.summaries()?, self.others()?);
         let is_edited = |change: &&Change| change.before != change.after || change.old_path.is_some();
-        let changes: Vec<_> =
+        let mut changes: Vec<_> =
             changes.iter().filter(|it| Language::is_code(&it.path)).filter(is_edited).cloned().collect();
         // A teammate's lane has no text. A lane with text sees its own breaks with that one.
         others.retain(|other| lane.teammate.is_none() || other.teammate.is_some());
-        if scope.is_whole_lane || others.iter().all(|other| other.kind == LaneKind::Trunk) {
-            others.retain(|other| self.source_paths(other).map_or(true, |paths| !paths.is_empty()));
-        }
         // An editor must know which files to watch before any lane has changed them.
-        if changes.is_empty() || (others.is_empty() && scope.open.is_none()) {
+        let lists_lanes = scope.is_whole_lane || others.iter().all(|other| other.kind == LaneKind::Trunk);
+        if lists_lanes && scope.open.is_none() {
+            self.narrow_to_what_they_concern(&mut changes, &others);
+        }
+        if changes.is_empty() {
             return Ok(());
         }
         let mine = match lane.teammate {
@@ -71,8 +73,10 @@ impl Analysis<'_> {
             let gap = Gap { message: format!("{path}: {error}"), ..error.clone().into() };
             found.gaps.push(if changes.iter().any(|it| it.path == *path) { gap.in_file(path) } else { gap });
         }
-        found.relied_on = mine.summary.relies().map(|(symbol, _)| symbol.path.clone()).collect();
         let question = Question::about(&mine);
+        if scope.open.is_some() {
+            found.folders_to_watch = self.folders_to_watch(&question, &mine.summary, &others)?;
+        }
         if question.is_empty() {
             return Ok(());
         }

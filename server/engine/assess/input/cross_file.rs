@@ -20,8 +20,8 @@ pub struct CrossFile {
     /// By my file, with its saved text.
     pub failed_trials: BTreeMap<RepoPath, (Text, Vec<FailedTrial>)>,
     pub gaps: Vec<Gap>,
-    /// The files that define what my new code uses. An editor watches them in the other worktrees.
-    pub relied_on: BTreeSet<RepoPath>,
+    /// Where a change in another worktree can break a use. It is filled only for an editor.
+    pub folders_to_watch: BTreeSet<RepoPath>,
 }
 
 #[derive(Clone)]

@@ -137,7 +137,12 @@ impl LaneComparer<'_> {
             Place { symbol: symbol(&new_source, &new_items[0]), line: new_items[0].definition.name_line };
         // Another file may define it too, for another platform or kind of import, and a use may mean that.
         let mut new = shapes(self.files, &new_source, &new_items);
-        for twin in self.files.module(&successor.module).iter().filter(|it| it.path != new_source.path) {
+        for twin in self
+            .files
+            .module_naming(&successor.module, &successor.name)
+            .iter()
+            .filter(|it| it.path != new_source.path)
+        {
             new.extend(
                 twin.facts.items.get(&successor.name).into_iter().flat_map(|it| shapes(self.files, twin, it)),
             );
@@ -210,7 +215,7 @@ impl LaneComparer<'_> {
         for ChangedFile { before, after } in self.changed {
             let Some(before) = before else { continue };
             let module = modules.module_of(&before.path);
-            if self.files.module(&module).is_empty() && self.files.list(&module).is_empty() {
+            if self.files.list(&module).is_empty() && self.files.module(&module).is_empty() {
                 let symbol = Symbol::file(before.path.clone());
                 let now =
                     Place { symbol: Symbol::file(after.as_ref().unwrap_or(before).path.clone()), line: 0 };

@@ -1,0 +1,62 @@
+//! Which of my files, and which folders of the other worktrees, a broken use can come from.
+
+use std::collections::BTreeSet;
+use std::iter::successors;
+use std::sync::Arc;
+
+use super::FILES_READ_WHOLE;
+use super::question::Question;
+use crate::engine::analysis::Analysis;
+use crate::lanes::{Change, Lane, LaneKind};
+use crate::model::{RepoPath, Result};
+use crate::syntax::uses::Summary;
+
+impl Analysis<'_> {
+    /// Where the other lanes have changed far less than mine, they ask the question, and most of my files need
+    /// no parse. In any doubt all of `changes` stay.
+    pub(super) fn narrow_to_what_they_concern(&self, changes: &mut Vec<Change>, others: &[&Arc<Lane>]) {
+        let most = if changes.len() > FILES_READ_WHOLE { changes.len() / 2 } else { 0 };
+        if let Some(questions) = self.their_questions(others, most).filter(|_| !changes.is_empty()) {
+            changes.retain(|change| questions.iter().any(|question| question.concerns(change)));
+        }
+    }
+
+    /// `None` if the lanes have changed more than `most` source files in all, or cannot say what they ask.
+    fn their_questions(&self, others: &[&Arc<Lane>], most: usize) -> Option<Vec<Question>> {
+        let (mut left, mut with_sources) = (most, Vec::new());
+        for other in others {
+            let count = self.source_paths(other).ok()?.len();
+            left = left.checked_sub(count)?;
+            with_sources.extend((count > 0).then_some(other));
+        }
+        let question = |other: &&Arc<Lane>| {
+            let seen_from = if other.kind == LaneKind::Trunk { self.lane().ok()? } else { other };
+            let theirs = self.summaries().ok()?.of_files(other, seen_from, &|_| true).ok()?;
+            // A teammate's summary does not say which files its names lead through.
+            (other.teammate.is_none() && theirs.unread.is_empty()).then(|| Question::about(&theirs))
+        };
+        with_sources.into_iter().map(question).collect()
+    }
+
+    /// My uses can break only in the files that they lead through. A use of a definition that I broke can be
+    /// written anywhere, so then every folder with such code counts.
+    pub(super) fn folders_to_watch(
+        &self,
+        question: &Question,
+        mine: &Summary,
+        others: &[&Arc<Lane>],
+    ) -> Result<BTreeSet<RepoPath>> {
+        let mut folders: BTreeSet<_> = question.paths.iter().filter_map(RepoPath::folder).collect();
+        let worktrees: Vec<_> = others.iter().filter(|other| other.worktree.is_some()).collect();
+        if !question.terms.is_empty() && !worktrees.is_empty() {
+            let mut paths = self.snapshot()?.paths(self.lane()?)?;
+            paths
+                .extend(worktrees.into_iter().flat_map(|other| self.source_paths(other).unwrap_or_default()));
+            for path in paths.iter().filter(|path| mine.shares_language_with(path)) {
+                // A new folder shows as a change in the folder above it.
+                folders.extend(successors(path.folder(), RepoPath::folder));
+            }
+        }
+        Ok(folders)
+    }
+}
