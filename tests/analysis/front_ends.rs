@@ -48,7 +48,7 @@ pub fn board(mut elbow: Command) -> Value {
     let (page, token) = started["url"].as_str().unwrap().split_once('#').unwrap();
     let address = page.split('/').nth(2).unwrap();
     let mut stream = TcpStream::connect(address).unwrap();
-    write!(stream, "GET /board/picture HTTP/1.0\r\nHost: {address}\r\nAuthorization: Bearer {token}\r\n\r\n")
+    write!(stream, "GET /board/lanes HTTP/1.0\r\nHost: {address}\r\nAuthorization: Bearer {token}\r\n\r\n")
         .unwrap();
     let mut response = String::new();
     stream.read_to_string(&mut response).unwrap();
