@@ -62,9 +62,14 @@ impl Lane {
         self.fork_info.lands_on == other.fork_info.lands_on
     }
 
+    /// Whether it is an old branch or a closed pull request, which nobody is about to land.
+    pub fn is_dormant(&self) -> bool {
+        self.is_old || self.request.as_ref().is_some_and(|request| request.open.is_none())
+    }
+
     /// Whether findings about its work never rise above information.
     pub fn only_informs(&self) -> bool {
-        self.bot || self.is_old || self.request.as_ref().is_some_and(|request| request.open.is_none())
+        self.bot || self.is_dormant()
     }
 
     pub fn open_request(&self) -> Option<&PullRequest> {

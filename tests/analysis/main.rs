@@ -7,6 +7,7 @@ mod gaps;
 mod stale_uses;
 #[path = "../support/mod.rs"]
 mod support;
+mod trials;
 mod viewpoints;
 
 use serde_json::Value;

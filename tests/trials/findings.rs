@@ -30,6 +30,9 @@ fn each_lane_is_warned_at_the_failing_line_of_its_own_copy() {
         "{shown}"
     );
 
+    assert_eq!(b.json(1, &["check"])["findings"][0]["command"], "elbow try a");
+    assert!(c.elbow(&["plan"]).stdout.contains("ready, trial passed, commit it first"));
+
     let status = c.json(0, &["status"]);
     let lane = |name: &str| status["lanes"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
     assert_eq!((&lane("a")["collidesWith"], &lane("a")["canLand"]), (&json!(["b"]), &json!(false)));

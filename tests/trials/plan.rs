@@ -86,7 +86,7 @@ fn lanes_that_fail_together_are_never_all_ready() {
     for (minute, name) in ["a", "b", "c", "d"].into_iter().enumerate() {
         commit_at(&project.lane(name), minute);
     }
-    assert!(project.main().elbow(&["plan"]).stdout.contains("elbow try a b c d"));
+    assert!(project.main().elbow(&["plan"]).stdout.contains("elbow try --only a b c d"));
     trial(project.main(), 1, &[]);
     assert_eq!(steps(project.main()), ["a ready", "b ready", "d ready", "c after a,b fix fails-together"]);
     let order = &project.main().json(0, &["plan"])["order"];
@@ -137,4 +137,26 @@ fn a_plan_and_a_trial_take_one_attempt_at_a_task() {
     assert_eq!(steps(project.main()), ["a ready", "c ready"]);
     assert_eq!(project.main().json(0, &["plan"])["leftOut"], left_out);
     assert_eq!(trial(project.main(), 0, &[])["leftOut"], left_out);
+}
+
+#[test]
+fn a_branch_that_has_long_been_still_is_neither_planned_nor_tried_unnamed() {
+    let project = Project::new(&["old"]);
+    project.lane("new");
+    let main = project.main();
+    main.git(&["switch", "-qc", "old"]);
+    main.write("old", "");
+    main.git(&["add", "-A"]);
+    let mut commit = main.command("git");
+    assert!(
+        commit
+            .args(["commit", "-qm", "Old"])
+            .env("GIT_COMMITTER_DATE", "2020-01-01T10:00:00Z")
+            .status()
+            .unwrap()
+            .success()
+    );
+    main.git(&["switch", "-q", "main"]);
+    assert_eq!((steps(main), &trial(main, 0, &[])["lanes"]), (vec!["new ready".to_owned()], &json!(["new"])));
+    trial(main, 1, &["old"]);
 }

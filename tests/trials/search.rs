@@ -114,3 +114,24 @@ fn lanes_that_conflict_are_tried_in_groups_or_left_out() {
     assert_eq!(named["leftOut"], json!([{ "lane": "b", "reason": "it conflicts with a in app.sh" }]));
     assert_eq!(named["passed"], false);
 }
+
+#[test]
+fn a_failing_pair_is_reported_though_the_command_does_not_run_the_changed_source() {
+    let project = Project::new(&[]);
+    let [a, _] = ["a", "b"].map(|name| project.lane(name));
+    a.write("unused.py", "");
+    let found = attempt(&a, 1, &["--", "! ls a b"]);
+    assert_eq!(each(&found["failures"], "lanes"), json!([["a", "b"]]));
+    assert_has(&found["warnings"][0], "no pass is recorded");
+    assert_eq!(each(&a.json(0, &["status"])["lanes"], "trialPassed"), json!([false, false, false]));
+}
+
+#[test]
+fn any_revision_can_be_named_and_my_own_lane_can_be_left_out() {
+    let project = Project::new(&["a b"]);
+    let [a, b] = ["a", "b"].map(|name| project.lane(name));
+    b.commit("Work");
+    b.git(&["tag", "proposal"]);
+    assert_eq!(each(&trial(&a, 1, &["proposal"])["failures"], "lanes"), json!([["a", "proposal"]]));
+    assert_eq!(trial(&a, 0, &["--only", "b"])["lanes"], json!(["b"]));
+}

@@ -105,6 +105,7 @@ impl Analysis<'_> {
                 command: result.command.clone(),
                 at: result.at,
                 trunk: result.trunk.clone(),
+                needs_fetch: result.trunk_lane(snapshot).and_then(|trunk| trunk.needs_fetch.clone()),
                 output: result.output.clone(),
                 path,
                 line,

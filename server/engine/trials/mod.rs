@@ -40,6 +40,8 @@ use crate::model::{Error, Result, limits};
 pub struct Request {
     /// The lanes to merge with mine. With none, all that were made here.
     pub lanes: Vec<String>,
+    /// Whether to leave my lane out, unless it is named.
+    pub only_named: bool,
     pub recipe: Recipe,
     /// For each run of the setup or the command.
     pub timeout: Duration,
@@ -47,6 +49,19 @@ pub struct Request {
     pub again: bool,
     /// Whether the command runs at a low priority.
     pub is_background: bool,
+}
+
+impl Request {
+    pub fn new(lanes: Vec<String>, recipe: Recipe) -> Self {
+        Self {
+            lanes,
+            only_named: false,
+            recipe,
+            timeout: limits::TRIAL_TIME,
+            again: false,
+            is_background: false,
+        }
+    }
 }
 
 pub type TrialProgress<'a> = &'a (dyn Fn(TrialStep) + Sync);
@@ -120,8 +135,7 @@ impl Engine {
         }
         let folder = Folder::lock(&self.location, || progress(TrialStep::Waiting))?;
         let analysis = self.analysis(&no_progress);
-        let (snapshot, candidates) =
-            (&**analysis.snapshot()?, select::candidates(&analysis, &request.lanes)?);
+        let (snapshot, candidates) = (&**analysis.snapshot()?, select::candidates(&analysis, request)?);
         let trunk = snapshot.trunk_of(&snapshot.me).and_then(|trunk| trunk.commit_ids().pop());
         let trunk_commit = &trunk.ok_or_else(|| {
             Error::bad_input(format!("could not try: {} has no trunk to be merged with", snapshot.me.name))
@@ -150,14 +164,23 @@ impl Engine {
         };
         let stored = self.state("trial-runs").lasting(limits::TRIAL_RUN_LASTS);
         let mut runner = Runner::new(request, merger, &folder.lock, stored, progress);
-        let search = search::search(&groups, &mut runner)?;
-        runner.verify(&search.passing)?;
+        let mut search = search::search(&groups, &mut runner)?;
+        let doubt = runner.verify(&search.passing).err();
+        if let Some(doubt) = &doubt {
+            // Lanes that fail only together do so because of their own files, whatever else the command reads.
+            search.failing.retain(|lanes| lanes.len() > 1);
+            search.passing.clear();
+            if search.failing.is_empty() {
+                return Err(doubt.clone());
+            }
+            self.warn(&format!("no pass is recorded; {doubt}"));
+        }
 
         let (command, mut results) = (request.recipe.to_string(), TrialResults::read(&self.location));
         let recorder = Recorder { snapshot, merger, command: command.clone() };
         let failures = recorder.record(&search, &runner, &mut results)?;
         // A trunk usually fails because something is not installed, which the tree does not show.
-        if failures.iter().any(|it| it.lanes.is_empty()) {
+        if doubt.is_some() || failures.iter().any(|it| it.lanes.is_empty()) {
             runner.discard()
         } else {
             runner.store()

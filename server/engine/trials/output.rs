@@ -47,10 +47,13 @@ pub fn places(output: &str, files: &[RepoPath]) -> Vec<Place> {
         let only = ending.next().filter(|_| ending.next().is_none());
         named.iter().find(|it| it.as_str() == written).or(only).copied()
     };
-    let (mut places, mut previous) = (Vec::new(), "");
+    let (mut places, mut previous, mut traceback) = (Vec::new(), "", 0);
     for (named_at, line) in output.lines().enumerate() {
         let is_warning = previous.starts_with("warning") || line.to_lowercase().contains("warning: ");
         previous = line;
+        if line.contains("Traceback (most recent call last)") {
+            traceback = places.len();
+        }
         if is_warning || places.len() >= PLACES_MAX {
             continue;
         }
@@ -63,7 +66,9 @@ pub fn places(output: &str, files: &[RepoPath]) -> Vec<Place> {
             if let Some(path) = starts.into_iter().find_map(|start| tracked(&before[start..]))
                 && let Ok(line @ 1..) = number.parse()
             {
-                places.push(Place { path: path.clone(), line, named_at });
+                // Python prints the innermost call last, where other languages print it first.
+                let at = if previous.contains("File \"") { traceback } else { places.len() };
+                places.insert(at, Place { path: path.clone(), line, named_at });
             }
         }
     }
@@ -99,6 +104,7 @@ mod tests {
             ("warning: unused\n --> src/b.rs:1:5\nerror[E0061]: no\n  --> src/a.rs:12:5", "src/a.rs:12"),
             ("thread 'it' panicked at src/a.rs:7:9:", "src/a.rs:7"),
             ("  File \"/usr/lib/os.py\", line 3\n  File \"my app/t.py\", line 8, in it", "my app/t.py:8"),
+            ("  File \"os.py\", line 3, in outer\n  File \"my app/t.py\", line 9, in inner", "my app/t.py:9"),
             ("E   assert 1 == 2\n\nmy app/t.py:14: AssertionError", "my app/t.py:14"),
             ("src/[id].ts(3,17): error TS2554: Expected 2 arguments", "web/src/[id].ts:3"),
             ("web\\src\\[id].ts:4:1 - error TS2304", "web/src/[id].ts:4"),

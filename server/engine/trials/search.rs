@@ -1,8 +1,12 @@
 //! Finds the smallest sets of lanes that fail, with few runs of the command. It does no I/O itself.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 
 use crate::model::Result;
+
+/// Each failing set doubles the number of ways to go on without it. Past this many, the search only makes sure
+/// that every two lanes have been tried together.
+const SEARCHED_IN_FULL: usize = 2;
 
 /// Indices of lanes, in ascending order. The empty set is the trunk alone.
 pub type LaneSet = Vec<usize>;
@@ -31,9 +35,9 @@ pub struct Search {
 /// share a lane, as when two lanes break the rule that a third adds.
 pub fn search(groups: &[LaneSet], tester: &mut impl Tester) -> Result<Search> {
     let mut found = Search::default();
-    let (mut pending, mut seen) = (VecDeque::from(groups.to_vec()), HashSet::new());
-    while let Some(lanes) = pending.pop_front() {
-        if !seen.insert(lanes.clone()) || found.passing.iter().any(|it| is_subset(&lanes, it)) {
+    let (mut pending, mut seen) = (Vec::from_iter(groups.iter().rev().cloned()), HashSet::new());
+    while let Some(lanes) = pending.pop() {
+        if !seen.insert(lanes.clone()) || found.covers(&lanes) {
             continue;
         }
         if !tester.has_runs_left() {
@@ -60,9 +64,22 @@ pub fn search(groups: &[LaneSet], tester: &mut impl Tester) -> Result<Search> {
             found.failing.push(smallest);
         }
         let failing = &found.failing[known.unwrap_or(found.failing.len() - 1)];
+        // The last lane is left out first, as the landing plan would.
         pending.extend(failing.iter().map(|&lane| without(&lanes, lane)));
     }
     Ok(found)
+}
+
+impl Search {
+    /// Whether there is no need to try these lanes.
+    fn covers(&self, lanes: &[usize]) -> bool {
+        let has_passed = |lanes: &[usize]| self.passing.iter().any(|it| is_subset(lanes, it));
+        let is_known =
+            |pair: [usize; 2]| has_passed(&pair) || self.failing.iter().any(|it| is_subset(it, &pair));
+        let mut pairs =
+            lanes.iter().enumerate().flat_map(|(at, &a)| lanes[at..].iter().map(move |&b| [a, b]));
+        has_passed(lanes) || (self.failing.len() > SEARCHED_IN_FULL && pairs.all(is_known))
+    }
 }
 
 /// Halves its way to the shortest start of `lanes` that fails. The last lane of that start is needed for
@@ -136,6 +153,14 @@ mod tests {
             assert_eq!(found, pair);
             assert!(runs <= 17, "{runs} runs for {pair:?}");
         }
+    }
+
+    #[test]
+    fn eight_bad_pairs_cost_fewer_runs_than_there_are_ways_to_avoid_them() {
+        let pairs: Vec<_> = (0..8).map(|lane| vec![lane, lane + 8]).collect();
+        let (found, runs) = failing(16, &pairs);
+        assert_eq!(found, pairs);
+        assert!(runs < 120, "{runs} runs");
     }
 
     #[test]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::Request;
 use super::repository::{Merge, TrialRepository};
 use crate::engine::Analysis;
 use crate::lanes::{Lane, LaneKind, LaneSnapshot, MadeHere};
@@ -57,18 +58,20 @@ pub struct Selector<'a> {
 }
 
 /// My lane and the named ones, or else all that land on my trunk, each with whether it was asked for.
-pub fn candidates(analysis: &Analysis, named: &[String]) -> Result<Vec<(Arc<Lane>, bool)>> {
-    let snapshot = analysis.snapshot()?;
-    let mut lanes = vec![(snapshot.me.clone(), true)];
+pub fn candidates(analysis: &Analysis, request: &Request) -> Result<Vec<(Arc<Lane>, bool)>> {
+    let (snapshot, named) = (analysis.snapshot()?, &request.lanes);
+    let takes_mine = !request.only_named || named.contains(&snapshot.me.name);
+    let mut lanes = Vec::from_iter(takes_mine.then(|| (snapshot.me.clone(), true)));
     for name in named.iter().filter(|&name| *name != snapshot.me.name) {
-        // An owner's name is whatever the author of a commit chose, so it stands for no lane by itself.
-        lanes.extend(analysis.lanes_named(name)?.into_iter().map(|lane| {
+        // The author of a commit chooses the name of its owner, so that name is no consent to run a lane.
+        lanes.extend(lanes_named(analysis, name)?.into_iter().map(|lane| {
             let is_named = lane.name == *name;
             (lane, is_named)
         }));
     }
     if named.is_empty() {
-        let others = snapshot.lanes.iter().filter(|lane| lane.is_comparable_to(&snapshot.me));
+        let others =
+            snapshot.lanes.iter().filter(|lane| lane.is_comparable_to(&snapshot.me) && !lane.is_dormant());
         lanes.extend(others.map(|lane| (lane.clone(), false)));
     }
     let mut distinct: Vec<(Arc<Lane>, bool)> = Vec::new();
@@ -78,6 +81,14 @@ pub fn candidates(analysis: &Analysis, named: &[String]) -> Result<Vec<(Arc<Lane
         }
     }
     Ok(distinct)
+}
+
+/// A lane of exactly this name, else any revision, such as a branch that is too old to be a lane.
+pub fn lanes_named(analysis: &Analysis, name: &str) -> Result<Vec<Arc<Lane>>> {
+    match analysis.lanes_named(name) {
+        Ok(lanes) if lanes[0].name == name => Ok(lanes),
+        inexact => analysis.snapshot()?.lane_at(name).map(|lane| vec![lane]).or(inexact),
+    }
 }
 
 impl Selector<'_> {

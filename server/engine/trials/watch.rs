@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::select::candidates;
+use super::select::{candidates, lanes_named};
 use super::{Request, Trial, TrialProgress};
 use crate::engine::{Analysis, Engine, no_progress};
-use crate::model::{Result, limits};
+use crate::model::{Error, ErrorCode, Result, limits};
 
 /// Looking at large worktrees is slow, so the rest between two looks is this many times a look's length.
 const REST_FACTOR: u32 = 20;
@@ -14,8 +14,8 @@ const REST_FACTOR: u32 = 20;
 type LaneStates = (Vec<String>, Vec<(String, Option<u128>)>);
 
 impl Engine {
-    /// Goes on until `report` returns false. Only an error in the first trial ends it otherwise, since a
-    /// later one may come from a lane that is half edited.
+    /// Goes on until `report` returns false. An error in the first trial ends it too. A later one is only
+    /// reported, since it may come from a lane that is half edited.
     pub fn watch_lanes(
         &self,
         request: &Request,
@@ -32,10 +32,14 @@ impl Engine {
             let started = Instant::now();
             let analysis = self.analysis(&no_progress);
             // Git may be in the middle of writing what a snapshot reads.
-            let Ok(me) = analysis.lane() else { continue };
-            // A named lane that has landed and been deleted leaves the watch. Mine keeps the list from being empty.
-            for name in request.lanes.iter_mut().filter(|name| analysis.lanes_named(name).is_err()) {
-                name.clone_from(&me.name);
+            if analysis.snapshot().is_err() {
+                continue;
+            }
+            // A named lane that has landed and been deleted leaves the watch, which ends with the last one.
+            let had_names = !request.lanes.is_empty();
+            request.lanes.retain(|name| lanes_named(&analysis, name).is_ok());
+            if had_names && request.lanes.is_empty() {
+                return Err(Error::new(ErrorCode::NotFound, "the lanes that were named are all gone"));
             }
             let now = lane_states(&analysis, &request)?;
             rest = started.elapsed() * REST_FACTOR;
@@ -50,7 +54,7 @@ impl Engine {
 }
 
 fn lane_states(analysis: &Analysis, request: &Request) -> Result<LaneStates> {
-    let (snapshot, lanes) = (analysis.snapshot()?, candidates(analysis, &request.lanes)?);
+    let (snapshot, lanes) = (analysis.snapshot()?, candidates(analysis, request)?);
     let trunk = snapshot.trunk_of(&snapshot.me).map(|trunk| trunk.commit_ids()).unwrap_or_default();
     Ok((trunk, lanes.iter().map(|(lane, _)| (lane.name.clone(), snapshot.work_hash(lane).ok())).collect()))
 }

@@ -57,7 +57,10 @@ impl<'a> MadeHere<'a> {
     /// Whether every commit of the lane that its trunk lacks was made here. Doubt counts as no.
     pub fn lane(&mut self, lane: &Lane) -> bool {
         let commits = lane.fork_info.commits(&self.snapshot.repo.objects);
+        // The files of a squash merge that is not yet committed may be anyone's.
+        let is_squashing = lane.files().is_some_and(|it| it.git_dir.join("SQUASH_MSG").exists());
         lane.teammate.is_none()
+            && !is_squashing
             && commits
                 .is_ok_and(|commits| commits.is_empty() != lane.fork_info.is_ahead && self.all(&commits))
     }

@@ -44,6 +44,13 @@ impl LaneSnapshot {
         Ok(fingerprint(&files))
     }
 
+    /// Whether a merge of the lane's branch would miss some of its saved work.
+    pub fn has_uncommitted_work(&self, lane: &Lane) -> bool {
+        let is_uncommitted =
+            |path: &RepoPath| self.current_at(lane, path, &[]).is_ok_and(|it| it.state == State::Uncommitted);
+        self.status(lane).is_ok_and(|paths| paths.iter().any(is_uncommitted))
+    }
+
     /// Whether `trunk` has changed every one of `paths` since the commit `earlier`.
     pub fn has_changed_since(&self, trunk: &Lane, earlier: &str, paths: &[RepoPath]) -> Result<bool> {
         let changed = self.repo.objects.differences(Id::parse(earlier), trunk.fork_info.tip())?;

@@ -7,7 +7,7 @@ use crate::engine::trials::{Request, Trial};
 use crate::lsp::document::View;
 use crate::lsp::editor::Editor;
 use crate::lsp::requests::Offer;
-use crate::model::{Code, Error, Result, limits};
+use crate::model::{Code, Error, Result};
 
 /// The title and the target of "Try with". Both hold the command, so that only what was shown can run.
 pub fn try_with(lane: &str, command: &str, target: Target) -> (String, Target) {
@@ -52,7 +52,7 @@ pub fn run(call: &Call) -> Result<Option<String>> {
         }
     }
     let lanes = if call.editor.has_plugin { lanes } else { call.target.lane.iter().cloned().collect() };
-    let request = Request { lanes, recipe, timeout: limits::TRIAL_TIME, again: false, is_background: true };
+    let request = Request { is_background: true, ..Request::new(lanes, recipe) };
     let (engine, editor) = (call.engine.clone(), call.editor.clone());
     // The request is answered at once, and a server that exits does not wait for the trial.
     std::thread::spawn(move || {

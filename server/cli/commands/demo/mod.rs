@@ -13,7 +13,7 @@ use crate::cli::style::{FAINT, NAME, STRONG, paint};
 use crate::cli::{Context, Exit, findings};
 use crate::engine::trials::{Recipe, Request, Trial};
 use crate::engine::{Engine, Identity, Scope, no_progress};
-use crate::model::{Error, ErrorCode, OrError, Result, Time, limits, words};
+use crate::model::{Error, ErrorCode, OrError, Result, Time, words};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,7 +69,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
 fn try_with_one_lane(engine: &Engine) -> Result<Trial> {
     let recipe = Recipe { command: story::CHECKS.map(str::to_owned).into(), setup: None };
     let lanes = vec![story::TRIED_LANE.to_owned()];
-    let request = Request { lanes, recipe, timeout: limits::TRIAL_TIME, again: false, is_background: false };
+    let request = Request::new(lanes, recipe);
     let trial = engine.try_lanes(&request, &drop);
     let _ = engine.remove_trial_folder(&drop);
     trial

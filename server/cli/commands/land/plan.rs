@@ -60,5 +60,8 @@ fn advice(plan: &Plan) -> String {
         return tally;
     }
     let names: Vec<_> = ready.map(|step| shell_word(&step.lane)).collect();
-    paint(PLAIN, format!("{tally} Run the project's checks on them first: elbow try {}", names.join(" ")))
+    paint(
+        PLAIN,
+        format!("{tally} Run the project's checks on them first: elbow try --only {}", names.join(" ")),
+    )
 }

@@ -25,6 +25,9 @@ pub struct Args {
     /// Lanes to merge with yours. With none, all whose commits were made in this clone
     #[arg(value_name = "LANE")]
     lanes: Vec<String>,
+    /// Take only the named lanes, and not yours as well
+    #[arg(long, requires = "lanes")]
+    only: bool,
     /// A shell line to run before the command each time, such as 'npm install'
     #[arg(long, value_name = "CMD", requires = "command")]
     setup: Option<String>,
@@ -65,7 +68,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         engine.save_recipe(&recipe)?;
     }
     let timeout = args.timeout.unwrap_or(limits::TRIAL_TIME);
-    let request = Request { lanes: args.lanes, recipe, timeout, again: args.again, is_background: false };
+    let request =
+        Request { only_named: args.only, again: args.again, timeout, ..Request::new(args.lanes, recipe) };
     if !args.watch {
         let trial = engine.try_lanes(&request, progress);
         spinner.clear();

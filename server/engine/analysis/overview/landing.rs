@@ -24,7 +24,7 @@ impl Analysis<'_> {
             status.started_at = snapshot.started_at(lane).unwrap_or(status.changed_at);
             status.trial_passed = passes.iter().any(|lanes| lanes.contains(&status.name));
         }
-        lanes.retain(|(_, (lane, _))| lane.is_comparable_to(me));
+        lanes.retain(|(_, (lane, _))| lane.is_comparable_to(me) && (lane.is(me) || !lane.is_dormant()));
         lanes.sort_by(|(a, _), (b, _)| (a.started_at, &a.name).cmp(&(b.started_at, &b.name)));
 
         let parents =
@@ -35,7 +35,8 @@ impl Analysis<'_> {
             // A failure alone, or with a lane that has since landed, is no warning. It would still break the trunk.
             status.can_land &= !failed_trials.iter().any(|it| it.still_holds());
             let (name, worktree_id) = (status.name.clone(), status.worktree_id.clone());
-            candidates.push(Candidate { name, worktree_id, obstacles, parents, failed_trials });
+            let uncommitted = snapshot.has_uncommitted_work(lane);
+            candidates.push(Candidate { name, worktree_id, uncommitted, obstacles, parents, failed_trials });
         }
         overview.plan = Plan::of(&candidates, ledger, &passes, Time::now());
         Ok(())

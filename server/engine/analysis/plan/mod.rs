@@ -42,6 +42,8 @@ pub struct Step {
     /// `after` and `fix` in a few words.
     pub summary: String,
     pub trial: Option<TrialState>,
+    /// Some of its work must be committed before it can land.
+    pub uncommitted: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -57,6 +59,7 @@ pub enum TrialState {
 pub struct Candidate {
     pub name: String,
     pub worktree_id: Option<String>,
+    pub uncommitted: bool,
     pub obstacles: Obstacles,
     /// The indices of the candidates that it is stacked on.
     pub parents: BTreeSet<usize>,
@@ -240,7 +243,15 @@ impl<'a> Planner<'a> {
             earlier.iter().filter(|it| after.contains(it)).map(|&it| self.candidates[it].name.as_str());
         let after: Vec<_> = after.chain(self.awaited[lane].iter().copied()).map(str::to_owned).collect();
         let summary = summary(&after, &fix, obstacles.doubt);
-        Step { lane: name.clone(), ready, after, fix, summary, trial: None }
+        Step {
+            lane: name.clone(),
+            ready,
+            after,
+            fix,
+            summary,
+            trial: None,
+            uncommitted: self.candidates[lane].uncommitted,
+        }
     }
 }
 
@@ -280,6 +291,7 @@ impl Step {
             if self.ready { "ready" } else { "" },
             &self.summary,
             self.trial.map_or("", TrialState::describe),
+            if self.ready && self.uncommitted { "commit it first" } else { "" },
         ];
         parts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(", ")
     }

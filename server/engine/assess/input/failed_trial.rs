@@ -7,6 +7,8 @@ pub struct FailedTrial {
     pub command: String,
     pub at: Time,
     pub trunk: String,
+    /// The remote to fetch before a rebase onto the trunk, if only Elbow has its latest commits.
+    pub needs_fetch: Option<String>,
     pub output: String,
     pub path: RepoPath,
     /// Counted from 1, in the lane's saved copy.

@@ -3,8 +3,8 @@
 use crate::engine::assess::input::{CrossFile, FailedTrial, SinceTrial, TrialPartner};
 use crate::engine::assess::{MyFile, RawFinding};
 use crate::lanes;
-use crate::model::words::{self, ago, listed};
-use crate::model::{Code, Finding, Severity, Time};
+use crate::model::words::{self, ago, listed, shell_word};
+use crate::model::{Code, Finding, Means, Rebase, Severity, Time};
 
 /// A finding's detail holds this many of the last lines of the output.
 const OUTPUT_LINES: usize = 12;
@@ -32,7 +32,7 @@ pub fn describe(finding: Finding, failed: &FailedTrial, now: Time) -> Finding {
         if it.owner == it.name {
             format!("{}'s lane", it.name)
         } else {
-            format!("{}'s {}", it.owner, it.name)
+            format!("{}'s lane {}", it.owner, it.name)
         }
     };
     let (landed, changed) = (names(Some(SinceTrial::Landed)), names(Some(SinceTrial::Changed)));
@@ -50,11 +50,18 @@ pub fn describe(finding: Finding, failed: &FailedTrial, now: Time) -> Finding {
         None => format!("{lanes} and this one fail `{command}` together, and pass alone (tried {age})"),
         Some(since) => format!("{lanes} and this one failed `{command}` together (tried {age}). {since}"),
     };
-    let next = match &since {
-        _ if others.is_empty() => "Fix it, then try again.".to_owned(),
-        None => format!("Agree with {} who adapts, then try again.", names(None)),
-        Some(_) if failed.still_holds() => format!("Rebase onto {trunk}, fix it, then try again."),
-        Some(_) => "Try them together again.".to_owned(),
+    let words = others.iter().filter(|it| it.since != SinceTrial::Landed).map(|it| shell_word(&it.name));
+    let retry =
+        Means::Command(format!("elbow try {}", words.collect::<Vec<_>>().join(" ")).trim_end().to_owned());
+    let rebase =
+        Means::Rebase(Rebase { onto: trunk.clone(), upstream: None, fetch: failed.needs_fetch.clone() });
+    let (next, means) = match &since {
+        _ if others.is_empty() => (format!("Rebase onto {trunk}, and fix the failure."), rebase),
+        None => (format!("Agree with {} who adapts, then try again.", names(None)), retry),
+        Some(_) if failed.still_holds() => {
+            (format!("Rebase onto {trunk}, fix the failure, then try again."), rebase)
+        }
+        Some(_) => ("Try again, to see whether it still fails.".to_owned(), retry),
     };
     let lines: Vec<_> = failed.output.lines().collect();
     let (who, lane) = others.first().map_or((trunk, trunk), |it| (&it.owner, &it.name));
@@ -64,5 +71,6 @@ pub fn describe(finding: Finding, failed: &FailedTrial, now: Time) -> Finding {
             .filter(|it| !it.is_empty()),
         ..finding.by(who, lane)
     }
-    .saying(&format!("{message}. {next}"), format_args!("{} {}", failed.command, names(None)))
+    .then(&next, means)
+    .saying(&format!("{message}."), format_args!("{} {}", failed.command, names(None)))
 }

@@ -13,7 +13,9 @@ const NO_PLAN = "A team server cannot see the trunk, so it makes no plan. `elbow
 export function showPlan(lanes) {
   const order = typeof lanes === "string" ? undefined : lanes.plan?.order;
   if (!order) return show(byId("plan"), [typeof lanes === "string" ? lanes : NO_PLAN], note);
-  const ready = order.filter((step) => step.ready).map(({ lane, trial }) => ({ lane, trial }));
+  const ready = order
+    .filter((step) => step.ready)
+    .map(({ lane, trial, uncommitted }) => ({ lane, trial, uncommitted }));
   const later = order.map((step, index) => ({ ...step, number: index + 1 })).slice(ready.length);
   const rows = [...(ready.length ? [{ ready }] : []), ...folded(later, STEPS_SHOWN)];
   show(byId("plan"), rows, (row) => {
@@ -22,9 +24,11 @@ export function showPlan(lanes) {
   });
 }
 
-/** @param {Pick<Step, "lane" | "trial">[]} steps */
+/** @param {Pick<Step, "lane" | "trial" | "uncommitted">[]} steps */
 function readyRow(steps) {
-  const lanes = steps.map(({ lane, trial }) => make("li", "", branch(lane), " ", trialTag(trial)));
+  const lanes = steps.map(({ lane, trial, uncommitted }) =>
+    make("li", "", branch(lane), " ", trialTag(trial), uncommitted && make("span", "faint", " uncommitted")),
+  );
   const title = make("div", "line", make("span", "tag good", "ready"), "These land in this order, with no rework.");
   return make("li", "", title, make("ol", "ready", ...lanes));
 }
@@ -40,7 +44,8 @@ function stepRow({ number, lane, summary, fix }) {
 
 /** @param {string | null} trial */
 function trialTag(trial) {
-  return trial && make("span", `tag ${trial === "passed" ? "good" : "warm"}`, `trial ${trial}`);
+  if (trial === "passed") return make("span", "tag good", "trial passed");
+  return trial && make("span", "tag warm", "failed an earlier trial");
 }
 
 /** @param {Lanes | string} lanes The lanes, or why they are missing. */

@@ -21,7 +21,7 @@
  * @typedef {{ code: string, severity: string, path: string, symbol: string, line: number }} Place
  * @typedef {{ lanes: [string, string], first: string | null, next: string, places: [Place, ...Place[]] }} Pair
  * @typedef {{ lane: string, ready: boolean, after: string[], summary: string, trial: string | null,
- *   fix: (Place & { message: string })[] }} Step
+ *   uncommitted: boolean, fix: (Place & { message: string })[] }} Step
  * @typedef {{ lanes: Lane[], pairs: Pair[], plan: { order: Step[] } | null,
  *   notCompared: { lane: string, message: string }[] }} Lanes
  */
