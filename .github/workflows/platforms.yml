@@ -35,4 +35,4 @@ jobs:
       - name: Run the suites
         run: >-
           cargo test --locked --no-fail-fast --lib --test syntax --test lanes --test ledger --test sidecar
-          --test contracts --test agents -- --skip postgres
+          --test contracts --test agents -- --skip postgres --skip shared_database
