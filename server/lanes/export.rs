@@ -95,7 +95,7 @@ impl LaneSnapshot {
             if is_unchanged {
                 continue;
             }
-            let base = base.map(|base| Id::new(base.to_git(), blob.is_some_and(|blob| blob.is_submodule)));
+            let base = base.map(|base| blob.map_or(base, |blob| base.with_mode(blob.mode)));
             let (before, after) = (objects.text_of(base)?, objects.text_of(blob)?);
             let text = after.clone().unwrap_or_default();
             // After a rebase the trunk has changed the file too, but with someone else's work.

@@ -123,7 +123,7 @@ impl Repository {
                     None => usual?,
                 };
                 let tips: Vec<_> = trunks.iter().map(|trunk| trunk.tip).collect();
-                let epoch = fingerprint(&(&tips, shallow));
+                let epoch = fingerprint(&(&tips, shallow, self.repo.objects.settings().rename_key()));
                 let kept = previous
                     .map(|(_, lane_set)| lane_set.fork_cache.clone())
                     .filter(|fork_cache| fork_cache.epoch == epoch);
@@ -186,8 +186,8 @@ impl Repository {
     }
 
     /// Whether git neither tracks the file nor would add it.
-    pub fn is_ignored(&self, path: &RepoPath) -> bool {
-        self.repo.is_ignored(&self.repo.location, path).unwrap_or(false)
+    pub fn is_ignored(&self, path: &RepoPath) -> Result<bool> {
+        self.repo.is_ignored(&self.repo.location, path)
     }
 
     /// The folders, each to be watched without its subfolders, in which a change to a ref, a `HEAD`,
@@ -217,7 +217,7 @@ impl Repository {
         let refs = self.current_refs(self.last.lock().refs.clone())?;
         let head = checkout.detached_at.or_else(|| refs.local.get(checkout.branch.as_ref()?).copied());
         let differences = self.repo.staged(head, &*read_index(&index)?)?;
-        self.repo.changes(&differences, &self.repo.renames_among(&differences)?, &|_| true)
+        self.repo.changes(&differences, &self.repo.objects.renames_among(&differences)?, &|_| true)
     }
 
     /// The wanted files among those on which git has stopped in this worktree.

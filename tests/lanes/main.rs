@@ -5,6 +5,7 @@ mod discover;
 mod drafts;
 mod failures;
 mod files;
+mod git_rules;
 mod histories;
 mod layers;
 mod merges;
@@ -120,6 +121,28 @@ impl Worktree {
         let output = String::from_utf8(self.command("git").args(args).output().unwrap().stdout).unwrap();
         let mut lines = output.lines().map(String::from);
         (lines.next().unwrap(), lines.collect())
+    }
+
+    /// Runs `git merge`, which follows more settings than `git merge-tree` does, and takes it back.
+    fn conflicts_of_merging(&self, theirs: &str) -> BTreeSet<String> {
+        let is_clean = self.try_git(&["merge", "--no-commit", "--no-ff", theirs]);
+        let unmerged = self.git(&["ls-files", "--unmerged", "--format=%(path)"]);
+        assert_eq!(is_clean, unmerged.is_empty(), "merging {theirs}");
+        self.git(&["reset", "-q", "--hard"]);
+        unmerged.lines().map(String::from).collect()
+    }
+
+    /// Runs a shell script, in which `lines NAME` prints twenty lines, `change NUMBER WORD FILE` replaces the
+    /// first word of a line, and `save` commits everything.
+    #[track_caller]
+    fn sh(&self, script: &str) {
+        const FUNCTIONS: &str = r#"
+            lines() { seq -f "line %g of the file $1" 20; }
+            change() { sed -i "$1s/^[A-Za-z]*/$2/" "$3"; }
+            save() { git add -A; git commit -q --allow-empty -m "${1:-After $(git rev-parse -q --short --verify HEAD) in $PWD}"; }
+        "#;
+        let output = self.command("sh").args(["-ec", &format!("{FUNCTIONS}{script}")]).output().unwrap();
+        assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
     }
 
     /// Runs a git command that may stop at a conflict.

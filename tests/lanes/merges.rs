@@ -32,7 +32,14 @@ fn edited(rng: &mut Rng, lines: &[String], variety: usize) -> Vec<String> {
 
 #[test]
 fn conflicts_are_exactly_gits() {
-    for seed in seeds(2) {
+    const SETTINGS: [[&str; 2]; 5] = [
+        ["diff.algorithm", "histogram"],
+        ["diff.algorithm", "myers"],
+        ["diff.algorithm", "minimal"],
+        ["diff.algorithm", "patience"],
+        ["merge.conflictStyle", "diff3"],
+    ];
+    for seed in seeds(5) {
         let mut rng = Rng::with_seed(seed);
         let mut versions = || {
             let variety = [4, 30, 1_000][rng.usize(..3)];
@@ -43,7 +50,7 @@ fn conflicts_are_exactly_gits() {
             let hers = edited(&mut rng, if shares_my_work { &mine } else { &base }, variety);
             [base, mine, hers].map(|lines| lines.concat())
         };
-        let files: Vec<_> = (0..500).map(|number| (number.to_string(), versions())).collect();
+        let files: Vec<_> = (0..300).map(|number| (number.to_string(), versions())).collect();
         let sandbox =
             Sandbox::new(&files.iter().map(|(name, [base, ..])| (&**name, &**base)).collect::<Vec<_>>());
         let [me, _ana] = [("me", 1), ("ana", 2)].map(|(name, side)| {
@@ -52,12 +59,15 @@ fn conflicts_are_exactly_gits() {
             worktree.commit("Edit");
             worktree
         });
-        let (gits, snapshot) = (me.merge("me", "ana").1, me.snapshot());
+        let [key, value] = SETTINGS[seed as usize % SETTINGS.len()];
+        me.git(&["config", key, value]);
+        let snapshot = me.snapshot();
         let conflicts = |name: &String| {
             summary(&snapshot.file(&snapshot.me, &path(name)).unwrap()).concat().contains("conflicts")
         };
         let found: BTreeSet<_> = files.iter().map(|(name, _)| name.clone()).filter(conflicts).collect();
-        assert!(gits.len() > 100, "seed {seed}");
+        let gits = me.conflicts_of_merging("ana");
+        assert!(gits.len() > 60, "seed {seed}");
         assert_eq!(found.symmetric_difference(&gits).collect::<Vec<_>>(), [""; 0], "seed {seed}");
     }
 }

@@ -135,6 +135,7 @@ pub fn describe(kind: ConflictKind, place: &str) -> String {
         ConflictKind::DeletedByMe => format!("changed {place} (you deleted the file)"),
         ConflictKind::BothAdded => format!("added {place} too (you both added the file)"),
         ConflictKind::Binary => format!("changed {place} too (git cannot merge this file by lines)"),
+        ConflictKind::Mode => format!("changed {place} too (you gave the file different modes)"),
         ConflictKind::Submodule => format!("moved the submodule {place} to a different commit"),
         ConflictKind::RenamedApart => format!("renamed {place} too (you gave the file different names)"),
         ConflictKind::FileAgainstFolder => format!("took the name {place} too (a file against a folder)"),

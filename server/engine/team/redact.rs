@@ -95,7 +95,7 @@ impl Engine {
     fn secret_among(&self, paths: &[RepoPath]) -> Result<BTreeSet<RepoPath>> {
         let mut secret = BTreeSet::new();
         for path in paths {
-            if self.repository()?.is_ignored(path) {
+            if self.repository()?.is_ignored(path)? {
                 secret.insert(path.clone());
             }
         }

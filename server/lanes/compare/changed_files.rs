@@ -1,6 +1,7 @@
 //! A lane's own work across all of its files.
 
 use std::collections::BTreeSet;
+use std::iter::successors;
 use std::sync::Arc;
 
 use super::path_conflicts::PathKind;
@@ -11,6 +12,7 @@ use crate::lanes::git::objects::{Differences, Id};
 use crate::lanes::history::fork_point::ForkInfo;
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::parallel::par_map;
+use crate::model::ledger::State;
 use crate::model::{RepoPath, Result};
 
 impl LaneSnapshot {
@@ -43,9 +45,14 @@ impl LaneSnapshot {
         touched.extend(Drafts::paths(location));
         let (touched, drafts) = (Vec::from_iter(touched), Drafts::live(location));
         let has_work = par_map(&touched, |path| -> Result<bool> {
-            let start = self.file_history(&lane.fork_info, path)?.start;
-            let now = self.current_at(lane, path, &drafts)?;
-            Ok(now.lost_crlf || now.text != self.repo.objects.text_of(start)?)
+            let (history, now) =
+                (self.file_history(&lane.fork_info, path)?, self.current_at(lane, path, &drafts)?);
+            if now.state == State::Committed {
+                return Ok(paths.contains(path));
+            }
+            let mode = now.text.as_ref().and(now.mode.or(history.tip.map(|blob| blob.mode)));
+            let has_new_mode = mode != history.start.map(|blob| blob.mode);
+            Ok(now.lost_crlf || has_new_mode || now.text != self.repo.objects.text_of(history.start)?)
         });
         for (path, has_work) in touched.into_iter().zip(has_work) {
             // A file that cannot be read is listed, so that comparing it reports the cause.
@@ -65,7 +72,7 @@ impl LaneSnapshot {
         let mut more = self.added_in_moved_folders(lane, &changed)?;
         if !self.committed_paths(&lane.fork_info)?.is_empty() {
             let committed =
-                self.repo.objects.differences(lane.fork_info.fork(), lane.fork_info.tip())?.into_keys();
+                self.repo.objects.differences(lane.fork_info.base, lane.fork_info.tip())?.into_keys();
             for path in committed {
                 if changed.binary_search(&path).is_err()
                     && self.file_history(&lane.fork_info, &path)?.landed.is_some()
@@ -81,7 +88,9 @@ impl LaneSnapshot {
     /// The files that others have added to folders that `lane` no longer has.
     fn added_in_moved_folders(&self, lane: &Lane, changed: &[RepoPath]) -> Result<BTreeSet<RepoPath>> {
         let mut gone = BTreeSet::new();
-        for folder in changed.iter().filter_map(RepoPath::folder).collect::<BTreeSet<_>>() {
+        for folder in
+            changed.iter().flat_map(|it| successors(it.folder(), RepoPath::folder)).collect::<BTreeSet<_>>()
+        {
             if matches!(self.kind_now(lane, &folder)?, PathKind::Nothing) {
                 gone.insert(folder);
             }
@@ -115,7 +124,7 @@ impl LaneSnapshot {
             let renames = if trunk_only_changes.is_empty() {
                 Arc::default()
             } else {
-                self.repo.renames(seen_from.fork_info.fork(), of.fork_info.tip())?
+                self.repo.renames(seen_from.fork_info.base, of.fork_info.tip())?
             };
             return self.repo.changes(&trunk_only_changes, &renames, wanted);
         }
@@ -134,7 +143,7 @@ impl LaneSnapshot {
             }
             let mut old_path = side.is_renamed.then(|| origin.clone());
             let mut before = side.start;
-            let copy = || match stack_base.is_some_and(|stack_base| stack_base.in_mine) {
+            let copy = || match stack_base.as_ref().is_some_and(|stack_base| stack_base.in_mine) {
                 true => Ok(side.now.text.clone()),
                 false => {
                     self.repo.objects.text_of(self.repo.objects.blob(seen_from.fork_info.tip(), &origin)?)
@@ -157,7 +166,7 @@ impl LaneSnapshot {
             return Ok(Arc::default());
         }
         self.lane_set.paths(&self.repo.cache).get_or(fork_info.key(), || {
-            let differences = self.repo.objects.differences(fork_info.fork(), fork_info.tip())?;
+            let differences = self.repo.objects.differences(fork_info.base, fork_info.tip())?;
             let mut paths: BTreeSet<_> = differences.keys().cloned().collect();
             for path in differences.keys() {
                 // In a partial clone, work that cannot be read cannot be shown to have landed.
@@ -179,8 +188,8 @@ impl LaneSnapshot {
             return Ok(Differences::new());
         }
         let objects = &self.repo.objects;
-        let mut trunk_only_changes = objects.differences(lane.fork_info.fork(), trunk.fork_info.tip())?;
-        for path in objects.differences(lane.fork_info.fork(), lane.fork_info.tip())?.keys() {
+        let mut trunk_only_changes = objects.differences(lane.fork_info.base, trunk.fork_info.tip())?;
+        for path in objects.differences(lane.fork_info.base, lane.fork_info.tip())?.keys() {
             if let Some([before, _]) = trunk_only_changes.get_mut(path) {
                 *before = self.file_history(&lane.fork_info, path)?.start;
             }
@@ -193,7 +202,7 @@ impl LaneSnapshot {
     pub(crate) fn landed_upto(&self, lane: &Lane) -> Result<Option<Id>> {
         let objects = &self.repo.objects;
         let mut landed = Vec::new();
-        for path in objects.differences(lane.fork_info.fork(), lane.fork_info.tip())?.keys() {
+        for path in objects.differences(lane.fork_info.base, lane.fork_info.tip())?.keys() {
             landed.extend(self.file_history(&lane.fork_info, path)?.landed);
         }
         for commit in lane.fork_info.commits(objects)?.iter().filter(|commit| landed.contains(&commit.id)) {
@@ -202,13 +211,5 @@ impl LaneSnapshot {
             }
         }
         Ok(None)
-    }
-
-    /// Whether a lane has, since the commit `before`, moved files out of `folder`.
-    pub(crate) fn moves_out_of(&self, lane: &Lane, before: Option<Id>, folder: &RepoPath) -> Result<bool> {
-        let renames = [self.repo.renames(before, lane.fork_info.tip())?, self.uncommitted_renames(lane)?];
-        let published =
-            lane.teammate.iter().flat_map(|it| &it.published.work.files).flat_map(|it| &it.old_path);
-        Ok(renames.iter().flat_map(|renames| renames.keys()).chain(published).any(|old| folder.contains(old)))
     }
 }

@@ -7,10 +7,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::git::attributes::Driver;
+use crate::lanes::git::config::GitSettings;
+use crate::lanes::git::objects::FileMode;
 use crate::lanes::lane::Lane;
 use crate::lanes::text::Text;
-use crate::lanes::text::diff::{Hunk, diff};
-use crate::lanes::text::merge::regions;
+use crate::lanes::text::diff::{DiffAlgorithm, Hunk, diff, diff_by};
+use crate::lanes::text::merge::{Region, regions};
 use crate::model::ledger::State;
 use crate::model::{RepoPath, Time};
 
@@ -44,7 +46,11 @@ pub struct OtherChange {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MergeInputs {
     pub driver: Driver,
+    pub settings: GitSettings,
     pub is_new: bool,
+    pub my_mode: Option<FileMode>,
+    /// Texts with the line ends of the base, mine and theirs, if those are not the same throughout.
+    pub line_ends_from: Option<[Text; 3]>,
     /// All their work here is part of mine.
     pub is_already_in_mine: bool,
     pub file_level: FileLevelChanges,
@@ -53,10 +59,10 @@ pub(crate) struct MergeInputs {
     /// I have taken the file out of git, and ignore what is left of it.
     pub i_untracked: bool,
     /// The base that git would use, when it cannot know that work in my lane has landed.
-    pub git_base: Option<(Text, Vec<Hunk>)>,
+    pub git_base: Option<Text>,
     /// Whether my lane will be merged whatever I do in this file.
     pub has_work_elsewhere: bool,
-    /// Where those of `hunks` start that another rival reports.
+    /// Where those of `hunks` start that are reported for another lane.
     pub reported_elsewhere: HashSet<u32>,
 }
 
@@ -65,9 +71,8 @@ pub(crate) struct MergeInputs {
 pub(crate) struct FileLevelChanges {
     pub i_renamed: bool,
     pub they_renamed: bool,
-    /// Every line end, from CRLF to LF or back.
-    pub i_converted: bool,
-    pub they_converted: bool,
+    pub base_mode: Option<FileMode>,
+    pub their_mode: Option<FileMode>,
     /// A conflict whatever the file holds.
     pub path_conflict: Option<ConflictKind>,
 }
@@ -95,6 +100,8 @@ pub enum ConflictKind {
     BothAdded,
     /// We both changed a file that git does not merge by lines.
     Binary,
+    /// We gave the file modes that do not go together, as when one of us made it a symbolic link.
+    Mode,
     /// We pointed a submodule to commits that git cannot join.
     Submodule,
     /// We gave the file different new names.
@@ -123,62 +130,95 @@ impl OtherChange {
             theirs: self.hunks.clone(),
         };
         let my_first = my_hunks.first().map_or(0..0, |hunk| hunk.after.clone());
-        let i_changed = !my_hunks.is_empty() || inputs.file_level.i_converted;
-        let they_changed = !self.hunks.is_empty() || inputs.file_level.they_converted;
-        match (mine, &self.theirs, inputs.file_level.path_conflict) {
+        let FileLevelChanges { i_renamed, they_renamed, base_mode, their_mode, path_conflict } =
+            inputs.file_level;
+        let stored = self.stored_forms(mine);
+        let [base, my_form, their_form] = &stored;
+        let (i_edited, they_edited) = (my_form != base, their_form != base);
+        let is_new_mode = |mode: Option<FileMode>| mode.is_some() && mode != base_mode;
+        let (i_changed, they_changed) =
+            (i_edited || is_new_mode(inputs.my_mode), they_edited || is_new_mode(their_mode));
+        let modes_conflict = |my: FileMode, their: FileMode| match my.file_type() == their.file_type() {
+            true => my != their && is_new_mode(Some(my)) && is_new_mode(Some(their)),
+            false => (i_changed || i_renamed) && (they_changed || they_renamed),
+        };
+        match (mine, &self.theirs, path_conflict) {
             (_, _, Some(kind)) => whole(0..0, kind),
             (None, None, _) => Comparison::default(),
-            (None, Some(_), _) if !inputs.is_new && (inputs.file_level.they_renamed || they_changed) => {
+            (None, Some(_), _) if !inputs.is_new && (they_renamed || they_changed) => {
                 whole(0..0, ConflictKind::DeletedByMe)
             }
-            (Some(_), None, _) if i_changed || inputs.file_level.i_renamed => {
-                whole(my_first, ConflictKind::DeletedByThem)
-            }
-            (Some(mine), Some(theirs), _)
-                if inputs.driver == Driver::Whole && i_changed && they_changed && mine != theirs =>
-            {
-                let is_submodule = mine.submodule_commit().is_some();
-                whole(my_first, if is_submodule { ConflictKind::Submodule } else { ConflictKind::Binary })
-            }
+            (Some(_), None, _) if i_changed || i_renamed => whole(my_first, ConflictKind::DeletedByThem),
             (Some(_), Some(_), _)
-                if inputs.driver == Driver::Lines
-                    && i_changed
-                    && they_changed
-                    && inputs.file_level.i_converted != inputs.file_level.they_converted =>
+                if inputs.my_mode.zip(their_mode).is_some_and(|(my, their)| modes_conflict(my, their)) =>
             {
-                whole(my_first, ConflictKind::Lines)
+                whole(0..0, ConflictKind::Mode)
             }
-            (Some(mine), Some(theirs), _) => self.compare_lines(mine, my_hunks, theirs),
+            (Some(mine), Some(_), _)
+                if inputs.driver == Driver::Whole && i_edited && they_edited && my_form != their_form =>
+            {
+                whole(
+                    my_first,
+                    if mine.is_submodule() { ConflictKind::Submodule } else { ConflictKind::Binary },
+                )
+            }
+            (Some(mine), Some(theirs), _) => self.compare_lines(mine, my_hunks, theirs, &stored),
             _ => Comparison { theirs: self.hunks.clone(), ..Comparison::default() },
         }
     }
 
-    fn compare_lines(&self, mine: &Text, my_hunks: &[Hunk], theirs: &Text) -> Comparison {
+    /// The base, mine and theirs as git would store them. A missing file is empty.
+    fn stored_forms(&self, mine: Option<&Text>) -> [Text; 3] {
+        let texts = [Some(&self.base), mine, self.theirs.as_ref()].map(|it| it.cloned().unwrap_or_default());
+        match &self.inputs.line_ends_from {
+            Some(sources) => std::array::from_fn(|side| sources[side].stored_form_of(&texts[side])),
+            None => texts,
+        }
+    }
+
+    fn compare_lines(&self, mine: &Text, my_hunks: &[Hunk], theirs: &Text, stored: &[Text; 3]) -> Comparison {
         let inputs = &self.inputs;
         let mut comparison = Comparison::default();
-        let mut conflicts = Vec::new();
+        let is_fresh = |hunk: &Hunk| !inputs.reported_elsewhere.contains(&hunk.before.start);
         for region in regions(my_hunks, &self.hunks).filter(|region| !region.is_agreed(mine, theirs)) {
-            let reported = comparison.theirs.len();
-            let fresh =
-                region.theirs.iter().filter(|hunk| !inputs.reported_elsewhere.contains(&hunk.before.start));
-            comparison.theirs.extend(fresh.cloned());
+            comparison.theirs.extend(region.theirs.iter().filter(|hunk| is_fresh(hunk)).cloned());
             comparison.mine.extend_from_slice(region.ours);
-            if region.is_contested() && comparison.theirs.len() > reported {
-                conflicts.push(region.lines_after(region.ours));
+        }
+        if matches!(inputs.driver, Driver::Union | Driver::KeepOurs) {
+            return comparison;
+        }
+        let [base, mine, theirs] = stored;
+        let git_base =
+            inputs.git_base.as_ref().filter(|_| inputs.has_work_elsewhere || !comparison.mine.is_empty());
+        let algorithm = inputs.settings.algorithm;
+        // The hunks that users see are not git's if the base, the line ends or the algorithm differ.
+        let needs_diff =
+            git_base.is_some() || inputs.line_ends_from.is_some() || algorithm != DiffAlgorithm::Histogram;
+        let gits_hunks = needs_diff.then(|| {
+            let git_base = git_base
+                .map(|it| if inputs.line_ends_from.is_some() { it.stored_form_of(it) } else { it.clone() });
+            [mine, theirs].map(|side| diff_by(algorithm, git_base.as_ref().unwrap_or(base), side))
+        });
+        // Other line ends can put the whole file in conflict. The part that I edited is the one to mark.
+        let lines_of = |region: &Region| {
+            let lines = region.lines_after(region.ours);
+            if inputs.line_ends_from.is_none() || git_base.is_some() {
+                return lines;
             }
-        }
-        if let Some((git_base, their_hunks)) =
-            inputs.git_base.as_ref().filter(|_| inputs.has_work_elsewhere || !comparison.mine.is_empty())
-        {
-            let hunks = diff(git_base, mine);
-            let contested = regions(&hunks, their_hunks)
-                .filter(|region| region.is_contested() && !region.is_agreed(mine, theirs));
-            conflicts = contested.map(|region| region.lines_after(region.ours)).collect();
-        }
-        if inputs.driver != Driver::Union {
-            let kind = if inputs.is_new { ConflictKind::BothAdded } else { ConflictKind::Lines };
-            comparison.conflicts = conflicts.into_iter().map(|lines| Conflict { lines, kind }).collect();
-        }
+            let edits = my_hunks.iter().map(|hunk| hunk.after.clone());
+            let inside = edits.filter(|edit| edit.start <= lines.end && lines.start <= edit.end);
+            inside.reduce(|first, last| first.start..last.end).unwrap_or(lines.start..lines.start)
+        };
+        let (my_hunks, their_hunks) =
+            gits_hunks.as_ref().map_or((my_hunks, &self.hunks[..]), |[my, their]| (my, their));
+        let merges = |region: &Region| match inputs.settings.needs_equal_hunks {
+            true => region.is_identical() || mine == theirs,
+            false => region.is_agreed(mine, theirs),
+        };
+        let kind = if inputs.is_new { ConflictKind::BothAdded } else { ConflictKind::Lines };
+        let conflicts = regions(my_hunks, their_hunks)
+            .filter(|region| region.is_contested() && !merges(region) && region.theirs.iter().any(is_fresh));
+        comparison.conflicts = conflicts.map(|region| Conflict { lines: lines_of(&region), kind }).collect();
         comparison
     }
 }

@@ -27,6 +27,7 @@ use self::snapshot::LaneSnapshot;
 use crate::lanes::cache::disk::{Table, fingerprint};
 use crate::lanes::drafts::Drafts;
 use crate::lanes::git::attributes::Driver;
+use crate::lanes::git::objects::FileMode;
 use crate::lanes::git::reflog::Reflog;
 use crate::lanes::history::submodule_merge::fast_forwards;
 use crate::lanes::lane::{Lane, LaneKind};
@@ -199,6 +200,7 @@ impl FileComparer<'_> {
             other.fork_info.key(),
             other.history().upstream,
             theirs.is_converted,
+            theirs.mode(),
             &theirs.path,
             hash,
         ));
@@ -222,6 +224,9 @@ impl FileComparer<'_> {
             snapshot.is_approximate(lane, &work.path) || snapshot.is_approximate(self.lane, &mine.path);
         let mut inputs = MergeInputs {
             driver: self.driver(&base, theirs.as_ref(), approximate)?,
+            settings: *snapshot.repo.objects.settings(),
+            my_mode: mine.mode(),
+            line_ends_from: self.line_ends_from(lane, work, &base, theirs.as_ref())?,
             is_new: work.base.is_none(),
             file_level: work.file_level,
             my_placeholder: mine.now.text.clone().filter(Text::is_placeholder),
@@ -232,9 +237,13 @@ impl FileComparer<'_> {
             inputs.file_level.path_conflict = self.path_conflict_beside(lane, work)?;
         }
         inputs.is_already_in_mine = work.is_already_in_mine && inputs.file_level.path_conflict.is_none();
-        if let (LaneKind::Trunk, Some(_), Some(theirs)) = (lane.kind, mine.file_history.landed, &theirs) {
+        if let (LaneKind::Trunk, Some(_), Some(_)) = (lane.kind, mine.file_history.landed, &theirs) {
             let fork = snapshot.repo.objects.text_of(mine.file_history.fork)?.unwrap_or_default();
-            inputs.git_base = Some((fork.clone(), diff(&fork, theirs)));
+            // Git sees the line ends of that older base too.
+            if *fork.line_ends() != work.base_line_ends && inputs.line_ends_from.is_none() {
+                inputs.line_ends_from = Some(std::array::from_fn(|_| start.clone()));
+            }
+            inputs.git_base = Some(fork);
             inputs.has_work_elsewhere = !snapshot.committed_paths(&self.lane.fork_info)?.is_empty();
         }
         let last = work.last.as_ref().map(|(info, _)| info);
@@ -268,17 +277,45 @@ impl FileComparer<'_> {
         })
     }
 
+    /// The base, mine and theirs with the line ends that git would merge. `None` if those make no difference.
+    fn line_ends_from(
+        &self,
+        lane: &Lane,
+        work: &RebasedChange,
+        base: &Text,
+        theirs: Option<&Text>,
+    ) -> Result<Option<[Text; 3]>> {
+        let mine = self.mine.with_new_line_ends();
+        if mine.is_none() && work.their_line_ends.is_none() && !work.base_line_ends.is_mixed() {
+            return Ok(None);
+        }
+        let base = base.with_line_ends(work.base_line_ends.clone());
+        let theirs = theirs.zip(work.their_line_ends.clone()).map(|(text, ends)| text.with_line_ends(ends));
+        // A new file that is not committed has no line ends yet, so it is given those of the other side.
+        let unchosen =
+            mine.as_ref().or(theirs.as_ref()).filter(|_| work.base.is_none()).unwrap_or(&base).clone();
+        let texts = [base, mine.unwrap_or(unchosen.clone()), theirs.unwrap_or(unchosen)];
+        Ok(Some(match self.snapshot.repo.is_renormalized(&self.mine.path, lane.fork_info.tip())? {
+            true => texts.map(|text| text.with_line_ends(text.line_ends().uniform(false))),
+            false => texts,
+        }))
+    }
+
     fn driver(&self, base: &Text, theirs: Option<&Text>, approximate: bool) -> Result<Driver> {
         let (repo, mine) = (&self.snapshot.repo, &self.mine);
         let texts = [Some(base), mine.now.text.as_ref(), theirs];
         if mine.has_work() && texts.into_iter().flatten().any(Text::is_oversized) {
             return Err(too_large());
         }
-        if texts.into_iter().flatten().any(Text::is_placeholder) {
+        if mine.mode() == Some(FileMode::Link) {
+            return Ok(Driver::Whole);
+        }
+        let driver = repo.attributes(&mine.path)?.driver;
+        if driver != Driver::KeepOurs && texts.into_iter().flatten().any(Text::is_placeholder) {
             let merges = fast_forwards(&repo.location, &mine.path, texts);
             return Ok(if merges { Driver::Union } else { Driver::Whole });
         }
-        Ok(match repo.attributes(&mine.path)?.driver {
+        Ok(match driver {
             Driver::Lines if approximate => Driver::Union,
             driver => driver,
         })
@@ -303,6 +340,8 @@ fn report_once(mut other_changes: Vec<OtherChange>) -> Vec<OtherChange> {
             other_change.base.hash(),
             other_change.theirs.is_some(),
             other_change.inputs.file_level.path_conflict,
+            other_change.inputs.file_level.their_mode,
+            other_change.inputs.line_ends_from.as_ref().map(|[.., theirs]| fingerprint(theirs.line_ends())),
         );
         let hunks = other_change.hunks.iter().map(|hunk| (Some((hunk.before.clone(), hunk.hash)), None));
         let name = (other_change.inputs.file_level.they_renamed || other_change.hunks.is_empty())

@@ -12,6 +12,7 @@ use crate::lanes::git::working_copy::{holds_file, is_absent};
 use crate::lanes::history::fork_point::LandsOn;
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::published::teammate::Teammate;
+use crate::lanes::text::merge::rebase_text;
 use crate::model::ledger::FileKind;
 use crate::model::{ErrorCode, OrError, RepoPath, Result};
 
@@ -26,10 +27,9 @@ pub(crate) enum PathKind {
 impl FileComparer<'_> {
     /// The trunk may have renamed the file between our forks.
     pub fn name_at_fork_of(&self, other: &Lane) -> Result<RepoPath> {
-        let fork = other.fork_info.fork();
+        let fork = other.fork_info.base;
         let has = |name: &RepoPath| self.snapshot.repo.objects.blob(fork, name).map(|blob| blob.is_some());
-        if self.mine.file_history.fork.is_some() && fork != self.lane.fork_info.fork() && !has(&self.origin)?
-        {
+        if self.mine.file_history.fork.is_some() && fork != self.lane.fork_info.base && !has(&self.origin)? {
             for name in [self.newer_name()?, self.older_name()?].into_iter().flatten() {
                 if has(&name)? {
                     return Ok(name);
@@ -58,12 +58,12 @@ impl FileComparer<'_> {
                 if had_since.is_some_and(|since| since < other.forked_at) {
                     break;
                 }
-                match repo.objects.blob(other.fork(), &self.origin)? {
+                match repo.objects.blob(other.base, &self.origin)? {
                     Some(_) => had_since = Some(other.forked_at),
-                    None => nearest = other.fork(),
+                    None => nearest = other.base,
                 }
             }
-            let renames = nearest.map(|fork| repo.renames(Some(fork), fork_info.fork())).transpose()?;
+            let renames = nearest.map(|fork| repo.renames(Some(fork), fork_info.base)).transpose()?;
             Ok(renames.and_then(|renames| old_name(&renames, &self.origin).cloned()))
         };
         self.older_name.get_or_init(find).clone()
@@ -76,7 +76,7 @@ impl FileComparer<'_> {
                 if self.mine.file_history.fork.is_some()
                     && repo.objects.blob(Some(tip), &self.origin)?.is_none() =>
             {
-                Ok(repo.renames(fork_info.fork(), Some(tip))?.get(&self.origin).cloned())
+                Ok(repo.renames(fork_info.base, Some(tip))?.get(&self.origin).cloned())
             }
             _ => Ok(None),
         };
@@ -99,11 +99,11 @@ impl FileComparer<'_> {
         if mine.start.is_some() || mine.now.text.is_some() || work.theirs.is_none() {
             return if work.path == mine.path { Ok(None) } else { self.conflict_of_my_path(other) };
         }
-        let (fork, Some(folder)) = (self.lane.fork_info.fork(), mine.path.folder()) else { return Ok(None) };
+        let (fork, Some(folder)) = (self.lane.fork_info.base, mine.path.folder()) else { return Ok(None) };
         let is_moved = matches!(
             (snapshot.kind_at(fork, &folder)?, snapshot.kind_now(self.lane, &folder)?),
             (PathKind::Folder, PathKind::Nothing)
-        ) && snapshot.moves_out_of(self.lane, fork, &folder)?;
+        ) && snapshot.moves_folder(self.lane, fork, &folder)?;
         Ok(is_moved.then_some(ConflictKind::FolderMovedByMe))
     }
 
@@ -114,6 +114,21 @@ impl FileComparer<'_> {
         Ok(is_their_work.then_some(kind))
     }
 
+    /// Whether the file that they have at my new path is another file than mine, and differs from it.
+    fn conflicts_with_addition(&self, other: &Lane) -> Result<bool> {
+        let (snapshot, mine) = (self.snapshot, &self.mine);
+        if snapshot.path_at_fork(other, &mine.path)? == self.origin {
+            return Ok(false);
+        }
+        if other.teammate.is_some() {
+            return Ok(true);
+        }
+        // Git first merges their changes under the old name into the file that I renamed.
+        let at = |path| snapshot.current_at(other, path, &[]).map(|now| now.text);
+        Ok(at(&mine.path)?
+            != rebase_text(mine.start.as_ref(), mine.now.text.as_ref(), at(&self.origin)?.as_ref()))
+    }
+
     /// Looks at my new path and then the folders around it, up to the first that they have or had.
     fn path_conflict(&self, other: &Lane) -> Result<Option<(ConflictKind, RepoPath)>> {
         use PathKind::{File, Folder, Nothing};
@@ -122,18 +137,19 @@ impl FileComparer<'_> {
             return Ok(None);
         }
         let fork =
-            if other.kind == LaneKind::Trunk { self.lane.fork_info.fork() } else { other.fork_info.fork() };
-        // Each of these is compared under its old name, where the two files do not meet.
+            if other.kind == LaneKind::Trunk { self.lane.fork_info.base } else { other.fork_info.base };
+        // A renamed or published file is compared under its old name, which would miss a file added at the new.
         let hides_addition = mine.is_renamed || other.teammate.is_some();
         for (height, place) in std::iter::successors(Some(mine.path.clone()), RepoPath::folder).enumerate() {
             let kind = match (height, snapshot.kind_at(fork, &place)?, snapshot.kind_now(other, &place)?) {
-                (0, Nothing, File)
-                    if hides_addition && snapshot.path_at_fork(other, &place)? != self.origin =>
-                {
+                (0, Nothing, File) if hides_addition && self.conflicts_with_addition(other)? => {
                     ConflictKind::BothAdded
                 }
-                (0, Nothing, Folder) | (1.., Nothing, File) => ConflictKind::FileAgainstFolder,
-                (1, Folder, Nothing) if snapshot.moves_out_of(other, fork, &place)? => {
+                (0, Nothing, Folder) | (1.., Nothing | Folder, File) => ConflictKind::FileAgainstFolder,
+                (0, Folder, Folder) if snapshot.adds_below(other, self.lane, fork, &place)? => {
+                    ConflictKind::FileAgainstFolder
+                }
+                (1, Folder, Nothing) if snapshot.moves_folder(other, fork, &place)? => {
                     ConflictKind::FolderMoved
                 }
                 (_, Nothing, Nothing) => continue,
@@ -146,6 +162,39 @@ impl FileComparer<'_> {
 }
 
 impl LaneSnapshot {
+    /// Whether git would stop at a file added to `folder`, which `lane` has removed since the commit `before`.
+    ///
+    /// A folder has moved if one of its files has, with the subfolders between them: `a/b/x` to `c/b/x` moves
+    /// `a`, and `a/b/x` to `c/x` moves only `a/b`.
+    fn moves_folder(&self, lane: &Lane, before: Option<Id>, folder: &RepoPath) -> Result<bool> {
+        let settings = self.repo.objects.settings();
+        if !settings.finds_renames || !settings.moved_folders_conflict {
+            return Ok(false);
+        }
+        let renames = [self.repo.renames(before, lane.fork_info.tip())?, self.uncommitted_renames(lane)?];
+        let published = lane.teammate.iter().flat_map(|it| &it.published.work.files);
+        let published = published.filter_map(|file| Some((file.old_path.as_ref()?, &file.path)));
+        let depth = folder.as_str().split('/').count();
+        Ok(renames.iter().flat_map(|renames| renames.iter()).chain(published).any(|(old, new)| {
+            let subfolders = old.as_str().split('/').count().saturating_sub(depth + 1);
+            let [old_folders, new_folders] =
+                [old, new].map(|it| it.as_str().rsplit('/').skip(1).take(subfolders));
+            folder.contains(old) && old_folders.eq(new_folders)
+        }))
+    }
+
+    /// Whether `other` has added a file below `folder` since the commit `before`.
+    fn adds_below(&self, other: &Lane, me: &Lane, before: Option<Id>, folder: &RepoPath) -> Result<bool> {
+        for path in self.changed_paths_seen_from(other, me)?.iter().filter(|path| folder.contains(path)) {
+            if self.repo.objects.blob(before, path)?.is_none()
+                && matches!(self.kind_now(other, path)?, PathKind::File)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     fn kind_at(&self, commit: Option<Id>, place: &RepoPath) -> Result<PathKind> {
         Ok(match self.repo.objects.entry(commit, place)? {
             None => PathKind::Nothing,

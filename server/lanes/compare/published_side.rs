@@ -2,7 +2,7 @@
 
 use super::side::{CurrentFile, Side};
 use super::snapshot::LaneSnapshot;
-use crate::lanes::git::objects::Id;
+use crate::lanes::git::objects::{FileMode, Id};
 use crate::lanes::history::fork_point::LandsOn;
 use crate::lanes::lane::Lane;
 use crate::lanes::published::redacted_text::{
@@ -175,10 +175,11 @@ impl LaneSnapshot {
 
     /// A published id does not say whether it is a submodule's, so my own commit has to.
     fn base_of(&self, file: &PublishedFile, delta: &PublishedDiff) -> Option<Id> {
-        let mut base = Id::parse(delta.base.as_deref()?)?;
+        let base = Id::parse(delta.base.as_deref()?)?;
         let mine = || self.repo.objects.blob(self.me.fork_info.tip(), file.origin()).ok().flatten();
-        base.is_submodule = file.form != FileKind::Text && mine().is_some_and(|mine| mine.is_submodule);
-        Some(base)
+        let is_submodule =
+            file.form != FileKind::Text && mine().is_some_and(|mine| mine.mode == FileMode::Submodule);
+        Some(if is_submodule { base.with_mode(FileMode::Submodule) } else { base })
     }
 
     /// What the trunk and their branch have made of the file since the base. A lane that its owner has
@@ -199,12 +200,12 @@ impl LaneSnapshot {
             let since = lane.fork_info.forked_at.max(begun);
             let base = self.base_of(file, &file.own);
             let versions = self.caches.history.trunk_versions(trunk, &file.path, since)?;
-            blobs.extend(versions.into_iter().take_while(|&blob| blob != base));
+            blobs.extend(versions.into_iter().take_while(|&blob| blob.map(Id::hash) != base.map(Id::hash)));
         }
         for &tip in &teammate.later_pushes {
             blobs.push(objects.blob(Some(tip), &file.path)?);
         }
-        blobs.retain(|&blob| blob != self.base_of(file, delta));
+        blobs.retain(|&blob| blob.map(Id::hash) != self.base_of(file, delta).map(Id::hash));
         blobs.into_iter().map(|blob| objects.text_of(blob)).collect()
     }
 }

@@ -5,12 +5,13 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::conflicts::{ConflictKind, FileLevelChanges};
-use super::side::{Side, is_conversion};
+use super::side::Side;
 use super::snapshot::LaneSnapshot;
 use crate::lanes::drafts::Draft;
 use crate::lanes::git::objects::CommitInfo;
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::text::Text;
+use crate::lanes::text::line_ends::LineEnds;
 use crate::lanes::text::merge::{common_changes, rebase_text};
 use crate::lanes::text::patch::Patch;
 use crate::model::words::shell_word;
@@ -25,11 +26,32 @@ pub(crate) struct RebasedChange {
     /// From there to their file. `None` if they deleted it.
     pub theirs: Option<Arc<Patch>>,
     pub file_level: FileLevelChanges,
+    pub base_line_ends: LineEnds,
+    /// Only if their own work has chosen them.
+    pub their_line_ends: Option<LineEnds>,
     /// Their last own commit that changed the file, and when the first did.
     pub last: Option<(CommitInfo, Time)>,
     pub advice: Option<String>,
     /// `base` has all of it, so there is nothing to report.
     pub is_already_in_mine: bool,
+}
+
+impl RebasedChange {
+    /// Gives the base and their text the line ends that the two `sources` have.
+    fn with_line_ends(mut self, sources: [Option<Text>; 2], texts: [&Option<Text>; 2]) -> Self {
+        let [base_source, their_source] = &sources;
+        let carry =
+            |source: &Option<Text>, text: &Option<Text>| Some(source.as_ref()?.line_ends_in(text.as_ref()?));
+        self.base_line_ends = carry(base_source, texts[0]).unwrap_or_default();
+        let inherited = carry(base_source, texts[1]).filter(|_| texts[0].is_some());
+        self.their_line_ends = carry(their_source, texts[1]).filter(|own| Some(own) != inherited.as_ref());
+        self
+    }
+
+    fn changes_more_than_text(&self) -> bool {
+        let FileLevelChanges { they_renamed, base_mode, their_mode, .. } = self.file_level;
+        they_renamed || self.their_line_ends.is_some() || (self.theirs.is_some() && their_mode != base_mode)
+    }
 }
 
 /// My side of a file, and what all comparisons with it share.
@@ -109,11 +131,11 @@ impl<'a> FileComparer<'a> {
         let mut file_level = FileLevelChanges {
             i_renamed: mine.is_renamed,
             they_renamed: theirs.is_renamed,
-            i_converted: mine.is_converted,
-            they_converted: theirs.is_converted,
-            path_conflict: None,
+            base_mode: mine.file_history.start.map(|blob| blob.mode),
+            ..FileLevelChanges::default()
         };
         let (mut base, mut advice) = (start.clone(), None);
+        let (mut has_own_mode, mut line_ends_from) = (theirs.has_new_mode(), mine.start.clone());
         if let Some(stack_base) = snapshot.stack_base(self.lane, other)?
             && let Some(shared) = snapshot.file_at_stack_base(
                 &stack_base,
@@ -123,17 +145,21 @@ impl<'a> FileComparer<'a> {
             )?
         {
             base = shared.text;
-            if shared.is_converted {
-                (file_level.i_converted, file_level.they_converted) = (false, false);
-            }
+            file_level.base_mode = shared.mode.or(file_level.base_mode);
+            has_own_mode |= shared.mode.is_some();
+            line_ends_from = shared.line_ends_from.or(line_ends_from);
             if let Some(name) = shared.moved_to {
                 (file_level.i_renamed, file_level.they_renamed) = (mine.path != name, theirs.path != name);
             }
-            // The command drops the anchor from my branch, so they must have a copy of it.
+            // The command drops the stack's base from my branch, so they must have a copy of it.
             advice = (stack_base.in_mine && stack_base.is_rewritten)
                 .then(|| format!("git rebase --onto {} {}", shell_word(&other.name), stack_base.commit));
         }
-        if (text == base && !file_level.they_renamed && !file_level.they_converted) || !theirs.has_work() {
+        file_level.their_mode = if has_own_mode { theirs.mode() } else { file_level.base_mode };
+        let work = self
+            .work(&theirs.path, base.clone(), text.clone(), file_level)
+            .with_line_ends([line_ends_from, theirs.with_new_line_ends()], [&base, &text]);
+        if (text == base && !work.changes_more_than_text()) || !theirs.has_work() {
             // Only a worktree can hold a lock, under which I may have taken in its work.
             let is_already_in_mine = other.kind != LaneKind::Branch && base != mine.start;
             let already_in_mine = || RebasedChange {
@@ -144,38 +170,31 @@ impl<'a> FileComparer<'a> {
                 .change_from_path_conflict(other)?
                 .or_else(|| is_already_in_mine.then(already_in_mine)));
         }
-        Ok(Some(RebasedChange {
-            last: theirs.file_history.last.clone(),
-            advice,
-            ..self.work(&theirs.path, base, text, file_level)
-        }))
+        Ok(Some(RebasedChange { last: theirs.file_history.last.clone(), advice, ..work }))
     }
 
     /// The trunk's own work is what my lane lacks.
     pub fn work_of_trunk(&self, trunk: &Lane) -> Result<Option<RebasedChange>> {
         let (repo, mine) = (&self.snapshot.repo, &self.mine);
-        let Some(tip) = trunk.fork_info.tip().filter(|&tip| Some(tip) != self.lane.fork_info.fork()) else {
+        let Some(tip) = trunk.fork_info.tip().filter(|&tip| Some(tip) != self.lane.fork_info.base) else {
             return Ok(None);
         };
         let start_path = mine.file_history.start_path(&self.origin);
         let newer_name =
             if repo.objects.blob(Some(tip), start_path)?.is_none() { self.newer_name()? } else { None };
         let path = newer_name.as_ref().unwrap_or(start_path);
-        let text = repo.objects.text_of(repo.objects.blob(Some(tip), path)?)?;
+        let blob = repo.objects.blob(Some(tip), path)?;
+        if blob == mine.file_history.start && path == start_path && mine.file_history.landed.is_none() {
+            return self.change_from_path_conflict(trunk);
+        }
+        let text = repo.objects.text_of(blob)?;
         let file_level = FileLevelChanges {
             i_renamed: mine.is_renamed,
             they_renamed: path != start_path,
-            i_converted: mine.is_converted,
-            they_converted: is_conversion(mine.start.as_ref(), text.as_ref()),
+            base_mode: mine.file_history.start.map(|blob| blob.mode),
+            their_mode: blob.map(|blob| blob.mode),
             path_conflict: None,
         };
-        if text == mine.start
-            && !file_level.they_renamed
-            && !file_level.they_converted
-            && mine.file_history.landed.is_none()
-        {
-            return self.change_from_path_conflict(trunk);
-        }
         let last = self.snapshot.caches.history.last_change(tip, path)?;
         let advice = match mine.file_history.landed {
             Some(landed) => {
@@ -187,7 +206,9 @@ impl<'a> FileComparer<'a> {
         Ok(Some(RebasedChange {
             last: Some((last.clone(), last.at)),
             advice,
-            ..self.work(path, mine.start.clone(), text, file_level)
+            ..self
+                .work(path, mine.start.clone(), text.clone(), file_level)
+                .with_line_ends([mine.start.clone(), text.clone()], [&mine.start, &text])
         }))
     }
 
@@ -210,6 +231,8 @@ impl<'a> FileComparer<'a> {
             base,
             theirs,
             file_level,
+            base_line_ends: LineEnds::default(),
+            their_line_ends: None,
             last: None,
             advice: None,
             is_already_in_mine: false,

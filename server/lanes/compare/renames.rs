@@ -1,13 +1,14 @@
 //! The files that a lane has moved, whether or not it has told git.
 
+use std::collections::HashMap;
 use std::iter::successors;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::snapshot::LaneSnapshot;
 use crate::lanes::git::objects::Id;
-use crate::lanes::git::similarity::{RenameCandidate, Renames, old_name, pair_up};
-use crate::lanes::git::working_copy::holds_file;
+use crate::lanes::git::similarity::{Renames, old_name};
+use crate::lanes::git::working_copy::{Saved, SavedFile, holds_file, read_saved};
 use crate::lanes::lane::Lane;
 use crate::lanes::text::Text;
 use crate::model::{RepoPath, Result};
@@ -43,7 +44,7 @@ impl LaneSnapshot {
         if !lane.fork_info.is_ahead {
             return Ok(name);
         }
-        let committed = self.repo.renames(lane.fork_info.fork(), lane.fork_info.tip())?;
+        let committed = self.repo.renames(lane.fork_info.base, lane.fork_info.tip())?;
         Ok(old_name(&committed, &name).unwrap_or(&name).clone())
     }
 
@@ -105,20 +106,35 @@ impl LaneSnapshot {
                 match self.repo.objects.blob(lane.fork_info.tip(), path)? {
                     None => new_paths.push(path.clone()),
                     Some(_) if holds_file(location, path) => {}
-                    Some(blob) => {
-                        deleted.push(RenameCandidate::new(path.clone(), &self.repo.objects.text(blob)?))
-                    }
+                    Some(blob) => deleted.push((path.clone(), blob)),
                 }
             }
-            let mut added = Vec::new();
-            for path in new_paths.into_iter().filter(|_| !deleted.is_empty()) {
-                added.extend(
-                    self.repo
-                        .saved(location, &path, None)?
-                        .map(|(text, _)| RenameCandidate::new(path, &text)),
-                );
+            if deleted.is_empty() {
+                return Ok(Arc::default());
             }
-            Ok(pair_up(deleted, added).into())
+            let objects = &self.repo.objects;
+            // A checkout may have converted a file, so equal files are found by their texts.
+            let by_text = deleted.iter().map(|&(_, blob)| Ok((objects.text(blob)?.hash(), blob)));
+            let by_text = by_text.collect::<Result<HashMap<_, _>>>()?;
+            let (mut added, mut texts) = (Vec::new(), HashMap::new());
+            for path in new_paths {
+                let Some(SavedFile { text, mode, .. }) = self.repo.saved(location, &path, None, None)? else {
+                    continue;
+                };
+                let blob =
+                    by_text.get(&text.hash()).map_or_else(|| Id::of_blob(text.bytes()), |&blob| Ok(blob))?;
+                added.push((path.clone(), blob.with_mode(mode.unwrap_or(blob.mode))));
+                texts.insert(path, text);
+            }
+            let read = |path: &RepoPath, _| match &texts[path] {
+                text if !text.is_placeholder() => Ok(Some(text.line_ends().restore(text.bytes()))),
+                _ => Ok(if let Some((Saved::File(bytes), _)) = read_saved(location, path)? {
+                    Some(bytes)
+                } else {
+                    None
+                }),
+            };
+            objects.pair_up(deleted, added, &read).map(Arc::new)
         };
         self.scans(lane).uncommitted_renames.get_or_init(find).clone()
     }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use super::snapshot::LaneSnapshot;
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::drafts::{Draft, Drafts};
-use crate::lanes::git::objects::{Id, ObjectHash};
+use crate::lanes::git::objects::{FileMode, Id, ObjectHash};
 use crate::lanes::git::working_copy::is_sparse_excluded;
 use crate::lanes::history::file_history::FileHistory;
 use crate::lanes::history::fork_point::ForkInfo;
 use crate::lanes::lane::Lane;
 use crate::lanes::local_state::LocalState;
 use crate::lanes::text::Text;
+use crate::lanes::text::line_ends::LineEnds;
 use crate::lanes::text::patch::Patch;
 use crate::model::ledger::State;
 use crate::model::{RepoPath, Result, Time};
@@ -36,6 +37,8 @@ pub(crate) struct CurrentFile {
     pub changed_at: Option<Time>,
     /// Git has CRLF and the saved file LF. Unlike the reverse, no checkout does that and no commit undoes it.
     pub lost_crlf: bool,
+    /// Only if it is not the committed mode.
+    pub mode: Option<FileMode>,
 }
 
 pub(crate) fn is_conversion(before: Option<&Text>, after: Option<&Text>) -> bool {
@@ -45,13 +48,39 @@ pub(crate) fn is_conversion(before: Option<&Text>, after: Option<&Text>) -> bool
 
 impl CurrentFile {
     pub fn committed(text: Option<Text>) -> Self {
-        Self { text, state: State::Committed, changed_at: None, lost_crlf: false }
+        Self { text, state: State::Committed, changed_at: None, lost_crlf: false, mode: None }
     }
 }
 
 impl Side {
     pub fn has_work(&self) -> bool {
-        self.is_renamed || self.is_converted || self.start != self.now.text
+        self.is_renamed
+            || self.start != self.now.text
+            || (self.start.is_some() && (self.has_new_mode() || self.with_new_line_ends().is_some()))
+    }
+
+    /// `None` if there is no file, or if a teammate has added it, since modes are not published.
+    pub fn mode(&self) -> Option<FileMode> {
+        let committed = self.file_history.tip.or(self.file_history.start).map(|blob| blob.mode);
+        self.now.text.as_ref().and(self.now.mode.or(committed))
+    }
+
+    pub fn has_new_mode(&self) -> bool {
+        self.mode() != self.file_history.start.map(|blob| blob.mode)
+    }
+
+    /// The file with the line ends that git has for it, if own work has chosen those. Until they are committed,
+    /// CRLF and a byte order mark are taken for the doing of a checkout or an editor.
+    pub fn with_new_line_ends(&self) -> Option<Text> {
+        let text = self.now.text.as_ref()?;
+        let line_ends = match (&self.start, &self.committed) {
+            (_, Some(committed)) if self.now.lost_crlf => committed.line_ends().uniform(false),
+            (Some(start), Some(committed)) if !start.line_ends_differ_in(committed) => return None,
+            (_, Some(committed)) => committed.line_ends_in(text),
+            (Some(start), None) if self.is_converted => start.line_ends().uniform(!start.was_crlf()),
+            _ => return None,
+        };
+        Some(text.with_line_ends(line_ends))
     }
 
     /// Whether the file is on disk, but not for git.
@@ -75,12 +104,12 @@ impl LaneSnapshot {
         let mut path = file_history.moved_to.as_ref().unwrap_or(origin).clone();
         let start = self.repo.objects.text_of(file_history.start)?;
         let tip = self.tip_text(lane, &file_history, start.as_ref())?;
-        let mut now = self.current(lane, &path, tip.clone(), drafts)?;
+        let mut now = self.current(lane, &path, tip.clone(), file_history.tip, drafts)?;
         if now.text.is_none()
             && file_history.tip.is_some()
             && let Some(new) = self.renames_around(lane, &path, false)?.get(&path)
         {
-            now = self.current(lane, new, None, drafts)?;
+            now = self.current(lane, new, None, None, drafts)?;
             path = new.clone();
         }
         let start_path = file_history.start_path(origin);
@@ -99,7 +128,8 @@ impl LaneSnapshot {
         })
     }
 
-    /// Every check reads each worktree's commit only to compare it. Kept as a patch, that inflates no blob.
+    /// The file at the lane's tip. A worktree's is needed at every check, so it is cached as a patch, which is
+    /// quicker to read than the blob.
     fn tip_text(
         &self,
         lane: &Lane,
@@ -107,18 +137,20 @@ impl LaneSnapshot {
         start: Option<&Text>,
     ) -> Result<Option<Text>> {
         let (objects, cache) = (&self.repo.objects, &self.repo.cache);
-        let is_plain = |text: &&Text| !text.was_crlf() && !text.is_placeholder();
+        let is_plain = |text: &&Text| *text.line_ends() == LineEnds::default() && !text.is_placeholder();
         let Some(start) = start
             .filter(|it| is_plain(it) && lane.worktree.is_some() && file_history.start != file_history.tip)
         else {
             return objects.text_of(file_history.tip);
         };
         let key = fingerprint(&(file_history.start, file_history.tip)).to_le_bytes();
-        if let Some(patch) = cache.get("tip", &key) {
+        if let Some(patch) = cache.get("tip-patch", &key) {
             return Ok(Some(Text::patched(start, &patch)));
         }
         let tip = objects.text_of(file_history.tip)?;
-        tip.as_ref().filter(is_plain).inspect(|tip| cache.put("tip", &key, &Patch::between(start, tip)));
+        tip.as_ref()
+            .filter(is_plain)
+            .inspect(|tip| cache.put("tip-patch", &key, &Patch::between(start, tip)));
         Ok(tip)
     }
 
@@ -129,20 +161,23 @@ impl LaneSnapshot {
     /// What the lane has at `path` now, whatever its name was before.
     pub(crate) fn current_at(&self, lane: &Lane, path: &RepoPath, drafts: &[Draft]) -> Result<CurrentFile> {
         let objects = &self.repo.objects;
-        self.current(lane, path, objects.text_of(objects.blob(lane.fork_info.tip(), path)?)?, drafts)
+        let blob = objects.blob(lane.fork_info.tip(), path)?;
+        self.current(lane, path, objects.text_of(blob)?, blob, drafts)
     }
 
-    /// `committed` is the file's text at the lane's tip.
+    /// `committed` and `blob` are the file at the lane's tip.
     fn current(
         &self,
         lane: &Lane,
         path: &RepoPath,
         committed: Option<Text>,
+        blob: Option<Id>,
         drafts: &[Draft],
     ) -> Result<CurrentFile> {
         let unchanged = |text| Ok(CurrentFile::committed(text));
         let Some(location) = lane.files() else { return unchanged(committed) };
-        let mut saved = self.repo.saved(location, path, committed.as_ref())?;
+        let committed_mode = blob.map(|blob| blob.mode);
+        let mut saved = self.repo.saved(location, path, committed.as_ref(), committed_mode)?;
         match (&saved, &committed) {
             (Some(_), None) if self.repo.is_ignored(location, path)? => saved = None,
             (None, Some(_)) if is_sparse_excluded(location, &*self.index(lane, location)?, path) => {
@@ -150,7 +185,8 @@ impl LaneSnapshot {
             }
             _ => {}
         }
-        let (saved, saved_at) = saved.unzip();
+        let mode = saved.as_ref().and_then(|saved| saved.mode).filter(|&mode| Some(mode) != committed_mode);
+        let (saved, saved_at) = saved.map(|saved| (saved.text, saved.saved_at)).unzip();
         let lost_crlf = committed.as_ref().is_some_and(Text::was_crlf)
             && is_conversion(committed.as_ref(), saved.as_ref());
         let draft = Drafts::joined(drafts, location, path)
@@ -161,10 +197,10 @@ impl LaneSnapshot {
             }
             _ => (saved, State::Uncommitted, saved_at),
         };
-        if (text == committed && !lost_crlf) || self.skips_worktree(lane, location, path)? {
+        if (text == committed && !lost_crlf && mode.is_none()) || self.skips_worktree(lane, location, path)? {
             unchanged(committed)
         } else {
-            Ok(CurrentFile { text, state, changed_at, lost_crlf })
+            Ok(CurrentFile { text, state, changed_at, lost_crlf, mode })
         }
     }
 

@@ -1,26 +1,31 @@
 //! The work in a file that two lanes share because one is stacked on the other.
 
-use super::side::is_conversion;
 use super::snapshot::LaneSnapshot;
 use crate::lanes::cache::disk::fingerprint;
-use crate::lanes::git::objects::Id;
+use crate::lanes::git::objects::{FileMode, Id};
+use crate::lanes::history::merged_base::merged_base;
 use crate::lanes::history::stack_base::StackBase;
 use crate::lanes::lane::Lane;
 use crate::lanes::text::Text;
 use crate::lanes::text::merge::{common_changes, rebase_text};
 use crate::model::{RepoPath, Result};
 
-/// A file at an anchor.
+/// A file as the commits that two lanes share have left it.
 #[derive(Default)]
 pub(crate) struct FileAtStackBase {
     pub text: Option<Text>,
     pub moved_to: Option<RepoPath>,
-    pub is_converted: bool,
+    /// Only if those commits changed it.
+    pub mode: Option<FileMode>,
+    /// The committed file, only if those commits changed its line ends.
+    pub line_ends_from: Option<Text>,
 }
 
 impl LaneSnapshot {
-    /// `start` with the work on a file that two lanes share, if they share any. `copy` gives the file as the
-    /// lane without the anchor has it; unless that lane rewrote the anchor, it shares only what it has kept.
+    /// Applies to `start` the work in a file that two lanes share. `None` if they share none.
+    ///
+    /// If one lane has dropped the stack's base, it shares only the changes that it still has. `copy` gives
+    /// the file in that lane.
     pub(crate) fn file_at_stack_base(
         &self,
         stack_base: &StackBase,
@@ -28,12 +33,18 @@ impl LaneSnapshot {
         start: Option<&Text>,
         copy: impl FnOnce() -> Result<Option<Text>>,
     ) -> Result<Option<FileAtStackBase>> {
+        let common = || {
+            let commit = merged_base(&self.repo.objects, &stack_base.common)?;
+            commit.map_or(Ok(None), |commit| self.work_upto(commit, origin, start))
+        };
+        if stack_base.in_mine && stack_base.in_theirs {
+            return common();
+        }
         let whole = self.work_upto(stack_base.commit, origin, start)?;
-        if stack_base.is_rewritten || (stack_base.in_mine && stack_base.in_theirs) {
+        if stack_base.is_rewritten {
             return Ok(whole);
         }
-        let common =
-            stack_base.common.map(|commit| self.work_upto(commit, origin, start)).transpose()?.flatten();
+        let common = common()?;
         let Some(whole) = whole else { return Ok(common) };
         let (copy, below) = (copy()?, common.as_ref().map_or(start, |common| common.text.as_ref()));
         if copy == whole.text {
@@ -43,7 +54,7 @@ impl LaneSnapshot {
         Ok(Some(FileAtStackBase { text, ..common.unwrap_or_default() }))
     }
 
-    /// `start` with what a commit and those below it did to a file and has not landed, if they did anything.
+    /// Applies to `start` the changes to a file up to `commit` that have not landed. `None` if there are none.
     fn work_upto(
         &self,
         commit: Id,
@@ -60,7 +71,13 @@ impl LaneSnapshot {
         let (before, after) = (before.as_ref(), after.as_ref());
         Ok(Some(FileAtStackBase {
             text: rebase_text(before, after, start),
-            is_converted: is_conversion(before, after),
+            mode: file_history
+                .tip
+                .map(|it| it.mode)
+                .filter(|&mode| Some(mode) != file_history.start.map(|it| it.mode)),
+            line_ends_from: after
+                .filter(|after| before.is_none_or(|before| before.line_ends_differ_in(after)))
+                .cloned(),
             moved_to: file_history.moved_to.clone(),
         }))
     }

@@ -2,9 +2,11 @@
 
 use gix::attrs::StateRef;
 use gix::bstr::ByteSlice;
+use gix::index::entry::{Flags, Mode, Stat};
 use gix::worktree::stack::state::{attributes, ignore};
 
 use super::location::Location;
+use super::objects::Id;
 use super::repo_state::RepoState;
 use super::status::read_index;
 use super::working_copy::at_worktree;
@@ -13,9 +15,11 @@ use crate::model::{ErrorCode, OrError, RepoPath, Result};
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Attributes {
     pub driver: Driver,
-    /// A program that Elbow must not run stands between the worktree and git.
+    /// Whether a filter program, which Elbow never runs, converts the file between the worktree and git.
     pub filtered: bool,
     pub reencoded: bool,
+    /// Whether git turns CRLF into LF when it stores the file.
+    pub is_normalized: bool,
     pub generated: Option<bool>,
 }
 
@@ -24,47 +28,86 @@ pub(crate) struct Attributes {
 pub(crate) enum Driver {
     #[default]
     Lines,
-    /// Never conflicts.
+    /// Merges by lines and keeps both sides, so text never conflicts.
     Union,
+    /// Conflicts if both sides changed the file.
     Whole,
+    /// A custom driver whose command is `true`. It keeps one side, and never conflicts.
+    KeepOurs,
+}
+
+impl Driver {
+    fn named_by(merge_attribute: StateRef, git: &gix::Repository) -> Self {
+        let config = git.config_snapshot();
+        let name = match merge_attribute {
+            StateRef::Unset => return Self::Whole,
+            StateRef::Set => return Self::Lines,
+            StateRef::Value(name) => name.as_bstr().to_string(),
+            StateRef::Unspecified => {
+                config.string("merge.default").map(|name| name.to_string()).unwrap_or_default()
+            }
+        };
+        match (config.string(format!("merge.{name}.driver").as_str()), name.as_str()) {
+            (Some(command), _) if command.trim() == b"true" => Self::KeepOurs,
+            (None, "binary") => Self::Whole,
+            (None, "union") => Self::Union,
+            _ => Self::Lines,
+        }
+    }
 }
 
 impl RepoState {
     /// The attributes in my worktree, which is where git reads them when I merge.
     pub fn attributes(&self, path: &RepoPath) -> Result<Attributes> {
-        let read = |git: &gix::Repository| {
+        self.attributes.get_or(path.clone(), || self.read_attributes(path, &no_index()))
+    }
+
+    /// Whether a merge with `theirs` would ignore the file's line ends, as `merge.renormalize` asks.
+    pub fn is_renormalized(&self, path: &RepoPath, theirs: Option<Id>) -> Result<bool> {
+        if !self.objects.settings().renormalizes {
+            return Ok(false);
+        }
+        // If my worktree has no top-level attributes, git takes those that the merge brings.
+        let (mut index, name) = (no_index(), ".gitattributes");
+        if let Some(blob) = self.objects.blob(theirs, &RepoPath::new(name)?)? {
+            index.dangerously_push_entry(
+                Stat::default(),
+                blob.to_git(),
+                Flags::empty(),
+                Mode::FILE,
+                name.into(),
+            );
+        }
+        Ok(self.read_attributes(path, &index)?.is_normalized)
+    }
+
+    fn read_attributes(&self, path: &RepoPath, index: &gix::index::State) -> Result<Attributes> {
+        const NAMES: [&str; 6] =
+            ["merge", "filter", "working-tree-encoding", "linguist-generated", "text", "eol"];
+        let converts_crlf = self.objects.settings().converts_crlf;
+        self.objects.with_git(|git| {
             let (git, what) =
                 (at_worktree(git, &self.location)?, format_args!("read the attributes of {path}"));
             let mut stack = git
-                .attributes_only(&no_index(), attributes::Source::WorktreeThenIdMapping)
+                .attributes_only(index, attributes::Source::WorktreeThenIdMapping)
                 .or_error(ErrorCode::Git, what)?;
-            let mut found = stack.selected_attribute_matches([
-                "merge",
-                "filter",
-                "working-tree-encoding",
-                "linguist-generated",
-            ]);
+            let mut found = stack.selected_attribute_matches(NAMES);
             stack
                 .at_entry(path.to_git().as_bstr(), None)
                 .or_error(ErrorCode::Git, what)?
                 .matching_attributes(&mut found);
             let mut states = found.iter_selected().map(|found| found.assignment.state);
-            let [merge, filter, encoding, generated] =
-                std::array::from_fn(|_| states.next().unwrap_or(StateRef::Unspecified));
+            let [merge, filter, encoding, generated, text, eol] =
+                NAMES.map(|_| states.next().unwrap_or(StateRef::Unspecified));
             Ok(Attributes {
-                driver: match merge {
-                    StateRef::Unset => Driver::Whole,
-                    StateRef::Value(name) if name.as_bstr() == "binary" => Driver::Whole,
-                    StateRef::Value(name) if name.as_bstr() == "union" => Driver::Union,
-                    _ => Driver::Lines,
-                },
+                driver: Driver::named_by(merge, &git),
                 filtered: filter.as_bstr().is_some(),
                 reencoded: encoding.as_bstr().is_some(),
+                is_normalized: text.is_set() || (text.is_unspecified() && (eol.is_set() || converts_crlf)),
                 generated: (!generated.is_unspecified())
                     .then(|| generated.is_set() && generated.as_bstr().is_none_or(|value| value != "false")),
             })
-        };
-        self.attributes.get_or(path.clone(), || self.objects.with_git(read))
+        })
     }
 
     pub fn is_ignored(&self, location: &Location, path: &RepoPath) -> Result<bool> {

@@ -2,6 +2,7 @@
 
 pub mod attributes;
 pub mod changes;
+pub mod config;
 pub mod head;
 pub mod location;
 pub mod objects;

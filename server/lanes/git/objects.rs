@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
-use gix::objs::tree::EntryRef;
+use gix::objs::tree::{EntryKind, EntryRef};
 use gix::objs::{CommitRef, Find, FindHeader, Kind, TreeRefIter};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+use super::config::GitSettings;
 use crate::lanes::cache::lru::LruCache;
 use crate::lanes::text::{Text, is_binary};
 use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Time, limits};
@@ -22,15 +23,9 @@ pub(crate) struct Objects {
     commits: LruCache<Id, Arc<Commit>>,
     trees: LruCache<Id, Arc<Vec<u8>>>,
     texts: LruCache<Id, Text>,
-}
-
-pub(crate) type ObjectHash = [u8; 20];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Id {
-    hash: ObjectHash,
-    /// It stands where a blob's id would, and names a commit of another repository.
-    pub is_submodule: bool,
+    /// The objects of merged merge bases, which are never written to the repository.
+    in_memory: Mutex<HashMap<ObjectHash, Vec<u8>>>,
+    settings: OnceLock<GitSettings>,
 }
 
 #[derive(Debug)]
@@ -68,6 +63,8 @@ impl Objects {
             commits: LruCache::new(16_000, |_| 0),
             trees: LruCache::new(4 << 20, |tree| tree.len() + 100),
             texts: LruCache::new(6 << 20, |text| text.bytes().len() + 200),
+            in_memory: Mutex::default(),
+            settings: OnceLock::new(),
         }
     }
 
@@ -79,7 +76,23 @@ impl Objects {
         result
     }
 
-    fn read(&self, id: Id) -> Result<Vec<u8>> {
+    pub fn settings(&self) -> &GitSettings {
+        self.settings.get_or_init(|| self.with_git(GitSettings::read))
+    }
+
+    pub fn keep_in_memory(&self, id: Id, bytes: Vec<u8>) -> Id {
+        self.in_memory.lock().insert(id.hash, bytes);
+        id
+    }
+
+    pub fn is_in_memory(&self, id: Id) -> bool {
+        self.in_memory.lock().contains_key(&id.hash)
+    }
+
+    pub fn read(&self, id: Id) -> Result<Vec<u8>> {
+        if let Some(bytes) = self.in_memory.lock().get(&id.hash) {
+            return Ok(bytes.clone());
+        }
         let mut bytes = Vec::new();
         let found = self.with_git(|git| {
             git.objects.try_find(&id.to_git(), &mut bytes).map(|data| data.map(|data| data.data.len()))
@@ -123,19 +136,23 @@ impl Objects {
             .collect()
     }
 
-    /// The text of a blob, or a stand-in for one that git does not merge by lines.
+    /// The text of a blob, or a placeholder for one that git does not merge by lines.
     pub fn text(&self, id: Id) -> Result<Text> {
-        if id.is_submodule {
+        if id.mode == FileMode::Submodule {
             return Ok(Text::submodule(id.to_git()));
         }
         self.texts.get_or(id, || {
-            let header = self.with_git(|git| git.objects.try_header(&id.to_git()));
-            if header.ok().flatten().is_some_and(|header| header.size > limits::FILE_BYTES_MAX as u64) {
-                return Ok(Text::oversized(id));
-            }
-            let bytes = self.read(id)?;
+            let Some(bytes) = self.content(id)? else { return Ok(Text::oversized(id)) };
             if is_opaque(&bytes) { Ok(Text::placeholder(id)) } else { Text::new(bytes) }
         })
+    }
+
+    /// A blob's bytes, unless it is too large to compare.
+    pub fn content(&self, id: Id) -> Result<Option<Vec<u8>>> {
+        let header = self.with_git(|git| git.objects.try_header(&id.to_git()));
+        let is_oversized =
+            header.ok().flatten().is_some_and(|header| header.size > limits::FILE_BYTES_MAX as u64);
+        (!is_oversized).then(|| self.read(id)).transpose()
     }
 
     pub fn text_of(&self, blob: Option<Id>) -> Result<Option<Text>> {
@@ -243,7 +260,7 @@ fn missing(id: Id) -> Error {
 
 impl Entry {
     fn of(entry: EntryRef<'_>) -> Self {
-        let id = Id::new(entry.oid.to_owned(), entry.mode.is_commit());
+        let id = Id::new(entry.oid.to_owned(), entry.mode.kind().into());
         if entry.mode.is_tree() { Self::Folder(id) } else { Self::File(id) }
     }
 
@@ -256,9 +273,64 @@ impl Entry {
     }
 }
 
+pub(crate) type ObjectHash = [u8; 20];
+
+/// Two files with one content and different modes have different ids, as they are different to a merge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Id {
+    hash: ObjectHash,
+    pub mode: FileMode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) enum FileMode {
+    /// Commits and trees have this mode too.
+    Regular,
+    Executable,
+    Link,
+    /// The hash is that of a commit in another repository.
+    Submodule,
+}
+
+impl FileMode {
+    /// Git merges two files only if both are regular files, both are links or both are submodules.
+    pub fn file_type(self) -> Self {
+        if self == Self::Executable { Self::Regular } else { self }
+    }
+}
+
+impl From<EntryKind> for FileMode {
+    fn from(kind: EntryKind) -> Self {
+        match kind {
+            EntryKind::Tree | EntryKind::Blob => Self::Regular,
+            EntryKind::BlobExecutable => Self::Executable,
+            EntryKind::Link => Self::Link,
+            EntryKind::Commit => Self::Submodule,
+        }
+    }
+}
+
+impl From<FileMode> for EntryKind {
+    fn from(mode: FileMode) -> Self {
+        match mode {
+            FileMode::Regular => Self::Blob,
+            FileMode::Executable => Self::BlobExecutable,
+            FileMode::Link => Self::Link,
+            FileMode::Submodule => Self::Commit,
+        }
+    }
+}
+
 impl Id {
-    pub fn new(id: ObjectId, is_submodule: bool) -> Self {
-        Self { hash: id.as_bytes().first_chunk().copied().unwrap_or_default(), is_submodule }
+    pub fn new(id: ObjectId, mode: FileMode) -> Self {
+        Self { hash: id.as_bytes().first_chunk().copied().unwrap_or_default(), mode }
+    }
+
+    pub fn of_index_entry(entry: &gix::index::Entry) -> Self {
+        Self::new(
+            entry.id,
+            entry.mode.to_tree_entry_mode().map_or(FileMode::Regular, |mode| mode.kind().into()),
+        )
     }
 
     pub fn parse(hex: &str) -> Option<Self> {
@@ -269,6 +341,10 @@ impl Id {
         gix::objs::compute_hash(gix::hash::Kind::Sha1, Kind::Blob, bytes)
             .map(Self::from)
             .or_error(ErrorCode::Git, "hash a file")
+    }
+
+    pub fn with_mode(self, mode: FileMode) -> Self {
+        Self { mode, ..self }
     }
 
     pub fn hash(self) -> ObjectHash {
@@ -282,7 +358,7 @@ impl Id {
 
 impl From<ObjectId> for Id {
     fn from(id: ObjectId) -> Self {
-        Self::new(id, false)
+        Self::new(id, FileMode::Regular)
     }
 }
 

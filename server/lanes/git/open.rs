@@ -37,7 +37,7 @@ pub(crate) fn has_conditional_config(git: &gix::Repository) -> bool {
 
 /// Sections such as `[filter "lfs"]`.
 fn drivers(config: &File) -> Vec<gix::config::file::SectionId> {
-    let sections = ["filter", "diff", "merge"].into_iter().filter_map(|name| config.sections_by_name(name));
+    let sections = ["filter", "diff"].into_iter().filter_map(|name| config.sections_by_name(name));
     let named = sections.flatten().filter(|section| section.header().subsection_name().is_some());
     named.map(|section| section.id()).collect()
 }

@@ -1,15 +1,17 @@
-//! Which deleted files live on under new names, by git's measure of likeness.
+//! Rename detection, with git's measure of similarity.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use gix::bstr::ByteSlice;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::objects::{Differences, Id};
+use super::objects::{Differences, FileMode, Id, Objects};
 use super::repo_state::RepoState;
 use crate::lanes::cache::disk::fingerprint;
-use crate::lanes::text::Text;
+use crate::lanes::parallel::par_map;
+use crate::lanes::text::is_binary;
 use crate::model::{RepoPath, Result, limits};
 
 /// From old name to new.
@@ -19,72 +21,105 @@ pub(crate) fn old_name<'a>(renames: &'a Renames, new: &RepoPath) -> Option<&'a R
     renames.iter().find(|&(_, renamed)| renamed == new).map(|(old, _)| old)
 }
 
-/// A file that only one side has.
-pub(crate) struct RenameCandidate {
-    pub path: RepoPath,
-    hash: u128,
+/// A regular file that only one side has, and that is not equal to any that only the other side has.
+struct RenameCandidate {
+    path: RepoPath,
     bytes: usize,
-    /// How many bytes each distinct piece of a line makes up.
+    /// Git cuts a file into pieces at each line end and after 64 bytes. This has the bytes per distinct piece.
     pieces: HashMap<u64, usize>,
 }
 
 impl RenameCandidate {
-    pub fn new(path: RepoPath, text: &Text) -> Self {
+    fn new(path: RepoPath, content: &[u8]) -> Self {
+        let without_cr =
+            (!is_binary(content) && content.contains(&b'\r')).then(|| content.replace("\r\n", "\n"));
         let mut pieces = HashMap::new();
-        for piece in text.bytes().split_inclusive(|&byte| byte == b'\n').flat_map(|line| line.chunks(64)) {
+        for piece in
+            without_cr.as_deref().unwrap_or(content).lines_with_terminator().flat_map(|line| line.chunks(64))
+        {
             *pieces.entry(xxh3_64(piece)).or_default() += piece.len();
         }
-        Self { path, hash: text.hash(), bytes: text.bytes().len(), pieces }
+        Self { path, bytes: content.len(), pieces }
     }
 
     /// In thousandths, given the bytes that both have.
     fn similarity(&self, other: &Self, common: usize) -> usize {
-        common * 1_000 / self.bytes.max(other.bytes)
+        common * 1_000 / self.bytes.max(other.bytes).max(1)
     }
 }
 
 impl RepoState {
     pub fn renames(&self, before: Option<Id>, after: Option<Id>) -> Result<Arc<Renames>> {
         self.renames.get_or([before, after], || {
-            let find = || self.renames_among(&self.objects.differences(before, after)?).map(Arc::new);
-            self.cache.get_or("renames", fingerprint(&[before, after]), find)
+            let find = || self.objects.renames_among(&self.objects.differences(before, after)?).map(Arc::new);
+            self.cache.get_or(
+                "renames",
+                fingerprint(&(before, after, self.objects.settings().rename_key())),
+                find,
+            )
         })
     }
+}
 
+impl Objects {
     pub fn renames_among(&self, differences: &Differences) -> Result<Renames> {
         let only_in = |side: usize| {
-            differences.iter().filter_map(move |(path, blobs)| {
-                Some((path, blobs[side].filter(|_| blobs[1 - side].is_none())?))
-            })
+            let lone = differences.iter().filter(|(_, blobs)| blobs[1 - side].is_none());
+            lone.filter_map(|(path, blobs)| Some((path.clone(), blobs[side]?))).collect()
         };
-        if only_in(0).next().is_none() || only_in(1).next().is_none() {
+        self.pair_up(only_in(0), only_in(1), &|_, blob| self.content(blob))
+    }
+
+    /// Pairs as git does: equal files first, then files of one name that are three quarters alike, then the
+    /// best pairs that are half alike. Empty files are never renames. Equal files are paired without reading.
+    pub fn pair_up(
+        &self,
+        mut deleted: Vec<(RepoPath, Id)>,
+        mut added: Vec<(RepoPath, Id)>,
+        read_added: ReadBlob,
+    ) -> Result<Renames> {
+        let settings = self.settings();
+        if !settings.finds_renames {
             return Ok(Renames::new());
         }
-        // A partial clone may lack a blob, whose id still shows a move without changes.
-        let text = |blob| self.objects.text(blob).unwrap_or_else(|_| Text::placeholder(blob));
-        let candidates = |side| {
-            only_in(side).map(|(path, blob)| RenameCandidate::new(path.clone(), &text(blob))).collect()
+        deleted.retain(|(_, blob)| !blob.to_git().is_empty_blob());
+        let mut renames = equal_pairs(&deleted, &added);
+        let mut taken: HashSet<_> = renames.values().cloned().collect();
+        let is_regular = |blob: &Id| blob.mode.file_type() == FileMode::Regular;
+        deleted.retain(|(path, blob)| is_regular(blob) && !renames.contains_key(path));
+        added.retain(|(path, blob)| is_regular(blob) && !taken.contains(path));
+        if deleted.is_empty() || added.is_empty() {
+            return Ok(renames);
+        }
+        let read_all = |files: &[(RepoPath, Id)], read: ReadBlob| {
+            let candidate = |(path, blob): &(RepoPath, Id)| {
+                Ok(read(path, *blob)?.map(|content| RenameCandidate::new(path.clone(), &content)))
+            };
+            par_map(files, candidate).into_iter().filter_map(Result::transpose).collect::<Result<Vec<_>>>()
         };
-        Ok(pair_up(candidates(0), candidates(1)))
+        let (mut deleted, mut added) =
+            (read_all(&deleted, &|_, blob| self.content(blob))?, read_all(&added, read_added)?);
+        for (find, is_limited) in [(same_basename_pairs as FindPairs, false), (alike_pairs, true)] {
+            deleted.retain(|old| !renames.contains_key(&old.path));
+            added.retain(|new| !taken.contains(&new.path));
+            // Git counts only the deleted files that the other side changed, which is one at the least.
+            if is_limited && added.len() > settings.rename_limit.saturating_pow(2) {
+                break;
+            }
+            for (old, new) in find(&deleted, &added) {
+                if !renames.contains_key(&old.path) && taken.insert(new.path.clone()) {
+                    renames.insert(old.path.clone(), new.path.clone());
+                }
+            }
+        }
+        Ok(renames)
     }
 }
 
-/// As git does: equal files first, then namesakes that are three quarters alike, then the best pairs
-/// that are half alike. Empty files are never renames.
-pub(crate) fn pair_up(mut deleted: Vec<RenameCandidate>, mut added: Vec<RenameCandidate>) -> Renames {
-    let mut renames = Renames::new();
-    let mut taken = HashSet::new();
-    for find in [equal_pairs, same_basename_pairs, alike_pairs] {
-        deleted.retain(|old| old.bytes > 0 && !renames.contains_key(&old.path));
-        added.retain(|new| new.bytes > 0 && !taken.contains(&new.path));
-        for (old, new) in find(&deleted, &added) {
-            if !renames.contains_key(&old.path) && taken.insert(new.path.clone()) {
-                renames.insert(old.path.clone(), new.path.clone());
-            }
-        }
-    }
-    renames
-}
+/// Gives a file's bytes, unless it is too large.
+type ReadBlob<'a> = &'a (dyn Fn(&RepoPath, Id) -> Result<Option<Vec<u8>>> + Sync);
+
+type FindPairs = for<'a> fn(&'a [RenameCandidate], &'a [RenameCandidate]) -> Pairs<'a>;
 
 /// Candidates, the best first.
 type Pairs<'a> = Vec<(&'a RenameCandidate, &'a RenameCandidate)>;
@@ -98,12 +133,14 @@ fn group<'a, K: Eq + std::hash::Hash>(
     groups
 }
 
-fn equal_pairs<'a>(deleted: &'a [RenameCandidate], added: &'a [RenameCandidate]) -> Pairs<'a> {
-    let mut sources = group(deleted, |old| old.hash);
-    let source = |new: &'a RenameCandidate| {
-        let equal = sources.get_mut(&new.hash).filter(|equal| !equal.is_empty())?;
-        let namesake = equal.iter().position(|old| old.path.file_name() == new.path.file_name());
-        Some((equal.remove(namesake.unwrap_or(0)), new))
+fn equal_pairs(deleted: &[(RepoPath, Id)], added: &[(RepoPath, Id)]) -> Renames {
+    let content = |blob: &Id| blob.with_mode(blob.mode.file_type());
+    let mut sources: HashMap<_, Vec<_>> = HashMap::new();
+    deleted.iter().for_each(|(path, blob)| sources.entry(content(blob)).or_default().push(path));
+    let source = |(new, blob): &(RepoPath, Id)| {
+        let equal = sources.get_mut(&content(blob)).filter(|equal| !equal.is_empty())?;
+        let same_basename = equal.iter().position(|old| old.file_name() == new.file_name());
+        Some((equal.remove(same_basename.unwrap_or(0)).clone(), new.clone()))
     };
     added.iter().filter_map(source).collect()
 }

@@ -11,10 +11,11 @@ use gix::index::entry::{Flags, Mode};
 use gix::index::{Entry, State};
 
 use super::attributes::ignore_rules;
+use super::config::GitSettings;
 use super::location::Location;
 use super::objects::{Differences, Id};
 use super::repo_state::RepoState;
-use super::working_copy::{at_worktree, is_absent};
+use super::working_copy::{at_worktree, is_absent, mode_on_disk};
 use crate::lanes::parallel::par_map;
 use crate::model::{ErrorCode, OrError, RepoPath, Result, limits};
 
@@ -51,10 +52,10 @@ impl RepoState {
         let index = read_index(&index_file)?;
         let mut paths: BTreeSet<_> = self.staged(head, &index)?.into_keys().collect();
         let mut level = vec![Folder { name_length: 0, entries: index.entries() }];
-        let mut untracked = Vec::new();
+        let (mut untracked, settings) = (Vec::new(), self.objects.settings());
         while !level.is_empty() {
             let scans = par_map(&level, |folder| {
-                (folder.scan(&location.root, &index, indexed_at), folder.name(&index))
+                (folder.scan(&location.root, &index, indexed_at, settings), folder.name(&index))
             });
             level.clear();
             for (found, name) in scans {
@@ -109,7 +110,7 @@ impl RepoState {
                     continue;
                 }
                 let staged = inside.first().filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD));
-                let after = staged.map(|entry| Id::new(entry.id, entry.mode.is_submodule()));
+                let after = staged.map(Id::of_index_entry);
                 if before != after {
                     differences.extend(RepoPath::from_git(&path).map(|path| (path, [before, after])));
                 }
@@ -142,7 +143,13 @@ impl<'a> Folder<'a> {
         self.entries.first().map_or(b"", |entry| &entry.path(index).as_bytes()[..self.name_length])
     }
 
-    fn scan(&self, root: &Path, index: &'a State, indexed_at: SystemTime) -> Result<Found<'a>> {
+    fn scan(
+        &self,
+        root: &Path,
+        index: &'a State,
+        indexed_at: SystemTime,
+        settings: &GitSettings,
+    ) -> Result<Found<'a>> {
         let mut found = Found::default();
         let own_name = self.name(index);
         let folder = on_disk(root, own_name);
@@ -163,7 +170,7 @@ impl<'a> Folder<'a> {
             let inside = Folder { entries, name_length: self.name_length + name.len() };
             match listed.filter(|_| is_same_kind) {
                 Some(_) if name != bare_name && path.len() > inside.name_length => found.folders.push(inside),
-                Some(file) if is_unchanged(entry, &file, indexed_at) => {}
+                Some(file) if is_unchanged(entry, &file, indexed_at, settings) => {}
                 _ => {
                     let watched = entries.iter().filter(is_watched);
                     found.changed.extend(watched.map(|entry| entry.path(index).as_bytes()));
@@ -186,8 +193,12 @@ fn match_case_folded(
     present.extract_if(|listed, _| folded(listed) == folded(name)).next().map(|(_, listed)| listed)
 }
 
-fn is_unchanged(entry: &Entry, file: &DirEntry, indexed_at: SystemTime) -> bool {
+fn is_unchanged(entry: &Entry, file: &DirEntry, indexed_at: SystemTime, settings: &GitSettings) -> bool {
     let Ok(metadata) = file.metadata() else { return false };
+    let indexed_mode = Some(Id::of_index_entry(entry).mode);
+    if mode_on_disk(&metadata, indexed_mode, settings) != indexed_mode {
+        return false;
+    }
     // A file saved in the same tick as the index may have been saved again within that tick.
     let has_same_stat =
         is_as_indexed(entry, &metadata) && metadata.modified().is_ok_and(|saved_at| saved_at < indexed_at);

@@ -1,6 +1,6 @@
 //! The files on which a merge, a rebase or a cherry-pick has stopped.
 
-use gix::index::entry::{Mode, Stage};
+use gix::index::entry::Stage;
 
 use super::location::Location;
 use super::objects::{Id, Objects};
@@ -29,7 +29,7 @@ pub(crate) fn unmerged(
         let path = RepoPath::from_git(stages[0].path(&index))?;
         let text = |stage| {
             let entry = stages.iter().find(|entry| entry.stage() == stage);
-            objects.text_of(entry.map(|entry| Id::new(entry.id, entry.mode == Mode::COMMIT)))
+            objects.text_of(entry.map(Id::of_index_entry))
         };
         if is_wanted(&path) {
             files.push(Unmerged {

@@ -9,14 +9,23 @@ use gix::index::entry::Flags;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::attributes::no_index;
+use super::config::GitSettings;
 use super::location::Location;
-use super::objects::{Id, is_opaque};
+use super::objects::{FileMode, Id, is_opaque};
 use super::open::{has_conditional_config, open_git};
 use super::repo_state::RepoState;
 use super::status::{is_as_indexed, read_index};
 use super::submodules::staged_submodule;
 use crate::lanes::text::Text;
 use crate::model::{ErrorCode, OrError, RepoPath, Result, Time, limits};
+
+/// A saved file, as git would store it.
+pub(crate) struct SavedFile {
+    pub text: Text,
+    pub saved_at: Time,
+    /// `None` for a new file where the file system has no executable bit.
+    pub mode: Option<FileMode>,
+}
 
 pub(crate) enum Saved {
     File(Vec<u8>),
@@ -56,16 +65,51 @@ pub(crate) fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
+/// The mode that git would store for a file. Where the file system cannot show it, it stays as `committed`.
+pub(crate) fn mode_on_disk(
+    metadata: &Metadata,
+    committed: Option<FileMode>,
+    settings: &GitSettings,
+) -> Option<FileMode> {
+    if metadata.is_symlink() {
+        Some(FileMode::Link)
+    } else if metadata.is_dir() {
+        Some(FileMode::Submodule)
+    } else if committed == Some(FileMode::Link) && !settings.has_symlinks {
+        committed
+    } else if settings.has_executable_bit {
+        Some(if is_executable(metadata) { FileMode::Executable } else { FileMode::Regular })
+    } else {
+        committed.map(|mode| if mode == FileMode::Executable { mode } else { FileMode::Regular })
+    }
+}
+
+#[cfg(unix)]
+fn is_executable(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Metadata) -> bool {
+    false
+}
+
 impl RepoState {
-    /// The saved file and when it was saved. `committed` is the text that it was checked out with.
+    /// `committed` and `committed_mode` are what the file was checked out with.
     pub fn saved(
         &self,
         location: &Location,
         path: &RepoPath,
         committed: Option<&Text>,
-    ) -> Result<Option<(Text, Time)>> {
+        committed_mode: Option<FileMode>,
+    ) -> Result<Option<SavedFile>> {
         let Some((saved, metadata)) = read_saved(location, path)? else {
-            return staged_submodule(location, path);
+            let mode = Some(FileMode::Submodule);
+            return Ok(staged_submodule(location, path)?.map(|(text, saved_at)| SavedFile {
+                text,
+                saved_at,
+                mode,
+            }));
         };
         let saved_at = metadata.modified().map_or_else(|_| Time::now(), Time::from);
         let text = match saved {
@@ -79,7 +123,11 @@ impl RepoState {
                 _ => self.cleaned(location, path, &metadata, bytes, committed)?,
             },
         };
-        Ok(Some((text, saved_at)))
+        Ok(Some(SavedFile {
+            text,
+            saved_at,
+            mode: mode_on_disk(&metadata, committed_mode, self.objects.settings()),
+        }))
     }
 
     fn cleaned(

@@ -96,7 +96,7 @@ impl History {
     }
 
     fn read_file_history(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<FileHistory> {
-        let fork = self.blob_at_fork(fork_info, path)?;
+        let fork = self.repo.objects.blob(fork_info.base, path)?;
         let mut file_history = FileHistory {
             fork,
             start: fork,
@@ -108,7 +108,7 @@ impl History {
         }
         if fork.is_some()
             && file_history.tip.is_none()
-            && let Some(new) = self.repo.renames(fork_info.fork(), fork_info.tip())?.get(path)
+            && let Some(new) = self.repo.renames(fork_info.base, fork_info.tip())?.get(path)
         {
             (file_history.tip, file_history.moved_to) =
                 (self.repo.objects.blob(fork_info.tip(), new)?, Some(new.clone()));
@@ -137,20 +137,6 @@ impl History {
         file_history.authored_at = versions.iter().map(|version| version.commit.authored_at).max();
         file_history.last = last.map(|version| version.commit.info.clone()).zip(since);
         Ok(file_history)
-    }
-
-    /// Of several forks, the one that changed the file.
-    fn blob_at_fork(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<Option<Id>> {
-        if fork_info.forks.len() > 1 {
-            let below = self.repo.objects.blob(fork_info.below_forks, path)?;
-            for &fork in &fork_info.forks {
-                let blob = self.repo.objects.blob(Some(fork), path)?;
-                if blob != below {
-                    return Ok(blob);
-                }
-            }
-        }
-        self.repo.objects.blob(fork_info.fork(), path)
     }
 
     /// Newest first.
@@ -242,7 +228,7 @@ impl History {
         begun: Time,
     ) -> Result<Vec<Arc<TrunkChange>>> {
         let (mut trunk_changes_since, mut names, mut forked) =
-            (Vec::new(), vec![path.clone()], Ancestry::of(fork_info.fork()));
+            (Vec::new(), vec![path.clone()], Ancestry::of(fork_info.forks.iter().copied()));
         let mut visited = HashSet::new();
         while let Some(name) = names.pop().filter(|name| visited.insert(name.clone())) {
             for step in self.trunk_changes(trunk, &name, fork_info.forked_at.max(begun))? {

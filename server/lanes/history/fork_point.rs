@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::ancestry::{Ancestry, CommitRange};
+use super::merged_base::{merged_base, newest_of};
 use crate::lanes::cache::disk::{Cache, Table, fingerprint};
 use crate::lanes::git::objects::{Commit, CommitInfo, Id, Objects};
 use crate::model::{Result, Time};
@@ -17,8 +18,8 @@ pub(crate) struct ForkInfo {
     pub lands_on: LandsOn,
     /// The newest trunk commits that the lane holds, newest first. Several only after merges both ways.
     pub forks: Vec<Id>,
-    /// What all of several forks have in common.
-    pub below_forks: Option<Id>,
+    /// The commit that own work is measured from: the fork, or the merge of several.
+    pub base: Option<Id>,
     pub forked_at: Time,
     /// Every trunk commit that is the parent of one of the lane's.
     boundary: Vec<Id>,
@@ -27,7 +28,7 @@ pub(crate) struct ForkInfo {
     pub info: CommitInfo,
 }
 
-/// What a lane is built on. Only lanes on the same ground are compared.
+/// What a lane is built on. Two lanes are compared only if this is equal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum LandsOn {
     /// The tip of a trunk, with its place among the trunks.
@@ -58,9 +59,9 @@ impl ForkInfo {
     }
 }
 
-/// The courses of any tips against one set of trunks.
+/// Where any tips fork from one set of trunks.
 pub(crate) struct ForkCache {
-    /// Changes whenever a trunk moves. What is derived from a course is stored under it.
+    /// Changes whenever a trunk moves. It is part of the key of all that is derived from a [`ForkInfo`].
     pub epoch: u128,
     trunks: Vec<(Id, Mutex<Ancestry>)>,
     known: Table<Arc<ForkInfo>>,
@@ -74,7 +75,7 @@ impl ForkCache {
         Self {
             epoch,
             trunks,
-            known: Table::load(cache, "courses", epoch),
+            known: Table::load(cache, "forks", epoch),
             times: Table::load(cache, "times", 0),
         }
     }
@@ -90,14 +91,19 @@ impl ForkCache {
 
     /// `named` is the trunk whose name the lane bears, such as a local `2.4.x`.
     pub fn of(&self, objects: &Objects, tips: &[Id], named: Option<usize>) -> Result<Arc<ForkInfo>> {
-        self.known.get_or(fingerprint(&(tips, named)), || self.compute(objects, tips, named).map(Arc::new))
+        let fork_info = self
+            .known
+            .get_or(fingerprint(&(tips, named)), || self.compute(objects, tips, named).map(Arc::new))?;
+        // A merged base is not in the cache, so each process makes it again.
+        merged_base(objects, &fork_info.forks)?;
+        Ok(fork_info)
     }
 
     fn compute(&self, objects: &Objects, tips: &[Id], named: Option<usize>) -> Result<ForkInfo> {
         let Some(&tip) = tips.first() else { return Ok(ForkInfo::default()) };
         let trunk = named.map_or_else(|| self.nearest_trunk(objects, tips), Ok)?;
         let walk = || CommitRange::walk(objects, tips, |commit| self.contains(objects, trunk, commit));
-        // The first walk takes the trunk's past any wrong clock; the second gains from it.
+        // A wrong clock can hide a trunk commit from the first walk, which then takes the trunk's ancestry past it.
         let range = walk()?.map(|_| walk()).transpose()?.flatten();
         let CommitRange { mut commits, mut boundary } = range.unwrap_or_default();
         let lands_on = match self.trunks.get(trunk) {
@@ -109,14 +115,15 @@ impl ForkCache {
             }
         };
         let forks = newest_of(objects, &boundary)?;
+        let fork_ids: Vec<_> = forks.iter().map(|fork| fork.id).collect();
         let tip = objects.commit(tip)?;
         let last = commits.iter().find(|commit| commit.parents.len() < 2).unwrap_or(&tip);
         Ok(ForkInfo {
             tips: tips.to_vec(),
             lands_on,
-            below_forks: common_ancestor(objects, &forks)?,
+            base: merged_base(objects, &fork_ids)?,
             forked_at: forks.first().map(|fork| fork.info.at).unwrap_or_default(),
-            forks: forks.iter().map(|fork| fork.id).collect(),
+            forks: fork_ids,
             boundary: boundary.iter().map(|commit| commit.id).collect(),
             is_ahead: !commits.is_empty(),
             info: CommitInfo { at: tip.info.at, ..last.info.clone() },
@@ -146,24 +153,4 @@ impl ForkCache {
     fn contains(&self, objects: &Objects, trunk: usize, commit: &Commit) -> Result<bool> {
         self.trunks.get(trunk).map_or(Ok(false), |(_, ancestry)| ancestry.lock().contains(objects, commit))
     }
-}
-
-/// Those of `commits` that no other of them holds, newest first.
-fn newest_of(objects: &Objects, commits: &[Arc<Commit>]) -> Result<Vec<Arc<Commit>>> {
-    if commits.len() < 2 {
-        return Ok(commits.to_vec());
-    }
-    let parents = commits.iter().map(|commit| objects.parents(commit)).collect::<Result<Vec<_>>>()?;
-    let mut older = Ancestry::of(parents.iter().flatten().map(|parent| parent.id));
-    let mut newest = commits.to_vec();
-    newest.sort_by_key(|commit| commit.info.at);
-    let held = newest.iter().map(|commit| older.contains(objects, commit)).collect::<Result<Vec<_>>>()?;
-    Ok(newest.into_iter().zip(held).rev().filter(|(_, held)| !held).map(|(commit, _)| commit).collect())
-}
-
-fn common_ancestor(objects: &Objects, forks: &[Arc<Commit>]) -> Result<Option<Id>> {
-    let [first, second, ..] = forks else { return Ok(None) };
-    let mut ancestry = Ancestry::of([first.id]);
-    let range = CommitRange::walk(objects, &[second.id], |commit| ancestry.contains(objects, commit))?;
-    Ok(newest_of(objects, &range.unwrap_or_default().boundary)?.first().map(|commit| commit.id))
 }

@@ -3,5 +3,6 @@
 pub mod ancestry;
 pub mod file_history;
 pub mod fork_point;
+pub mod merged_base;
 pub mod stack_base;
 pub mod submodule_merge;

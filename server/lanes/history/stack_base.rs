@@ -1,4 +1,4 @@
-//! The newest commit of one lane that is, or once was, in another: the foot of a stack.
+//! The newest commit of one lane that is, or once was, in another. Stacked lanes share the work up to it.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -13,15 +13,15 @@ use crate::lanes::git::reflog::Reflog;
 use crate::lanes::git::repo_state::RepoState;
 use crate::model::Result;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct StackBase {
     pub commit: Id,
     pub in_mine: bool,
     pub in_theirs: bool,
     /// The lane that no longer has the commit holds an amended or rebased copy. Else it may have dropped it.
     pub is_rewritten: bool,
-    /// The newest commit that both still have.
-    pub common: Option<Id>,
+    /// The newest commits that both still have. There are several if each lane has merged the other.
+    pub common: Vec<Id>,
 }
 
 /// What tells which commits a lane has, and which it once had.
@@ -49,6 +49,8 @@ impl StackBase {
         let Some(commit) = found.max_by_key(|commit| (!is_common(commit), commit.info.at)) else {
             return Ok(None);
         };
+        let common = || my_commits.iter().filter(|it| is_common(it));
+        let older: HashSet<_> = common().flat_map(|it| &it.parents).collect();
         let (in_mine, in_theirs) = (my_ids.contains(&commit.id), their_ids.contains(&commit.id));
         let (other, its_commits) = if in_mine { (theirs, &their_commits) } else { (mine, &my_commits) };
         Ok(Some(Self {
@@ -56,7 +58,7 @@ impl StackBase {
             in_mine,
             in_theirs,
             is_rewritten: in_mine != in_theirs && has_rewritten(location, other, its_commits, &commit),
-            common: my_commits.iter().find(|it| is_common(it)).map(|it| it.id),
+            common: common().map(|it| it.id).filter(|id| !older.contains(id)).collect(),
         }))
     }
 }

@@ -3,12 +3,13 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use gix::diff::blob::InternedInput;
+use gix::diff::blob::{Algorithm, Diff, InternedInput};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Text;
 use super::histogram::histogram;
+use super::patience::patience;
 
 /// Lines count from 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -28,18 +29,37 @@ impl Hunk {
     }
 }
 
+/// The values of git's `diff.algorithm`. A merge uses the histogram diff unless that is set.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum DiffAlgorithm {
+    #[default]
+    Histogram,
+    Myers,
+    Minimal,
+    Patience,
+}
+
 pub fn diff(before: &Text, after: &Text) -> Vec<Hunk> {
+    diff_by(DiffAlgorithm::Histogram, before, after)
+}
+
+pub(crate) fn diff_by(algorithm: DiffAlgorithm, before: &Text, after: &Text) -> Vec<Hunk> {
     if before == after {
         return Vec::new();
     }
-    if let Some(hunks) = after.hunks_from(before) {
+    if let Some(hunks) = after.hunks_from(before).filter(|_| algorithm == DiffAlgorithm::Histogram) {
         return hunks.to_vec();
     }
     let mut input = InternedInput::default();
     input.reserve(before.line_count(), after.line_count());
     input.update_before((0..before.line_count()).map(|line| before.lines(line..line + 1)));
     input.update_after((0..after.line_count()).map(|line| after.lines(line..line + 1)));
-    let mut diff = histogram(&input);
+    let mut diff = match algorithm {
+        DiffAlgorithm::Histogram => histogram(&input),
+        DiffAlgorithm::Myers => Diff::compute(Algorithm::Myers, &input),
+        DiffAlgorithm::Minimal => Diff::compute(Algorithm::MyersMinimal, &input),
+        DiffAlgorithm::Patience => patience(&input),
+    };
     diff.postprocess_no_heuristic(&input);
     diff.hunks()
         .map(|hunk| Hunk {

@@ -3,16 +3,9 @@
 //! The library's own version first trims what the texts have in common, and so at times places a
 //! change elsewhere than git does, which turns a conflict into a clean merge or the reverse.
 
-use std::ops::Range;
+use gix::diff::blob::{Diff, InternedInput, Token};
 
-use gix::diff::blob::{Algorithm, Diff, InternedInput, Token};
-
-/// A stretch of each text.
-#[derive(Clone)]
-struct Span {
-    old: Range<usize>,
-    new: Range<usize>,
-}
+use super::matches::{Matches, Span};
 
 struct Search<'a> {
     old: &'a [Token],
@@ -44,11 +37,8 @@ pub(crate) fn histogram<T>(input: &InternedInput<T>) -> Diff {
         occurrences: vec![(0, NOWHERE); distinct as usize],
         next: vec![NOWHERE; old.len()],
     };
-    // A `Diff` can only be computed, so it is given texts in which just the matched lines are equal.
-    let old_marks: Vec<_> = (0..old.len() as u32).map(Token).collect();
-    let mut new_marks = vec![Token(old.len() as u32); new.len()];
+    let mut matches = Matches::none(input);
     let (mut pending, mut effort) = (vec![Span { old: 0..old.len(), new: 0..new.len() }], 0);
-    let mut diff = Diff::default();
     while let Some(span) = pending.pop() {
         if span.old.is_empty() || span.new.is_empty() {
             continue;
@@ -58,22 +48,13 @@ pub(crate) fn histogram<T>(input: &InternedInput<T>) -> Diff {
             Found::Run(run) => {
                 pending.push(Span { old: span.old.start..run.old.start, new: span.new.start..run.new.start });
                 pending.push(Span { old: run.old.end..span.old.end, new: run.new.end..span.new.end });
-                new_marks[run.new].copy_from_slice(&old_marks[run.old]);
+                matches.add(run);
             }
             Found::Nothing => {}
-            Found::OnlyFrequentLines => {
-                diff.compute_with(Algorithm::Myers, &old[span.old.clone()], &new[span.new.clone()], distinct);
-                let kept = span.old.zip(0..).filter(|&(_, line)| !diff.is_removed(line));
-                for ((from, _), (to, _)) in
-                    kept.zip(span.new.zip(0..).filter(|&(_, line)| !diff.is_added(line)))
-                {
-                    new_marks[to] = old_marks[from];
-                }
-            }
+            Found::OnlyFrequentLines => matches.add_by_myers(span),
         }
     }
-    diff.compute_with(Algorithm::Myers, &old_marks, &new_marks, old.len() as u32 + 1);
-    diff
+    matches.into_diff()
 }
 
 impl Search<'_> {

@@ -1,4 +1,4 @@
-//! Two sets of changes to one text: where they meet, and one carried over the other.
+//! Two sets of changes to one text: where they overlap, and how one is applied on top of the other.
 
 use std::ops::Range;
 
@@ -51,6 +51,11 @@ impl Region<'_> {
         }
     }
 
+    /// Whether both sides have one and the same hunk here.
+    pub fn is_identical(&self) -> bool {
+        matches!((self.ours, self.theirs), ([our], [their]) if our.before == their.before && our.hash == their.hash)
+    }
+
     /// The region in the text that one side's `hunks` lead to.
     pub fn lines_after(&self, hunks: &[Hunk]) -> Range<u32> {
         let (Some(first), Some(last)) = (hunks.first(), hunks.last()) else { return 0..0 };
@@ -77,6 +82,22 @@ pub(crate) fn rebase_text(from: Option<&Text>, work: Option<&Text>, onto: Option
     let edits =
         placed.map(|hunk| (map_lines(&base_changes, hunk.before.clone()), work.lines(hunk.after.clone())));
     Some(Text::normal(splice(onto, edits)))
+}
+
+/// Both sides' changes in one text, with conflict markers where they conflict.
+pub(crate) fn merge_with_markers(base: &Text, ours: &Text, theirs: &Text) -> Text {
+    let (our_hunks, their_hunks) = (diff(base, ours), diff(base, theirs));
+    let merged = |region: Region| {
+        let [our, their] = [(ours, region.ours), (theirs, region.theirs)]
+            .map(|(text, hunks)| text.lines(region.lines_after(hunks)));
+        let lines = match region.is_contested() && !region.is_agreed(ours, theirs) {
+            true => [b"<<<<<<<\n", our, b"=======\n", their, b">>>>>>>\n"].concat(),
+            false => if region.ours.is_empty() { their } else { our }.to_vec(),
+        };
+        (region.base, lines)
+    };
+    let edits: Vec<_> = regions(&our_hunks, &their_hunks).map(merged).collect();
+    Text::normal(splice(base, edits.iter().map(|(replaced, lines)| (replaced.clone(), &lines[..]))))
 }
 
 /// `base` with those changes of `one` that `other` has made too.

@@ -1,9 +1,12 @@
-//! A file's lines, freed of what a checkout or an editor adds to them.
+//! A file's lines, without what a checkout or an editor adds to them.
 
 pub mod diff;
-pub mod histogram;
+mod histogram;
+pub mod line_ends;
+mod matches;
 pub mod merge;
 pub mod patch;
+mod patience;
 
 use std::collections::HashMap;
 use std::fmt::{self, Debug, Display};
@@ -14,7 +17,8 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use xxhash_rust::xxh3::xxh3_128;
 
-use self::diff::Hunk;
+use self::diff::{Hunk, diff, map_lines};
+use self::line_ends::LineEnds;
 use self::patch::Patch;
 use crate::model::{Error, ErrorCode, Result, limits};
 
@@ -28,7 +32,7 @@ struct Inner {
     /// What `bytes` is made from if someone asks; most texts of other lanes are never read.
     source: Option<(Text, Arc<Patch>)>,
     is_placeholder: bool,
-    was_crlf: bool,
+    line_ends: LineEnds,
     /// Where each line starts, and then where the last one ends.
     starts: OnceLock<Vec<u32>>,
     hash: OnceLock<u128>,
@@ -48,17 +52,9 @@ impl Text {
         if is_binary(&bytes) {
             return Err(Error::new(ErrorCode::NotText, "this is a binary file"));
         }
-        if bytes.starts_with("\u{feff}".as_bytes()) {
-            bytes.drain(..3);
-        }
-        let mut was_crlf = false;
-        if bytes.find("\r\n").is_some() {
-            let length = bytes.len();
-            bytes = bytes.replace("\r\n", "\n");
-            was_crlf = 2 * (length - bytes.len()) > memchr::memchr_iter(b'\n', &bytes).count();
-        }
+        let line_ends = LineEnds::strip(&mut bytes);
         collapse_idents(&mut bytes);
-        Ok(Self(Arc::new(Inner { bytes: bytes.into(), was_crlf, ..Inner::default() })))
+        Ok(Self(Arc::new(Inner { bytes: bytes.into(), line_ends, ..Inner::default() })))
     }
 
     /// An editor's text. Lines that the editor only decoded, or only gave or denied the final
@@ -84,7 +80,8 @@ impl Text {
         Ok(text)
     }
 
-    /// Whatever encoding the editor guessed, it left the ASCII of each line alone.
+    /// Takes back each line that the editor decoded from another encoding. Such a line is recognised by its
+    /// ASCII characters, which decoding leaves alone.
     fn with_undecoded_lines_of(&self, saved: &Self) -> Self {
         let skeleton = |line: &[u8]| {
             let mut kept: Vec<u8> = line.iter().map(|&byte| byte.min(0x80)).collect();
@@ -105,7 +102,7 @@ impl Text {
         Self::normal(gix::bstr::join("\n", lines))
     }
 
-    /// For bytes taken from other texts.
+    /// Takes `bytes` as they are, since they were put together from other texts.
     pub(super) fn normal(bytes: Vec<u8>) -> Self {
         Self(Arc::new(Inner { bytes: bytes.into(), ..Inner::default() }))
     }
@@ -160,7 +157,44 @@ impl Text {
 
     /// Whether most lines ended in CRLF.
     pub(super) fn was_crlf(&self) -> bool {
-        self.0.was_crlf
+        self.0.line_ends.is_crlf
+    }
+
+    pub(super) fn line_ends(&self) -> &LineEnds {
+        &self.0.line_ends
+    }
+
+    /// The line ends that `edited` would have if it were made by editing this text.
+    pub(super) fn line_ends_in(&self, edited: &Self) -> LineEnds {
+        let hunks = if self.line_ends().is_mixed() { diff(self, edited) } else { Vec::new() };
+        self.line_ends().moved(|line| {
+            let next = hunks.get(hunks.partition_point(|hunk| hunk.before.end <= line));
+            next.is_none_or(|hunk| line < hunk.before.start).then(|| map_lines(&hunks, line..line).start)
+        })
+    }
+
+    /// Whether `edited` has other line ends or another byte order mark than editing this text would leave.
+    pub(super) fn line_ends_differ_in(&self, edited: &Self) -> bool {
+        let (kept, actual) = (self.line_ends_in(edited), edited.line_ends());
+        kept != *actual
+            && !self.is_placeholder()
+            && kept.restore(edited.bytes()) != actual.restore(edited.bytes())
+    }
+
+    pub(super) fn with_line_ends(&self, line_ends: LineEnds) -> Self {
+        if self.is_placeholder() || line_ends == *self.line_ends() {
+            return self.clone();
+        }
+        Self(Arc::new(Inner { bytes: self.bytes().to_vec().into(), line_ends, ..Inner::default() }))
+    }
+
+    /// The bytes that git would store for `edited`, as a text with the same line numbers.
+    pub(super) fn stored_form_of(&self, edited: &Self) -> Self {
+        let line_ends = self.line_ends_in(edited);
+        if edited.is_placeholder() || line_ends == LineEnds::default() {
+            return edited.clone();
+        }
+        Self::normal(line_ends.restore(edited.bytes()))
     }
 
     /// Whether this is one line that names a submodule's commit, or a binary or oversized file.
