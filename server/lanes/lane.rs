@@ -83,7 +83,12 @@ impl Lane {
 
     pub(super) fn history(&self) -> BranchHistory<'_> {
         let upstream = self.teammate.as_ref().and_then(|teammate| teammate.upstream);
-        BranchHistory { fork_info: &self.fork_info, branch: self.branch.as_deref(), upstream }
+        BranchHistory {
+            fork_info: &self.fork_info,
+            branch: self.branch.as_deref(),
+            upstream,
+            is_bare_branch: self.kind == LaneKind::Branch,
+        }
     }
 
     pub(super) fn files(&self) -> Option<&Location> {

@@ -25,6 +25,7 @@ mod whole_lane;
 
 pub use self::cache::disk::Cache;
 pub use self::compare::FileView;
+pub use self::compare::conflict_owner::ConflictOwner;
 pub use self::compare::conflicts::{Comparison, Conflict, ConflictKind, OtherChange};
 pub use self::compare::snapshot::LaneSnapshot;
 pub use self::compare::uncommitted::FileVersions;

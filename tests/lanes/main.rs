@@ -1,6 +1,7 @@
 //! Lanes and own work, held against real git.
 
 mod branches;
+mod conflict_owners;
 mod discover;
 mod drafts;
 mod failures;

@@ -72,7 +72,13 @@ pub fn grouped(
         members.sort_by_key(|it| {
             let changed_at = it.change.as_ref().map(|change| change.work.other_change.changed_at);
             let is_elsewhere = my_file.definition(&it.finding.symbol.name).is_none();
-            (it.finding.code, is_elsewhere, Reverse(changed_at), it.finding.line)
+            (
+                it.finding.code,
+                Reverse(it.finding.severity),
+                is_elsewhere,
+                Reverse(changed_at),
+                it.finding.line,
+            )
         });
         let mut finding = members[0].finding.clone();
         if let (Some(change), Some(work), [_, others @ ..]) = (&members[0].change, work, &members[..])

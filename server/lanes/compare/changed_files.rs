@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use super::path_conflicts::PathKind;
 use super::snapshot::LaneSnapshot;
+use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::drafts::Drafts;
 use crate::lanes::git::changes::Change;
 use crate::lanes::git::objects::{Differences, Id};
-use crate::lanes::history::fork_point::ForkInfo;
+use crate::lanes::history::fork_point::{ForkInfo, LandsOn};
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::parallel::par_map;
 use crate::model::ledger::State;
@@ -121,7 +122,9 @@ impl LaneSnapshot {
     ) -> Result<Vec<Change>> {
         if of.kind == LaneKind::Trunk {
             let trunk_only_changes = self.trunk_only_changes(seen_from, of)?;
-            let renames = if trunk_only_changes.is_empty() {
+            let may_be_renamed =
+                |(path, blobs): (&RepoPath, &[Option<Id>; 2])| blobs.contains(&None) && wanted(path);
+            let renames = if !trunk_only_changes.iter().any(may_be_renamed) {
                 Arc::default()
             } else {
                 self.repo.renames(seen_from.fork_info.base, of.fork_info.tip())?
@@ -132,7 +135,16 @@ impl LaneSnapshot {
             !of.is(seen_from) && seen_from.kind != LaneKind::Trunk && of.is_comparable_to(seen_from);
         let stack_base = if is_pair { self.stack_base(seen_from, of)? } else { None };
         let drafts = Drafts::live(&self.repo.location);
+        let paths = self.changed_paths(of)?;
+        let mut is_old_name_wanted = of.teammate.is_some();
+        for path in paths.iter().filter(|path| wanted(path)) {
+            is_old_name_wanted = is_old_name_wanted || !matches!(self.kind_now(of, path)?, PathKind::File);
+        }
         let change = |path: &RepoPath| {
+            // Renames are looked for only if a wanted file can be part of one.
+            if !is_old_name_wanted && !wanted(path) {
+                return Ok(None);
+            }
             let origin = self.path_at_fork(of, path)?;
             if !wanted(path) && !wanted(&origin) {
                 return Ok(None);
@@ -158,9 +170,20 @@ impl LaneSnapshot {
             let change = Change { path: path.clone(), old_path, before, after: side.now.text };
             Ok((change.old_path.is_some() || change.before != change.after).then_some(change))
         };
-        par_map(&self.changed_paths(of)?, change).into_iter().filter_map(Result::transpose).collect()
+        par_map(&paths, change).into_iter().filter_map(Result::transpose).collect()
     }
 
+    /// The files that differ between a lane's base and its tip, whether or not the changes have landed.
+    pub(crate) fn paths_since_fork(&self, fork_info: &ForkInfo) -> Result<Arc<BTreeSet<RepoPath>>> {
+        let list = || {
+            Ok(Arc::new(
+                self.repo.objects.differences(fork_info.base, fork_info.tip())?.into_keys().collect(),
+            ))
+        };
+        self.lane_set.paths(&self.repo.cache).get_or(fingerprint(&("since fork", fork_info.key())), list)
+    }
+
+    /// The files in which a lane's commits have work that has not landed.
     pub(crate) fn committed_paths(&self, fork_info: &ForkInfo) -> Result<Arc<BTreeSet<RepoPath>>> {
         if !fork_info.is_ahead {
             return Ok(Arc::default());
@@ -168,7 +191,23 @@ impl LaneSnapshot {
         self.lane_set.paths(&self.repo.cache).get_or(fork_info.key(), || {
             let differences = self.repo.objects.differences(fork_info.base, fork_info.tip())?;
             let mut paths: BTreeSet<_> = differences.keys().cloned().collect();
-            for path in differences.keys() {
+            let objects = &self.repo.objects;
+            let trunk =
+                if let LandsOn::Trunk(_, tip) = fork_info.lands_on { Some(tip) } else { fork_info.base };
+            let (mut may_have_landed, mut added) = (Vec::new(), Vec::new());
+            for (path, &[before, _]) in &differences {
+                if objects.blob(trunk, path)? != before {
+                    may_have_landed.push(path);
+                } else if before.is_none() && trunk != fork_info.base {
+                    added.push(path);
+                }
+            }
+            // An added file may have landed and then been moved or deleted. Only a search of the trunk's history
+            // shows that, which is spared for a lane that clearly has other work left.
+            if may_have_landed.len() + added.len() == differences.len() {
+                may_have_landed.append(&mut added);
+            }
+            for path in may_have_landed {
                 // In a partial clone, work that cannot be read cannot be shown to have landed.
                 if let Ok(file_history) = self.file_history(fork_info, path)
                     && !file_history.has_work()

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::conflict_owner::{ConflictOwner, OwnerInputs};
 use crate::lanes::git::attributes::Driver;
 use crate::lanes::git::config::GitSettings;
 use crate::lanes::git::objects::FileMode;
@@ -48,6 +49,7 @@ pub(crate) struct MergeInputs {
     pub driver: Driver,
     pub settings: GitSettings,
     pub is_new: bool,
+    pub owner: OwnerInputs,
     pub my_mode: Option<FileMode>,
     /// Texts with the line ends of the base, mine and theirs, if those are not the same throughout.
     pub line_ends_from: Option<[Text; 3]>,
@@ -90,6 +92,8 @@ pub struct Conflict {
     /// In my text, from 0. Empty where I only deleted, or where the conflict has no lines.
     pub lines: Range<u32>,
     pub kind: ConflictKind,
+    /// Only if it is not for me to resolve.
+    pub owner: Option<ConflictOwner>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -125,7 +129,7 @@ impl OtherChange {
         let inputs = &self.inputs;
         let mine = mine.filter(|_| !inputs.i_untracked);
         let whole = |lines: Range<u32>, kind| Comparison {
-            conflicts: vec![Conflict { lines, kind }],
+            conflicts: vec![Conflict { lines, kind, owner: inputs.owner.owner(mine, None) }],
             mine: my_hunks.to_vec(),
             theirs: self.hunks.clone(),
         };
@@ -187,6 +191,7 @@ impl OtherChange {
         if matches!(inputs.driver, Driver::Union | Driver::KeepOurs) {
             return comparison;
         }
+        let my_text = mine;
         let [base, mine, theirs] = stored;
         let git_base =
             inputs.git_base.as_ref().filter(|_| inputs.has_work_elsewhere || !comparison.mine.is_empty());
@@ -218,7 +223,16 @@ impl OtherChange {
         let kind = if inputs.is_new { ConflictKind::BothAdded } else { ConflictKind::Lines };
         let conflicts = regions(my_hunks, their_hunks)
             .filter(|region| region.is_contested() && !merges(region) && region.theirs.iter().any(is_fresh));
-        comparison.conflicts = conflicts.map(|region| Conflict { lines: lines_of(&region), kind }).collect();
+        comparison.conflicts = conflicts
+            .map(|region| {
+                let lines = lines_of(&region);
+                Conflict {
+                    owner: inputs.owner.owner(Some(my_text), Some((region.ours, &lines))),
+                    lines,
+                    kind,
+                }
+            })
+            .collect();
         comparison
     }
 }

@@ -1,4 +1,4 @@
-//! Which branches changed which paths, so that a look at many files need not ask every branch about each.
+//! Which branches changed which paths, so that a check of many files need not ask every branch about each.
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -8,7 +8,7 @@ use crate::lanes::lane::LaneKind;
 use crate::lanes::parallel::par_map;
 use crate::model::RepoPath;
 
-/// Branches are given by their place among the survey's lanes.
+/// Branches are given by their place among the snapshot's lanes.
 #[derive(Default)]
 pub(crate) struct PathIndex {
     by_path: BTreeMap<String, Vec<usize>>,
@@ -20,7 +20,7 @@ impl PathIndex {
     pub fn of(snapshot: &LaneSnapshot) -> Self {
         let mut path_index = Self::default();
         let listed = par_map(&snapshot.lanes, |lane| {
-            (lane.kind == LaneKind::Branch).then(|| snapshot.committed_paths(&lane.fork_info).ok())?
+            (lane.kind == LaneKind::Branch).then(|| snapshot.paths_since_fork(&lane.fork_info).ok())?
         });
         for (index, paths) in listed.into_iter().enumerate() {
             if paths.is_none() {

@@ -1,5 +1,6 @@
 //! Another lane's own work in one file, carried over to where my own work starts.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,8 @@ pub(crate) struct RebasedChange {
     /// From there to their file. `None` if they deleted it.
     pub theirs: Option<Arc<Patch>>,
     pub file_level: FileLevelChanges,
+    /// The lines of the base where the trunk conflicts with their work.
+    pub trunk_conflicts: Vec<Range<u32>>,
     pub base_line_ends: LineEnds,
     /// Only if their own work has chosen them.
     pub their_line_ends: Option<LineEnds>,
@@ -170,7 +173,12 @@ impl<'a> FileComparer<'a> {
                 .change_from_path_conflict(other)?
                 .or_else(|| is_already_in_mine.then(already_in_mine)));
         }
-        Ok(Some(RebasedChange { last: theirs.file_history.last.clone(), advice, ..work }))
+        Ok(Some(RebasedChange {
+            last: theirs.file_history.last.clone(),
+            advice,
+            trunk_conflicts: self.trunk_conflicts(other, origin, theirs, base.as_ref())?,
+            ..work
+        }))
     }
 
     /// The trunk's own work is what my lane lacks.
@@ -231,6 +239,7 @@ impl<'a> FileComparer<'a> {
             base,
             theirs,
             file_level,
+            trunk_conflicts: Vec::new(),
             base_line_ends: LineEnds::default(),
             their_line_ends: None,
             last: None,

@@ -17,7 +17,7 @@ use crate::model::{RepoPath, Result};
 #[derive(Clone)]
 pub(crate) struct CachedRenames {
     renames: Arc<Renames>,
-    /// Of the commit and of whether the file was there.
+    /// The worktree's commit then, and whether the file was there.
     circumstances: (Option<Id>, bool),
     good_until: Instant,
 }
@@ -28,12 +28,12 @@ impl LaneSnapshot {
         if let Some(teammate) = &lane.teammate {
             return Ok(teammate.file(path).map_or(path, |file| file.origin()).clone());
         }
-        let file_history = self.file_history(&lane.fork_info, path)?;
-        if file_history.fork.is_some() {
+        let objects = &self.repo.objects;
+        if objects.blob(lane.fork_info.base, path)?.is_some() {
             return Ok(path.clone());
         }
         let mut name = path.clone();
-        if file_history.tip.is_none() {
+        if objects.blob(lane.fork_info.tip(), path)?.is_none() {
             if !lane.files().is_some_and(|location| holds_file(location, path)) {
                 return Ok(name);
             }
@@ -77,8 +77,8 @@ impl LaneSnapshot {
         Some((text, name))
     }
 
-    /// Finding renames takes a whole status. While one file stays missing or new in a large worktree,
-    /// that is repeated seldom enough to take a small share of the time.
+    /// A worktree's uncommitted renames, for a file that is missing or new there. Finding them needs a whole
+    /// status scan, so a scan of over 20 ms is reused for fifty times its excess.
     pub(crate) fn renames_around(&self, lane: &Lane, path: &RepoPath, exists: bool) -> Result<Arc<Renames>> {
         const SLOW: Duration = Duration::from_millis(20);
         let Some(location) = lane.files() else { return Ok(Arc::default()) };

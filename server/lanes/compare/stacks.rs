@@ -87,7 +87,30 @@ impl LaneSnapshot {
             return Ok(None);
         }
         let [mine, theirs] = [mine, theirs].map(Lane::history);
-        let key = fingerprint(&[mine, theirs].map(|it| (&it.fork_info.tips, it.branch, it.upstream)));
-        self.lane_set.stack_bases(&self.repo.cache).get_or(key, || StackBase::find(&self.repo, mine, theirs))
+        let key = fingerprint(
+            &[mine, theirs].map(|it| (it.fork_info.key(), it.branch, it.upstream, it.is_bare_branch)),
+        );
+        self.lane_set.stack_bases(&self.repo.cache).get_or(key, || {
+            let found = StackBase::find(&self.repo, mine, theirs)?;
+            let is_a_tip = |commit| [mine, theirs].iter().any(|it| it.fork_info.tip() == Some(commit));
+            if found
+                .as_ref()
+                .is_some_and(|found| found.common.len() > 1 || (found.is_shared() && is_a_tip(found.commit)))
+            {
+                return Ok(found);
+            }
+            for (holder, held, is_mine) in [(mine, theirs, false), (theirs, mine, true)] {
+                if let [tip] = held.fork_info.tips[..]
+                    && self.caches.history.holds_all_of(
+                        self.lane_set.fork_cache.epoch,
+                        holder.fork_info,
+                        held.fork_info,
+                    )?
+                {
+                    return Ok(Some(StackBase::squashed(tip, is_mine)));
+                }
+            }
+            Ok(found)
+        })
     }
 }

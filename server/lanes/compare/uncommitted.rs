@@ -38,7 +38,7 @@ impl LaneSnapshot {
         };
         Ok(FileVersions {
             staged: self.repo.objects.text_of(staged)?,
-            saved: self.repo.saved(location, path, committed.as_ref())?.map(|(text, _)| text),
+            saved: self.repo.saved(location, path, committed.as_ref(), None)?.map(|saved| saved.text),
             is_in_tracked_folder: path.folder().is_none_or(is_tracked),
             committed,
         })

@@ -50,6 +50,19 @@ impl Reflog {
             .any(|line| line.message.starts_with(AMENDMENT) && Id::from(line.previous_oid()) == commit)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether the commit was created on this branch, and not taken from another.
+    pub fn created(&self, commit: Id) -> bool {
+        let rebases_or_merges = |line: LineRef| {
+            Id::from(line.new_oid()) == commit
+                && ["(finish)", "Merge made"].iter().any(|it| line.message.contains_str(it))
+        };
+        self.commits_made().any(|(made, _)| made == commit) || self.lines().any(rebases_or_merges)
+    }
+
     /// When work last went into an older commit, which keeps its own date.
     pub fn last_amended(&self) -> Option<Time> {
         let openings = [AMENDMENT, b"commit: fixup!", b"commit: squash!", b"commit: amend!"];

@@ -28,7 +28,7 @@ pub(crate) fn unmerged(
     for stages in entries.chunk_by(|a, b| a.path(&index) == b.path(&index)) {
         let path = RepoPath::from_git(stages[0].path(&index))?;
         let text = |stage| {
-            let entry = stages.iter().find(|entry| entry.stage() == stage);
+            let entry = stages.iter().copied().find(|entry| entry.stage() == stage);
             objects.text_of(entry.map(Id::of_index_entry))
         };
         if is_wanted(&path) {

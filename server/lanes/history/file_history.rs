@@ -1,6 +1,6 @@
 //! One file through a lane's commits: how much of the change has landed, and who made the rest.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +13,6 @@ use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::cache::lru::LruCache;
 use crate::lanes::git::objects::{Commit, CommitInfo, Id};
 use crate::lanes::git::repo_state::RepoState;
-use crate::lanes::text::Text;
 use crate::lanes::text::diff::{Hunk, diff};
 use crate::lanes::text::merge::regions;
 use crate::model::{RepoPath, Result, Time};
@@ -139,6 +138,39 @@ impl History {
         Ok(file_history)
     }
 
+    /// Whether `held` has work that has not landed, and each file's was at some time in the commits of `holder`.
+    pub fn holds_all_of(&self, epoch: u128, holder: &ForkInfo, held: &ForkInfo) -> Result<bool> {
+        let objects = &self.repo.objects;
+        if !holder.is_ahead || !held.is_ahead {
+            return Ok(false);
+        }
+        let held_commits: HashSet<_> = held.commits(objects)?.iter().map(|commit| commit.id).collect();
+        let mut has_work = false;
+        for (path, [_, blob]) in objects.differences(held.base, held.tip())? {
+            let history = self.of_file(epoch, held, &path)?;
+            if !history.has_work() {
+                continue;
+            }
+            // A file that the holder renamed is gone from its old path, and yet not deleted.
+            if blob.is_none() && self.of_file(epoch, holder, &path)?.moved_to != history.moved_to {
+                return Ok(false);
+            }
+            let mut versions = self.versions(holder, &path, None)?;
+            // Of the versions in commits that both lanes have, all but the newest are superseded in both.
+            let mut shared = 0..;
+            versions.retain(|it| !held_commits.contains(&it.commit.id) || shared.next() == Some(0));
+            let mut is_held = versions.iter().any(|version| version.blob == blob);
+            for version in versions.iter().filter(|it| it.blob.is_some() && blob.is_some()) {
+                is_held = is_held || self.holds(version.blob, &HashSet::new(), history.start, blob)?;
+            }
+            if !is_held {
+                return Ok(false);
+            }
+            has_work = true;
+        }
+        Ok(has_work)
+    }
+
     /// Newest first.
     fn versions(
         &self,
@@ -150,16 +182,13 @@ impl History {
             (None, Some(new)) => self.repo.objects.blob(Some(commit), new).map(|blob| (blob, blob.is_some())),
             (blob, _) => Ok((blob, false)),
         };
+        let mut found = HashMap::new();
+        let mut find = |commit: Id| found.entry(commit).or_insert_with(|| find(commit)).clone();
         let mut versions = Vec::new();
         for commit in fork_info.commits(&self.repo.objects)? {
             let (blob, is_moved) = find(commit.id)?;
-            let inherited = self
-                .repo
-                .objects
-                .parents(&commit)?
-                .iter()
-                .map(|parent| find(parent.id))
-                .collect::<Result<Vec<_>>>()?;
+            let parents = self.repo.objects.parents(&commit)?;
+            let inherited = parents.iter().map(|parent| find(parent.id)).collect::<Result<Vec<_>>>()?;
             // Between two renames the file has a name that is not known here, and is not deleted.
             if !inherited.contains(&(blob, is_moved)) && (blob.is_some() || moved_to.is_none()) {
                 versions.push(Version { commit, blob, is_moved });
@@ -205,18 +234,46 @@ impl History {
                 .transpose()?;
             let is_likely = |step: &TrunkChange| {
                 step.before.is_none()
+                    || hunks.is_empty()
                     || hunks
                         .iter()
                         .chain(latest.iter().flatten())
                         .any(|hunk| step.hunk_keys.contains(&hunk_key(hunk)))
             };
             for step in steps.iter().filter(|step| step.after.is_some() && is_likely(step)) {
-                if holds_changes(&text(step.after)?, &step.hunk_keys, &base, &work, &hunks) {
+                if self.holds(step.after, &step.hunk_keys, file_history.fork, version.blob)? {
                     return Ok(Some(index));
                 }
             }
         }
         Ok(None)
+    }
+
+    /// Whether the blob `landed` has every change from `base` to `work`. Where it has other changes at the same
+    /// place, someone resolved a conflict, and the hunks must be among those that its commit `brought`.
+    fn holds(
+        &self,
+        landed: Option<Id>,
+        brought: &HashSet<HunkKey>,
+        base: Option<Id>,
+        work: Option<Id>,
+    ) -> Result<bool> {
+        let mode = |blob: Option<Id>| blob.map(|blob| blob.mode);
+        if mode(work) != mode(base) && mode(work) != mode(landed) {
+            return Ok(false);
+        }
+        let text = |blob| self.repo.objects.text_of(blob).map(Option::unwrap_or_default);
+        let (is_new, landed, base, work) = (base.is_none(), text(landed)?, text(base)?, text(work)?);
+        if (is_new || base.line_ends_differ_in(&work)) && work.line_ends_differ_in(&landed) {
+            return Ok(false);
+        }
+        let was_brought = |hunk| brought.contains(&hunk_key(hunk));
+        let (landed_hunks, hunks) = (diff(&base, &landed), diff(&base, &work));
+        Ok(regions(&landed_hunks, &hunks).all(|region| {
+            region.theirs.is_empty()
+                || region.is_agreed(&landed, &work)
+                || (region.is_contested() && region.theirs.iter().all(was_brought))
+        }))
     }
 
     /// The trunk's changes to a file since a lane forked and `begun`, under whatever names it gave the file.
@@ -290,20 +347,4 @@ impl History {
             }
         }
     }
-}
-
-/// Whether `landed` has every one of `hunks`. Where it has other changes at the same place, someone
-/// resolved a conflict, and the hunks must be among those that it `brought` to the trunk.
-fn holds_changes(
-    landed: &Text,
-    brought: &HashSet<HunkKey>,
-    base: &Text,
-    work: &Text,
-    hunks: &[Hunk],
-) -> bool {
-    regions(&diff(base, landed), hunks).all(|region| {
-        region.theirs.is_empty()
-            || region.is_agreed(landed, work)
-            || (region.is_contested() && region.theirs.iter().all(|hunk| brought.contains(&hunk_key(hunk))))
-    })
 }

@@ -1,6 +1,6 @@
 //! How a lane's commits stand to the trunks: which one it forks from, and where.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,8 @@ pub(crate) struct ForkInfo {
     pub is_ahead: bool,
     /// Of the last commit that is not a merge, if the lane has one of its own; else of the tip.
     pub info: CommitInfo,
+    #[serde(skip)]
+    commits: OnceLock<Vec<Arc<Commit>>>,
 }
 
 /// What a lane is built on. Two lanes are compared only if this is equal.
@@ -50,8 +52,11 @@ impl ForkInfo {
 
     /// The commits that the trunk lacks, each before its parents.
     pub fn commits(&self, objects: &Objects) -> Result<Vec<Arc<Commit>>> {
+        if let Some(commits) = self.commits.get() {
+            return Ok(commits.clone());
+        }
         let range = CommitRange::walk(objects, &self.tips, |commit| Ok(self.boundary.contains(&commit.id)))?;
-        Ok(range.unwrap_or_default().commits)
+        Ok(self.commits.get_or_init(|| range.unwrap_or_default().commits).clone())
     }
 
     pub fn key(&self) -> u128 {
@@ -127,6 +132,7 @@ impl ForkCache {
             boundary: boundary.iter().map(|commit| commit.id).collect(),
             is_ahead: !commits.is_empty(),
             info: CommitInfo { at: tip.info.at, ..last.info.clone() },
+            commits: OnceLock::new(),
         })
     }
 

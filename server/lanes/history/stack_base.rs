@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::ancestry::Ancestry;
 use super::fork_point::ForkInfo;
-use crate::lanes::git::location::Location;
 use crate::lanes::git::objects::{Commit, Id, Objects};
 use crate::lanes::git::reflog::Reflog;
 use crate::lanes::git::repo_state::RepoState;
@@ -20,6 +19,8 @@ pub(crate) struct StackBase {
     pub in_theirs: bool,
     /// The lane that no longer has the commit holds an amended or rebased copy. Else it may have dropped it.
     pub is_rewritten: bool,
+    /// The lane with the commit may be a copy of the other from before a reset, but nothing proves that.
+    pub may_be_older_copy: bool,
     /// The newest commits that both still have. There are several if each lane has merged the other.
     pub common: Vec<Id>,
 }
@@ -32,9 +33,28 @@ pub(crate) struct BranchHistory<'a> {
     pub branch: Option<&'a str>,
     /// The tip of a teammate's pushed branch.
     pub upstream: Option<Id>,
+    /// Whether it is only a branch, with no worktree here or at a teammate's.
+    pub is_bare_branch: bool,
 }
 
 impl StackBase {
+    /// For a lane whose tip the other holds as a squash or as cherry-picks.
+    pub fn squashed(tip: Id, is_mine: bool) -> Self {
+        Self {
+            commit: tip,
+            in_mine: is_mine,
+            in_theirs: !is_mine,
+            is_rewritten: true,
+            may_be_older_copy: false,
+            common: Vec::new(),
+        }
+    }
+
+    /// Whether both lanes have the commit, or one has it and the other a copy.
+    pub fn is_shared(&self) -> bool {
+        self.is_rewritten || (self.in_mine && self.in_theirs)
+    }
+
     pub fn find(repo: &RepoState, mine: BranchHistory, theirs: BranchHistory) -> Result<Option<Self>> {
         let (objects, location) = (&repo.objects, &repo.location);
         let (my_commits, their_commits) =
@@ -52,12 +72,41 @@ impl StackBase {
         let common = || my_commits.iter().filter(|it| is_common(it));
         let older: HashSet<_> = common().flat_map(|it| &it.parents).collect();
         let (in_mine, in_theirs) = (my_ids.contains(&commit.id), their_ids.contains(&commit.id));
-        let (other, its_commits) = if in_mine { (theirs, &their_commits) } else { (mine, &my_commits) };
+        let mut sides = [(mine, &my_commits), (theirs, &their_commits)];
+        if !in_mine {
+            sides.reverse();
+        }
+        let [(keeper, kept_commits), (other, other_commits)] = sides;
+        let (mut is_rewritten, mut may_be_older_copy) = (false, false);
+        if in_mine != in_theirs {
+            let reflog = Reflog::of(location, other.branch);
+            // A rebase keeps a commit's subject and the time at which it was written. An amendment is in the reflog.
+            let was_rewritten = |old: &Commit| {
+                let is_copy = |it: &Arc<Commit>| {
+                    (it.authored_at, &it.info.subject) == (old.authored_at, &old.info.subject)
+                };
+                other_commits.iter().any(is_copy) || reflog.amends(old.id)
+            };
+            is_rewritten = was_rewritten(&commit);
+            // This is what `git branch backup` leaves, once the original has been rewritten or squashed.
+            if !is_rewritten
+                && keeper.is_bare_branch
+                && keeper.fork_info.tip() == Some(commit.id)
+                && reflog.created(commit.id)
+            {
+                let is_squash =
+                    |id: Id| id != commit.id && objects.commit(id).is_ok_and(|it| it.tree == commit.tree);
+                is_rewritten = kept_commits.iter().any(|it| !is_common(it) && was_rewritten(it))
+                    || reflog.tips().into_iter().any(is_squash);
+                may_be_older_copy = !is_rewritten;
+            }
+        }
         Ok(Some(Self {
             commit: commit.id,
             in_mine,
             in_theirs,
-            is_rewritten: in_mine != in_theirs && has_rewritten(location, other, its_commits, &commit),
+            is_rewritten,
+            may_be_older_copy,
             common: common().map(|it| it.id).filter(|id| !older.contains(id)).collect(),
         }))
     }
@@ -72,13 +121,6 @@ impl BranchHistory<'_> {
             .filter(|&id| repo.objects.commit(id).is_ok());
         Ancestry::of(former.chain(self.fork_info.tips.iter().copied()).chain(self.upstream))
     }
-}
-
-/// A rebase keeps a commit's subject and the time at which it was written. An amendment shows in the reflog.
-fn has_rewritten(location: &Location, lane: BranchHistory, commits: &[Arc<Commit>], old: &Commit) -> bool {
-    let is_copy =
-        |it: &Arc<Commit>| (it.authored_at, &it.info.subject) == (old.authored_at, &old.info.subject);
-    commits.iter().any(is_copy) || Reflog::of(location, lane.branch).amends(old.id)
 }
 
 fn newest_held(

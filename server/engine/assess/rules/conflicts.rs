@@ -9,7 +9,7 @@ use crate::engine::assess::input::{FileWork, LedgerState, OtherLaneWork};
 use crate::engine::assess::messages::{MessageBuilder, OverlapKind, came_first};
 use crate::engine::assess::my_edits::{Edits, changes_among};
 use crate::engine::assess::{Change, MyFile, RawFinding, next_steps};
-use crate::lanes::{self, Conflict, ConflictKind, Hunk};
+use crate::lanes::{self, Conflict, ConflictKind, ConflictOwner, Hunk};
 use crate::model::{Code, Finding, Related, Severity, words};
 use crate::syntax::Definition;
 
@@ -129,6 +129,22 @@ impl LaneCheck<'_> {
         let (my_file, other_change) = (self.my_file, &self.theirs.other_change);
         let mut found =
             self.raw_finding(finding, OverlapKind::Conflict(conflict.kind), hunks, Some(&conflict.lines));
+        if let Some(owner) = &conflict.owner {
+            let next = match owner {
+                ConflictOwner::TheirsWithTrunk => format!(
+                    "Their change conflicts with {} here already, so it is theirs to resolve.",
+                    other_change.lane.trunk
+                ),
+                ConflictOwner::Parent(parent) => format!(
+                    "These lines come from {parent}, which you are stacked on, so it is for that lane to resolve."
+                ),
+                ConflictOwner::OlderCopy => {
+                    "That branch looks like an older copy of yours. If it is, delete it.".to_owned()
+                }
+            };
+            found.finding = Finding { severity: Severity::Information, ..found.finding }.then(&next, None);
+            return found;
+        }
         let remedy =
             seeks_remedy.then(|| next_steps::remedy(my_file, self.theirs, self.edits, conflict)).flatten();
         let (who, they_were_first) = (&found.finding.who, came_first(self.work, other_change));
