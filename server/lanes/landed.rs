@@ -9,6 +9,7 @@ use crate::lanes::git::location::Location;
 use crate::lanes::git::objects::Id;
 use crate::lanes::git::reflog::Reflog;
 use crate::lanes::git::refs::modified;
+use crate::lanes::git::refs::reftable::Reftable;
 use crate::lanes::history::fork_point::LandsOn;
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::text::Text;
@@ -34,7 +35,9 @@ pub enum Landing {
 impl Location {
     /// A quick test of whether a commit may have been made in the worktree with this id.
     pub fn may_have_committed(&self, id: &str, since: Time) -> bool {
-        let logged = modified(&self.git_dir_of(id).join("logs").join("HEAD"));
+        let git_dir = self.git_dir_of(id);
+        let logged =
+            modified(&git_dir.join("logs").join("HEAD")).or_else(|| modified(&Reftable::folder(&git_dir)));
         logged.map_or_else(|| self.has_removed(id), |logged| Time::from(logged) >= since)
     }
 

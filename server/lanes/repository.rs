@@ -1,7 +1,7 @@
 //! An opened repository, and what is remembered about it between snapshots.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use gix::bstr::ByteSlice;
@@ -19,11 +19,12 @@ use crate::lanes::git::changes::Change;
 use crate::lanes::git::head::Checkout;
 use crate::lanes::git::location::Location;
 use crate::lanes::git::objects::Id;
+use crate::lanes::git::reflog::Reflog;
 use crate::lanes::git::refs::fetch_state::FetchState;
 use crate::lanes::git::refs::reftable::Reftable;
 use crate::lanes::git::refs::{Refs, modified, ref_folders};
 use crate::lanes::git::repo_state::RepoState;
-use crate::lanes::git::status::read_index;
+use crate::lanes::git::status::read_index_file;
 use crate::lanes::git::unmerged::{Unmerged, unmerged};
 use crate::lanes::history::fork_point::ForkCache;
 use crate::lanes::text::Text;
@@ -144,7 +145,7 @@ impl Repository {
             }
         };
         *last_set = Some((key, Arc::clone(&lane_set)));
-        let users_fetch = last_fetch(&refs, &lane_set, &location.common_dir, git_dirs());
+        let users_fetch = last_fetch(&refs, &lane_set, location, git_dirs());
         let remotes = refs.fetch_record.remotes.iter();
         let mut of_trunk = remotes.filter(|(name, _)| lane_set.me.trunk.starts_with(&format!("{name}/")));
         let fetched_at =
@@ -216,7 +217,7 @@ impl Repository {
         let checkout = Checkout::read(location.clone());
         let refs = self.current_refs(self.last.lock().refs.clone())?;
         let head = checkout.detached_at.or_else(|| refs.local.get(checkout.branch.as_ref()?).copied());
-        let differences = self.repo.staged(head, &*read_index(&index)?)?;
+        let differences = self.repo.staged(head, &*read_index_file(location, &index)?)?;
         self.repo.changes(&differences, &self.repo.objects.renames_among(&differences)?, &|_| true)
     }
 
@@ -257,13 +258,13 @@ fn other_checkouts(location: &Location) -> (Vec<Checkout>, Vec<Gap>) {
 fn last_fetch<'a>(
     refs: &Refs,
     lane_set: &LaneSet,
-    common_dir: &Path,
+    location: &Location,
     git_dirs: impl Iterator<Item = &'a PathBuf>,
 ) -> Option<Time> {
     if refs.fetched.is_empty() {
         return None;
     }
-    let trunk = &lane_set.me.trunk;
+    let (trunk, common_dir) = (&lane_set.me.trunk, &location.common_dir);
     let fetched_name = lane_set.trunk_names.get(trunk).filter(|&name| name != trunk);
     let mention = fetched_name.map_or("\t".to_owned(), |name| format!("\tbranch '{name}' of "));
     // Each worktree has a `FETCH_HEAD` of its own.
@@ -274,7 +275,9 @@ fn last_fetch<'a>(
         fetches.into_iter().rfind(|(_, file)| fs::read(file).is_ok_and(|it| it.contains_str(&mention)));
     // A clone leaves no such file. It writes a reflog, or with a single branch only the packed refs.
     let logs = refs.fetched.keys().map(|remote| format!("{remote}/HEAD")).chain([trunk.clone()]);
-    let logged = || logs.filter_map(|name| modified(&common_dir.join("logs/refs/remotes").join(name))).max();
-    let packed = || modified(&common_dir.join("packed-refs"));
-    fetch.map(|(time, _)| time).or_else(logged).or_else(packed).map(Time::from)
+    let logged = || {
+        logs.filter_map(|name| Reflog::of(location, Some(&format!("refs/remotes/{name}"))).last_moved()).max()
+    };
+    let packed = || modified(&common_dir.join("packed-refs")).map(Time::from);
+    fetch.map(|(time, _)| time.into()).or_else(logged).or_else(packed)
 }

@@ -90,12 +90,3 @@ impl Server {
         served
     }
 }
-
-/// Completes on Ctrl+C, or when a service manager asks the process to end.
-pub async fn interrupted() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
-    }
-    let _ = tokio::signal::ctrl_c().await;
-}

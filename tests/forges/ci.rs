@@ -88,7 +88,7 @@ fn annotations(run: &Run) -> BTreeSet<String> {
 }
 
 fn against_a_broken_base() -> BTreeSet<String> {
-    let found = ["error a%2Cb.txt will-conflict", "error shop.py stale-use"];
+    let found = ["error a%2Cb.txt will-conflict", "error shop.py stale-use", "error tax.py defined-twice"];
     found.into_iter().chain(["warning cart.py will-conflict"]).map(Into::into).collect()
 }
 
@@ -112,14 +112,14 @@ fn a_collision_with_another_request_is_shown_and_fails_nothing() {
     let (project, head, merge) = scene(Forge::GitHub, false);
     let job = github_checkout(&project, &merge);
     // Nor does a branch that cannot be read.
-    std::fs::write(job.root.join(".git/refs/remotes/origin/broken"), format!("{}\n", "1".repeat(head.len())))
-        .unwrap();
-    project.fetch(&job);
+    let broken = job.git(&["commit-tree", "-p", "origin/main", "-m", "Lost", "origin/main^{tree}"]);
+    job.git(&["update-ref", "refs/remotes/origin/broken", &broken]);
+    std::fs::remove_file(job.root.join(".git/objects").join(&broken[..2]).join(&broken[2..])).unwrap();
     let result = job.elbow(&["check", "--base", "origin/main", "--lane", &head, "--format", "github"]);
-    assert_eq!(result.code, 0, "{result:?}");
+    assert!(result.code == 0 && result.stdout.contains("in origin/broken"), "{result:?}");
     assert!(!annotations(&result).iter().any(|it| it.starts_with("error")), "{result:?}");
 
-    std::fs::remove_file(job.root.join(".git/refs/remotes/origin/broken")).unwrap();
+    job.git(&["update-ref", "-d", "refs/remotes/origin/broken"]);
     let variables = [("GITHUB_BASE_REF", "main"), ("HEAD_SHA", &*head)];
     let result = run(&project, &job, &recipe(".github/workflows/elbow.yml"), &variables);
     assert_eq!(
@@ -151,8 +151,12 @@ fn the_gitlab_recipe_writes_a_code_quality_report() {
         )
     };
     let serious: Vec<_> = report.iter().filter(|it| it["severity"] != "info").collect();
-    let expected =
-        ["blocker a,b.txt:1 will-conflict", "major cart.py:2 will-conflict", "blocker shop.py:3 stale-use"];
+    let expected = [
+        "blocker a,b.txt:1 will-conflict",
+        "major cart.py:2 will-conflict",
+        "blocker shop.py:3 stale-use",
+        "blocker tax.py:1 defined-twice",
+    ];
     let found: Vec<_> = serious.iter().map(|it| describe(it)).collect();
     assert!(expected.iter().all(|it| found.iter().any(|found| found == it)), "{found:?}");
     assert!(serious.iter().any(|it| text(&it["description"]).contains("!2 100% ::error::double")));
@@ -197,4 +201,20 @@ fn a_checkout_that_lacks_the_base_or_its_history_is_never_all_clear() {
     }
     job.git(&["fetch", "-q", "--unshallow"]);
     assert_eq!(check().code, 1);
+}
+
+#[test]
+fn the_trial_recipe_finds_two_branches_that_fail_only_together() {
+    let project = Project::new(Forge::GitHub);
+    let test = "test:\n\t. ./a.sh && . ./b.sh && test $$((A + B)) -lt 3\n";
+    let files = [("Makefile", test), ("a.sh", "A=0\n"), ("b.sh", "B=0\n")];
+    project.push(&["refs/heads/main"], |main| files.iter().for_each(|it| main.write(it.0, it.1)));
+    project.push(&["refs/heads/a"], |main| main.write("a.sh", "A=2\n"));
+    project.push(&["refs/heads/b"], |main| main.write("b.sh", "B=2\n"));
+    let job = checkout(&project, &[ALL_BRANCHES], "refs/remotes/origin/main");
+    job.git(&["checkout", "-q", "--force", "-B", "main", "refs/remotes/origin/main"]);
+    let try_lanes =
+        |lanes| run(&project, &job, &recipe(".github/workflows/elbow-try.yml"), &[("LANES", lanes)]);
+    let (alone, together) = (try_lanes("origin/a"), try_lanes("origin/a origin/b"));
+    assert_eq!((alone.code, together.code), (0, 1), "{alone:?} {together:?}");
 }

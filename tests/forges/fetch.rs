@@ -122,7 +122,7 @@ fn only_the_users_own_configuration_turns_fetching_on() {
     assert!(off.contains("not fetched unasked"), "{off}");
 
     for hint in off.split('`').skip(1).step_by(2) {
-        assert!(project.command(&me, "sh").args(["-c", hint]).status().unwrap().success(), "{hint}");
+        assert!(project.command(&me, "sh").args(["-c", hint]).output().unwrap().status.success(), "{hint}");
     }
     assert!(health().starts_with("every 5 min"));
     me.git(&["config", "elbow.fetch", "often"]);

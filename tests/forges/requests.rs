@@ -76,7 +76,7 @@ fn a_request_describes_its_branch_and_closing_it_ends_the_branchs_lane() {
     let me = project.my_clone();
     // With GH_HOST, the host is known, and Elbow names the project to gh.
     let fetch =
-        || project.command(&me, "elbow").arg("fetch").env("GH_HOST", project.host()).status().unwrap();
+        || project.command(&me, "elbow").arg("fetch").env("GH_HOST", project.host()).output().unwrap().status;
     assert!(fetch().success());
     assert_eq!(conflicts(&me), ["warning origin/double"]);
     let check = me.elbow(&["check"]).stdout;

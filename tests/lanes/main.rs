@@ -6,6 +6,7 @@ mod discover;
 mod drafts;
 mod failures;
 mod files;
+mod formats;
 mod git_rules;
 mod histories;
 mod layers;

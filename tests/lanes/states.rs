@@ -148,16 +148,6 @@ fn the_worktrees_of_a_bare_repository_are_lanes() {
 }
 
 #[test]
-fn a_format_that_cannot_be_read_is_an_error_that_names_it() {
-    let sandbox = Sandbox::new(&[]);
-    for (option, format) in [("--ref-format", "reftable"), ("--object-format", "sha256")] {
-        sandbox.main.git(&["init", "-q", option, format, &format!("../{format}")]);
-        let opened = Repository::open(sandbox.folder(format).location(), Arc::default());
-        assert!(opened.is_err_and(|error| error.message.ends_with(format)), "{format}");
-    }
-}
-
-#[test]
 fn reading_changes_nothing_of_gits() {
     fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
         let paths = fs::read_dir(folder)

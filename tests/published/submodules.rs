@@ -4,7 +4,12 @@ use super::*;
 
 fn point(clone: &Worktree, digit: &str) {
     std::fs::create_dir_all(clone.root.join("sub")).unwrap();
-    clone.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},sub", digit.repeat(40))]);
+    clone.git(&[
+        "update-index",
+        "--add",
+        "--cacheinfo",
+        &format!("160000,{},sub", digit.repeat(clone.git(&["rev-parse", "HEAD"]).len())),
+    ]);
 }
 
 #[test]

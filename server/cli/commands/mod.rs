@@ -20,6 +20,7 @@ use self::talk::{messages, presence};
 use self::team::{fetch, membership, serve, shared};
 use super::{Context, Exit};
 use crate::model::Result;
+use crate::platform::process::interrupted;
 use crate::{agent, lsp};
 
 #[derive(Subcommand)]
@@ -169,10 +170,8 @@ impl Command {
             Self::Completions(args) => Ok(completions::run(context, &args)),
             Self::Man(args) => man::run(context, &args),
             Self::Init(args) => init::run(context, &args),
-            Self::Mcp => {
-                agent::mcp::run(context.identity.name.clone(), context.folder()?, crate::serve::interrupted())
-                    .map(|()| Exit::Done)
-            }
+            Self::Mcp => agent::mcp::run(context.identity.name.clone(), context.folder()?, interrupted())
+                .map(|()| Exit::Done),
             Self::Hook(args) => Ok(hooks::agent(context, &args)),
             Self::GitHook(args) => hooks::git(context, &args),
             Self::Publish => hooks::publish(context),

@@ -15,7 +15,7 @@ use crate::lanes::{Lane, Location, Text};
 use crate::model::{Error, ErrorCode, OrError, RepoPath, Result};
 
 /// What follows the user's own configuration, which may describe a bare or sparse repository.
-const CONFIG: &str = "[core]\nrepositoryformatversion = 0\nbare = false\nsparseCheckout = false\n\
+const CONFIG: &str = "[core]\nrepositoryformatversion = 1\nbare = false\nsparseCheckout = false\n\
     hooksPath = .git/hooks\nfsmonitor = false\nsplitIndex = false\nignoreStat = false\nlogAllRefUpdates = false\n\
     [index]\nsparse = false\n[submodule]\nrecurse = false\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
 
@@ -44,7 +44,7 @@ impl TrialRepository {
         let (refs, scratch) = (refs.bytes()?, folder.root.join("scratch"));
         folder::remove(&scratch)
             .and_then(|()| fs::create_dir_all(&scratch))
-            .and_then(|()| write_git_dir(&folder.checkout.join(".git"), &user.common_dir, &refs))
+            .and_then(|()| write_git_dir(&folder.checkout.join(".git"), user, &refs))
             .or_error(ErrorCode::Io, format_args!("prepare {}", folder.checkout.display()))?;
         Ok(Self { root: folder.checkout.clone(), scratch, merges: Mutex::default() })
     }
@@ -135,7 +135,10 @@ impl TrialRepository {
     }
 }
 
-fn write_git_dir(git_dir: &Path, user: &Path, refs: &[u8]) -> io::Result<()> {
+fn write_git_dir(git_dir: &Path, user: &Location, refs: &[u8]) -> io::Result<()> {
+    // Git takes a repository's formats only from its own file, and not from one that it includes.
+    let format = format!("[extensions]\nobjectFormat = {}\n", user.hash_kind());
+    let user = &user.common_dir;
     fs::create_dir_all(git_dir)?;
     for entry in fs::read_dir(git_dir)? {
         let entry = entry?;
@@ -147,7 +150,7 @@ fn write_git_dir(git_dir: &Path, user: &Path, refs: &[u8]) -> io::Result<()> {
     }
     ["refs", "info", "objects/info"].iter().try_for_each(|name| fs::create_dir_all(git_dir.join(name)))?;
     let config = user.join("config").to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
-    fs::write(git_dir.join("config"), format!("[include]\npath = \"{config}\"\n{CONFIG}"))?;
+    fs::write(git_dir.join("config"), format!("[include]\npath = \"{config}\"\n{CONFIG}{format}"))?;
     fs::write(git_dir.join("HEAD"), "ref: refs/heads/elbow-trial\n")?;
     fs::write(git_dir.join("packed-refs"), refs)?;
     fs::write(git_dir.join("objects/info/alternates"), user.join("objects").as_os_str().as_encoded_bytes())?;

@@ -13,6 +13,7 @@ use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::model::{Result, limits};
+use crate::platform::files;
 
 #[derive(Clone, Debug)]
 pub struct Cache {
@@ -96,8 +97,7 @@ pub(crate) fn fingerprint(value: &impl Serialize) -> u128 {
 pub(crate) fn write_whole(file: &Path, parts: &[&[u8]]) -> io::Result<()> {
     let mut temporary = temporary_beside(file)?;
     parts.iter().try_for_each(|part| temporary.write_all(part))?;
-    temporary.persist(file)?;
-    Ok(())
+    files::replace(temporary, file)
 }
 
 pub(crate) fn temporary_beside(file: &Path) -> io::Result<NamedTempFile> {

@@ -121,8 +121,10 @@ impl LaneSnapshot {
                 let Some(SavedFile { text, mode, .. }) = self.repo.saved(location, &path, None, None)? else {
                     continue;
                 };
-                let blob =
-                    by_text.get(&text.hash()).map_or_else(|| Id::of_blob(text.bytes()), |&blob| Ok(blob))?;
+                let blob = by_text.get(&text.hash()).map_or_else(
+                    || Id::of_blob(self.repo.objects.hash_kind(), text.bytes()),
+                    |&blob| Ok(blob),
+                )?;
                 added.push((path.clone(), blob.with_mode(mode.unwrap_or(blob.mode))));
                 texts.insert(path, text);
             }

@@ -232,10 +232,7 @@ impl LaneSnapshot {
     }
 
     pub(super) fn index(&self, lane: &Lane, location: &Location) -> Result<Arc<gix::index::File>> {
-        self.scans(lane)
-            .index
-            .get_or_init(|| read_index(&location.git_dir.join("index")).map(Arc::new))
-            .clone()
+        self.scans(lane).index.get_or_init(|| read_index(location).map(Arc::new)).clone()
     }
 
     pub(crate) fn status(&self, lane: &Lane) -> Result<Arc<BTreeSet<RepoPath>>> {

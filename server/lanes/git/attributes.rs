@@ -119,7 +119,7 @@ pub(crate) fn is_ignored_by_git(git: &gix::Repository, location: &Location, path
     let (git, name) = (at_worktree(git, location)?, path.to_git());
     let matches = ignore_rules(&git)?.at_entry(name.as_bstr(), None).map(|rule| rule.is_excluded());
     Ok(matches.or_error(ErrorCode::Git, "read the ignore rules")?
-        && read_index(&location.git_dir.join("index"))?.entry_index_by_path(name.as_bstr()).is_err())
+        && read_index(location)?.entry_index_by_path(name.as_bstr()).is_err())
 }
 
 pub(crate) fn ignore_rules(git: &gix::Repository) -> Result<gix::AttributeStack<'_>> {

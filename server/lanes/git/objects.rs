@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
+use gix::hash::Kind as HashKind;
 use gix::objs::tree::{EntryKind, EntryRef};
 use gix::objs::{CommitRef, Find, FindHeader, Kind, TreeRefIter};
 use parking_lot::Mutex;
@@ -68,6 +69,10 @@ impl Objects {
         }
     }
 
+    pub fn hash_kind(&self) -> HashKind {
+        self.git.objects.object_hash()
+    }
+
     pub fn with_git<T>(&self, work: impl FnOnce(&gix::Repository) -> T) -> T {
         let spare = self.handles.lock().pop();
         let git = spare.unwrap_or_else(|| self.git.to_thread_local());
@@ -108,7 +113,7 @@ impl Objects {
     pub fn commit(&self, id: Id) -> Result<Arc<Commit>> {
         self.commits.get_or(id, || {
             let bytes = self.read(id)?;
-            let commit = CommitRef::from_bytes(&bytes, gix::hash::Kind::Sha1)
+            let commit = CommitRef::from_bytes(&bytes, self.hash_kind())
                 .or_error(ErrorCode::Git, format_args!("read commit {id}"))?;
             let (author, committer) =
                 (commit.author().unwrap_or_default(), commit.committer().unwrap_or_default());
@@ -175,7 +180,9 @@ impl Objects {
         let mut found = self.tree_of(commit)?.map(Entry::Folder);
         for name in path.to_git().split_str("/") {
             let Some(Entry::Folder(folder)) = found else { return Ok(None) };
-            found = entries(&self.tree(Some(folder))?).find(|entry| entry.filename == name).map(Entry::of);
+            found = entries(self.hash_kind(), &self.tree(Some(folder))?)
+                .find(|entry| entry.filename == name)
+                .map(Entry::of);
         }
         Ok(found)
     }
@@ -185,7 +192,7 @@ impl Objects {
     }
 
     pub fn has_name(&self, tree: Option<Id>, wanted: impl Fn(&[u8]) -> bool) -> Result<bool> {
-        Ok(entries(&self.tree(tree)?).any(|entry| wanted(entry.filename)))
+        Ok(entries(self.hash_kind(), &self.tree(tree)?).any(|entry| wanted(entry.filename)))
     }
 
     /// A tree's files and folders by name; a folder's name ends in a slash.
@@ -194,7 +201,7 @@ impl Objects {
             Entry::File(id) => (entry.filename.to_vec(), id),
             Entry::Folder(id) => ([entry.filename.as_bytes(), b"/"].concat(), id),
         };
-        Ok(entries(&self.tree(tree)?).map(named).collect())
+        Ok(entries(self.hash_kind(), &self.tree(tree)?).map(named).collect())
     }
 
     pub fn differences(&self, before: Option<Id>, after: Option<Id>) -> Result<Differences> {
@@ -205,7 +212,7 @@ impl Objects {
                 continue;
             }
             let (before, after) = (self.tree(before)?, self.tree(after)?);
-            for (name, pair) in unequal_entries(&before, &after) {
+            for (name, pair) in unequal_entries(self.hash_kind(), &before, &after) {
                 let path = [&folder, name].concat();
                 let blobs = pair.map(|entry| entry.and_then(Entry::file));
                 if blobs[0] != blobs[1]
@@ -223,13 +230,18 @@ impl Objects {
     }
 }
 
-fn entries(tree: &[u8]) -> impl Iterator<Item = EntryRef<'_>> {
-    TreeRefIter::from_bytes(tree, gix::hash::Kind::Sha1).map_while(Result::ok)
+fn entries(hash_kind: HashKind, tree: &[u8]) -> impl Iterator<Item = EntryRef<'_>> {
+    TreeRefIter::from_bytes(tree, hash_kind).map_while(Result::ok)
 }
 
 /// Walks two trees side by side, in git's order, in which a file and a folder of one name differ.
-fn unequal_entries<'a>(before: &'a [u8], after: &'a [u8]) -> Vec<(&'a [u8], [Option<Entry>; 2])> {
-    let (mut before, mut after) = (entries(before).peekable(), entries(after).peekable());
+fn unequal_entries<'a>(
+    hash_kind: HashKind,
+    before: &'a [u8],
+    after: &'a [u8],
+) -> Vec<(&'a [u8], [Option<Entry>; 2])> {
+    let (mut before, mut after) =
+        (entries(hash_kind, before).peekable(), entries(hash_kind, after).peekable());
     let mut unequal = Vec::new();
     loop {
         let pair = match (before.peek(), after.peek()) {
@@ -273,7 +285,11 @@ impl Entry {
     }
 }
 
-pub(crate) type ObjectHash = [u8; 20];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) enum ObjectHash {
+    Sha1([u8; 20]),
+    Sha256([u8; 32]),
+}
 
 /// Two files with one content and different modes have different ids, as they are different to a merge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -323,7 +339,11 @@ impl From<FileMode> for EntryKind {
 
 impl Id {
     pub fn new(id: ObjectId, mode: FileMode) -> Self {
-        Self { hash: id.as_bytes().first_chunk().copied().unwrap_or_default(), mode }
+        let hash = match id {
+            ObjectId::Sha256(hash) => ObjectHash::Sha256(hash),
+            id => ObjectHash::Sha1(id.as_bytes().try_into().unwrap_or_default()),
+        };
+        Self { hash, mode }
     }
 
     pub fn of_index_entry(entry: &gix::index::Entry) -> Self {
@@ -337,8 +357,8 @@ impl Id {
         ObjectId::from_hex(hex.as_bytes()).ok().map(Self::from)
     }
 
-    pub fn of_blob(bytes: &[u8]) -> Result<Self> {
-        gix::objs::compute_hash(gix::hash::Kind::Sha1, Kind::Blob, bytes)
+    pub fn of_blob(hash_kind: HashKind, bytes: &[u8]) -> Result<Self> {
+        gix::objs::compute_hash(hash_kind, Kind::Blob, bytes)
             .map(Self::from)
             .or_error(ErrorCode::Git, "hash a file")
     }
@@ -352,7 +372,10 @@ impl Id {
     }
 
     pub fn to_git(self) -> ObjectId {
-        self.hash.into()
+        match self.hash {
+            ObjectHash::Sha1(hash) => ObjectId::Sha1(hash),
+            ObjectHash::Sha256(hash) => ObjectId::Sha256(hash),
+        }
     }
 }
 

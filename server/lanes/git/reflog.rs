@@ -25,11 +25,36 @@ impl Reflog {
         branch.map_or(Self(Vec::new()), |branch| Self::read(&location.common_dir, branch))
     }
 
+    /// The reflogs of all local branches, then of each worktree's `HEAD`.
+    pub fn all_local(location: &Location) -> Vec<Self> {
+        let common_dir = &location.common_dir;
+        let mut logs = Vec::new();
+        if let Some(reftable) = Reftable::of(common_dir) {
+            let branches = reftable.refs(&["refs/heads/"]).unwrap_or_default();
+            logs.extend(branches.iter().map(|(name, _)| Self(reftable.reflog(name))));
+        }
+        let mut pending = vec![common_dir.join("logs/refs/heads")];
+        while let Some(path) = pending.pop() {
+            match fs::read_dir(&path) {
+                Ok(entries) => pending.extend(entries.flatten().map(|entry| entry.path())),
+                Err(_) => logs.extend(fs::read(path).map(Self)),
+            }
+        }
+        let linked = fs::read_dir(common_dir.join("worktrees")).into_iter().flatten().flatten();
+        let git_dirs = [common_dir.clone()].into_iter().chain(linked.map(|entry| entry.path()));
+        logs.extend(git_dirs.map(|git_dir| Self::of_head(&git_dir)));
+        logs
+    }
+
     fn read(git_dir: &Path, name: &str) -> Self {
         Self(match Reftable::of(git_dir) {
             Some(reftable) => reftable.reflog(name),
             None => fs::read(git_dir.join("logs").join(name)).unwrap_or_default(),
         })
+    }
+
+    pub fn last_moved(&self) -> Option<Time> {
+        self.lines().last().map(|line| Time::from_seconds(line.signature.seconds()))
     }
 
     /// The commits that the branch has lately pointed to.
@@ -107,7 +132,7 @@ impl Reflog {
         written.map(|line| (line.new_oid().into(), Time::from_seconds(line.signature.seconds())))
     }
 
-    fn lines(&self) -> impl Iterator<Item = LineRef<'_>> {
+    pub fn lines(&self) -> impl Iterator<Item = LineRef<'_>> {
         log::iter::forward(&self.0).flatten()
     }
 }

@@ -49,7 +49,7 @@ impl RepoState {
             Err(error) if error.kind() == io::ErrorKind::NotFound => SystemTime::UNIX_EPOCH,
             time => time.or_error(ErrorCode::Io, format_args!("read {}", index_file.display()))?,
         };
-        let index = read_index(&index_file)?;
+        let index = read_index(location)?;
         let mut paths: BTreeSet<_> = self.staged(head, &index)?.into_keys().collect();
         let mut level = vec![Folder { name_length: 0, entries: index.entries() }];
         let (mut untracked, settings) = (Vec::new(), self.objects.settings());
@@ -206,7 +206,8 @@ fn is_unchanged(entry: &Entry, file: &DirEntry, indexed_at: SystemTime, settings
         metadata.is_file()
             && metadata.len() == u64::from(entry.stat.size)
             && metadata.len() <= limits::FILE_BYTES_MAX as u64
-            && fs::read(file.path()).is_ok_and(|bytes| Id::of_blob(&bytes) == Ok(entry.id.into()))
+            && fs::read(file.path())
+                .is_ok_and(|bytes| Id::of_blob(entry.id.kind(), &bytes) == Ok(entry.id.into()))
     };
     entry.stage_raw() == 0 && !entry.flags.contains(Flags::INTENT_TO_ADD) && (has_same_stat || is_equal())
 }
@@ -268,8 +269,12 @@ fn on_disk(root: &Path, name: &[u8]) -> PathBuf {
     root.join(name.to_path_lossy())
 }
 
-pub(crate) fn read_index(file: &Path) -> Result<gix::index::File> {
+pub(crate) fn read_index(location: &Location) -> Result<gix::index::File> {
+    read_index_file(location, &location.git_dir.join("index"))
+}
+
+pub(crate) fn read_index_file(location: &Location, file: &Path) -> Result<gix::index::File> {
     let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
-    let index = gix::index::File::at_or_default(file, gix::hash::Kind::Sha1, true, options);
+    let index = gix::index::File::at_or_default(file, location.hash_kind(), true, options);
     index.or_error(ErrorCode::Git, format_args!("read {}", file.display()))
 }

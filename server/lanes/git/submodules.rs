@@ -15,7 +15,7 @@ pub(crate) fn staged_submodule(location: &Location, path: &RepoPath) -> Result<O
         return Ok(None);
     }
     let index_file = location.git_dir.join("index");
-    let index = read_index(&index_file)?;
+    let index = read_index(location)?;
     let entry = index.entry_by_path(path.to_git().as_bstr()).filter(|entry| entry.mode.is_submodule());
     Ok(entry.map(|entry| Text::submodule(entry.id)).zip(modified(&index_file).map(Time::from)))
 }

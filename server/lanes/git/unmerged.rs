@@ -21,7 +21,7 @@ pub(crate) fn unmerged(
     objects: &Objects,
     is_wanted: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<Vec<Unmerged>> {
-    let index = read_index(&location.git_dir.join("index"))?;
+    let index = read_index(location)?;
     let entries: Vec<_> =
         index.entries().iter().filter(|entry| entry.stage() != Stage::Unconflicted).collect();
     let mut files = Vec::new();

@@ -18,6 +18,7 @@ use super::status::{is_as_indexed, read_index};
 use super::submodules::staged_submodule;
 use crate::lanes::text::Text;
 use crate::model::{ErrorCode, OrError, RepoPath, Result, Time, limits};
+use crate::platform::{SYSTEM, System};
 
 /// A saved file, as git would store it.
 pub(crate) struct SavedFile {
@@ -46,7 +47,7 @@ pub(crate) fn read_saved(location: &Location, path: &RepoPath) -> Result<Option<
         } else if metadata.is_dir() {
             // A status scan lists a folder that it could not read, and this is where the cause is reported.
             return fs::read_dir(&file).map(|_| None);
-        } else if !metadata.is_file() {
+        } else if !metadata.is_file() || (SYSTEM != System::Linux && is_former_spelling(location, path)) {
             return Ok(None);
         } else if metadata.len() > limits::FILE_BYTES_MAX as u64 {
             Saved::Oversized
@@ -59,6 +60,17 @@ pub(crate) fn read_saved(location: &Location, path: &RepoPath) -> Result<Option<
         Err(error) if is_absent(&error) => Ok(None),
         read => read.or_error(ErrorCode::Io, format_args!("read {}", file.display())),
     }
+}
+
+/// Where the file system ignores case, `a.py` still opens after `git mv a.py A.py`. As in git, the index decides.
+fn is_former_spelling(location: &Location, path: &RepoPath) -> bool {
+    let Some(on_disk) = location.repo_path(&location.file(path)).ok().filter(|it| it != path) else {
+        return false;
+    };
+    read_index(location).is_ok_and(|index| {
+        let has = |path: &RepoPath| index.entry_index_by_path(path.to_git().as_bstr()).is_ok();
+        has(&on_disk) && !has(path)
+    })
 }
 
 pub(crate) fn is_absent(error: &io::Error) -> bool {
@@ -148,14 +160,14 @@ impl RepoState {
             bytes = self.objects.with_git(|git| reencode(&at_worktree(git, location)?, path, &bytes))?;
         }
         if is_opaque(&bytes) || (attributes.filtered && committed.is_some_and(Text::is_placeholder)) {
-            return Ok(Text::placeholder(Id::of_blob(&bytes)?));
+            return Ok(Text::placeholder(Id::of_blob(self.objects.hash_kind(), &bytes)?));
         }
         Text::new(bytes)
     }
 
     /// What the index holds for a file that has not been touched since git last saw it.
     fn as_indexed(&self, location: &Location, path: &RepoPath, metadata: &Metadata) -> Result<Option<Text>> {
-        let index = read_index(&location.git_dir.join("index"))?;
+        let index = read_index(location)?;
         let entry =
             index.entry_by_path(path.to_git().as_bstr()).filter(|entry| is_as_indexed(entry, metadata));
         self.objects.text_of(entry.map(|entry| entry.id.into()))

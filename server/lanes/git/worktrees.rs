@@ -94,6 +94,12 @@ impl Location {
         configured.or_else(|| self.first_root().get("")).or_else(parent)
     }
 
+    /// SHA-1 or SHA-256.
+    pub fn hash_kind(&self) -> gix::hash::Kind {
+        let named = |config: File| config.string("extensions.objectFormat")?.to_str().ok()?.parse().ok();
+        self.first_configs().find_map(named).unwrap_or(gix::hash::Kind::Sha1)
+    }
+
     /// Whether this is a bare repository itself, and not one of its worktrees.
     pub(crate) fn is_bare_clone(&self) -> bool {
         self.git_dir == self.common_dir && self.is_bare()

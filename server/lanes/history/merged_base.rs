@@ -38,7 +38,7 @@ pub(crate) fn newest_of(objects: &Objects, commits: &[Arc<Commit>]) -> Result<Ve
 
 fn merge_commits(objects: &Objects, ours: Id, theirs: Id) -> Result<Id> {
     let parents = format!("parent {}\nparent {}\n", ours.to_git(), theirs.to_git());
-    let id = Id::of_blob(parents.as_bytes())?;
+    let id = Id::of_blob(objects.hash_kind(), parents.as_bytes())?;
     if objects.is_in_memory(id) {
         return Ok(id);
     }
@@ -50,7 +50,7 @@ fn merge_commits(objects: &Objects, ours: Id, theirs: Id) -> Result<Id> {
     let edits: Vec<_> = edits.iter().map(|(path, &blob)| (path.to_git().to_vec(), blob)).collect();
     let edits = edits.iter().map(|(path, blob)| (&path[..], *blob)).collect();
     let tree = edit_tree(objects, objects.tree_of(Some(ours))?, edits)?;
-    let tree = tree.map_or(gix::hash::Kind::Sha1.empty_tree(), Id::to_git);
+    let tree = tree.map_or(objects.hash_kind().empty_tree(), Id::to_git);
     let seconds = objects.commit(ours)?.info.at.max(objects.commit(theirs)?.info.at).0 / 1_000;
     let signature = format!("git <> {seconds} +0000");
     let commit =
@@ -101,7 +101,7 @@ fn merge_files(objects: &Objects, base: Option<Id>, ours: Id, theirs: Id) -> Res
     }
     let [base, ours, theirs] = texts.map(|text| text.stored_form_of(&text));
     let merged = merge_with_markers(&base, &ours, &theirs).bytes().to_vec();
-    Ok(objects.keep_in_memory(Id::of_blob(&merged)?.with_mode(mode), merged))
+    Ok(objects.keep_in_memory(Id::of_blob(objects.hash_kind(), &merged)?.with_mode(mode), merged))
 }
 
 /// `tree` with files set or removed. `None` if nothing is left in it.
@@ -127,5 +127,7 @@ fn edit_tree(objects: &Objects, tree: Option<Id>, edits: Vec<(&[u8], Option<Id>)
     };
     let (tree, mut bytes) = (Tree { entries: entries.into_iter().filter_map(entry).collect() }, Vec::new());
     tree.write_to(&mut bytes).or_error(ErrorCode::Git, "merge the merge bases")?;
-    (!bytes.is_empty()).then(|| Ok(objects.keep_in_memory(Id::of_blob(&bytes)?, bytes))).transpose()
+    (!bytes.is_empty())
+        .then(|| Ok(objects.keep_in_memory(Id::of_blob(objects.hash_kind(), &bytes)?, bytes)))
+        .transpose()
 }

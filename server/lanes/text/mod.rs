@@ -254,9 +254,15 @@ pub(super) fn too_large() -> Error {
 /// Undoes git's `ident` attribute, which writes the blob's id into the checked-out file.
 fn collapse_idents(bytes: &mut Vec<u8>) {
     const OPENING: &[u8] = b"$Id: ";
-    let is_id = |rest: &[u8]| rest.get(40..42) == Some(b" $") && rest[..40].iter().all(u8::is_ascii_hexdigit);
-    if let Some(at) = bytes.find_iter(OPENING).find(|at| is_id(&bytes[at + OPENING.len()..])) {
-        *bytes = bytes.replace(&bytes[at..at + OPENING.len() + 42], "$Id$");
+    let ident = |at: usize| {
+        let digits =
+            bytes[at + OPENING.len()..].iter().take(65).take_while(|it| it.is_ascii_hexdigit()).count();
+        bytes
+            .get(at..at + OPENING.len() + digits + 2)
+            .filter(|it| matches!(digits, 40 | 64) && it.ends_with(b" $"))
+    };
+    if let Some(ident) = bytes.find_iter(OPENING).find_map(ident) {
+        *bytes = bytes.replace(ident, "$Id$");
     }
 }
 

@@ -3,15 +3,14 @@
 //! Authors and dates prove nothing, since anyone can set them. A reflog is written only by the local git.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
-use std::path::Path;
 use std::sync::Arc;
 
 use gix::bstr::ByteSlice;
-use gix::refs::file::log;
 
 use crate::lanes::compare::snapshot::LaneSnapshot;
+use crate::lanes::git::location::Location;
 use crate::lanes::git::objects::{Commit, Id};
+use crate::lanes::git::reflog::Reflog;
 use crate::lanes::lane::Lane;
 use crate::lanes::text::diff::diff;
 use crate::model::{RepoPath, Result};
@@ -45,12 +44,7 @@ struct Rebase {
 impl<'a> MadeHere<'a> {
     pub fn read(snapshot: &'a LaneSnapshot) -> Self {
         let mut made = Self { snapshot, origins: HashMap::new(), rebases: Vec::new(), known: HashMap::new() };
-        let common_dir = &snapshot.repo.location.common_dir;
-        made.read_logs(&common_dir.join("logs/refs/heads"));
-        made.read_logs(&common_dir.join("logs/HEAD"));
-        for worktree in fs::read_dir(common_dir.join("worktrees")).into_iter().flatten().flatten() {
-            made.read_logs(&worktree.path().join("logs/HEAD"));
-        }
+        Reflog::all_local(&snapshot.repo.location).iter().for_each(|log| made.read_log(log));
         made
     }
 
@@ -65,12 +59,9 @@ impl<'a> MadeHere<'a> {
                 .is_ok_and(|commits| commits.is_empty() != lane.fork_info.is_ahead && self.all(&commits))
     }
 
-    fn read_logs(&mut self, path: &Path) {
-        if let Ok(entries) = fs::read_dir(path) {
-            return entries.flatten().for_each(|entry| self.read_logs(&entry.path()));
-        }
-        let (bytes, mut is_rebasing) = (fs::read(path).unwrap_or_default(), false);
-        for line in log::iter::forward(&bytes).flatten() {
+    fn read_log(&mut self, log: &Reflog) {
+        let mut is_rebasing = false;
+        for line in log.lines() {
             let (before, after) = (Id::from(line.previous_oid()), Id::from(line.new_oid()));
             let message = line.message.to_str_lossy();
             let (action, detail) = message.split_once(": ").unwrap_or((&message, ""));
@@ -159,9 +150,8 @@ impl<'a> MadeHere<'a> {
 }
 
 /// The commits that `git commit` made on the lane's branch, including those that it no longer has.
-pub(crate) fn committed_on(common_dir: &Path, lane: &Lane) -> HashSet<Id> {
-    let log = lane.branch.as_ref().and_then(|branch| fs::read(common_dir.join("logs").join(branch)).ok());
-    let log = log.unwrap_or_default();
-    let commits = log::iter::forward(&log).flatten().filter(|line| line.message.starts_with(b"commit"));
+pub(crate) fn committed_on(location: &Location, lane: &Lane) -> HashSet<Id> {
+    let log = Reflog::of(location, lane.branch.as_deref());
+    let commits = log.lines().filter(|line| line.message.starts_with(b"commit"));
     commits.map(|line| line.new_oid().into()).collect()
 }

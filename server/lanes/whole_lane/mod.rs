@@ -71,7 +71,7 @@ impl LaneSnapshot {
     /// own work, or a commit that was made on their branch.
     pub fn stack_parents(&self, lanes: &[&Lane]) -> Vec<BTreeSet<usize>> {
         let commits = par_map(lanes, |lane| lane.fork_info.commits(&self.repo.objects).unwrap_or_default());
-        let made = par_map(lanes, |lane| committed_on(&self.repo.location.common_dir, lane));
+        let made = par_map(lanes, |lane| committed_on(&self.repo.location, lane));
         let mut holders: HashMap<Id, Vec<usize>> = HashMap::new();
         for (index, commits) in commits.iter().enumerate() {
             commits.iter().for_each(|commit| holders.entry(commit.id).or_default().push(index));

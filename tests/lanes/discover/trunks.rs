@@ -160,10 +160,10 @@ fn an_old_branch_only_informs_and_a_very_old_one_is_counted() {
 #[test]
 fn only_a_fetch_that_brought_the_trunk_counts_as_the_last() {
     let (sandbox, _me, _ana) = pair();
-    let clone = clone_with(&sandbox, &[]);
-    let ten_days_ago = SystemTime::now() - Duration::from_hours(240);
-    let log = std::fs::File::open(clone.root.join(".git/logs/refs/remotes/origin/HEAD")).unwrap();
-    log.set_modified(ten_days_ago).unwrap();
+    let ten_days_ago = (SystemTime::UNIX_EPOCH.elapsed().unwrap() - Duration::from_hours(241)).as_secs();
+    let (clone, mut git) = (sandbox.folder("clone"), sandbox.main.command("git"));
+    git.args(["clone", "-q", ".", "../clone"]).env("GIT_COMMITTER_DATE", format!("{ten_days_ago} +0000"));
+    assert!(git.status().unwrap().success());
     clone.edit(FILE, "ten", "10");
     let says_its_age = || clone.elbow(&["check"]).stdout.contains("The last fetch was 10 d");
     assert!(says_its_age());

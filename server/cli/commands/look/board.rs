@@ -9,6 +9,7 @@ use crate::cli::style::{FAINT, NAME, paint};
 use crate::cli::{Context, Exit};
 use crate::engine::BackgroundFetch;
 use crate::model::Result;
+use crate::platform::process::interrupted;
 use crate::serve::{self, Options, Server};
 
 #[derive(clap::Args)]
@@ -32,5 +33,5 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         let note = "Whoever has this link can act as you. Ctrl+C ends it.";
         format!("The board is at {}\n{}", paint(NAME, &url), paint(FAINT, note))
     });
-    server.run(serve::interrupted()).map(|()| Exit::Done)
+    server.run(interrupted()).map(|()| Exit::Done)
 }

@@ -12,6 +12,7 @@ use crate::cli::context::show;
 use crate::cli::style::{BAD, FAINT, GOOD, NAME, PLAIN, paint};
 use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
+use crate::engine::fetch_health;
 use crate::lanes::{self, Text};
 use crate::model::Result;
 
@@ -34,7 +35,7 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let location = &context.engine()?.location;
     let mut journal = Journal::open(location)?;
-    let Plan { steps, hosts, notes } = match args.undo {
+    let Plan { steps, hosts, mut notes } = match args.undo {
         true => journal.undoing().map(|(steps, notes)| Plan { steps, notes, ..Plan::default() })?,
         false => init::plan(location, &machine(), &args.host)?,
     };
@@ -61,6 +62,8 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         }
         if args.undo { journal.undo(&steps) } else { journal.make(&steps) }?;
     }
+    let fetching = fetch_health(location).filter(|_| !args.undo);
+    notes.extend(fetching.map(|it| format!("Fetching: {}.", it.message)));
     let hosts: Vec<_> = hosts.into_iter().map(Host::name).collect();
     let answer = json!({ "changes": changes, "hosts": hosts, "notes": notes, "dryRun": args.dry_run });
     Ok(context.print(answer, || {

@@ -11,8 +11,9 @@ use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
 use crate::model::words::{ago, count};
 use crate::model::{Error, ErrorCode, Result, Time, limits};
+use crate::platform::process::interrupted;
 use crate::serve::tokens::{self, Grant};
-use crate::serve::{self, Options, Server};
+use crate::serve::{Options, Server};
 
 #[derive(clap::Args)]
 pub struct ServeArgs {
@@ -88,7 +89,7 @@ pub fn serve(context: &Context, args: &ServeArgs) -> Result<Exit> {
     let url = format!("http://{}", server.address);
     tracing::info!(url, version = wire::VERSION, "listening");
     context.print(json!({ "url": url }), || format!("Listening on {url}"));
-    server.run(serve::interrupted()).map(|()| Exit::Done)
+    server.run(interrupted()).map(|()| Exit::Done)
 }
 
 pub fn token(context: &Context, args: TokenArgs) -> Result<Exit> {
