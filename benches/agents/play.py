@@ -39,7 +39,9 @@ class Agent:
 
     def run(self, command: list[str], text: str = "") -> str:
         environment = {**self.environment, "CLAUDE_CODE_SESSION_ID": self.name}
-        done = subprocess.run(command, cwd=self.root, env=environment, input=text, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=self.root, env=environment, input=text, capture_output=True, text=True, check=False
+        )
         return done.stdout
 
     def hook(self, event: str, **fields: object) -> tuple[str, bool]:

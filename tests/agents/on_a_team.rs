@@ -94,3 +94,13 @@ fn a_commit_is_published_by_the_hook_that_init_installs() {
     aside.commit("Raise the total");
     hears_of_a_conflict(&bo, "ana/aside");
 }
+
+#[test]
+fn another_agents_edits_are_guarded_while_the_server_is_away() {
+    let (mut team, ana, _, _) = office();
+    let [first, second] = ["a", "b"].map(|id| Session::claude(&ana, id));
+    first.edit("cart.py", "return 1", "return 11").unwrap();
+    team.server.kill();
+    assert_has(&second.run("git stash").unwrap_err(), &["would stash ana/claude-"]);
+    first.run("git stash").unwrap();
+}

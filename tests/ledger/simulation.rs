@@ -37,7 +37,7 @@ fn the_ledger_stops_growing_under_steady_use() {
             edited(&place).into(),
             say(Channel::Room, "hello").into(),
             AskObserver("why?".into()).into(),
-            FilterUnreported(vec![place.clone()]).into(),
+            RecordCaller { key: place.clone() }.into(),
         ];
         for (id, action) in actions.into_iter().enumerate() {
             ledger.apply(&Request { id: Some(id.to_string()), caller: caller.clone(), action }).unwrap();

@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::engine::Engine;
 use crate::engine::assess::input::Authors;
+use crate::engine::{Engine, MaybeStale};
 use crate::lanes::{self, Hunk, LocalState, Location, Text};
 use crate::model::ledger::{Actor, ActorKind, FileState, Relation, Who};
 use crate::model::{RepoPath, Result, Time, limits};
@@ -99,27 +99,32 @@ pub(crate) struct Coworkers {
     pub me: Actor,
     actors: Vec<Actor>,
     now: Time,
+    /// A team server is away, and this clone's copy of its ledger may lack the newest agents.
+    is_stale: bool,
 }
 
 impl Engine {
     pub(crate) fn coworkers(&self) -> Result<Coworkers> {
         let me = self.request_or_stale(FileState { paths: Vec::new() })?.reply.answer.me;
-        let everyone = self.request_or_stale(Who)?.reply;
-        Ok(Coworkers { me, actors: everyone.answer, now: everyone.now })
+        let MaybeStale { reply, stale } = self.request_or_stale(Who)?;
+        Ok(Coworkers { me, actors: reply.answer, now: reply.now, is_stale: stale.is_some() })
     }
 }
 
 impl Coworkers {
     /// The other live agent that answers for an author's edits. That is the author itself, or its parent if it
     /// was a sub-agent that has finished. `None` for me, my parents, my sub-agents and ended sessions.
-    pub fn other_owner(&self, author: &str) -> Option<&Actor> {
+    pub fn other_owner<'a>(&'a self, author: &'a str) -> Option<&'a str> {
         let is_live =
             |actor: &&Actor| !actor.session_ended && self.now.is_within(actor.seen, limits::AUTHORSHIP_LASTS);
-        let author = self.actor(author)?;
+        let Some(author) = self.actor(author) else {
+            return (self.is_stale && !author.is_empty()).then_some(author);
+        };
         let mut family =
             [author].into_iter().chain(author.parents.iter().filter_map(|name| self.actor(name)));
         let owner = family.find(is_live).filter(|owner| owner.kind == ActorKind::Agent)?;
-        (self.me.relation(owner) == Relation::Theirs && !owner.acts_for(&self.me.name)).then_some(owner)
+        (self.me.relation(owner) == Relation::Theirs && !owner.acts_for(&self.me.name))
+            .then_some(&*owner.name)
     }
 
     /// Whether the author is the caller or one of its sub-agents.

@@ -147,7 +147,7 @@ impl Engine {
         for taken in taken {
             let Taken { path, before, after, .. } = taken;
             let lines = EditedLines::of(&self.location, path);
-            let owner_of = |author: &str| coworkers.other_owner(author).map(|owner| owner.name.clone());
+            let owner_of = |author: &str| coworkers.other_owner(author).map(str::to_owned);
             let (mut first_lines, mut has_mine) = (BTreeMap::new(), false);
             for hunk in lanes::diff(before, after) {
                 let authors = lines.authors_of(before, after, &hunk);

@@ -43,7 +43,7 @@ pub use self::messages::inbox::{Inbox, MarkRead, PeekInbox, TakeInbox, TakeUnans
 pub use self::messages::questions::{AnswerQuestion, AskObserver, Question, QuestionState, ShowQuestion};
 pub use self::messages::to_lane::SayToLane;
 pub use self::messages::{Channel, Follow, History, Message, MessageKind, Say, is_reserved_name};
-pub use self::mutes::{Dismiss, FilterUnreported, Mute, Undismiss};
+pub use self::mutes::{Dismiss, Mute, Undismiss};
 pub use self::published_lanes::{
     ChangeKind, FileKind, HunkSymbol, LaneHead, ListLanes, PublishLane, Published, PublishedDiff,
     PublishedFile, PublishedHunk, PublishedWork, ReadLanes, State, WithdrawLanes, withdraw_lanes_if,

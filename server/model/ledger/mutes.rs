@@ -1,4 +1,4 @@
-//! What an actor does not want to hear, or has heard already.
+//! What an actor does not want to hear.
 
 use serde::{Deserialize, Serialize};
 
@@ -91,41 +91,6 @@ impl Undismiss {
         let key = Dismissal { who: transaction.me.clone(), path, id, at: transaction.now }.key();
         transaction.get::<Dismissal>(&key)?.inspect(|dismissal| transaction.delete(dismissal));
         Ok(())
-    }
-}
-
-/// Answers with those of these finding ids that the caller has not been told, and remembers them.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct FilterUnreported(pub Vec<String>);
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct ReportedFinding {
-    who: String,
-    id: String,
-    pub at: Time,
-}
-
-impl Record for ReportedFinding {
-    const TABLE: &str = "told";
-
-    fn key(&self) -> Key {
-        Self::table().part(&self.who).part(&self.id)
-    }
-}
-
-impl FilterUnreported {
-    pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<String>> {
-        validate::check_count(&self.0, "findings")?;
-        let mut new = Vec::new();
-        for id in &self.0 {
-            validate::identifier("a finding's id", id)?;
-            let told = ReportedFinding { who: transaction.me.clone(), id: id.clone(), at: transaction.now };
-            if transaction.get::<ReportedFinding>(&told.key())?.is_none() {
-                transaction.put(&told)?;
-                new.push(told.id);
-            }
-        }
-        Ok(new)
     }
 }
 

@@ -200,7 +200,6 @@ requests! {
     Mute -> Vec<String>, "writes";
     Dismiss -> (), "writes";
     Undismiss -> (), "writes";
-    FilterUnreported as "keepNew" -> Vec<String>, "writes";
 
     PublishLane -> (), "writes";
     WithdrawLanes -> (), "writes";

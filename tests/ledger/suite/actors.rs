@@ -82,10 +82,6 @@ cases! {
         let (mine, theirs) = (w.files(&ana, "a.py"), w.files(&bo, "a.py"));
         assert!(mine.mutes == ["bot/*"] && mine.dismissed.contains("f1"));
         assert!(theirs.mutes.is_empty() && theirs.dismissed.is_empty());
-        let new = |who, ids: &[&str]| w.ask(who, FilterUnreported(ids.iter().map(|&id| id.into()).collect()));
-        assert_eq!(new(&ana, &["a", "a"]), ["a"]);
-        assert_eq!(new(&ana, &["a", "b"]), ["b"]);
-        assert_eq!(new(&bo, &["a"]), ["a"]);
     }
 
     fn nobody_goes_by_the_name_on_notices(w) {

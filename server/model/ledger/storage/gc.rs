@@ -11,7 +11,7 @@ use crate::model::ledger::actors::sessions::Session;
 use crate::model::ledger::attempts::Attempt;
 use crate::model::ledger::messages::Member;
 use crate::model::ledger::messages::inbox::{Delivery, PendingReply};
-use crate::model::ledger::mutes::{Dismissal, Mutes, ReportedFinding};
+use crate::model::ledger::mutes::{Dismissal, Mutes};
 use crate::model::ledger::request::Receipt;
 use crate::model::ledger::{
     Actor, Entry, Intent, Item, LaneHead, Lock, Message, Order, Question, RecentEdit, Review,
@@ -47,7 +47,6 @@ impl Transaction<'_> {
         self.delete_expired(|delivery: &Delivery| older(delivery.at, limits::RETENTION))?;
         self.delete_expired(|pending: &PendingReply| older(pending.at, limits::ABSENCE_MAX))?;
         self.delete_expired(|dismissal: &Dismissal| older(dismissal.at, limits::RETENTION))?;
-        self.delete_expired(|told: &ReportedFinding| older(told.at, limits::ABSENCE_MAX))?;
         self.delete_expired(|edit: &RecentEdit| older(edit.at, limits::RECENT_EDIT_LASTS))?;
         self.delete_expired(|note: &CallerRecord| older(note.at, limits::CALLER_RECORD_LASTS))?;
         self.delete_expired(|attempt: &Attempt| older(attempt.at, limits::ABSENCE_MAX))?;
