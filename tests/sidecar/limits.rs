@@ -319,8 +319,8 @@ fn what_an_agent_is_told_is_cut_and_the_rest_is_counted() {
     let (_sandbox, me, ana) = shop_with(&[("cart.py", CART), ("many.py", &code(0))]);
     ana.write("many.py", code(1));
     let told = hook(&me, "PostToolUse", "Read", json!({ "file_path": "many.py" }));
-    assert_eq!(told.matches("[in-progress]").count(), 12);
-    assert_says(&told, "more: elbow check many.py");
+    assert_says(&told, "ana [in-progress] f0, f1, f10 +1997");
+    assert!(told.len() < 400, "{told}");
 
     let diff = tool(&me, "diff", json!({ "lane": "ana" }));
     assert_says(&diff, "more lines. Ask for less.");
