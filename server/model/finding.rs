@@ -134,6 +134,13 @@ impl Finding {
         Self { message: words::plain(message).into_owned(), id, ..self }
     }
 
+    /// Keeps only 16 bits of an id that was made from a literal name, so that a team server that is told of
+    /// a dismissal cannot test guesses at the name.
+    pub fn hide_name_in_id(&mut self) {
+        let known = format!("{} {} {}", self.code.as_str(), self.lane, self.id.get(..4).unwrap_or_default());
+        self.id = blake3::hash(known.as_bytes()).to_hex()[..12].to_owned();
+    }
+
     /// A lock that I have broken, and a failure to check, cannot be muted or dismissed.
     pub fn can_be_silenced(&self) -> bool {
         self.code != Code::Unchecked && self.severity < Severity::Error

@@ -7,11 +7,11 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
-use super::Content;
 use super::excerpt::Excerpt;
 use super::parse::Parser;
 use super::scan::{self, Entry};
 use super::text::{self, Lines, Span};
+use super::{Content, Kind};
 use crate::model::{Error, Result, limits};
 
 #[derive(Default)]
@@ -41,7 +41,10 @@ pub fn parse(parser: &mut Parser, excerpt: &mut Excerpt) -> Result<(Tree, Syntax
     // The text may be half-typed, or only have a stray bracket in a comment. The fuller outline wins.
     let mut blanked = excerpt.clone();
     let (mended, errors) = blank_broken_lines(parser, &mut blanked, tree.clone())?;
-    let count = |tree, excerpt| scan::scan(language, tree, excerpt).entries.len();
+    // Locals do not count, since a misread body makes symbols of them.
+    let count = |tree, excerpt| {
+        scan::scan(language, tree, excerpt).entries.iter().filter(|it| it.kind != Kind::Variable).count()
+    };
     if count(&mended, &blanked) + errors.entries.len() < count(&tree, excerpt) {
         return Ok((tree, SyntaxErrors::default()));
     }
@@ -142,7 +145,9 @@ impl Search<'_> {
         while let Some(node) = pending.pop() {
             let (first, last) = (node.start_position().row, node.end_position().row);
             let code = &self.text[node.byte_range()];
-            let is_string = node.kind().contains("string") && !node.kind().ends_with("fragment");
+            // A piece of a string is reached only inside an error, where the string never ended.
+            let is_piece = ["fragment", "content", "text"].iter().any(|it| node.kind().ends_with(it));
+            let is_string = node.kind().contains("string") && !is_piece;
             if first == last {
                 continue;
             } else if node.has_error() || !(is_string || node.is_extra()) {

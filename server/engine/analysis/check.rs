@@ -55,7 +55,7 @@ impl Analysis<'_> {
             let mut changes = own_changes(&views);
             let mut cross_file = self.stale_uses(&changes, &views, scope);
             self.add_rebased_uses(&mut cross_file, &changes);
-            self.add_unproved_uses(&mut cross_file, &changes, scope);
+            self.add_unproved_uses(&mut cross_file, &changes);
             self.add_duplicates(&mut cross_file, &views);
             if let Some(Ok(ledger)) = &ledger {
                 changes.extend(

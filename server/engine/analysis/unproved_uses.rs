@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::{Analysis, Scope};
+use super::Analysis;
 use crate::engine::assess::input::{CrossFile, LoneUse, LoneUseKind};
 use crate::lanes::{self, Change, Lane, Text};
 use crate::model::{RepoPath, Result, limits};
@@ -16,12 +16,13 @@ type Mentions<'a> = HashMap<&'a str, Vec<(&'a RepoPath, &'a Text, Site)>>;
 
 impl Analysis<'_> {
     /// These are only information, so a lane that cannot be read adds no gap here.
-    pub(super) fn add_unproved_uses(&self, found: &mut CrossFile, changes: &[Change], scope: &Scope) {
-        // This lists every lane's changes, which an agent's hook and an overview of all lanes cannot afford.
-        let is_wanted =
-            |change: &&Change| self.is_mine() && (scope.is_whole_lane || !Language::has_uses(&change.path));
+    pub(super) fn add_unproved_uses(&self, found: &mut CrossFile, changes: &[Change]) {
+        // This lists every lane's changes, which an overview cannot afford for each of its lanes.
+        if !self.is_mine() {
+            return;
+        }
         let mut mentions = Mentions::new();
-        for Change { path, before, after, .. } in changes.iter().filter(is_wanted) {
+        for Change { path, before, after, .. } in changes {
             let is_written = |text: &&Text| self.snapshot().is_ok_and(|it| !it.is_routine(path, text));
             let Some(text) = after
                 .as_ref()

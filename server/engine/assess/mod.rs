@@ -27,7 +27,7 @@ use self::rules::{conflicts, contracts, fails_together, locks_and_intents, stale
 use crate::lanes::{Hunk, LaneKind};
 use crate::model::ledger::Item;
 use crate::model::{Code, Error, Finding, Gap, RepoPath, Severity, Symbol};
-use crate::syntax::Language;
+use crate::syntax::{Language, shared_name};
 
 #[derive(Default)]
 pub struct Assessment {
@@ -87,6 +87,11 @@ pub fn assess(my_file: MyFile, input: AssessInput) -> Assessment {
     if let Some(ledger) = ledger {
         let my_file = ledger.by_ledger_clock(my_file);
         found.extend(contracts::check(my_file, ledger, input.cross_file, own.as_deref(), &found));
+    }
+    for RawFinding { finding, .. } in &mut found {
+        if shared_name(my_file.path, &finding.symbol.name) != finding.symbol.name {
+            finding.hide_name_in_id();
+        }
     }
     let (silenced, mut raw_findings): (Vec<_>, Vec<_>) = filter_and_group::without_covered(found)
         .into_iter()

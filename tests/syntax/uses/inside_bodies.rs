@@ -140,6 +140,9 @@ export class Feed extends Emitter {
 >    this.emit();
 >  }
 }
+class Other {
+  age() { return this.age(); }
+}
 ",
     );
 }

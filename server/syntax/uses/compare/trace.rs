@@ -67,7 +67,9 @@ impl LaneComparer<'_> {
         let bare = name.trim_end_matches(FIELD);
         let Some(after) = self.after(source) else { return false };
         let is_still_used = |reference: &Reference| {
-            reference.chain.steps.iter().any(|step| matches!(step, Step::Name(used) if used == bare))
+            let [owner, member] = [unqualified(&class.name).1, bare].map(|it| Step::Name(it.to_owned()));
+            let steps = &reference.chain.steps;
+            steps.first() == Some(&member) || steps.starts_with(&[owner, Step::Instance, member])
         };
         let is_own = item.shape.private
             || name.starts_with(['_', '#'])
