@@ -134,6 +134,12 @@ impl Editor {
         self.tell(MessageType::INFO, &format!("This editor lets Elbow start no program. Enter {how}{line}"));
     }
 
+    /// A warning's last clause may name a command for a shell, where an editor has actions.
+    pub fn tell_warning(&self, warning: &str) {
+        let cause = warning.rsplit_once("; ").filter(|(_, advice)| advice.contains("`elbow "));
+        self.tell(MessageType::WARNING, cause.map_or(warning, |(cause, _)| cause));
+    }
+
     pub fn tell_error(&self, error: &Error) {
         // A refusal's hint names commands for a shell, where an editor has actions.
         if error.code.is_refusal() {

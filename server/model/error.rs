@@ -73,9 +73,9 @@ impl Error {
             .hint("see its standard error, and report it".to_owned())
     }
 
-    /// Whether its hint is for someone who has a shell. Hints put their commands in backticks.
+    /// Whether its hint is for someone who has a shell.
     pub fn hints_at_command(&self) -> bool {
-        let starts = ["`elbow ", "`git ", "`--", " --"];
+        let starts = ["elbow ", "`git ", "git fetch", "`--", " --"];
         self.hint.as_ref().is_some_and(|hint| starts.iter().any(|start| hint.contains(start)))
     }
 

@@ -10,13 +10,19 @@ import { Terminal } from "./support/terminal.js";
 
 /** Chooses a code action on a line. Tab moves down the menu, whose first row starts out chosen. */
 async function choose(helix, line, title) {
-  await eventually(async () => {
+  const findRow = () => {
+    const rows = helix.screen().split("\n").slice(line);
+    // A finding's next step may start with the same words, and go on after a comma.
+    const row = rows.findIndex((text) => text.includes(title) && !text.includes(`${title},`));
+    assert(row >= 0, helix.screen());
+    return row;
+  };
+  // The menu can open before the action is known.
+  const row = await eventually(() => {
     helix.press("Escape");
     helix.type(`${line}gg a`);
-    await eventually(() => assert(helix.screen().includes(title), helix.screen()), 3);
+    return eventually(findRow, 3);
   });
-  const titles = helix.screen().split("\n").slice(line);
-  const row = titles.findIndex((text) => text.includes(title));
   helix.press(...Array(row).fill("Tab"), "Enter");
 }
 

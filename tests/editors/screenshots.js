@@ -100,7 +100,7 @@ const editors = {
     terminal.type(":Elbow\r");
     await terminal.shows(/Locks/);
     terminal.type(":resize 15 | setlocal nonumber | wincmd p\r14G$iretries=3");
-    await terminal.shows(/Will conflict[^]*1 conflict/);
+    await terminal.shows(/who was here first[^]*1 conflict/);
 
     const page = await openPage(sandbox, { viewport: { width: 1600, height: 1000 }, deviceScaleFactor: 1.5 });
     const xterm = path.join(checkout, "node_modules/@xterm/xterm");

@@ -22,6 +22,12 @@ fn both_hear_of_a_conflict_and_agree_who_was_first() {
         "{said}"
     );
     assert!(check(&ana, &[])[0]["message"].to_string().contains("bo, who came after you"));
+    let preview = bo.elbow(&["diff", "ana", "--merged"]).stdout;
+    assert!(
+        preview.contains("no result, since their lines are not shared")
+            && preview.contains("‹1 line, not shared"),
+        "{preview}"
+    );
     assert_eq!(found(&ana, &[]), ["will-conflict cart.py:total bo/coupons"]);
     assert_eq!(ana.json(0, &["status"])["collisions"].as_array().unwrap().len(), 1);
 }

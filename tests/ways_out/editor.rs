@@ -123,3 +123,25 @@ fn a_rebase_runs_in_the_editors_terminal_only_when_asked_and_only_with_everythin
     let run = &editor.take("a terminal", |it| it["method"] == "elbow/terminal")["params"];
     assert_eq!(*run, json!({ "commands": [["git", "rebase", "main", "--autostash"]], "cwd": me.root }));
 }
+
+#[test]
+fn the_later_lane_takes_the_next_free_number_or_renames_its_migration() {
+    let order = |field: &str, last: &str| {
+        format!("message Order {{\n{field}  int32 id = 1;\n  int32 size = 2;\n{last}}}\n")
+    };
+    let (_sandbox, me, ana) = two_lanes(&[("order.proto", &order("", "")), ("db/V1__start.sql", "")]);
+    ana.write("order.proto", order("", "  int32 tax = 3;\n"));
+    ana.write("db/V2__tax.sql", "select 1;\n");
+    let mine = order("  int32 v3 = 3;\n", "");
+    me.write("order.proto", &mine);
+    me.write("db/V2__fee.sql", "select 2;\n");
+    let mut editor = Client::start(&me);
+    editor.open("order.proto");
+    editor.act("order.proto", 1, "Replace 3 with 4");
+    assert_eq!(apply_edit(&mut editor, "order.proto", &mine).1, order("  int32 v3 = 4;\n", ""));
+
+    editor.open("db/V2__fee.sql");
+    editor.act("db/V2__fee.sql", 0, "Rename this file to V3__fee.sql");
+    let request = editor.take("a rename", |it| it["method"] == "workspace/applyEdit");
+    assert_eq!(request["params"]["edit"]["documentChanges"][0]["newUri"], editor.uri("db/V3__fee.sql"));
+}

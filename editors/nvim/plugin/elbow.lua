@@ -40,7 +40,7 @@ vim.api.nvim_create_autocmd("BufFilePre", {
 
 vim.api.nvim_create_autocmd("BufReadCmd", {
   group = group,
-  pattern = "elbow-copy:*",
+  pattern = "elbow-copy://*",
   callback = function(event)
     require("elbow.diff").read_copy(event.match)
   end,

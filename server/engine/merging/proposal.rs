@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use super::conflict::{Part, Versions, append_lines};
 use crate::lanes::Text;
 use crate::model::{Error, RepoPath};
-use crate::syntax::{Document, Language};
+use crate::syntax::{Document, Kind, Language};
 
 /// Why a file gets no proposal.
 #[derive(Debug, PartialEq)]
@@ -90,7 +90,8 @@ fn unchecked(error: Error) -> NoProposal {
 
 fn name_counts(document: &Document) -> HashMap<String, usize> {
     let mut counts = HashMap::new();
-    for definition in &document.outline().definitions {
+    // A type may have any number of `impl` blocks.
+    for definition in document.outline().definitions.iter().filter(|it| it.kind != Kind::Impl) {
         *counts.entry(definition.name.clone()).or_default() += 1;
     }
     counts

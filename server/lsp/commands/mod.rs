@@ -205,7 +205,7 @@ impl Call {
             Err(error) => self.editor.tell_error(&error),
         }
         for warning in self.engine.take_notices().warnings {
-            self.editor.tell(MessageType::WARNING, &warning);
+            self.editor.tell_warning(&warning);
         }
         // The next keystroke may come before the ledger's own signal.
         self.worktree.iter().for_each(|worktree| worktree.ledger.send(ledger::Job::Changed));

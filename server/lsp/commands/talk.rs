@@ -12,6 +12,7 @@ use crate::lsp::requests::Offer;
 use crate::lsp::uri::file_uri;
 use crate::model::ledger::{
     AnswerQuestion, AskObserver, Channel, MarkRead, Message, MessageKind, Observe, Presence, Say, SetAway,
+    Verdict,
 };
 use crate::model::{Code, Error, ErrorCode, Means, Result, Time, limits, words};
 
@@ -28,7 +29,7 @@ pub fn offers(view: &View, line: u32) -> Vec<Offer<'_>> {
         match finding.means() {
             Some(Means::MessageThread(thread)) => target.intent = Some(*thread),
             // The trunk is nobody.
-            Some(Means::Rebase(rebase)) if rebase.onto == finding.who => return None,
+            _ if finding.who == view.sweep.trunk => return None,
             _ => (target.to, target.lane) = (Some(finding.who.clone()), Some(finding.lane.clone())),
         }
         Some((
@@ -49,6 +50,22 @@ pub fn offers(view: &View, line: u32) -> Vec<Offer<'_>> {
         ))
     });
     messages.chain(replies.take(REPLIES_OFFERED)).collect()
+}
+
+/// A message's text. A contract's notice is stored with commands for a shell, where an editor has actions.
+pub fn text_of(message: &Message) -> String {
+    let Some(thread) = message.thread.filter(|_| message.kind == MessageKind::Contract) else {
+        return message.text.clone();
+    };
+    let text = message
+        .text
+        .replace(&format!("answer with: {}", Verdict::command(thread)), "reply with your verdict.");
+    text.replace(&format!(": elbow contract show {thread}."), ", see the contract in the overview.")
+}
+
+/// Who says what, and where, with at most `most` characters of their words.
+pub fn line_of(message: &Message, most: usize) -> String {
+    message_line(&Message { text: text_of(message), ..message.clone() }, most)
 }
 
 /// The command that answers a message. Elbow's own notices have none.
@@ -115,7 +132,7 @@ pub fn inbox(call: &Call) -> Result<Option<String>> {
     let is_new = |message: &Message| unread.messages.iter().any(|it| it.id == message.id);
     let line = |message: &Message| {
         let (age, mark) = (words::ago(message.at, Time::now()), if is_new(message) { ", new" } else { "" });
-        format!("{} ({age}{mark})\n", message_line(message, limits::TEXT_CHARS_MAX))
+        format!("{} ({age}{mark})\n", line_of(message, limits::TEXT_CHARS_MAX))
     };
     let file = temp_file::write(call, "messages", "txt", &messages.iter().map(line).collect::<String>())?;
     let buttons = messages.iter().zip(0..).filter_map(|(message, line)| {

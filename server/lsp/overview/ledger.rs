@@ -1,7 +1,6 @@
 //! The overview's nodes for locks, intents, questions and messages.
 
 use super::{CHILDREN_SHOWN, Tree, node};
-use crate::engine::message_line;
 use crate::lsp::commands::{Action, Target, talk};
 use crate::lsp::extensions::Node;
 use crate::model::ledger::{Intent, Lock, Message, Question};
@@ -61,7 +60,7 @@ impl Tree<'_> {
             .into_iter()
             .chain([read])
             .collect();
-        let tooltip = Some(message_line(message, limits::TEXT_CHARS_MAX));
-        Node { tooltip, actions, ..node("message", &message.text, &message.from) }
+        let tooltip = Some(talk::line_of(message, limits::TEXT_CHARS_MAX));
+        Node { tooltip, actions, ..node("message", &talk::text_of(message), &message.from) }
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tower_lsp_server::ls_types::MessageType;
 
 use super::{assessor, git, sweep};
-use crate::engine::{LedgerState, answer_fetch_offer, message_line, take_fetch_offer};
+use crate::engine::{LedgerState, answer_fetch_offer, take_fetch_offer};
 use crate::lsp::commands::{Action, Call, Target, talk};
 use crate::lsp::document::Document;
 use crate::lsp::editor::Editor;
@@ -120,7 +120,7 @@ impl LedgerReader {
         }
         // `unchecked` already says that the ledger is out of reach.
         for warning in notices.warnings.iter().filter(|it| !notices.is_stale && !self.warned.contains(it)) {
-            self.editor.tell(MessageType::WARNING, warning);
+            self.editor.tell_warning(warning);
         }
         self.warned = notices.warnings;
         if notices.unread == 0 {
@@ -142,7 +142,7 @@ impl LedgerReader {
             );
         }
         for message in &messages {
-            let mut line = message_line(message, limits::MESSAGE_CHARS_SOFT);
+            let mut line = talk::line_of(message, limits::MESSAGE_CHARS_SOFT);
             let Some((action, target)) = talk::reply_to(message, &reply.me, None) else {
                 self.editor.tell(MessageType::INFO, &line);
                 continue;

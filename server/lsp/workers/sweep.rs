@@ -50,6 +50,8 @@ pub struct Sweep {
     pub locks: usize,
     /// Those that I have answered are left out.
     pub unread: Vec<Message>,
+    /// The name of my lane's trunk.
+    pub trunk: String,
     pub dismissed: Vec<Finding>,
     /// For the files that others have locked or changed.
     pub badges: Vec<Badge>,
@@ -122,6 +124,7 @@ impl Sweeper {
             engine.check_and_maintain(&analysis, &scope.and(known.as_deref().cloned().unwrap_or_default()));
         let trial_command = engine.saved_recipe().ok().map(|recipe| recipe.to_string());
         let mut sweep = Sweep { trial_command, ..Sweep::default() };
+        sweep.trunk = report.coverage.trunk.clone();
         sweep.dismissed = self.dismissed_in(&report, &open);
         if engine.unread() > 0 {
             sweep.unread = engine.unanswered().unwrap_or_default();
