@@ -8,12 +8,16 @@ use super::*;
 /// Makes the edits that the server has asked for in a buffer, and returns its diagnostics and its new text.
 fn apply_edit(editor: &mut Client, path: &str, text: &str) -> (Vec<Value>, String) {
     let request = editor.take("an edit", |it| it["method"] == "workspace/applyEdit");
-    let mut lines: Vec<_> = text.split_inclusive('\n').map(str::to_owned).collect();
+    let mut text = text.to_owned();
     for edit in request["params"]["edit"]["documentChanges"][0]["edits"].as_array().unwrap().iter().rev() {
-        let line = |end: &str| edit["range"][end]["line"].as_u64().unwrap() as usize;
-        lines.splice(line("start")..line("end"), [edit["newText"].as_str().unwrap().to_owned()]);
+        let [start, end] = ["start", "end"].map(|end| {
+            let [line, column] =
+                ["line", "character"].map(|it| edit["range"][end][it].as_u64().unwrap() as usize);
+            text.split_inclusive('\n').take(line).map(str::len).sum::<usize>() + column
+        });
+        text.replace_range(start..end, edit["newText"].as_str().unwrap());
     }
-    (editor.set_text(path, &lines.concat()), lines.concat())
+    (editor.set_text(path, &text), text)
 }
 
 #[test]

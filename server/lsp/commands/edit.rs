@@ -2,8 +2,8 @@
 
 use ropey::Rope;
 use tower_lsp_server::ls_types::{
-    DocumentChangeOperation, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, RenameFile,
-    ResourceOp, TextDocumentEdit, TextEdit, WorkspaceEdit,
+    DocumentChangeOperation, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, Position,
+    Range, RenameFile, ResourceOp, TextDocumentEdit, TextEdit, WorkspaceEdit,
 };
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -54,7 +54,14 @@ impl<'a> Editable<'a> {
         let edit = |hunk: lanes::Hunk| {
             let lines =
                 str::from_utf8(new.lines(hunk.after)).map_err(|_| refusal("these lines are not UTF-8"))?;
-            let range = editor.encoding.whole_lines(rope, &hunk.before);
+            let (mut range, mut lines) = (editor.encoding.whole_lines(rope, &hunk.before), lines.to_owned());
+            // Neovim has no line after the final line break, and would leave an empty one for an edit that ends
+            // there. So such an edit takes the line break before it instead.
+            if range.start.line > 0 && range.end == Position::new(rope.len_lines() as u32 - 1, 0) {
+                let end_of = |line: u32| editor.encoding.lines(rope, line, line).end;
+                range = Range::new(end_of(range.start.line - 1), end_of(range.end.line - 1));
+                lines = lines.split_terminator('\n').flat_map(|line| ["\n", line]).collect();
+            }
             Ok(OneOf::Left(TextEdit::new(range, lines.replace('\n', line_break))))
         };
         let edits = lanes::diff(self.text, new).into_iter().map(edit).collect::<Result<_>>()?;
