@@ -36,7 +36,12 @@ pub fn nodes(session: &Session) -> Vec<Node> {
         }
     });
     let mut trees: Vec<_> = trees.collect();
-    if let [only] = &mut trees[..] { std::mem::take(&mut only.children) } else { trees }
+    if let [only] = &mut trees[..] {
+        return std::mem::take(&mut only.children);
+    }
+    // VS Code keeps a node folded if it was empty when first shown, as it is before the first sweep.
+    trees.retain(|tree| !tree.children.is_empty());
+    trees
 }
 
 pub fn sections(
