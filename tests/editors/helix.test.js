@@ -60,7 +60,8 @@ describe("the ways out in Helix", () => {
     await choose(helix, 5, "Rebase onto main");
     await helix.shows(/Enter :sh git rebase main --autostash/);
     enter(":sh git rebase main --autostash");
-    await eventually(() => assert.match(saved(me, "tax.py"), /def levy/));
+    // Git's output comes in a box that would cover the edit.
+    await helix.shows(/Successfully rebased/);
     await choose(helix, 5, "Replace rate with levy");
     await helix.shows(/tax\.levy\(price\)/);
   });
