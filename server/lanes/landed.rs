@@ -10,6 +10,7 @@ use crate::lanes::git::objects::Id;
 use crate::lanes::git::reflog::Reflog;
 use crate::lanes::git::refs::modified;
 use crate::lanes::git::refs::reftable::Reftable;
+use crate::lanes::history::ancestry::{Ancestry, CommitRange};
 use crate::lanes::history::fork_point::LandsOn;
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::text::Text;
@@ -57,21 +58,51 @@ impl LaneSnapshot {
         self.lane_set.trunk_names.values().any(|trunk| trunk == name)
     }
 
-    /// Newest first. Once a worktree is removed, its branch's reflog is all that is left.
+    /// Newest first.
     pub fn committed_since(&self, lane: &Lane, since: Time) -> Result<Vec<CommittedFile>> {
-        let (objects, location) = (&self.repo.objects, &self.repo.location);
-        let reflog = match &lane.worktree {
-            Some(worktree) => Reflog::of_head(&worktree.git_dir),
-            None => Reflog::of(location, lane.branch.as_deref()),
-        };
-        let mut files = Vec::new();
-        for (commit, _) in reflog.commits_made().filter(|&(id, at)| location.is_made_after(id, at, since)) {
-            let parent = objects.commit(commit)?.parents.first().copied();
-            let differences = objects.differences(parent, Some(commit))?.into_iter();
-            files.extend(differences.map(|(path, blobs)| CommittedFile { path, commit, blobs }));
+        let (reflog, mut files) = (self.reflog_of(lane), Vec::new());
+        for (commit, _) in
+            reflog.commits_made().filter(|&(id, at)| self.repo.location.is_made_after(id, at, since))
+        {
+            files.extend(self.files_in(commit)?);
         }
         files.reverse();
         Ok(files)
+    }
+
+    /// The files of a lane's last commit that were certainly still to land at `moment`.
+    pub fn unlanded_at(&self, lane: &Lane, moment: Time) -> Result<Vec<CommittedFile>> {
+        let objects = &self.repo.objects;
+        let (Some((commit, _)), LandsOn::Trunk(_, tip)) =
+            (self.reflog_of(lane).commits_made().last(), lane.fork_info.lands_on)
+        else {
+            return Ok(Vec::new());
+        };
+        let Some(then) = self.tip_at(tip, moment)?.filter(|&then| then != tip) else { return Ok(Vec::new()) };
+        let mut trunk_then = Ancestry::of([then]);
+        let own =
+            CommitRange::walk(objects, &[commit], |it| trunk_then.contains(objects, it))?.unwrap_or_default();
+        let Some(fork) = own.boundary.iter().max_by_key(|it| it.info.at).filter(|_| !own.commits.is_empty())
+        else {
+            return Ok(Vec::new());
+        };
+        // Where the trunk had changed a file since the fork, that may have been this very work.
+        let changed_by_then = objects.differences(Some(fork.id), Some(then))?;
+        Ok(self.files_in(commit)?.filter(|file| !changed_by_then.contains_key(&file.path)).collect())
+    }
+
+    /// Once a worktree is removed, its branch's reflog is all that is left.
+    fn reflog_of(&self, lane: &Lane) -> Reflog {
+        match &lane.worktree {
+            Some(worktree) => Reflog::of_head(&worktree.git_dir),
+            None => Reflog::of(&self.repo.location, lane.branch.as_deref()),
+        }
+    }
+
+    fn files_in(&self, commit: Id) -> Result<impl Iterator<Item = CommittedFile>> {
+        let parent = self.repo.objects.commit(commit)?.parents.first().copied();
+        let differences = self.repo.objects.differences(parent, Some(commit))?.into_iter();
+        Ok(differences.map(move |(path, blobs)| CommittedFile { path, commit, blobs }))
     }
 
     /// The file before and after the commit.
@@ -100,13 +131,17 @@ impl LaneSnapshot {
 
     /// The files that a trunk has changed since a moment.
     pub fn changed_on_trunk_since(&self, trunk: &Lane, since: Time) -> Result<Vec<RepoPath>> {
-        let (objects, tip) = (&self.repo.objects, trunk.fork_info.tip());
-        let mut before = tip.map(|tip| objects.commit(tip)).transpose()?;
-        while let Some(commit) =
-            before.take_if(|it| self.repo.location.is_made_after(it.id, it.info.at, since))
-        {
-            before = objects.parents(&commit)?.into_iter().next();
+        let Some(tip) = trunk.fork_info.tip() else { return Ok(Vec::new()) };
+        Ok(self.repo.objects.differences(self.tip_at(tip, since)?, Some(tip))?.into_keys().collect())
+    }
+
+    /// The newest of `tip` and its first parents that was made by `moment`.
+    fn tip_at(&self, tip: Id, moment: Time) -> Result<Option<Id>> {
+        let (objects, location) = (&self.repo.objects, &self.repo.location);
+        let mut next = Some(objects.commit(tip)?);
+        while let Some(commit) = next.take_if(|it| location.is_made_after(it.id, it.info.at, moment)) {
+            next = objects.parents(&commit)?.into_iter().next();
         }
-        Ok(objects.differences(before.map(|commit| commit.id), tip)?.into_keys().collect())
+        Ok(next.map(|commit| commit.id))
     }
 }

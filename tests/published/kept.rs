@@ -36,9 +36,10 @@ fn a_conflict_stays_once_it_has_landed_until_i_fetch() {
         publish(&ana);
         publish(&ana);
         assert_eq!(found(&bo, &[]), CONFLICT);
+        assert_eq!(check(&bo, &[])[0]["command"], "git fetch origin && git rebase origin/main");
+        assert!(!lanes(&bo).contains(&"ana/rounding".to_owned()));
         bo.git(&["fetch", "-q"]);
         assert_eq!(found(&bo, &[]), ["will-conflict cart.py:total origin/main"]);
-        assert!(!lanes(&bo).contains(&"ana/rounding".to_owned()));
     }
 }
 

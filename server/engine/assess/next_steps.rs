@@ -7,7 +7,7 @@ use super::changed_symbols::ChangeKind;
 use super::input::OtherLaneWork;
 use super::my_edits::Edits;
 use crate::engine::merging::{Source, StepAside, Versions, step_aside};
-use crate::lanes::{self, Conflict, ConflictKind, LaneKind, OtherChange, Text};
+use crate::lanes::{self, Conflict, ConflictKind, OtherChange, Text};
 use crate::model::{Means, NextStep, Rebase, RepoPath, limits};
 use crate::syntax::Language;
 
@@ -20,8 +20,9 @@ pub enum Remedy {
 /// The rebase that brings a trunk's change into my lane, or that drops my commits which `other_change` has rewritten.
 pub fn rebase(other_change: &OtherChange) -> Option<Rebase> {
     let upstream = other_change.advice.as_deref().and_then(|command| command.rsplit(' ').next());
-    (upstream.is_some() || other_change.lane.kind == LaneKind::Trunk).then(|| Rebase {
-        onto: other_change.lane.name.clone(),
+    let onto = other_change.lane.landed_on().or(upstream.and(Some(&other_change.lane.name)))?;
+    Some(Rebase {
+        onto: onto.to_owned(),
         upstream: upstream.map(str::to_owned),
         fetch: other_change.lane.needs_fetch.clone(),
     })

@@ -11,16 +11,11 @@ impl Engine {
     /// Takes out those that it has ended, and returns whether there were any. Whatever cannot be shown to
     /// have landed stays.
     pub(crate) fn end_landed(&self, locks: &mut Vec<Lock>, intents: &mut Vec<Intent>) -> bool {
-        let (ids, skew) = (self.worktree_ids(), self.skew());
-        // A task that no worktree has taken over yet has an empty id.
-        let is_candidate = |worktree: &str, since: Time| {
-            ids.local(worktree).is_some_and(|id| {
-                !id.is_empty() && self.location.may_have_committed(id, skew.to_local(since))
-            })
-        };
-        let held: Vec<_> = locks.iter().filter(|it| is_candidate(&it.worktree, it.since)).cloned().collect();
-        let open: Vec<_> =
-            intents.iter().filter(|it| !it.review && is_candidate(&it.worktree, it.since)).cloned().collect();
+        let ids = self.worktree_ids();
+        let held: Vec<_> =
+            locks.iter().filter(|it| self.may_have_committed(&it.worktree, it.since)).cloned().collect();
+        let is_here = |intent: &&Intent| ids.local(&intent.worktree).is_some_and(|id| !id.is_empty());
+        let open: Vec<_> = intents.iter().filter(|it| !it.review).filter(is_here).cloned().collect();
         if held.is_empty() && open.is_empty() {
             return false;
         }
@@ -42,6 +37,12 @@ impl Engine {
             }
         }
         locks.len() + intents.len() < count
+    }
+
+    /// It takes one look at a file. A task that no worktree has taken over yet has an empty id.
+    pub(super) fn may_have_committed(&self, worktree: &str, since: Time) -> bool {
+        let id = self.worktree_ids().local(worktree).filter(|id| !id.is_empty());
+        id.is_some_and(|id| self.location.may_have_committed(id, self.skew().to_local(since)))
     }
 
     /// The trunk that has every edit made under the lock, if there was one and the lane has no more there.
@@ -157,14 +158,18 @@ impl Engine {
     }
 }
 
-/// The trunk that has all of a lane's work, if some of that was committed `since` in a covered file.
+/// The trunk that has all of a lane's work, if some of that in a covered file has landed `since`.
 fn work_landed_on(
     snapshot: &LaneSnapshot,
     lane: &Lane,
     since: Time,
     is_covered: impl Fn(&RepoPath) -> bool,
 ) -> Result<Option<String>> {
-    let (files, mut judged, mut trunk) = (snapshot.committed_since(lane, since)?, HashSet::new(), None);
+    let mut files = snapshot.committed_since(lane, since)?;
+    if files.is_empty() {
+        files = snapshot.unlanded_at(lane, since)?;
+    }
+    let (mut judged, mut trunk) = (HashSet::new(), None);
     for file in files.iter().filter(|file| judged.insert(&file.path)) {
         match snapshot.landing_of(lane, file)? {
             Landing::Pending => return Ok(None),

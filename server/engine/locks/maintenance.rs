@@ -17,7 +17,10 @@ impl Engine {
         if state.stale.is_some() {
             return Ok(false);
         }
-        let has_landed = self.end_landed(&mut state.files.locks.clone(), &mut state.files.intents.clone());
+        // Hooks come through here. The rare intent that was declared after its last commit waits for a whole check.
+        let mut intents = state.files.intents.clone();
+        intents.retain(|intent| self.may_have_committed(&intent.worktree, intent.since));
+        let has_landed = self.end_landed(&mut state.files.locks.clone(), &mut intents);
         Ok(self.follow_moves_to(paths, false)? || has_landed)
     }
 

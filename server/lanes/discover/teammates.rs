@@ -49,6 +49,14 @@ impl MemberNames {
     }
 }
 
+impl Lane {
+    /// The trunk that has its work: the lane itself, or that of a teammate's landing which is not fetched yet.
+    pub fn landed_on(&self) -> Option<&str> {
+        let has_landed = self.teammate.as_ref().is_some_and(|it| it.published.work.landed_in.is_some());
+        if self.kind == LaneKind::Trunk { Some(&self.name) } else { has_landed.then_some(&self.trunk) }
+    }
+}
+
 impl LaneSetBuilder<'_> {
     /// A teammate's lane takes the place of the branch that they pushed from it.
     pub(crate) fn add_teammates(&self, lanes: &mut Vec<Arc<Lane>>, problems: &mut Vec<Gap>) {
@@ -136,6 +144,7 @@ impl LaneSetBuilder<'_> {
             owner: head.owner.clone(),
             subject: work.subject.clone(),
             moved_at: changed_at.min(Time::now()),
+            needs_fetch: trunk.remote.clone().filter(|_| work.landed_in.is_some()),
             bot: self.is_bot(&head.owner, &work.name),
             branch: upstream.as_ref().map(Branch::full_name),
             teammate: Some(

@@ -100,6 +100,21 @@ fn work_from_before_a_claim_does_not_end_it() {
     ana.json(0, &["declare", "-d", "Raise it further"]);
     ana.json(0, &["lock", "cart.py:tax"]);
     assert_eq!(claims(&me), ["tax", "intent"]);
+    sandbox.main.edit("cart.py", "sum(x)", "sum(x) + 1");
+    sandbox.main.commit("Someone else's");
+    assert_eq!(claims(&me), ["tax", "intent"]);
+}
+
+#[test]
+fn an_intent_that_was_declared_after_the_last_commit_ends_when_that_lands() {
+    for land in [squash, |sandbox: &Sandbox| drop(sandbox.main.git(&["merge", "-q", "--no-ff", "ana"]))] {
+        let (sandbox, me, ana) = pair_with(&[("cart.py", CART)]);
+        raise_tax(&ana);
+        ana.json(0, &["declare", "-d", "Raise the tax"]);
+        ana.json(0, &["lock", "cart.py:tax"]);
+        land(&sandbox);
+        assert_eq!(claims(&me), ["tax"]);
+    }
 }
 
 #[test]

@@ -98,7 +98,7 @@ impl Analysis<'_> {
     ) -> Result<LaneOverview> {
         let (snapshot, me) = (self.snapshot()?, self.lane()?);
         let is_shown = |lane: &&Arc<Lane>| {
-            lane.kind != LaneKind::Trunk
+            lane.landed_on().is_none()
                 && !lane.is(me)
                 && !muted.matches(&lane.name)
                 && !muted.matches(&lane.owner)

@@ -100,11 +100,11 @@ fn raw_finding(my_file: MyFile, found: &StaleUseGroup, lines: &Range<u32>, input
 fn next_step(found: &StaleUseGroup, who: &str, theirs: &Symbol) -> NextStep {
     let (lane, change) = (found.lane.name.clone(), &found.uses[0].change);
     let fix = describe_fix(change);
-    if found.lane.kind == LaneKind::Trunk {
-        let sentence = format!("Rebase onto {lane}, then {fix}.");
+    if let Some(onto) = found.lane.landed_on().map(str::to_owned) {
+        let sentence = format!("Rebase onto {onto}, then {fix}.");
         NextStep::new(
             &sentence,
-            Means::Rebase(Rebase { onto: lane, upstream: None, fetch: found.lane.needs_fetch.clone() }),
+            Means::Rebase(Rebase { onto, upstream: None, fetch: found.lane.needs_fetch.clone() }),
         )
     } else if found.use_is_mine && found.agent.is_some() {
         NextStep::new(&format!("Their change is in your checkout, so {fix}."), None)
