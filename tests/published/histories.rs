@@ -35,7 +35,9 @@ fn whoever_has_the_others_base_compares_lines_and_the_other_symbols() {
     publish(&ana);
 
     assert_eq!(found(&bo, &[]), ["will-conflict cart.py:tax ana/rounding"]);
-    assert_eq!(found(&ana, &[]), ["same-symbol cart.py:tax bo/coupons ~"]);
+    let findings = ana.json(2, &["check"])["findings"].clone();
+    assert_eq!(crate::support::client::codes(findings.as_array().unwrap()), ["unchecked", "same-symbol"]);
+    assert!(findings[1]["symbol"] == "cart.py:tax" && findings[1]["approximate"] == true, "{findings}");
     ana.git(&["fetch", "-q"]);
     assert!(found(&ana, &[]).contains(&"will-conflict cart.py:tax bo/coupons".to_owned()));
 }

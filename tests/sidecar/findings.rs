@@ -237,3 +237,17 @@ fn status_names_the_branches_that_it_takes_for_other_trunks() {
     me.git(&["branch", "release/notes"]);
     assert!(me.elbow(&["status"]).stdout.starts_with("Lanes on main; other trunks: release/notes\n"));
 }
+
+#[test]
+fn adding_or_removing_a_function_is_no_change_to_a_neighbour_with_the_same_decorator() {
+    let view = |name: &str| format!("@view\ndef {name}():\n    x = 1\n    y = 2\n    return '{name}'\n");
+    let [two, three] = [&["pause", "resume"][..], &["pause", "snooze", "resume"]]
+        .map(|names| names.iter().map(|name| view(name)).collect::<Vec<_>>().join("\n\n"));
+    for (before, after) in [(&two, &three), (&three, &two)] {
+        let (_sandbox, me, ana) = shop_with(&[("views.py", before)]);
+        ana.write("views.py", after);
+        me.edit("views.py", "return 'resume'", "return 'go'");
+        let found = check(&me, 0, &[]);
+        assert!(found.len() == 1 && found[0]["symbol"] == "views.py:snooze", "{found:?}");
+    }
+}

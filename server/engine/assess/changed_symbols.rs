@@ -1,6 +1,7 @@
 //! Maps changed lines to the symbols that they change.
 
 use std::collections::HashSet;
+use std::iter::successors;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -48,8 +49,10 @@ pub fn changed_symbols(before: Version, after: Version, hunks: &[Hunk]) -> Vec<S
         ];
         for (version, lines, here, there, fate_if_missing) in sides {
             let mut last = None;
+            let is_one_sided = hunk.before.is_empty() || hunk.after.is_empty();
+            let lines = if is_one_sided { version.aligned_with_symbols(lines) } else { lines.clone() };
             // The blank lines around a new method are not a change to its class.
-            for line in lines.clone().filter(|&line| only_spacing || !is_blank(version.text, line)) {
+            for line in lines.filter(|&line| only_spacing || !is_blank(version.text, line)) {
                 let name = version.name_at(line);
                 if last.replace(name) == Some(name) {
                     continue;
@@ -100,6 +103,24 @@ impl<'a> Version<'a> {
     /// Those of `lines` that are not blank.
     pub fn written(self, lines: &Range<u32>) -> impl Iterator<Item = u32> + use<'a> {
         lines.clone().filter(move |&line| !is_blank(self.text, line))
+    }
+
+    /// A diff may place added or removed lines anywhere in a run that repeats, such as a decorator that two
+    /// functions share. Of those places, this is the one that touches the fewest symbols.
+    fn aligned_with_symbols(self, lines: &Range<u32>) -> Range<u32> {
+        const SHIFT_MAX: usize = 8;
+        let repeats = |start: u32, end: u32| {
+            start < end && end < self.text.line_count() && self.text.line(start) == self.text.line(end)
+        };
+        let up = |it: &Range<u32>| {
+            (it.start > 0 && repeats(it.start - 1, it.end - 1)).then(|| it.start - 1..it.end - 1)
+        };
+        let down = |it: &Range<u32>| repeats(it.start, it.end).then(|| it.start + 1..it.end + 1);
+        let shifted =
+            successors(up(lines), up).take(SHIFT_MAX).chain(successors(down(lines), down).take(SHIFT_MAX));
+        let symbols =
+            |it: &Range<u32>| self.written(it).map(|line| self.name_at(line)).collect::<HashSet<_>>().len();
+        shifted.fold(lines.clone(), |best, other| if symbols(&other) < symbols(&best) { other } else { best })
     }
 
     fn names(self) -> HashSet<&'a str> {
