@@ -316,3 +316,17 @@ fn the_part_of_a_branch_that_has_landed_conflicts_with_nobody_who_builds_on_it()
     me.edit(FILE, "10", "zehn");
     assert_eq!(ana.sees(FILE), ["main conflicts: Lines 2..3", "me changed 9..10"]);
 }
+
+#[test]
+fn a_squashed_change_to_a_file_that_the_trunk_then_deleted_conflicts_once_the_lane_goes_on() {
+    let (sandbox, me, _ana) = pair();
+    me.change("three", "3");
+    squash(&sandbox.main, "me");
+    sandbox.main.git(&["rm", "-q", FILE]);
+    sandbox.main.commit("Delete it");
+    assert_eq!(me.sees(FILE), ["main changed 0..12"]);
+    me.write("other", "other\n");
+    me.commit("Go on");
+    assert_eq!(me.sees(FILE), ["main conflicts: DeletedByThem 0..0"]);
+    assert!(me.merge("me", "main").1.contains(FILE));
+}

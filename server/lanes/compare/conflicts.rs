@@ -152,7 +152,12 @@ impl OtherChange {
             (None, Some(_), _) if !inputs.is_new && (they_renamed || they_changed) => {
                 whole(0..0, ConflictKind::DeletedByMe)
             }
-            (Some(_), None, _) if i_changed || i_renamed => whole(my_first, ConflictKind::DeletedByThem),
+            // Git cannot know that my change had landed before the trunk deleted the file.
+            (Some(_), None, _)
+                if i_changed || i_renamed || (inputs.git_base.is_some() && inputs.has_work_elsewhere) =>
+            {
+                whole(my_first, ConflictKind::DeletedByThem)
+            }
             (Some(_), Some(_), _)
                 if inputs.my_mode.zip(their_mode).is_some_and(|(my, their)| modes_conflict(my, their)) =>
             {

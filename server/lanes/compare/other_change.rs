@@ -93,7 +93,10 @@ impl FileComparer<'_> {
             inputs.file_level.path_conflict = self.path_conflict_beside(lane, work)?;
         }
         inputs.is_already_in_mine = work.is_already_in_mine && inputs.file_level.path_conflict.is_none();
-        if let (LaneKind::Trunk, Some(_), Some(_)) = (lane.kind, mine.file_history.landed, &theirs) {
+        if lane.kind == LaneKind::Trunk
+            && mine.file_history.landed.is_some()
+            && (theirs.is_some() || mine.file_history.fork.is_some())
+        {
             let fork = snapshot.repo.objects.text_of(mine.file_history.fork)?.unwrap_or_default();
             // Git sees the line ends of that older base too.
             if *fork.line_ends() != work.base_line_ends && inputs.line_ends_from.is_none() {
