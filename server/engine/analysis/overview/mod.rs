@@ -105,11 +105,12 @@ impl Analysis<'_> {
         };
         let others: Vec<_> = snapshot.lanes.iter().filter(is_shown).collect();
         let quiet = Self { progress: &|_, _| {}, ..self.clone() };
+        // Only a lock or a contract can give another lane a warning from the ledger.
+        let binds_nobody = ledger.is_some_and(|it| it.locks.is_empty() && it.contracts.is_empty());
+        let scope = if binds_nobody { Scope::lane().without_ledger() } else { Scope::lane() };
         let mut results = vec![self.result_of(me, mine, muted)];
         results.extend(
-            self.each(&others, |lane| {
-                self.result_of(lane, &quiet.seen_from(lane).check(&Scope::lane()), muted)
-            }),
+            self.each(&others, |lane| self.result_of(lane, &quiet.seen_from(lane).check(&scope), muted)),
         );
 
         let mut overview = LaneOverview {
