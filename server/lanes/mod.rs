@@ -46,5 +46,4 @@ pub use self::text::Text;
 pub use self::text::diff::{Hunk, diff, map_lines, unified};
 pub use self::text::merge::{Region, regions};
 pub use self::whole_lane::made_here::MadeHere;
-pub use crate::model::Gap as LaneProblem;
 pub use crate::model::ledger::State;

@@ -8,7 +8,7 @@ use super::*;
 
 /// Each trouble as `lane: message`, marked with `!` if it leaves my check incomplete.
 fn problems(worktree: &Worktree) -> Vec<String> {
-    let line = |problem: &elbow::lanes::LaneProblem| {
+    let line = |problem: &elbow::model::Gap| {
         format!("{}{}: {}", if problem.incomplete { "!" } else { "" }, problem.lane, problem.message)
     };
     worktree.snapshot().problems.iter().map(line).collect()

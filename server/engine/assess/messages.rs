@@ -86,10 +86,7 @@ impl<'a> MessageBuilder<'a> {
                 format!("{who}{order} {}, which will conflict", describe(*kind, &place))
             }
             OverlapKind::SameSymbol(ChangeKind::Added) => {
-                format!(
-                    "{who} also added {place}{}, so a merge would define it twice",
-                    order(" before you", " after you")
-                )
+                format!("{who} also added {place}{}", order(" before you", " after you"))
             }
             OverlapKind::SameSymbol(_) if self.other_change.approximate => format!(
                 "{who} also changed {place}{}, which may conflict (approximate: fetch to compare lines)",
