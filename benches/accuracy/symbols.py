@@ -6,6 +6,7 @@
 A tag counts if Elbow has a symbol of that name whose lines hold the tag. Tags inside a function, such
 as the methods of an anonymous class, belong to that function in Elbow and are counted apart.
 """
+
 import argparse
 import json
 import re
