@@ -147,6 +147,18 @@ impl History {
         log.lines().collect::<BTreeSet<_>>().len() < log.lines().count()
     }
 
+    /// Whether merging the branch would at some time have added nothing to the trunk. That happens when a branch
+    /// that is stacked on it lands, or when the trunk makes the same change.
+    fn was_on_trunk(&self, branch: &str) -> bool {
+        self.git.git(&["log", "--first-parent", "--format=%H %T", &format!("{branch}..main")]).lines().any(
+            |line| {
+                let (commit, tree) = line.split_once(' ').unwrap();
+                let (merged, conflicts) = self.git.merge(branch, commit);
+                conflicts.is_empty() && merged == tree
+            },
+        )
+    }
+
     /// The branch as it would be after taking in the trunk, unless that conflicts.
     fn up_to_date(&self, branch: &str) -> Option<String> {
         let (tree, conflicts) = self.git.merge(branch, "main");
@@ -222,6 +234,9 @@ fn judge(seed: u64) -> Result<usize, String> {
             if !snapshot.changed_paths(mine).unwrap().is_empty() {
                 return disagree(format!("{} has landed", mine.name));
             }
+            continue;
+        }
+        if snapshot.changed_paths(mine).unwrap().is_empty() && history.was_on_trunk(&mine.name) {
             continue;
         }
         git.git(&["switch", "-q", "--detach", &mine.name]);
