@@ -23,7 +23,7 @@ fn bad_items_are_refused_with_their_cause_and_nothing_is_stored() {
         ("env:A\nB --side provides", "control characters"),
         ("file:../elsewhere --side relies", "outside the repository"),
         ("file:shop --side relies", "is a folder"),
-        ("deploy.toml:workers --side relies", "reads no symbols"),
+        ("deploy.toml:threads --side relies", "threads"),
         (&long, "at most 8000 characters"),
     ] {
         assert_refused(&ana, 2, &format!("contract add {arguments}"), cause);

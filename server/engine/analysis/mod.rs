@@ -44,6 +44,8 @@ pub struct Analysis<'a> {
     snapshot: Result<Arc<LaneSnapshot>>,
     /// The lane that it looks from, if that is not the caller's.
     other: Option<Arc<Lane>>,
+    /// Where the lanes that can collide with that one stand in the snapshot.
+    others: OnceLock<Vec<usize>>,
     readers: Readers<'a>,
     known: Arc<KnownSummaries>,
     trial_results: Arc<OnceLock<TrialResults>>,
@@ -77,6 +79,7 @@ impl<'a> Analysis<'a> {
         Self {
             snapshot,
             other: None,
+            others: OnceLock::new(),
             readers,
             known: Arc::default(),
             attempts: Arc::default(),
@@ -88,7 +91,7 @@ impl<'a> Analysis<'a> {
     #[must_use]
     pub fn seen_from(&self, lane: &Arc<Lane>) -> Self {
         let is_mine = self.snapshot.as_ref().is_ok_and(|snapshot| snapshot.me.is(lane));
-        Self { other: (!is_mine).then(|| lane.clone()), ..self.clone() }
+        Self { other: (!is_mine).then(|| lane.clone()), others: OnceLock::new(), ..self.clone() }
     }
 
     /// `name` is a lane's, its owner's or any revision's.
@@ -144,13 +147,11 @@ impl<'a> Analysis<'a> {
 
     /// The lanes whose work can collide with this one's, its trunk included.
     fn others(&self) -> Result<Vec<&Arc<Lane>>> {
-        let lane = self.lane()?;
-        Ok(self
-            .snapshot()?
-            .lanes
-            .iter()
-            .filter(|other| other.is_comparable_to(lane) && !other.is(lane) && !self.is_alternative(other))
-            .collect())
+        let (lane, lanes) = (self.lane()?, &self.snapshot()?.lanes);
+        let is_other =
+            |other: &Lane| other.is_comparable_to(lane) && !other.is(lane) && !self.is_alternative(other);
+        let places = self.others.get_or_init(|| (0..lanes.len()).filter(|&at| is_other(&lanes[at])).collect());
+        Ok(places.iter().map(|&at| &lanes[at]).collect())
     }
 
     /// Whether `other` and this lane are attempts at one task, so that only one of them will land.

@@ -72,13 +72,11 @@ impl LaneSnapshot {
         let changed = self.changed_paths(lane)?;
         let mut more = self.added_in_moved_folders(lane, &changed)?;
         if !self.committed_paths(&lane.fork_info)?.is_empty() {
-            let committed =
-                self.repo.objects.differences(lane.fork_info.base, lane.fork_info.tip())?.into_keys();
-            for path in committed {
-                if changed.binary_search(&path).is_err()
-                    && self.file_history(&lane.fork_info, &path)?.landed.is_some()
+            for path in self.paths_since_fork(&lane.fork_info)?.iter() {
+                if changed.binary_search(path).is_err()
+                    && self.file_history(&lane.fork_info, path)?.landed.is_some()
                 {
-                    more.insert(path);
+                    more.insert(path.clone());
                 }
             }
         }

@@ -47,9 +47,13 @@ pub(crate) fn diff_by(algorithm: DiffAlgorithm, before: &Text, after: &Text) -> 
     if before == after {
         return Vec::new();
     }
-    if let Some(hunks) = after.hunks_from(before).filter(|_| algorithm == DiffAlgorithm::Histogram) {
-        return hunks.to_vec();
+    match algorithm {
+        DiffAlgorithm::Histogram => after.hunks_from(before, || compute(algorithm, before, after)),
+        _ => compute(algorithm, before, after),
     }
+}
+
+fn compute(algorithm: DiffAlgorithm, before: &Text, after: &Text) -> Vec<Hunk> {
     let mut input = InternedInput::default();
     input.reserve(before.line_count(), after.line_count());
     input.update_before((0..before.line_count()).map(|line| before.lines(line..line + 1)));

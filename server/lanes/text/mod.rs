@@ -15,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
+use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_128;
 
 use self::diff::{Hunk, diff, map_lines};
@@ -36,6 +37,8 @@ struct Inner {
     /// Where each line starts, and then where the last one ends.
     starts: OnceLock<Vec<u32>>,
     hash: OnceLock<u128>,
+    /// The last diff that led here, by the hash of the older text. Most lanes start from the same one.
+    last_diff: Mutex<Option<(u128, Vec<Hunk>)>>,
 }
 
 /// Git looks this far for a NUL to call a file binary.
@@ -120,9 +123,14 @@ impl Text {
         }))
     }
 
-    /// The hunks that made this text from `before`, if that is how it came to be.
-    pub(super) fn hunks_from(&self, before: &Self) -> Option<&[Hunk]> {
-        self.0.source.as_ref().filter(|(source, _)| source == before).map(|(_, patch)| &patch.hunks[..])
+    /// The hunks that make this text from `before`. They are computed only if they are not known yet.
+    pub(super) fn hunks_from(&self, before: &Self, compute: impl FnOnce() -> Vec<Hunk>) -> Vec<Hunk> {
+        if let Some((_, patch)) = self.0.source.as_ref().filter(|(source, _)| source == before) {
+            return patch.hunks.clone();
+        }
+        let (hash, mut last) = (before.hash(), self.0.last_diff.lock());
+        last.take_if(|(from, _)| *from != hash);
+        last.get_or_insert_with(|| (hash, compute())).1.clone()
     }
 
     /// One line in place of content that git merges as a whole, so that two changes to it conflict.

@@ -25,9 +25,9 @@ pub fn actions(editor: &Editor, view: &View, params: &CodeActionParams) -> Vec<C
     let symbol = view.symbol_at(line);
     let mut offers = fixes::offers(view, line);
     offers.extend(about_others(view, line));
+    offers.extend(contracts::replies(view, line));
     offers.extend(talk::offers(view, line));
     offers.extend(trials::offers(view, line));
-    offers.extend(contracts::replies(view, line));
     offers.extend(about_me(view, &symbol));
     offers.extend(contracts::additions(view, &symbol));
     offers.extend(questions(view));

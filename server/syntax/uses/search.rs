@@ -76,7 +76,6 @@ impl Summary {
     pub fn names_used(&self) -> HashSet<&str> {
         let keys = self.parts.values().flat_map(|part| &part.uses).flat_map(|found| &found.hop.keys);
         keys.flat_map(|key| key.name.trim_end_matches(FIELD).split('.'))
-            .chain(self.functions_with_locals().filter_map(|function| Symbol::parts(&function.name).pop()))
             .filter(|name| !name.is_empty())
             .collect()
     }
@@ -87,7 +86,7 @@ impl Summary {
     }
 
     /// The functions in which the lane has newly used a local, or taken one away.
-    fn functions_with_locals(&self) -> impl Iterator<Item = &Symbol> {
+    pub fn functions_with_locals(&self) -> impl Iterator<Item = &Symbol> {
         self.parts.values().flat_map(|part| {
             let lost = part.lost_locals.iter().map(|lost| &lost.change.now.symbol);
             part.local_uses.iter().map(|found| &found.function).chain(lost)

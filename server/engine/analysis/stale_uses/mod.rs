@@ -117,6 +117,10 @@ impl Analysis<'_> {
                 continue;
             }
             let work = self.file_work_from(path, view)?;
+            let has_my_locals = |name: &str| {
+                let symbol = Symbol::new(path.clone(), name);
+                mine.functions_with_locals().any(|function| function.overlaps(&symbol))
+            };
             let may_alter = |theirs: &&Arc<OtherLaneWork>| {
                 let change = &theirs.other_change;
                 change.path != *path
@@ -124,7 +128,7 @@ impl Analysis<'_> {
                     || theirs.changed_symbols.iter().any(|changed| match changed.name.as_str() {
                         // Adding an import takes no name away.
                         "" => !change.hunks[changed.hunk].before.is_empty(),
-                        name => name.split(['.', ':']).any(|part| names.contains(part)),
+                        name => name.split(['.', ':']).any(|part| names.contains(part)) || has_my_locals(name),
                     })
             };
             lanes.extend(work.theirs.iter().filter(may_alter).map(|theirs| theirs.other_change.lane.clone()));
