@@ -107,6 +107,23 @@ fn the_warning_outlives_a_rebase_or_a_merge_until_the_use_fits() {
 }
 
 #[test]
+fn a_use_that_i_take_in_from_the_trunk_is_stale_until_i_mend_it() {
+    for take_in in [&["rebase", "main"][..], &["merge", "--no-edit", "main"]] {
+        let (sandbox, me, _) = shop_with(&[FILES[0]]);
+        me.edit("tax.py", "def tax", "def levy");
+        me.commit("Rename");
+        sandbox.main.write("bill.py", "from tax import tax\n\ntax(1)\n");
+        sandbox.main.commit("Bill");
+        me.git(take_in);
+        let found = check(&me, 1, &[]);
+        assert_eq!(brief(&found), ["warning stale-use tax.py:levy main"]);
+        assert_eq!(found[0]["next"], "Your lane has that use, so call `levy` there.");
+        me.write("bill.py", "from tax import levy\n\nlevy(1)\n");
+        assert_eq!(check(&me, 0, &[]).len(), 0);
+    }
+}
+
+#[test]
 fn a_use_that_cannot_be_proved_is_information_and_a_common_word_is_nothing() {
     let model = "class Order\n  def label_list\n    []\n  end\n\n  def get\n    1\n  end\nend\n";
     let (_sandbox, me, ana) = shop_with(&[("order.rb", model)]);

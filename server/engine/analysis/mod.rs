@@ -150,7 +150,8 @@ impl<'a> Analysis<'a> {
         let (lane, lanes) = (self.lane()?, &self.snapshot()?.lanes);
         let is_other =
             |other: &Lane| other.is_comparable_to(lane) && !other.is(lane) && !self.is_alternative(other);
-        let places = self.others.get_or_init(|| (0..lanes.len()).filter(|&at| is_other(&lanes[at])).collect());
+        let places =
+            self.others.get_or_init(|| (0..lanes.len()).filter(|&at| is_other(&lanes[at])).collect());
         Ok(places.iter().map(|&at| &lanes[at]).collect())
     }
 

@@ -6,6 +6,7 @@
 mod narrowing;
 mod question;
 mod same_checkout;
+mod taken_in;
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -37,7 +38,12 @@ impl Analysis<'_> {
     /// `changes` and `views` are those of the files that are being checked.
     pub(super) fn stale_uses(&self, changes: &[Change], views: &Views, scope: &Scope) -> CrossFile {
         let mut found = CrossFile::default();
-        let failure = self.add_stale_uses(&mut found, changes, views, scope).err();
+        let is_edited = |change: &&Change| change.before != change.after || change.old_path.is_some();
+        let edited: Vec<_> =
+            changes.iter().filter(|it| Language::is_code(&it.path)).filter(is_edited).cloned().collect();
+        let failure = self.add_breaks_taken_in(&mut found, &edited).err();
+        found.gaps.extend(failure.map(Gap::from));
+        let failure = self.add_stale_uses(&mut found, edited, views, scope).err();
         found.gaps.extend(failure.map(Gap::from));
         let failure = self.add_breaks_in_my_checkout(&mut found).err();
         found.gaps.extend(failure.map(Gap::from));
@@ -47,14 +53,11 @@ impl Analysis<'_> {
     fn add_stale_uses(
         &self,
         found: &mut CrossFile,
-        changes: &[Change],
+        mut changes: Vec<Change>,
         views: &Views,
         scope: &Scope,
     ) -> Result<()> {
         let (lane, summaries, mut others) = (self.lane()?, self.summaries()?, self.others()?);
-        let is_edited = |change: &&Change| change.before != change.after || change.old_path.is_some();
-        let mut changes: Vec<_> =
-            changes.iter().filter(|it| Language::is_code(&it.path)).filter(is_edited).cloned().collect();
         // A teammate's lane has no text. A lane with text sees its own breaks with that one.
         others.retain(|other| lane.teammate.is_none() || other.teammate.is_some());
         // An editor must know which files to watch before any lane has changed them.
@@ -128,7 +131,9 @@ impl Analysis<'_> {
                     || theirs.changed_symbols.iter().any(|changed| match changed.name.as_str() {
                         // Adding an import takes no name away.
                         "" => !change.hunks[changed.hunk].before.is_empty(),
-                        name => name.split(['.', ':']).any(|part| names.contains(part)) || has_my_locals(name),
+                        name => {
+                            name.split(['.', ':']).any(|part| names.contains(part)) || has_my_locals(name)
+                        }
                     })
             };
             lanes.extend(work.theirs.iter().filter(may_alter).map(|theirs| theirs.other_change.lane.clone()));
@@ -253,6 +258,7 @@ impl Analysis<'_> {
                 agent: agent.map(str::to_owned),
                 changed_at,
                 use_is_mine,
+                is_taken_in: false,
                 uses: uses.to_vec(),
             });
         }

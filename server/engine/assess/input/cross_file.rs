@@ -32,6 +32,8 @@ pub struct StaleUseGroup {
     pub changed_at: Time,
     /// Whether the use is mine and the definition theirs, or the other way round.
     pub use_is_mine: bool,
+    /// Whether the uses are the trunk's, and my lane has them already.
+    pub is_taken_in: bool,
     /// One use of mine, or all their uses of one definition of mine.
     pub uses: Vec<StaleUse>,
 }

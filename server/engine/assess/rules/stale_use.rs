@@ -100,7 +100,9 @@ fn raw_finding(my_file: MyFile, found: &StaleUseGroup, lines: &Range<u32>, input
 fn next_step(found: &StaleUseGroup, who: &str, theirs: &Symbol) -> NextStep {
     let (lane, change) = (found.lane.name.clone(), &found.uses[0].change);
     let fix = describe_fix(change);
-    if let Some(onto) = found.lane.landed_on().map(str::to_owned) {
+    if found.is_taken_in {
+        NextStep::new(&format!("Your lane has that use, so {fix} there."), None)
+    } else if let Some(onto) = found.lane.landed_on().map(str::to_owned) {
         let sentence = format!("Rebase onto {onto}, then {fix}.");
         NextStep::new(
             &sentence,

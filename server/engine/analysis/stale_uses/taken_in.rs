@@ -1,0 +1,43 @@
+//! Uses that my lane took in from the trunk by a rebase or a merge, and that my change breaks.
+
+use super::question::Question;
+use crate::engine::analysis::Analysis;
+use crate::engine::assess::input::CrossFile;
+use crate::lanes::{Change, LaneKind};
+use crate::model::Result;
+use crate::syntax::uses::stale_uses;
+
+impl Analysis<'_> {
+    /// `edited` are my changes to source files.
+    pub(super) fn add_breaks_taken_in(&self, found: &mut CrossFile, edited: &[Change]) -> Result<()> {
+        let (snapshot, lane, summaries) = (self.snapshot()?, self.lane()?, self.summaries()?);
+        if edited.is_empty() || lane.teammate.is_some() {
+            return Ok(());
+        }
+        let Some(fork) = snapshot.earlier_forks(lane)?.pop() else { return Ok(()) };
+        let Some(trunk) = self.others()?.into_iter().find(|it| it.kind == LaneKind::Trunk) else {
+            return Ok(());
+        };
+        let mine = summaries.of_changes(lane, edited);
+        let question = Question { paths: Default::default(), terms: mine.summary.search_terms() };
+        if question.is_empty() {
+            return Ok(());
+        }
+        let mut changes =
+            summaries.changes(trunk, &fork, &|path| question.may_concern(&mine.summary, path))?;
+        changes.retain(|change| question.concerns(change));
+        // My text counts, so that a use ends when I mend it. Its names are followed through the trunk,
+        // where they still lead somewhere.
+        for change in &mut changes {
+            change.after = snapshot.read(lane, &change.path)?;
+        }
+        let theirs = summaries.of_changes(trunk, &changes).complete()?;
+        let mut taken_in = CrossFile::default();
+        self.add_groups(&mut taken_in, trunk, None, [Vec::new(), stale_uses(&mine.summary, &theirs)])?;
+        for (path, (text, mut groups)) in taken_in.stale_uses {
+            groups.iter_mut().for_each(|group| group.is_taken_in = true);
+            found.stale_uses.entry(path).or_insert((text, Vec::new())).1.extend(groups);
+        }
+        Ok(())
+    }
+}
