@@ -330,3 +330,14 @@ fn a_squashed_change_to_a_file_that_the_trunk_then_deleted_conflicts_once_the_la
     assert_eq!(me.sees(FILE), ["main conflicts: DeletedByThem 0..0"]);
     assert!(me.merge("me", "main").1.contains(FILE));
 }
+
+#[test]
+fn deleting_a_file_whose_change_was_squashed_conflicts_with_the_trunk() {
+    let (sandbox, me, _ana) = pair();
+    me.change("three", "3");
+    squash(&sandbox.main, "me");
+    me.git(&["rm", "-q", FILE]);
+    me.commit("Delete it");
+    assert_eq!(me.sees(FILE), ["main conflicts: DeletedByMe 0..0"]);
+    assert!(me.merge("me", "main").1.contains(FILE));
+}

@@ -138,6 +138,9 @@ impl OtherChange {
             inputs.file_level;
         let stored = self.stored_forms(mine);
         let [base, my_form, their_form] = &stored;
+        // An empty base is a file that my lane added, which git does not miss if I delete it again.
+        let git_base = self.git_base(my_form != base).filter(|it| !it.bytes().is_empty());
+        let base = git_base.as_ref().unwrap_or(base);
         let (i_edited, they_edited) = (my_form != base, their_form != base);
         let is_new_mode = |mode: Option<FileMode>| mode.is_some() && mode != base_mode;
         let (i_changed, they_changed) =
@@ -176,6 +179,13 @@ impl OtherChange {
         }
     }
 
+    /// The older base that git would merge from, as git stores it. It matters only if my lane will be merged.
+    fn git_base(&self, has_work_here: bool) -> Option<Text> {
+        let base =
+            self.inputs.git_base.as_ref().filter(|_| has_work_here || self.inputs.has_work_elsewhere)?;
+        Some(if self.inputs.line_ends_from.is_some() { base.stored_form_of(base) } else { base.clone() })
+    }
+
     /// The base, mine and theirs as git would store them. A missing file is empty.
     fn stored_forms(&self, mine: Option<&Text>) -> [Text; 3] {
         let texts = [Some(&self.base), mine, self.theirs.as_ref()].map(|it| it.cloned().unwrap_or_default());
@@ -198,17 +208,13 @@ impl OtherChange {
         }
         let my_text = mine;
         let [base, mine, theirs] = stored;
-        let git_base =
-            inputs.git_base.as_ref().filter(|_| inputs.has_work_elsewhere || !comparison.mine.is_empty());
+        let git_base = self.git_base(!comparison.mine.is_empty());
         let algorithm = inputs.settings.algorithm;
         // The hunks that users see are not git's if the base, the line ends or the algorithm differ.
         let needs_diff =
             git_base.is_some() || inputs.line_ends_from.is_some() || algorithm != DiffAlgorithm::Histogram;
-        let gits_hunks = needs_diff.then(|| {
-            let git_base = git_base
-                .map(|it| if inputs.line_ends_from.is_some() { it.stored_form_of(it) } else { it.clone() });
-            [mine, theirs].map(|side| diff_by(algorithm, git_base.as_ref().unwrap_or(base), side))
-        });
+        let gits_hunks = needs_diff
+            .then(|| [mine, theirs].map(|side| diff_by(algorithm, git_base.as_ref().unwrap_or(base), side)));
         // Other line ends can put the whole file in conflict. The part that I edited is the one to mark.
         let lines_of = |region: &Region| {
             let lines = region.lines_after(region.ours);
