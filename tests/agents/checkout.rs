@@ -36,12 +36,16 @@ fn a_git_command_is_denied_exactly_if_it_would_take_anothers_edits() {
         "(cd new; ls) && git checkout .", "git -C new restore :/", "sh -c 'true; git reset --hard' 2>&1 | cat",
         "if true; then env A=1 git >/dev/null restore cart.py; fi", "echo git reset --hard",
         "cat <<'END'\ngit reset --hard\nEND", "# git stash\ngit status",
+        "git restore {cart.py,notes.txt}", "git restore {notes,notes}.txt", "git clean -f new/{a,{b,rates}}.py",
+        "git restore '{cart.py,notes.txt}'", "cd new && cd \"$(git rev-parse --show-toplevel)\" && git checkout .",
+        "cd new; git -C `git rev-parse --show-toplevel` restore cart.py", "git rebase --abort",
+        "git add -A; git merge --abort",
     ];
     for script in scripts {
         copy.git(&["reset", "-q", "--hard"]);
         let files = ["cart.py", "new/rates.py", "notes.txt"];
         files.iter().for_each(|path| copy.write(path, mine.read(path)));
-        copy.command("sh").args(["-c", script]).output().unwrap();
+        copy.command("bash").args(["-c", script]).output().unwrap();
         let is_lost =
             |path: &&str| std::fs::read_to_string(copy.root.join(path)).ok() != Some(mine.read(path));
         assert_eq!(is_denied(&second, script), files[..2].iter().any(is_lost), "{script}");
@@ -133,4 +137,77 @@ fn one_agents_rename_is_a_stale_use_for_the_other_until_it_is_followed() {
     assert_has(&first.read("notes.txt"), &["warning[stale-use] cart.py:12", &second.name()]);
     second.run("sed -i s/tax/levy/ pay.py").unwrap();
     assert_eq!([&first, &second].map(|agent| agent.fire("Stop", json!({}))), [Value::Null, Value::Null]);
+}
+
+#[test]
+fn an_agent_keeps_its_stake_in_lines_that_are_rewritten() {
+    let (_sandbox, mine, first, second) = shared();
+    first.run("git restore cart.py").unwrap();
+    first.edit("cart.py", "import math\n", "import math\nA = 'a'\n").unwrap();
+    let denied = |agent| ["git restore cart.py", "git clean -f new"].map(|script| is_denied(agent, script));
+    second.run("sed -i 's/ = /=/' cart.py new/rates.py").unwrap();
+    assert_eq!([denied(&first), denied(&second)], [[true; 2]; 2]);
+    second.edit("cart.py", "A=", "B=").unwrap();
+    mine.edit("new/rates.py", "RATE=", "RATE  =  ");
+    assert_eq!(denied(&second), [true; 2]);
+
+    mine.git(&["restore", "cart.py"]);
+    second.edit("cart.py", "import math\n", "import math\nC = 1\n").unwrap();
+    mine.git(&["add", "new"]);
+    mine.git(&["commit", "-qm", "Rates"]);
+    second.run("echo 'MORE = 2' >> new/rates.py").unwrap();
+    assert!(!is_denied(&second, "git reset --hard"), "one is undone and the other committed");
+}
+
+#[test]
+fn the_narrower_command_leaves_out_files_with_a_persons_lines() {
+    let (_sandbox, mine, _, second) = shared();
+    mine.edit("notes.txt", "two\n", "two\nby a person\n");
+    let advice = || second.run("git checkout .").unwrap_err();
+    assert_has(&advice(), &["No file there holds only your edits"]);
+    second.run("sed -i s/two/three/ notes.txt").unwrap();
+    assert_has(&advice(), &["No file there holds only your edits"]);
+    mine.edit("notes.txt", "by a person\n", "");
+    assert_has(&advice(), &["git restore -- notes.txt"]);
+}
+
+#[test]
+fn a_worktree_is_known_by_the_end_of_its_path() {
+    let (sandbox, mine, ..) = shared();
+    let outsider = Session::claude(&sandbox.worktree("other"), "c");
+    let name = mine.root.file_name().unwrap().to_str().unwrap();
+    assert!(is_denied(&outsider, &format!("git worktree remove --force {name}")));
+    assert!(!is_denied(&outsider, &format!("git worktree remove --force {}", &name[1..])));
+}
+
+#[test]
+fn an_autostash_in_gits_configuration_counts() {
+    let (_sandbox, mine, _, second) = shared();
+    let scripts = ["git rebase main", "git pull --rebase", "git pull", "git merge main"];
+    let denied = || scripts.map(|script| is_denied(&second, script));
+    assert_eq!(denied(), [false; 4]);
+    assert!(is_denied(&second, "git -c merge.autostash merge main"));
+    mine.git(&["config", "rebase.autoStash", "true"]);
+    assert_eq!(denied(), [true, true, false, false]);
+    for script in ["git rebase --no-autostash main", "git rebase --continue", "git pull --rebase=false"] {
+        assert!(!is_denied(&second, script), "{script}");
+    }
+    mine.git(&["config", "pull.rebase", "merges"]);
+    mine.git(&["config", "merge.autoStash", "true"]);
+    assert_eq!(denied(), [true; 4]);
+    mine.git(&["config", "pull.autoStash", "false"]);
+    assert_eq!(denied(), [true, false, false, true]);
+}
+
+#[test]
+fn an_abort_is_denied_only_during_a_rebase() {
+    let (_sandbox, mine, _) = shop();
+    let [first, second] = ["a", "b"].map(|id| Session::claude(&mine, id));
+    mine.edit("notes.txt", "one", "two");
+    mine.commit("Two");
+    mine.command("git").args(["rebase", "--exec", "false", "HEAD~"]).output().unwrap();
+    first.edit("cart.py", "0.2", "0.3").unwrap();
+    assert!(is_denied(&second, "git rebase --abort"));
+    mine.git(&["rebase", "--quit"]);
+    assert!(!is_denied(&second, "git rebase --abort"));
 }

@@ -91,7 +91,11 @@ impl Handler {
         if !self.report.lock().denials.is_empty() {
             return;
         }
-        self.shell_worktrees().iter().for_each(|engine| engine.note_command_start());
+        let named = if let Tool::Shell(script) = tool { script.files() } else { Vec::new() };
+        for engine in self.shell_worktrees() {
+            let paths: Vec<_> = named.iter().flat_map(|file| engine.location.repo_path(file)).collect();
+            engine.note_command_start(&paths);
+        }
         for engine in self.calling_worktrees() {
             // If this fails the call still works, under the name that its process can work out.
             let _ = tool.calls().iter().try_for_each(|call| engine.record_caller(call));

@@ -7,7 +7,6 @@ use serde_json::Value;
 use super::{Script, json, patch};
 use crate::agent::Host;
 use crate::engine::{Agent, Call, GitCommand, ProposedEdit, Replacement, Session};
-use crate::model::limits;
 use crate::platform::SYSTEM;
 
 #[derive(Clone, Debug)]
@@ -102,13 +101,7 @@ impl Payload {
         match (&self.tool, self.event) {
             (Tool::Edit(edits), _) => edits.iter().map(|(file, _)| file.clone()).collect(),
             (Tool::Read(file), HookEvent::AfterTool) if file.is_file() => vec![file.clone()],
-            (Tool::Shell(script), HookEvent::AfterTool) => script
-                .paths
-                .iter()
-                .filter(|path| path.is_file())
-                .take(limits::AGENT_LINES_MAX)
-                .cloned()
-                .collect(),
+            (Tool::Shell(script), HookEvent::AfterTool) => script.files(),
             _ => Vec::new(),
         }
     }

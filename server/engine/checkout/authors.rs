@@ -5,6 +5,7 @@
 //! this machine, as the checkout does.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -21,6 +22,46 @@ pub(super) type Lines = BTreeSet<u64>;
 /// Each agent's changed lines in one file.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct EditedLines(pub(super) BTreeMap<String, Lines>);
+
+/// Where a file's recorded lines stood, to tell a line that has been rewritten from one that has been undone.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Places {
+    /// The hash of the committed text.
+    base: u64,
+    /// The committed lines that each hunk replaced, and its own lines.
+    hunks: Vec<(Range<u32>, Lines)>,
+}
+
+impl Places {
+    pub fn of(worktree: &Location, path: &RepoPath) -> Self {
+        Self::state(worktree).get(EditedLines::key(worktree, path)).unwrap_or_default()
+    }
+
+    pub fn state(worktree: &Location) -> LocalState {
+        LocalState::new(worktree.elbow_dir(), "edited-places").lasting(limits::AUTHORSHIP_LASTS)
+    }
+
+    pub fn between(committed: &Text, saved: &Text) -> Self {
+        let place = |hunk: &Hunk| (hunk.before.clone(), hunk_lines(committed, saved, hunk));
+        let base = xxh3_64_with_seed(committed.bytes(), 0);
+        Self { base, hunks: lanes::diff(committed, saved).iter().map(place).collect() }
+    }
+
+    pub fn lines(&self) -> Lines {
+        self.hunks.iter().flat_map(|(_, lines)| lines).copied().collect()
+    }
+
+    /// Without the hunks that had been undone by the time of `later`.
+    pub fn still_in(mut self, later: &Self) -> Self {
+        self.hunks.retain(|(place, _)| later.touching(place).next().is_some());
+        self
+    }
+
+    fn touching(&self, place: &Range<u32>) -> impl Iterator<Item = &Lines> {
+        let first = self.hunks.partition_point(|(it, _)| it.end < place.start);
+        self.hunks[first..].iter().take_while(|(it, _)| it.start <= place.end).map(|(_, lines)| lines)
+    }
+}
 
 impl Authors {
     pub(crate) fn of(worktree: &Location) -> Self {
@@ -48,6 +89,21 @@ impl EditedLines {
 
     pub(super) fn key(worktree: &Location, path: &RepoPath) -> String {
         format!("{} {path}", worktree.id())
+    }
+
+    /// Gives each author of a line that is gone a stake in the unrecorded lines that now stand in its place.
+    /// The `rewriter` gets none, since its own lines are known exactly.
+    pub(super) fn follow_rewrites(&mut self, then: &Places, now: &Places, rewriter: &str) {
+        if then.base != now.base {
+            return;
+        }
+        let (current, recorded) = (now.lines(), self.0.values().flatten().copied().collect::<Lines>());
+        for (_, own) in self.0.iter_mut().filter(|(who, _)| !who.is_empty() && *who != rewriter) {
+            let gone = &*own - &current;
+            for (place, _) in then.hunks.iter().filter(|(_, lines)| !lines.is_disjoint(&gone)) {
+                own.extend(now.touching(place).flatten().filter(|line| !recorded.contains(line)));
+            }
+        }
     }
 
     /// The agents that wrote any part of a hunk from `before` to `after`.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use gix::bstr::ByteSlice;
 use gix::pathspec::{self, Search};
 
-use super::authors::{Coworkers, EditedLines};
+use super::authors::{Coworkers, EditedLines, Places};
 use crate::engine::assess::input::Authors;
 use crate::engine::{Engine, no_progress};
 use crate::lanes::{self, FileVersions, Text};
@@ -58,6 +58,8 @@ struct Taken {
     before: Text,
     after: Text,
     is_untracked: bool,
+    /// All of the file's uncommitted changes, taken or not.
+    uncommitted: Places,
 }
 
 /// Another live agent's edits in a [`Taken`].
@@ -103,7 +105,11 @@ impl Engine {
         let Some((authors, coworkers)) = self.shared_checkout()? else { return Ok(Vec::new()) };
         let edited = staged.filter(|(path, ..)| authors.names_in(path).next().is_some());
         let staged: Vec<_> = edited
-            .map(|(path, before, after)| Taken { path: path.clone(), before, after, is_untracked: false })
+            .map(|(path, before, after)| {
+                let saved = self.location.read_saved(path).ok().flatten().unwrap_or_default();
+                let uncommitted = Places::between(&before, &saved);
+                Taken { path: path.clone(), before, after, is_untracked: false, uncommitted }
+            })
             .collect();
         let (name, folder) = ("commit".to_owned(), self.location.root.clone());
         let commit = GitCommand { name, folder, action: GitAction::Commit, selections: Vec::new() };
@@ -145,8 +151,14 @@ impl Engine {
     ) -> Result<Vec<Finding>> {
         let (mut swept, mut only_mine) = (Vec::new(), Vec::new());
         for taken in taken {
-            let Taken { path, before, after, .. } = taken;
-            let lines = EditedLines::of(&self.location, path);
+            let Taken { path, before, after, uncommitted, .. } = taken;
+            let mut lines = EditedLines::of(&self.location, path);
+            let mut not_mine = uncommitted.lines();
+            for (_, own) in lines.0.iter().filter(|(who, _)| coworkers.is_mine(who)) {
+                not_mine.retain(|line| !own.contains(line));
+            }
+            // A formatter may have rewritten lines with no hook to see it.
+            lines.follow_rewrites(&Places::of(&self.location, path), uncommitted, &coworkers.me.name);
             let owner_of = |author: &str| coworkers.other_owner(author).map(str::to_owned);
             let (mut first_lines, mut has_mine) = (BTreeMap::new(), false);
             for hunk in lanes::diff(before, after) {
@@ -156,7 +168,7 @@ impl Engine {
                     first_lines.entry(owner).or_insert(hunk.after.start);
                 }
             }
-            only_mine.extend((has_mine && first_lines.is_empty()).then_some(taken));
+            only_mine.extend((has_mine && not_mine.is_empty() && first_lines.is_empty()).then_some(taken));
             for (owner, first_line) in first_lines {
                 let is_theirs =
                     |authors: &[&str]| authors.iter().any(|it| owner_of(it).as_ref() == Some(&owner));
@@ -281,6 +293,8 @@ impl Taken {
     fn of(path: &RepoPath, versions: FileVersions, stages: &BTreeSet<Stage>) -> Option<Self> {
         let FileVersions { committed, staged, saved, is_in_tracked_folder } = versions;
         let is_untracked = staged.is_none() && committed.is_none();
+        let [base, now] = [&committed, &saved].map(|it| it.clone().unwrap_or_default());
+        let uncommitted = Places::between(&base, &now);
         let untracked = if is_in_tracked_folder { Stage::Untracked } else { Stage::InUntrackedFolder };
         let (before, after) = match (stages.contains(&Stage::Staged), stages.contains(&Stage::Unstaged)) {
             _ if is_untracked => (None, saved.filter(|_| stages.contains(&untracked))),
@@ -290,6 +304,6 @@ impl Taken {
             (false, false) => return None,
         };
         let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
-        Some(Self { path: path.clone(), before, after, is_untracked })
+        Some(Self { path: path.clone(), before, after, is_untracked, uncommitted })
     }
 }

@@ -1,14 +1,18 @@
 //! Records an agent's edits as its hooks see them, whether it made them with an edit tool or in its shell.
 
+use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
 use std::time::SystemTime;
 
-use super::authors::{EditedLines, Lines, changed_lines};
+use super::authors::{EditedLines, Lines, Places, changed_lines};
 use crate::engine::assess::input::{Author, Authors};
 use crate::engine::{Engine, no_progress};
 use crate::lanes::{LaneSnapshot, LocalState, Text};
 use crate::model::ledger::{ActorKind, Edited, Heartbeat};
 use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Time, limits};
+
+/// The lines that were already changed when a command started.
+type EarlierLines = BTreeMap<RepoPath, Lines>;
 
 impl Engine {
     /// Records that I changed a file from `before` to `after`, in these symbols.
@@ -20,42 +24,56 @@ impl Engine {
     ) -> Result<()> {
         let Some(me) = self.me() else { return Ok(()) };
         let committed = self.snapshot(&no_progress)?.committed(path)?.unwrap_or_default();
-        let fresh = &changed_lines(&committed, after) - &changed_lines(&committed, before);
+        let found = Places::between(&committed, before);
+        let fresh = &changed_lines(&committed, after) - &found.lines();
         self.change_authors(|authors| {
             // Others may have edited the file since, so only the file as it is now tells what is outdated.
             let saved = self.location.read_saved(path).ok().flatten().unwrap_or_default();
-            let uncommitted = changed_lines(&committed, &saved);
-            let mut lines = self.lines_still_in(path, &(&uncommitted - &fresh));
+            let now = Places::between(&committed, &saved);
+            let (uncommitted, mut lines) = (now.lines(), EditedLines::of(&self.location, path));
+            // A record of a line that I have just written is left from an edit that was undone.
+            lines.keep(|line| !fresh.contains(line));
+            lines.follow_rewrites(&Places::of(&self.location, path).still_in(&found), &now, &me);
+            lines.keep(|line| uncommitted.contains(line));
             lines
                 .0
                 .entry(me.clone())
                 .or_default()
                 .extend(&(&changed_lines(before, after) | &fresh) & &uncommitted);
             self.store_lines(path, &lines);
+            self.store_places(path, &now);
             authors.add(path, &me, symbols);
         })
     }
 
     /// Notes when my shell command starts, by the clock of the file system, which is coarser than the system's.
-    pub fn note_command_start(&self) {
+    /// The changes that are already in the files that it names will not be taken for mine.
+    pub fn note_command_start(&self, named: &[RepoPath]) {
+        let changes = |path: &RepoPath| {
+            let committed = self.snapshot(&no_progress).ok()?.committed(path).ok()?.unwrap_or_default();
+            Some((path.clone(), changed_lines(&committed, &self.location.read_saved(path).ok()??)))
+        };
+        let earlier: EarlierLines = named.iter().filter_map(changes).collect();
         let folder = self.location.elbow_dir();
         let marker = fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder));
         if let Ok(now) = marker.and_then(|marker| marker.metadata()?.modified()) {
-            self.command_starts().put(self.command_key(), &now);
+            self.command_starts().put(self.command_key(), &(now, earlier));
         }
     }
 
     /// Takes for mine the changed lines that nobody has recorded, in the files written since my command started.
     pub fn record_command_edits(&self) -> Result<()> {
-        let Some(started) = self.command_starts().get::<SystemTime>(self.command_key()) else {
+        let Some((started, earlier)) =
+            self.command_starts().get::<(SystemTime, EarlierLines)>(self.command_key())
+        else {
             return Ok(());
         };
         let (snapshot, known) = (self.snapshot(&no_progress)?, Authors::of(&self.location));
         let mut paths = (*snapshot.uncommitted_paths()?).clone();
         paths.extend(known.paths().cloned());
         paths.retain(|path| self.written_at(path).is_some_and(|written| written >= started));
-        let edited =
-            self.record_unclaimed(&snapshot, paths.into_iter().take(limits::REQUEST_ITEMS_MAX).collect())?;
+        let paths = paths.into_iter().take(limits::REQUEST_ITEMS_MAX).collect();
+        let edited = self.record_unclaimed_since(&snapshot, paths, &earlier)?;
         self.command_starts().remove(self.command_key());
         // This renews my locks and starts my intent.
         let renew = |path| self.ask(Edited { path, names: Vec::new() }).map(drop);
@@ -66,7 +84,16 @@ impl Engine {
     pub(crate) fn record_unclaimed(
         &self,
         snapshot: &LaneSnapshot,
+        paths: Vec<RepoPath>,
+    ) -> Result<Vec<RepoPath>> {
+        self.record_unclaimed_since(snapshot, paths, &EarlierLines::new())
+    }
+
+    fn record_unclaimed_since(
+        &self,
+        snapshot: &LaneSnapshot,
         mut paths: Vec<RepoPath>,
+        earlier: &EarlierLines,
     ) -> Result<Vec<RepoPath>> {
         if paths.is_empty() {
             return Ok(paths);
@@ -76,9 +103,15 @@ impl Engine {
             paths.retain(|path| {
                 let Ok(versions) = snapshot.versions(path) else { return false };
                 let [committed, saved] = [versions.committed, versions.saved].map(Option::unwrap_or_default);
-                let mut unclaimed = changed_lines(&committed, &saved);
-                let mut lines = self.lines_still_in(path, &unclaimed);
-                lines.0.values().for_each(|claimed| unclaimed.retain(|line| !claimed.contains(line)));
+                let now = Places::between(&committed, &saved);
+                let (uncommitted, mut lines) = (now.lines(), EditedLines::of(&self.location, path));
+                let mut unclaimed = uncommitted.clone();
+                for claimed in lines.0.values().chain(earlier.get(path)) {
+                    unclaimed.retain(|line| !claimed.contains(line));
+                }
+                lines.follow_rewrites(&Places::of(&self.location, path), &now, &me);
+                lines.keep(|line| uncommitted.contains(line));
+                self.store_places(path, &now);
                 let has_any = !unclaimed.is_empty();
                 if has_any {
                     let new = EditedLines([(me.clone(), unclaimed.clone())].into());
@@ -126,14 +159,8 @@ impl Engine {
         Ok(released)
     }
 
-    /// The file's record, without the lines that are no longer among `uncommitted`.
-    fn lines_still_in(&self, path: &RepoPath, uncommitted: &Lines) -> EditedLines {
-        let mut lines = EditedLines::of(&self.location, path);
-        lines.0.retain(|_, own| {
-            own.retain(|line| uncommitted.contains(line));
-            !own.is_empty()
-        });
-        lines
+    fn store_places(&self, path: &RepoPath, places: &Places) {
+        Places::state(&self.location).put(EditedLines::key(&self.location, path), places);
     }
 
     fn store_lines(&self, path: &RepoPath, lines: &EditedLines) {
@@ -161,6 +188,15 @@ impl Engine {
 
     fn command_key(&self) -> String {
         format!("{} {:?}", self.location.id(), self.identity)
+    }
+}
+
+impl EditedLines {
+    fn keep(&mut self, is_kept: impl Fn(&u64) -> bool) {
+        self.0.retain(|_, own| {
+            own.retain(&is_kept);
+            !own.is_empty()
+        });
     }
 }
 

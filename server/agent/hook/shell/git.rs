@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::parse::{Command, UNKNOWN, Word};
 use crate::engine::{GitAction, GitCommand, Selection, Stage};
+use crate::lanes::Location;
 
 const TRACKED: &[Stage] = &[Stage::Staged, Stage::Unstaged];
 const UNTRACKED: &[Stage] = &[Stage::Untracked, Stage::InUntrackedFolder];
@@ -35,10 +36,16 @@ pub fn commands(script: &[Command]) -> Vec<GitCommand> {
     found
 }
 
+fn is_on(value: &str) -> bool {
+    !["", "false", "no", "off", "0"].iter().any(|off| value.eq_ignore_ascii_case(off))
+}
+
 /// One run of git, with its arguments sorted as git's option parser would.
 struct Git<'a> {
     folder: PathBuf,
     name: &'a str,
+    /// Each `-c NAME=VALUE`.
+    settings: Vec<&'a str>,
     /// Such as `-f` and `--hard`, each with its value if it takes one.
     options: Vec<(String, &'a str)>,
     operands: Vec<&'a Word>,
@@ -50,15 +57,17 @@ impl<'a> Git<'a> {
     fn read(command: &'a Command) -> Option<Self> {
         let mut words = command.arguments_of("git").filter(|_| command.is_certain)?.iter();
         let mut folder = command.folder.clone();
+        let mut settings = Vec::new();
         let name = loop {
             match words.next()?.text.as_str() {
                 "-C" => folder.push(&words.next()?.text),
-                "-c" => drop(words.next()),
+                "-c" => settings.push(words.next()?.text.as_str()),
                 "-P" | "--no-pager" | "-p" | "--paginate" | "--no-optional-locks" | "--no-advice" => {}
                 name => break name,
             }
         };
-        let mut git = Self { folder, name, options: Vec::new(), operands: Vec::new(), separator: None };
+        let mut git =
+            Self { folder, name, settings, options: Vec::new(), operands: Vec::new(), separator: None };
         while let Some(word) = words.next() {
             let text = word.text.as_str();
             if git.separator.is_some() || !text.starts_with('-') || text == "-" {
@@ -118,19 +127,24 @@ impl<'a> Git<'a> {
             },
             "reset" if self.has("--hard") => Some(self.whole(TRACKED)),
             "reset" if self.has("--merge") => Some(self.whole(&[Stage::Staged])),
-            "merge" | "cherry-pick" | "revert" if self.has("--abort") => Some(self.whole(&[Stage::Staged])),
-            "rebase" if self.has("--abort --skip") => Some(self.whole(TRACKED)),
+            "cherry-pick" | "revert" if self.has("--abort") => Some(self.whole(&[Stage::Staged])),
+            "merge" if self.has("--abort") => {
+                self.is_amid(&["MERGE_HEAD"]).then(|| self.whole(&[Stage::Staged]))
+            }
+            "rebase" if self.has("--abort --skip") => {
+                self.is_amid(&["rebase-merge", "rebase-apply"]).then(|| self.whole(TRACKED))
+            }
             "read-tree" if self.has("--reset") && self.has("-u") => Some(self.whole(TRACKED)),
             "checkout-index" if is_forced && self.has("-a --all") => self.named_or_here(&[Stage::Unstaged]),
             "checkout-index" if is_forced => self.named(&self.operands, &[Stage::Unstaged]),
             "rm" if is_forced && !self.has("--cached -n") => self.named(&self.operands, TRACKED),
             "clean" if is_forced && !self.has("-n -X -i") => self.cleaned(),
             "worktree" if is_forced && first == Some("remove") => {
-                let folder = self.folder.join(&self.operands.get(1)?.text);
+                let folder = self.worktree(&self.operands.get(1)?.text);
                 folder.join(".git").is_file().then(|| Selection { folder, ..self.whole(EVERYTHING) })
             }
             "stash" => return Some((GitAction::Stash, vec![self.stashed()?])),
-            "rebase" | "pull" | "merge" if self.has("--autostash") => {
+            "rebase" | "pull" | "merge" if self.autostashes() == Some(true) => {
                 return Some((GitAction::Stash, vec![self.whole(TRACKED)]));
             }
             // The git hook, too, is skipped on request.
@@ -138,6 +152,56 @@ impl<'a> Git<'a> {
             _ => None,
         };
         Some((GitAction::Discard, vec![discarded?]))
+    }
+
+    /// Whether the git directory has one of these marks of an operation in progress.
+    fn is_amid(&self, marks: &[&str]) -> bool {
+        Location::discover(&self.folder)
+            .is_ok_and(|it| marks.iter().any(|mark| it.git_dir.join(mark).exists()))
+    }
+
+    /// Git takes the name for the end of exactly one worktree's path, and failing that for a path.
+    fn worktree(&self, name: &str) -> PathBuf {
+        let mut worktrees = Location::discover(&self.folder).map(|it| it.worktrees()).unwrap_or_default();
+        worktrees.retain(|worktree| worktree.root.ends_with(name));
+        if let [only] = &worktrees[..] { only.root.clone() } else { self.folder.join(name) }
+    }
+
+    /// `None` if neither an option nor git's configuration says.
+    fn autostashes(&self) -> Option<bool> {
+        if self.has("--continue --quit --edit-todo --show-current-patch") {
+            return Some(false);
+        }
+        if let Some(given) = self.switch("--autostash", "--no-autostash") {
+            return Some(given);
+        }
+        let options = gix::open::Options::default().open_path_as_is(true).lossy_config(true);
+        let repository = options.open(Location::discover(&self.folder).ok()?.git_dir).ok()?;
+        let config = repository.config_snapshot();
+        let is_set = |key: &str| {
+            let mut given = self.settings.iter().map(|&it| it.split_once('=').unwrap_or((it, "true")));
+            let given = given.rfind(|(name, _)| name.eq_ignore_ascii_case(key));
+            // A key without a value is true, and `pull.rebase` also has values that are no booleans.
+            let stored = || config.string(key).map(|it| is_on(&it.to_string())).filter(|&is_on| is_on);
+            given.map(|(_, value)| is_on(value)).or_else(stored).or_else(|| config.boolean(key))
+        };
+        if self.name != "pull" {
+            return is_set(&format!("{}.autoStash", self.name));
+        }
+        let rebases = self
+            .switch("-r --rebase", "--no-rebase")
+            .or_else(|| is_set(&format!("branch.{}.rebase", repository.head_name().ok()??.shorten())))
+            .or_else(|| is_set("pull.rebase"));
+        let key = if rebases == Some(true) { "rebase.autoStash" } else { "merge.autoStash" };
+        is_set("pull.autoStash").or_else(|| is_set(key))
+    }
+
+    /// What the last of the options that turn something `on` or `off` says.
+    fn switch(&self, on: &str, off: &str) -> Option<bool> {
+        self.options.iter().rev().find_map(|(given, value)| match on.split(' ').any(|it| it == given) {
+            true => Some(value.is_empty() || is_on(value)),
+            false => (given == off).then_some(false),
+        })
     }
 
     fn checked_out(&self) -> Option<Selection> {

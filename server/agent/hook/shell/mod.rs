@@ -41,6 +41,11 @@ impl Script {
         }
         script
     }
+
+    /// The first few files that it names.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.paths.iter().filter(|path| path.is_file()).take(limits::AGENT_LINES_MAX).cloned().collect()
+    }
 }
 
 /// A run of `elbow` by its words if they are known, and by their known parts if they or its folder are not.

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use crate::lanes::Location;
 use crate::model::limits;
 
 /// Stands in a word, or in a folder's name, for what the shell has yet to expand.
@@ -85,9 +86,10 @@ impl Reader {
         for child in node.named_children(&mut node.walk()) {
             self.visit(child, script, depth + 1);
         }
+        let folder = self.folder.clone();
         let words = |field| {
             let nodes: Vec<_> = node.children_by_field_name(field, &mut node.walk()).collect();
-            nodes.into_iter().map(|it| word(it, script))
+            nodes.into_iter().flat_map(|it| expanded(it, script, &folder))
         };
         match node.kind() {
             "command" => self.command(words("name").chain(words("argument")).collect(), depth),
@@ -160,18 +162,60 @@ fn parse(script: &str, deadline: Instant) -> Option<Tree> {
     )
 }
 
-fn word(node: Node, script: &str) -> Word {
+/// The words that the shell makes of one. Braces are expanded only in a word with no quotes or variables.
+fn expanded(node: Node, script: &str, folder: &Path) -> Vec<Word> {
+    let text = script.get(node.byte_range()).unwrap_or_default();
+    if text.contains('{')
+        && !text.contains(['"', '\'', '\\', '$', '`', '~', '('])
+        && let Some(texts) = without_braces(text)
+    {
+        return texts
+            .into_iter()
+            .map(|text| Word { is_glob: text.contains(['*', '?', '[']), text })
+            .collect();
+    }
     let mut word = Word::default();
-    append(node, script, &mut word);
-    word
+    append(node, script, folder, &mut word);
+    vec![word]
 }
 
-fn append(node: Node, script: &str, word: &mut Word) {
+/// `None` for braces that hold no list, and for too many words.
+fn without_braces(text: &str) -> Option<Vec<String>> {
+    let (mut open, mut done, mut words_left) = (vec![text.to_owned()], Vec::new(), limits::PAGE_MAX);
+    if text.matches('{').count() > limits::SHELL_NESTING_MAX {
+        return None;
+    }
+    while let Some(text) = open.pop() {
+        let Some((head, rest)) = text.rsplit_once('{') else {
+            // An inner list repeats the other items of the list around it.
+            if !text.is_empty() && !done.contains(&text) {
+                done.push(text);
+            }
+            continue;
+        };
+        let (list, tail) = rest.split_once('}').filter(|(list, _)| list.contains(','))?;
+        words_left = words_left.checked_sub(list.split(',').count())?;
+        open.extend(list.rsplit(',').map(|item| format!("{head}{item}{tail}")));
+    }
+    Some(done)
+}
+
+/// The value of an expansion. Only the usual way to ask for the worktree's root is known.
+fn substituted(expansion: &str, folder: &Path) -> String {
+    let command = expansion.trim().strip_prefix("$(").or_else(|| expansion.trim().strip_prefix('`'));
+    let words = command.unwrap_or_default().trim_end_matches([')', '`']).split_whitespace();
+    let is_root =
+        words.eq(["git", "rev-parse", "--show-toplevel"]) && !folder.to_string_lossy().contains(UNKNOWN);
+    let worktree = is_root.then(|| Location::discover(folder).ok()).flatten();
+    worktree.map_or(UNKNOWN.to_string(), |it| it.root.to_string_lossy().into_owned())
+}
+
+fn append(node: Node, script: &str, folder: &Path, word: &mut Word) {
     let text = script.get(node.byte_range()).unwrap_or_default();
     let inside_quotes = || text.get(1..text.len().saturating_sub(1)).unwrap_or_default();
     match node.kind() {
         "command_name" | "concatenation" => {
-            node.children(&mut node.walk()).for_each(|part| append(part, script, word));
+            node.children(&mut node.walk()).for_each(|part| append(part, script, folder, word));
         }
         "raw_string" => word.text += inside_quotes(),
         "string" => {
@@ -181,7 +225,7 @@ fn append(node: Node, script: &str, word: &mut Word) {
                 // The grammar counts the spaces before an expansion as a part of it.
                 let spaces = script[part.byte_range()].find(['$', '`']).unwrap_or(0);
                 word.text += &literal(copied..part.start_byte() + spaces);
-                word.text.push(UNKNOWN);
+                word.text += &substituted(&script[part.byte_range()], folder);
                 copied = part.end_byte();
             }
             word.text += &literal(copied..end);
@@ -193,6 +237,7 @@ fn append(node: Node, script: &str, word: &mut Word) {
             word.text += &unescaped(&text[usize::from(home.is_some())..], "");
             word.is_glob |= text.contains(['*', '?', '[']);
         }
+        "command_substitution" => word.text += &substituted(text, folder),
         _ => word.text.push(UNKNOWN),
     }
 }
