@@ -17,9 +17,12 @@ fn parse(tool: &str, input: Value) -> Tool {
     Payload::parse(Host::Codex, payload.to_string().as_bytes()).unwrap().tool
 }
 
-fn each_seed(round: impl Fn(&mut Rng) + std::panic::RefUnwindSafe) {
+fn each_seed(round: impl Fn(&mut Rng)) {
     for seed in 0..ROUNDS {
-        assert!(catch_unwind(|| round(&mut Rng::with_seed(seed))).is_ok(), "seed {seed}");
+        assert!(
+            catch_unwind(std::panic::AssertUnwindSafe(|| round(&mut Rng::with_seed(seed)))).is_ok(),
+            "seed {seed}"
+        );
     }
 }
 
