@@ -41,7 +41,8 @@ impl Engine {
             analysis.snapshot().iter().for_each(|snapshot| self.publish(snapshot));
             self.end_all_landed();
         }
-        let report = self.check_and_maintain(&analysis, &scope);
+        let mut report = self.check_and_maintain(&analysis, &scope);
+        analysis.add_pairs_seen_from_here(&scope, &mut report);
         // With no file to carry it as `unchecked`, a gap is the whole answer.
         match report.gap().filter(|_| report.files.is_empty()) {
             Some(gap) => Err(gap.into()),

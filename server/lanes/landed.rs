@@ -91,6 +91,20 @@ impl LaneSnapshot {
         Ok(self.files_in(commit)?.filter(|file| !changed_by_then.contains_key(&file.path)).collect())
     }
 
+    /// The files in the stashes that were made on a lane's branch. Their work is expected back.
+    pub fn stashed_paths(&self, lane: &Lane) -> Result<Vec<RepoPath>> {
+        let branch = lane.branch.as_deref().and_then(|it| it.strip_prefix("refs/heads/"));
+        let mut paths = Vec::new();
+        for stash in Reflog::stashes(&self.repo.location, branch.unwrap_or("(no branch)")) {
+            // A stash's third parent holds the untracked files.
+            let untracked = self.repo.objects.commit(stash)?.parents.get(2).copied();
+            for commit in [stash].into_iter().chain(untracked) {
+                paths.extend(self.files_in(commit)?.map(|file| file.path));
+            }
+        }
+        Ok(paths)
+    }
+
     /// Once a worktree is removed, its branch's reflog is all that is left.
     fn reflog_of(&self, lane: &Lane) -> Reflog {
         match &lane.worktree {

@@ -37,6 +37,8 @@ pub struct Lane {
     /// Whether its worktree's files are its work. They are not while git steps through other commits there.
     pub(super) has_files: bool,
     pub(super) has_drafts: bool,
+    /// Nothing tells whether its trunk is the default one or `develop`.
+    pub(super) may_land_on_either: bool,
 }
 
 /// The pull request or merge request that a lane is the head of.

@@ -9,6 +9,7 @@
 mod cache;
 mod compare;
 mod discover;
+mod doubts;
 mod drafts;
 mod export;
 mod git;

@@ -21,6 +21,9 @@ pub struct Gap {
     pub path: Option<RepoPath>,
     #[serde(skip)]
     pub code: ErrorCode,
+    /// Whether the summary of a check names it even if it is not `incomplete`.
+    #[serde(skip)]
+    pub is_notable: bool,
 }
 
 impl Gap {
@@ -51,7 +54,7 @@ impl Gap {
 
 impl From<Error> for Gap {
     fn from(Error { code, message, hint }: Error) -> Self {
-        Self { lane: String::new(), message, incomplete: true, hint, path: None, code }
+        Self { lane: String::new(), message, incomplete: true, hint, path: None, code, is_notable: false }
     }
 }
 

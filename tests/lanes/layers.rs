@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each module may use only those before it.
-const ORDER: [&str; 16] = [
+const ORDER: [&str; 17] = [
     "parallel",
     "text",
     "cache",
@@ -17,6 +17,7 @@ const ORDER: [&str; 16] = [
     "lane",
     "discover",
     "compare",
+    "doubts",
     "landed",
     "whole_lane",
     "export",

@@ -52,7 +52,8 @@ fn a_lane_stays_as_it_was_during_a_rebase() {
             .status
             .success()
     );
-    publish(&ana);
+    // Her own status is incomplete, since git has stopped at a conflict.
+    ana.json(2, &["status"]);
     bo.edit(FILE, "return 2", "return 22");
     assert!(found(&bo, &[]).contains(&"will-conflict cart.py:tax ana/rounding".to_owned()));
 }

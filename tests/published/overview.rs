@@ -33,3 +33,18 @@ fn the_board_agrees_with_a_check_on_equal_changes_union_merges_and_bots() {
     [&ana, &bo].iter().for_each(|clone| clone.write(".git/info/attributes", "cart.py merge=union\n"));
     assert_eq!(after_publishing(), ["information same-symbol cart.py:total"]);
 }
+
+#[test]
+fn a_teammates_lane_is_not_clear_while_it_collides_with_one_here() {
+    let (_team, ana, bo) = pair();
+    bo.edit(FILE, "return 1", "return 11");
+    publish(&bo);
+    ana.json(0, &["check", "--lane", "bo/coupons"]);
+    ana.edit(FILE, "return 1", "return 10");
+    for paths in [&[][..], &[FILE]] {
+        let run = ana.elbow(&[&["check", "--lane", "bo/coupons"], paths].concat());
+        assert!(run.code == 2 && run.stdout.contains("will-conflict with rounding"), "{run:?}");
+    }
+    let status = ana.elbow(&["status"]);
+    assert!(status.code == 0 && !status.stdout.contains("can land"), "{status:?}");
+}

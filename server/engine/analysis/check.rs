@@ -12,13 +12,55 @@ use super::{Analysis, CheckedFile, Report, Scope};
 use crate::engine::assess::input::{AssessInput, CrossFile, LedgerState};
 use crate::engine::assess::{Assessment, MyFile, assess};
 use crate::lanes::{Change, FileView, LaneKind, Text};
-use crate::model::{Error, Gap, RepoPath, Result, Time};
+use crate::model::words::shell_word;
+use crate::model::{Code, Error, Finding, Gap, RepoPath, Result, Severity, Time};
 
 impl Analysis<'_> {
     /// It never fails: whatever could not be checked is among the report's gaps.
     pub fn check(&self, scope: &Scope) -> Report {
         catch_unwind(AssertUnwindSafe(|| self.report_on(scope)))
             .unwrap_or_else(|_| Report::failed(Error::crashed().into()))
+    }
+
+    /// A teammate's lane has no text, so its check leaves out this clone's lanes. This asks those in turn, and
+    /// adds a gap for each that has a warning with it. The overview checks from every lane, and needs none.
+    pub fn add_pairs_seen_from_here(&self, scope: &Scope, report: &mut Report) {
+        let (Ok(lane), Ok(mut here)) = (self.lane(), self.others()) else { return };
+        if lane.teammate.is_none() {
+            return;
+        }
+        here.retain(|it| matches!(it.kind, LaneKind::Worktree | LaneKind::Branch) && !it.only_informs());
+        let quiet = Self { progress: &|_, _| {}, ..self.clone() };
+        let theirs = self.each(&here, |it| quiet.seen_from(it).check(&Scope::lane().without_ledger()));
+        for (other, seen) in here.iter().zip(&theirs) {
+            let is_checked = |path: &RepoPath| report.files.iter().any(|file| file.path == *path);
+            let found = seen.files.iter().flat_map(|file| file.raw_findings.iter().chain(&file.silenced));
+            let mut warnings = found.map(|it| &it.finding).filter(|it| {
+                it.lane == lane.name
+                    && it.severity >= Severity::Warning
+                    && (scope.is_whole_lane || it.code != Code::WillConflict || is_checked(&it.path))
+            });
+            let is_relevant =
+                |gap: &&Gap| gap.incomplete && (gap.lane == lane.name || gap.lane == other.name);
+            let (message, path) = match (warnings.next(), seen.gaps.iter().find(is_relevant)) {
+                (Some(Finding { code, symbol, path, .. }), _) => {
+                    let (code, name) = (code.as_str(), &other.name);
+                    (
+                        format!("it has a {code} with {name} in {symbol}, which only that lane can show"),
+                        Some(path),
+                    )
+                }
+                (None, Some(gap)) => (gap.to_string(), gap.path.as_ref()),
+                (None, None) => continue,
+            };
+            let hint = format!("run `elbow check --lane {}`", shell_word(&other.name));
+            let gap = Gap::new("", message, true).hint(hint);
+            let place = report.files.iter().position(|file| Some(&file.path) == path);
+            if let Some(file) = report.files.get_mut(place.unwrap_or(0)) {
+                file.findings.push(Finding::unchecked(&file.path, &(&gap).into()));
+            }
+            report.gaps.push(gap);
+        }
     }
 
     /// A named file that neither this lane nor any other has, and that this lane has not deleted.
@@ -106,6 +148,8 @@ impl Analysis<'_> {
                 Ok(to_merge) => paths.extend(to_merge.iter().filter(is_wanted).cloned()),
                 Err(error) => report.gaps.push(Gap::from(error).in_lane(&lane.name)),
             }
+            // A conflicted file may hold just the trunk's text, which is no change.
+            paths.extend(snapshot.unmerged_paths(lane).unwrap_or_default().iter().filter(is_wanted).cloned());
             if scope.is_whole_lane {
                 report.changed = snapshot.changed_paths(lane).unwrap_or_else(|_| Arc::default());
             }
@@ -134,8 +178,9 @@ impl Analysis<'_> {
             return Coverage::default();
         };
         let lanes = others.iter().filter(|other| other.kind != LaneKind::Trunk).count();
-        let notices =
-            snapshot.fetch_failures.iter().map(|gap| format!("{} {}", gap.lane, gap.message)).collect();
+        let failures = snapshot.fetch_failures.iter().map(|gap| format!("{} {}", gap.lane, gap.message));
+        let notable = snapshot.problems.iter().filter(|gap| gap.is_notable).map(ToString::to_string);
+        let notices = failures.chain(notable).collect();
         let left_out_for_age = snapshot.left_out_for_age();
         Coverage {
             trunk: lane.trunk.clone(),

@@ -58,7 +58,9 @@ impl Analysis<'_> {
     fn gaps_of(&self, path: &RepoPath, view: &FileView) -> impl Iterator<Item = Gap> {
         let of_lanes = self.snapshot.iter().flat_map(|snapshot| &snapshot.problems).cloned();
         let of_file = view.problems.iter().map(|gap| gap.clone().in_file(path));
-        of_file.chain(of_lanes).filter(|gap| gap.bears_on(path))
+        let own = self.snapshot().ok().zip(self.lane().ok());
+        let own = own.and_then(|(snapshot, lane)| snapshot.doubt_about(lane, path, view));
+        own.into_iter().chain(of_file).chain(of_lanes).filter(|gap| gap.bears_on(path))
     }
 
     fn their_changed_symbols(

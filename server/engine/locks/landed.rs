@@ -75,6 +75,7 @@ impl Engine {
             if changes
                 .iter()
                 .any(|it| it.old_path.is_some() || self.is_edit_under(lock, &it.path, &it.before, &it.after))
+                || snapshot.stashed_paths(lane)?.iter().any(is_locked)
             {
                 return Ok(None);
             }
@@ -177,5 +178,8 @@ fn work_landed_on(
             _ => {}
         }
     }
-    Ok(if trunk.is_some() && snapshot.changed_paths(lane)?.is_empty() { trunk } else { None })
+    let is_done = trunk.is_some()
+        && snapshot.changed_paths(lane)?.is_empty()
+        && !snapshot.stashed_paths(lane)?.iter().any(is_covered);
+    Ok(trunk.filter(|_| is_done))
 }

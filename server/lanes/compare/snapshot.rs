@@ -188,6 +188,7 @@ impl LaneSnapshot {
             branch: None,
             has_files: false,
             has_drafts: false,
+            may_land_on_either: false,
         }))
     }
 
@@ -258,6 +259,6 @@ impl LaneSnapshot {
             Ok(Arc::new(flagged.flat_map(|entry| RepoPath::from_git(entry.path(&index))).collect()))
         };
         let (key, facts) = (fingerprint(&location.id()), fingerprint(&(file.modified().ok(), file.len())));
-        Ok(self.lane_set.skip_worktree(&self.repo.cache).get_or_renew(key, facts, list)?.contains(path))
+        Ok(self.lane_set.flagged_paths(&self.repo.cache).get_or_renew(key, facts, list)?.contains(path))
     }
 }

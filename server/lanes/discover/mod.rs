@@ -14,6 +14,7 @@ use std::time::Duration;
 use self::base::AgainstBase;
 use self::gaps::{CloneShape, operation_note};
 use self::teammates::{MemberNames, Team};
+use self::trunks::{Belongs, DEVELOP_PLACE};
 use crate::lanes::cache::disk::{Cache, Table, fingerprint};
 use crate::lanes::git::head::{Checkout, Operation};
 use crate::lanes::git::objects::Id;
@@ -40,7 +41,7 @@ pub(crate) struct LaneSet {
     pub member_names: MemberNames,
     stack_bases: OnceLock<Table<Option<StackBase>>>,
     paths: OnceLock<PathSets>,
-    skip_worktree: OnceLock<PathSets>,
+    flagged_paths: OnceLock<PathSets>,
 }
 
 type PathSets = Table<Arc<BTreeSet<RepoPath>>>;
@@ -82,12 +83,13 @@ impl LaneSet {
         self.paths.get_or_init(|| Table::load(cache, "paths", self.fork_cache.epoch))
     }
 
-    pub fn skip_worktree(&self, cache: &Cache) -> &PathSets {
-        self.skip_worktree.get_or_init(|| Table::load(cache, "overlooked", 0))
+    /// The paths that each worktree's index marks as overlooked, or as unmerged.
+    pub fn flagged_paths(&self, cache: &Cache) -> &PathSets {
+        self.flagged_paths.get_or_init(|| Table::load(cache, "overlooked", 0))
     }
 
     pub fn save(&self) {
-        [&self.paths, &self.skip_worktree].into_iter().filter_map(OnceLock::get).for_each(Table::save);
+        [&self.paths, &self.flagged_paths].into_iter().filter_map(OnceLock::get).for_each(Table::save);
         self.fork_cache.save();
         self.stack_bases.get().inspect(|stack_bases| stack_bases.save());
     }
@@ -131,7 +133,8 @@ impl LaneSetBuilder<'_> {
         });
         let kept: HashSet<_> =
             branches.iter().map(|branch| &branch.name).chain(lanes.iter().map(|lane| &lane.name)).collect();
-        let expired = expired.iter().map(|branch| &branch.name).filter(|name| !kept.contains(name));
+        let expired = expired.iter().filter(|branch| self.may_have_own_commits(branch));
+        let expired = expired.map(|branch| &branch.name).filter(|name| !kept.contains(name));
         let left_out_for_age = expired.collect::<HashSet<_>>().len();
         let found = par_map(&branches, |branch| {
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, branches.len());
@@ -172,7 +175,7 @@ impl LaneSetBuilder<'_> {
         let mut forks: Vec<_> = forks.into_values().cloned().collect();
         forks.sort_by_key(|fork_info| (fork_info.forked_at, fork_info.fork()));
         self.fork_cache.save();
-        let (stack_bases, paths, skip_worktree) = Default::default();
+        let (stack_bases, paths, flagged_paths) = Default::default();
         let trunk_names = self.trunks.iter().map(|trunk| (trunk.short_name(), trunk.name.clone())).collect();
         Ok(LaneSet {
             me,
@@ -185,7 +188,7 @@ impl LaneSetBuilder<'_> {
             member_names,
             stack_bases,
             paths,
-            skip_worktree,
+            flagged_paths,
         })
     }
 
@@ -242,6 +245,13 @@ impl LaneSetBuilder<'_> {
         Duration::from_hours(24) * self.repo.settings.branch_days
     }
 
+    /// Walking the history of every old branch would cost too much, so only a trunk's copy gets a walk.
+    fn may_have_own_commits(&self, branch: &Branch) -> bool {
+        self.trunks.iter().all(|trunk| trunk.tip != branch.tip)
+            && (self.trunks.iter().all(|trunk| trunk.name != branch.name)
+                || !matches!(self.unlanded_lane(branch), Ok(None)))
+    }
+
     /// `None` if the trunk has all of the branch's commits.
     fn unlanded_lane(&self, branch: &Branch) -> Result<Option<Lane>> {
         let is_old = self.age_of(branch)? > self.branch_days();
@@ -292,10 +302,13 @@ impl LaneSetBuilder<'_> {
             .position(|trunk| trunk.name == branch)
             .or_else(|| self.base_of_request(branch));
         let mut fork_info = self.fork_cache.of(&self.repo.objects, tips, named)?;
-        if named.is_none()
-            && let Some(develop) = self.develop_instead(branch, &fork_info)?
+        let belongs = if named.is_none() { self.belongs(branch, &fork_info)? } else { Belongs::AsFound };
+        let may_land_on_either = belongs == Belongs::ToEither;
+        // A lane that may land on either trunk is compared with mine.
+        if belongs == Belongs::ToDevelop
+            || (may_land_on_either && self.my_trunk.get() == Some(&DEVELOP_PLACE))
         {
-            fork_info = self.fork_cache.of(&self.repo.objects, tips, Some(develop))?;
+            fork_info = self.fork_cache.of(&self.repo.objects, tips, Some(DEVELOP_PLACE))?;
         }
         Ok(Lane {
             name,
@@ -319,6 +332,7 @@ impl LaneSetBuilder<'_> {
             branch: None,
             has_files: false,
             has_drafts: true,
+            may_land_on_either,
         })
     }
 

@@ -14,6 +14,8 @@ use crate::model::{Error, ErrorCode, Result, Settings, limits};
 
 /// Beside another default branch, it is the trunk of the lanes that fork from it.
 const DEVELOP: &str = "develop";
+/// Its place among the trunks.
+pub(crate) const DEVELOP_PLACE: usize = 1;
 const USUAL_TRUNKS: [&str; 4] = ["main", "master", "trunk", DEVELOP];
 
 #[derive(Default)]
@@ -88,30 +90,61 @@ fn no_such_trunk(name: &str, shape: &CloneShape) -> Error {
     )
 }
 
+/// Which trunk a lane belongs to, if it left the default one at a commit which `develop` may have too.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Belongs {
+    AsFound,
+    ToDevelop,
+    ToEither,
+}
+
 impl LaneSetBuilder<'_> {
-    /// The place of `develop` among the trunks, if a lane that left the default trunk at a commit which
-    /// `develop` has too belongs there. That is so of every feature after a release is merged.
-    pub(super) fn develop_instead(&self, branch: &str, on_default: &ForkInfo) -> Result<Option<usize>> {
-        const PLACE: usize = 1;
+    /// Both trunks have the fork of every feature after a release is merged.
+    pub(super) fn belongs(&self, branch: &str, on_default: &ForkInfo) -> Result<Belongs> {
         let objects = &self.repo.objects;
         let ([default, develop, ..], LandsOn::Trunk(0, _), Some(fork)) =
             (self.trunks, on_default.lands_on, on_default.fork())
         else {
-            return Ok(None);
+            return Ok(Belongs::AsFound);
         };
-        if develop.name != DEVELOP || self.fork_cache.of(objects, &[fork], Some(PLACE))?.is_ahead {
-            return Ok(None);
+        if develop.name != DEVELOP || self.fork_cache.of(objects, &[fork], Some(DEVELOP_PLACE))?.is_ahead {
+            return Ok(Belongs::AsFound);
         }
-        let is = |start: &str, trunk: &Branch| start.rsplit('/').next() == trunk.name.rsplit('/').next();
-        let is_on_develop = match Reflog::start_point(&self.repo.location, branch) {
-            Some(start) if is(&start, develop) => true,
-            Some(start) if is(&start, default) => false,
-            _ if !is_first_parent(objects, default.tip, fork)? => true,
-            _ if !is_first_parent(objects, develop.tip, fork)? => false,
-            // It may land on either, so it is compared with my lane.
-            _ => self.my_trunk.get() == Some(&PLACE),
+        let told_by = |names: &[String]| {
+            let is_named = |trunk: &Branch| {
+                names.iter().any(|name| name.rsplit('/').next() == trunk.name.rsplit('/').next())
+            };
+            match (is_named(default), is_named(develop)) {
+                (true, false) => Some(Belongs::AsFound),
+                (false, true) => Some(Belongs::ToDevelop),
+                _ => None,
+            }
         };
-        Ok(is_on_develop.then_some(PLACE))
+        Ok(match told_by(&self.origins_of(branch)) {
+            Some(belongs) => belongs,
+            None if !is_first_parent(objects, default.tip, fork)? => Belongs::ToDevelop,
+            None if !is_first_parent(objects, develop.tip, fork)? => Belongs::AsFound,
+            None => told_by(self.upstream_of(branch).as_slice()).unwrap_or(Belongs::ToEither),
+        })
+    }
+
+    /// What a branch may have been created from, and what those were, as far as a trunk.
+    fn origins_of(&self, branch: &str) -> Vec<String> {
+        let (mut origins, mut pending) = (Vec::new(), vec![branch.to_owned()]);
+        while let Some(name) = pending.pop() {
+            for start in Reflog::start_points(&self.repo.location, &name) {
+                if !origins.contains(&start) {
+                    pending.extend(self.trunks.iter().all(|it| it.name != start).then(|| start.clone()));
+                    origins.push(start);
+                }
+            }
+        }
+        origins
+    }
+
+    fn upstream_of(&self, branch: &str) -> Option<String> {
+        let key = format!("branch.{branch}.merge");
+        self.repo.objects.with_git(|git| git.config_snapshot().string(key.as_str()).map(|it| it.to_string()))
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gix::bstr::ByteSlice;
 use gix::refs::file::log::{self, LineRef};
 
+use super::head::Checkout;
 use super::location::Location;
 use super::objects::Id;
 use super::refs::reftable::Reftable;
@@ -40,9 +41,7 @@ impl Reflog {
                 Err(_) => logs.extend(fs::read(path).map(Self)),
             }
         }
-        let linked = fs::read_dir(common_dir.join("worktrees")).into_iter().flatten().flatten();
-        let git_dirs = [common_dir.clone()].into_iter().chain(linked.map(|entry| entry.path()));
-        logs.extend(git_dirs.map(|git_dir| Self::of_head(&git_dir)));
+        logs.extend(git_dirs(location).map(|git_dir| Self::of_head(&git_dir)));
         logs
     }
 
@@ -105,19 +104,53 @@ impl Reflog {
         self.lines().next().is_some_and(|line| line.message.starts_with(b"commit (initial)"))
     }
 
-    /// The name of what a local branch was created from, such as `origin/develop`.
-    pub fn start_point(location: &Location, branch: &str) -> Option<String> {
+    /// The names of what a local branch may have been created from, such as `origin/develop`. Git often
+    /// records only `HEAD`, which leaves several if several worktrees were at that commit.
+    pub fn start_points(location: &Location, branch: &str) -> Vec<String> {
         let own = Self::of(location, Some(&format!("refs/heads/{branch}")));
-        let start = own.lines().next()?.message.strip_prefix(b"branch: Created from ")?.to_str().ok()?;
-        if start != "HEAD" {
-            return Some(start.to_owned());
+        let Some(creation) = own.lines().next() else { return Vec::new() };
+        match creation.message.strip_prefix(b"branch: Created from ") {
+            Some(b"HEAD") => {}
+            start => return start.map(|it| it.to_str_lossy().into_owned()).into_iter().collect(),
         }
-        let switched_from = |line: LineRef| {
-            let (from, to) =
-                line.message.to_str().ok()?.strip_prefix("checkout: moving from ")?.split_once(" to ")?;
-            (to == branch).then(|| from.to_owned())
-        };
-        Self::of_head(&location.git_dir).lines().find_map(switched_from)
+        let (second, commit) = (creation.signature.seconds(), creation.new_oid().into());
+        let heads: Vec<_> = git_dirs(location).map(|git_dir| (Self::of_head(&git_dir), git_dir)).collect();
+        // `git switch -c` leaves the old branch in the same command, which may cross into the next second.
+        let lines = heads.iter().flat_map(|(log, _)| log.lines());
+        let mut switches = lines
+            .filter(|line| (second..=second + 1).contains(&line.signature.seconds()))
+            .filter(|line| Id::from(line.previous_oid()) == commit)
+            .filter_map(switch_in);
+        if let Some((from, _)) = switches.find(|&(from, to)| to == branch && from != branch) {
+            return vec![from.to_owned()];
+        }
+        let names = heads.iter().flat_map(|(log, git_dir)| log.branches_at(git_dir, commit, second));
+        names.filter(|name| name != branch).collect()
+    }
+
+    /// The branches on which this `HEAD` stood at `commit` at some moment within a second.
+    fn branches_at(&self, git_dir: &Path, commit: Id, second: i64) -> Vec<String> {
+        let (mut branch, mut found) = (Checkout::head_branch(git_dir), Vec::new());
+        let lines: Vec<_> = self.lines().collect();
+        for line in lines.into_iter().rev() {
+            let at = line.signature.seconds();
+            if at <= second && Id::from(line.new_oid()) == commit {
+                found.extend(branch.clone());
+            }
+            if at < second {
+                break;
+            }
+            branch = switch_in(line).map(|(from, _)| from.to_owned()).or(branch);
+        }
+        found
+    }
+
+    /// The stashes that were made on a branch.
+    pub fn stashes(location: &Location, branch: &str) -> Vec<Id> {
+        let openings = [format!("WIP on {branch}: "), format!("On {branch}: ")];
+        let log = Self::of(location, Some("refs/stash"));
+        let own = log.lines().filter(|line| openings.iter().any(|it| line.message.starts_with_str(it)));
+        own.map(|line| line.new_oid().into()).collect()
     }
 
     /// The commits in which someone wrote something here, oldest first, each with the second it was made
@@ -135,4 +168,15 @@ impl Reflog {
     pub fn lines(&self) -> impl Iterator<Item = LineRef<'_>> {
         log::iter::forward(&self.0).flatten()
     }
+}
+
+/// The git directory of each worktree.
+fn git_dirs(location: &Location) -> impl Iterator<Item = PathBuf> {
+    let linked = fs::read_dir(location.common_dir.join("worktrees")).into_iter().flatten().flatten();
+    [location.common_dir.clone()].into_iter().chain(linked.map(|entry| entry.path()))
+}
+
+/// What `HEAD` left and what it went to, if the line records a switch.
+fn switch_in(line: LineRef<'_>) -> Option<(&str, &str)> {
+    line.message.to_str().ok()?.strip_prefix("checkout: moving from ")?.split_once(" to ")
 }

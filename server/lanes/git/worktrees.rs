@@ -133,7 +133,8 @@ impl UnseenWorktree {
             return Gap::new(&name, format!("git does not record where its folder is, {compared}"), true)
                 .hint("run `elbow status` in that worktree once".to_owned());
         };
-        // An unlocked worktree that is missing from a folder in sight was deleted, and hides no work.
+        // An unlocked worktree that is missing from a folder in sight was most likely deleted.
+        // It may have been moved with its work, so a check still names it.
         let is_deleted = !self.is_first
             && !self.git_dir.join("locked").exists()
             && folder.try_exists().is_ok_and(|exists| !exists)
@@ -141,9 +142,12 @@ impl UnseenWorktree {
         let state = if is_deleted { "is gone" } else { "cannot be seen from here" };
         let hint = match self.is_first {
             true => "run Elbow where that folder can be seen",
-            false => "if it was deleted, `git worktree prune` removes it, which also ends its locks",
+            false => {
+                "if it was moved, run `git worktree repair` there; if it was deleted, `git worktree prune` removes it, which also ends its locks"
+            }
         };
-        Gap::new(&name, format!("its folder {} {state}, {compared}", folder.display()), !is_deleted)
-            .hint(hint.to_owned())
+        let gap =
+            Gap::new(&name, format!("its folder {} {state}, {compared}", folder.display()), !is_deleted);
+        Gap { is_notable: true, ..gap.hint(hint.to_owned()) }
     }
 }

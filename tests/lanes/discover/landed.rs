@@ -152,3 +152,19 @@ fn an_intent_ends_even_if_its_worktree_was_removed_before_anyone_looked() {
         assert_eq!(claims(&me).is_empty(), lands);
     }
 }
+
+#[test]
+fn stashed_work_keeps_the_claims_on_its_files() {
+    for stash in [&["stash", "-q"][..], &["stash", "-qm", "Later"]] {
+        let (sandbox, me, ana) = claimed();
+        raise_tax(&ana);
+        ana.edit("cart.py", "x * 3", "x * 4");
+        squash(&sandbox);
+        ana.git(stash);
+        me.edit("cart.py", "sum(x)", "max(x)");
+        me.git(stash);
+        assert_eq!(claims(&me), ALL);
+        ana.git(&["stash", "drop", "-q", "stash@{1}"]);
+        assert_eq!(claims(&me), ["total"]);
+    }
+}

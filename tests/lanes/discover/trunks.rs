@@ -171,3 +171,61 @@ fn only_a_fetch_that_brought_the_trunk_counts_as_the_last() {
     assert!(clone.try_git(&["fetch", "origin", "ana"]) && says_its_age());
     assert!(clone.try_git(&["fetch"]) && !clone.elbow(&["check"]).stdout.contains("fetch"));
 }
+
+/// Runs git with a clock that is ahead, since a reflog tells only whole seconds apart.
+fn git_later(worktree: &Worktree, seconds: u64, args: &[&str]) {
+    let date = format!("{} +0000", SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() + seconds);
+    assert!(worktree.command("git").args(args).env("GIT_COMMITTER_DATE", date).status().unwrap().success());
+}
+
+#[test]
+fn a_branch_created_from_head_belongs_to_the_trunk_that_was_checked_out() {
+    let sandbox = Sandbox::new(&[(FILE, WORDS)]);
+    let main = &sandbox.main;
+    git_later(main, 10, &["worktree", "add", "-q", "../hotfix", "-b", "hotfix"]);
+    git_later(main, 20, &["switch", "-qc", "develop"]);
+    git_later(main, 30, &["worktree", "add", "-q", "../f", "-b", "f"]);
+    let (feature, hotfix) = (sandbox.folder("f"), sandbox.folder("hotfix"));
+    feature.change("three", "III");
+    hotfix.change("three", "drei");
+    main.edit(FILE, "three", "3");
+    git_later(main, 40, &["commit", "-qam", "Make three 3"]);
+    assert_eq!(findings(&feature, 1), ["warning will-conflict develop"]);
+    assert_eq!(findings(&hotfix, 0), NOTHING);
+    assert_eq!(lane(&main.snapshot(), "hotfix").trunk, "main");
+}
+
+#[test]
+fn a_worktree_that_may_land_on_either_trunk_is_unchecked_where_that_matters() {
+    let sandbox = Sandbox::new(&[(FILE, WORDS)]);
+    let (develop, feature) = (sandbox.worktree("develop"), sandbox.folder("f"));
+    git_later(&develop, 10, &["worktree", "add", "-q", "../f", "-b", "f"]);
+    feature.change("three", "III");
+    assert_eq!(findings(&feature, 0), NOTHING);
+    develop.edit(FILE, "three", "3");
+    assert_eq!(feature.elbow(&["check"]).code, 2);
+    git_later(&develop, 20, &["commit", "-qam", "Make three 3"]);
+    let run = feature.elbow(&["check"]);
+    assert!(run.code == 2 && said(&run).contains("git branch -u develop"), "{run:?}");
+    feature.git(&["branch", "-qu", "develop"]);
+    assert_eq!(findings(&feature, 1), ["warning will-conflict develop"]);
+    feature.git(&["branch", "-qu", "main"]);
+    assert_eq!(findings(&feature, 0), NOTHING);
+}
+
+#[test]
+fn an_old_copy_of_the_trunk_is_not_counted_and_the_trunk_has_a_status() {
+    let sandbox = Sandbox::new(&[(FILE, WORDS)]);
+    let mut amend = sandbox.main.command("git");
+    amend.args(["commit", "-q", "--amend", "--no-edit"]).env("GIT_COMMITTER_DATE", "1500000000 +0000");
+    assert!(amend.status().unwrap().success());
+    let clone = clone_with(&sandbox, &[]);
+    clone.git(&["switch", "-qc", "m"]);
+    assert_eq!(clone.json(0, &["status"])["leftOutForAge"], 0);
+    sandbox.main.change("one", "1");
+    clone.git(&["fetch", "-q"]);
+    assert_eq!(clone.json(0, &["status"])["leftOutForAge"], 0);
+    assert!(
+        clone.elbow(&["status", "origin/main"]).stdout.contains("No collisions to show for origin/main.")
+    );
+}

@@ -92,3 +92,32 @@ fn settings_that_are_a_link_to_standard_input_are_refused_at_once() {
     let run: Run = me.elbow_command(&["check"]).stdin(reader).output().unwrap().into();
     assert!(run.code == 2 && run.stderr.contains("not a regular file"), "{run:?}");
 }
+
+#[test]
+fn a_check_names_a_worktree_that_was_moved_without_git() {
+    let (sandbox, me, ana) = pair();
+    ana.edit(FILE, "three", "3");
+    me.edit(FILE, "three", "III");
+    fs::rename(&ana.root, sandbox.root.join("moved")).unwrap();
+    let run = me.elbow(&["check"]);
+    assert!(run.code == 0 && run.stdout.contains("Note: in ana, its folder"), "{run:?}");
+}
+
+#[test]
+fn a_worktree_with_an_unmerged_file_is_not_clear_and_cannot_land() {
+    let (sandbox, me, _ana) = pair();
+    me.write("other.txt", "one\n");
+    me.change("three", "III");
+    sandbox.main.change("three", "3");
+    assert!(!me.try_git(&["merge", "main"]));
+    for text in [me.read(FILE), sandbox.main.read(FILE)] {
+        me.write(FILE, text);
+        let run = me.elbow(&["check"]);
+        assert!(run.code == 2 && run.stdout.contains("elbow resolve"), "{run:?}");
+        assert_eq!(findings(&me, 2).len(), 1);
+        assert!(!me.elbow(&["status"]).stdout.contains("can land"));
+    }
+    me.json(0, &["check", "other.txt"]);
+    me.git(&["add", FILE]);
+    assert_eq!(findings(&me, 0), NOTHING);
+}

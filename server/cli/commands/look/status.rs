@@ -43,7 +43,13 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let overview =
         context.with_progress(|progress| engine.lane_overview(args.lane.as_deref(), mutes, progress))?;
     let rows = if args.all || args.lane.is_some() { usize::MAX } else { ROWS_SHOWN };
-    let text = || lanes(&overview, Time::now(), rows);
+    // A trunk has no row of its own, so there may be no table at all.
+    let text = || match (lanes(&overview, Time::now(), rows), &args.lane) {
+        (tables, Some(name)) if tables.is_empty() => {
+            paint(PLAIN, format!("No collisions to show for {name}.")) + "\n\n"
+        }
+        (tables, _) => tables,
+    };
     match &claims {
         Ok(claims) => {
             let status = Status { lanes: &overview, ledger: claims };

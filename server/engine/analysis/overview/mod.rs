@@ -79,6 +79,13 @@ pub struct Collision {
     pub line: u32,
 }
 
+impl Collision {
+    /// Whoever holds a lock, or has a contract, has nothing to mend when another lane breaks it.
+    fn is_one_sided(&self) -> bool {
+        matches!(self.code, Code::Locked | Code::Contract)
+    }
+}
+
 /// What the check from one lane has found.
 struct LaneResult {
     status: LaneStatus,
@@ -113,6 +120,11 @@ impl Analysis<'_> {
             self.each(&others, |lane| self.result_of(lane, &quiet.seen_from(lane).check(&scope), muted)),
         );
 
+        // A teammate's lane has no text, so the check from it misses what the lanes with text see.
+        let found = results.iter().flat_map(|result| &result.collisions).map(|(collision, _)| collision);
+        let warned = found.filter(|it| it.severity >= Severity::Warning && !it.is_one_sided());
+        let warned: HashSet<_> = warned.flat_map(|it| it.lanes.clone()).collect();
+
         let mut overview = LaneOverview {
             trunk: me.trunk.clone(),
             fetched_at: snapshot.fetched_at,
@@ -125,9 +137,10 @@ impl Analysis<'_> {
             snapshot.lanes.iter().filter(|lane| lane.kind == LaneKind::Trunk && lane.name != me.trunk);
         overview.other_trunks = trunks.map(|lane| lane.name.clone()).collect();
         let (mut reported, mut checked) = (Reported::default(), Vec::new());
-        for (lane, LaneResult { status, collisions, gaps, obstacles }) in
+        for (lane, LaneResult { mut status, collisions, gaps, obstacles }) in
             [me].into_iter().chain(others).zip(results)
         {
+            status.can_land &= lane.teammate.is_none() || !warned.contains(&lane.name);
             checked.push((lane, obstacles));
             overview.collisions.extend(reported.keep_new(collisions));
             for gap in gaps {
@@ -231,21 +244,16 @@ impl LaneOverview {
 
     fn note_who_collides(&mut self) {
         let mut opponents: BTreeMap<&str, BTreeSet<&String>> = BTreeMap::new();
-        for Collision { lanes: [a, b], code, .. } in
-            self.collisions.iter().filter(|it| it.severity >= Severity::Warning)
-        {
+        for collision in self.collisions.iter().filter(|it| it.severity >= Severity::Warning) {
+            let [a, b] = &collision.lanes;
             opponents.entry(a).or_default().insert(b);
-            // Whoever holds a lock, or has a contract, has nothing to mend when another lane breaks it.
-            if !matches!(code, Code::Locked | Code::Contract) {
+            if !collision.is_one_sided() {
                 opponents.entry(b).or_default().insert(a);
             }
         }
         for lane in &mut self.lanes {
             lane.collides_with =
                 opponents.get(lane.name.as_str()).into_iter().flatten().map(|&it| it.clone()).collect();
-            // A teammate's lane has no text, so the check from it misses what the lanes with text see.
-            lane.can_land &=
-                lane.worktree_id.is_none() || lane.worktree.is_some() || lane.collides_with.is_empty();
         }
     }
 }
