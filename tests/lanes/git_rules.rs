@@ -149,3 +149,10 @@ fn several_merge_bases_are_merged_first() {
     // Each side resolved the first conflict its own way.
     criss_cross(Conflict, ["change 2 A f", "change 2 B f"], [":", ":"]);
 }
+
+#[test]
+fn a_line_put_above_a_byte_order_mark_changes_the_first_line_too() {
+    let (mark, second) = ("sed -i '1s/^/\u{feff}/' f", "sed -i '2s/^/new /' f");
+    assert_eq!(merge("true", "sed -i '1s/^/top\\n/' f", second), Clean);
+    assert_eq!(merge(mark, "sed -i '1s/^\u{feff}/&top\\n/' f", second), Conflict);
+}

@@ -145,7 +145,14 @@ impl FileComparer<'_> {
         theirs: Option<&Text>,
     ) -> Result<Option<[Text; 3]>> {
         let mine = self.mine.with_new_line_ends();
-        if mine.is_none() && work.their_line_ends.is_none() && !work.base_line_ends.is_mixed() {
+        // A line that is put above the first takes the byte order mark from it, so git sees both as changed.
+        let is_near_mark = work.base_line_ends.has_byte_order_mark
+            && work.theirs.iter().flat_map(|it| it.hunks.first()).any(|hunk| hunk.before.start <= 1);
+        if mine.is_none()
+            && work.their_line_ends.is_none()
+            && !work.base_line_ends.is_mixed()
+            && !is_near_mark
+        {
             return Ok(None);
         }
         let base = base.with_line_ends(work.base_line_ends.clone());

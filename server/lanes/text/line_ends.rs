@@ -8,7 +8,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// The default is LF on every line, and no byte order mark.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct LineEnds {
-    has_byte_order_mark: bool,
+    pub has_byte_order_mark: bool,
     /// Whether most lines end in CRLF.
     pub is_crlf: bool,
     /// The numbers of the lines that end the other way, in order.
