@@ -3,6 +3,7 @@
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::Path;
+use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
 
@@ -19,6 +20,42 @@ pub fn id(metadata: &Metadata) -> FileId {
 #[cfg(not(unix))]
 pub fn id(_: &Metadata) -> FileId {
     None
+}
+
+/// `None` where files have no such bit.
+#[cfg(unix)]
+pub fn executable_bit(metadata: &Metadata) -> Option<bool> {
+    Some(std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+pub fn executable_bit(_: &Metadata) -> Option<bool> {
+    None
+}
+
+/// A file that was moved keeps its time of modification, but not its time of change.
+#[cfg(unix)]
+pub fn changed_at(file: &Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    let since_1970 =
+        std::time::Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
+    Some(SystemTime::UNIX_EPOCH + since_1970)
+}
+
+#[cfg(not(unix))]
+pub fn changed_at(file: &Metadata) -> Option<SystemTime> {
+    file.modified().ok()
+}
+
+/// Fails if the file exists.
+pub fn create(
+    file: &Path,
+    #[cfg_attr(not(unix), expect(unused_variables))] is_program: bool,
+) -> io::Result<fs::File> {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_program { 0o777 } else { 0o666 });
+    options.write(true).create_new(true).open(file)
 }
 
 /// Puts `temporary` in the place of `file`. Unlike `persist`, this works on Windows while `file` is being read.

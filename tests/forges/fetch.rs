@@ -4,7 +4,9 @@ use std::fs;
 use std::process::{Child, Stdio};
 
 use elbow::model::forge::Forge;
+use serde_json::json;
 
+use crate::support::client::Client;
 use crate::support::{Worktree, eventually};
 use crate::{NONE, Project, conflicts};
 
@@ -127,4 +129,26 @@ fn only_the_users_own_configuration_turns_fetching_on() {
     assert!(health().starts_with("every 5 min"));
     me.git(&["config", "elbow.fetch", "often"]);
     assert_eq!(health(), "elbow.fetch is \"often\", which is no interval");
+}
+
+#[test]
+fn an_editor_offers_to_fetch_and_then_warns_of_a_branch_that_i_never_fetched() {
+    let project = Project::new(Forge::GitHub);
+    let me = project.my_clone();
+    let plugin = json!({ "initializationOptions": { "plugin": true }, "capabilities": { "window": { "showMessage": {} } } });
+    let start = || {
+        let mut server = project.command(&me, "elbow");
+        server.arg("lsp");
+        Client::of_server(server, &me, plugin.clone())
+    };
+    project.push_conflict(&["refs/heads/double"]);
+    let mut editor = start();
+    editor.answers.push_back("Fetch in the background".into());
+    editor.open("cart.py");
+    editor.take("the offer", |it| it["method"] == "window/showMessageRequest");
+    eventually(|| me.git(&["config", "--list"]).contains("elbow.fetch=5m"));
+    // A running server reads the setting only now and then.
+    let mut editor = start();
+    editor.open("cart.py");
+    editor.expect("cart.py", &["will-conflict"]);
 }

@@ -10,6 +10,7 @@ use super::{Edit, Machine, Plan, Step};
 use crate::lanes::Location;
 use crate::model::words::shell_word;
 use crate::model::{Error, ErrorCode, OrError, Result};
+use crate::platform::files;
 
 const RUN_KEPT: &str = include_str!("run-kept.sh");
 
@@ -80,10 +81,7 @@ fn hooks_folder(location: &Location) -> Result<PathBuf> {
 
 /// Whether our lines can go into it: it runs, a shell runs it, and it is no link to a file with other uses.
 fn is_shell_script(file: &Path) -> bool {
-    #[cfg(unix)]
-    let runs = |it: fs::Metadata| it.is_file() && std::os::unix::fs::MetadataExt::mode(&it) & 0o100 != 0;
-    #[cfg(not(unix))]
-    let runs = |it: fs::Metadata| it.is_file();
+    let runs = |it: fs::Metadata| it.is_file() && files::executable_bit(&it) != Some(false);
     let is_shell = |script: String| match script.lines().next().and_then(|line| line.strip_prefix("#!")) {
         Some(line) => line.split([' ', '/']).any(|word| ["sh", "bash", "dash", "ksh", "zsh"].contains(&word)),
         None => !script.contains('\0'),

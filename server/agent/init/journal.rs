@@ -11,6 +11,7 @@ use super::Edit;
 use super::roots::Roots;
 use crate::lanes::Location;
 use crate::model::{Error, ErrorCode, OrError, Result};
+use crate::platform::files;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Step {
@@ -190,22 +191,12 @@ fn write(file: &Path, text: Option<&str>, is_program: bool) -> io::Result<()> {
         (None, Ok(_)) => return fs::remove_file(file),
         (None, Err(_)) => return Ok(()),
         (Some(text), Ok(target)) => (text, target),
-        (Some(text), Err(_)) => return create(file, is_program)?.write_all(text.as_bytes()),
+        (Some(text), Err(_)) => return files::create(file, is_program)?.write_all(text.as_bytes()),
     };
     let mut temporary = NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
     temporary.write_all(text.as_bytes())?;
     temporary.as_file().set_permissions(fs::metadata(&target)?.permissions())?;
     temporary.persist(target).map(drop).map_err(io::Error::from)
-}
-
-fn create(
-    file: &Path,
-    #[cfg_attr(not(unix), expect(unused_variables))] is_program: bool,
-) -> io::Result<fs::File> {
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_program { 0o777 } else { 0o666 });
-    options.write(true).create_new(true).open(file)
 }
 
 fn unreadable(file: &Path, cause: &str) -> Error {

@@ -1,7 +1,7 @@
 //! Records an agent's edits as its hooks see them, whether it made them with an edit tool or in its shell.
 
 use std::collections::BTreeMap;
-use std::fs::{self, Metadata};
+use std::fs;
 use std::time::SystemTime;
 
 use super::authors::{EditedLines, Lines, Places, changed_lines};
@@ -10,6 +10,7 @@ use crate::engine::{Engine, no_progress};
 use crate::lanes::{LaneSnapshot, LocalState, Text};
 use crate::model::ledger::{ActorKind, Edited, Heartbeat};
 use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Time, limits};
+use crate::platform::files::changed_at;
 
 /// The lines that were already changed when a command started.
 type EarlierLines = BTreeMap<RepoPath, Lines>;
@@ -209,18 +210,4 @@ impl Authors {
         authors.iter_mut().for_each(|other| other.symbols.retain(|name| !symbols.contains(name)));
         authors.push(Author { who: who.to_owned(), at: Time::now(), symbols: mine });
     }
-}
-
-/// A file that was moved keeps its time of modification, but not its time of change.
-#[cfg(unix)]
-fn changed_at(file: &Metadata) -> Option<SystemTime> {
-    use std::os::unix::fs::MetadataExt;
-    let since_1970 =
-        std::time::Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
-    Some(SystemTime::UNIX_EPOCH + since_1970)
-}
-
-#[cfg(not(unix))]
-fn changed_at(file: &Metadata) -> Option<SystemTime> {
-    file.modified().ok()
 }

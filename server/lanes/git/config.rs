@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use crate::lanes::text::diff::DiffAlgorithm;
 use crate::model::limits;
+use crate::platform::{SYSTEM, System};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct GitSettings {
@@ -62,7 +63,7 @@ impl GitSettings {
                 _ => DiffAlgorithm::Histogram,
             },
             converts_crlf: is_on("core.autocrlf").unwrap_or(false),
-            has_executable_bit: cfg!(unix) && is_on("core.fileMode").unwrap_or(true),
+            has_executable_bit: SYSTEM != System::Windows && is_on("core.fileMode").unwrap_or(true),
             has_symlinks: is_on("core.symlinks").unwrap_or(true),
         }
     }

@@ -18,6 +18,7 @@ use super::status::{is_as_indexed, read_index};
 use super::submodules::staged_submodule;
 use crate::lanes::text::Text;
 use crate::model::{ErrorCode, OrError, RepoPath, Result, Time, limits};
+use crate::platform::files::executable_bit;
 use crate::platform::{SYSTEM, System};
 
 /// A saved file, as git would store it.
@@ -90,20 +91,10 @@ pub(crate) fn mode_on_disk(
     } else if committed == Some(FileMode::Link) && !settings.has_symlinks {
         committed
     } else if settings.has_executable_bit {
-        Some(if is_executable(metadata) { FileMode::Executable } else { FileMode::Regular })
+        Some(if executable_bit(metadata) == Some(true) { FileMode::Executable } else { FileMode::Regular })
     } else {
         committed.map(|mode| if mode == FileMode::Executable { mode } else { FileMode::Regular })
     }
-}
-
-#[cfg(unix)]
-fn is_executable(metadata: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
-}
-
-#[cfg(not(unix))]
-fn is_executable(_: &Metadata) -> bool {
-    false
 }
 
 impl RepoState {
