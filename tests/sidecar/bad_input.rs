@@ -131,8 +131,12 @@ fn a_corrupt_ledger_is_unchecked_once_while_git_goes_on_and_no_lock_is_lost() {
     assert_eq!(codes(&editor.open("cart.py")), ["unchecked", "in-progress"]);
     assert_eq!(codes(&editor.replace("cart.py", [13, 16, 13, 16], "6")), ["unchecked", "will-conflict"]);
 
-    fs::rename(&folder, sandbox.root.join("corrupt")).unwrap();
-    fs::rename(&aside, &folder).unwrap();
+    // The running server may make the folder again between the two moves.
+    let restore = |attempt| {
+        fs::rename(&folder, sandbox.root.join(format!("corrupt-{attempt}"))).unwrap();
+        fs::rename(&aside, &folder).is_ok()
+    };
+    assert!((0..100).any(restore));
     editor.expect("cart.py", &["locked", "will-conflict"]);
 }
 
