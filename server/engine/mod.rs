@@ -44,7 +44,7 @@ pub use self::checkout::git_commands::{GitAction, GitCommand, Selection, Stage};
 pub use self::contracts::review_line;
 pub use self::doctor::{Health, HealthCheck, doctor};
 pub use self::forge::{
-    BackgroundFetch, answer_fetch_offer, check_against_base, fetch, fetch_health, take_fetch_offer,
+    BackgroundFetch, accept_fetch_offer, check_against_base, fetch, fetch_health, take_fetch_offer,
 };
 pub use self::intents::{Declaration, OpenWarnings, Overlap};
 use self::ledger_client::Ledger;

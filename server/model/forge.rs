@@ -53,7 +53,7 @@ pub struct RequestList {
     pub open: BTreeMap<u64, PullRequest>,
     /// A request with one of these numbers is closed or merged, unless it is in `open`.
     pub covered: Range<u64>,
-    /// The last commits of requests that were seen to close, while a branch still points to them.
+    /// The last commits of closed requests, while a branch still points to them.
     pub closed_tips: BTreeSet<String>,
 }
 

@@ -136,19 +136,13 @@ fn an_editor_offers_to_fetch_and_then_warns_of_a_branch_that_i_never_fetched() {
     let project = Project::new(Forge::GitHub);
     let me = project.my_clone();
     let plugin = json!({ "initializationOptions": { "plugin": true }, "capabilities": { "window": { "showMessage": {} } } });
-    let start = || {
-        let mut server = project.command(&me, "elbow");
-        server.arg("lsp");
-        Client::of_server(server, &me, plugin.clone())
-    };
     project.push_conflict(&["refs/heads/double"]);
-    let mut editor = start();
+    let mut server = project.command(&me, "elbow");
+    server.arg("lsp");
+    let mut editor = Client::of_server(server, &me, plugin);
     editor.answers.push_back("Fetch in the background".into());
     editor.open("cart.py");
     editor.take("the offer", |it| it["method"] == "window/showMessageRequest");
     eventually(|| me.git(&["config", "--list"]).contains("elbow.fetch=5m"));
-    // A running server reads the setting only now and then.
-    let mut editor = start();
-    editor.open("cart.py");
     editor.expect("cart.py", &["will-conflict"]);
 }

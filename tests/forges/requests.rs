@@ -96,6 +96,29 @@ fn a_request_describes_its_branch_and_closing_it_ends_the_branchs_lane() {
 }
 
 #[test]
+fn the_branch_of_a_request_that_was_never_seen_open_is_no_lane() {
+    for forge in Forge::ALL {
+        let project = Project::new(forge);
+        let branches = [("dropped", "closed", 1), ("squashed", "merged", 2), ("renamed", "closed", 3)];
+        for (branch, state, number) in branches {
+            let (head, request) = (format!("refs/heads/{branch}"), project.request_ref(number));
+            let tip =
+                project.push(&[&head, &request], |main| main.edit("cart.py", "sum(", &format!("{branch}(")));
+            let branch = branch.replace("renamed", "old-name");
+            project.api.open(Request { state, ..Request::new(number, "Over", &branch, &tip) });
+        }
+        // These fill the first page.
+        for number in 4..=110 {
+            project.api.open(Request { state: "closed", ..Request::new(number, "Over", "gone", "") });
+        }
+        let me = project.my_clone();
+        let fetched = project.fetch(&me);
+        assert_eq!(fetched.code, 0, "{fetched:?}");
+        assert_eq!(conflicts(&me), ["warning origin/renamed"]);
+    }
+}
+
+#[test]
 fn my_own_request_is_part_of_my_lane_even_after_an_amendment() {
     let project = Project::new(Forge::GitHub);
     let me = project.my_clone();
@@ -181,4 +204,34 @@ fn a_gh_that_cannot_answer_gives_one_notice_which_an_all_clear_repeats() {
     assert_eq!(project.fetch(&me).code, 0);
     let check = me.elbow(&["check"]).stdout;
     assert!(check.starts_with("All clear") && !check.contains("gh"), "{check}");
+}
+
+#[test]
+fn the_hints_lead_from_a_client_that_is_logged_out_to_a_list() {
+    for forge in Forge::ALL {
+        let project = Project::new(forge);
+        let me = project.my_clone();
+        let tip = project.push_conflict(&[&project.request_ref(1)]);
+        project.api.open(Request::new(1, "Double the total", "double", &tip).in_fork());
+        let home = project.sandbox.folder("home");
+        home.write(".config/gh/hosts.yml", "");
+        home.write(".config/glab-cli/config.yml", "hosts: {}\n");
+        let fetched = project.fetch(&me);
+        let hint = fetched.stdout.lines().find(|line| line.starts_with("hint:")).unwrap();
+        let [status, login, fetch] = hint.split('`').skip(1).step_by(2).collect::<Vec<_>>()[..] else {
+            panic!("{fetched:?}")
+        };
+        let run = |line: &str| Run::from(project.command(&me, "sh").args(["-c", line]).output().unwrap());
+        assert_ne!(run(status).code, 0);
+        // These options answer what the client would ask at a terminal.
+        let answers = match forge {
+            Forge::GitHub => "--with-token --insecure-storage".to_owned(),
+            Forge::GitLab => format!("--stdin --api-protocol http --api-host {}", project.api.address),
+        };
+        for line in [&format!("echo dummy | {login} {answers}"), status, fetch] {
+            let ran = run(line);
+            assert_eq!(ran.code, 0, "{line}: {ran:?}");
+        }
+        assert_eq!(conflicts(&me), [format!("warning {}/1", forge.ref_folder())]);
+    }
 }

@@ -25,12 +25,8 @@ impl BackgroundFetch {
         let (location, (stop, stopped)) = (location.clone(), mpsc::channel());
         thread::spawn(move || {
             loop {
-                let mut pause = SETTING_READ_EVERY;
-                if let Ok(Some(interval)) = interval(&location) {
-                    // A remote that fails is recorded, and shows as a gap. Nothing else here is worth a notice.
-                    let _ = fetch_if_due(&location, interval);
-                    pause = pause.min(interval);
-                }
+                let pause =
+                    fetch_if_asked(&location).map_or(SETTING_READ_EVERY, |it| it.min(SETTING_READ_EVERY));
                 if stopped.recv_timeout(pause) != Err(RecvTimeoutError::Timeout) {
                     return;
                 }
@@ -53,10 +49,20 @@ pub fn take_fetch_offer(location: &Location) -> Option<String> {
     )
 }
 
-/// Stores the answer in this clone's configuration.
-pub fn answer_fetch_offer(location: &Location, is_accepted: bool) -> Result<()> {
-    let value = if is_accepted { USUAL_INTERVAL } else { "off" };
-    git(location).git(&["config", "--local", KEY, value], "").map(drop)
+/// Turns fetching on in this clone's configuration, and makes the first fetch without waiting for it.
+pub fn accept_fetch_offer(location: &Location) -> Result<()> {
+    git(location).git(&["config", "--local", KEY, USUAL_INTERVAL], "")?;
+    let location = location.clone();
+    thread::spawn(move || fetch_if_asked(&location));
+    Ok(())
+}
+
+/// Returns the interval, if the user has set one.
+fn fetch_if_asked(location: &Location) -> Option<Duration> {
+    let interval = interval(location).ok()??;
+    // A remote that fails is recorded, and shows as a gap. Nothing else here is worth a notice.
+    let _ = fetch_if_due(location, interval);
+    Some(interval)
 }
 
 /// For `doctor` and `init`. `None` if there is no remote.

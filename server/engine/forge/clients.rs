@@ -11,7 +11,8 @@ use super::program::Runner;
 use crate::model::forge::{Forge, PullRequest};
 use crate::model::{Error, ErrorCode, Result, limits, words};
 
-const GITLAB_PAGE: usize = 100;
+/// The most requests that either forge lists in one answer.
+pub const PAGE: usize = 100;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -54,8 +55,21 @@ pub fn known_forge(remote: &Remote) -> Option<Forge> {
         .map(|(forge, ..)| forge)
 }
 
-/// The newest open requests: all of them, or one more than the limit.
-pub fn open_requests(runner: Runner, forge: Forge, remote: &Remote) -> Result<Vec<PullRequest>> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    Open,
+    /// With or without a merge.
+    Closed,
+}
+
+/// The newest requests in that state: all of them, or at least `count`.
+pub fn requests(
+    runner: Runner,
+    forge: Forge,
+    remote: &Remote,
+    state: State,
+    count: usize,
+) -> Result<Vec<PullRequest>> {
     let project = remote.url.as_ref().and_then(|url| {
         let path = url.path.to_string();
         Some((url.host()?, path.trim_matches('/').trim_end_matches(".git").to_owned()))
@@ -64,9 +78,13 @@ pub fn open_requests(runner: Runner, forge: Forge, remote: &Remote) -> Result<Ve
     // known, the client picks the project itself, from the remotes on hosts that it is logged in to.
     let named = project.as_ref().filter(|_| known_forge(remote).is_some());
     let named = named.map(|(host, path)| format!("--repo=https://{host}/{path}"));
-    let requests = match forge {
-        Forge::GitHub => from_github(runner, named.as_deref())?,
-        Forge::GitLab => from_gitlab(runner, named.as_deref())?,
+    let from_gitlab = |filter| from_gitlab(runner, named.as_deref(), filter, count);
+    let requests = match (forge, state) {
+        (Forge::GitHub, _) => from_github(runner, named.as_deref(), state, count)?,
+        (Forge::GitLab, State::Open) => from_gitlab(None)?,
+        (Forge::GitLab, State::Closed) => {
+            [from_gitlab(Some("--closed"))?, from_gitlab(Some("--merged"))?].concat()
+        }
     };
     if let (None, Some((_, path)), Some(request)) = (&named, &project, requests.first())
         && !request.url.to_lowercase().contains(&format!("/{}/", path.to_lowercase()))
@@ -77,11 +95,17 @@ pub fn open_requests(runner: Runner, forge: Forge, remote: &Remote) -> Result<Ve
     Ok(requests.into_iter().map(plain).collect())
 }
 
-fn from_github(runner: Runner, project: Option<&str>) -> Result<Vec<PullRequest>> {
+fn from_github(
+    runner: Runner,
+    project: Option<&str>,
+    state: State,
+    count: usize,
+) -> Result<Vec<PullRequest>> {
     let fields = "--json=number,title,url,baseRefName,headRefName,headRefOid,isCrossRepository";
-    let limit = format!("--limit={}", limits::PULL_REQUESTS_MAX + 1);
+    let limit = format!("--limit={count}");
+    let state = if state == State::Open { "--state=open" } else { "--state=closed" };
     let listed: Vec<GitHubRequest> =
-        ask(runner, Forge::GitHub, &["pr", "list", "--state=open", &limit, fields], project)?;
+        ask(runner, Forge::GitHub, &["pr", "list", state, &limit, fields], project)?;
     let request = |listed: GitHubRequest| PullRequest {
         number: listed.number,
         title: listed.title,
@@ -94,14 +118,19 @@ fn from_github(runner: Runner, project: Option<&str>) -> Result<Vec<PullRequest>
     Ok(listed.into_iter().map(request).collect())
 }
 
-fn from_gitlab(runner: Runner, project: Option<&str>) -> Result<Vec<PullRequest>> {
+fn from_gitlab(
+    runner: Runner,
+    project: Option<&str>,
+    filter: Option<&str>,
+    count: usize,
+) -> Result<Vec<PullRequest>> {
     let (mut requests, start) = (Vec::new(), Instant::now());
-    for page in 1..=limits::PULL_REQUESTS_MAX / GITLAB_PAGE + 1 {
+    for page in 1..=count.div_ceil(PAGE) {
         let runner = Runner { timeout: runner.timeout.saturating_sub(start.elapsed()), ..runner };
-        let (page, size) = (format!("--page={page}"), format!("--per-page={GITLAB_PAGE}"));
-        let listed: Vec<GitLabRequest> =
-            ask(runner, Forge::GitLab, &["mr", "list", "--output=json", &page, &size], project)?;
-        let is_last = listed.len() < GITLAB_PAGE;
+        let (page, size) = (format!("--page={page}"), format!("--per-page={PAGE}"));
+        let words: Vec<_> = ["mr", "list", "--output=json", &page, &size].into_iter().chain(filter).collect();
+        let listed: Vec<GitLabRequest> = ask(runner, Forge::GitLab, &words, project)?;
+        let is_last = listed.len() < PAGE;
         requests.extend(listed.into_iter().map(|listed| PullRequest {
             number: listed.iid,
             title: listed.title,

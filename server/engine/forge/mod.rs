@@ -15,7 +15,7 @@ use std::fs::{self, File};
 use std::time::Duration;
 
 pub use self::against_base::check_against_base;
-pub use self::background::{BackgroundFetch, answer_fetch_offer, fetch_health, take_fetch_offer};
+pub use self::background::{BackgroundFetch, accept_fetch_offer, fetch_health, take_fetch_offer};
 use self::git::Remote;
 use self::program::Runner;
 use crate::lanes::{FetchState, Location};

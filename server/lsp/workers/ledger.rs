@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tower_lsp_server::ls_types::MessageType;
 
 use super::{assessor, git, sweep};
-use crate::engine::{LedgerState, answer_fetch_offer, take_fetch_offer};
+use crate::engine::{LedgerState, accept_fetch_offer, take_fetch_offer};
 use crate::lsp::commands::{Action, Call, Target, talk};
 use crate::lsp::document::Document;
 use crate::lsp::editor::Editor;
@@ -107,7 +107,7 @@ impl LedgerReader {
         let can_ask = editor.has_message_buttons && self.worktree.ownership() == Ownership::Folder;
         if let Some(question) = can_ask.then(|| take_fetch_offer(&location)).flatten() {
             self.editor.tell_with_button(&question, "Fetch in the background", move || {
-                answer_fetch_offer(&location, true).unwrap_or_else(|error| editor.tell_error(&error));
+                accept_fetch_offer(&location).unwrap_or_else(|error| editor.tell_error(&error));
             });
         }
     }
