@@ -19,6 +19,11 @@ fn label(Finding { severity, code, path, line, .. }: &Finding) -> String {
     format!("{}[{}] {}:{line}", severity.as_str(), code.as_str(), words::plain(path.as_str()))
 }
 
+/// A denial that is about no one file.
+pub fn denial(reason: &str) -> String {
+    format!("error[{}] {}", Code::InProgress.as_str(), words::plain(reason))
+}
+
 pub fn unchecked(what: &str, cause: &Error) -> String {
     let next = NextStep::after_failure(cause).for_shell();
     words::plain(&format!("warning[unchecked] Could not check {what}: {cause}. {next}")).into_owned()

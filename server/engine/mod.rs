@@ -40,7 +40,7 @@ pub use self::assess::input::{AssessInput, CrossFile, FileWork, LedgerState, Wor
 pub use self::assess::{
     Assessment, Lens, LensAction, Mark, MarkKind, MyFile, RawFinding, assess, step_aside_from,
 };
-pub use self::checkout::git_commands::{GitAction, GitCommand, Selection, Stage};
+pub use self::checkout::git_commands::{GitAction, GitCommand, Selection, Stage, Staging};
 pub use self::contracts::review_line;
 pub use self::doctor::{Health, HealthCheck, doctor};
 pub use self::forge::{

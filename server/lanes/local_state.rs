@@ -50,7 +50,7 @@ impl LocalState {
             fs::create_dir_all(&self.folder).ok()?;
             let mut temporary = NamedTempFile::new_in(&self.folder).ok()?;
             temporary.write_all(&postcard::to_stdvec(value).ok()?).ok()?;
-            temporary.persist(self.file(key)).ok()
+            crate::platform::files::replace(temporary, &self.file(key)).ok()
         };
         if write().is_some() && Time::now().0 % WRITES_PER_CLEANUP == 0 {
             self.remove_expired();

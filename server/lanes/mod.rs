@@ -36,6 +36,7 @@ pub use self::drafts::{Draft, Drafts};
 pub use self::export::Outgoing;
 pub use self::git::changes::Change;
 pub use self::git::location::Location;
+pub use self::git::lookup::{GitLookup, Stash};
 pub use self::git::refs::fetch_state::FetchState;
 pub use self::git::unmerged::Unmerged;
 pub use self::landed::{CommittedFile, Landing};

@@ -39,10 +39,17 @@ fn a_git_command_is_denied_exactly_if_it_would_take_anothers_edits() {
         "git restore {cart.py,notes.txt}", "git restore {notes,notes}.txt", "git clean -f new/{a,{b,rates}}.py",
         "git restore '{cart.py,notes.txt}'", "cd new && cd \"$(git rev-parse --show-toplevel)\" && git checkout .",
         "cd new; git -C `git rev-parse --show-toplevel` restore cart.py", "git rebase --abort",
-        "git add -A; git merge --abort",
+        "git add -A; git merge --abort", "git checkout new", "git checkout main cart.py", "git checkout -f new",
+        "git checkout HEAD@{0} cart.py", "git commit -am All && git reset --hard", "git commit -m None; git reset --hard",
+        "git commit -m Mine notes.txt && git reset --hard", "git commit -m None || git reset --hard",
+        "git commit -nam All 2>&1 && git clean -fd", "git add -A && git commit -m All && (ls; git clean -fd)",
+        "git add -A && git checkout .", "git add -A && git reset -q && git checkout .", "git add -A && git stash",
+        "git add -A typo | cat && git checkout .", "git commit -am All && git reset --hard HEAD~",
+        "git commit -am All && git reset -q HEAD~ && git stash", "git commit -am All && git rebase --autostash main",
     ];
+    mine.git(&["branch", "new"]);
     for script in scripts {
-        copy.git(&["reset", "-q", "--hard"]);
+        copy.git(&["checkout", "-qf", "--detach", "main"]);
         let files = ["cart.py", "new/rates.py", "notes.txt"];
         files.iter().for_each(|path| copy.write(path, mine.read(path)));
         copy.command("bash").args(["-c", script]).output().unwrap();
@@ -157,6 +164,84 @@ fn an_agent_keeps_its_stake_in_lines_that_are_rewritten() {
     mine.git(&["commit", "-qm", "Rates"]);
     second.run("echo 'MORE = 2' >> new/rates.py").unwrap();
     assert!(!is_denied(&second, "git reset --hard"), "one is undone and the other committed");
+}
+
+#[test]
+fn an_agent_keeps_its_stake_when_part_of_the_file_is_committed() {
+    let (_sandbox, mine, _) = shop();
+    let [first, second] = ["a", "b"].map(|id| Session::claude(&mine, id));
+    let commit_only = |text: &str| {
+        let saved = mine.read("cart.py");
+        mine.write("cart.py", text);
+        mine.git(&["commit", "-qm", "A part", "cart.py"]);
+        mine.write("cart.py", saved);
+    };
+    first.edit("cart.py", "import math\n", "import math\nimport os\nimport re\n").unwrap();
+    first.edit("cart.py", "0.2\n", "0.2\nA = 1\nB = 2\n").unwrap();
+    let part = CART.replace("math\n", "math\nimport os\nimport re\n") + "A = 1\n";
+    commit_only(&part);
+    second.run("sed -i 's/B = /B=/' cart.py").unwrap();
+    assert!(is_denied(&second, "git restore cart.py"));
+
+    commit_only(&(part + "B=2\n"));
+    second.run("echo 'C = 3' >> cart.py").unwrap();
+    assert!(!is_denied(&second, "git restore cart.py"), "all of the first agent's lines are committed");
+}
+
+#[test]
+fn a_command_that_writes_files_without_naming_them_takes_none_of_a_persons_lines() {
+    let (_sandbox, mine, _) = shop();
+    let [first, second] = ["a", "b"].map(|id| Session::claude(&mine, id));
+    mine.edit("cart.py", "0.2\n", "0.2\nA = 1\n");
+    first.run("find . -name '*.py' -exec sed -i s/absent/x/ {} +").unwrap();
+    assert!(!is_denied(&second, "git restore cart.py"));
+
+    second.edit("notes.txt", "one", "two").unwrap();
+    first.run("find . -name '*.py' -exec sed -i 's/A = /A=/' {} +").unwrap();
+    assert_has(&first.run("git restore .").unwrap_err(), &["No file there holds only your edits"]);
+    first.edit("cart.py", "A=", "B=").unwrap();
+    assert_has(&first.run("git restore .").unwrap_err(), &["No file there holds only your edits"]);
+}
+
+#[test]
+fn a_name_that_is_both_a_branch_and_a_folder_is_the_branch() {
+    let (_sandbox, mine, first, second) = shared();
+    mine.commit("Rates");
+    first.edit("new/rates.py", "1", "2").unwrap();
+    assert!(is_denied(&second, "git checkout new"));
+    mine.git(&["branch", "new"]);
+    assert!(is_denied(&second, "git checkout -- new"));
+    second.run("git checkout new").unwrap();
+    assert_eq!(mine.read("new/rates.py"), "RATE = 2\n");
+}
+
+#[test]
+fn another_agents_stash_cannot_be_dropped_from_any_worktree() {
+    let (sandbox, mine, first, second) = shared();
+    let other = sandbox.worktree("other");
+    let outsider = Session::claude(&other, "c");
+    other.edit("notes.txt", "one", "by a person");
+    other.git(&["stash"]);
+    second.run("git stash push notes.txt").unwrap();
+    first.run("git stash push -m Rate cart.py").unwrap();
+    let scripts = [
+        "git stash drop",
+        "git stash pop stash@{1}",
+        "git stash drop 2",
+        "git stash clear",
+        "git stash apply",
+    ];
+    let denied = |agent| scripts.map(|script| is_denied(agent, script));
+    assert_eq!(denied(&first), [false, true, false, true, false]);
+    assert_eq!(denied(&outsider), [true, true, false, true, false]);
+    assert!(!is_denied(&outsider, "git stash && make && git stash pop"));
+
+    let reason = second.run("git stash pop").unwrap_err();
+    assert_has(&reason, &[&format!("stash@{{0}}, which holds {}'s", first.name())]);
+    second.run(reason.split("run `").nth(1).unwrap().split('`').next().unwrap()).unwrap();
+    assert_eq!(mine.read("notes.txt"), "two\n");
+    first.run("elbow release --edits").unwrap();
+    assert!(!is_denied(&outsider, "git stash clear"));
 }
 
 #[test]

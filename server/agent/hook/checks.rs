@@ -9,7 +9,7 @@ use super::{HookEvent, Tool};
 use crate::agent::memory::Memory;
 use crate::agent::notes::Note;
 use crate::agent::render;
-use crate::engine::{Engine, GitCommand, ProposedEdit, Scope, no_progress};
+use crate::engine::{Engine, GitAction, GitCommand, ProposedEdit, Scope, no_progress};
 use crate::lanes::Location;
 use crate::model::{ErrorCode, Finding, RepoPath, Severity, Time, limits};
 
@@ -29,11 +29,14 @@ impl Handler {
     pub(super) fn guard_git_commands(&self, commands: &[GitCommand]) {
         for command in commands {
             let Ok(engine) = Location::discover(&command.folder).map(|it| self.engine(it)) else { continue };
-            match engine.guard_git_command(command) {
-                Ok(found) => self.deny_or_note(&engine, &found),
-                Err(error) => {
-                    self.note(&engine, [Note::unchecked(&format!("this `git {}`", command.name), &error)])
-                }
+            let guarded = match command.action {
+                GitAction::DropStash(index) => engine
+                    .guard_stashes(command, index)
+                    .map(|reason| self.report.lock().denials.extend(reason.as_deref().map(render::denial))),
+                _ => engine.guard_git_command(command).map(|found| self.deny_or_note(&engine, &found)),
+            };
+            if let Err(error) = guarded {
+                self.note(&engine, [Note::unchecked(&format!("this `git {}`", command.name), &error)]);
             }
         }
         self.report.lock().has_checked_files = !commands.is_empty();
@@ -59,6 +62,9 @@ impl Handler {
             let Some((engine, path)) = self.place(file) else { continue };
             let failure = engine.note_edit(&path, edit).err();
             self.note(&engine, failure.map(|error| Note::of(&Finding::unchecked(&path, &error))));
+        }
+        for engine in self.stashing_worktrees() {
+            let _ = engine.record_stashes();
         }
         for engine in self.shell_worktrees() {
             // Whatever makes this fail also shows in the check of the lane.

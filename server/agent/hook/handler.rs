@@ -91,15 +91,24 @@ impl Handler {
         if !self.report.lock().denials.is_empty() {
             return;
         }
-        let named = if let Tool::Shell(script) = tool { script.files() } else { Vec::new() };
-        for engine in self.shell_worktrees() {
-            let paths: Vec<_> = named.iter().flat_map(|file| engine.location.repo_path(file)).collect();
-            engine.note_command_start(&paths);
-        }
         for engine in self.calling_worktrees() {
             // If this fails the call still works, under the name that its process can work out.
             let _ = tool.calls().iter().try_for_each(|call| engine.record_caller(call));
         }
+        // Whatever makes these fail also shows in the check that follows the command.
+        for engine in self.stashing_worktrees() {
+            let _ = engine.note_stashes();
+        }
+        let named = if let Tool::Shell(script) = tool { script.files() } else { Vec::new() };
+        for engine in self.shell_worktrees() {
+            let paths: Vec<_> = named.iter().flat_map(|file| engine.location.repo_path(file)).collect();
+            let _ = engine.note_command_start(&paths);
+        }
+    }
+
+    pub(super) fn stashing_worktrees(&self) -> impl Iterator<Item = Arc<Engine>> {
+        let stashes = self.payload.tool.git_commands().iter().filter(|it| it.makes_a_stash());
+        stashes.flat_map(|it| Location::discover(&it.folder)).map(|location| self.engine(location))
     }
 
     /// Each worktree that the tool may call Elbow in, since that is all that some hosts show of the caller.

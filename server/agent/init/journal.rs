@@ -160,7 +160,7 @@ impl Journal {
             }
             let temporary = fs::create_dir_all(folder).and_then(|()| NamedTempFile::new_in(folder))?;
             serde_json::to_writer(&temporary, self)?;
-            temporary.persist(&self.file).map(drop).map_err(io::Error::from)
+            files::replace(temporary, &self.file)
         };
         save().or_error(ErrorCode::Io, format_args!("write {}", self.file.display()))
     }
@@ -196,7 +196,7 @@ fn write(file: &Path, text: Option<&str>, is_program: bool) -> io::Result<()> {
     let mut temporary = NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
     temporary.write_all(text.as_bytes())?;
     temporary.as_file().set_permissions(fs::metadata(&target)?.permissions())?;
-    temporary.persist(target).map(drop).map_err(io::Error::from)
+    files::replace(temporary, &target)
 }
 
 fn unreadable(file: &Path, cause: &str) -> Error {

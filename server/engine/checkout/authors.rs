@@ -19,6 +19,9 @@ use crate::model::{RepoPath, Result, Time, limits};
 /// Hashes of lines that were added, and of lines that were removed.
 pub(super) type Lines = BTreeSet<u64>;
 
+/// The name on record for lines that an agent has released, and for what an agent has made of a person's lines.
+pub(super) const NO_AGENT: &str = "";
+
 /// Each agent's changed lines in one file.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct EditedLines(pub(super) BTreeMap<String, Lines>);
@@ -33,18 +36,63 @@ pub(super) struct Places {
 }
 
 impl Places {
-    pub fn of(worktree: &Location, path: &RepoPath) -> Self {
-        Self::state(worktree).get(EditedLines::key(worktree, path)).unwrap_or_default()
+    /// As they were last stored, but held against the text that is committed now.
+    pub fn of(worktree: &Location, path: &RepoPath, committed: &Text) -> Self {
+        let key = EditedLines::key(worktree, path);
+        let places: Self = Self::state(worktree).get(&key).unwrap_or_default();
+        if places.hunks.is_empty() || places.base == Self::hash(committed) {
+            return places;
+        }
+        let base = Self::bases(worktree).get(&key).and_then(|bytes| Text::new(bytes).ok());
+        let base = base.filter(|base| Self::hash(base) == places.base);
+        base.map(|base| places.after_commit(&base, committed)).unwrap_or_default()
     }
 
-    pub fn state(worktree: &Location) -> LocalState {
+    pub fn store(&self, worktree: &Location, path: &RepoPath, committed: &Text) {
+        let key = EditedLines::key(worktree, path);
+        match self.hunks.is_empty() {
+            true => Self::bases(worktree).remove(&key),
+            false => Self::bases(worktree).put(&key, &committed.bytes()),
+        }
+        Self::state(worktree).put(&key, self);
+    }
+
+    fn state(worktree: &Location) -> LocalState {
         LocalState::new(worktree.elbow_dir(), "edited-places").lasting(limits::AUTHORSHIP_LASTS)
+    }
+
+    /// The committed text that each file's places count in.
+    fn bases(worktree: &Location) -> LocalState {
+        LocalState::new(worktree.elbow_dir(), "edited-bases").lasting(limits::AUTHORSHIP_LASTS)
+    }
+
+    fn hash(committed: &Text) -> u64 {
+        xxh3_64_with_seed(committed.bytes(), 0)
+    }
+
+    /// The hunks that remain once the committed text has changed from `old` to `new`, at their new places.
+    fn after_commit(self, old: &Text, new: &Text) -> Self {
+        let changes = lanes::diff(old, new);
+        // Where a line ends up that lies below so many of the changes.
+        let moved = |line: u32, changes_above: usize| {
+            changes[..changes_above].last().map_or(line, |it| line - it.before.end + it.after.end)
+        };
+        let remaining = |(place, lines): (Range<u32>, Lines)| {
+            let first = changes.partition_point(|it| it.before.end < place.start);
+            let end = changes.partition_point(|it| it.before.start <= place.end);
+            let here = &changes[first..end];
+            let committed: Lines = here.iter().flat_map(|it| hunk_lines(old, new, it)).collect();
+            let from = here.first().map_or(place.start, |it| it.before.start.min(place.start));
+            let to = here.last().map_or(place.end, |it| it.before.end.max(place.end));
+            // If other lines were committed here, these went in after a rewrite, or were given up.
+            committed.is_subset(&lines).then(|| (moved(from, first)..moved(to, end), &lines - &committed))
+        };
+        Self { base: Self::hash(new), hunks: self.hunks.into_iter().filter_map(remaining).collect() }
     }
 
     pub fn between(committed: &Text, saved: &Text) -> Self {
         let place = |hunk: &Hunk| (hunk.before.clone(), hunk_lines(committed, saved, hunk));
-        let base = xxh3_64_with_seed(committed.bytes(), 0);
-        Self { base, hunks: lanes::diff(committed, saved).iter().map(place).collect() }
+        Self { base: Self::hash(committed), hunks: lanes::diff(committed, saved).iter().map(place).collect() }
     }
 
     pub fn lines(&self) -> Lines {
@@ -55,6 +103,14 @@ impl Places {
     pub fn still_in(mut self, later: &Self) -> Self {
         self.hunks.retain(|(place, _)| later.touching(place).next().is_some());
         self
+    }
+
+    /// The lines of `later` that stand where any of `lines` stood which is gone.
+    fn rewrites_of(&self, lines: &Lines, later: &Self) -> Lines {
+        let gone = lines - &later.lines();
+        let places =
+            self.hunks.iter().filter(|(_, lines)| self.base == later.base && !lines.is_disjoint(&gone));
+        places.flat_map(|(place, _)| later.touching(place)).flatten().copied().collect()
     }
 
     fn touching(&self, place: &Range<u32>) -> impl Iterator<Item = &Lines> {
@@ -94,16 +150,21 @@ impl EditedLines {
     /// Gives each author of a line that is gone a stake in the unrecorded lines that now stand in its place.
     /// The `rewriter` gets none, since its own lines are known exactly.
     pub(super) fn follow_rewrites(&mut self, then: &Places, now: &Places, rewriter: &str) {
-        if then.base != now.base {
-            return;
+        let recorded = self.all();
+        for (_, own) in self.0.iter_mut().filter(|(who, _)| *who != rewriter) {
+            own.extend(&then.rewrites_of(own, now) - &recorded);
         }
-        let (current, recorded) = (now.lines(), self.0.values().flatten().copied().collect::<Lines>());
-        for (_, own) in self.0.iter_mut().filter(|(who, _)| !who.is_empty() && *who != rewriter) {
-            let gone = &*own - &current;
-            for (place, _) in then.hunks.iter().filter(|(_, lines)| !lines.is_disjoint(&gone)) {
-                own.extend(now.touching(place).flatten().filter(|line| !recorded.contains(line)));
-            }
-        }
+    }
+
+    /// The same for the lines in `then` that nobody has recorded, which are a person's.
+    pub(super) fn follow_a_persons_lines(&mut self, then: &Places, now: &Places) {
+        let (earlier, recorded) = (then.lines(), self.all());
+        let rewrites = &then.rewrites_of(&(&earlier - &recorded), now) - &(&earlier | &recorded);
+        self.0.entry(NO_AGENT.to_owned()).or_default().extend(rewrites);
+    }
+
+    pub(super) fn all(&self) -> Lines {
+        self.0.values().flatten().copied().collect()
     }
 
     /// The agents that wrote any part of a hunk from `before` to `after`.
@@ -174,7 +235,7 @@ impl Coworkers {
         let is_live =
             |actor: &&Actor| !actor.session_ended && self.now.is_within(actor.seen, limits::AUTHORSHIP_LASTS);
         let Some(author) = self.actor(author) else {
-            return (self.is_stale && !author.is_empty()).then_some(author);
+            return (self.is_stale && author != NO_AGENT).then_some(author);
         };
         let mut family =
             [author].into_iter().chain(author.parents.iter().filter_map(|name| self.actor(name)));

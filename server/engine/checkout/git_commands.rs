@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use gix::bstr::ByteSlice;
 use gix::pathspec::{self, Search};
 
-use super::authors::{Coworkers, EditedLines, Places};
+use super::authors::{Coworkers, EditedLines, NO_AGENT, Places};
 use crate::engine::assess::input::Authors;
 use crate::engine::{Engine, no_progress};
 use crate::lanes::{self, FileVersions, Text};
@@ -22,6 +22,15 @@ pub struct GitCommand {
     pub folder: PathBuf,
     pub action: GitAction,
     pub selections: Vec<Selection>,
+    /// What its script will have staged and committed by then, since it runs only if those commands succeed.
+    pub earlier: Vec<Staging>,
+}
+
+/// The changes that a `git add` or a `git commit` takes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Staging {
+    pub selection: Selection,
+    pub commits: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +38,8 @@ pub enum GitAction {
     Discard,
     Stash,
     Commit,
+    /// Removes the stash with this index, or with none all of them.
+    DropStash(Option<usize>),
 }
 
 /// Some of a worktree's uncommitted changes.
@@ -58,6 +69,7 @@ struct Taken {
     before: Text,
     after: Text,
     is_untracked: bool,
+    committed: Text,
     /// All of the file's uncommitted changes, taken or not.
     uncommitted: Places,
 }
@@ -71,28 +83,35 @@ struct Swept<'a> {
     first_line: u32,
 }
 
+impl GitCommand {
+    /// An autostash does not count, since it is applied again at once.
+    pub fn makes_a_stash(&self) -> bool {
+        self.action == GitAction::Stash && self.name == "stash"
+    }
+}
+
 impl Engine {
     /// An error denies the command. A commit only gets a warning, unless the edits are locked.
     pub fn guard_git_command(&self, command: &GitCommand) -> Result<Vec<Finding>> {
         let Some((authors, coworkers)) = self.shared_checkout()? else { return Ok(Vec::new()) };
         let snapshot = self.snapshot(&no_progress)?;
         let uncommitted = snapshot.uncommitted_paths()?;
+        let edited: Vec<_> = authors.paths().filter(|path| uncommitted.contains(*path)).collect();
         let mut stages: BTreeMap<&RepoPath, BTreeSet<Stage>> = BTreeMap::new();
         for selection in &command.selections {
-            let Some(mut search) = self.search(selection) else { continue };
-            for path in authors.paths().filter(|path| uncommitted.contains(*path)) {
-                let name = path.to_git();
-                let found =
-                    search
-                        .pattern_matching_relative_path(name.as_bstr(), Some(false), &mut |_, _, _, _| false);
-                if found.is_some_and(|found| !found.is_excluded()) {
-                    stages.entry(path).or_default().extend(selection.stages);
-                }
+            for path in self.selected(selection, &edited) {
+                stages.entry(path).or_default().extend(selection.stages);
             }
         }
+        let earlier: Vec<_> =
+            command.earlier.iter().map(|it| (it, self.selected(&it.selection, &edited))).collect();
         let mut taken = Vec::new();
         for (path, stages) in stages {
-            taken.extend(Taken::of(path, snapshot.versions(path)?, &stages));
+            let mut versions = snapshot.versions(path)?;
+            for (staging, _) in earlier.iter().filter(|(_, paths)| paths.contains(path)) {
+                staging.apply(&mut versions);
+            }
+            taken.extend(Taken::of(path, versions, &stages));
         }
         self.judge_taking(&taken, &coworkers, command)
     }
@@ -108,11 +127,13 @@ impl Engine {
             .map(|(path, before, after)| {
                 let saved = self.location.read_saved(path).ok().flatten().unwrap_or_default();
                 let uncommitted = Places::between(&before, &saved);
-                Taken { path: path.clone(), before, after, is_untracked: false, uncommitted }
+                let committed = before.clone();
+                Taken { path: path.clone(), before, after, is_untracked: false, committed, uncommitted }
             })
             .collect();
         let (name, folder) = ("commit".to_owned(), self.location.root.clone());
-        let commit = GitCommand { name, folder, action: GitAction::Commit, selections: Vec::new() };
+        let (selections, earlier) = (Vec::new(), Vec::new());
+        let commit = GitCommand { name, folder, action: GitAction::Commit, selections, earlier };
         self.judge_taking(&staged, &coworkers, &commit)
     }
 
@@ -127,6 +148,16 @@ impl Engine {
         let coworkers = self.coworkers()?;
         let is_shared = authors.names().iter().any(|who| coworkers.other_owner(who).is_some());
         Ok(is_shared.then_some((authors, coworkers)))
+    }
+
+    fn selected<'a>(&self, selection: &Selection, paths: &[&'a RepoPath]) -> BTreeSet<&'a RepoPath> {
+        let Some(mut search) = self.search(selection) else { return BTreeSet::new() };
+        let is_selected = |path: &&RepoPath| {
+            search
+                .pattern_matching_relative_path(path.to_git().as_bstr(), Some(false), &mut |_, _, _, _| false)
+                .is_some_and(|found| !found.is_excluded())
+        };
+        paths.iter().copied().filter(is_selected).collect()
     }
 
     /// `None` for a pathspec that git would refuse, or one that starts in another worktree.
@@ -151,14 +182,16 @@ impl Engine {
     ) -> Result<Vec<Finding>> {
         let (mut swept, mut only_mine) = (Vec::new(), Vec::new());
         for taken in taken {
-            let Taken { path, before, after, uncommitted, .. } = taken;
+            let Taken { path, before, after, committed, uncommitted, .. } = taken;
             let mut lines = EditedLines::of(&self.location, path);
             let mut not_mine = uncommitted.lines();
             for (_, own) in lines.0.iter().filter(|(who, _)| coworkers.is_mine(who)) {
                 not_mine.retain(|line| !own.contains(line));
             }
             // A formatter may have rewritten lines with no hook to see it.
-            lines.follow_rewrites(&Places::of(&self.location, path), uncommitted, &coworkers.me.name);
+            let recorded = Places::of(&self.location, path, committed);
+            lines.follow_rewrites(&recorded, uncommitted, &coworkers.me.name);
+            not_mine.extend(lines.0.get(NO_AGENT).map(|own| own & &uncommitted.lines()).unwrap_or_default());
             let owner_of = |author: &str| coworkers.other_owner(author).map(str::to_owned);
             let (mut first_lines, mut has_mine) = (BTreeMap::new(), false);
             for hunk in lanes::diff(before, after) {
@@ -277,7 +310,7 @@ impl Engine {
             GitAction::Stash => {
                 format!("git stash push {}-- {all}", if untracked.is_empty() { "" } else { "-u " })
             }
-            GitAction::Discard => {
+            GitAction::Discard | GitAction::DropStash(_) => {
                 let restore = if takes_staged { "git restore --staged --worktree" } else { "git restore" };
                 let steps = [(restore, tracked), ("git clean -f", untracked)]
                     .into_iter()
@@ -286,6 +319,18 @@ impl Engine {
             }
         };
         format!("For your own files alone, run `{commands}`")
+    }
+}
+
+impl Staging {
+    fn apply(&self, versions: &mut FileVersions) {
+        let is_untracked = versions.staged.is_none() && versions.committed.is_none();
+        if self.selection.stages.contains(if is_untracked { &Stage::Untracked } else { &Stage::Unstaged }) {
+            versions.staged.clone_from(&versions.saved);
+        }
+        if self.commits {
+            versions.committed.clone_from(&versions.staged);
+        }
     }
 }
 
@@ -304,6 +349,6 @@ impl Taken {
             (false, false) => return None,
         };
         let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
-        Some(Self { path: path.clone(), before, after, is_untracked, uncommitted })
+        Some(Self { path: path.clone(), before, after, is_untracked, committed: base, uncommitted })
     }
 }

@@ -4,3 +4,4 @@ pub mod authors;
 pub mod git_commands;
 mod own_work;
 mod recording;
+mod stashes;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::time::SystemTime;
 
-use super::authors::{EditedLines, Lines, Places, changed_lines};
+use super::authors::{EditedLines, NO_AGENT, Places, changed_lines};
 use crate::engine::assess::input::{Author, Authors};
 use crate::engine::{Engine, no_progress};
 use crate::lanes::{LaneSnapshot, LocalState, Text};
@@ -12,8 +12,8 @@ use crate::model::ledger::{ActorKind, Edited, Heartbeat};
 use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Time, limits};
 use crate::platform::files::changed_at;
 
-/// The lines that were already changed when a command started.
-type EarlierLines = BTreeMap<RepoPath, Lines>;
+/// What was already changed when a command started.
+type EarlierChanges = BTreeMap<RepoPath, Places>;
 
 impl Engine {
     /// Records that I changed a file from `before` to `after`, in these symbols.
@@ -34,7 +34,8 @@ impl Engine {
             let (uncommitted, mut lines) = (now.lines(), EditedLines::of(&self.location, path));
             // A record of a line that I have just written is left from an edit that was undone.
             lines.keep(|line| !fresh.contains(line));
-            lines.follow_rewrites(&Places::of(&self.location, path).still_in(&found), &now, &me);
+            lines.follow_rewrites(&Places::of(&self.location, path, &committed).still_in(&found), &now, &me);
+            lines.follow_a_persons_lines(&found, &now);
             lines.keep(|line| uncommitted.contains(line));
             lines
                 .0
@@ -42,30 +43,39 @@ impl Engine {
                 .or_default()
                 .extend(&(&changed_lines(before, after) | &fresh) & &uncommitted);
             self.store_lines(path, &lines);
-            self.store_places(path, &now);
+            now.store(&self.location, path, &committed);
             authors.add(path, &me, symbols);
         })
     }
 
     /// Notes when my shell command starts, by the clock of the file system, which is coarser than the system's.
-    /// The changes that are already in the files that it names will not be taken for mine.
-    pub fn note_command_start(&self, named: &[RepoPath]) {
-        let changes = |path: &RepoPath| {
-            let committed = self.snapshot(&no_progress).ok()?.committed(path).ok()?.unwrap_or_default();
-            Some((path.clone(), changed_lines(&committed, &self.location.read_saved(path).ok()??)))
-        };
-        let earlier: EarlierLines = named.iter().filter_map(changes).collect();
+    /// The changes that are already there will not be taken for mine.
+    pub fn note_command_start(&self, named: &[RepoPath]) -> Result<()> {
         let folder = self.location.elbow_dir();
         let marker = fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder));
-        if let Ok(now) = marker.and_then(|marker| marker.metadata()?.modified()) {
-            self.command_starts().put(self.command_key(), &(now, earlier));
-        }
+        let now = marker.and_then(|it| it.metadata()?.modified()).or_error(ErrorCode::Io, "note the time")?;
+        let mut earlier = EarlierChanges::new();
+        let store = |earlier: &EarlierChanges| self.command_starts().put(self.command_key(), &(now, earlier));
+        // Each step is stored, since the hook's time may run out in a large worktree.
+        store(&earlier);
+        let snapshot = self.snapshot(&no_progress)?;
+        let changes = |path: &RepoPath| {
+            let versions = snapshot.versions(path).ok()?;
+            let [committed, saved] = [versions.committed, versions.saved].map(Option::unwrap_or_default);
+            Some((path.clone(), Places::between(&committed, &saved)))
+        };
+        earlier.extend(named.iter().filter_map(changes));
+        store(&earlier);
+        earlier
+            .extend(snapshot.uncommitted_paths()?.iter().take(limits::REQUEST_ITEMS_MAX).filter_map(changes));
+        store(&earlier);
+        Ok(())
     }
 
     /// Takes for mine the changed lines that nobody has recorded, in the files written since my command started.
     pub fn record_command_edits(&self) -> Result<()> {
         let Some((started, earlier)) =
-            self.command_starts().get::<(SystemTime, EarlierLines)>(self.command_key())
+            self.command_starts().get::<(SystemTime, EarlierChanges)>(self.command_key())
         else {
             return Ok(());
         };
@@ -87,14 +97,14 @@ impl Engine {
         snapshot: &LaneSnapshot,
         paths: Vec<RepoPath>,
     ) -> Result<Vec<RepoPath>> {
-        self.record_unclaimed_since(snapshot, paths, &EarlierLines::new())
+        self.record_unclaimed_since(snapshot, paths, &EarlierChanges::new())
     }
 
     fn record_unclaimed_since(
         &self,
         snapshot: &LaneSnapshot,
         mut paths: Vec<RepoPath>,
-        earlier: &EarlierLines,
+        earlier: &EarlierChanges,
     ) -> Result<Vec<RepoPath>> {
         if paths.is_empty() {
             return Ok(paths);
@@ -106,13 +116,13 @@ impl Engine {
                 let [committed, saved] = [versions.committed, versions.saved].map(Option::unwrap_or_default);
                 let now = Places::between(&committed, &saved);
                 let (uncommitted, mut lines) = (now.lines(), EditedLines::of(&self.location, path));
-                let mut unclaimed = uncommitted.clone();
-                for claimed in lines.0.values().chain(earlier.get(path)) {
-                    unclaimed.retain(|line| !claimed.contains(line));
-                }
-                lines.follow_rewrites(&Places::of(&self.location, path), &now, &me);
+                let earlier = earlier.get(path);
+                let unclaimed =
+                    &(&uncommitted - &lines.all()) - &earlier.map(Places::lines).unwrap_or_default();
+                lines.follow_rewrites(&Places::of(&self.location, path, &committed), &now, &me);
+                earlier.into_iter().for_each(|earlier| lines.follow_a_persons_lines(earlier, &now));
                 lines.keep(|line| uncommitted.contains(line));
-                self.store_places(path, &now);
+                now.store(&self.location, path, &committed);
                 let has_any = !unclaimed.is_empty();
                 if has_any {
                     let new = EditedLines([(me.clone(), unclaimed.clone())].into());
@@ -127,11 +137,14 @@ impl Engine {
         Ok(paths)
     }
 
-    /// Lets other agents discard my uncommitted edits in these files or folders, or with none in all. A person
-    /// releases those of every agent in this worktree. Returns the files.
+    /// Lets other agents discard my uncommitted edits in these files or folders, or with none in all and in
+    /// my stashes. A person releases those of every agent in this worktree. Returns the files.
     pub fn release_edits(&self, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
         let coworkers = self.coworkers()?;
         let is_released = |who: &str| coworkers.me.kind == ActorKind::Person || coworkers.is_mine(who);
+        if paths.is_empty() {
+            self.release_stashes(is_released)?;
+        }
         let mut released = Vec::new();
         self.change_authors(|authors| {
             for path in
@@ -139,13 +152,13 @@ impl Engine {
             {
                 let mut lines = EditedLines::of(&self.location, path);
                 let given_up: Vec<_> = lines.0.extract_if(.., |who, _| is_released(who)).collect();
-                if given_up.iter().any(|(who, _)| !who.is_empty()) {
+                if given_up.iter().any(|(who, _)| who != NO_AGENT) {
                     released.push(path.clone());
                 }
                 // They stay on record under no name, so that the next shell command does not claim them.
                 lines
                     .0
-                    .entry(String::new())
+                    .entry(NO_AGENT.to_owned())
                     .or_default()
                     .extend(given_up.into_iter().flat_map(|(_, own)| own));
                 self.store_lines(path, &lines);
@@ -158,10 +171,6 @@ impl Engine {
             return Err(Error::new(ErrorCode::NotHolder, "those edits are another agent's").hint(hint));
         }
         Ok(released)
-    }
-
-    fn store_places(&self, path: &RepoPath, places: &Places) {
-        Places::state(&self.location).put(EditedLines::key(&self.location, path), places);
     }
 
     fn store_lines(&self, path: &RepoPath, lines: &EditedLines) {
@@ -184,10 +193,10 @@ impl Engine {
     }
 
     fn command_starts(&self) -> LocalState {
-        self.state("command-starts").lasting(limits::AUTHORSHIP_LASTS)
+        self.state("started-commands").lasting(limits::AUTHORSHIP_LASTS)
     }
 
-    fn command_key(&self) -> String {
+    pub(super) fn command_key(&self) -> String {
         format!("{} {:?}", self.location.id(), self.identity)
     }
 }

@@ -1,43 +1,62 @@
 //! Which uncommitted changes a git command would discard, stash or commit. One that is unclear yields nothing.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use super::parse::{Command, UNKNOWN, Word};
-use crate::engine::{GitAction, GitCommand, Selection, Stage};
-use crate::lanes::Location;
+use crate::engine::{GitAction, GitCommand, Selection, Stage, Staging};
+use crate::lanes::GitLookup;
 
 const TRACKED: &[Stage] = &[Stage::Staged, Stage::Unstaged];
 const UNTRACKED: &[Stage] = &[Stage::Untracked, Stage::InUntrackedFolder];
 const EVERYTHING: &[Stage] = &[Stage::Staged, Stage::Unstaged, Stage::Untracked, Stage::InUntrackedFolder];
 
 pub fn commands(script: &[Command]) -> Vec<GitCommand> {
-    let mut found = Vec::new();
+    let mut found: Vec<GitCommand> = Vec::new();
     // What earlier commands of the script will have staged. `None` once they have also unstaged something.
     let mut added = Some(Vec::new());
-    for git in script.iter().filter_map(Git::read) {
-        if git.name == "add" || git.name == "stage" {
-            added.iter_mut().for_each(|added| added.extend(git.added()));
+    // What they will have staged or committed if they succeed, each with the index of its command.
+    let mut stagings: Vec<(usize, Staging)> = Vec::new();
+    for (at, command) in script.iter().enumerate() {
+        let Some(git) = Git::read(command) else { continue };
+        if git.leaves_the_last_commit() {
+            stagings.clear();
         }
         if let Some((action, mut selections)) = git.effect() {
             let takes_index =
                 selections.iter().any(|it| it.pathspecs.is_empty() && it.stages.contains(&Stage::Staged));
             selections.extend(added.iter().flatten().filter(|_| takes_index).cloned());
-            if action != GitAction::Commit || added.is_some() || !takes_index {
-                let (name, folder) = (git.name.to_owned(), selections[0].folder.clone());
-                found.push(GitCommand { name, folder, action, selections });
+            let is_unclear = match action {
+                GitAction::Commit => added.is_none() && takes_index,
+                // The script's own stash has moved the others down the list.
+                GitAction::DropStash(Some(_)) => found.iter().any(GitCommand::makes_a_stash),
+                _ => false,
+            };
+            if !is_unclear {
+                let folder = selections.first().map_or(&git.folder, |it| &it.folder).clone();
+                let earlier = stagings.iter().filter(|(at, _)| command.runs_after.contains(at));
+                let earlier = earlier.map(|(_, staging)| staging.clone()).collect();
+                found.push(GitCommand { name: git.full_name(action), folder, action, selections, earlier });
             }
         }
         match git.name {
-            "commit" => added = Some(Vec::new()),
-            "reset" | "restore" | "stash" => added = None,
+            "add" | "stage" => {
+                added.iter_mut().for_each(|added| added.extend(git.added()));
+                stagings.extend(git.added().map(|selection| (at, Staging { selection, commits: false })));
+            }
+            "commit" => {
+                added = Some(Vec::new());
+                let committed = git.committed().into_iter().flatten();
+                stagings.extend(committed.map(|selection| (at, Staging { selection, commits: true })));
+            }
+            "reset" | "restore" | "stash" => {
+                added = None;
+                stagings.truncate(stagings.iter().rposition(|(_, it)| it.commits).map_or(0, |last| last + 1));
+            }
             _ => {}
         }
     }
     found
-}
-
-fn is_on(value: &str) -> bool {
-    !["", "false", "no", "off", "0"].iter().any(|off| value.eq_ignore_ascii_case(off))
 }
 
 /// One run of git, with its arguments sorted as git's option parser would.
@@ -51,6 +70,7 @@ struct Git<'a> {
     operands: Vec<&'a Word>,
     /// How many operands stand before `--`, if it is there.
     separator: Option<usize>,
+    lookup: OnceCell<Option<GitLookup>>,
 }
 
 impl<'a> Git<'a> {
@@ -66,8 +86,8 @@ impl<'a> Git<'a> {
                 name => break name,
             }
         };
-        let mut git =
-            Self { folder, name, settings, options: Vec::new(), operands: Vec::new(), separator: None };
+        let (options, operands, lookup) = (Vec::new(), Vec::new(), OnceCell::new());
+        let mut git = Self { folder, name, settings, options, operands, separator: None, lookup };
         while let Some(word) = words.next() {
             let text = word.text.as_str();
             if git.separator.is_some() || !text.starts_with('-') || text == "-" {
@@ -129,10 +149,10 @@ impl<'a> Git<'a> {
             "reset" if self.has("--merge") => Some(self.whole(&[Stage::Staged])),
             "cherry-pick" | "revert" if self.has("--abort") => Some(self.whole(&[Stage::Staged])),
             "merge" if self.has("--abort") => {
-                self.is_amid(&["MERGE_HEAD"]).then(|| self.whole(&[Stage::Staged]))
+                self.lookup()?.is_merging().then(|| self.whole(&[Stage::Staged]))
             }
             "rebase" if self.has("--abort --skip") => {
-                self.is_amid(&["rebase-merge", "rebase-apply"]).then(|| self.whole(TRACKED))
+                self.lookup()?.is_rebasing().then(|| self.whole(TRACKED))
             }
             "read-tree" if self.has("--reset") && self.has("-u") => Some(self.whole(TRACKED)),
             "checkout-index" if is_forced && self.has("-a --all") => self.named_or_here(&[Stage::Unstaged]),
@@ -140,11 +160,17 @@ impl<'a> Git<'a> {
             "rm" if is_forced && !self.has("--cached -n") => self.named(&self.operands, TRACKED),
             "clean" if is_forced && !self.has("-n -X -i") => self.cleaned(),
             "worktree" if is_forced && first == Some("remove") => {
-                let folder = self.worktree(&self.operands.get(1)?.text);
+                // Git takes the name for the end of a worktree's path, and failing that for a path.
+                let name = &self.operands.get(1)?.text;
+                let folder = self.lookup()?.worktree_named(name).unwrap_or_else(|| self.folder.join(name));
                 folder.join(".git").is_file().then(|| Selection { folder, ..self.whole(EVERYTHING) })
             }
+            "stash" if first == Some("clear") => return Some((GitAction::DropStash(None), Vec::new())),
+            "stash" if matches!(first, Some("drop" | "pop")) => {
+                return Some((GitAction::DropStash(Some(self.stash_index()?)), Vec::new()));
+            }
             "stash" => return Some((GitAction::Stash, vec![self.stashed()?])),
-            "rebase" | "pull" | "merge" if self.autostashes() == Some(true) => {
+            "rebase" | "pull" | "merge" if self.autostashes() => {
                 return Some((GitAction::Stash, vec![self.whole(TRACKED)]));
             }
             // The git hook, too, is skipped on request.
@@ -154,52 +180,41 @@ impl<'a> Git<'a> {
         Some((GitAction::Discard, vec![discarded?]))
     }
 
-    /// Whether the git directory has one of these marks of an operation in progress.
-    fn is_amid(&self, marks: &[&str]) -> bool {
-        Location::discover(&self.folder)
-            .is_ok_and(|it| marks.iter().any(|mark| it.git_dir.join(mark).exists()))
+    fn lookup(&self) -> Option<&GitLookup> {
+        self.lookup.get_or_init(|| GitLookup::open(&self.folder).ok()).as_ref()
     }
 
-    /// Git takes the name for the end of exactly one worktree's path, and failing that for a path.
-    fn worktree(&self, name: &str) -> PathBuf {
-        let mut worktrees = Location::discover(&self.folder).map(|it| it.worktrees()).unwrap_or_default();
-        worktrees.retain(|worktree| worktree.root.ends_with(name));
-        if let [only] = &worktrees[..] { only.root.clone() } else { self.folder.join(name) }
+    fn full_name(&self, action: GitAction) -> String {
+        match (action, self.operands.first()) {
+            (GitAction::DropStash(_), Some(first)) => format!("{} {}", self.name, first.text),
+            _ => self.name.to_owned(),
+        }
     }
 
-    /// `None` if neither an option nor git's configuration says.
-    fn autostashes(&self) -> Option<bool> {
-        if self.has("--continue --quit --edit-todo --show-current-patch") {
-            return Some(false);
-        }
-        if let Some(given) = self.switch("--autostash", "--no-autostash") {
-            return Some(given);
-        }
-        let options = gix::open::Options::default().open_path_as_is(true).lossy_config(true);
-        let repository = options.open(Location::discover(&self.folder).ok()?.git_dir).ok()?;
-        let config = repository.config_snapshot();
-        let is_set = |key: &str| {
-            let mut given = self.settings.iter().map(|&it| it.split_once('=').unwrap_or((it, "true")));
-            let given = given.rfind(|(name, _)| name.eq_ignore_ascii_case(key));
-            // A key without a value is true, and `pull.rebase` also has values that are no booleans.
-            let stored = || config.string(key).map(|it| is_on(&it.to_string())).filter(|&is_on| is_on);
-            given.map(|(_, value)| is_on(value)).or_else(stored).or_else(|| config.boolean(key))
+    /// Whether it may move the branch off a commit that the script has just made.
+    fn leaves_the_last_commit(&self) -> bool {
+        self.name == "reset" && self.operands.first().is_some_and(|it| it.text != "HEAD" && it.text != "@")
+    }
+
+    /// The `N` of `stash@{N}`, which may also be written alone or left out.
+    fn stash_index(&self) -> Option<usize> {
+        let Some(Word { text, .. }) = self.operands.get(1) else { return Some(0) };
+        text.trim_start_matches("refs/").trim_start_matches("stash@{").trim_end_matches('}').parse().ok()
+    }
+
+    fn autostashes(&self) -> bool {
+        let configured = || {
+            let rebases = self.switch("-r --rebase", "--no-rebase");
+            self.lookup().is_some_and(|git| git.autostashes(self.name, &self.settings, rebases))
         };
-        if self.name != "pull" {
-            return is_set(&format!("{}.autoStash", self.name));
-        }
-        let rebases = self
-            .switch("-r --rebase", "--no-rebase")
-            .or_else(|| is_set(&format!("branch.{}.rebase", repository.head_name().ok()??.shorten())))
-            .or_else(|| is_set("pull.rebase"));
-        let key = if rebases == Some(true) { "rebase.autoStash" } else { "merge.autoStash" };
-        is_set("pull.autoStash").or_else(|| is_set(key))
+        !self.has("--continue --quit --edit-todo --show-current-patch")
+            && self.switch("--autostash", "--no-autostash").unwrap_or_else(configured)
     }
 
     /// What the last of the options that turn something `on` or `off` says.
     fn switch(&self, on: &str, off: &str) -> Option<bool> {
         self.options.iter().rev().find_map(|(given, value)| match on.split(' ').any(|it| it == given) {
-            true => Some(value.is_empty() || is_on(value)),
+            true => Some(value.is_empty() || GitLookup::is_on(value)),
             false => (given == off).then_some(false),
         })
     }
@@ -211,15 +226,21 @@ impl<'a> Git<'a> {
                 || word.text.contains('*')
                 || self.folder.join(&word.text).exists()
         };
-        // Without `--`, a first operand that is no file is a branch or a commit, or else a deleted file.
-        let revisions =
-            self.separator.unwrap_or(usize::from(self.operands.first().is_some_and(|it| !is_path(it))));
-        match &self.operands[revisions..] {
-            [] if self.has("-f --force") => Some(self.whole(TRACKED)),
-            _ if self.has("-b -B --orphan --detach") => None,
-            [] if self.separator.is_none() => self.named(&self.operands, &[Stage::Unstaged]),
-            paths => self.named(paths, if revisions == 0 { &[Stage::Unstaged] } else { TRACKED }),
+        let is_revision = |word: &Word| self.lookup().is_some_and(|git| git.is_revision(&word.text));
+        // Without `--`, git takes the first operand for a revision if it can. One that is neither that nor a file
+        // may be a remote's branch or a deleted file, so it stays among the paths.
+        let (revisions, may_have_revision) = match (self.separator, self.operands.first()) {
+            (Some(count), _) => (count, count > 0),
+            (None, Some(first)) if is_revision(first) => (1, true),
+            (None, first) => (0, first.is_some_and(|it| !is_path(it))),
+        };
+        let paths = &self.operands[revisions..];
+        let may_switch = paths.len() <= usize::from(revisions == 0 && may_have_revision);
+        if may_switch && self.has("-f --force") {
+            return Some(self.whole(TRACKED));
         }
+        let stages = if may_have_revision && !may_switch { TRACKED } else { &[Stage::Unstaged] };
+        self.named(paths, stages).filter(|_| !self.has("-b -B --orphan --detach"))
     }
 
     fn cleaned(&self) -> Option<Selection> {

@@ -31,6 +31,8 @@ pub struct Command {
     pub redirections: Vec<Word>,
     /// The script has no syntax error, and nothing points git at another repository.
     pub is_certain: bool,
+    /// The indexes of the commands that must have succeeded for this one to run, as those before an `&&` must.
+    pub runs_after: Vec<usize>,
 }
 
 impl Word {
@@ -57,13 +59,16 @@ impl Command {
 /// The commands in the order in which they are written, those in loops, branches and `sh -c` included.
 pub fn commands(script: &str, folder: &Path) -> Vec<Command> {
     let deadline = Instant::now() + limits::SHELL_PARSE_TIME_MAX;
-    let mut reader = Reader { commands: Vec::new(), folder: folder.to_owned(), is_certain: true, deadline };
+    let (commands, succeeded, folder) = (Vec::new(), Vec::new(), folder.to_owned());
+    let mut reader = Reader { commands, succeeded, folder, is_certain: true, deadline };
     reader.script(script, 0);
     reader.commands
 }
 
 struct Reader {
     commands: Vec<Command>,
+    /// The commands that have succeeded if the node at hand runs. After a visit, also those that have if it succeeds.
+    succeeded: Vec<usize>,
     folder: PathBuf,
     is_certain: bool,
     deadline: Instant,
@@ -83,8 +88,16 @@ impl Reader {
         }
         let has_own_folder = matches!(node.kind(), "subshell" | "command_substitution" | "pipeline");
         let outer_folder = has_own_folder.then(|| self.folder.clone());
+        let needs_each_child = match node.kind() {
+            "list" => node.child(1).is_some_and(|operator| operator.kind() == "&&"),
+            kind => kind == "redirected_statement" && !has_here_document(node),
+        };
+        let known = self.succeeded.len();
         for child in node.named_children(&mut node.walk()) {
             self.visit(child, script, depth + 1);
+            if !needs_each_child {
+                self.succeeded.truncate(known);
+            }
         }
         let folder = self.folder.clone();
         let words = |field| {
@@ -139,9 +152,16 @@ impl Reader {
     fn push(&mut self, words: Vec<Word>, redirections: Vec<Word>) {
         if self.commands.len() < limits::PAGE_MAX {
             let (folder, is_certain) = (self.folder.clone(), self.is_certain);
-            self.commands.push(Command { folder, words, redirections, is_certain });
+            let runs_after = self.succeeded.clone();
+            self.succeeded.push(self.commands.len());
+            self.commands.push(Command { folder, words, redirections, is_certain, runs_after });
         }
     }
+}
+
+/// The grammar puts the rest of the line inside a here-document, an `||` included.
+fn has_here_document(statement: Node) -> bool {
+    statement.named_children(&mut statement.walk()).any(|child| child.kind() == "heredoc_redirect")
 }
 
 fn redirects_git(assignment: &str) -> bool {
@@ -179,8 +199,12 @@ fn expanded(node: Node, script: &str, folder: &Path) -> Vec<Word> {
     vec![word]
 }
 
-/// `None` for braces that hold no list, and for too many words.
+/// `None` for a range, for a list beside braces that hold none, and for too many words.
 fn without_braces(text: &str) -> Option<Vec<String>> {
+    // The shell leaves a word such as `stash@{1}` alone.
+    if !text.contains(',') && !text.contains("..") && text != "{}" {
+        return Some(vec![text.to_owned()]);
+    }
     let (mut open, mut done, mut words_left) = (vec![text.to_owned()], Vec::new(), limits::PAGE_MAX);
     if text.matches('{').count() > limits::SHELL_NESTING_MAX {
         return None;
