@@ -59,6 +59,30 @@ pub enum LaneKind {
 }
 
 impl Lane {
+    /// A lane that is only its commits, with no ref and no worktree.
+    pub(super) fn of_commits(name: String, trunk: String, fork_info: Arc<ForkInfo>) -> Self {
+        Self {
+            name,
+            kind: LaneKind::Branch,
+            owner: fork_info.info.author.clone(),
+            subject: fork_info.is_ahead.then(|| fork_info.info.subject.clone()),
+            moved_at: fork_info.info.at,
+            worktree: None,
+            teammate: None,
+            trunk,
+            bot: false,
+            is_old: false,
+            request: None,
+            needs_fetch: None,
+            key: 0,
+            fork_info,
+            branch: None,
+            has_files: false,
+            has_drafts: false,
+            may_land_on_either: false,
+        }
+    }
+
     /// Whether the two lanes have one trunk, so that their work can collide.
     pub fn is_comparable_to(&self, other: &Self) -> bool {
         self.fork_info.lands_on == other.fork_info.lands_on

@@ -40,6 +40,27 @@ fn landed_work_is_the_trunks_until_i_take_it_in_however_it_landed() {
 }
 
 #[test]
+fn work_that_no_hunk_shows_lands_too() {
+    let add_mark = "sed -i '1s/^/\u{feff}/' f; save";
+    let one_crlf = "sed -i '7s/$/\r/' f; save";
+    let cases = [
+        (format!("change 3 three f; save; {add_mark}"), "change 9 nine f; save"),
+        ("change 3 three f; save; chmod +x f; save".into(), "change 9 nine f; save"),
+        (one_crlf.into(), add_mark),
+        ("git mv f g; save; seq 50 >g; save".into(), "lines h >h; save"),
+    ];
+    for (theirs, meanwhile) in cases {
+        let sandbox = Sandbox::new(&[]);
+        sandbox.main.sh("lines f >f; save");
+        sandbox.worktree("ana").sh(&theirs);
+        sandbox.main.sh(meanwhile);
+        assert_ne!(sandbox.main.changed_in("ana"), NOTHING, "{theirs}");
+        sandbox.main.git(&["cherry-pick", "..ana"]);
+        assert_eq!(sandbox.main.changed_in("ana"), NOTHING, "{theirs}");
+    }
+}
+
+#[test]
 fn work_that_landed_through_a_resolved_conflict_has_landed() {
     let (sandbox, me, ana) = pair();
     ana.change("one", "import a\none");

@@ -147,16 +147,25 @@ impl History {
         log.lines().collect::<BTreeSet<_>>().len() < log.lines().count()
     }
 
-    /// Whether merging the branch would at some time have added nothing to the trunk. That happens when a branch
-    /// that is stacked on it lands, or when the trunk makes the same change.
+    /// Whether some commit of the trunk held all of the branch's work. That happens when a branch that is stacked
+    /// on it lands, or when the trunk makes the same change. Merging the branch again may still conflict, in a
+    /// file that git takes whole or whose line ends both sides converted.
     fn was_on_trunk(&self, branch: &str) -> bool {
-        self.git.git(&["log", "--first-parent", "--format=%H %T", &format!("{branch}..main")]).lines().any(
-            |line| {
-                let (commit, tree) = line.split_once(' ').unwrap();
-                let (merged, conflicts) = self.git.merge(branch, commit);
-                conflicts.is_empty() && merged == tree
-            },
-        )
+        let lines_in = |commit: &str| {
+            let output = self.git.command("git").args(["grep", "-h", "", commit]).output().unwrap().stdout;
+            output.split(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect::<BTreeSet<_>>()
+        };
+        let removed = &lines_in(&self.git.git(&["merge-base", branch, "main"])) - &lines_in(branch);
+        let holds_it = |line: &str| {
+            let (commit, tree) = line.split_once(' ').unwrap();
+            let merge = ["-c", "merge.default=text", "merge-tree", "-Xignore-cr-at-eol", commit, branch];
+            let merged = self.git.command("git").args(merge).output().unwrap().stdout;
+            merged.trim_ascii() == tree.as_bytes() && removed.is_disjoint(&lines_in(commit))
+        };
+        self.git
+            .git(&["log", "--first-parent", "--format=%H %T", &format!("{branch}..main")])
+            .lines()
+            .any(holds_it)
     }
 
     /// The branch as it would be after taking in the trunk, unless that conflicts.

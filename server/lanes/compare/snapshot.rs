@@ -170,26 +170,8 @@ impl LaneSnapshot {
             .lanes
             .iter()
             .find(|lane| lane.kind == LaneKind::Trunk && lane.fork_info.lands_on == fork_info.lands_on);
-        Ok(Arc::new(Lane {
-            name: revision.into(),
-            kind: LaneKind::Branch,
-            owner: fork_info.info.author.clone(),
-            subject: fork_info.is_ahead.then(|| fork_info.info.subject.clone()),
-            moved_at: fork_info.info.at,
-            worktree: None,
-            teammate: None,
-            trunk: trunk.map(|trunk| trunk.name.clone()).unwrap_or_default(),
-            bot: false,
-            request: None,
-            needs_fetch: None,
-            is_old: false,
-            key: fingerprint(&("revision", fork_info.key())),
-            fork_info,
-            branch: None,
-            has_files: false,
-            has_drafts: false,
-            may_land_on_either: false,
-        }))
+        let (trunk, key) = (trunk.map(|it| it.name.clone()), fingerprint(&("revision", fork_info.key())));
+        Ok(Arc::new(Lane { key, ..Lane::of_commits(revision.into(), trunk.unwrap_or_default(), fork_info) }))
     }
 
     /// The files and folders directly inside `folder`, in order. The empty name is the root.

@@ -3,7 +3,7 @@
 use super::snapshot::LaneSnapshot;
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::git::objects::{FileMode, Id};
-use crate::lanes::history::merged_base::merged_base;
+use crate::lanes::history::merged_base::{merged_base, newest_of};
 use crate::lanes::history::stack_base::StackBase;
 use crate::lanes::lane::Lane;
 use crate::lanes::text::Text;
@@ -33,19 +33,21 @@ impl LaneSnapshot {
         start: Option<&Text>,
         copy: impl FnOnce() -> Result<Option<Text>>,
     ) -> Result<Option<FileAtStackBase>> {
-        let common = || {
-            let commit = merged_base(&self.repo.objects, &stack_base.common)?;
-            commit.map_or(Ok(None), |commit| self.work_upto(commit, origin, start))
+        let objects = &self.repo.objects;
+        let work_in = |commits: &[Id]| {
+            merged_base(objects, commits)?.map_or(Ok(None), |commit| self.work_upto(commit, origin, start))
         };
         if stack_base.in_mine && stack_base.in_theirs {
-            return common();
+            return work_in(&stack_base.common);
         }
-        let whole = self.work_upto(stack_base.commit, origin, start)?;
         if stack_base.is_rewritten {
-            return Ok(whole);
+            // After a merge, the lanes may also share commits that the rewritten one does not follow.
+            let shared = stack_base.common.iter().chain([&stack_base.commit]).map(|&id| objects.commit(id));
+            let newest = newest_of(objects, &shared.collect::<Result<Vec<_>>>()?)?;
+            return work_in(&newest.iter().map(|commit| commit.id).collect::<Vec<_>>());
         }
-        let common = common()?;
-        let Some(whole) = whole else { return Ok(common) };
+        let common = work_in(&stack_base.common)?;
+        let Some(whole) = work_in(&[stack_base.commit])? else { return Ok(common) };
         let (copy, below) = (copy()?, common.as_ref().map_or(start, |common| common.text.as_ref()));
         if copy == whole.text {
             return Ok(Some(whole));

@@ -76,16 +76,16 @@ const BOT_BRANCHES: [&str; 6] = [
 
 impl LaneSet {
     pub fn stack_bases(&self, cache: &Cache) -> &Table<Option<StackBase>> {
-        self.stack_bases.get_or_init(|| Table::load(cache, "anchors", self.fork_cache.epoch))
+        self.stack_bases.get_or_init(|| Table::load(cache, "stack-bases", self.fork_cache.epoch))
     }
 
     pub fn paths(&self, cache: &Cache) -> &PathSets {
         self.paths.get_or_init(|| Table::load(cache, "paths", self.fork_cache.epoch))
     }
 
-    /// The paths that each worktree's index marks as overlooked, or as unmerged.
+    /// The paths that each worktree's index flags as `skip-worktree` or `assume-unchanged`, or as unmerged.
     pub fn flagged_paths(&self, cache: &Cache) -> &PathSets {
-        self.flagged_paths.get_or_init(|| Table::load(cache, "overlooked", 0))
+        self.flagged_paths.get_or_init(|| Table::load(cache, "flagged-paths", 0))
     }
 
     pub fn save(&self) {
@@ -310,30 +310,12 @@ impl LaneSetBuilder<'_> {
         {
             fork_info = self.fork_cache.of(&self.repo.objects, tips, Some(DEVELOP_PLACE))?;
         }
-        Ok(Lane {
-            name,
-            kind: LaneKind::Branch,
-            owner: fork_info.info.author.clone(),
-            subject: fork_info.is_ahead.then(|| fork_info.info.subject.clone()),
-            moved_at: fork_info.info.at,
-            worktree: None,
-            teammate: None,
-            trunk: if let LandsOn::Trunk(trunk, _) = fork_info.lands_on {
-                self.trunks[trunk].short_name()
-            } else {
-                String::new()
-            },
-            bot: self.is_bot(&fork_info.info.author, branch),
-            is_old: false,
-            request: None,
-            needs_fetch: None,
-            key: 0,
-            fork_info,
-            branch: None,
-            has_files: false,
-            has_drafts: true,
-            may_land_on_either,
-        })
+        let trunk = match fork_info.lands_on {
+            LandsOn::Trunk(trunk, _) => self.trunks[trunk].short_name(),
+            _ => String::new(),
+        };
+        let bot = self.is_bot(&fork_info.info.author, branch);
+        Ok(Lane { bot, has_drafts: true, may_land_on_either, ..Lane::of_commits(name, trunk, fork_info) })
     }
 
     pub fn is_bot(&self, author: &str, branch: &str) -> bool {

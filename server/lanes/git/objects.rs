@@ -1,14 +1,17 @@
 //! Commits, trees and blobs, read once and remembered by id.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display};
 use std::sync::{Arc, OnceLock};
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
+use gix::diff::tree::Recorder;
+use gix::diff::tree::recorder::Change;
 use gix::hash::Kind as HashKind;
-use gix::objs::tree::{EntryKind, EntryRef};
-use gix::objs::{CommitRef, Find, FindHeader, Kind, TreeRefIter};
+use gix::objs::tree::{EntryKind, EntryMode, EntryRef};
+use gix::objs::{CommitRef, Data, Find, FindHeader, Kind, TreeRefIter};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
@@ -205,58 +208,50 @@ impl Objects {
     }
 
     pub fn differences(&self, before: Option<Id>, after: Option<Id>) -> Result<Differences> {
+        let roots = [self.tree(self.tree_of(before)?)?, self.tree(self.tree_of(after)?)?];
+        let [before, after] = roots.each_ref().map(|tree| TreeRefIter::from_bytes(tree, self.hash_kind()));
+        let (trees, mut recorder) = (Trees { objects: self, failure: Cell::new(None) }, Recorder::default());
+        let compared =
+            gix::diff::tree(before, after, gix::diff::tree::State::default(), &trees, &mut recorder);
+        trees.failure.take().map_or(compared.or_error(ErrorCode::Git, "compare two trees"), Err)?;
         let mut differences = Differences::new();
-        let mut folders = vec![(Vec::new(), [self.tree_of(before)?, self.tree_of(after)?])];
-        while let Some((folder, [before, after])) = folders.pop() {
-            if before == after {
-                continue;
-            }
-            let (before, after) = (self.tree(before)?, self.tree(after)?);
-            for (name, pair) in unequal_entries(self.hash_kind(), &before, &after) {
-                let path = [&folder, name].concat();
-                let blobs = pair.map(|entry| entry.and_then(Entry::file));
-                if blobs[0] != blobs[1]
-                    && let Ok(path) = RepoPath::from_git(&path)
-                {
-                    differences.insert(path, blobs);
+        for change in recorder.records {
+            let (path, sides) = match change {
+                Change::Deletion { path, entry_mode, oid, .. } => (path, [Some((entry_mode, oid)), None]),
+                Change::Addition { path, entry_mode, oid, .. } => (path, [None, Some((entry_mode, oid))]),
+                Change::Modification { path, previous_entry_mode, previous_oid, entry_mode, oid } => {
+                    (path, [Some((previous_entry_mode, previous_oid)), Some((entry_mode, oid))])
                 }
-                if path.len() < limits::PATH_BYTES_MAX {
-                    folders
-                        .push(([&path[..], b"/"].concat(), pair.map(|entry| entry.and_then(Entry::folder))));
-                }
+            };
+            let blobs = sides.map(|side| side.and_then(|(mode, id)| Entry::new(mode, id).file()));
+            if blobs[0] != blobs[1] {
+                differences.extend(RepoPath::from_git(&path).map(|path| (path, blobs)));
             }
         }
         Ok(differences)
     }
 }
 
-fn entries(hash_kind: HashKind, tree: &[u8]) -> impl Iterator<Item = EntryRef<'_>> {
-    TreeRefIter::from_bytes(tree, hash_kind).map_while(Result::ok)
+/// Gives gix's diff our trees, some of which exist only in memory.
+struct Trees<'a> {
+    objects: &'a Objects,
+    /// Our own error says how to fetch a missing tree.
+    failure: Cell<Option<Error>>,
 }
 
-/// Walks two trees side by side, in git's order, in which a file and a folder of one name differ.
-fn unequal_entries<'a>(
-    hash_kind: HashKind,
-    before: &'a [u8],
-    after: &'a [u8],
-) -> Vec<(&'a [u8], [Option<Entry>; 2])> {
-    let (mut before, mut after) =
-        (entries(hash_kind, before).peekable(), entries(hash_kind, after).peekable());
-    let mut unequal = Vec::new();
-    loop {
-        let pair = match (before.peek(), after.peek()) {
-            (Some(old), Some(new)) if old == new => {
-                before.next();
-                after.next();
-                continue;
-            }
-            (Some(old), Some(new)) if old.cmp(new).is_lt() => [before.next(), None],
-            (Some(old), Some(new)) if old.cmp(new).is_gt() => [None, after.next()],
-            _ => [before.next(), after.next()],
-        };
-        let Some(entry) = pair[0].or(pair[1]) else { return unequal };
-        unequal.push((entry.filename.as_bytes(), pair.map(|entry| entry.map(Entry::of))));
+impl Find for Trees<'_> {
+    fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::error::Result<Option<Data<'a>>> {
+        let tree =
+            self.objects.tree(Some(id.to_owned().into())).map_err(|error| self.failure.set(Some(error)));
+        Ok(tree.ok().map(|tree| {
+            buffer.clone_from(&tree);
+            Data { kind: Kind::Tree, object_hash: id.kind(), data: buffer }
+        }))
     }
+}
+
+fn entries(hash_kind: HashKind, tree: &[u8]) -> impl Iterator<Item = EntryRef<'_>> {
+    TreeRefIter::from_bytes(tree, hash_kind).map_while(Result::ok)
 }
 
 /// Binary, or a pointer to a file that Git LFS keeps elsewhere.
@@ -272,8 +267,12 @@ fn missing(id: Id) -> Error {
 
 impl Entry {
     fn of(entry: EntryRef<'_>) -> Self {
-        let id = Id::new(entry.oid.to_owned(), entry.mode.kind().into());
-        if entry.mode.is_tree() { Self::Folder(id) } else { Self::File(id) }
+        Self::new(entry.mode, entry.oid.to_owned())
+    }
+
+    fn new(mode: EntryMode, id: ObjectId) -> Self {
+        let id = Id::new(id, mode.kind().into());
+        if mode.is_tree() { Self::Folder(id) } else { Self::File(id) }
     }
 
     pub fn file(self) -> Option<Id> {

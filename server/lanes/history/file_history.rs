@@ -217,7 +217,17 @@ impl History {
         let moved = file_history.moved_to.as_ref().map(trunk_changes_since).transpose()?.unwrap_or_default();
         for (index, version) in versions.iter().enumerate() {
             let steps = if version.is_moved { &moved } else { &in_place };
-            if steps.iter().any(|step| step.after == version.blob) {
+            // A file that was renamed and then rewritten counts as deleted. The trunk shows the same rename instead.
+            let is_renamed_alike = || -> Result<bool> {
+                let Commit { id, parents, .. } = &*version.commit;
+                let renames = self.repo.renames(parents.first().copied(), Some(*id))?;
+                let Some(new) = renames.get(path) else { return Ok(false) };
+                let arrivals = self.trunk_changes_since(fork_info, trunk, new, begun - CLOCK_ERROR)?;
+                Ok(!arrivals.is_empty() && self.repo.objects.blob(Some(trunk), path)?.is_none())
+            };
+            if steps.iter().any(|step| step.after == version.blob)
+                || (version.blob.is_none() && is_renamed_alike()?)
+            {
                 return Ok(Some(index));
             }
             if steps.is_empty()
@@ -235,6 +245,8 @@ impl History {
             let is_likely = |step: &TrunkChange| {
                 step.before.is_none()
                     || hunks.is_empty()
+                    // A commit that changes only the mode or line ends has no hunk to be recognised by.
+                    || step.hunk_keys.is_empty()
                     || hunks
                         .iter()
                         .chain(latest.iter().flatten())
@@ -264,7 +276,7 @@ impl History {
         }
         let text = |blob| self.repo.objects.text_of(blob).map(Option::unwrap_or_default);
         let (is_new, landed, base, work) = (base.is_none(), text(landed)?, text(base)?, text(work)?);
-        if (is_new || base.line_ends_differ_in(&work)) && work.line_ends_differ_in(&landed) {
+        if !landed.has_line_ends_chosen_in(&work, (!is_new).then_some(&base)) {
             return Ok(false);
         }
         let was_brought = |hunk| brought.contains(&hunk_key(hunk));

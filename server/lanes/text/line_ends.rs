@@ -37,13 +37,16 @@ impl LineEnds {
     pub fn restore(&self, bytes: &[u8]) -> Vec<u8> {
         let mut restored = if self.has_byte_order_mark { BYTE_ORDER_MARK.to_vec() } else { Vec::new() };
         for (number, line) in (0..).zip(bytes.lines_with_terminator()) {
-            let is_crlf = self.is_crlf != self.exceptions.binary_search(&number).is_ok();
-            match line.strip_suffix(b"\n").filter(|_| is_crlf) {
+            match line.strip_suffix(b"\n").filter(|_| self.is_crlf_at(number)) {
                 Some(body) => restored.extend(body.iter().chain(b"\r\n")),
                 None => restored.extend_from_slice(line),
             }
         }
         restored
+    }
+
+    pub fn is_crlf_at(&self, line: u32) -> bool {
+        self.is_crlf != self.exceptions.binary_search(&line).is_ok()
     }
 
     /// The same end on every line. The byte order mark stays as it is.

@@ -175,10 +175,26 @@ impl Text {
     /// The line ends that `edited` would have if it were made by editing this text.
     pub(super) fn line_ends_in(&self, edited: &Self) -> LineEnds {
         let hunks = if self.line_ends().is_mixed() { diff(self, edited) } else { Vec::new() };
-        self.line_ends().moved(|line| {
-            let next = hunks.get(hunks.partition_point(|hunk| hunk.before.end <= line));
-            next.is_none_or(|hunk| line < hunk.before.start).then(|| map_lines(&hunks, line..line).start)
-        })
+        self.line_ends().moved(|line| kept_line(&hunks, line))
+    }
+
+    /// Whether this text has the byte order mark and the line ends that `work` changed from `base`. It may have
+    /// changed others. Without a base, all of them count.
+    pub(super) fn has_line_ends_chosen_in(&self, work: &Self, base: Option<&Self>) -> bool {
+        let (own, chosen, inherited) =
+            (self.line_ends(), work.line_ends(), base.map(|it| it.line_ends_in(work)));
+        if inherited.as_ref() == Some(chosen) || (own == chosen && !own.is_mixed()) {
+            return true;
+        }
+        let (hunks, mark) = (diff(work, self), chosen.has_byte_order_mark);
+        let has_end = |line: u32| {
+            let is_crlf = chosen.is_crlf_at(line);
+            inherited.as_ref().is_some_and(|it| it.is_crlf_at(line) == is_crlf)
+                || kept_line(&hunks, line).is_none_or(|line| own.is_crlf_at(line) == is_crlf)
+        };
+        (own.has_byte_order_mark == mark
+            || inherited.as_ref().is_some_and(|it| it.has_byte_order_mark == mark))
+            && (0..work.line_count()).all(has_end)
     }
 
     /// Whether `edited` has other line ends or another byte order mark than editing this text would leave.
@@ -248,6 +264,12 @@ impl Text {
             starts
         })
     }
+}
+
+/// The new number of a line, unless one of the hunks changes it.
+fn kept_line(hunks: &[Hunk], line: u32) -> Option<u32> {
+    let next = hunks.get(hunks.partition_point(|hunk| hunk.before.end <= line));
+    next.is_none_or(|hunk| line < hunk.before.start).then(|| map_lines(hunks, line..line + 1).start)
 }
 
 pub(super) fn is_binary(bytes: &[u8]) -> bool {
