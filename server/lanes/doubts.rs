@@ -1,4 +1,4 @@
-//! What about a worktree's own state keeps one of its files from being called clear.
+//! Gaps that come from a worktree's own state: an unresolved conflict, or doubt about which trunk it lands on.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -17,7 +17,8 @@ use crate::model::words::shell_word;
 use crate::model::{Gap, RepoPath, Result};
 
 impl LaneSnapshot {
-    /// It concerns that file alone, so the rest of the lane is checked as usual.
+    /// The gap that keeps `path` from being called clear, if there is one. It concerns that file alone, so the rest of
+    /// the lane is checked as usual.
     pub fn doubt_about(&self, lane: &Lane, path: &RepoPath, view: &FileView) -> Option<Gap> {
         let doubt = || {
             if self.unmerged_paths(lane)?.contains(path) {
@@ -47,7 +48,8 @@ impl LaneSnapshot {
         self.lane_set.flagged_paths(&self.repo.cache).get_or_renew(key, facts, list)
     }
 
-    /// Work in the file that the lane would meet if its trunk were the other of the two that it may land on.
+    /// For a lane that may land on either the default trunk or `develop`. It is compared with only one of them, so this
+    /// gives a gap if the other one, or a lane that lands there, has changed the file too.
     fn work_on_other_trunk(&self, lane: &Lane, path: &RepoPath) -> Result<Option<Gap>> {
         let objects = &self.repo.objects;
         let is_on_other_trunk = |other: &&Arc<Lane>| {

@@ -63,7 +63,8 @@ impl Drafts {
             }
             write_whole(&self.file(path), &[path.as_str().as_bytes(), b"\0", text.bytes()])
         };
-        // An older draft would pass for the buffer as it is now. Removing it also frees its space.
+        // If the write fails, the previous draft is removed before the second try. Otherwise it would be mistaken for
+        // the current buffer, and removing it also frees disk space.
         let written = write().or_else(|_| {
             let _ = fs::remove_file(self.file(path));
             write()
@@ -110,7 +111,8 @@ impl Drafts {
         in_worktree(&Self::live(location), location).map(|draft| draft.changed_at).max()
     }
 
-    /// One file with the unsaved changes of every window, and when the last was typed. That one prevails.
+    /// Merges the drafts of `path` from every editor in the worktree, and gives the time of the newest. Where two
+    /// drafts change the same lines, the newer one wins.
     pub(super) fn joined(live: &[Draft], location: &Location, path: &RepoPath) -> Option<(Text, Time)> {
         let read = |draft: &Draft| {
             let mut bytes = fs::read(Self::folder(location).join(&draft.name)).ok()?;
@@ -171,7 +173,8 @@ fn path_tag(path: &RepoPath) -> String {
     format!("{:032x}", fingerprint(path))
 }
 
-/// The file gets its name only once it is locked, so that nobody takes it for abandoned.
+/// Creates and locks `lock_file`. It is locked under a temporary name and then renamed, so that no other process finds
+/// it unlocked and removes it as abandoned.
 fn hold(lock_file: &Path) -> io::Result<File> {
     let temporary = temporary_beside(lock_file)?;
     temporary.as_file().lock()?;

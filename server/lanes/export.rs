@@ -1,4 +1,4 @@
-//! My lane as a team may know it.
+//! Builds what is published of my lane: the places that it changed, without their text.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
@@ -21,13 +21,13 @@ use crate::model::ledger::{
 };
 use crate::model::{ErrorCode, Publish, RepoPath, Result, limits, words};
 
-/// Names the symbols that each of the hunks from one text of a file to another changes.
+/// Given a file's path, its old and new text and the hunks between them, names the symbols that each hunk changes.
 pub type Labeller<'a> = &'a (dyn Fn(&RepoPath, &Text, &Text, &[Hunk]) -> Vec<Vec<HunkSymbol>> + Sync);
 
 pub struct Outgoing {
-    /// Without a summary.
+    /// Its summary is not filled in yet. The caller makes that from `lane` and `changes`.
     pub work: PublishedWork,
-    /// My lane without what stays private, and its changes, to make the summary from.
+    /// My lane, limited to what the `publish` level shares. The summary is made from it and from `changes`.
     pub lane: Lane,
     pub changes: Vec<Change>,
 }
@@ -60,8 +60,8 @@ impl LaneSnapshot {
         Ok(Some(Lane { name: name.to_owned(), branch, ..Lane::clone(&lane) }))
     }
 
-    /// What the trunk has made of the files of `old` whose changes have landed there and are not in `new`.
-    /// Both are what this clone published of one lane. `None` if nothing has landed in between.
+    /// Describes the work that has landed between `old` and `new`, two versions that this clone published of one lane.
+    /// Each file that has left the lane by landing is given as the trunk has it now. `None` if nothing has landed.
     pub fn outgoing_landing(
         &self,
         old: &PublishedWork,
@@ -69,7 +69,7 @@ impl LaneSnapshot {
         labeller: Labeller,
     ) -> Result<Option<Outgoing>> {
         let objects = &self.repo.objects;
-        // A trunk that is only here has commits whose ids must stay here.
+        // Only a remote trunk counts. A local trunk may have unpushed commits, whose ids must not be published.
         let is_it = |lane: &&Arc<Lane>| {
             lane.kind == LaneKind::Trunk
                 && self
@@ -98,7 +98,8 @@ impl LaneSnapshot {
             let base = base.map(|base| blob.map_or(base, |blob| base.with_mode(blob.mode)));
             let (before, after) = (objects.text_of(base)?, objects.text_of(blob)?);
             let text = after.clone().unwrap_or_default();
-            // After a rebase the trunk has changed the file too, but with someone else's work.
+            // A rebase onto someone else's change also gives the file a new base. So it counts as landed only if the
+            // trunk has one of my hunks, or if I was the last to change it there.
             if self.has_published_hunks(old, file, &text) || self.last_author(tip, &file.path)? == old.user {
                 let fork_tree = objects.tree_of(Id::parse(&old.fork))?;
                 files.push(PublishedFile {
@@ -169,7 +170,7 @@ impl LaneSnapshot {
                 .transpose()
         };
         let mut described = par_map(&paths[..paths.len().min(limits::LANE_FILES_MAX)], describe).into_iter();
-        // A little is kept for the names and commits above.
+        // 16 KiB are set aside for the names and commit ids in `work`.
         let mut room = limits::LANE_BYTES_MAX - limits::LANE_OMITTED_BYTES_MAX - (16 << 10);
         let mut omitted = BTreeSet::new();
         for (is_new, path) in &paths {
@@ -251,7 +252,8 @@ impl LaneSnapshot {
         Ok(PublishedDiff { base: base_blob.map(hex), hunks })
     }
 
-    /// The id of a commit that is only here would let a reader test guesses at its content.
+    /// The lane's commits that a remote has. The id of an unpushed commit is never published, because a reader could
+    /// use it to test guesses at the commit's content.
     fn pushed(&self, lane: &Lane) -> Result<Vec<Id>> {
         if !lane.fork_info.is_ahead {
             return Ok(Vec::new());

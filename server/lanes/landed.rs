@@ -26,10 +26,10 @@ pub struct CommittedFile {
 /// What has become of a lane's change to a file, as one commit left it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Landing {
-    /// With the name of the trunk.
+    /// It is on the trunk with this name.
     Landed(String),
     Pending,
-    /// The lane's commits up to that one take the change back.
+    /// The lane itself reverted the change: after that commit, the file is as it was at the fork.
     Undone,
 }
 
@@ -42,7 +42,8 @@ impl Location {
         logged.map_or_else(|| self.has_removed(id), |logged| Time::from(logged) >= since)
     }
 
-    /// Git records whole seconds. Within the second of `moment`, the time of the commit's file decides.
+    /// Whether `commit`, which git dates to `second`, was made after `moment`. Git records whole seconds, so within the
+    /// same second the modification time of the commit's loose object decides.
     fn is_made_after(&self, commit: Id, second: Time, moment: Time) -> bool {
         let hex = commit.to_git().to_string();
         let written = || modified(&self.common_dir.join("objects").join(&hex[..2]).join(&hex[2..]));
@@ -58,7 +59,7 @@ impl LaneSnapshot {
         self.lane_set.trunk_names.values().any(|trunk| trunk == name)
     }
 
-    /// Newest first.
+    /// The files changed by the commits that were made in the lane after `since`, newest first.
     pub fn committed_since(&self, lane: &Lane, since: Time) -> Result<Vec<CommittedFile>> {
         let (reflog, mut files) = (self.reflog_of(lane), Vec::new());
         for (commit, _) in
@@ -70,7 +71,7 @@ impl LaneSnapshot {
         Ok(files)
     }
 
-    /// The files of a lane's last commit that were certainly still to land at `moment`.
+    /// The files of a lane's last commit whose changes had certainly not landed yet at `moment`.
     pub fn unlanded_at(&self, lane: &Lane, moment: Time) -> Result<Vec<CommittedFile>> {
         let objects = &self.repo.objects;
         let (Some((commit, _)), LandsOn::Trunk(_, tip)) =
@@ -86,7 +87,7 @@ impl LaneSnapshot {
         else {
             return Ok(Vec::new());
         };
-        // Where the trunk had changed a file since the fork, that may have been this very work.
+        // A file that the trunk had changed by then is left out, because that change may have been this work landing.
         let changed_by_then = objects.differences(Some(fork.id), Some(then))?;
         Ok(self.files_in(commit)?.filter(|file| !changed_by_then.contains_key(&file.path)).collect())
     }
@@ -124,7 +125,7 @@ impl LaneSnapshot {
         Ok([self.repo.objects.text_of(file.blobs[0])?, self.repo.objects.text_of(file.blobs[1])?])
     }
 
-    /// It has landed by a merge, a squash, a rebase or a cherry-pick alike.
+    /// Whether the change to `file` has landed. A merge, a squash, a rebase and a cherry-pick all count.
     pub fn landing_of(&self, lane: &Lane, file: &CommittedFile) -> Result<Landing> {
         let objects = &self.repo.objects;
         let named = if let LandsOn::Trunk(place, _) = lane.fork_info.lands_on { Some(place) } else { None };

@@ -11,11 +11,11 @@ use crate::model::forge::PullRequest;
 
 #[derive(Clone, Debug)]
 pub struct Lane {
-    /// Without a remote, the trunk and a worktree on it have the same name.
+    /// Names are not unique: without a remote, the trunk and a worktree on it are both called `main`.
     pub name: String,
     pub kind: LaneKind,
     pub owner: String,
-    /// Of its last own commit.
+    /// The subject of its last own commit.
     pub subject: Option<String>,
     /// When its last commit was made.
     pub moved_at: Time,
@@ -27,17 +27,19 @@ pub struct Lane {
     /// A branch that has not moved for `branch-days`.
     pub is_old: bool,
     pub request: Option<Arc<LaneRequest>>,
-    /// The remote that the user must fetch before git takes the lane's name for the commit that Elbow has seen.
+    /// A remote for which Elbow has seen a newer commit than the user's refs have. Until the user fetches it, a git
+    /// command with this lane's name would get the older commit.
     pub needs_fetch: Option<String>,
     /// Tells lanes apart where names do not.
     pub(super) key: u128,
     pub(super) fork_info: Arc<ForkInfo>,
     /// The full name of its ref.
     pub(super) branch: Option<String>,
-    /// Whether its worktree's files are its work. They are not while git steps through other commits there.
+    /// Whether the files in its worktree count as its work. In another worktree they do not during a rebase or a
+    /// bisection, when git has other commits checked out there.
     pub(super) has_files: bool,
     pub(super) has_drafts: bool,
-    /// Nothing tells whether its trunk is the default one or `develop`.
+    /// Git has no record of whether it lands on the default trunk or on `develop`.
     pub(super) may_land_on_either: bool,
 }
 

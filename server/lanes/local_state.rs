@@ -30,7 +30,7 @@ impl LocalState {
         Self { folder: elbow_dir.join("state").join(kind), lasts: limits::RETENTION }
     }
 
-    /// For records that are of no use this long after they were written.
+    /// Sets how long a record is kept after it was written, in place of `limits::RETENTION`.
     #[must_use]
     pub fn lasting(self, lasts: Duration) -> Self {
         Self { lasts, ..self }
@@ -61,7 +61,8 @@ impl LocalState {
         let _ = fs::remove_file(self.file(key));
     }
 
-    /// Waits for an OS lock on a key, which lasts until the file is dropped. Keys come and go, so they share 256 files.
+    /// Waits for an OS lock on a key, which lasts until the file is dropped. Keys are hashed to one of 256 lock files,
+    /// so that the files do not pile up.
     pub fn lock(&self, key: impl AsRef<[u8]>) -> io::Result<File> {
         let folder = self.folder.with_extension("locks");
         fs::create_dir_all(&folder)?;

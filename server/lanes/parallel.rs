@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// Maps `items` in order. Other threads join in only once the work has proved long enough to pay for them.
-/// They are its own: a pool's thread might take up other work that waits for the result of this.
+/// Maps `items` in parallel and keeps their order. The first 2 ms run on this thread alone, so that short work starts
+/// no threads. It uses no pool, because a pool's thread might pick up a job that waits for this very result.
 pub(crate) fn par_map<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
     const ALONE: Duration = Duration::from_millis(2);
     let started = Instant::now();

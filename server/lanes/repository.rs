@@ -70,7 +70,7 @@ impl Repository {
         &self.repo.location
     }
 
-    /// The lanes as they are now. `progress` hears how many of how many branches have been placed.
+    /// The lanes as they are now. `progress` is called with the number of branches examined so far, and their total.
     pub fn snapshot(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Arc<LaneSnapshot>> {
         self.snapshot_with(&Team::default(), progress)
     }
@@ -163,7 +163,7 @@ impl Repository {
     }
 
     fn current_refs(&self, last: Option<Arc<Refs>>) -> Result<Arc<Refs>> {
-        /// Fewer branches are read as quickly as their copy.
+        /// With up to this many refs, reading them from git is as quick as reading a cached copy.
         const WORTH_SAVING: usize = 32;
         let RepoState { location, objects, cache, .. } = &*self.repo;
         if let Some(refs) =
@@ -191,12 +191,12 @@ impl Repository {
         self.repo.is_ignored(&self.repo.location, path)
     }
 
-    /// The folders, each to be watched without its subfolders, in which a change to a ref, a `HEAD`,
-    /// the list of worktrees or a draft shows. Such a change may also change this list.
+    /// The folders to watch, each without its subfolders, to notice a change to a ref, a `HEAD`, the list of worktrees
+    /// or a draft. Ask again after such a change, because it may add or remove a folder.
     pub fn watch_paths(&self) -> Vec<PathBuf> {
         let location = &self.repo.location;
         let (common_dir, drafts) = (&location.common_dir, Drafts::folder(location));
-        // They must be there to be watched before the first draft or fetch comes.
+        // A folder must exist to be watched, and these two would otherwise appear only with the first draft or fetch.
         let _ = fs::create_dir_all(&drafts);
         let _ = fs::create_dir_all(FetchState::of(location).folder());
         let mut folders =
@@ -209,7 +209,7 @@ impl Repository {
         folders
     }
 
-    /// What the next commit would change, with the index that git names to a hook.
+    /// What the next commit would change. In a git hook, this reads the index that `GIT_INDEX_FILE` names.
     pub fn staged(&self) -> Result<Vec<Change>> {
         let location = &self.repo.location;
         let index = std::env::var_os("GIT_INDEX_FILE")
@@ -226,14 +226,15 @@ impl Repository {
         unmerged(&self.repo.location, &self.repo.objects, is_wanted)
     }
 
-    /// The file in each commit that a merge, squash or cherry-pick under way brings in. Empty if it has none.
+    /// The file's text in each commit that an unfinished merge, squash or cherry-pick brings in. The text is empty
+    /// where that commit has no such file.
     pub fn merging(&self, path: &RepoPath) -> Result<Vec<Text>> {
         let RepoState { location, objects, .. } = &*self.repo;
         let read = |name| fs::read(location.git_dir.join(name)).unwrap_or_default();
         let notes = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG"].map(read);
         let [merged, picked, squashed] = notes.each_ref().map(|it| String::from_utf8_lossy(it));
         let squashed = squashed.lines().find_map(|line| line.strip_prefix("commit "));
-        // Unlike `MERGE_HEAD`, this is a ref, which a reftable holds.
+        // Unlike `MERGE_HEAD`, `CHERRY_PICK_HEAD` is a ref, so a reftable repository has no file for it.
         let picked = Reftable::of(&location.git_dir)
             .map_or(picked, |it| it.commit("CHERRY_PICK_HEAD").unwrap_or_default().into());
         let commits = merged.lines().chain(picked.lines()).chain(squashed).filter_map(Id::parse);
@@ -273,7 +274,7 @@ fn last_fetch<'a>(
     fetches.sort();
     let fetch =
         fetches.into_iter().rfind(|(_, file)| fs::read(file).is_ok_and(|it| it.contains_str(&mention)));
-    // A clone leaves no such file. It writes a reflog, or with a single branch only the packed refs.
+    // `git clone` writes no `FETCH_HEAD`. It writes a reflog, or with `--single-branch` only `packed-refs`.
     let logs = refs.fetched.keys().map(|remote| format!("{remote}/HEAD")).chain([trunk.clone()]);
     let logged = || {
         logs.filter_map(|name| Reflog::of(location, Some(&format!("refs/remotes/{name}"))).last_moved()).max()

@@ -33,7 +33,7 @@ fn looks_routine(path: &RepoPath, text: &Text) -> bool {
         || has_generated_marker(text)
 }
 
-/// Generators say so in a comment at the top.
+/// Whether a comment in the first 10 lines says that the file is generated, as `// @generated` does.
 fn has_generated_marker(text: &Text) -> bool {
     let head = text.bytes()[..text.bytes().len().min(1_000)].to_ascii_lowercase();
     let mut comments = head

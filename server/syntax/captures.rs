@@ -1,4 +1,4 @@
-//! Asks a language's outline query what one node is.
+//! Runs a language's outline query on one node at a time.
 
 use std::cmp::Reverse;
 
@@ -14,7 +14,7 @@ pub struct Matcher<'a> {
     text: &'a [u8],
 }
 
-/// What the patterns that start at one node say of it. `docs/languages.md` explains each capture.
+/// The captures of the patterns that start at one node. `docs/languages.md` explains each capture.
 #[derive(Default)]
 pub struct Roles<'tree> {
     pub definitions: Vec<Match<'tree>>,

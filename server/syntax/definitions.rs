@@ -1,4 +1,4 @@
-//! An outline with byte offsets, for the readers that hold it against a query's captures.
+//! An outline with byte offsets, so that its definitions can be matched to a query's captures.
 
 use super::Definition;
 use super::document::outline;

@@ -1,9 +1,9 @@
-//! A text and its outline, kept up to date at the cost of the lines that changed.
+//! A text and its outline, updated in time proportional to the lines that changed.
 //!
-//! No tree is kept. A scan notes the *pieces* of every long list: statements, members, elements.
-//! An update parses the text without the pieces that are far from any edit, checks that the gaps
-//! still lie where they did, and carries their definitions over. So a stray quote or bracket can
-//! upset only a few lines' worth of parsing, and where it does, the definitions from before it stay.
+//! No syntax tree is kept. A scan records a [`ReusableSpan`] for each element of every long list: statements, members,
+//! array elements. An update cuts out the spans that are far from any edit, and parses the rest. It checks that each
+//! cut still lies in the same list, and reuses the definitions that were cut out. So a stray quote or bracket can upset
+//! the parse of only a few lines, and those lines keep the definitions that they had before.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -21,7 +21,7 @@ use crate::model::{Result, limits};
 pub struct Document {
     language: &'static Language,
     text: Arc<[u8]>,
-    /// Its flaws are the lines that have changed since they last parsed.
+    /// Its `errors` are the lines that have changed since they last parsed.
     scan: Arc<Scan>,
     outline: Arc<Outline>,
 }
@@ -68,14 +68,14 @@ impl Document {
 struct Reader<'a> {
     parser: Parser,
     text: &'a [u8],
-    /// What the previous text held, at the offsets of this one.
+    /// The scan of the previous text, moved to the offsets of this one.
     known: Scan,
 }
 
 impl Reader<'_> {
     fn update(mut self, changed: Vec<Span>, is_typing: bool) -> Result<Scan> {
         let mut unsure = changed.clone();
-        // Reaching over the line break joins the flaws of consecutive lines.
+        // Each span is extended over its line break, so that errors on consecutive lines are joined.
         unsure.extend(self.known.errors.iter().map(|flaw| text::whole_lines(self.text, flaw)));
         let unsure = text::joined(
             unsure.into_iter().map(|span| span.start..self.text.len().min(span.end + 1)).collect(),
@@ -90,7 +90,7 @@ impl Reader<'_> {
         {
             return Ok(scan);
         }
-        // The errors may be the grammar's own, which no further typing will mend.
+        // This grammar rejects some valid code, so the errors elsewhere may never go away however much is typed.
         if self.parser.language.rejects_valid_text
             && !elsewhere.is_empty()
             && here.iter().all(|span| text::is_balanced(&self.text[span.clone()]))
@@ -124,7 +124,7 @@ impl Reader<'_> {
         Ok(None)
     }
 
-    /// The best scan of a text that may be broken anywhere outside the gaps.
+    /// Scans a text that may have syntax errors anywhere outside `gaps`, by blanking the broken lines.
     fn mended(&mut self, gaps: &[Span]) -> Result<Scan> {
         let mut excerpt = Excerpt::new(self.text, gaps);
         let (tree, errors) = recover::parse(&mut self.parser, &mut excerpt)?;
@@ -143,7 +143,7 @@ impl Reader<'_> {
         Ok(scan)
     }
 
-    /// The runs of pieces that neither hold any of `unsure` nor stand next to one that does.
+    /// The spans to cut out of the parse: those that neither overlap `unsure` nor are next to one that does.
     fn gaps(&self, unsure: &[Span]) -> Vec<Span> {
         let is_unsure = |piece: &&ReusableSpan| text::touches_any(unsure, &piece.span);
         let edges =
@@ -168,7 +168,7 @@ impl Reader<'_> {
 
     /// Adds what is known of the parts that the parse did not see.
     fn completed(&self, mut scan: Scan, gaps: &[Span], broken: Vec<Span>) -> Scan {
-        // Where indentation ends a definition, it also owns the broken lines that end it.
+        // Where indentation ends a definition, as in Python, broken lines at the end of its body still belong to it.
         for span in &broken {
             let above = self.text[..span.start].trim_ascii_end().len();
             let depth = text::indentation(self.text, span.start);
@@ -191,7 +191,8 @@ impl Reader<'_> {
     }
 }
 
-/// A scan at the offsets of the edited text. A definition outlives typing in its name, but no other edit.
+/// Moves a scan to the offsets of the edited text. A definition whose name was edited is dropped, unless the edit looks
+/// like typing.
 fn moved(scan: &Scan, edits: &Edits, is_typing: bool) -> Scan {
     let entries =
         scan.entries.iter().filter(|entry| is_typing || !edits.alter(&entry.name_span)).map(|entry| Entry {

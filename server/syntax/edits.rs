@@ -4,7 +4,7 @@ use gix::diff::blob::{Algorithm, Diff, InternedInput};
 
 use super::text::{self, Lines, Span};
 
-/// In order, and apart from each other.
+/// The edits are sorted, and no two overlap or adjoin.
 pub struct Edits(Vec<Edit>);
 
 struct Edit {

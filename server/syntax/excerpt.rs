@@ -35,7 +35,7 @@ impl Excerpt {
         self.text[start..end].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
     }
 
-    /// Replaces a span of the source. Only what stands before it can still be traced back.
+    /// Replaces a span of the source. After this, [`Self::source`] is right only for offsets before the span.
     pub fn replace(&mut self, span: &Span, code: &[u8]) {
         let (start, end) = (self.place_of(span.start), self.place_of(span.end));
         self.text.splice(start..end, code.iter().copied());

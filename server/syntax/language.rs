@@ -23,13 +23,13 @@ pub struct Language {
     pub(super) dialect: &'static Dialect,
 }
 
-/// What the files of a language hold. All but code has a lower limit on its size, as it is often a dump.
+/// What the files of a language hold. Schemas and data have a lower size limit, because large ones are often dumps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
     Code,
     /// Its names are identifiers, with or without quotes.
     Schema,
-    /// Its names are literals, which stay on this machine.
+    /// Its names are keys, which count as literals and so are never sent to a team server.
     Data,
 }
 
@@ -67,7 +67,7 @@ pub const FINGERPRINT: u64 = {
 };
 
 impl Language {
-    /// A lock file has none, since it is large and only a tool writes it.
+    /// The language of a file. A lock file such as `package-lock.json` gets none, since it is large and generated.
     pub fn of(path: &RepoPath) -> Option<&'static Self> {
         let (stem, extension) = path.file_name().rsplit_once('.')?;
         let is_lock_file = ["-lock", ".lock", "-shrinkwrap"].iter().any(|ending| stem.ends_with(ending));

@@ -15,13 +15,13 @@ pub fn shared_name<'a>(path: &RepoPath, name: &'a str) -> &'a str {
         .map_or(name, |part| name[..part.as_ptr().addr() - name.as_ptr().addr()].trim_end_matches(['.', ':']))
 }
 
-/// The signs of an operator's name, as in `operator==`, are no value.
+/// Whether a name contains a string or a number. The `=` and `/` in a name such as `operator==` do not count.
 pub(super) fn holds_literal(name: &str) -> bool {
     without_values(&name.replace(['=', '/'], " ")).contains('…')
 }
 
-/// A signature with `…` for each assigned value, string, number and regular expression. Where the end
-/// of one is not plain to see, the signature ends there.
+/// A signature with `…` for each assigned value, string, number and regular expression. If the end of a value cannot be
+/// told for sure, the rest of the signature is dropped.
 pub fn without_values(signature: &str) -> String {
     let (mut kept, mut rest) = (String::new(), signature);
     while let Some(at) = next_value(rest) {
@@ -40,7 +40,8 @@ pub fn without_values(signature: &str) -> String {
     kept + rest
 }
 
-/// Where a value or its `=` may start. A `/` that is a whole parameter is none.
+/// The offset at which the next value, or its `=`, may start. Python's `/` parameter does not start a regular
+/// expression.
 fn next_value(code: &str) -> Option<usize> {
     let bytes = code.as_bytes();
     (0..bytes.len()).find(|&at| match bytes[at] {
@@ -52,14 +53,15 @@ fn next_value(code: &str) -> Option<usize> {
     })
 }
 
-/// Only `&'a` and `<'a>`: elsewhere a string may start the same way.
+/// Whether `code` starts with a Rust lifetime. Only `&'a` and `<'a>` count, since elsewhere `'a` may start a string.
 fn is_lifetime(before: &str, code: &str) -> bool {
     let Some(code) = code.strip_prefix('\'') else { return false };
     let rest = code.trim_start_matches(|it: char| it.is_ascii_lowercase() || it == '_');
     before.ends_with('&') || (before.ends_with('<') && rest.starts_with('>'))
 }
 
-/// What follows a word, an empty pair of brackets or a string without escapes, if that ends an element.
+/// The text after a simple value: a word, an empty pair of brackets, or a string without escapes. `None` unless a comma
+/// or a closing bracket comes next.
 fn past_simple_value(value: &str) -> Option<&str> {
     let rest = match value.chars().next()? {
         quote @ ('"' | '\'') => value[1..].split_once(quote).filter(|(text, _)| !text.contains('\\'))?.1,

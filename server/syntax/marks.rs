@@ -8,11 +8,11 @@ use tree_sitter::{Node, Query, QueryCursor, StreamingIterator, Tree};
 use crate::model::limits;
 use crate::syntax::text::{self, Span};
 
-/// `@call` marks a node. `@call.callee` gives the node so marked by the same pattern a field.
-/// What several patterns say of one node adds up.
+/// The capture `@call` marks a node as a call. In the same pattern, `@call.callee` gives that node a field
+/// `call.callee`. If several patterns match one node, it gets the marks and fields of them all.
 pub struct Marks<'a> {
     text: &'a [u8],
-    // Every step of reading a text asks these, so their hasher is a fast one.
+    // These maps are looked up for nearly every node, so they use a fast hasher.
     by_node: HashMap<usize, Vec<(&'a str, Node<'a>)>, RandomState>,
     by_mark: HashMap<&'a str, Vec<Node<'a>>, RandomState>,
 }

@@ -1,11 +1,11 @@
-//! Names that a lane took away or broke, and the lines of any file that mention them.
+//! Judges whether a line of any file mentions a name that a lane removed, renamed or changed.
 
 use super::text::is_word;
 use super::uses::{Change, Op};
 use super::{Kind, Language};
 use crate::model::{RepoPath, Symbol};
 
-/// Verbs and particles that, with one more of their kind or a stock noun, make a name that any library has.
+/// Words so common that a name made only of them, such as `get_value`, may belong to any library.
 const COMMON: &str = "add all append args as at build by call check class clear close config context copy count \
     create data default delete dict done empty end error event file find first for from get has hash id index \
     info init input instance int is item items json key keys last len length line list load make map max message \
@@ -41,7 +41,8 @@ pub fn may_break(change: &Change, path: &RepoPath, line: &[u8], at: usize) -> bo
     let (before, after) = (&line[..at], &line[at + own_name(change).len()..]);
     let is_member = Symbol::parts(&change.symbol.name).len() > 1;
     let is_in_quotes = b"\"'".iter().any(|&quote| memchr::memchr_iter(quote, before).count() % 2 == 1);
-    // Where uses are followed, only a member of a value of unknown type and a name in a string are left.
+    // In a language whose uses are resolved, only two kinds are left to guess at: a member of a value whose type is
+    // unknown, and a name in a string.
     let is_unfollowed = !Language::has_uses(path) || is_in_quotes || (is_member && before.ends_with(b"."));
     let signatures = change.old_signature.as_deref().zip(change.new_signature.as_deref());
     is_unfollowed

@@ -59,7 +59,7 @@ kinds!(
 );
 
 impl Kind {
-    /// What this kind is called inside `parent`.
+    /// The kind that a definition has inside `parent`. For example, a function in a class is a method.
     pub(super) fn within(self, parent: Self) -> Self {
         match self {
             _ if parent == Self::Module => self,
@@ -87,12 +87,13 @@ impl Outline {
         Some(around.take_while(|outer| outer.name_line == line).last().unwrap_or(last))
     }
 
-    /// Overloads, a property and its setter, `cfg` twins, a type and its impls: all have one name.
+    /// All definitions with this name. Overloads, a property and its setter, `cfg` variants, and a type and its impls
+    /// share one.
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Definition> {
         self.definitions.iter().filter(move |definition| definition.name == name)
     }
 
-    /// The symbol that a person means by `wanted`, who may leave out parts as long as one match remains.
+    /// The symbol that a typed name means. Parts of the name may be left out, as long as only one symbol matches.
     pub fn resolve(&self, path: &RepoPath, wanted: &str) -> Result<Symbol> {
         if wanted.is_empty() || self.named(wanted).next().is_some() {
             return Ok(Symbol::new(path.clone(), wanted));

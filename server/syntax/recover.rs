@@ -1,7 +1,7 @@
-//! Finds the lines that break a text, going by its indentation, so that the rest can be read.
+//! Finds the lines with syntax errors by the text's indentation, so that the rest can be parsed.
 //!
-//! A grammar alone cannot tell where an unclosed bracket or string was meant to end. The author's
-//! indentation can: each indented block is parsed alone inside its parents, down to the lines at fault.
+//! A grammar alone cannot tell where an unclosed bracket or string was meant to end. The author's indentation can: each
+//! indented block is parsed alone inside its parents, down to the lines that have the error.
 
 use std::ops::Range;
 
@@ -22,7 +22,7 @@ pub struct SyntaxErrors {
     pub entries: Vec<Entry>,
 }
 
-/// After this many searches that each stop at their first fault, one search takes all the rest.
+/// This many searches each stop at their first error. One more search then finds all the rest.
 const CAREFUL_ROUNDS: usize = 2;
 
 /// Parses an excerpt after blanking its broken lines.
@@ -38,10 +38,11 @@ pub fn parse(parser: &mut Parser, excerpt: &mut Excerpt) -> Result<(Tree, Syntax
     } else if !tree.root_node().has_error() || text::is_balanced(&excerpt.text) {
         return Ok((tree, SyntaxErrors::default()));
     }
-    // The text may be half-typed, or only have a stray bracket in a comment. The fuller outline wins.
+    // The text may be half-typed, or only have a stray bracket in a comment. So it is parsed both ways, and the parse
+    // with more definitions is used.
     let mut blanked = excerpt.clone();
     let (mended, errors) = blank_broken_lines(parser, &mut blanked, tree.clone())?;
-    // Locals do not count, since a misread body makes symbols of them.
+    // Variables are not counted, because a misparsed function body turns its locals into top-level variables.
     let count = |tree, excerpt| {
         scan::scan(language, tree, excerpt).entries.iter().filter(|it| it.kind != Kind::Variable).count()
     };
@@ -58,7 +59,7 @@ fn blank_broken_lines(
     mut tree: Tree,
 ) -> Result<(Tree, SyntaxErrors)> {
     let mut errors = SyntaxErrors::default();
-    // Past a fault the tree is unreliable, so the next search starts from a tree without that fault.
+    // Past an error the tree is unreliable, so each search starts from a new parse with the earlier errors blanked.
     for round in 0..=CAREFUL_ROUNDS {
         if !tree.root_node().has_error() {
             break;
@@ -89,7 +90,7 @@ struct Search<'a> {
     text: &'a [u8],
     lines: Vec<Line<'a>>,
     errors: SyntaxErrors,
-    /// Whether to stop at the first fault.
+    /// Whether to stop at the first error.
     careful: bool,
 }
 
@@ -116,13 +117,14 @@ impl<'a> Line<'a> {
         self.starts_with(b"@#/") || (self.starts_with(b"[") && self.code.ends_with(b"]"))
     }
 
-    /// A line further out is a label or a slip. It belongs to what is around it, as a deeper one does.
+    /// Whether both lines have the same indentation. A line that is indented less is a label or a typo, and belongs to
+    /// the statement around it, just as a deeper line does.
     fn is_level_with(&self, other: &Self) -> bool {
         !self.quoted && !self.code.is_empty() && self.indentation == other.indentation
     }
 }
 
-/// A line that starts with one of these goes on with a statement, or is as well read as if it did.
+/// A line that starts with one of these continues the statement above it, or can safely be treated so.
 const PUNCTUATION: &[u8] = b"()[]{}>|&.\"'";
 
 /// Words that start a line in the middle of a statement.
@@ -130,7 +132,7 @@ const CLAUSES: [&[u8]; 13] = [
     b"case", b"catch", b"default", b"elif", b"else", b"elsif", b"end", b"ensure", b"except", b"finally",
     b"rescue", b"when", b"where",
 ];
-/// One of these makes a definition of a header that is cut off after its name.
+/// Each is tried after a header that is cut off at its name, to make it parse: `def f` and `(): pass`.
 const ENDINGS: [&str; 7] = ["() {}", "(): pass", " {}", ": pass", " = a;", "\nend", " (a int);"];
 const NAME_GUESSES_MAX: usize = 4;
 
@@ -138,14 +140,14 @@ const NAME_GUESSES_MAX: usize = 4;
 type Parent = (Range<usize>, Range<usize>);
 
 impl Search<'_> {
-    /// Marks the lines inside strings and comments, but for a string that ends in the middle of code:
-    /// that one was left open, and took the quote of the next.
+    /// Marks the lines inside strings and comments. A string that is directly followed by a word is skipped: it was
+    /// left open, and ends at the opening quote of the next string.
     fn mark_quoted(&mut self, root: Node) {
         let mut pending = vec![root];
         while let Some(node) = pending.pop() {
             let (first, last) = (node.start_position().row, node.end_position().row);
             let code = &self.text[node.byte_range()];
-            // A piece of a string is reached only inside an error, where the string never ended.
+            // A fragment of a string is visited only inside an error node, where the string was never closed.
             let is_piece = ["fragment", "content", "text"].iter().any(|it| node.kind().ends_with(it));
             let is_string = node.kind().contains("string") && !is_piece;
             if first == last {
@@ -180,8 +182,8 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Searches a statement's body, unless the fault is in its own lines. The body is its last run of
-    /// deeper lines, or else all from the first to the last.
+    /// Searches a statement's body for errors. Returns false if the error is in the statement's own lines. The body is
+    /// its last run of deeper lines or, failing that, everything from the first such run to the last.
     fn enter(&mut self, statement: &Range<usize>, parents: &[Parent]) -> Result<bool> {
         let first = &self.lines[statement.start];
         let is_level = |index: &usize| *index == statement.start || self.lines[*index].is_level_with(first);
@@ -229,7 +231,7 @@ impl Search<'_> {
         statements
     }
 
-    /// Some lines, with only the heads and tails of their parents around them.
+    /// An excerpt with `lines` and, around them, only the opening and closing lines of their parents.
     fn within(&self, parents: &[Parent], lines: &Range<usize>) -> Excerpt {
         let offset = |index: usize| self.lines.get(index).map_or(self.text.len(), |line| line.span.start);
         let mut gaps = Vec::new();

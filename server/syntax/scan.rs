@@ -1,4 +1,4 @@
-//! Walks a tree for its definitions, and for the pieces that a later parse may leave out.
+//! Walks a tree for its definitions, and for the spans that a later parse may leave out.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ pub struct Scan {
     pub errors: Vec<Span>,
 }
 
-/// A definition that does not know its parents, so that renaming them leaves it valid.
+/// A definition with its unqualified name, so that it stays valid when its parents are renamed.
 #[derive(Clone)]
 pub struct Entry {
     pub span: Span,
@@ -35,13 +35,13 @@ pub struct Entry {
 #[derive(Clone)]
 pub struct ReusableSpan {
     pub span: Span,
-    /// A hash of the nodes around it. While that stays, the piece means what it meant.
+    /// A hash of the nodes that enclose it. While that is unchanged, the span parses as it did before.
     pub context: u64,
-    /// A list keeps its first and last piece, and so its shape.
+    /// False for the first and last span of a list, which are always parsed so that the list keeps its syntax.
     pub removable: bool,
 }
 
-/// A smaller node is parsed again faster than its pieces are tracked.
+/// A node smaller than this is not split into reusable spans, because parsing it again is faster.
 const DIVISIBLE_BYTES_MIN: usize = 400;
 /// A definition and its body are two levels of the tree, a wrapper a third.
 const DEPTH_MAX: usize = 3 * limits::NESTING_MAX;
@@ -80,7 +80,7 @@ struct Place<'tree> {
 struct LeadingTrivia {
     /// Where its comments, attributes and keywords start and end.
     span: Option<(usize, usize)>,
-    /// A blank line parts a comment from what follows, but not an attribute.
+    /// Whether it still belongs to the node after a blank line. An attribute does, and a comment does not.
     firm: bool,
     /// Where the keywords of its wrappers start, such as `export const`.
     keywords: Option<usize>,
@@ -111,7 +111,7 @@ impl<'tree> Scanner<'_> {
             // A node that is its own list of members, such as a TOML table, has its header among them.
             let holds_members = roles.members == Some(node);
             (inside.visible, inside.members) = (holds_members, roles.members.filter(|_| !holds_members));
-            // A signature must be there whole whenever its definition is.
+            // Nothing before the body is cut out, so that a definition is always parsed with its whole signature.
             if let Some(found) = roles.definitions.first() {
                 body_start = found.body.map_or(node.end_byte(), |body| body.start_byte());
             }
@@ -152,7 +152,8 @@ impl<'tree> Scanner<'_> {
                 lead = LeadingTrivia::default();
             }
             if !child.is_named() && !child.is_missing() {
-                // `export` and `const` lead to one definition, but `const (` leads to a group.
+                // A keyword such as `export` or `const` belongs to the definition after it, but `const (` opens a
+                // group.
                 if of.wrapper && self.text[start..end].iter().all(u8::is_ascii_alphabetic) {
                     lead.extend(start, end);
                     lead.keywords.get_or_insert(start);
@@ -180,7 +181,8 @@ impl<'tree> Scanner<'_> {
             }
             if starts_line && !child.is_extra() {
                 let indentation = text::indentation(self.text, start);
-                // The grammar lets a stray indent pass, and would move what follows to another scope.
+                // The grammar accepts a stray indent, and would put what follows in another scope. So it is recorded as
+                // an error.
                 if of.aligned && place.visible && *column.get_or_insert(indentation) != indentation {
                     self.scan.errors.push(self.excerpt.source(&(start..end)));
                 }
@@ -229,7 +231,8 @@ impl<'tree> Scanner<'_> {
         });
     }
 
-    /// Where no bracket ends a key's value, a grammar counts in the comments above the next key.
+    /// The end of a definition. In a data file with no closing bracket, as in YAML, the grammar's node also includes
+    /// the comments above the next key. Those are left out.
     fn end_of(&self, node: Node<'tree>) -> usize {
         let last = |outer: &Node<'tree>| outer.children(&mut outer.walk()).filter(|it| !it.is_extra()).last();
         let is_data = self.language.content == Content::Data;

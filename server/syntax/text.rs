@@ -81,7 +81,7 @@ pub fn starts_line(text: &[u8], at: usize) -> bool {
     before.iter().rev().take_while(|&&byte| byte != b'\n').all(u8::is_ascii_whitespace)
 }
 
-/// A node's end, short of the white space that some grammars count in.
+/// A node's end, without the trailing white space that some grammars include.
 pub fn end_of(text: &[u8], node: Node) -> usize {
     node.start_byte() + text[node.byte_range()].trim_ascii_end().len()
 }
@@ -152,7 +152,8 @@ pub fn signature(text: &[u8], node: Node, span: Span) -> String {
     line.trim_end_matches("=>").trim_end_matches([' ', ':', '=', ';', ',']).to_owned()
 }
 
-/// An identifier as it stands in a name: short enough to nest, and free of the `:` that ends a path.
+/// An identifier as a part of a symbol's name. It is shortened to leave room for the other parts, and a single `:`
+/// becomes `_`, because `:` separates the path from the name.
 pub fn name(code: &[u8]) -> String {
     let mut name = one_line(code);
     if name.contains(':') {

@@ -1,4 +1,4 @@
-//! The one entry: the findings in files as they are on disk, in an editor's draft, or in a commit.
+//! The entry point of every check. It reports on files as they are on disk, in an editor's draft, or in a commit.
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -22,8 +22,9 @@ impl Analysis<'_> {
             .unwrap_or_else(|_| Report::failed(Error::crashed().into()))
     }
 
-    /// A teammate's lane has no text, so its check leaves out this clone's lanes. This asks those in turn, and
-    /// adds a gap for each that has a warning with it. The overview checks from every lane, and needs none.
+    /// Completes a check that was made from a teammate's lane. That lane has no text, so its check skips this clone's
+    /// lanes. This checks from each of those instead, and adds a gap for each that has a warning with the teammate. The
+    /// overview checks from every lane anyway, and does not need this.
     pub fn add_pairs_seen_from_here(&self, scope: &Scope, report: &mut Report) {
         let (Ok(lane), Ok(mut here)) = (self.lane(), self.others()) else { return };
         if lane.teammate.is_none() {
@@ -130,7 +131,7 @@ impl Analysis<'_> {
         report
     }
 
-    /// The files that a scope stands for, and `more`, in order.
+    /// The files that a scope covers, together with `more`, sorted.
     fn paths_in(
         &self,
         scope: &Scope,
@@ -148,7 +149,8 @@ impl Analysis<'_> {
                 Ok(to_merge) => paths.extend(to_merge.iter().filter(is_wanted).cloned()),
                 Err(error) => report.gaps.push(Gap::from(error).in_lane(&lane.name)),
             }
-            // A conflicted file may hold just the trunk's text, which is no change.
+            // A file with an unresolved conflict may hold just the trunk's text, and so be missing from the changed
+            // paths.
             paths.extend(snapshot.unmerged_paths(lane).unwrap_or_default().iter().filter(is_wanted).cloned());
             if scope.is_whole_lane {
                 report.changed = snapshot.changed_paths(lane).unwrap_or_else(|_| Arc::default());
@@ -254,7 +256,7 @@ impl Analysis<'_> {
     }
 }
 
-/// What the lane did to each file, which may be nothing. A renamed file stands once, under its new name.
+/// What the lane did to each file, which may be nothing. A renamed file is listed once, under its new name.
 fn own_changes(views: &[(&RepoPath, Result<FileView>)]) -> Vec<Change> {
     let read = || views.iter().filter_map(|(path, view)| Some((*path, view.as_ref().ok()?)));
     let old_paths: HashSet<_> = read().filter_map(|(_, view)| view.old_path.as_ref()).collect();

@@ -1,4 +1,4 @@
-//! What the contracts of others have to do with one of my files, as far as it takes other files to tell.
+//! How other actors' contracts affect one of my files, where that cannot be told from the file alone.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -95,7 +95,8 @@ impl Analysis<'_> {
             });
             let used = symbols.iter().filter(|symbol| place.contains(symbol));
             for site in used.flat_map(|symbol| uses_of(symbol, &change.path, &workspace)) {
-                // Older uses are the changer's to mend, and only matter to a verdict.
+                // A use that I did not add is for the contract's owner to fix. It is shown only while my verdict is
+                // awaited.
                 if verdict == Some(None) || added.iter().any(|lines| lines.contains(&site.line)) {
                     add_mention(site, signature.clone());
                 }
@@ -125,13 +126,14 @@ fn awaited(files: &FileClaims) -> impl Iterator<Item = &Review> {
     files.reviews.iter().filter(|review| review.who == files.me.name && review.verdict.is_none())
 }
 
-/// Even an alias is imported by its real name. This spares most files a parse.
+/// Whether the text contains the symbol's name, which spares most files a parse. A use under an alias is not missed,
+/// because the import still has the real name.
 fn may_name(text: &Text, symbol: &Symbol) -> bool {
     let name = symbol.name.rsplit(['.', ':']).next().unwrap_or_default();
     memchr::memmem::find(text.bytes(), name.as_bytes()).is_some()
 }
 
-/// Where `lines` name a table, an endpoint or the like.
+/// The places in `lines` that mention an item which is not code, such as a table or an endpoint.
 fn named_in<'a>(item: &'a Item, text: &'a Text, lines: &'a [Range<u32>]) -> impl Iterator<Item = Site> + 'a {
     lines.iter().cloned().flatten().filter_map(|line| {
         let found = item.name.find_in(text.line(line))?;

@@ -1,4 +1,4 @@
-//! Names, keys and numbers that my lane and another both take.
+//! Finds the names, keys and numbers that my lane and another both add, for `defined-twice`.
 
 use std::sync::Arc;
 
@@ -13,7 +13,8 @@ use crate::syntax::uses::{Reexporters, Summary};
 use crate::syntax::{FINGERPRINT, Language};
 
 impl Summaries<'_> {
-    /// What a change takes. A data file that cannot be parsed takes nothing, and is compared by its lines.
+    /// The names, keys and numbers that a change adds. A data file that cannot be parsed gives none, and is compared
+    /// only by its lines.
     pub fn additions(self, lane: &Lane, change: &Change) -> Result<Vec<Addition>> {
         let Change { path, old_path, before, after } = change;
         let is_written = |text: &&Text| {
@@ -38,7 +39,7 @@ impl Summaries<'_> {
 
 impl Analysis<'_> {
     pub(super) fn add_duplicates(&self, found: &mut CrossFile, views: &[(&RepoPath, Result<FileView>)]) {
-        // A teammate's lane has no text. The lanes that have some see their duplicates with it.
+        // A teammate's lane has no text to parse. Its duplicates are found by the check from the other lane.
         if self.lane().is_ok_and(|lane| lane.teammate.is_some()) {
             return;
         }
@@ -72,7 +73,8 @@ impl Analysis<'_> {
         other: &OtherChange,
     ) -> Result<Vec<DuplicateWith>> {
         let (Some(mine), Some(theirs)) = (&view.mine, &other.theirs) else { return Ok(Vec::new()) };
-        // Where our hunks meet, git keeps one copy of the same text, or else stops at a conflict.
+        // Hunks that overlap or adjoin cannot make a duplicate: git keeps one copy if they are equal, or else
+        // conflicts.
         let meets = |a: &Hunk, b: &Hunk| a.before.start <= b.before.end && b.before.start <= a.before.end;
         let mut apart = lanes::diff(&other.base, mine);
         apart.retain(|hunk| !hunk.after.is_empty() && !other.hunks.iter().any(|it| meets(hunk, it)));
@@ -96,7 +98,8 @@ impl Analysis<'_> {
         Ok(found.into_iter().filter_map(with).collect())
     }
 
-    /// The files of a Go package, those behind one `export *`, and the migrations of one folder share a scope.
+    /// Duplicates in other files of the same scope: a Go package, the files behind one `export *`, or the migrations in
+    /// one folder.
     fn duplicates_across_files(&self, path: &RepoPath, view: &FileView) -> Result<Vec<DuplicateWith>> {
         let (snapshot, lane, summaries) = (self.snapshot()?, self.lane()?, self.summaries()?);
         let Some(text) = view.mine.as_ref().filter(|_| Addition::may_span_files(path)) else {
@@ -125,7 +128,7 @@ impl Analysis<'_> {
         };
         let mut all = Vec::new();
         for other in others.into_iter().filter(|_| !added.is_empty()) {
-            // The check of that lane's own files says why it cannot be read.
+            // A lane that cannot be read is skipped here. The check of that lane's own files reports why.
             if !snapshot.changed_paths_seen_from(other, lane).is_ok_and(|paths| paths.iter().any(is_near)) {
                 continue;
             }
@@ -149,7 +152,7 @@ impl Analysis<'_> {
         Ok(all)
     }
 
-    /// Most edits are, and they add no name to the file.
+    /// Whether all my edits are inside function bodies. Most are, and those add no name to the file.
     fn is_inside_bodies(&self, path: &RepoPath, view: &FileView, text: &Text) -> bool {
         view.base.as_ref().is_some_and(|base| {
             let outline = self.readers.outlines.of(path, base).unwrap_or_default();
@@ -158,7 +161,7 @@ impl Analysis<'_> {
         })
     }
 
-    /// Those of my additions that their change makes too, each with its line in their text if we have that.
+    /// Those of my additions that their change makes too, each with its line in their file. A teammate's has no line.
     fn shared_with(
         &self,
         mine: &[Addition],
@@ -184,7 +187,8 @@ impl Analysis<'_> {
     }
 }
 
-/// Whether some text is worth a parse. A number can be spelled in several ways, and a name in only one.
+/// Whether `text` may make the same addition, and so is worth parsing. A name or a key can be searched for. A number
+/// cannot, since `16` may also be written `0x10`.
 fn may_take(text: &[u8], addition: &Addition) -> bool {
     let word = addition.value.rsplit(|it: char| !it.is_alphanumeric() && it != '_').find(|it| !it.is_empty());
     addition.what > What::Key || memchr::memmem::find(text, word.unwrap_or_default().as_bytes()).is_some()

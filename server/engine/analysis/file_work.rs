@@ -12,7 +12,7 @@ use crate::model::{Gap, RepoPath, Result};
 use crate::syntax::Language;
 
 impl Analysis<'_> {
-    /// For an editor, which assesses each keystroke against it.
+    /// Gathers the work on one file for an editor, which keeps it in memory and assesses each keystroke against it.
     pub fn file_work(&self, path: &RepoPath) -> Result<FileWork> {
         self.file_work_from(path, self.snapshot()?.file(self.lane()?, path)?)
     }
@@ -28,14 +28,14 @@ impl Analysis<'_> {
         let routine = !view.other_changes.is_empty()
             && self.snapshot()?.is_routine(path, view.mine.as_ref().unwrap_or(&base.text));
         let mut theirs = Vec::new();
-        // Work that several lanes share counts unless all of them are alternatives to this one.
+        // Work that several lanes share is left out only if all of them are other attempts at this lane's task.
         let counts =
             |it: &OtherChange| ![&it.lane].into_iter().chain(&it.also).all(|lane| self.is_alternative(lane));
         for other_change in view.other_changes.into_iter().filter(counts) {
             let (base, parsed) = bases.of(&other_change.base);
             let changed = parsed.and_then(|()| self.their_changed_symbols(path, &base, &other_change));
-            // A file past the parser's limits has no symbols, and its lines are still compared. For data,
-            // that is no gap: its keys would only have named the places.
+            // A file past the parser's limits has no symbols, but its lines are still compared. For a data file that is
+            // no gap, because its keys would only have served to name the places.
             let changed_symbols = changed.unwrap_or_else(|error| {
                 gaps.extend(
                     (!routine && Language::is_code(path))

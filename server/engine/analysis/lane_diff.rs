@@ -1,4 +1,4 @@
-//! Another lane's own work, to read.
+//! Another lane's own work as a diff, for `elbow diff` and the like.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ pub struct FileDiff {
     /// `None` where the file does not exist.
     pub before: Option<Text>,
     pub after: Option<Text>,
-    /// Only those in the symbol that was asked for.
+    /// After [`Analysis::narrow`], only the hunks in the symbol that was asked for.
     pub hunks: Vec<Hunk>,
 }
 
@@ -56,7 +56,7 @@ impl Analysis<'_> {
     }
 }
 
-/// Whether `wanted` stands in a qualified name, as a whole part or several.
+/// Whether `wanted` is one or more whole parts of a qualified name, as `b` and `b.c` are of `a.b.c`.
 fn is_named(name: &str, wanted: &str) -> bool {
     let parts = |name: &str| format!(".{}.", name.replace("::", "."));
     parts(name).contains(&parts(wanted))
@@ -82,7 +82,7 @@ impl FileDiff {
         self.hunks = inside.into_iter().map(|index| self.hunks[index].clone()).collect();
     }
 
-    /// As `git diff` would print it, with nothing in it that a terminal would obey.
+    /// The diff as `git diff` would print it, without control characters that a terminal would act on.
     pub fn patch(&self) -> String {
         let side = |text: &Option<Text>, prefix, path| {
             text.as_ref().map_or("/dev/null".to_owned(), |_| format!("{prefix}/{path}"))

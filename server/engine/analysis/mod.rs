@@ -34,17 +34,17 @@ use crate::lanes::{Cache, Change, Lane, LaneKind, LaneSnapshot, Location};
 use crate::model::ledger::{Attempts, BreakingItem, BreakingItems, Outstanding, Reply};
 use crate::model::{Error, ErrorCode, RepoPath, Result, words};
 
-/// Hears how many steps of how many are done, during a long first run.
+/// Called with the number of steps done and their total, so that a long first run can show progress.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// One snapshot of the lanes, seen from one of them. It is cheap to clone.
 #[derive(Clone)]
 pub struct Analysis<'a> {
-    /// Where git cannot be read, the ledger's findings are still reported.
+    /// An error if git cannot be read. The ledger's findings are then still reported.
     snapshot: Result<Arc<LaneSnapshot>>,
     /// The lane that it looks from, if that is not the caller's.
     other: Option<Arc<Lane>>,
-    /// Where the lanes that can collide with that one stand in the snapshot.
+    /// The indices in the snapshot of the lanes that can collide with that one.
     others: OnceLock<Vec<usize>>,
     readers: Readers<'a>,
     known: Arc<KnownSummaries>,
@@ -64,7 +64,7 @@ pub struct Readers<'a> {
     pub cache: &'a Cache,
 }
 
-/// All that an analysis may ask of the ledger. It asks for the caller, or for the person in an `other` lane.
+/// All that an analysis may ask of the ledger. It asks on behalf of the caller, or of the owner of `other` if given.
 pub trait LedgerReader: Sync {
     fn state_of_files(&self, other: Option<&Lane>, paths: &[RepoPath]) -> Result<LedgerState>;
     fn attempts(&self) -> Attempts;
@@ -94,7 +94,7 @@ impl<'a> Analysis<'a> {
         Self { other: (!is_mine).then(|| lane.clone()), others: OnceLock::new(), ..self.clone() }
     }
 
-    /// `name` is a lane's, its owner's or any revision's.
+    /// The same analysis from the lane with this name, a lane of this owner, or any git revision.
     pub fn seen_from_name(&self, name: &str) -> Result<Self> {
         let snapshot = self.snapshot()?;
         let has_work = |lane: &Arc<Lane>| lane.kind != LaneKind::Trunk;

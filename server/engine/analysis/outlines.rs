@@ -1,4 +1,4 @@
-//! Outlines by content, so that a warm command never parses and a cold one parses once.
+//! Caches outlines by the file's content, so that each text is parsed at most once.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use crate::lanes::{Cache, Text};
 use crate::model::{RepoPath, Result};
 use crate::syntax::{self, Document, Language, Outline};
 
-/// A syntax tree weighs some twenty times its text, so only the last few are kept.
+/// A syntax tree takes about twenty times the memory of its text, so only the last few are kept.
 const TREES_KEPT: usize = 2;
 const OUTLINES_KEPT: usize = 32;
 

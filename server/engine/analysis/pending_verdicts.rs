@@ -19,7 +19,8 @@ pub struct OpenVerdict {
 }
 
 impl Analysis<'_> {
-    /// Adds the verdicts that have no place in the code. Returns the files that hold the others, or a promise.
+    /// Adds the open verdicts whose items are in no file. Returns the files that the check must also cover: those with
+    /// the other open verdicts, or with an item that I promised.
     pub(super) fn add_open_verdicts(&self, report: &mut Report) -> Vec<RepoPath> {
         let Some(read) = self.ledger().map(|ledger| ledger.outstanding(self.other.as_deref())) else {
             return Vec::new();

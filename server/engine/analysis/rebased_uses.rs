@@ -1,7 +1,7 @@
-//! Uses that my lane added, and that a change which it has since taken in from the trunk breaks.
+//! Uses that my lane added, and that are broken by a trunk change which I have since rebased onto or merged.
 //!
-//! My uses are followed through the trunk as it was at an earlier fork, where their names still led somewhere.
-//! They are then held against all that has happened to those definitions since.
+//! My uses are resolved in the trunk as it was at an earlier fork, where their definitions still existed. They are then
+//! compared with every change to those definitions since.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -49,7 +49,7 @@ impl Analysis<'_> {
             let now = own.map_or_else(|| snapshot.read(lane, path).ok().flatten(), |it| it.before.clone());
             Language::has_uses(path) && snapshot.read(fork, path).ok().flatten() != now
         };
-        // A folder counts too, since a file that was deleted from it is no longer looked for.
+        // Folders are compared too, because a file that was deleted from one is no longer among the consulted paths.
         let has_lost_a_file = |folder: &RepoPath| {
             let [then, now] =
                 [fork, &**lane].map(|it| snapshot.list(it, folder.as_str()).unwrap_or_default());
@@ -81,7 +81,7 @@ impl Analysis<'_> {
         let since = |path| ChangedFile { before: source(&then, path), after: source(&now, path) };
         let changed: Vec<_> = paths.iter().filter(|path| differs(path)).map(since).collect();
         let mut stale = stale_uses(&Summary::of(&changed, &now), &uses);
-        // What my own lane did to a definition is no break between two lanes.
+        // A definition that my own lane changed is left out, since that is no collision between two lanes.
         stale.retain(|it| mine.summary.changes().all(|own| own.symbol != it.change.symbol));
         Ok(stale)
     }

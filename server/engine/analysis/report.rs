@@ -91,8 +91,8 @@ impl Report {
         }
     }
 
-    /// Whether the lane has work, git merges it with its trunk, and it has no warning and no gap. Muting a
-    /// warning does not mend it, and a conflict in a routine file stops git like any other.
+    /// Whether the lane has work, git merges it with its trunk, and it has no warning and no gap. A muted warning still
+    /// counts, and so does a conflict in a routine file, because git stops there too.
     pub fn can_land(&self) -> bool {
         let mut found = self.files.iter().flat_map(|file| file.raw_findings.iter().chain(&file.silenced));
         !self.changed.is_empty()

@@ -6,14 +6,14 @@ use crate::model::RepoPath;
 pub struct Scope {
     pub(super) is_whole_lane: bool,
     pub(super) named: Vec<RepoPath>,
-    /// `None` outside an editor.
+    /// The files that the editor has open. `None` outside an editor.
     pub(super) open: Option<Vec<RepoPath>>,
     pub(super) skips_cross_file: bool,
     pub(super) skips_ledger: bool,
 }
 
 impl Scope {
-    /// Every file that the lane has changed or that a contract binds it in, and every open verdict.
+    /// Covers every file that the lane has changed, the files of its promises and open verdicts, and those verdicts.
     pub fn lane() -> Self {
         Self { is_whole_lane: true, ..Self::default() }
     }
@@ -34,7 +34,7 @@ impl Scope {
         Self { open: Some(open), ..self }
     }
 
-    /// Leaves out what takes other files to tell, which is the slow part.
+    /// Leaves out the findings that need other files, such as `stale-use`. They are the slow part of a check.
     #[must_use]
     pub fn without_cross_file(self) -> Self {
         Self { skips_cross_file: true, ..self }

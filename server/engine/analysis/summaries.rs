@@ -14,7 +14,7 @@ use crate::model::{Error, ErrorCode, RepoPath, Result};
 use crate::syntax::uses::{ChangedFile, Facts, Source, Summary, Workspace};
 use crate::syntax::{self, Language};
 
-/// A file that was saved this lately may be saved again without its time changing.
+/// A file that was saved more recently than this may be saved again without its modification time changing.
 const SETTLED: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub struct Summaries<'a> {
     pub cache: &'a Cache,
 }
 
-/// A summary, with what it rests on.
+/// A summary, with the paths that were read to make it.
 #[derive(Clone, Default)]
 pub struct Summarized {
     pub summary: Summary,
@@ -97,7 +97,7 @@ impl<'a> Summaries<'a> {
         }
         let started = SystemTime::now();
         let made = self.summarize(lane, changes);
-        // A failure may pass, so a summary that lacks something is never stored.
+        // A failure may be temporary, so an incomplete summary is never cached.
         if let Some(stamp) = stamp_of(lane, &made.consulted, started).filter(|_| made.unread.is_empty()) {
             self.cache.put("summary", &key, &(&made.summary, &made.consulted, stamp));
         }
@@ -125,7 +125,8 @@ impl<'a> Summaries<'a> {
         for (change, file) in changes.iter().zip(changes.par_iter().map(read).collect::<Vec<_>>()) {
             match file {
                 Ok(file) => changed.push(file),
-                // Nobody builds on a generated file, such as a minified bundle.
+                // A generated file that cannot be parsed, such as a minified bundle, is no gap: nobody's code builds on
+                // it.
                 Err(_)
                     if change
                         .after
@@ -148,7 +149,8 @@ impl<'a> Summaries<'a> {
     }
 }
 
-/// Changes whenever one of these files of a worktree does. `None` if one was saved too shortly before `now`.
+/// A hash of the times and sizes of these files in the lane's worktree. `None` if one was saved within [`SETTLED`] of
+/// `now`, when a further save might not change the hash.
 fn stamp_of(lane: &Lane, paths: &BTreeSet<RepoPath>, now: SystemTime) -> Option<u64> {
     let mut stamp = DefaultHasher::new();
     for file in lane.worktree.iter().flat_map(|worktree| paths.iter().map(|path| worktree.file(path))) {
@@ -203,7 +205,7 @@ impl Workspace for LaneFiles<'_> {
         self.listed.borrow_mut().entry(folder.to_owned()).or_insert_with(list).clone()
     }
 
-    /// A file on the way that cannot be parsed may define anything. If a lane changes it, that lane has a gap.
+    /// A file that cannot be parsed is assumed to define any name. If a lane changes that file, the lane gets a gap.
     fn facts(&self, path: &RepoPath) -> Option<Arc<Facts>> {
         Some(self.summaries.facts(path, &self.text(path)?)?.unwrap_or_else(|_| Facts::unknown().into()))
     }

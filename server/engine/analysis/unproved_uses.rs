@@ -1,4 +1,4 @@
-//! My added lines that mention a distinctive name which another lane took away or broke.
+//! Finds my added lines that mention a distinctive name which another lane removed, renamed or changed.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::syntax::uses::{self, Cause, Op, SearchTerm, Site, StaleUse};
 type Mentions<'a> = HashMap<&'a str, Vec<(&'a RepoPath, &'a Text, Site)>>;
 
 impl Analysis<'_> {
-    /// These are only information, so a lane that cannot be read adds no gap here.
+    /// These findings are only information, so a lane that cannot be read adds no gap here.
     pub(super) fn add_unproved_uses(&self, found: &mut CrossFile, changes: &[Change]) {
         // This lists every lane's changes, which an overview cannot afford for each of its lanes.
         if !self.is_mine() {
@@ -80,7 +80,8 @@ impl Analysis<'_> {
         }
     }
 
-    /// What another lane did to the names that I mention. It parses only the files whose old lines had one.
+    /// Another lane's breaking changes to the names that I mention. Only the files in which it removed or changed a
+    /// line with such a name are parsed.
     fn broken_names(&self, other: &Lane, mentions: &Mentions) -> Result<Vec<uses::Change>> {
         let (summaries, lane) = (self.summaries()?, self.lane()?);
         let (summary, changes) = if other.teammate.is_some() {
@@ -100,7 +101,7 @@ impl Analysis<'_> {
                 changes.iter().filter(|it| hits.iter().any(|hit| hit.0 == it.path)).cloned().collect();
             (summaries.of_changes(other, &read).summary, changes)
         };
-        // A name that their own code still has was moved, or is something else's too.
+        // If their new code still has the name, the definition was moved, or something else has the same name.
         let lives_on = |change: &uses::Change| {
             let term = SearchTerm::naming(&change.symbol);
             change.op != Op::Change

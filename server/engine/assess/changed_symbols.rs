@@ -70,8 +70,8 @@ pub fn changed_symbols(before: Version, after: Version, hunks: &[Hunk]) -> Vec<S
     changed_symbols
 }
 
-/// The touches of hunks that all stay inside the bodies of functions, which needs no parse of `after`.
-/// A hunk stays inside if each of its lines is indented deeper than the function's name.
+/// The changed symbols, if every hunk stays inside the body of a function. Then `after` need not be parsed. A hunk
+/// stays inside if each of its lines is indented deeper than the line with the function's name.
 pub fn changed_in_bodies(before: Version, after: &Text, hunks: &[Hunk]) -> Option<Vec<SymbolChange>> {
     let indent = |line: &[u8]| line.len() - line.trim_ascii_start().len();
     let changed = |(index, hunk): (usize, &Hunk)| {
@@ -137,8 +137,8 @@ fn scopes(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices(['.', ':']).map(|(end, _)| &name[..end]).chain([name])
 }
 
-/// Adds what a teammate's labels leave out: the keys and other literal names of the base that their hunks
-/// lie in. A team server never gets those, and this clone can read them from the base.
+/// Adds the symbols that a teammate's hunks change but do not name: keys, and other names with a literal in them. Those
+/// are never sent to a team server, but this clone can read them from the base.
 pub fn with_literal_names(
     mut labels: Vec<SymbolChange>,
     path: &RepoPath,

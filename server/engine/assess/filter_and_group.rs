@@ -1,4 +1,4 @@
-//! Keeps Elbow quiet: drops what nobody asked to hear, and says once what many lanes would repeat.
+//! Filters and groups findings: drops those that a stronger one covers, and merges those that many lanes would repeat.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -18,7 +18,8 @@ pub fn without_covered(mut raw_findings: Vec<RawFinding>) -> Vec<RawFinding> {
         *code = finding.code.min(*code);
     }
     raw_findings.retain(|RawFinding { finding, .. }| {
-        // A lock, a conflict, a broken use and a contract each ask for their own action.
+        // Only the milder codes can be covered. A lock, a conflict, a broken use and a contract each need their own
+        // action.
         let is_covered = finding.code >= Code::SameSymbol
             && strongest[&(finding.lane.clone(), finding.symbol.name.clone())] < finding.code;
         !is_covered
@@ -40,7 +41,7 @@ pub fn mark_repeats(raw_findings: &mut [RawFinding], attempts: &Attempts) {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Group<'a> {
     Alone(usize),
-    /// Everything that git shows in a changelog, a lock file or a generated file.
+    /// Every finding from another lane's change to a changelog, a lock file or a generated file.
     Routine,
     /// The trunk's hints, or all that one rebase would settle.
     OneLane(&'a str),
@@ -68,7 +69,7 @@ pub fn grouped(
         groups.entry(group).or_default().push(raw_finding);
     }
     let merged = groups.into_iter().map(|(group, mut members)| {
-        // The strongest and freshest member speaks for the others.
+        // The group is shown as its strongest finding, and among equals as the most recent.
         members.sort_by_key(|it| {
             let changed_at = it.change.as_ref().map(|change| change.work.other_change.changed_at);
             let is_elsewhere = my_file.definition(&it.finding.symbol.name).is_none();
@@ -105,7 +106,8 @@ pub fn grouped(
     merged.collect()
 }
 
-/// How many other lanes the first finding's words hold for. A lane that only works nearby is no conflict.
+/// How many other lanes have a finding with the same code as the first. Only those count in `Ana +2`, so that a lane
+/// which merely works nearby is not shown as a conflict.
 pub fn more_lanes(findings: &[&RawFinding]) -> usize {
     let alike = findings.iter().filter(|it| it.finding.code == findings[0].finding.code);
     alike.map(|it| &it.finding.lane).collect::<HashSet<_>>().len() - 1

@@ -43,7 +43,7 @@ pub struct Assessment {
     pub lenses: Vec<Lens>,
 }
 
-/// One other actor or lane at one place.
+/// A finding before grouping. It is about one other actor or lane, at one place.
 #[derive(Clone)]
 pub struct RawFinding {
     pub finding: Finding,
@@ -102,7 +102,8 @@ pub fn assess(my_file: MyFile, input: AssessInput) -> Assessment {
         raw_findings.iter_mut().for_each(|it| it.finding.is_by_agent = ledger.is_agent(&it.finding.who));
     }
 
-    // Without symbols, only whole files and lines have been compared. That matters once others are here.
+    // A file that could not be parsed was compared only by lines. That is a gap only if it has a finding for which
+    // symbols matter.
     let is_routine = work.is_some_and(|work| work.routine);
     let lines_suffice = is_routine || !Language::is_code(my_file.path);
     let needs_symbols = raw_findings.iter().any(|it| it.change.is_none() || !lines_suffice);
@@ -141,7 +142,7 @@ impl Assessment {
 }
 
 impl RawFinding {
-    /// Whether it is a warning, or a conflict with the trunk. Git stops at that even in a routine file.
+    /// Whether it is a warning, or a conflict with the trunk. Git stops at such a conflict even in a routine file.
     pub fn stops_landing(&self) -> bool {
         self.finding.severity >= Severity::Warning
             || (self.finding.code == Code::WillConflict && self.has_landed())

@@ -30,7 +30,7 @@ impl EditsByBase {
     }
 }
 
-/// The touches of those `hunks` that are among `kept`, an ordered subset of them.
+/// The symbol changes of those `hunks` that are in `kept`, a sorted subset of them, each with its hunk.
 pub fn changes_among<'a>(
     changed_symbols: &'a [SymbolChange],
     hunks: &'a [Hunk],

@@ -63,7 +63,7 @@ impl<'a> MyFile<'a> {
         Finding { focus: Some(focus), ..finding }
     }
 
-    /// A finding about a symbol. One that my copy lacks stands on the first line, as the file does.
+    /// A finding about a symbol. If my copy has no such symbol, it is put on the first line, like one about the file.
     pub fn at_symbol(self, code: Code, severity: Severity, name: &str) -> Finding {
         match self.definition(name) {
             Some(definition) => self.at_definition(code, severity, definition),
@@ -75,7 +75,7 @@ impl<'a> MyFile<'a> {
         }
     }
 
-    /// Every range of the symbol and of those inside it, which in Go or Rust may stand elsewhere.
+    /// The line ranges of the symbol and its members. In Go or Rust, methods may lie outside their type's definition.
     pub fn ranges(self, name: &str) -> Vec<Range<u32>> {
         if name.is_empty() {
             return self.text.iter().map(|text| 0..text.line_count()).collect();

@@ -1,4 +1,4 @@
-//! Holds my definitions against the shapes that I promised for them.
+//! Checks my definitions against the shapes that my contract promises for them.
 
 use std::collections::HashMap;
 
@@ -8,13 +8,14 @@ use crate::model::Symbol;
 use crate::syntax::uses::shape_matches;
 use crate::syntax::{Definition, Kind, Outline};
 
-/// The last signatures that each symbol had, and whether they broke its promise. Reading a shape takes a
-/// parse, which a keystroke outside the signature should not pay for. The shapes must stay the same.
+/// For each symbol: the signatures that were last checked, and whether they broke the promise. Reading a shape needs a
+/// parse, which this spares a keystroke outside the signature. The shape is not part of the key, so the cache must be
+/// dropped when a contract changes.
 #[derive(Default)]
 pub struct SignatureCheckCache(Mutex<HashMap<Symbol, (Vec<String>, bool)>>);
 
 impl SignatureCheckCache {
-    /// The definition, if `shape` is a signature and none of the symbol's overloads has it.
+    /// The symbol's definition if it breaks the promise: `shape` is a signature, and no overload matches it.
     pub fn broken<'a>(
         &self,
         symbol: &'a Symbol,

@@ -23,7 +23,7 @@ pub struct Cache {
 /// What the smallest file takes on disk.
 const BLOCK: u64 = 4_096;
 
-/// What is quicker to compute than this is not stored.
+/// A result that took less time than this to compute is not stored.
 const WORTH_SAVING: Duration = Duration::from_micros(500);
 
 impl Cache {
@@ -43,7 +43,8 @@ impl Cache {
         if write_whole(&self.file(kind, key), &[&body, &checksum.to_le_bytes()]).is_err() {
             return;
         }
-        // No process counts for the others, so chance picks one write in each eighth of the limit.
+        // Processes share no count of the bytes written, so a write trims the cache at random: on average once each
+        // time that an eighth of the limit has been written.
         if fingerprint(&(checksum, key)) % u128::from(limits::CACHE_BYTES_MAX / 8)
             < u128::from(body.len() as u64 + BLOCK)
         {
@@ -88,7 +89,7 @@ impl Cache {
     }
 }
 
-/// A name for a value that is the same in every process.
+/// A hash of a value that is the same in every process, so that it can be a key on disk.
 pub(crate) fn fingerprint(value: &impl Serialize) -> u128 {
     xxh3_128(&postcard::to_stdvec(value).unwrap_or_default())
 }
@@ -111,7 +112,7 @@ pub(crate) struct Table<V> {
     cache: Cache,
     kind: &'static str,
     key: [u8; 16],
-    /// Each with a fingerprint of what it was computed from.
+    /// Each value is stored with a fingerprint of the inputs that it was computed from.
     rows: Mutex<HashMap<u64, (u64, V)>>,
     unsaved_work: Mutex<Duration>,
 }
@@ -136,7 +137,8 @@ impl<V: Clone + Serialize + DeserializeOwned> Table<V> {
         self.get_or_renew(key, 0, make)
     }
 
-    /// Keeps one row for `key`, that of the latest `facts`.
+    /// Like [`Self::get_or`], but computes the row again and replaces it if `facts`, a fingerprint of its inputs, has
+    /// changed.
     pub fn get_or_renew(&self, key: u128, facts: u128, make: impl FnOnce() -> Result<V>) -> Result<V> {
         let (key, facts) = (key as u64, facts as u64);
         if let Some((_, row)) = self.rows.lock().get(&key).filter(|(known, _)| *known == facts) {
@@ -150,7 +152,8 @@ impl<V: Clone + Serialize + DeserializeOwned> Table<V> {
     }
 
     pub fn save(&self) {
-        // A large table is written again only for more new work, or filling it would cost its size squared.
+        // Saving rewrites the whole table, so a larger table waits for more unsaved work. Otherwise filling it would
+        // take quadratic time.
         let worth_saving = WORTH_SAVING + Duration::from_micros(self.rows.lock().len() as u64);
         let mut unsaved_work = self.unsaved_work.lock();
         if *unsaved_work > worth_saving {

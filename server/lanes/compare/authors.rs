@@ -6,7 +6,7 @@ use crate::lanes::lane::Lane;
 const COMMITS_SEARCHED: usize = 500;
 
 impl LaneSnapshot {
-    /// The e-mail address with which `author` signs their commits, if one is among the lane's latest.
+    /// The e-mail address of `author`, if they wrote one of the lane's latest 500 commits.
     pub fn email_of(&self, author: &str, lane: &Lane) -> Option<String> {
         self.repo.objects.with_git(|git| {
             let tip = git.find_commit(lane.fork_info.tip()?.to_git()).ok();

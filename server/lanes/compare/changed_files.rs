@@ -17,8 +17,8 @@ use crate::model::ledger::State;
 use crate::model::{RepoPath, Result};
 
 impl LaneSnapshot {
-    /// The files with own work of `lane` against its trunk, in order, with both names of a renamed one.
-    /// For my trunk, the files in which my lane lacks something.
+    /// The sorted paths in which `lane` has own work, with both names of a renamed file. If `lane` is my trunk, these
+    /// are the files with changes that my lane does not have yet.
     pub fn changed_paths(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
         let list = || match &lane.teammate {
             _ if lane.kind == LaneKind::Trunk => {
@@ -30,7 +30,8 @@ impl LaneSnapshot {
         self.scans(lane).changed_paths.get_or_init(|| list().map(Arc::new)).clone()
     }
 
-    /// Like [`Self::changed_paths`], but for a trunk the files in which `seen_from` lacks something.
+    /// Like [`Self::changed_paths`], but for a trunk it gives the files with changes that `seen_from` does not have
+    /// yet.
     pub fn changed_paths_seen_from(&self, lane: &Lane, seen_from: &Lane) -> Result<Arc<Vec<RepoPath>>> {
         if lane.kind != LaneKind::Trunk || seen_from.is(&self.me) {
             return self.changed_paths(lane);
@@ -38,7 +39,7 @@ impl LaneSnapshot {
         Ok(Arc::new(self.trunk_only_changes(seen_from, lane)?.into_keys().collect()))
     }
 
-    /// What a lane's commits changed, with what its worktree adds to that or takes back.
+    /// The paths that a lane's commits changed, plus those changed in its worktree, less those reverted there.
     fn local_paths(&self, lane: &Lane) -> Result<BTreeSet<RepoPath>> {
         let mut paths = Arc::unwrap_or_clone(self.committed_paths(&lane.fork_info)?);
         let Some(location) = lane.files() else { return Ok(paths) };
@@ -66,8 +67,9 @@ impl LaneSnapshot {
         Ok(paths)
     }
 
-    /// The files in which a merge of `lane` could conflict: its changed paths and, if it has any, also
-    /// those whose changes landed in a way that git does not see, and those that it has left behind.
+    /// The files in which a merge of `lane` could conflict. Besides its changed paths, these are the files that others
+    /// added to a folder that it moved. If it has commits to land, they also include the files that landed by a squash,
+    /// a rebase or a cherry-pick, which git would merge again.
     pub fn paths_to_merge(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
         let changed = self.changed_paths(lane)?;
         let mut more = self.added_in_moved_folders(lane, &changed)?;
@@ -200,8 +202,8 @@ impl LaneSnapshot {
                     added.push(path);
                 }
             }
-            // An added file may have landed and then been moved or deleted. Only a search of the trunk's history
-            // shows that, which is spared for a lane that clearly has other work left.
+            // An added file may have landed and then been moved or deleted. Only a search of the trunk's history shows
+            // that. The search is slow, so it is skipped if some other file of the lane has clearly not landed.
             if may_have_landed.len() + added.len() == differences.len() {
                 may_have_landed.append(&mut added);
             }
@@ -235,7 +237,7 @@ impl LaneSnapshot {
         Ok(trunk_only_changes)
     }
 
-    /// The newest commit of a lane up to which all of its work has landed.
+    /// The newest commit of a lane that has landed completely, together with all the commits before it.
     pub(crate) fn landed_upto(&self, lane: &Lane) -> Result<Option<Id>> {
         let objects = &self.repo.objects;
         let mut landed = Vec::new();

@@ -24,7 +24,7 @@ pub enum ConflictOwner {
     TheirsWithTrunk,
     /// My side of it is the work of this lane, which I am stacked on.
     Parent(String),
-    /// Their branch was mine before a reset, and I change all of its files again.
+    /// Their branch is a copy of mine from before a `git reset`, and I have changed all of its files again.
     OlderCopy,
 }
 
@@ -41,7 +41,8 @@ pub(crate) struct OwnerInputs {
 const WHOLE_FILE: Range<u32> = 0..u32::MAX;
 
 impl OwnerInputs {
-    /// `place` has my hunks in a conflict, and its lines in my text. It is `None` for the file as a whole.
+    /// Says why a conflict is not mine to resolve, or `None` if it is mine. `place` gives my hunks in the conflict and
+    /// its lines in my text. `place` is `None` for a conflict over the whole file.
     pub fn owner(&self, mine: Option<&Text>, place: Option<(&[Hunk], &Range<u32>)>) -> Option<ConflictOwner> {
         let touch = |a: &Range<u32>, b: &Range<u32>| a.start <= b.end && b.start <= a.end;
         let is_at_trunk_conflict = match place {
@@ -105,7 +106,8 @@ impl FileComparer<'_> {
             .collect())
     }
 
-    /// Tells each of the changes that conflict with mine what else decides whose conflict it is.
+    /// Fills in the [`OwnerInputs`] that depend on other lanes: whether a change is an older copy of my branch, and
+    /// which lane I am stacked on.
     pub fn add_owner_inputs(&self, other_changes: &mut [OtherChange], lanes: &[&Arc<Lane>]) -> Result<()> {
         let (snapshot, mine) = (self.snapshot, self.mine.now.text.as_ref());
         let parent = LazyCell::new(|| self.parent(lanes));
@@ -126,7 +128,8 @@ impl FileComparer<'_> {
                     .conflicts
                     .is_empty()
             };
-            // A conflict with the trunk over landed work needs my own rebase, whoever made that work.
+            // No parent is set where `git_base` is: a conflict with the trunk over work that has landed goes away only
+            // when I rebase, whoever wrote that work.
             if self.mine.file_history.has_work() && change.inputs.git_base.is_none() && conflicts() {
                 change.inputs.owner.parent = (*parent).clone()?.filter(|(name, _)| *name != change.lane.name);
             }
@@ -134,7 +137,7 @@ impl FileComparer<'_> {
         Ok(())
     }
 
-    /// Of the lanes that I am stacked on and that changed the file, the nearest, with the file as it came to me.
+    /// The nearest lane that I am stacked on and that changed the file: its name, and the text that I got from it.
     fn parent(&self, lanes: &[&Arc<Lane>]) -> Result<Option<(String, Option<Text>)>> {
         let snapshot = self.snapshot;
         let my_commits = self.lane.fork_info.commits(&snapshot.repo.objects)?;
@@ -157,8 +160,8 @@ impl FileComparer<'_> {
         Ok(shared.map(|shared| (name.clone(), shared.text)))
     }
 
-    /// Whether a commit that we share is their work rather than mine. Without evidence it is mine, so that
-    /// a checkout of someone's branch under another name, as in CI, is still told of its conflicts.
+    /// Whether the commit `shared`, which both lanes have, is their work rather than mine. Without evidence it counts
+    /// as mine, so that a checkout of someone's branch under another name, as in CI, still gets its conflicts.
     fn is_stacked_on(&self, other: &Lane, shared: Id, my_later_commits: &[Arc<Commit>]) -> Result<bool> {
         let location = &self.snapshot.repo.location;
         let [my_log, their_log] = [self.lane, other].map(|lane| Reflog::of(location, lane.branch.as_deref()));

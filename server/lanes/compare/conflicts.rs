@@ -34,9 +34,9 @@ pub struct OtherChange {
     pub since: Time,
     pub who: String,
     pub why: Option<String>,
-    /// The command that avoids the conflicts that come only from rewritten history.
+    /// A `git rebase --onto` command that avoids the conflicts which arise only because commits were rewritten.
     pub advice: Option<String>,
-    /// Other lanes whose whole work in this file is part of this.
+    /// Other lanes whose changes to this file are all among these, and so are not reported separately.
     pub also: Vec<Arc<Lane>>,
     /// They changed a version that this clone lacks, so only symbols can be compared.
     pub approximate: bool,
@@ -51,20 +51,22 @@ pub(crate) struct MergeInputs {
     pub is_new: bool,
     pub owner: OwnerInputs,
     pub my_mode: Option<FileMode>,
-    /// Texts with the line ends of the base, mine and theirs, if those are not the same throughout.
+    /// The base, my text and theirs, each carrying the line ends that git would merge. `None` if line ends make no
+    /// difference.
     pub line_ends_from: Option<[Text; 3]>,
     /// All their work here is part of mine.
     pub is_already_in_mine: bool,
     pub file_level: FileLevelChanges,
-    /// My side, where git does not store what my editor shows.
+    /// The placeholder for my file, if git stores something other than the editor's text, as with Git LFS.
     pub my_placeholder: Option<Text>,
-    /// I have taken the file out of git, and ignore what is left of it.
+    /// I have removed the file from git, as `git rm --cached` does, and the copy on disk is ignored.
     pub i_untracked: bool,
-    /// The base that git would use, when it cannot know that work in my lane has landed.
+    /// The file at my fork, if some of my work has landed by a squash, a rebase or a cherry-pick. Git does not know
+    /// that it landed, and would merge from this older base.
     pub git_base: Option<Text>,
-    /// Whether my lane will be merged whatever I do in this file.
+    /// Whether my lane has commits that have not landed, so that it will be merged even if this file has no work.
     pub has_work_elsewhere: bool,
-    /// Where those of `hunks` start that are reported for another lane.
+    /// The first base line of each of `hunks` that is already reported for another lane.
     pub reported_elsewhere: HashSet<u32>,
 }
 
@@ -75,7 +77,7 @@ pub(crate) struct FileLevelChanges {
     pub they_renamed: bool,
     pub base_mode: Option<FileMode>,
     pub their_mode: Option<FileMode>,
-    /// A conflict whatever the file holds.
+    /// A conflict that comes from the file's path alone, whatever its content.
     pub path_conflict: Option<ConflictKind>,
 }
 
@@ -92,7 +94,7 @@ pub struct Conflict {
     /// In my text, from 0. Empty where I only deleted, or where the conflict has no lines.
     pub lines: Range<u32>,
     pub kind: ConflictKind,
-    /// Only if it is not for me to resolve.
+    /// Why the conflict is not mine to resolve. `None` if it is mine.
     pub owner: Option<ConflictOwner>,
 }
 
@@ -104,9 +106,9 @@ pub enum ConflictKind {
     BothAdded,
     /// We both changed a file that git does not merge by lines.
     Binary,
-    /// We gave the file modes that do not go together, as when one of us made it a symbolic link.
+    /// We gave the file incompatible modes, as when one of us made it a symbolic link.
     Mode,
-    /// We pointed a submodule to commits that git cannot join.
+    /// We pointed a submodule to two commits, and git cannot fast-forward from one to the other.
     Submodule,
     /// We gave the file different new names.
     RenamedApart,
@@ -138,7 +140,7 @@ impl OtherChange {
             inputs.file_level;
         let stored = self.stored_forms(mine);
         let [base, my_form, their_form] = &stored;
-        // An empty base is a file that my lane added, which git does not miss if I delete it again.
+        // An empty `git_base` means that my lane added the file. If I delete it again, git sees no deletion.
         let git_base = self.git_base(my_form != base).filter(|it| !it.bytes().is_empty());
         let base = git_base.as_ref().unwrap_or(base);
         let (i_edited, they_edited) = (my_form != base, their_form != base);
@@ -215,7 +217,7 @@ impl OtherChange {
             git_base.is_some() || inputs.line_ends_from.is_some() || algorithm != DiffAlgorithm::Histogram;
         let gits_hunks = needs_diff
             .then(|| [mine, theirs].map(|side| diff_by(algorithm, git_base.as_ref().unwrap_or(base), side)));
-        // Other line ends can put the whole file in conflict. The part that I edited is the one to mark.
+        // A change of line ends can put the whole file in conflict. Then only the lines that I edited are marked.
         let lines_of = |region: &Region| {
             let lines = region.lines_after(region.ours);
             if inputs.line_ends_from.is_none() || git_base.is_some() {

@@ -9,7 +9,7 @@ use crate::lanes::git::reflog::Reflog;
 use crate::lanes::lane::Lane;
 use crate::model::Result;
 
-/// Each one costs a look at the files that the lane's new code uses.
+/// The number is limited because each earlier fork means reading the files that the lane's new code uses again.
 const EARLIER_FORKS_MAX: usize = 4;
 
 impl LaneSnapshot {
@@ -22,7 +22,7 @@ impl LaneSnapshot {
             let parents = objects.parents(&commit)?;
             tips.extend((parents.len() > 1).then(|| parents[0].id));
         }
-        // A reflog outlives the commits that it names.
+        // A reflog may name commits that git has since pruned, so errors are skipped.
         let earlier =
             tips.into_iter().filter_map(|tip| self.lane_set.fork_cache.of(objects, &[tip], None).ok());
         let earlier = earlier.filter(|it| it.lands_on == now.lands_on && it.forked_at <= now.forked_at);
@@ -37,8 +37,8 @@ impl LaneSnapshot {
             .collect()
     }
 
-    /// A key for hashes that every clone with this commit can make, and a team server cannot: it knows the
-    /// commit's id, but not its tree's.
+    /// A hash key derived from the tree of the commit `fork`. Every clone that has the commit can derive it. A team
+    /// server cannot, because it knows only the commit's id.
     pub fn key_at_fork(&self, fork: &str) -> Option<[u8; 32]> {
         let tree = self.repo.objects.tree_of(Id::parse(fork)).ok()??;
         Some(blake3::derive_key("elbow addition", tree.to_git().as_bytes()))

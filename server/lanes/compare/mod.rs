@@ -39,20 +39,20 @@ pub struct FileView {
     pub mine: Option<Text>,
     /// The file before my own work.
     pub base: Option<Text>,
-    /// Its name there, if I have renamed it.
+    /// The file's name in `base`, if I have renamed it.
     pub old_path: Option<RepoPath>,
     /// When I first changed it.
     pub since: Option<Time>,
     /// The file in my last commit, if own commits changed it, and when the latest of them was written.
     pub committed: Option<(Text, Time)>,
-    /// The trunk, then lanes in the order in which they came to the file.
+    /// The trunk comes first, then the lanes in the order in which they first changed the file.
     pub other_changes: Vec<OtherChange>,
-    /// Worktrees whose work in the file is all part of mine. That work is their `base`.
+    /// Worktrees whose changes to the file are all in my lane too. The `base` of each includes those changes.
     pub already_in_mine: Vec<OtherChange>,
     pub problems: Vec<Gap>,
 }
 
-/// For one side of one file, each other lane's work in it.
+/// Caches each other lane's work in one file, as rebased onto my side of it.
 pub(super) type RebasedChangeCache = Table<Option<Arc<RebasedChange>>>;
 
 impl LaneSnapshot {
@@ -66,7 +66,7 @@ impl LaneSnapshot {
                 .amended_at
                 .get_or_init(|| Reflog::of(&self.repo.location, lane.branch.as_deref()).last_amended())
         };
-        // Only a worktree can be inside a lock.
+        // This time is only needed to tell whether a commit broke a lock, and only a worktree can break one.
         let written_at = lane
             .worktree
             .as_ref()
@@ -146,8 +146,8 @@ fn reason_to_skip(mine: &Lane, other: &Lane) -> Option<&'static str> {
 }
 
 impl FileComparer<'_> {
-    /// The lanes that may have work in the file. The index of paths pays only when many files are compared,
-    /// which is so once my lane's changed paths have been listed.
+    /// The lanes that may have work in the file. Building the [`PathIndex`](path_index::PathIndex) pays only when many
+    /// files are compared, so it is used only after my lane's changed paths have been listed.
     fn candidates(&self) -> Vec<&Arc<Lane>> {
         let snapshot = self.snapshot;
         let is_one_of_many = snapshot.scans(self.lane).changed_paths.get().is_some();
@@ -161,7 +161,7 @@ impl FileComparer<'_> {
     }
 }
 
-/// Work that is in several lanes belongs to the trunk, else to the lane that had it first.
+/// Reports a hunk that several lanes have only once: for the trunk if that has it, else for the lane that had it first.
 fn report_once(mut other_changes: Vec<OtherChange>) -> Vec<OtherChange> {
     other_changes.sort_by_cached_key(|other_change| {
         (

@@ -145,7 +145,7 @@ impl FileComparer<'_> {
         theirs: Option<&Text>,
     ) -> Result<Option<[Text; 3]>> {
         let mine = self.mine.with_new_line_ends();
-        // A line that is put above the first takes the byte order mark from it, so git sees both as changed.
+        // Inserting a line above the first moves the byte order mark to the new line, so git sees both as changed.
         let is_near_mark = work.base_line_ends.has_byte_order_mark
             && work.theirs.iter().flat_map(|it| it.hunks.first()).any(|hunk| hunk.before.start <= 1);
         if mine.is_none()

@@ -25,7 +25,7 @@ pub(crate) enum PathKind {
 }
 
 impl FileComparer<'_> {
-    /// The trunk may have renamed the file between our forks.
+    /// The file's name at the other lane's fork. It differs from mine if the trunk renamed the file between our forks.
     pub fn name_at_fork_of(&self, other: &Lane) -> Result<RepoPath> {
         let fork = other.fork_info.base;
         let has = |name: &RepoPath| self.snapshot.repo.objects.blob(fork, name).map(|blob| blob.is_some());
@@ -52,7 +52,8 @@ impl FileComparer<'_> {
             let forks = forks.filter(|other| {
                 other.lands_on == fork_info.lands_on && other.forked_at <= fork_info.forked_at
             });
-            // Forks of one second are in no order, so one with the file rules out only later seconds.
+            // Forks made in the same second are in no known order. So after a fork that has the file, the search goes
+            // on to the end of that second.
             let (mut nearest, mut had_since) = (None, None);
             for other in forks.filter(|_| self.mine.file_history.fork.is_some()) {
                 if had_since.is_some_and(|since| since < other.forked_at) {
@@ -83,7 +84,8 @@ impl FileComparer<'_> {
         self.newer_name.get_or_init(find).clone()
     }
 
-    /// A name that I introduce can conflict with a lane that has no work in the file itself.
+    /// The conflict that a path which I added or renamed has with a lane that did not change the file itself. For
+    /// example, I add `a/b.py` and they add a file named `a`.
     pub fn change_from_path_conflict(&self, other: &Lane) -> Result<Option<RebasedChange>> {
         let (path, start) = (&self.mine.path, &self.mine.start);
         Ok(self.conflict_of_my_path(other)?.map(|kind| {
@@ -92,8 +94,8 @@ impl FileComparer<'_> {
         }))
     }
 
-    /// The same for a lane with `work` in the file, whose name may also be the new one. Other files decide
-    /// this, so it is not kept with the work.
+    /// The path conflict with a lane that does have `work` in the file. Here the new path may also be theirs. The
+    /// answer depends on other files, so it is not cached with `work`.
     pub fn path_conflict_beside(&self, other: &Lane, work: &RebasedChange) -> Result<Option<ConflictKind>> {
         let (snapshot, mine) = (self.snapshot, &self.mine);
         if mine.start.is_some() || mine.now.text.is_some() || work.theirs.is_none() {
@@ -129,7 +131,8 @@ impl FileComparer<'_> {
             != rebase_text(mine.start.as_ref(), mine.now.text.as_ref(), at(&self.origin)?.as_ref()))
     }
 
-    /// Looks at my new path and then the folders around it, up to the first that they have or had.
+    /// Finds a conflict at my new path or at one of its parent folders, and gives the path at which it is. The search
+    /// goes upwards, and stops at the first path that the other lane has or had.
     fn path_conflict(&self, other: &Lane) -> Result<Option<(ConflictKind, RepoPath)>> {
         use PathKind::{File, Folder, Nothing};
         let (snapshot, mine) = (self.snapshot, &self.mine);
@@ -138,7 +141,8 @@ impl FileComparer<'_> {
         }
         let fork =
             if other.kind == LaneKind::Trunk { self.lane.fork_info.base } else { other.fork_info.base };
-        // A renamed or published file is compared under its old name, which would miss a file added at the new.
+        // A renamed or published file is compared under its old name, which would miss a file that they added under the
+        // new name.
         let hides_addition = mine.is_renamed || other.teammate.is_some();
         for (height, place) in std::iter::successors(Some(mine.path.clone()), RepoPath::folder).enumerate() {
             let kind = match (height, snapshot.kind_at(fork, &place)?, snapshot.kind_now(other, &place)?) {
@@ -220,7 +224,8 @@ impl LaneSnapshot {
         })
     }
 
-    /// What a teammate's published files make of what their last known commit has at a path.
+    /// What a teammate has at `place`: `committed`, from their last commit that this clone has, corrected by the files
+    /// that they published.
     fn kind_in_published(
         &self,
         lane: &Lane,
@@ -247,7 +252,8 @@ impl LaneSnapshot {
         })
     }
 
-    /// A folder outlasts its files on disk, empty or with ignored ones, and not in git.
+    /// Whether git would see any file in `folder`. A folder that is empty, or has only ignored files, exists on disk
+    /// but not for git.
     fn has_files_in(&self, lane: &Lane, files: &Location, folder: &RepoPath) -> Result<bool> {
         let objects = &self.repo.objects;
         let (tree, on_disk) =

@@ -8,7 +8,7 @@ use crate::lanes::lane::LaneKind;
 use crate::lanes::parallel::par_map;
 use crate::model::RepoPath;
 
-/// Branches are given by their place among the snapshot's lanes.
+/// A lane is given by its index in the snapshot's `lanes`.
 #[derive(Default)]
 pub(crate) struct PathIndex {
     by_path: BTreeMap<String, Vec<usize>>,
@@ -33,7 +33,8 @@ impl PathIndex {
         path_index
     }
 
-    /// In order, the lanes that may have work in a file with these `names`, or around the `new` one.
+    /// The sorted indices of the lanes that may have work in a file with one of these `names`. If my file has a `new`
+    /// path, the lanes that changed its folder, or have a file in place of one of its parents, are added.
     pub fn candidates<'a>(
         &self,
         names: impl Iterator<Item = &'a RepoPath>,

@@ -55,7 +55,8 @@ impl LaneSnapshot {
                 let committed = objects.text_of(side.file_history.tip)?;
                 let known_texts: Vec<_> = known_texts.iter().copied().chain(&committed).collect();
                 let text = redacted.text(&later, &known_texts, file.form == FileKind::Binary);
-                // All of it has landed or been pushed since, and is reported there.
+                // All of their change has since landed or been pushed, so it is reported for the trunk or the branch
+                // instead.
                 if !delta.hunks.is_empty() && text == redacted.base && unpushed.is_none() {
                     side.now.text = side.start.clone();
                     return Ok(side);
@@ -83,8 +84,8 @@ impl LaneSnapshot {
         self.redacted(teammate, file, teammate.unpushed(file).unwrap_or(&file.own)).is_none()
     }
 
-    /// The symbols that a teammate's `hunks` against `base` change, each with its hunk's place among them.
-    /// `None` for any other lane, whose text can be parsed instead.
+    /// The symbols that a teammate's `hunks` against `base` change, each with the index of its hunk. `None` for any
+    /// other lane, whose text can be parsed instead.
     pub fn labels<'a>(
         &self,
         lane: &'a Lane,
@@ -173,7 +174,8 @@ impl LaneSnapshot {
         })
     }
 
-    /// A published id does not say whether it is a submodule's, so my own commit has to.
+    /// The blob that a published diff starts from. A published id does not say whether it is a submodule's commit, so
+    /// that is looked up in my own commit.
     fn base_of(&self, file: &PublishedFile, delta: &PublishedDiff) -> Option<Id> {
         let base = Id::parse(delta.base.as_deref()?)?;
         let mine = || self.repo.objects.blob(self.me.fork_info.tip(), file.origin()).ok().flatten();
@@ -182,8 +184,8 @@ impl LaneSnapshot {
         Some(if is_submodule { base.with_mode(FileMode::Submodule) } else { base })
     }
 
-    /// What the trunk and their branch have made of the file since the base. A lane that its owner has
-    /// not published again may have landed meanwhile.
+    /// The versions of the file on the trunk and on their pushed branch that are newer than the published base. They
+    /// show whether the work has landed or been pushed since its owner last published it.
     fn later_versions(
         &self,
         lane: &Lane,

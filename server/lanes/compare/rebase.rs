@@ -1,4 +1,4 @@
-//! Another lane's own work in one file, carried over to where my own work starts.
+//! Another lane's own work in one file, rebased onto the text that my own work starts from.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -22,20 +22,20 @@ use crate::model::{RepoPath, Result, Time};
 pub(crate) struct RebasedChange {
     /// Their name for the file.
     pub path: RepoPath,
-    /// From my start to what we share. `None` if the file is new.
+    /// The patch from my starting text to the base that we share. `None` if the file is new.
     pub base: Option<Arc<Patch>>,
-    /// From there to their file. `None` if they deleted it.
+    /// The patch from that base to their file. `None` if they deleted it.
     pub theirs: Option<Arc<Patch>>,
     pub file_level: FileLevelChanges,
     /// The lines of the base where the trunk conflicts with their work.
     pub trunk_conflicts: Vec<Range<u32>>,
     pub base_line_ends: LineEnds,
-    /// Only if their own work has chosen them.
+    /// Their line ends, if their own work changed them.
     pub their_line_ends: Option<LineEnds>,
-    /// Their last own commit that changed the file, and when the first did.
+    /// Their last own commit that changed the file, and the time of the first such commit.
     pub last: Option<(CommitInfo, Time)>,
     pub advice: Option<String>,
-    /// `base` has all of it, so there is nothing to report.
+    /// My lane already has all of their work, so `base` includes it and there is nothing to report.
     pub is_already_in_mine: bool,
 }
 
@@ -95,7 +95,8 @@ impl<'a> FileComparer<'a> {
         let side = match &other.teammate {
             Some(teammate) => {
                 let objects = &self.snapshot.repo.objects;
-                // Lines of theirs that I have since changed stand in the commit that I build on.
+                // If I am stacked on their lane and have changed its lines since, their text is still in the stack's
+                // base.
                 let stack_base =
                     self.snapshot.stack_base(self.lane, other)?.map(|stack_base| stack_base.commit);
                 let below = objects.text_of(objects.blob(stack_base, &origin)?)?;
@@ -120,11 +121,11 @@ impl<'a> FileComparer<'a> {
     pub fn work_of(&self, other: &Lane, origin: &RepoPath, theirs: &Side) -> Result<Option<RebasedChange>> {
         let (snapshot, mine) = (self.snapshot, &self.mine);
         if mine.start.is_none() && mine.now.text.is_none() && theirs.start.is_some() {
-            // They change a file that the trunk gave them and not me.
+            // The file came to the trunk after my fork, so my lane does not have it yet.
             return Ok(None);
         }
         let my_tip = || snapshot.repo.objects.text_of(mine.file_history.tip);
-        // Where only part of my work has landed, their trunk may have that part.
+        // If only part of my work has landed, their fork may include that part, so it is added to the base.
         let start =
             match mine.file_history.has_work() && theirs.start != mine.start && other.teammate.is_none() {
                 true => common_changes(mine.start.as_ref(), my_tip()?.as_ref(), theirs.start.as_ref()),
@@ -154,7 +155,8 @@ impl<'a> FileComparer<'a> {
             if let Some(name) = shared.moved_to {
                 (file_level.i_renamed, file_level.they_renamed) = (mine.path != name, theirs.path != name);
             }
-            // The command drops the stack's base from my branch, so they must have a copy of it.
+            // The command drops the commits up to the stack's base from my branch, so it is advised only if their lane
+            // has rewritten copies of them.
             advice = (stack_base.in_mine && stack_base.is_rewritten)
                 .then(|| format!("git rebase --onto {} {}", shell_word(&other.name), stack_base.commit));
         }
@@ -163,7 +165,8 @@ impl<'a> FileComparer<'a> {
             .work(&theirs.path, base.clone(), text.clone(), file_level)
             .with_line_ends([line_ends_from, theirs.with_new_line_ends()], [&base, &text]);
         if (text == base && !work.changes_more_than_text()) || !theirs.has_work() {
-            // Only a worktree can hold a lock, under which I may have taken in its work.
+            // Work that I already have is still recorded for a worktree, because I may have merged it while that
+            // worktree held a lock. A bare branch holds no locks.
             let is_already_in_mine = other.kind != LaneKind::Branch && base != mine.start;
             let already_in_mine = || RebasedChange {
                 is_already_in_mine,
@@ -181,7 +184,7 @@ impl<'a> FileComparer<'a> {
         }))
     }
 
-    /// The trunk's own work is what my lane lacks.
+    /// The trunk's changes to the file that my lane does not have yet. They count as the trunk's own work.
     pub fn work_of_trunk(&self, trunk: &Lane) -> Result<Option<RebasedChange>> {
         let (repo, mine) = (&self.snapshot.repo, &self.mine);
         let Some(tip) = trunk.fork_info.tip().filter(|&tip| Some(tip) != self.lane.fork_info.base) else {

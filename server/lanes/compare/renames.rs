@@ -48,8 +48,8 @@ impl LaneSnapshot {
         Ok(old_name(&committed, &name).unwrap_or(&name).clone())
     }
 
-    /// The last of a worktree's recent commits in which the file at `path` is `wanted`: its text there, and
-    /// the name that `lane` has for that file now.
+    /// Finds the newest of `worktree`'s last 64 commits in which the text at `path` satisfies `wanted`. Gives that
+    /// text, and the name that the file now has in `lane`.
     pub fn follow_rename(
         &self,
         worktree: &Lane,
@@ -77,8 +77,9 @@ impl LaneSnapshot {
         Some((text, name))
     }
 
-    /// A worktree's uncommitted renames, for a file that is missing or new there. Finding them needs a whole
-    /// status scan, so a scan of over 20 ms is reused for fifty times its excess.
+    /// A worktree's uncommitted renames, asked for because `path` is missing or new there. Finding them needs a whole
+    /// status scan, so a slow scan is reused for 50 times the time that it took beyond 20 ms: a scan of 30 ms is reused
+    /// for 500 ms.
     pub(crate) fn renames_around(&self, lane: &Lane, path: &RepoPath, exists: bool) -> Result<Arc<Renames>> {
         const SLOW: Duration = Duration::from_millis(20);
         let Some(location) = lane.files() else { return Ok(Arc::default()) };

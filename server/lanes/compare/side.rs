@@ -24,7 +24,7 @@ pub(crate) struct Side {
     /// The file's name now.
     pub path: RepoPath,
     pub is_renamed: bool,
-    /// Whether it changes every line end, which no text shows.
+    /// Whether own work converts the file between LF and CRLF. A [`Text`] holds no CR, so a diff does not show this.
     pub is_converted: bool,
     pub now: CurrentFile,
 }
@@ -33,11 +33,12 @@ pub(crate) struct Side {
 pub(crate) struct CurrentFile {
     pub text: Option<Text>,
     pub state: State,
-    /// Of a change that is not committed.
+    /// When the file was last saved or typed in. `None` if it has no uncommitted change.
     pub changed_at: Option<Time>,
-    /// Git has CRLF and the saved file LF. Unlike the reverse, no checkout does that and no commit undoes it.
+    /// The commit has CRLF and the saved file has LF. That is a real change, whereas the reverse may come from
+    /// `core.autocrlf` and be undone at the commit.
     pub lost_crlf: bool,
-    /// Only if it is not the committed mode.
+    /// The file's mode, if it differs from the committed one.
     pub mode: Option<FileMode>,
 }
 
@@ -69,8 +70,8 @@ impl Side {
         self.mode() != self.file_history.start.map(|blob| blob.mode)
     }
 
-    /// The file with the line ends that git has for it, if own work has chosen those. Until they are committed,
-    /// CRLF and a byte order mark are taken for the doing of a checkout or an editor.
+    /// The file with the line ends that git would store, if own work has changed them. An uncommitted CRLF or byte
+    /// order mark does not count, because a checkout or an editor may have added it.
     pub fn with_new_line_ends(&self) -> Option<Text> {
         let text = self.now.text.as_ref()?;
         let line_ends = match (&self.start, &self.committed) {
@@ -83,12 +84,12 @@ impl Side {
         Some(text.with_line_ends(line_ends))
     }
 
-    /// Whether the file is on disk, but not for git.
+    /// Whether the file is on disk but git ignores it.
     pub fn is_ignored_in(&self, lane: &Lane) -> bool {
         self.now.text.is_none() && lane.files().is_some_and(|files| files.file(&self.path).is_file())
     }
 
-    /// Whether own work gave the repository this name.
+    /// Whether own work added the file, or renamed it.
     pub fn has_new_name(&self) -> bool {
         self.now.text.is_some() && (self.start.is_none() || self.is_renamed)
     }
@@ -204,8 +205,8 @@ impl LaneSnapshot {
         }
     }
 
-    /// When the lane first changed the file. A worktree's first sighting is recorded, so that neither
-    /// a later save nor a commit changes who was first.
+    /// When the lane first changed the file. For a worktree, the time at which the change was first seen is recorded,
+    /// so that neither a later save nor a commit changes who was first.
     pub(crate) fn since(&self, lane: &Lane, origin: &RepoPath, side: &Side) -> Option<Time> {
         let committed = side.file_history.last.as_ref().map(|&(_, since)| since);
         if lane.worktree.is_none() {

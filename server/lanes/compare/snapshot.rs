@@ -117,7 +117,7 @@ impl LaneSnapshot {
         Some(Gap::new("", message, false).hint(hint))
     }
 
-    /// How many branches are no lanes because they have not moved for too long.
+    /// How many branches were left out of the lanes because their last commit is too old.
     pub fn left_out_for_age(&self) -> usize {
         self.lane_set.left_out_for_age
     }
@@ -149,7 +149,8 @@ impl LaneSnapshot {
         Ok(paths.into_iter().collect())
     }
 
-    /// Stays the same while the own work of a lane with no worktree does, as `seen_from` sees it.
+    /// A cache key for the own work of `lane`, as `seen_from` sees it. `None` for a worktree or a teammate, whose work
+    /// can change without a commit.
     pub fn history_key(&self, lane: &Lane, seen_from: &Lane) -> Option<u128> {
         let history = (
             self.lane_set.fork_cache.epoch,
@@ -226,14 +227,15 @@ impl LaneSnapshot {
             .clone()
     }
 
-    /// Whether git has been told to overlook changes to the file. The index is read once per change to it.
+    /// Whether the file is marked `--skip-worktree` or `--assume-unchanged`. The index is read once per change to it.
     pub(crate) fn skips_worktree(&self, lane: &Lane, location: &Location, path: &RepoPath) -> Result<bool> {
         let file = match fs::metadata(location.git_dir.join("index")) {
             Err(error) if is_absent(&error) => return Ok(false),
             file => file.or_error(ErrorCode::Io, format_args!("read the index of {}", lane.name))?,
         };
         let list = || {
-            // A sparse checkout flags all that it leaves out, and git clears the flag of a file that is there.
+            // A sparse checkout sets the skip-worktree flag on every file that it leaves out, and git clears it on a
+            // file that is present. So there only `--assume-unchanged` counts.
             let is_sparse = location.git_dir.join("info/sparse-checkout").exists();
             let flags = if is_sparse { Flags::ASSUME_VALID } else { SKIPS_WORKTREE };
             let index = self.index(lane, location)?;

@@ -15,7 +15,7 @@ use crate::model::{RepoPath, Result};
 pub(crate) struct FileAtStackBase {
     pub text: Option<Text>,
     pub moved_to: Option<RepoPath>,
-    /// Only if those commits changed it.
+    /// The file's mode, if those commits changed it.
     pub mode: Option<FileMode>,
     /// The committed file, only if those commits changed its line ends.
     pub line_ends_from: Option<Text>,

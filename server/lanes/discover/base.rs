@@ -1,4 +1,4 @@
-//! A lane that is held against a named base, as in CI.
+//! Compares one lane with a base that the caller names, as in CI.
 
 use super::LaneSetBuilder;
 use super::trunks::Trunks;
@@ -10,7 +10,7 @@ use crate::lanes::git::repo_state::RepoState;
 use crate::lanes::lane::Lane;
 use crate::model::{Error, ErrorCode, Result, words};
 
-/// Each is a branch, a request's lane or any revision.
+/// `base` and `lane` each name a branch, a pull request's lane such as `pull/12`, or any revision.
 #[derive(Clone, Debug)]
 pub struct AgainstBase {
     pub base: String,
@@ -19,7 +19,7 @@ pub struct AgainstBase {
 }
 
 impl Refs {
-    /// The branch with this name, or else a stand-in for one at the commit that the name stands for.
+    /// The branch with this name. For any other revision, such as a tag, it gives a made-up branch at that commit.
     pub fn resolve(&self, repo: &RepoState, name: &str) -> Result<Branch> {
         let short = name.strip_prefix("refs/heads/").or(name.strip_prefix("refs/remotes/")).unwrap_or(name);
         let fetched = || short.split_once('/').and_then(|(remote, name)| self.branch(Some(remote), name));
@@ -48,7 +48,7 @@ impl Refs {
     pub fn trunks_from(&self, repo: &RepoState, base: &str, usual: Trunks) -> Result<Trunks> {
         let base = self.resolve(repo, base)?;
         let is_branch = self.branch(base.remote.as_deref(), &base.name).is_some();
-        // A bare commit is taken to be on the default trunk, and a guessed trunk is no longer needed.
+        // The base replaces the default trunk if it is only a commit, or if that trunk was only a guess.
         let others = usual.branches.into_iter().skip(usize::from(!is_branch || usual.lacks_default));
         let others: Vec<_> = others.filter(|trunk| trunk.name != base.name).collect();
         Ok(Trunks { branches: [base].into_iter().chain(others).collect(), lacks_default: false })
@@ -56,7 +56,7 @@ impl Refs {
 }
 
 impl LaneSetBuilder<'_> {
-    /// My lane, landing on the first trunk whichever it has forked from.
+    /// My lane, with the named base as its trunk, even if it forked from another trunk.
     pub(super) fn lane_against_base(&self, against: &AgainstBase, mine: &Checkout) -> Result<Lane> {
         let (objects, base) = (&self.repo.objects, &self.trunks[0]);
         let branch = match (&against.lane, self.merged_head(mine)?) {
@@ -75,8 +75,8 @@ impl LaneSetBuilder<'_> {
         Ok(Lane { key, branch: Some(branch.full_name()), has_drafts: false, ..lane })
     }
 
-    /// A forge checks out its own merge of the request into the base, in which the two sides can no longer be
-    /// told apart. This is the request's side of such a merge.
+    /// If `HEAD` is a forge's merge of a pull request into the base, this gives the request's head, `HEAD^2`. CI checks
+    /// out such a merge, and in it the request's changes cannot be told from the base's.
     fn merged_head(&self, mine: &Checkout) -> Result<Option<Id>> {
         let objects = &self.repo.objects;
         let Some(head) = mine.detached_at.filter(|_| mine.operation.is_none()) else { return Ok(None) };

@@ -10,7 +10,7 @@ use crate::lanes::lane::Lane;
 use crate::model::words::shell_word;
 use crate::model::{Gap, Settings, limits};
 
-/// What a clone has left on its remote.
+/// Whether a clone is shallow or has a single branch, and so lacks part of what its remote has.
 pub(crate) struct CloneShape {
     pub is_shallow: bool,
     /// `origin`, or else the first remote.

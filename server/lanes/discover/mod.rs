@@ -34,7 +34,7 @@ pub(crate) struct LaneSet {
     pub fork_cache: Arc<ForkCache>,
     /// One entry for each commit that a lane forks from, oldest first.
     pub forks: Vec<Arc<ForkInfo>>,
-    /// Each trunk's name without its remote's.
+    /// Maps each trunk's lane name to its branch name, such as `origin/main` to `main`.
     pub trunk_names: HashMap<String, String>,
     /// How many branches, by name, are too old to be lanes.
     pub left_out_for_age: usize,
@@ -58,13 +58,13 @@ pub(super) struct LaneSetBuilder<'a> {
     pub lacks_default: bool,
     pub team: &'a Team,
     pub against: Option<&'a AgainstBase>,
-    /// The place of my lane's trunk among the trunks, once that is known.
+    /// The index of my lane's trunk in `trunks`, once that is known.
     pub my_trunk: OnceLock<usize>,
 }
 
-/// Bots that do not always sign with `[bot]`.
+/// Bots whose author name does not always end in `[bot]`.
 const BOT_AUTHORS: [&str; 5] = ["dependabot", "renovate", "renovate bot", "github-actions", "snyk-bot"];
-/// How the names of bots' branches start, and those of people's do not.
+/// Prefixes of branch names that only bots use.
 const BOT_BRANCHES: [&str; 6] = [
     "dependabot/",
     "renovate/",
@@ -146,7 +146,7 @@ impl LaneSetBuilder<'_> {
             .filter_map(|(branch, lane)| Some((&*branch.name, keep(&branch.short_name(), lane)?)));
         self.add_branches(&mut lanes, found)?;
         if self.against.is_some() {
-            // A CI job has the lane under several names.
+            // In CI, my own commit is also the tip of other refs. Those are not other lanes.
             lanes.retain(|lane| {
                 lane.kind != LaneKind::Branch || lane.is(&me) || lane.fork_info.tip() != me.fork_info.tip()
             });
@@ -192,7 +192,7 @@ impl LaneSetBuilder<'_> {
         })
     }
 
-    /// Local branches first. Those that are a trunk or are checked out are `taken`.
+    /// The branches that are not yet lanes, local ones first. `taken` has the lanes so far: trunks and worktrees.
     fn branches(&self, taken: &[Arc<Lane>]) -> Vec<Branch> {
         let fetched = self.refs.fetched.iter().map(|(remote, branches)| (Some(remote), branches));
         let all = [(None, &self.refs.local)].into_iter().chain(fetched).flat_map(|(remote, branches)| {
@@ -206,7 +206,8 @@ impl LaneSetBuilder<'_> {
         all.filter(|branch| !taken.contains(branch.full_name().as_str())).collect()
     }
 
-    /// A worktree, its branch and remote branches of that name are one lane, if one holds the other.
+    /// Adds the branches as lanes. A worktree, its branch and the remote branches of that name count as one lane, as
+    /// long as one of them has, or once had, the commits of the other.
     fn add_branches<'a>(
         &self,
         lanes: &mut Vec<Arc<Lane>>,
@@ -245,7 +246,8 @@ impl LaneSetBuilder<'_> {
         Duration::from_hours(24) * self.repo.settings.branch_days
     }
 
-    /// Walking the history of every old branch would cost too much, so only a trunk's copy gets a walk.
+    /// Whether an expired branch may have commits that have not landed. Walking the history of every old branch would
+    /// cost too much, so it is walked only for a branch that is named like a trunk.
     fn may_have_own_commits(&self, branch: &Branch) -> bool {
         self.trunks.iter().all(|trunk| trunk.tip != branch.tip)
             && (self.trunks.iter().all(|trunk| trunk.name != branch.name)
@@ -304,7 +306,7 @@ impl LaneSetBuilder<'_> {
         let mut fork_info = self.fork_cache.of(&self.repo.objects, tips, named)?;
         let belongs = if named.is_none() { self.belongs(branch, &fork_info)? } else { Belongs::AsFound };
         let may_land_on_either = belongs == Belongs::ToEither;
-        // A lane that may land on either trunk is compared with mine.
+        // A lane that may land on either trunk is put on my trunk, so that it is compared with my lane.
         if belongs == Belongs::ToDevelop
             || (may_land_on_either && self.my_trunk.get() == Some(&DEVELOP_PLACE))
         {

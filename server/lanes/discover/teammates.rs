@@ -23,7 +23,7 @@ pub struct Team {
     pub failure: Option<Error>,
 }
 
-/// By git's name for a person, the team's, so that their commits and their locks bear one name.
+/// Maps a person's git `user.name` to their name on the team, so that their commits and locks show one name.
 pub(crate) struct MemberNames(HashMap<String, Option<String>>);
 
 impl MemberNames {
@@ -31,7 +31,7 @@ impl MemberNames {
         let others = team.lanes.iter().map(|lane| (&*lane.work.user, &lane.head.owner));
         let mut names = HashMap::new();
         for (user, member) in others.chain(team.me.iter().map(|me| (my_user, me))) {
-            // A name that several members commit under, such as `root`, is none of theirs.
+            // A name that several members commit under, such as `root`, is mapped to none of them.
             let known = names.entry(user.to_owned()).or_insert_with(|| Some(member.clone()));
             known.take_if(|known| known != member);
         }
@@ -50,7 +50,8 @@ impl MemberNames {
 }
 
 impl Lane {
-    /// The trunk that has its work: the lane itself, or that of a teammate's landing which is not fetched yet.
+    /// The trunk on which this lane's work has landed. That is the lane itself for a trunk, and its trunk for a
+    /// teammate's work that has landed but is not fetched yet. Otherwise `None`.
     pub fn landed_on(&self) -> Option<&str> {
         let has_landed = self.teammate.as_ref().is_some_and(|it| it.published.work.landed_in.is_some());
         if self.kind == LaneKind::Trunk { Some(&self.name) } else { has_landed.then_some(&self.trunk) }
@@ -60,13 +61,15 @@ impl Lane {
 impl LaneSetBuilder<'_> {
     /// A teammate's lane takes the place of the branch that they pushed from it.
     pub(crate) fn add_teammates(&self, lanes: &mut Vec<Arc<Lane>>, problems: &mut Vec<Gap>) {
-        // Of a branch's lanes, the plain name goes to its open work, or else to its landed work.
+        // One branch can be published as several lanes, and the first to be named gets the plain name. So open work is
+        // sorted first, then landed work.
         let mut all: Vec<_> = self.team.lanes.iter().collect();
         all.sort_by_key(|published| (published.work.files.is_empty(), published.work.landed_in.is_some()));
         for published in all.into_iter().filter(|published| !self.has_fetched_landing(published)) {
             let name = published.name_among(|name| lanes.iter().any(|lane| lane.name == name));
             let work = &published.work;
-            // The files that a lane names as left out get a gap each, when they are checked.
+            // If the lane lists the files that it left out, each gets its own gap when it is checked. Without that
+            // list, any file may be affected.
             let may_hide_any_file = work.omits_edits && work.omitted_paths.is_empty();
             problems.extend(work.omissions().map(|message| Gap::new(&name, message, may_hide_any_file)));
             match self.teammate_lane(name.clone(), published, lanes) {
@@ -101,7 +104,8 @@ impl LaneSetBuilder<'_> {
     ) -> Result<Option<Lane>> {
         let Published { head, work } = &**published;
         work.check()?;
-        // A clone of a single branch takes that for its trunk, and the others call theirs otherwise.
+        // If this clone lacks their trunk, its default trunk is used, unless either is a release branch. A
+        // single-branch clone takes its only branch for the trunk, so the two names can differ.
         let is_release = |name: &str| self.repo.settings.release_branches.matches(name);
         let default =
             self.trunks.first().filter(|trunk| !is_release(&trunk.name) && !is_release(&work.trunk));
@@ -115,7 +119,8 @@ impl LaneSetBuilder<'_> {
         let upstream = self.refs.fetched.keys().find_map(|remote| self.refs.branch(Some(remote), &work.name));
         let mut later_pushes = Vec::new();
         lanes.retain(|lane| {
-            // A published lane leaves out what is on its trunk, and a landed one what has not landed.
+            // The pushed branch stays a lane where the published lane does not cover it: if it is their trunk, or if
+            // the published lane holds only landed work.
             let is_namesake = (named.is_some() || work.name != work.trunk)
                 && work.landed_in.is_none()
                 && lane.branch.as_ref().is_some_and(|branch| namesakes.contains(branch));

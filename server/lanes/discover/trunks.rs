@@ -12,9 +12,9 @@ use crate::lanes::git::repo_state::RepoState;
 use crate::lanes::history::fork_point::{ForkInfo, LandsOn};
 use crate::model::{Error, ErrorCode, Result, Settings, limits};
 
-/// Beside another default branch, it is the trunk of the lanes that fork from it.
+/// If `develop` exists and is not the default branch, it is a second trunk, for the lanes that fork from it.
 const DEVELOP: &str = "develop";
-/// Its place among the trunks.
+/// The index of `develop` among the trunks, if it is one.
 pub(crate) const DEVELOP_PLACE: usize = 1;
 const USUAL_TRUNKS: [&str; 4] = ["main", "master", "trunk", DEVELOP];
 
@@ -22,7 +22,7 @@ const USUAL_TRUNKS: [&str; 4] = ["main", "master", "trunk", DEVELOP];
 pub(crate) struct Trunks {
     /// The default trunk, then `develop` and the release branches.
     pub branches: Vec<Branch>,
-    /// The first only stands in for a default branch that this clone has not fetched.
+    /// The first trunk is only a guess, because this clone has not fetched the default branch.
     pub lacks_default: bool,
 }
 
@@ -49,7 +49,7 @@ impl Refs {
         let Some(default) = known.or_else(|| anywhere(&Checkout::head_branch(&location.common_dir)?)) else {
             return Ok(Trunks::default());
         };
-        // The first worktree's branch is a fair guess only where the history did not come from elsewhere.
+        // The first worktree's branch is a fair guess at the trunk only if the repository was started here, not cloned.
         let lacks_default = !is_known
             && (shape.is_shallow || !self.fetched.is_empty())
             && !settings.release_branches.matches(&default.name)
@@ -68,7 +68,8 @@ impl Refs {
         Ok(Trunks { branches: [default.clone()].into_iter().chain(others).collect(), lacks_default })
     }
 
-    /// In a fork, `origin` trails `upstream`; of those two the one that moved last is where work lands.
+    /// Finds the first of `names` on a remote. In a forked repository `origin` lags behind `upstream`, so if both have
+    /// the branch, the one with the newer commit is taken.
     fn on_a_remote<'a>(&self, objects: &Objects, names: impl Fn(&str) -> Vec<&'a str>) -> Option<Branch> {
         let on = |remote: &str| names(remote).into_iter().find_map(|name| self.branch(Some(remote), name));
         let moved_at = |branch: &Branch| objects.commit(branch.tip).ok().map(|commit| commit.info.at);
@@ -90,7 +91,7 @@ fn no_such_trunk(name: &str, shape: &CloneShape) -> Error {
     )
 }
 
-/// Which trunk a lane belongs to, if it left the default one at a commit which `develop` may have too.
+/// Which trunk a lane lands on, when `develop` may contain its fork from the default trunk too.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Belongs {
     AsFound,
@@ -99,7 +100,8 @@ pub(super) enum Belongs {
 }
 
 impl LaneSetBuilder<'_> {
-    /// Both trunks have the fork of every feature after a release is merged.
+    /// Chooses between the default trunk and `develop`. Once a release is merged, both contain a feature's fork. Then
+    /// the reflog decides, else the trunk on which the fork was committed, else the branch's upstream.
     pub(super) fn belongs(&self, branch: &str, on_default: &ForkInfo) -> Result<Belongs> {
         let objects = &self.repo.objects;
         let ([default, develop, ..], LandsOn::Trunk(0, _), Some(fork)) =
@@ -128,7 +130,7 @@ impl LaneSetBuilder<'_> {
         })
     }
 
-    /// What a branch may have been created from, and what those were, as far as a trunk.
+    /// The branches that `branch` may have been created from, then those that they were created from, up to a trunk.
     fn origins_of(&self, branch: &str) -> Vec<String> {
         let (mut origins, mut pending) = (Vec::new(), vec![branch.to_owned()]);
         while let Some(name) = pending.pop() {

@@ -127,7 +127,7 @@ pub(crate) fn ignore_rules(git: &gix::Repository) -> Result<gix::AttributeStack<
         .or_error(ErrorCode::Git, "read the ignore rules")
 }
 
-/// Rules are read from the worktree, which spares reading the index.
+/// An empty index. Attributes and ignore rules are read from the worktree, so the real index need not be loaded.
 pub(crate) fn no_index() -> gix::index::State {
     gix::index::State::new(gix::hash::Kind::Sha1)
 }

@@ -68,7 +68,7 @@ impl GitSettings {
         }
     }
 
-    /// What cached renames, and all that is derived from them, depend on.
+    /// The settings that affect rename detection, for the cache keys of renames and of all that is derived from them.
     pub fn rename_key(&self) -> (bool, usize, bool) {
         (self.finds_renames, self.rename_limit, self.moved_folders_conflict)
     }

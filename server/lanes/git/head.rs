@@ -13,7 +13,7 @@ use super::refs::reftable::Reftable;
 pub(crate) struct Checkout {
     #[serde(skip)]
     pub location: Location,
-    /// Also while a rebase or a bisection has detached `HEAD` from it.
+    /// The checked-out branch. It stays set while a rebase or a bisection has detached `HEAD` from it.
     pub branch: Option<String>,
     pub detached_at: Option<Id>,
     pub operation: Option<Operation>,
@@ -57,7 +57,7 @@ impl Checkout {
         let folder = || {
             let (id, name) =
                 (self.location.id(), self.location.root.file_name().unwrap_or_default().to_string_lossy());
-            // Git numbers the worktrees whose folders have one name.
+            // If two worktrees' folders have the same name, git adds a number to the second id, as in `app1`.
             let is_numbered = id.strip_prefix(&*name).is_some_and(|rest| rest.parse::<u32>().is_ok());
             if is_numbered { id } else { name.into_owned() }
         };

@@ -47,7 +47,8 @@ impl Location {
         Self::with(&folder, &folder).filter(|_| is_bare).map_or_else(|| Self::discover(&folder), Ok)
     }
 
-    /// Without `GIT_WORK_TREE`, the worktree that the git directory belongs to, else the current folder.
+    /// The location that `GIT_DIR` names, if it is set. Its root is `GIT_WORK_TREE`, else the worktree that the git
+    /// directory belongs to, else the current folder.
     fn named_by_environment() -> Result<Option<&'static Self>> {
         static NAMED: LazyLock<Result<Option<Location>>> = LazyLock::new(|| {
             let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
@@ -162,7 +163,7 @@ impl Location {
 
 /// Follows links and `..` as far as the path exists, and takes the rest as written.
 fn resolve(path: &Path) -> Result<PathBuf> {
-    // The search below takes time in the square of the length.
+    // The search below takes time quadratic in the path's length, so the length is checked first.
     RepoPath::check_length(path.as_os_str().len())?;
     let path =
         std::path::absolute(path).or_error(ErrorCode::Io, format_args!("find `{}`", path.display()))?;

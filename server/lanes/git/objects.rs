@@ -27,7 +27,7 @@ pub(crate) struct Objects {
     commits: LruCache<Id, Arc<Commit>>,
     trees: LruCache<Id, Arc<Vec<u8>>>,
     texts: LruCache<Id, Text>,
-    /// The objects of merged merge bases, which are never written to the repository.
+    /// The commits, trees and blobs made by merging several merge bases. They are never written to the repository.
     in_memory: Mutex<HashMap<ObjectHash, Vec<u8>>>,
     settings: OnceLock<GitSettings>,
 }
@@ -37,7 +37,7 @@ pub(crate) struct Commit {
     pub id: Id,
     pub tree: Id,
     pub parents: Vec<Id>,
-    /// Unlike the time of the commit, it outlasts a rebase.
+    /// The author date. Unlike the committer date in `info`, it survives a rebase.
     pub authored_at: Time,
     pub info: CommitInfo,
 }
@@ -290,7 +290,7 @@ pub(crate) enum ObjectHash {
     Sha256([u8; 32]),
 }
 
-/// Two files with one content and different modes have different ids, as they are different to a merge.
+/// An object's hash with its file mode. The mode is included because a merge treats a change of mode as a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Id {
     hash: ObjectHash,

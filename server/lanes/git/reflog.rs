@@ -13,7 +13,8 @@ use super::objects::Id;
 use super::refs::reftable::Reftable;
 use crate::model::Time;
 
-/// A branch that was rewritten more often than this since another was stacked on it has lost that one.
+/// How many reflog entries are searched for a branch's former tips. A lane that was stacked on an older tip than that
+/// is no longer recognised as stacked.
 const FORMER_TIPS: usize = 200;
 
 const AMENDMENT: &[u8] = b"commit (amend)";
@@ -87,7 +88,8 @@ impl Reflog {
         self.commits_made().any(|(made, _)| made == commit) || self.lines().any(rebases_or_merges)
     }
 
-    /// When work last went into an older commit, which keeps its own date.
+    /// The time of the last `git commit --amend`, or of the last `fixup!`, `squash!` or `amend!` commit. These put new
+    /// work into a commit that keeps its old author date.
     pub fn last_amended(&self) -> Option<Time> {
         let openings = [AMENDMENT, b"commit: fixup!", b"commit: squash!", b"commit: amend!"];
         let amendments = self.lines().filter(|line| openings.iter().any(|it| line.message.starts_with(it)));
@@ -104,8 +106,8 @@ impl Reflog {
         self.lines().next().is_some_and(|line| line.message.starts_with(b"commit (initial)"))
     }
 
-    /// The names of what a local branch may have been created from, such as `origin/develop`. Git often
-    /// records only `HEAD`, which leaves several if several worktrees were at that commit.
+    /// The names of what a local branch may have been created from, such as `origin/develop`. Git often records only
+    /// `HEAD`. Then every branch that a worktree had checked out at that commit is a candidate.
     pub fn start_points(location: &Location, branch: &str) -> Vec<String> {
         let own = Self::of(location, Some(&format!("refs/heads/{branch}")));
         let Some(creation) = own.lines().next() else { return Vec::new() };
@@ -115,7 +117,7 @@ impl Reflog {
         }
         let (second, commit) = (creation.signature.seconds(), creation.new_oid().into());
         let heads: Vec<_> = git_dirs(location).map(|git_dir| (Self::of_head(&git_dir), git_dir)).collect();
-        // `git switch -c` leaves the old branch in the same command, which may cross into the next second.
+        // `git switch -c` also logs the switch from the old branch, in the same second or the next.
         let lines = heads.iter().flat_map(|(log, _)| log.lines());
         let mut switches = lines
             .filter(|line| (second..=second + 1).contains(&line.signature.seconds()))
@@ -128,7 +130,7 @@ impl Reflog {
         names.filter(|name| name != branch).collect()
     }
 
-    /// The branches on which this `HEAD` stood at `commit` at some moment within a second.
+    /// The branches that this `HEAD` was on while it pointed to `commit`, at any moment in the given `second`.
     fn branches_at(&self, git_dir: &Path, commit: Id, second: i64) -> Vec<String> {
         let (mut branch, mut found) = (Checkout::head_branch(git_dir), Vec::new());
         let lines: Vec<_> = self.lines().collect();
@@ -153,8 +155,8 @@ impl Reflog {
         own.map(|line| line.new_oid().into()).collect()
     }
 
-    /// The commits in which someone wrote something here, oldest first, each with the second it was made
-    /// in. A merge, or a rebase with no conflict, writes nothing new.
+    /// The commits that brought new work here, oldest first, each with its time in whole seconds. A merge, or a rebase
+    /// with no conflict, brings no new work.
     pub fn commits_made(&self) -> impl Iterator<Item = (Id, Time)> {
         let is_written = |message: &[u8]| {
             let action = message.split_str(":").next().unwrap_or_default();

@@ -21,11 +21,12 @@ pub(crate) fn old_name<'a>(renames: &'a Renames, new: &RepoPath) -> Option<&'a R
     renames.iter().find(|&(_, renamed)| renamed == new).map(|(old, _)| old)
 }
 
-/// A regular file that only one side has, and that is not equal to any that only the other side has.
+/// A deleted or added regular file that is not part of an exact rename.
 struct RenameCandidate {
     path: RepoPath,
     bytes: usize,
-    /// Git cuts a file into pieces at each line end and after 64 bytes. This has the bytes per distinct piece.
+    /// Git cuts a file into chunks at each line end and after 64 bytes. This maps the hash of each distinct chunk to
+    /// the total bytes of its occurrences.
     pieces: HashMap<u64, usize>,
 }
 
@@ -42,7 +43,7 @@ impl RenameCandidate {
         Self { path, bytes: content.len(), pieces }
     }
 
-    /// In thousandths, given the bytes that both have.
+    /// The similarity in thousandths, given the number of bytes that the two files have in common.
     fn similarity(&self, other: &Self, common: usize) -> usize {
         common * 1_000 / self.bytes.max(other.bytes).max(1)
     }
@@ -70,8 +71,9 @@ impl Objects {
         self.pair_up(only_in(0), only_in(1), &|_, blob| self.content(blob))
     }
 
-    /// Pairs as git does: equal files first, then files of one name that are three quarters alike, then the
-    /// best pairs that are half alike. Empty files are never renames. Equal files are paired without reading.
+    /// Pairs deleted files with added ones as git does: equal files first, then files with the same base name that are
+    /// 75% similar, then the best pairs that are 50% similar. Empty files are never renames. Equal files are paired by
+    /// their ids, without being read.
     pub fn pair_up(
         &self,
         mut deleted: Vec<(RepoPath, Id)>,
@@ -102,7 +104,8 @@ impl Objects {
         for (find, is_limited) in [(same_basename_pairs as FindPairs, false), (alike_pairs, true)] {
             deleted.retain(|old| !renames.contains_key(&old.path));
             added.retain(|new| !taken.contains(&new.path));
-            // Git counts only the deleted files that the other side changed, which is one at the least.
+            // Git gives up if deleted files times added files exceeds the square of `merge.renameLimit`. It counts only
+            // the deleted files that the other side changed, so this assumes the least, which is one.
             if is_limited && added.len() > settings.rename_limit.saturating_pow(2) {
                 break;
             }
@@ -157,7 +160,7 @@ fn same_basename_pairs<'a>(deleted: &'a [RenameCandidate], added: &'a [RenameCan
 }
 
 fn alike_pairs<'a>(deleted: &'a [RenameCandidate], added: &'a [RenameCandidate]) -> Pairs<'a> {
-    /// Git keeps as many candidates for each new file.
+    /// Git, too, keeps the 4 best candidates for each new file.
     const CANDIDATES: usize = 4;
     if deleted.len().saturating_mul(added.len()) > limits::RENAME_FILES_MAX.pow(2) {
         return Vec::new();

@@ -22,10 +22,10 @@ use crate::model::{ErrorCode, OrError, RepoPath, Result, limits};
 /// The flags of `--skip-worktree` and `--assume-unchanged`. Git commits no change to such a file.
 pub(crate) const SKIPS_WORKTREE: Flags = Flags::SKIP_WORKTREE.union(Flags::ASSUME_VALID);
 
-/// The index's entries below one folder, which is named by how all of their paths start.
+/// The index entries below one folder. The folder's name is the first `name_length` bytes of any of their paths.
 struct Folder<'a> {
     entries: &'a [Entry],
-    /// With the final slash; 0 for the root.
+    /// The length includes the final slash. It is 0 for the root.
     name_length: usize,
 }
 
@@ -86,7 +86,8 @@ impl RepoState {
         let mut differences = Differences::new();
         let mut pending = vec![(Vec::new(), index.entries(), self.objects.tree_of(head)?, index.tree())];
         while let Some((folder, entries, tree, summary)) = pending.pop() {
-            // Git notes the tree that each folder of the index would make, until something in it is staged.
+            // The index's cache tree holds each folder's tree id until something in the folder is staged. If that is
+            // the id in `head`, the folder is unchanged.
             if summary.is_some_and(|summary| summary.num_entries.is_some() && Some(summary.id.into()) == tree)
             {
                 continue;
@@ -199,7 +200,8 @@ fn is_unchanged(entry: &Entry, file: &DirEntry, indexed_at: SystemTime, settings
     if mode_on_disk(&metadata, indexed_mode, settings) != indexed_mode {
         return false;
     }
-    // A file saved in the same tick as the index may have been saved again within that tick.
+    // A file saved in the same clock tick as the index may have changed again with no new time ("racy git"), so its
+    // content is compared.
     let has_same_stat =
         is_as_indexed(entry, &metadata) && metadata.modified().is_ok_and(|saved_at| saved_at < indexed_at);
     let is_equal = || {

@@ -13,7 +13,7 @@ use crate::lanes::local_state::LocalState;
 use crate::model::Gap;
 use crate::platform::files;
 
-/// A worktree that git has not removed, and whose files are out of sight, as from a container.
+/// A worktree that git still has on record, but whose files this process cannot see, as in a container.
 pub(crate) struct UnseenWorktree {
     git_dir: PathBuf,
     /// `None` if it is recorded nowhere.
@@ -27,7 +27,7 @@ impl Location {
         self.registered_worktrees().into_iter().flatten().collect()
     }
 
-    /// Whether git has removed the worktree with this [id](Self::id). One that is only out of sight stays.
+    /// Whether git has removed the worktree with this [id](Self::id). One that merely cannot be seen is not removed.
     pub fn has_removed(&self, id: &str) -> bool {
         self.git_dir_of(id).try_exists().is_ok_and(|exists| !exists)
     }
@@ -36,7 +36,7 @@ impl Location {
         if id == "." { self.common_dir.clone() } else { self.common_dir.join("worktrees").join(id) }
     }
 
-    /// After `git init --separate-git-dir`, git does not record where the first worktree is.
+    /// Records where the first worktree is, for the others to find. After `git init --separate-git-dir`, git does not.
     pub fn remember(&self) {
         if self.git_dir == self.common_dir
             && self.git_dir != self.root.join(".git")
@@ -109,14 +109,15 @@ impl Location {
         self.first_configs().find_map(|config| config.boolean("core.bare").ok()?) == Some(true)
     }
 
-    /// The first worktree's configuration files, the stronger first.
+    /// The first worktree's configuration files, in order of precedence.
     fn first_configs(&self) -> impl Iterator<Item = File> {
         let read = |name| File::from_path_no_includes(self.common_dir.join(name), Source::Local).ok();
         ["config.worktree", "config"].into_iter().filter_map(read)
     }
 }
 
-/// A container that is given `.git` alone has a folder around it, in which every file would look deleted.
+/// Whether `root` only holds mount points. A container that mounts `.git` alone has such a folder around it, in which
+/// every file would look deleted.
 fn holds_only_mounts(root: &Path) -> bool {
     let device = |path: &Path| Some(files::id(&fs::symlink_metadata(path).ok()?)?.0);
     device(&root.join(".git")) != device(root)
@@ -133,8 +134,8 @@ impl UnseenWorktree {
             return Gap::new(&name, format!("git does not record where its folder is, {compared}"), true)
                 .hint("run `elbow status` in that worktree once".to_owned());
         };
-        // An unlocked worktree that is missing from a folder in sight was most likely deleted.
-        // It may have been moved with its work, so a check still names it.
+        // A worktree whose folder is missing, while its parent folder exists, was most likely deleted, unless it has a
+        // `git worktree lock`. It may also have been moved with its work, so a check still names it.
         let is_deleted = !self.is_first
             && !self.git_dir.join("locked").exists()
             && folder.try_exists().is_ok_and(|exists| !exists)

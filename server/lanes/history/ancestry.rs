@@ -1,4 +1,4 @@
-//! Which commits a tip holds, found by walking back no further than each question needs.
+//! Whether a commit is reachable from some tips, found by walking back no further than each question needs.
 
 use std::collections::{BinaryHeap, HashSet};
 use std::sync::Arc;
@@ -10,7 +10,8 @@ use crate::model::{Result, Time, limits};
 pub(crate) struct Ancestry {
     reached: HashSet<Id>,
     frontier: BinaryHeap<(Time, Id)>,
-    /// The times of the last commits passed. As in git, the walk ends only after several that are too old.
+    /// The times of the last five commits visited. As in git, the walk stops only after several in a row are older than
+    /// the commit sought, since one clock may be wrong.
     last_passed: [Time; 5],
 }
 
@@ -24,7 +25,8 @@ impl Ancestry {
         }
     }
 
-    /// A long run of wrong clocks can hide a commit, until a later question walks past that.
+    /// Whether `commit` is reachable from the tips. A long run of commits with wrong dates can hide it, until a later
+    /// call walks past them.
     pub fn contains(&mut self, objects: &Objects, commit: &Commit) -> Result<bool> {
         while !self.reached.contains(&commit.id) {
             let is_in_reach =
@@ -47,7 +49,7 @@ impl Ancestry {
     }
 }
 
-/// The commits from some tips back to a border.
+/// The commits from some tips back to a boundary, as `git rev-list --boundary` lists them.
 #[derive(Default)]
 pub(crate) struct CommitRange {
     /// Every commit comes before its parents.
@@ -56,7 +58,7 @@ pub(crate) struct CommitRange {
 }
 
 impl CommitRange {
-    /// `None` if the border is further than [`limits::LANE_COMMITS_MAX`].
+    /// `None` if the boundary is more than [`limits::LANE_COMMITS_MAX`] commits away.
     pub fn walk(
         objects: &Objects,
         tips: &[Id],

@@ -24,14 +24,14 @@ pub(crate) struct FileHistory {
     /// The blob that own work starts from: the newest that has landed, else that of the fork.
     pub start: Option<Id>,
     pub tip: Option<Id>,
-    /// The name at the tip, if it is another.
+    /// The file's name at the tip, if the lane renamed it.
     pub moved_to: Option<RepoPath>,
     pub move_has_landed: bool,
-    /// The commit that has `start`, if the trunk took it in by a squash, a rebase or a cherry-pick.
+    /// The lane's commit that has `start`, if that version landed by a squash, a rebase or a cherry-pick.
     pub landed: Option<Id>,
-    /// The last own commit that changed the file, and when the first did.
+    /// The last own commit that changed the file, and the time of the first such commit.
     pub last: Option<(CommitInfo, Time)>,
-    /// When the latest of them was written, which a rebase leaves as it is.
+    /// The latest author date among those commits. A rebase does not change it.
     pub authored_at: Option<Time>,
 }
 
@@ -59,7 +59,7 @@ struct TrunkChange {
     hunk_keys: HashSet<HunkKey>,
 }
 
-/// A hunk wherever it stands: how many lines it removes, and the hash of those that it adds.
+/// Identifies a hunk regardless of its position: how many lines it removes, and the hash of those that it adds.
 type HunkKey = (usize, u64);
 
 fn hunk_key(hunk: &Hunk) -> HunkKey {
@@ -138,7 +138,8 @@ impl History {
         Ok(file_history)
     }
 
-    /// Whether `held` has work that has not landed, and each file's was at some time in the commits of `holder`.
+    /// Whether `holder` contains the work of `held`, as after a squash or cherry-picks. That is so if `held` has work
+    /// that has not landed, and some commit of `holder` has each file's changes.
     pub fn holds_all_of(&self, epoch: u128, holder: &ForkInfo, held: &ForkInfo) -> Result<bool> {
         let objects = &self.repo.objects;
         if !holder.is_ahead || !held.is_ahead {
@@ -151,12 +152,14 @@ impl History {
             if !history.has_work() {
                 continue;
             }
-            // A file that the holder renamed is gone from its old path, and yet not deleted.
+            // A file that `holder` renamed is also missing from its old path, which must not be taken for the same
+            // deletion.
             if blob.is_none() && self.of_file(epoch, holder, &path)?.moved_to != history.moved_to {
                 return Ok(false);
             }
             let mut versions = self.versions(holder, &path, None)?;
-            // Of the versions in commits that both lanes have, all but the newest are superseded in both.
+            // Among the commits that both lanes have, only the newest version counts: both have replaced the older
+            // ones.
             let mut shared = 0..;
             versions.retain(|it| !held_commits.contains(&it.commit.id) || shared.next() == Some(0));
             let mut is_held = versions.iter().any(|version| version.blob == blob);
@@ -171,7 +174,7 @@ impl History {
         Ok(has_work)
     }
 
-    /// Newest first.
+    /// The file's versions in the lane's own commits, newest first.
     fn versions(
         &self,
         fork_info: &ForkInfo,
@@ -189,7 +192,7 @@ impl History {
             let (blob, is_moved) = find(commit.id)?;
             let parents = self.repo.objects.parents(&commit)?;
             let inherited = parents.iter().map(|parent| find(parent.id)).collect::<Result<Vec<_>>>()?;
-            // Between two renames the file has a name that is not known here, and is not deleted.
+            // In a commit between two renames, the file has a third name that is not known here. That is no deletion.
             if !inherited.contains(&(blob, is_moved)) && (blob.is_some() || moved_to.is_none()) {
                 versions.push(Version { commit, blob, is_moved });
             }
@@ -197,7 +200,8 @@ impl History {
         Ok(versions)
     }
 
-    /// A version has landed if some commit of the trunk, whatever came after it, held all of its changes.
+    /// The index of the newest of `versions` that has landed. A version has landed if some commit of the trunk had all
+    /// of its changes, even if later commits changed them again.
     fn newest_landed(
         &self,
         fork_info: &ForkInfo,
@@ -261,8 +265,8 @@ impl History {
         Ok(None)
     }
 
-    /// Whether the blob `landed` has every change from `base` to `work`. Where it has other changes at the same
-    /// place, someone resolved a conflict, and the hunks must be among those that its commit `brought`.
+    /// Whether the blob `landed` has every change from `base` to `work`. Where it has further changes at the same
+    /// place, someone resolved a conflict. Then the hunks must be in `brought`, the hunks that its commit made.
     fn holds(
         &self,
         landed: Option<Id>,
@@ -288,7 +292,7 @@ impl History {
         }))
     }
 
-    /// The trunk's changes to a file since a lane forked and `begun`, under whatever names it gave the file.
+    /// The trunk's changes to a file, following renames, that are newer than both the lane's fork and `begun`.
     fn trunk_changes_since(
         &self,
         fork_info: &ForkInfo,
@@ -352,7 +356,8 @@ impl History {
                 .iter()
                 .map(|parent| self.repo.objects.blob(Some(parent.id), path))
                 .collect::<Result<Vec<_>>>()?;
-            // Where a merge has no parent's version, the second parent is the work that it brought in.
+            // If a merge's version of the file is neither parent's, the search follows the second parent, the merged
+            // branch.
             match parents.get(blobs.iter().position(|&inherited| inherited == blob).unwrap_or(1)) {
                 Some(parent) => commit = parent.clone(),
                 None => return Ok(commit.info.clone()),

@@ -1,4 +1,4 @@
-//! How a lane's commits stand to the trunks: which one it forks from, and where.
+//! Which trunk a lane forks from, and at which commit.
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,7 +13,7 @@ use crate::model::{Result, Time};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ForkInfo {
-    /// Two in mid-merge, none before the first commit.
+    /// The lane's tip. There are two during a merge, and none before the first commit.
     pub tips: Vec<Id>,
     pub lands_on: LandsOn,
     /// The newest trunk commits that the lane holds, newest first. Several only after merges both ways.
@@ -24,7 +24,7 @@ pub(crate) struct ForkInfo {
     /// Every trunk commit that is the parent of one of the lane's.
     boundary: Vec<Id>,
     pub is_ahead: bool,
-    /// Of the last commit that is not a merge, if the lane has one of its own; else of the tip.
+    /// The author and subject of the last own commit that is not a merge, else those of the tip. The time is the tip's.
     pub info: CommitInfo,
     #[serde(skip)]
     commits: OnceLock<Vec<Arc<Commit>>>,
@@ -33,9 +33,9 @@ pub(crate) struct ForkInfo {
 /// What a lane is built on. Two lanes are compared only if this is equal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum LandsOn {
-    /// The tip of a trunk, with its place among the trunks.
+    /// A trunk: its index among the trunks, and its tip.
     Trunk(usize, Id),
-    /// The oldest commit in sight, in a history that meets no trunk.
+    /// A history that meets no trunk, identified by the oldest commit that the walk reached.
     Unrelated(Id),
     #[default]
     Unborn,
@@ -64,7 +64,7 @@ impl ForkInfo {
     }
 }
 
-/// Where any tips fork from one set of trunks.
+/// Finds and caches the [`ForkInfo`] of any tips, for one set of trunks.
 pub(crate) struct ForkCache {
     /// Changes whenever a trunk moves. It is part of the key of all that is derived from a [`ForkInfo`].
     pub epoch: u128,
@@ -94,7 +94,8 @@ impl ForkCache {
         self.times.get_or(fingerprint(&tip), || Ok(objects.commit(tip)?.info.at))
     }
 
-    /// `named` is the trunk whose name the lane bears, such as a local `2.4.x`.
+    /// `named` is the index of the lane's trunk if that is already known, as for a local branch `2.4.x`. Otherwise the
+    /// nearest trunk is taken.
     pub fn of(&self, objects: &Objects, tips: &[Id], named: Option<usize>) -> Result<Arc<ForkInfo>> {
         let fork_info = self
             .known
@@ -108,7 +109,8 @@ impl ForkCache {
         let Some(&tip) = tips.first() else { return Ok(ForkInfo::default()) };
         let trunk = named.map_or_else(|| self.nearest_trunk(objects, tips), Ok)?;
         let walk = || CommitRange::walk(objects, tips, |commit| self.contains(objects, trunk, commit));
-        // A wrong clock can hide a trunk commit from the first walk, which then takes the trunk's ancestry past it.
+        // A commit with a wrong date can hide a trunk commit from the first walk. That walk extends the trunk's
+        // [`Ancestry`] past the wrong date, so the second walk finds it.
         let range = walk()?.map(|_| walk()).transpose()?.flatten();
         let CommitRange { mut commits, mut boundary } = range.unwrap_or_default();
         let lands_on = match self.trunks.get(trunk) {

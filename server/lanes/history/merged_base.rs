@@ -119,7 +119,7 @@ fn edit_tree(objects: &Objects, tree: Option<Id>, edits: Vec<(&[u8], Option<Id>)
         let edited = edit_tree(objects, entries.get(name).copied().flatten(), edits)?;
         entries.insert(name.to_vec(), edited);
     }
-    // With a slash after each folder's name, the order of bytes is git's order.
+    // Git sorts a folder as if its name ended in a slash. These names do, so the map is already in git's order.
     let entry = |(name, id): (Vec<u8>, Option<Id>)| {
         let (filename, kind) =
             name.strip_suffix(b"/").map_or((&name[..], id?.mode.into()), |it| (it, EntryKind::Tree));

@@ -1,4 +1,4 @@
-//! How a lane's commits stand to the trunk and to other lanes.
+//! How a lane's commits relate to the trunk and to other lanes.
 
 pub mod ancestry;
 pub mod file_history;

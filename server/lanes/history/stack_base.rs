@@ -17,7 +17,7 @@ pub(crate) struct StackBase {
     pub commit: Id,
     pub in_mine: bool,
     pub in_theirs: bool,
-    /// The lane that no longer has the commit holds an amended or rebased copy. Else it may have dropped it.
+    /// The lane that no longer has the commit has an amended or rebased copy of it. If false, it may have dropped it.
     pub is_rewritten: bool,
     /// The lane with the commit may be a copy of the other from before a reset, but nothing proves that.
     pub may_be_older_copy: bool,
@@ -25,7 +25,7 @@ pub(crate) struct StackBase {
     pub common: Vec<Id>,
 }
 
-/// What tells which commits a lane has, and which it once had.
+/// The inputs for finding which commits a lane has now, and which it once had.
 #[derive(Clone, Copy)]
 pub(crate) struct BranchHistory<'a> {
     pub fork_info: &'a ForkInfo,
@@ -38,7 +38,8 @@ pub(crate) struct BranchHistory<'a> {
 }
 
 impl StackBase {
-    /// For a lane whose tip the other holds as a squash or as cherry-picks.
+    /// The base for two lanes when one contains the other's work, up to `tip`, as a squash or as cherry-picks.
+    /// `is_mine` says whether `tip` is my lane's.
     pub fn squashed(tip: Id, is_mine: bool) -> Self {
         Self {
             commit: tip,
@@ -64,7 +65,7 @@ impl StackBase {
         let ids = |commits: &[Arc<Commit>]| commits.iter().map(|commit| commit.id).collect::<HashSet<_>>();
         let (my_ids, their_ids) = (ids(&my_commits), ids(&their_commits));
         let is_common = |commit: &Commit| my_ids.contains(&commit.id) && their_ids.contains(&commit.id);
-        // A commit that both still hold lies at or below one that either has rewritten.
+        // A commit that one lane has rewritten is preferred, because any commit that both still have is at or below it.
         let found = [once_mine, once_theirs].into_iter().flatten();
         let Some(commit) = found.max_by_key(|commit| (!is_common(commit), commit.info.at)) else {
             return Ok(None);
@@ -88,7 +89,8 @@ impl StackBase {
                 other_commits.iter().any(is_copy) || reflog.amends(old.id)
             };
             is_rewritten = was_rewritten(&commit);
-            // This is what `git branch backup` leaves, once the original has been rewritten or squashed.
+            // The other lane made this commit, and now only a bare branch points to it. That is what
+            // `git branch backup` leaves once the original branch has been rewritten or squashed.
             if !is_rewritten
                 && keeper.is_bare_branch
                 && keeper.fork_info.tip() == Some(commit.id)

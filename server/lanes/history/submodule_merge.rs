@@ -7,8 +7,8 @@ use crate::lanes::git::open::open_git;
 use crate::lanes::text::Text;
 use crate::model::RepoPath;
 
-/// Git takes the later of two commits that follow `base` in one line, if my checkout of the submodule
-/// can show that.
+/// Whether git would fast-forward the submodule: both commits descend from the base, and one descends from the other.
+/// As for git, that needs my checkout of the submodule to have the commits.
 pub(crate) fn fast_forwards(location: &Location, path: &RepoPath, texts: [Option<&Text>; 3]) -> bool {
     let [Some(base), Some(mine), Some(theirs)] = texts.map(|text| text?.submodule_commit().map(Id::from))
     else {

@@ -1,7 +1,7 @@
-//! A teammate's file without its text: their base, with one line in place of each hunk's new lines.
+//! A teammate's file without its text: their base, with one placeholder line in place of each hunk's new lines.
 //!
-//! Git's verdict depends only on where the hunks are and on whether both sides wrote the same, so such a
-//! text can be compared like any other. Where I have written the same, it holds the real lines.
+//! Whether git conflicts depends only on where the hunks are and on whether both sides wrote the same, so such a text
+//! can be compared like any other. Where I have written the same lines, it holds the real ones.
 
 use std::ops::Range;
 
@@ -13,8 +13,8 @@ use crate::lanes::text::patch::Patch;
 use crate::model::ledger::PublishedHunk;
 use crate::model::words;
 
-/// What the hashes of one file's hunks are keyed with: its base, or for a new file the tree of the fork.
-/// Whoever has the repository knows it, and a server does not.
+/// The key for the hashes of one file's hunks. It is derived from the file's base, or for a new file from the fork's
+/// tree, so that anyone with the repository knows it and a team server does not.
 pub(crate) struct HunkHashKey([u8; 32]);
 
 impl HunkHashKey {
@@ -33,7 +33,7 @@ impl HunkHashKey {
     }
 }
 
-/// A delta whose base this clone has.
+/// A published diff whose base this clone has.
 pub(crate) struct RedactedDiff<'a> {
     pub base: Text,
     pub published_hunks: &'a [PublishedHunk],
@@ -41,7 +41,8 @@ pub(crate) struct RedactedDiff<'a> {
 }
 
 impl RedactedDiff<'_> {
-    /// Leaves out the hunks that one of the `later` versions holds.
+    /// Rebuilds their text. A hunk that one of the `later` versions already has is left out. A hunk that one of
+    /// `known_texts` has gets its real lines, and any other gets a placeholder line.
     pub(crate) fn text(&self, later: &[Option<Text>], known_texts: &[&Text], is_binary: bool) -> Text {
         let mut is_gone = vec![false; self.published_hunks.len()];
         for version in later.iter().flatten() {
@@ -69,7 +70,8 @@ impl RedactedDiff<'_> {
         Text::patched(&self.base, &Patch::of_edits(&self.base, edits, is_binary))
     }
 
-    /// The hunks, by their places, whose new lines `other` has at the same spot, with where it has them.
+    /// The published hunks that `other` has made too. Each is given as its index, and the range of its lines in
+    /// `other`.
     pub fn shared_with(&self, other: &Text) -> Vec<(usize, Range<u32>)> {
         let mut theirs: Vec<Hunk> = Vec::new();
         for published_hunk in self.published_hunks {
@@ -99,7 +101,8 @@ impl RedactedDiff<'_> {
     }
 }
 
-/// Without their base, their hunks are only noted in mine, about where they stand in theirs.
+/// For a teammate's base that this clone lacks: inserts a placeholder line into my `base` for each hunk, at the line
+/// number that the hunk has in theirs.
 pub(crate) fn approximate_text(base: &Text, published_hunks: &[PublishedHunk]) -> Text {
     let note = |published_hunk: &PublishedHunk| {
         let size = format!(

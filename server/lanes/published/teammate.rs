@@ -17,11 +17,12 @@ pub struct Teammate {
     pub(crate) later_pushes: Vec<Id>,
     /// The tip of their pushed branch, which they may since have rewritten.
     pub(crate) upstream: Option<Id>,
-    /// The place of each file, under its old name and its new.
+    /// The index of each file in the published list, under both its old name and its new one.
     pub(crate) files: HashMap<RepoPath, usize>,
     /// The files, or folders of files, that it changed and could not publish.
     pub(crate) omitted: HashSet<RepoPath>,
-    /// The blobs that it changed under names which only a newer trunk than this clone's has.
+    /// The base blobs of changed files whose paths this clone's trunk lacks. A newer trunk may have renamed those
+    /// files.
     pub(crate) renamed_bases: HashSet<Id>,
 }
 

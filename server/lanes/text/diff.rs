@@ -16,7 +16,7 @@ use super::patience::patience;
 pub struct Hunk {
     pub before: Range<u32>,
     pub after: Range<u32>,
-    /// Of the new lines.
+    /// The hash of the new lines.
     pub hash: u64,
 }
 
@@ -74,8 +74,8 @@ fn compute(algorithm: DiffAlgorithm, before: &Text, after: &Text) -> Vec<Hunk> {
         .collect()
 }
 
-/// Where lines of the old text stand in the new one. A range that reaches into a hunk takes in all
-/// of it, unless the hunk replaces line for line.
+/// Maps a range of lines in the old text to the new text. A range that reaches into a hunk grows to cover all of it,
+/// unless the hunk adds as many lines as it removes.
 pub fn map_lines(hunks: &[Hunk], before: Range<u32>) -> Range<u32> {
     let map = |line: u32, passed: usize, inside: fn(&Hunk) -> u32| match hunks.get(passed) {
         Some(hunk) if hunk.before.start < line && hunk.before.len() != hunk.after.len() => inside(hunk),

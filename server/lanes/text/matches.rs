@@ -40,7 +40,8 @@ impl<'a> Matches<'a> {
         old.zip(new).for_each(|((old, _), (new, _))| partners[new] = Token(old as u32));
     }
 
-    /// A `Diff` can only be computed, so it is given two texts in which just the matched lines are equal.
+    /// A `Diff` cannot be built from matches, only computed. So it is computed from two made-up texts in which only the
+    /// matched lines are equal.
     pub fn into_diff(mut self) -> Diff {
         let count = self.old.len() as u32;
         let numbers: Vec<_> = (0..count).map(Token).collect();

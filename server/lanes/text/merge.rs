@@ -64,8 +64,8 @@ impl Region<'_> {
     }
 }
 
-/// Makes the change from `from` to `work` in `onto`. Where `onto` differs too, the work wins, if it
-/// has a place there.
+/// Applies the change from `from` to `work` on top of `onto`, as a rebase does. Where `onto` changed the same lines,
+/// `work` wins. A hunk is dropped if its position in `onto` cannot be told.
 pub(crate) fn rebase_text(from: Option<&Text>, work: Option<&Text>, onto: Option<&Text>) -> Option<Text> {
     let (Some(from), Some(work), Some(onto)) = (from, work, onto) else { return work.cloned() };
     if from == work {
@@ -112,8 +112,8 @@ pub(crate) fn common_changes(base: Option<&Text>, one: Option<&Text>, other: Opt
     Some(if edits.peek().is_some() { Text::normal(splice(&base, edits)) } else { base })
 }
 
-/// Whether `lines` are only part of a passage that was rewritten, so that nothing says where they are
-/// now. The lane on the older trunk hears of its conflict from the trunk.
+/// Whether `lines` are only part of a passage that was rewritten, so that their new position is unknown. Dropping such
+/// a hunk hides nothing: the lane that made it is warned of its conflict with the trunk.
 fn has_no_position(base_changes: &[Hunk], lines: &Range<u32>) -> bool {
     let next = base_changes.get(base_changes.partition_point(|hunk| hunk.before.end <= lines.start));
     next.is_some_and(|Hunk { before, after, .. }| {

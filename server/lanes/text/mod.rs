@@ -30,14 +30,14 @@ pub struct Text(Arc<Inner>);
 #[derive(Default)]
 struct Inner {
     bytes: OnceLock<Vec<u8>>,
-    /// What `bytes` is made from if someone asks; most texts of other lanes are never read.
+    /// The text and the patch from which `bytes` is built on first use. Most texts of other lanes are never read.
     source: Option<(Text, Arc<Patch>)>,
     is_placeholder: bool,
     line_ends: LineEnds,
     /// Where each line starts, and then where the last one ends.
     starts: OnceLock<Vec<u32>>,
     hash: OnceLock<u128>,
-    /// The last diff that led here, by the hash of the older text. Most lanes start from the same one.
+    /// The last diff to this text, with the hash of the older text. One is enough, since most lanes share a base.
     last_diff: Mutex<Option<(u128, Vec<Hunk>)>>,
 }
 
@@ -60,8 +60,8 @@ impl Text {
         Ok(Self(Arc::new(Inner { bytes: bytes.into(), line_ends, ..Inner::default() })))
     }
 
-    /// An editor's text. Lines that the editor only decoded, or only gave or denied the final
-    /// newline, keep the bytes that they have in `saved`.
+    /// Makes a text from an editor's buffer. A line keeps the bytes that it has in `saved` if the editor only decoded
+    /// it from another encoding, or only added or removed the final newline.
     pub fn from_buffer(buffer: &str, saved: Option<&Self>) -> Result<Self> {
         let mut text = Self::new(buffer.into())?;
         // Neovim ends even an empty buffer with a newline.
@@ -83,8 +83,8 @@ impl Text {
         Ok(text)
     }
 
-    /// Takes back each line that the editor decoded from another encoding. Such a line is recognised by its
-    /// ASCII characters, which decoding leaves alone.
+    /// Restores the saved bytes of each line that the editor decoded from another encoding. Such a line is recognised
+    /// by its ASCII characters, which decoding leaves alone.
     fn with_undecoded_lines_of(&self, saved: &Self) -> Self {
         let skeleton = |line: &[u8]| {
             let mut kept: Vec<u8> = line.iter().map(|&byte| byte.min(0x80)).collect();

@@ -14,7 +14,7 @@ use super::merge::splice;
 pub(crate) struct Patch {
     pub hunks: Vec<Hunk>,
     new_lines: Vec<Vec<u8>>,
-    /// Of the text that it leads to.
+    /// The hash of the patched text.
     pub hash: u128,
     pub is_placeholder: bool,
 }

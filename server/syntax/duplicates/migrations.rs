@@ -1,4 +1,4 @@
-//! Database migrations, which take a number in their file's name or name their parent in their text.
+//! Database migrations, which have a number in their file's name or name their parent in their text.
 
 use std::sync::LazyLock;
 
@@ -12,7 +12,7 @@ use crate::syntax::uses::{Site, hash};
 
 /// How one tool lays its migrations out.
 struct Layout {
-    /// Spares most paths the cost of compiling the patterns.
+    /// A path must have one of these endings, which spares most paths the cost of compiling the patterns.
     endings: &'static [&'static str],
     /// Captures the `folder` that they share, the migration's `name`, and its `number` if it has one.
     path: &'static str,
@@ -96,7 +96,7 @@ fn taken(path: &RepoPath, text: &[u8]) -> Vec<Addition> {
     let Some((found, parents)) = read(path) else { return Vec::new() };
     let (folder, name) = (&found["folder"], &found["name"]);
     let addition = |what, value: &str, site, identity, free| {
-        // The files of one migration, such as its way up and its way down, share their name.
+        // The up and down files of one migration share their name, so they are not duplicates of each other.
         let fingerprint = Fingerprint { identity, condition: 0, content: hash(name), spans_files: true };
         Addition { what, value: value.to_owned(), site, fingerprint, free }
     };

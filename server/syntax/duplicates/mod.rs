@@ -1,7 +1,7 @@
-//! Names, keys and numbers that two lanes both take, and that cannot both stay usable.
+//! Names, keys and numbers that two lanes both add, and that cannot both stay once merged.
 //!
-//! [`Addition::in_file`] lists what one lane's change to a file takes. [`duplicates`] holds two such lists
-//! against each other, and needs no text.
+//! [`Addition::in_file`] lists what one lane's change to a file adds. [`duplicates`] compares two such lists, and needs
+//! no text.
 
 mod migrations;
 mod numbers;
@@ -22,7 +22,7 @@ pub enum What {
     MigrationParent,
 }
 
-/// Something that a lane's version of a file takes, and its base does not.
+/// A name, key or number that a lane's version of a file has, and its base does not.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Addition {
     pub what: What,
@@ -30,18 +30,18 @@ pub struct Addition {
     pub value: String,
     pub site: Site,
     pub fingerprint: Fingerprint,
-    /// For a number: the next ones that this version leaves free, each with its identity.
+    /// For a number: the next ones that are unused in this version, each with its `identity` hash.
     free: Vec<(String, u64)>,
 }
 
 /// All that is compared of an addition. It holds only hashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
-    /// Of the value, its scope, and what tells overloads apart.
+    /// A hash of the value, its scope, and what tells overloads apart.
     identity: u64,
-    /// Of the `cfg` or `#if` that it stands under, or 0.
+    /// A hash of the `cfg` or `#if` condition that it is under, or 0 for none.
     condition: u64,
-    /// Of its text, where a second copy of the same text does no harm. Otherwise 0.
+    /// A hash of its text, if two identical copies would do no harm. Otherwise 0.
     content: u64,
     /// Whether its scope is wider than its file.
     pub spans_files: bool,
@@ -51,7 +51,7 @@ pub struct Fingerprint {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Duplicate {
     pub mine: Addition,
-    /// The place of theirs in the list that was given.
+    /// The index of their addition in the list given to [`duplicates`].
     pub theirs: usize,
     /// For a number: the next one that both lanes leave free, spelled like mine.
     pub next_free: Option<String>,
@@ -61,7 +61,8 @@ impl Addition {
     /// `before` is the file's old path and text, unless it is new.
     pub fn in_file(path: &RepoPath, before: Option<(&RepoPath, &[u8])>, after: &[u8]) -> Result<Vec<Self>> {
         let mut added = migrations::added(path, before, after);
-        // Two new files of one name conflict, so a new file matters only where its names reach other files.
+        // Git already reports two new files at one path. So a new file matters only if it shares a scope with other
+        // files.
         if let Some(language) =
             Language::of(path).filter(|it| before.is_some() || it.dialect.may_share_names_at(path))
         {
@@ -70,20 +71,20 @@ impl Addition {
         Ok(added)
     }
 
-    /// Whether a file may take something in a scope that is wider than itself.
+    /// Whether a file may add something to a scope that other files share.
     pub fn may_span_files(path: &RepoPath) -> bool {
         migrations::share_folder(path, path)
             || Language::of(path).is_some_and(|it| it.dialect.may_share_names_at(path))
     }
 
-    /// The same addition in the scope of a module that hands out all of its file's names.
+    /// The same addition in the scope of a module that re-exports all the names of its file.
     #[must_use]
     pub(super) fn reexported_by(&self, module: &str) -> Self {
         let identity = super::uses::hash((module, self.fingerprint.identity));
         Self { fingerprint: Fingerprint { identity, spans_files: true, ..self.fingerprint }, ..self.clone() }
     }
 
-    /// With hashes that only those who have `key` can test guesses against.
+    /// The same addition with keyed hashes, so that only someone who has `key` can test guesses against them.
     #[must_use]
     pub fn keyed(mut self, key: &[u8; 32]) -> Self {
         let Fingerprint { identity, condition, content, .. } = &mut self.fingerprint;
@@ -91,7 +92,7 @@ impl Addition {
             [identity, condition, content].into_iter().chain(self.free.iter_mut().map(|it| &mut it.1));
         for hash in hashes.filter(|hash| **hash != 0) {
             let keyed = blake3::keyed_hash(key, &hash.to_le_bytes());
-            // 48 bits stay exact as a number in any reader of JSON.
+            // 48 bits are kept, because some JSON readers round larger integers.
             *hash = keyed.as_bytes()[..6].iter().fold(1, |hash, &byte| hash << 8 | u64::from(byte));
         }
         self
@@ -106,7 +107,7 @@ impl Fingerprint {
     }
 }
 
-/// Whether two different files may take something in one scope.
+/// Whether two different files may add to the same scope.
 pub fn may_share_scope(one: &RepoPath, other: &RepoPath) -> bool {
     migrations::share_folder(one, other)
         || Language::of(one).zip(Language::of(other)).is_some_and(|(language, of_other)| {
@@ -114,7 +115,8 @@ pub fn may_share_scope(one: &RepoPath, other: &RepoPath) -> bool {
         })
 }
 
-/// At most one for each of my lines. The members of a type that is itself a duplicate are left out.
+/// My additions that collide with theirs, at most one for each line. The members of a type that is itself a duplicate
+/// are left out.
 pub fn duplicates(mine: &[Addition], theirs: &[Fingerprint], is_same_file: bool) -> Vec<Duplicate> {
     let mut by_identity = std::collections::HashMap::<_, Vec<_>>::new();
     for (index, fingerprint) in theirs.iter().enumerate().filter(|(_, it)| is_same_file || it.spans_files) {

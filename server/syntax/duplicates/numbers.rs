@@ -50,10 +50,11 @@ impl Number {
     }
 }
 
-/// Whether a new constant continues a run. `holders` gives the names of the constants with a number.
+/// Whether a new constant continues a numbered series. `holders` gives the names of the constants with a number.
 ///
-/// Unrelated settings also happen to be 1, 2 and 3. So a run of bare numbers needs two that share their first
-/// or last word with the new name, or else four that share none among themselves.
+/// Unrelated settings also happen to be 1, 2 and 3. So a plain number counts only if the two numbers before it have
+/// names that share their first or last word with the new one, as `ERR_FULL` and `ERR_EMPTY` do. It also counts if each
+/// of the four numbers before it has one constant, and the last two of those share no such word.
 pub fn continues_run<'a>(name: &str, number: &Number, holders: impl Fn(u64) -> Vec<&'a str>) -> bool {
     let before = (0..number.count).rev().map(holders).take_while(|names| !names.is_empty()).take(4);
     let before: Vec<_> = before.collect();

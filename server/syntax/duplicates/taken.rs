@@ -1,4 +1,4 @@
-//! The names, keys and numbers that one text takes, as its outline and `duplicates.scm` show them.
+//! The names, keys and numbers that one text defines, as its outline and `duplicates.scm` show them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -36,7 +36,7 @@ pub fn added(
         known.iter().map(|it| (it.fingerprint.identity, it.fingerprint.condition)).collect();
     let is_new = |it: &Addition| !known.contains(&(it.fingerprint.identity, it.fingerprint.condition));
 
-    // An object has no name. It is the old one with which it shares a key on an unchanged line.
+    // An object literal has no name. It is matched to its old version by a key on a line that has not changed.
     let (new_keys, line_now) = (new_file.keys(), unchanged_lines(before, after));
     let kept: HashMap<_, _> = old_keys
         .iter()
@@ -167,8 +167,9 @@ impl<'a> File<'a> {
         self.marks.nodes("key").iter().filter_map(key).collect()
     }
 
-    /// Names each node that holds keys by the definition around it, its first key and its rank among the like.
-    /// Unlike a line number, that is mostly the same in a teammate's older base.
+    /// Gives an id to each node that holds keys. The id is a hash of the definition around the node, its first key, and
+    /// its position among the nodes that agree in both. Unlike a line number, that is usually the same in a teammate's
+    /// older base.
     fn scopes(&self, keys: &[Key]) -> HashMap<usize, u64> {
         let (mut scopes, mut ranks) = (HashMap::new(), HashMap::new());
         for key in keys {
@@ -209,7 +210,8 @@ impl<'a> File<'a> {
         self.addition(What::Number, &written, &span, hash((number.series, count)), &span)
     }
 
-    /// A number that must be unique always counts. A constant's counts only as the next of a run.
+    /// The numbers that this text adds. One marked `@unique` always counts. A constant's counts only if it continues a
+    /// series.
     fn new_numbers(&self, is_new: impl Fn(&Addition) -> bool) -> Vec<Addition> {
         let numbers = self.numbers();
         let mut holders: HashMap<_, Vec<&str>> = HashMap::new();

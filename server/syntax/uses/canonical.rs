@@ -6,7 +6,7 @@ use super::resolve::{ResolvedPath, Resolver};
 use super::shape::{NAMED, Shape, Type};
 use crate::model::Symbol;
 
-/// A member is known by its type's module, wherever it is written.
+/// The key of a name defined in `source`. A member's key has its type's module, even if it is defined in another.
 pub fn key_of(files: &Files, source: &Source, name: &str) -> Key {
     let key = Key { module: files.dialect.modules.module_of(&source.path), name: name.to_owned() };
     let (outer, own) = unqualified(name);
@@ -27,7 +27,8 @@ pub fn shapes(files: &Files, source: &Source, items: &[Item]) -> Vec<Shape> {
     shapes
 }
 
-/// Replaces the project's own types by [`NAMED`], or by `?` where they may stand for any other.
+/// Replaces each of the project's own types by [`NAMED`], or by `?` if it may be compatible with a built-in type, as an
+/// alias may.
 pub fn settle<'t>(files: &Files, from: &Source, types: impl Iterator<Item = &'t mut Type>) {
     for name in types.flat_map(|written| &mut written.0).filter(|name| !name.starts_with(['{', '('])) {
         let bare = name.trim_start_matches('&');

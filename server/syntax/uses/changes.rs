@@ -8,7 +8,7 @@ use super::shape::Shape;
 use crate::model::{Symbol, limits, words};
 use crate::syntax::Kind;
 
-/// The ops of a contract's items.
+/// What was done to a name. A contract's items use the same operations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Op {
@@ -48,7 +48,7 @@ pub struct DefinitionChange {
     pub reach: Resolution,
     pub old: Vec<Shape>,
     pub new: Vec<Shape>,
-    /// It is a member that only went along with its type.
+    /// It follows from another change, as when a member moves with its type, and so is not listed by itself.
     pub implied: bool,
 }
 
@@ -68,7 +68,7 @@ impl Op {
 }
 
 impl DefinitionChange {
-    /// The fate of an import or a module, which has no shape.
+    /// The change to an import or a module, which has no shape.
     pub fn bare(op: Op, symbol: Symbol, kind: Option<Kind>, now: Place, is_gone: bool) -> Self {
         Self {
             change: Change { op, symbol, kind, old_signature: None, new_signature: None, now },
@@ -84,7 +84,8 @@ pub fn symbol(source: &Source, item: &Item) -> Symbol {
     Symbol::new(source.path.clone(), item.definition.name.clone())
 }
 
-/// A type is shown with the fields that a literal gives, or the members that an implementation must have.
+/// The signature to show. A type's also lists the fields that a literal must give, or the members that an
+/// implementation must have.
 pub fn signature(source: &Source, items: &[Item]) -> String {
     let Item { definition, shape, .. } = &items[0];
     if matches!(definition.kind, Kind::Function | Kind::Method) {

@@ -74,7 +74,7 @@ pub fn broken(
         Usage::Call(_) => {
             before.parameters.is_none() || new.iter().all(|shape| shape.decorators != before.decorators)
         }
-        // Any class may inherit from another. Only one that fills in its gaps implements it.
+        // Inheriting from a class is not implementing it, unless the class already had abstract members.
         Usage::Implement { exact, .. } => !exact && before.required.is_empty(),
         Usage::Match(_) | Usage::Props(_) | Usage::Override(_) => false,
     };
@@ -89,7 +89,8 @@ pub fn broken(
     reasons.filter(|_| !unsure)?.into_iter().next().filter(|reason| !is_supplied(reason))
 }
 
-/// A function that is not async may still return something to await, unless its type says otherwise.
+/// The mismatch if a function became async, or stopped being so. A function that is not async may still return
+/// something to await, so its result type must rule that out.
 fn awaiting(dialect: &Dialect, usage: &Usage, old: &Shape, new: &Shape) -> Option<Mismatch> {
     let Usage::Call(call) = usage else { return None };
     let is_plain = |shape: &Shape| is_sure(dialect, &shape.result);
@@ -104,7 +105,7 @@ fn misfit(dialect: &Dialect, usage: &Usage, on_value: bool, shape: &Shape) -> Op
     match usage {
         Usage::Call(call) => {
             arguments(dialect, call, on_value, shape.parameters.as_ref()?).or_else(|| match call.targets {
-                // Where results are tuples, a single one may be an alias of any tuple.
+                // Where several results are one tuple, a single result type may be an alias of a tuple of any length.
                 Some(taken) if taken != shape.results && (shape.results > 1 || !dialect.unpacks_tuples) => {
                     Some(Mismatch::ResultCount { taken, given: shape.results })
                 }
@@ -169,7 +170,7 @@ fn accepted(dialect: &Dialect, name: &str) -> Option<&'static str> {
     dialect.types.iter().find(|(names, _)| lists(names, name)).map(|&(_, others)| others)
 }
 
-/// Whether a type is written, and is no alias for another.
+/// Whether the type is known for sure: it is written out, and cannot be an alias of another.
 fn is_sure(dialect: &Dialect, written: &Type) -> bool {
     let mut names = written.0.iter().map(|name| name.trim_start_matches('&'));
     !written.0.is_empty()

@@ -1,4 +1,4 @@
-//! What a language means by its syntax, where a query cannot say it. Lists are words, parted by spaces.
+//! What a language means by its syntax, where a query cannot say it. A list is a string of words separated by spaces.
 
 use super::modules::{self, Modules};
 use crate::model::RepoPath;
@@ -10,15 +10,15 @@ pub struct Dialect {
     pub(super) modules: &'static dyn Modules,
     /// Calling a type calls this method.
     pub(super) constructor: Option<&'static str>,
-    /// Calling a module calls what it binds to this name.
+    /// Calling a module calls what it binds to this name, as with `module.exports` in CommonJS.
     pub(super) whole_export: Option<&'static str>,
-    /// The prop that a tag gives by what stands inside it.
+    /// The prop that holds a JSX tag's content, such as `children`.
     pub(super) content_prop: Option<&'static str>,
     /// Whether any parameter can be passed by its name.
     pub(super) keywords: bool,
     /// Whether a type may have a field and a method of one name.
     pub(super) fields_apart: bool,
-    /// Whether code inside a type names its members with nothing before them.
+    /// Whether code inside a type can name its members without `self.` or `this.`.
     pub(super) types_are_scopes: bool,
     /// Whether several results are one tuple, which an alias may also stand for.
     pub(super) unpacks_tuples: bool,
@@ -36,15 +36,15 @@ pub struct Dialect {
     pub(super) given_members: &'static str,
     /// Ways to complete a bare signature, which stands at the `…`, so that it parses.
     pub(super) completions: &'static [&'static str],
-    /// What may stand before the parameters of a function that is bound to a name.
+    /// The keywords that may come before the parameters of a function bound to a name, as in `f = async (a)`.
     pub(super) function_words: &'static str,
     /// Endings of a file's name, as in `poll_linux.go`, that limit it to some builds.
     pub(super) platforms: &'static str,
-    /// Whether a module that hands out all the names of two others must find each name in only one.
+    /// Whether it is an error for two modules that are re-exported with `export *` to export the same name.
     pub(super) has_unique_reexports: bool,
-    /// The kinds of definition whose values never pass for a built-in type.
+    /// The kinds of definition whose values are never accepted as a built-in type.
     pub(super) distinct: &'static [Kind],
-    /// Built-in types, each with what else it accepts. Only these and named types are ever judged.
+    /// Built-in types, each with the other types that it accepts. Only these and the `distinct` kinds are checked.
     pub(super) types: &'static [(&'static str, &'static str)],
 }
 
@@ -55,7 +55,7 @@ impl Dialect {
             && self.modules.module_of(one) == self.modules.module_of(other)
     }
 
-    /// Whether any other file may do so with this one, directly or through a module that hands them out.
+    /// Whether any other file may share a scope with this one, directly or through a module that re-exports both.
     pub(in crate::syntax) fn may_share_names_at(&self, path: &RepoPath) -> bool {
         self.has_unique_reexports || self.may_share_names(path, path)
     }
@@ -208,7 +208,7 @@ pub static JAVA: Dialect = Dialect {
     ..PLAIN
 };
 
-/// No type is distinct, since any may convert to a built-in one implicitly.
+/// `distinct` is empty, since any C# type may define an implicit conversion to a built-in one.
 pub static CSHARP: Dialect = Dialect {
     kind: "cs",
     modules: &modules::CsharpModules,

@@ -74,7 +74,7 @@ impl<'a> Files<'a> {
         Self { dialect, workspace, facts, modules, module_paths, texts, listings, aliases }
     }
 
-    /// Says what a file holds, or that it is gone, in place of the workspace.
+    /// Overrides what the workspace has for a file. `None` means that the file is gone.
     pub fn know(&self, path: &RepoPath, facts: Option<Arc<Facts>>) {
         self.facts.borrow_mut().insert(path.to_string(), facts);
     }
@@ -94,7 +94,7 @@ impl<'a> Files<'a> {
     /// Those files of a module that can define or extend `name`. A package may have dozens of files, and the
     /// ones that never spell the name are not parsed.
     pub fn module_naming(&self, module: &str, name: &str) -> Rc<[Source]> {
-        /// With so few files, one may also hand the name on through a glob.
+        /// A module of so few files is parsed whole, since one may re-export the name by a glob without spelling it.
         const FEW: usize = 2;
         let paths = memoized(&self.module_paths, module, || self.dialect.modules.files(self, module).into());
         if paths.len() <= FEW {

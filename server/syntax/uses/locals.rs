@@ -1,6 +1,6 @@
-//! Locals and parameters that one lane takes out of a function in which another adds a use of them.
+//! Locals and parameters that one lane removes from a function, while another lane adds a use of them.
 //!
-//! A local is known only by a hash of its file, function and name, so no summary names one.
+//! A local is identified only by a hash of its file, function and name, so its name is never in a summary.
 
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,7 @@ pub(super) fn lost(files: &Files, before: &Source, after: &Source) -> Vec<LostLo
     let (old, new) = (&before.facts, &after.facts);
     let may_mean_another = |name: &str| {
         let is_it = |key: &String| ["*", name].contains(&unqualified(key).1.trim_end_matches(FIELD));
-        // Git may take the new use to a function that was split off, and has the local.
+        // If a function was split off and has this local, git may merge the new use into that function.
         new.locals.keys().any(|key| key.1 == name && !old.locals.contains_key(key))
             || new.imports.keys().chain(new.items.keys()).chain(&new.unsure).any(is_it)
             || lists(files.dialect.builtins, name)
@@ -55,7 +55,7 @@ pub(super) fn lost(files: &Files, before: &Source, after: &Source) -> Vec<LostLo
     .collect()
 }
 
-/// The new uses of locals that the lane does not bind anew.
+/// The lane's new uses of existing locals. A local to which it also added a declaration or an assignment is left out.
 pub(super) fn used(before: &Source, after: &Source) -> Vec<LocalUse> {
     let mut used = Vec::new();
     for (key @ (function, name), local) in &after.facts.locals {

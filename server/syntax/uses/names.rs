@@ -41,7 +41,7 @@ pub fn symbols_named(name: &str, workspace: &dyn Workspace) -> Option<Vec<Symbol
     }
     readings.sort();
     readings.dedup();
-    // The readings that leave the fewest names unexplained win.
+    // The interpretations that leave the fewest parts of the name unresolved are kept.
     let fewest = readings.first().map(|(unexplained, _)| *unexplained);
     readings.retain(|(unexplained, _)| Some(*unexplained) == fewest);
     Some(readings.into_iter().map(|(_, symbol)| symbol).collect())
@@ -54,8 +54,8 @@ pub fn code_name(symbol: &Symbol, workspace: &dyn Workspace) -> Option<String> {
     Some(name.map_or_else(|| symbol.to_string(), |name| format!("{}:{name}", dialect.kind)))
 }
 
-/// Whether a contract's `shape` says the same as a definition's `signature`, formatting and leading
-/// keywords aside. `None` if the shape is no signature of that definition, but a plan or a hunk.
+/// Whether a contract's `shape` says the same as a definition's `signature`, ignoring formatting and leading keywords.
+/// `None` if the shape is not a signature of that definition, but prose or a diff.
 pub fn shape_matches(shape: &str, symbol: &Symbol, signature: &str) -> Option<bool> {
     let language = Language::of(&symbol.path)?;
     let name = *Symbol::parts(&symbol.name).last()?;

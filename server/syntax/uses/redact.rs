@@ -7,7 +7,7 @@ use crate::model::{ErrorCode, OrError, RepoPath, Result, limits};
 use crate::syntax::literals::{holds_literal, without_values};
 
 impl Summary {
-    /// Keeps what it takes to judge uses, and no value of a constant or a default. What has a literal in
+    /// Removes the values of constants and defaults, and keeps what is needed to judge uses. Anything with a literal in
     /// its name is left out.
     #[must_use]
     pub fn without_values(mut self) -> Self {
@@ -35,13 +35,15 @@ impl Summary {
                 for signature in fate.change.old_signature.iter_mut().chain(&mut fate.change.new_signature) {
                     *signature = without_values(signature);
                 }
-                // Only their equality counts, and a hash would give away a decorator's arguments.
+                // Decorator hashes become small numbers. Only their equality matters, and a hash would let a reader
+                // guess the arguments.
                 let mut hashes = vec![0];
                 for shape in fate.old.iter_mut().chain(&mut fate.new) {
                     shape.required.retain(|name| !holds_literal(name));
                     hashes.push(shape.decorators);
                     shape.decorators = hashes.iter().take_while(|&&it| it != shape.decorators).count() as u64;
-                    // A destructured parameter's name is its code, defaults and all, and no call can give it.
+                    // A destructured parameter's name is its source text, default values included. No call can pass it
+                    // by name, so it is cleared.
                     let parameters = shape.parameters.iter_mut().flat_map(|parameters| &mut parameters.list);
                     parameters.filter(|it| it.name.contains(['{', '[', '('])).for_each(|it| it.name.clear());
                 }
@@ -50,7 +52,7 @@ impl Summary {
         self
     }
 
-    /// Reads a teammate's summary, without the places that no file can have.
+    /// Reads a teammate's summary, dropping entries whose line or column is larger than any file can be.
     pub fn received(json: &str) -> Result<Self> {
         let mut summary: Self =
             serde_json::from_str(json).or_error(ErrorCode::VersionMismatch, "read a teammate's summary")?;

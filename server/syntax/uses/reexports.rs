@@ -1,4 +1,4 @@
-//! The index files that hand out all the names of a file, through `export *`.
+//! The index files that re-export all the names of a file, through `export *`.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ use crate::model::RepoPath;
 use crate::syntax::Language;
 use crate::syntax::duplicates::{Addition, What};
 
-/// The modules above one file in which its exports meet those of other files.
+/// The index modules in one file's parent folders that re-export its names along with those of other files.
 #[derive(Default)]
 pub struct Reexporters {
     folders: Vec<String>,
@@ -36,12 +36,12 @@ impl Reexporters {
         self.folders.is_empty()
     }
 
-    /// Whether one of them may also hand out the names of this file.
+    /// Whether one of them may also re-export the names of this file.
     pub fn may_include(&self, path: &RepoPath) -> bool {
         folders(path.as_str()).any(|folder| self.folders.iter().any(|own| own == folder))
     }
 
-    /// Adds a copy of each exported name for each module that hands it out.
+    /// Adds a copy of each exported name for each module that re-exports it.
     pub fn extend(&self, additions: &mut Vec<Addition>) {
         let exported =
             additions.iter().filter(|it| it.what == What::Name && self.exported.contains(&it.value));
@@ -50,7 +50,7 @@ impl Reexporters {
     }
 }
 
-/// The modules whose names `module` hands out whole. Only index files are followed further.
+/// The modules that `module` re-exports with `export *`. Only index files are followed further.
 fn reexported(files: &Files, module: &str) -> BTreeSet<String> {
     let (mut found, mut pending) = (BTreeSet::new(), vec![module.to_owned()]);
     let globs = |source: &Source| -> Vec<_> {

@@ -21,11 +21,11 @@ pub enum Unresolved {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ResolvedPath {
     pub keys: Vec<Key>,
-    /// It came through one of several globs, so it would also be found under another.
+    /// The name was found through one of several glob imports, so it would still be found if it moved under another.
     pub among_globs: bool,
 }
 
-/// One thing that a chain names on its way.
+/// One name in a chain, and what it resolved to.
 pub struct Stop {
     /// The index of the step that names it.
     pub step: usize,
@@ -34,7 +34,7 @@ pub struct Stop {
     pub on_value: bool,
 }
 
-/// How an expression holds what it names.
+/// Whether an expression stands for a definition itself, or for a value of that type.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     Itself,
@@ -51,7 +51,7 @@ pub struct Resolver<'a> {
     pub ignores_unknown_bases: bool,
 }
 
-/// Lookups for one chain: barrels of barrels take hundreds, and a hostile cycle must end.
+/// The most lookups for one chain. Nested index files need hundreds, and an import cycle must end.
 const FUEL: usize = 4_096;
 
 impl<'a> Resolver<'a> {
@@ -127,7 +127,8 @@ impl<'a> Resolver<'a> {
                     };
                     let may_be_field = dialect.fields_apart && !matches!(next, Some(Step::Use(_)));
                     let mut found = if may_be_field && dialect.types_are_scopes {
-                        // A field needs no value before it, so only the definition tells what the name is.
+                        // Here a field can be named without `this.`, so the name is tried as a field first and then as
+                        // anything else.
                         let known = hop.keys.len();
                         look_up(&format!("{name}{FIELD}"), &mut hop).or_else(|_| {
                             hop.keys.truncate(known);
@@ -238,7 +239,7 @@ impl<'a> Resolver<'a> {
         Err(lost)
     }
 
-    /// A type that is seen from a module without an import, and has a file named after it.
+    /// Finds a type that needs no import and lives in a file named after it, as in a Java package.
     fn in_own_file(&self, seen_from: &str, name: &str, hop: &mut ResolvedPath) -> Option<Key> {
         let key =
             Key::module(self.files.dialect.modules.file_of_type(self.files, seen_from, name)?).inner(name);
@@ -251,7 +252,8 @@ impl<'a> Resolver<'a> {
             .then_some(key)
     }
 
-    /// What a namespace binds to a name by a definition, an import or a glob. `from` looks from inside.
+    /// What a namespace binds to a name by a definition, an import or a glob. `from` is the file that asks, if the
+    /// lookup starts inside the namespace.
     fn bound(
         &mut self,
         from: Option<&Source>,
@@ -279,7 +281,7 @@ impl<'a> Resolver<'a> {
             .collect();
         let import = imports(&key.name).filter(|_| !self.active.contains(&key));
 
-        // A module and a function may share a name. Only the module can be followed by another.
+        // A module and a function may share a name. If another name follows, as in `db::open`, it means the module.
         let is_module = |item: &&Item| item.definition.kind == Kind::Module;
         let has_other = import.is_some() || !items.iter().all(is_module);
         if items.iter().any(|item| item.is_submodule) && (goes_on || !has_other) {
@@ -290,7 +292,7 @@ impl<'a> Resolver<'a> {
             return child.map(Key::module).ok_or(Unresolved::Unknown);
         } else if items.iter().any(|item| !item.is_submodule) {
             hop.keys.push(key.clone());
-            // Defined on one branch and imported on another.
+            // A name that is both defined and imported, as in the two arms of an `if` or a `try`, may mean either.
             return if import.is_some() && !items.iter().any(is_module) {
                 Err(Unresolved::Unknown)
             } else {
@@ -313,7 +315,7 @@ impl<'a> Resolver<'a> {
         for import in globs {
             let mut through = ResolvedPath { keys: vec![glob.clone()], among_globs: globs.len() > 1 };
             let found = self.guarded(key.clone(), |this| {
-                // The path to a glob cannot come from a glob beside it.
+                // The path of a glob import is resolved without the other globs of the same namespace.
                 let module =
                     this.guarded(glob.clone(), |this| this.imported(source, &import.chain, &mut through));
                 this.member(&module.map_err(|_| Unresolved::Missing)?, name, goes_on, &mut through)

@@ -58,7 +58,7 @@ impl Summary {
                     terms.insert(SearchTerm::of([module]));
                 }
             }
-            // Where fields and methods stand apart, any file may add a method to a type.
+            // In a dialect with `fields_apart`, such as Rust, any file may add a method to a type.
             let found: HashSet<_> =
                 part.relies.keys().filter_map(|it| it.name.rsplit(['.', ':']).next()).collect();
             let members =

@@ -1,4 +1,4 @@
-//! What a definition asks of its users, and what a use offers.
+//! The shape of a definition, which is what its uses must fit, and the ways in which a use can use it.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ pub struct Shape {
     /// The members that an implementation must have, the variants that a match must list, or the props that a function lists for itself.
     pub required: Vec<String>,
     pub exported: bool,
-    /// A member that says so, where members need no export.
+    /// Whether a member is explicitly marked private, in a language where members need no export.
     pub private: bool,
 }
 
@@ -109,7 +109,7 @@ pub enum Usage {
 pub struct Call {
     pub positions: Vec<Type>,
     pub keywords: Vec<(String, Type)>,
-    /// It may pass more than it names.
+    /// It has a spread such as `*args`, so it may pass more arguments than are listed.
     pub spreads: bool,
     pub expects: Type,
     /// How many variables take its results.

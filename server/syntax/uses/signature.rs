@@ -23,7 +23,7 @@ pub fn tokens(signature: &str) -> Vec<String> {
     grouped(tokens)
 }
 
-/// `(a, b int)` for `(a int, b int)`.
+/// Writes parameters of one type as Go groups them, so that `(a int, b int)` becomes `(a, b int)`.
 fn grouped(tokens: Vec<String>) -> Vec<String> {
     let mut kept = Vec::new();
     let mut rest = &tokens[..];
@@ -53,7 +53,7 @@ fn element_length(tokens: &[String]) -> usize {
     tokens.iter().position(ends).unwrap_or(tokens.len())
 }
 
-/// Whether two functions differ only in default values, and in names that no call can give.
+/// Whether two functions differ only in default values, and in the names of parameters that cannot be passed by name.
 pub fn is_restyled(old: &Item, new: &Item) -> bool {
     let (Some(before), Some(after)) = (&old.shape.parameters, &new.shape.parameters) else { return false };
     // With two names swapped, the same call means something else.

@@ -1,4 +1,4 @@
-//! Holds one lane's uses against what another did to the names that they pass.
+//! Compares one lane's uses with what another lane did to the names through which they resolve.
 
 use std::collections::HashSet;
 
@@ -36,7 +36,8 @@ pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
         let Some((dialect, defining)) = dialect.zip(definer.parts.get(kind)) else { continue };
         stale.extend(using.uses.iter().filter_map(|found| {
             let (fate, cause) = judge(dialect, defining, found)?;
-            // Once merged, the use stands among other locals, or on a value of another type.
+            // The other lane changed a local or a type that this use relies on, so what it means once merged is
+            // unknown.
             let is_ended = |premise| defining.rebound.values().any(|ended| ended.contains(premise));
             if found.assumptions.iter().any(is_ended) {
                 return None;
@@ -54,7 +55,8 @@ pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
             Some(StaleUse { change, cause: Cause::Mismatch(Mismatch::LocalGone), path, site })
         }));
     }
-    // In `Pool::new`, a removed `Pool` says it all. In `db::open`, a moved `open` says more than a removed `db`.
+    // One expression gets one finding. In `Pool::new`, a removed `Pool` is reported and not `new`. In `db::open`, a
+    // moved `open` is reported and not the removed module `db`.
     stale.sort_by(|a, b| {
         (&a.path, a.site.line, a.site.columns.start).cmp(&(&b.path, b.site.line, b.site.columns.start))
     });
@@ -78,16 +80,17 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a D
     let last_key = found.hop.keys.last()?;
     let first = passed.iter().find(|fate| fate.reach != Resolution::Same);
     if let Some(&first) = first.filter(|fate| fate.reach == Resolution::Nowhere && !found.implied) {
-        // A type that is gone is reported where it is named. Its values may be of its successor now.
+        // A removed type is reported where it is named, not at its members. Its values may now have the type that
+        // replaced it.
         if found.is_builtin || (first.implied && first.change.kind.is_some()) {
             return None;
         }
-        // An import that went because its definition did is explained by the definition.
+        // If an import was removed along with its definition, the change to the definition is reported.
         let told = passed
             .iter()
             .rfind(|fate| fate.reach == Resolution::Nowhere && fate.change.kind.is_some())
             .unwrap_or(&first);
-        // Git carries my edit along with a file that they moved, to where these names may well hold.
+        // If they moved the file that has my use, git moves my edit with it, and the name may well resolve there.
         let is_carried = definer.vacated.contains(&found.path);
         let is_definition = told.change.kind.is_some_and(|kind| kind != Kind::Module);
         let may_be_found = (told.change.op == Op::Move
@@ -97,7 +100,7 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a D
             return Some((told, Cause::Gone));
         }
     }
-    // The definition is the last key, but for a member that another file adds to its type.
+    // The definition is the last key, except for a member that another file adds to its type, which is the first.
     let member = found.hop.keys.first().filter(|key| key.name.contains('.'));
     let (key, fate) = [last_key].into_iter().chain(member).find_map(|key| Some((key, definer.fate(key)?)))?;
     // A new definition on the way hides the one that the use was written for.
@@ -107,7 +110,7 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a D
         return None;
     }
     let loses = |has: fn(&Shape) -> bool| fate.old.iter().all(has) && !fate.new.iter().any(has);
-    // Its module may hand it out under another name, such as `default`.
+    // A definition that is no longer exported may still be exported under another name, such as `default`.
     let is_aliased = found
         .hop
         .keys

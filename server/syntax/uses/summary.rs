@@ -27,7 +27,7 @@ pub struct ChangedFile {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Summary {
-    /// By the kind of their dialect.
+    /// One part for each [`Dialect::kind`], such as `py` or `rust`.
     pub(super) parts: BTreeMap<String, Part>,
     /// Only in a summary for a team: the names, keys and numbers that each file takes, as keyed hashes.
     #[serde(default)]
@@ -41,7 +41,7 @@ pub(super) struct Part {
     pub uses: Vec<Use>,
     /// The old paths of the files that it renamed or deleted.
     pub vacated: BTreeSet<RepoPath>,
-    /// The assumptions of other lanes' uses that it ends, by the old path of the file where it does.
+    /// The assumptions about locals and types that the lane's changes make false, by the old path of their file.
     pub rebound: BTreeMap<RepoPath, BTreeSet<u64>>,
     pub relies: BTreeMap<Symbol, String>,
     #[serde(default)]
@@ -62,7 +62,7 @@ pub(super) struct Use {
     pub implied: bool,
     /// The name means something even with no definition or import.
     pub is_builtin: bool,
-    /// Hashes of the locals that it rests on, and of the definitions that gave the value it is a member of.
+    /// Hashes of the locals that the use relies on, and of the definitions that give the value whose member it is.
     #[serde(rename = "premises")]
     pub assumptions: Vec<u64>,
 }
@@ -84,7 +84,7 @@ impl Summary {
         Self { parts: parts.filter(|(_, part)| *part != Part::default()).collect(), ..Self::default() }
     }
 
-    /// What the lane did to definitions. The members of a type that it added, moved or removed go unsaid.
+    /// What the lane did to definitions. The members of a type that it added, moved or removed are not listed.
     pub fn changes(&self) -> impl Iterator<Item = &Change> {
         self.parts
             .values()
@@ -124,7 +124,7 @@ impl Part {
             let is_vacated = |before: &&Source| after.as_ref().is_none_or(|after| after.path != before.path);
             part.vacated.extend(before.as_ref().filter(is_vacated).map(|before| before.path.clone()));
             let Some(after) = after else { continue };
-            // A lane that changes only bodies breaks nothing, and so has nothing to excuse.
+            // Ended assumptions only suppress findings, and a lane that changed no definition causes none.
             if let Some(before) = before.as_ref().filter(|_| !part.fates.is_empty()) {
                 let ended = compare::ended_assumptions(files, before, after);
                 part.rebound.extend((!ended.is_empty()).then(|| (before.path.clone(), ended)));
@@ -149,7 +149,7 @@ impl Part {
                 (changes::symbol(source, &items[0]), changes::signature(source, items))
             }));
         }
-        // What the lane binds itself is there whatever the other lane does.
+        // A name that the lane itself defines or imports is there whatever the other lane does.
         let is_own_import = |key: &Key| self.fate(key).is_some_and(|fate| fate.change.kind.is_none());
         found.hop.keys.retain(|key| !self.has_added(key) && !is_own_import(key));
         if !found.hop.keys.is_empty() {
@@ -192,10 +192,10 @@ pub fn uses_of(symbol: &Symbol, path: &RepoPath, workspace: &dyn Workspace) -> V
     sites
 }
 
-/// The references that are left when each old one has claimed the new one most like it.
+/// The references that `new` adds: those that are left once each old one has been paired with the new one most like it.
 fn added<'a>(old: &'a [Reference], new: &'a [Reference]) -> Vec<&'a Reference> {
     let (mut old, mut new): (Vec<_>, Vec<_>) = (old.iter().collect(), new.iter().collect());
-    // The last round has no print to go by, and takes any twin.
+    // Each round pairs by a less specific context hash. The last has none, and pairs any references with equal chains.
     for round in 0..=CONTEXT_HASHES {
         let likeness = |reference: &'a Reference| (&reference.chain, reference.context_hashes.get(round));
         let mut unclaimed: HashMap<_, Vec<_>> = HashMap::new();
@@ -212,14 +212,14 @@ fn added<'a>(old: &'a [Reference], new: &'a [Reference]) -> Vec<&'a Reference> {
 /// A use for each name that is written in a reference, with its definition if we can see it.
 fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Option<Key>)> {
     let mut stops = Vec::new();
-    // How far the chain got shows in its stops.
+    // An error is ignored, because `stops` has the part of the chain that did resolve.
     let _ = Resolver::new(files).follow(source, &reference.chain, &mut stops);
     let mut uses = Vec::new();
     let mut way = ResolvedPath::default();
     let mut assumptions: Vec<_> =
         reference.assumptions.iter().map(|local| hash((&source.path, local))).collect();
     for mut stop in stops {
-        // What is in a module is reached through the names that led to the module.
+        // A use of a module's member also depends on the names that led to the module.
         stop.hop.keys.splice(..0, std::mem::take(&mut way.keys));
         stop.hop.among_globs |= std::mem::take(&mut way.among_globs);
         if stop.found.as_ref().is_ok_and(|key| files.kind(key) == Some(Kind::Module)) {
@@ -264,7 +264,7 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
     uses
 }
 
-/// The use of a constructor that a call of its class is.
+/// The use of a constructor that is implied by a call of its class.
 fn construction(files: &Files, class: &Key, call: &Use) -> Option<(Use, Option<Key>)> {
     let (mut hop, mut usage) = (ResolvedPath::default(), call.usage.clone());
     let target = Resolver::new(files).member(class, files.dialect.constructor?, false, &mut hop).ok();

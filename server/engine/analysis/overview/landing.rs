@@ -32,7 +32,8 @@ impl Analysis<'_> {
         let mut candidates = Vec::new();
         for ((status, (lane, obstacles)), parents) in lanes.into_iter().zip(parents) {
             let failed_trials = self.failed_trials(lane, |_| true);
-            // A failure alone, or with a lane that has since landed, is no warning. It would still break the trunk.
+            // A trial that the lane failed alone, or with a lane that has since landed, gives no warning. But the lane
+            // would still break the trunk, so it cannot land.
             status.can_land &= !failed_trials.iter().any(|it| it.still_holds());
             let (name, worktree_id) = (status.name.clone(), status.worktree_id.clone());
             let uncommitted = snapshot.has_uncommitted_work(lane);

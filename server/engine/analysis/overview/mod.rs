@@ -21,7 +21,7 @@ use crate::model::{Code, Finding, Gap, Patterns, RepoPath, Result, Severity, Sym
 #[serde(rename_all = "camelCase")]
 pub struct LaneOverview {
     pub trunk: String,
-    /// Release branches and the default one, whose lanes are not compared with mine.
+    /// The other trunks, such as release branches. Their lanes are not compared with mine.
     pub other_trunks: Vec<String>,
     pub fetched_at: Option<Time>,
     /// How many branches are too old to be lanes.
@@ -62,7 +62,7 @@ pub struct LaneStatus {
     pub trial_passed: bool,
     /// It has commits of its own, and all their changes are on its trunk.
     pub landed: bool,
-    /// Its warnings, and the conflicts with its trunk that are milder.
+    /// Its warnings, and any conflict with its trunk that is only information, as one in a routine file is.
     #[serde(skip)]
     pub to_fix: Vec<Finding>,
 }
@@ -80,7 +80,7 @@ pub struct Collision {
 }
 
 impl Collision {
-    /// Whoever holds a lock, or has a contract, has nothing to mend when another lane breaks it.
+    /// Whether only the first lane has something to fix. The holder of a lock, or the owner of a contract, has not.
     fn is_one_sided(&self) -> bool {
         matches!(self.code, Code::Locked | Code::Contract)
     }
@@ -120,7 +120,7 @@ impl Analysis<'_> {
             self.each(&others, |lane| self.result_of(lane, &quiet.seen_from(lane).check(&scope), muted)),
         );
 
-        // A teammate's lane has no text, so the check from it misses what the lanes with text see.
+        // A teammate's lane has no text, so its own check misses the warnings that the other lanes' checks find.
         let found = results.iter().flat_map(|result| &result.collisions).map(|(collision, _)| collision);
         let warned = found.filter(|it| it.severity >= Severity::Warning && !it.is_one_sided());
         let warned: HashSet<_> = warned.flat_map(|it| it.lanes.clone()).collect();
@@ -213,7 +213,7 @@ impl Analysis<'_> {
             landed: lane.subject.is_some() && report.changed.is_empty() && report.gap().is_none(),
             to_fix: found.filter(|it| it.stops_landing()).map(|it| it.finding.clone()).collect(),
         };
-        // A gap that lies in no other lane is listed under the lane that it kept from being checked.
+        // A gap in a file that names no lane is listed under the lane that was being checked.
         let named = |gap: &Gap| {
             if gap.lane.is_empty() && gap.path.is_some() {
                 gap.clone().in_lane(&lane.name)
@@ -258,7 +258,8 @@ impl LaneOverview {
     }
 }
 
-/// Both lanes of a pair see its collisions, each at its own lines. The first to be checked reports them.
+/// The collisions reported so far. Both lanes of a pair find the same collision, each at its own lines, and only the
+/// first to be checked reports it.
 #[derive(Default)]
 struct Reported {
     files: HashSet<([String; 2], RepoPath, Code)>,
@@ -284,7 +285,8 @@ impl Reported {
     }
 }
 
-/// A `stale-use` stands at each use, with the user's lane first, whichever lane has found it.
+/// The collisions behind one finding. A `stale-use` gives one for each use, and always lists first the lane that has
+/// the use, whichever lane found it.
 fn collisions_of(lane: &Lane, RawFinding { finding, stale_uses, change, .. }: &RawFinding) -> Vec<Collision> {
     let Finding { code, severity, path, symbol, line, .. } = finding.clone();
     let (lanes, who) = ([lane.name.clone(), finding.lane.clone()], [lane.owner.clone(), finding.who.clone()]);

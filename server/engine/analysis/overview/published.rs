@@ -1,4 +1,4 @@
-//! The overview that published lanes give by themselves, to a server that has no repository.
+//! The overview made from published lanes alone, for a team server, which has no repository.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,8 +10,8 @@ use crate::model::{Code, Gap, Severity, Symbol};
 use crate::syntax::uses::{Summary, stale_uses};
 
 impl LaneOverview {
-    /// Lines are compared where two lanes changed the same blob, and symbols elsewhere. The trunk is out
-    /// of sight, so no lane is said to be able to land.
+    /// Two lanes are compared by lines if they changed the same blob, and otherwise by symbols. The server cannot see
+    /// the trunk, so it never says that a lane can land.
     pub fn of_published(published: &[Published]) -> Self {
         let mut overview = Self::default();
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -130,7 +130,7 @@ fn pairs<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
     items.iter().enumerate().flat_map(|(index, a)| items[index + 1..].iter().map(move |b| (a, b)))
 }
 
-/// The strongest code in each symbol where two lanes meet in a file, with a line of the base.
+/// For each symbol that both lanes changed in a file: the strongest finding's code, and a line in the base.
 fn overlaps<'a>(
     a: &'a PublishedFile,
     b: &'a PublishedFile,
@@ -178,7 +178,7 @@ fn hunks_of(diff: &PublishedDiff) -> Vec<Hunk> {
     diff.hunks.iter().map(hunk).collect()
 }
 
-/// Lanes that share pushed commits have only what came after those to themselves.
+/// For stacked lanes, which share pushed commits, only the unpushed changes count as a lane's own.
 fn own_diff(file: &PublishedFile, is_stacked: bool) -> &PublishedDiff {
     file.unpushed.as_ref().filter(|_| is_stacked).unwrap_or(&file.own)
 }

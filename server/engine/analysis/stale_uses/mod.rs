@@ -1,7 +1,7 @@
-//! Breaks that merge cleanly: my changed definitions and new uses, held against the other lanes'.
+//! Finds breaks that merge cleanly, by comparing my changed definitions and new uses with those of the other lanes.
 //!
-//! The work follows my change, not the size of theirs. A first pass picks the lanes in which something seems to
-//! break. Only those are compared exactly, which leaves out the work that we share.
+//! The cost depends on the size of my change, not of theirs. A first pass picks the lanes in which something seems to
+//! break. Only those get the exact comparison, which leaves out the work that we share.
 
 mod narrowing;
 mod question;
@@ -25,10 +25,11 @@ use crate::model::{Gap, RepoPath, Result, Symbol, Time};
 use crate::syntax::uses::{Cause, SearchTerm, StaleUse, Summary, stale_uses};
 use crate::syntax::{FINGERPRINT, Language};
 
-/// A lane with this few changed source files is read whole, which also finds a use under another name.
+/// In a lane with at most this many changed source files, all of them are parsed. That also finds a use under an alias,
+/// which a search by name would miss.
 const FILES_READ_WHOLE: usize = 8;
 
-/// The summaries of small lanes, by name. An overview holds each against every other lane.
+/// The summaries of small lanes, by name. They are kept because an overview compares each with every other lane.
 #[derive(Default)]
 pub struct KnownSummaries(Mutex<HashMap<String, Result<Arc<Summary>>>>);
 
@@ -58,9 +59,11 @@ impl Analysis<'_> {
         scope: &Scope,
     ) -> Result<()> {
         let (lane, summaries, mut others) = (self.lane()?, self.summaries()?, self.others()?);
-        // A teammate's lane has no text. A lane with text sees its own breaks with that one.
+        // A teammate's lane has no text, so it is compared only with other teammates. Its breaks with a local lane are
+        // found by the check from that lane.
         others.retain(|other| lane.teammate.is_none() || other.teammate.is_some());
-        // An editor must know which files to watch before any lane has changed them.
+        // The changes are not narrowed for an editor, which must know which files to watch before any lane has changed
+        // them.
         let lists_lanes = scope.is_whole_lane || others.iter().all(|other| other.kind == LaneKind::Trunk);
         if lists_lanes && scope.open.is_none() {
             self.narrow_to_what_they_concern(&mut changes, &others);
@@ -83,7 +86,8 @@ impl Analysis<'_> {
         if question.is_empty() {
             return Ok(());
         }
-        // Listing what a worktree has changed takes a scan of it. Reading a few of its files does not.
+        // Listing a worktree's changes needs a full status scan, so a check of a few files reads only those that
+        // matter.
         if !scope.is_whole_lane && question.terms.is_empty() {
             let definers = self.lanes_changing(&question, &mine.summary, views)?;
             others.retain(|other| other.teammate.is_some() || definers.iter().any(|it| it.is(other)));
@@ -95,13 +99,14 @@ impl Analysis<'_> {
             tracing::trace!(lane = other.name, ?is_suspect, "looked for broken uses");
             let added = is_suspect
                 .and_then(|it| if it { self.add_breaks_with(found, other, &mut reported) } else { Ok(()) });
-            // One lane that cannot be read hides nothing about the others.
+            // A lane that cannot be read gets a gap, and the others are still compared.
             found.gaps.extend(added.err().map(|error| Gap::from(error).in_lane(&other.name)));
         }
         Ok(())
     }
 
-    /// The source files that another lane has changed. For a trunk, those that this lane lacks changes to.
+    /// The source files that another lane has changed. For a trunk, those with changes that this lane does not have
+    /// yet.
     fn source_paths(&self, other: &Lane) -> Result<Vec<RepoPath>> {
         let paths = self.snapshot()?.changed_paths_seen_from(other, self.lane()?)?;
         Ok(paths.iter().filter(|path| Language::is_code(path)).cloned().collect())
@@ -137,7 +142,7 @@ impl Analysis<'_> {
                     })
             };
             lanes.extend(work.theirs.iter().filter(may_alter).map(|theirs| theirs.other_change.lane.clone()));
-            // The closer look says why a lane could not be compared.
+            // A lane with a gap here is kept, so that the exact comparison reports why it could not be compared.
             let has_gap =
                 |lane: &&Arc<Lane>| work.gaps.iter().any(|gap| gap.path.is_some() && gap.lane == lane.name);
             lanes.extend(snapshot.lanes.iter().filter(has_gap).cloned());
@@ -147,14 +152,16 @@ impl Analysis<'_> {
 
     fn seems_to_break(&self, other: &Arc<Lane>, mine: &Summary, question: &Question) -> Result<bool> {
         let paths = self.source_paths(other)?;
-        // A teammate's summary is at hand, and does not say which files its names lead through.
+        // A teammate's lane is never skipped: its summary is already here, and does not list the files that its uses
+        // depend on.
         if other.teammate.is_none() && !paths.iter().any(|path| question.may_concern(mine, path)) {
             return Ok(false);
         }
         let seen_from = if other.kind == LaneKind::Trunk { self.lane()? } else { other };
         let whole = (other.kind != LaneKind::Trunk && is_read_whole(other, &paths))
             .then(|| self.known_summary(other));
-        // A file that cannot be read may have nothing to do with the question.
+        // If the whole summary fails, the file at fault may be irrelevant, so only the files that the question concerns
+        // are tried.
         let theirs = match whole {
             Some(Ok(summary)) => summary,
             _ => self.answer(question, mine, other, seen_from)?.into(),
@@ -188,7 +195,7 @@ impl Analysis<'_> {
         })
     }
 
-    /// Without a worktree, a lane's commits say everything, and a summary can be reused with no file read.
+    /// Caches `make` on disk for a lane that is only commits. Their ids are the key, so a hit reads no file.
     pub(super) fn cached_for_commits<T: Serialize + DeserializeOwned>(
         &self,
         lane: &Lane,

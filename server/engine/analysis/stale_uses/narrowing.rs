@@ -1,4 +1,4 @@
-//! Which of my files, and which folders of the other worktrees, a broken use can come from.
+//! Narrows the search for broken uses: which of my files to parse, and which folders of other worktrees to watch.
 
 use std::collections::BTreeSet;
 use std::iter::successors;
@@ -12,8 +12,8 @@ use crate::model::{RepoPath, Result};
 use crate::syntax::uses::Summary;
 
 impl Analysis<'_> {
-    /// Where the other lanes have changed far less than mine, they ask the question, and most of my files need
-    /// no parse. In any doubt all of `changes` stay.
+    /// Drops those of my `changes` that no other lane's work can bear on, so that they need no parse. This is done only
+    /// where the other lanes have changed at most half as many source files as I have. In any doubt, all changes stay.
     pub(super) fn narrow_to_what_they_concern(&self, changes: &mut Vec<Change>, others: &[&Arc<Lane>]) {
         let most = if changes.len() > FILES_READ_WHOLE { changes.len() / 2 } else { 0 };
         if let Some(questions) = self.their_questions(others, most).filter(|_| !changes.is_empty()) {
@@ -21,7 +21,8 @@ impl Analysis<'_> {
         }
     }
 
-    /// `None` if the lanes have changed more than `most` source files in all, or cannot say what they ask.
+    /// The [`Question`] of each other lane. `None` if they have changed more than `most` source files in all, or if
+    /// one's question cannot be worked out.
     fn their_questions(&self, others: &[&Arc<Lane>], most: usize) -> Option<Vec<Question>> {
         let (mut left, mut with_sources) = (most, Vec::new());
         for other in others {
@@ -32,14 +33,15 @@ impl Analysis<'_> {
         let question = |other: &&Arc<Lane>| {
             let seen_from = if other.kind == LaneKind::Trunk { self.lane().ok()? } else { other };
             let theirs = self.summaries().ok()?.of_files(other, seen_from, &|_| true).ok()?;
-            // A teammate's summary does not say which files its names lead through.
+            // A teammate's summary does not list the files that its uses depend on, so it gives no question.
             (other.teammate.is_none() && theirs.unread.is_empty()).then(|| Question::about(&theirs))
         };
         with_sources.into_iter().map(question).collect()
     }
 
-    /// My uses can break only in the files that they lead through. A use of a definition that I broke can be
-    /// written anywhere, so then every folder with such code counts.
+    /// The folders in which another worktree's change could break a use. My own uses depend only on the files that were
+    /// read to resolve them. But a definition that I broke can be used anywhere, so then every folder with code in that
+    /// language is watched.
     pub(super) fn folders_to_watch(
         &self,
         question: &Question,

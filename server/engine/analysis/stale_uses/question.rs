@@ -9,9 +9,9 @@ use crate::syntax::uses::{SearchTerm, Summary};
 
 #[derive(Hash)]
 pub struct Question {
-    /// The files that my new uses stand in or lead through.
+    /// The files that have my new uses, or that were read to resolve them.
     pub paths: BTreeSet<RepoPath>,
-    /// What any other file must name to matter, such as a definition that I broke.
+    /// Any other file matters only if it contains one of these, such as the name of a definition that I broke.
     pub terms: BTreeSet<SearchTerm>,
 }
 

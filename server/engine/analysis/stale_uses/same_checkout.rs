@@ -22,7 +22,8 @@ impl Analysis<'_> {
         Ok(())
     }
 
-    /// The lines of a use and its definition count in one agent's version of a file, which lacks the other's hunks.
+    /// Maps the lines of each use and definition to the saved file. They were counted in one agent's version, which
+    /// lacks the other agent's hunks.
     fn at_saved_lines(
         &self,
         mut uses: Vec<StaleUse>,

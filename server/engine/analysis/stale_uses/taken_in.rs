@@ -26,8 +26,8 @@ impl Analysis<'_> {
         let mut changes =
             summaries.changes(trunk, &fork, &|path| question.may_concern(&mine.summary, path))?;
         changes.retain(|change| question.concerns(change));
-        // My text counts, so that a use ends when I mend it. Its names are followed through the trunk,
-        // where they still lead somewhere.
+        // The uses are read from my lane's text, so that a finding goes away when I fix the use. They are resolved in
+        // the trunk, where the old definitions still exist.
         for change in &mut changes {
             change.after = snapshot.read(lane, &change.path)?;
         }

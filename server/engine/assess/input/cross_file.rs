@@ -1,4 +1,4 @@
-//! What it takes other files to tell: broken uses, and uses of what a contract changes.
+//! The facts about my files that come from other files: broken uses, duplicates, contracts and failed trials.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,12 +12,12 @@ use crate::syntax::uses::{Change, Site, StaleUse};
 
 #[derive(Clone, Default)]
 pub struct CrossFile {
-    /// By my file, with the text that their lines refer to.
+    /// Keyed by my file. Each entry has the text that its line numbers refer to.
     pub stale_uses: BTreeMap<RepoPath, (Text, Vec<StaleUseGroup>)>,
     pub lone_uses: BTreeMap<RepoPath, (Text, Vec<LoneUse>)>,
     pub duplicates: BTreeMap<RepoPath, (Text, Vec<DuplicateWith>)>,
     pub contracts: BTreeMap<RepoPath, ContractImpact>,
-    /// By my file, with its saved text.
+    /// Keyed by my file. Each entry has the file's saved text.
     pub failed_trials: BTreeMap<RepoPath, (Text, Vec<FailedTrial>)>,
     pub gaps: Vec<Gap>,
     /// Where a change in another worktree can break a use. It is filled only for an editor.
@@ -32,13 +32,13 @@ pub struct StaleUseGroup {
     pub changed_at: Time,
     /// Whether the use is mine and the definition theirs, or the other way round.
     pub use_is_mine: bool,
-    /// Whether the uses are the trunk's, and my lane has them already.
+    /// Whether the uses came from the trunk, and my lane already has them after a rebase or a merge.
     pub is_taken_in: bool,
     /// One use of mine, or all their uses of one definition of mine.
     pub uses: Vec<StaleUse>,
 }
 
-/// A stale use of mine that only I am told of.
+/// A stale use in my lane that is not reported to the other lane.
 #[derive(Clone)]
 pub struct LoneUse {
     pub lane: Arc<Lane>,
@@ -48,13 +48,13 @@ pub struct LoneUse {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LoneUseKind {
-    /// The line has the name, and nothing proves that it means this definition.
+    /// The line mentions the name, but nothing proves that it refers to this definition.
     Unproved,
-    /// My lane already has the trunk's change.
+    /// The trunk made the breaking change, and my lane already has it after a rebase or a merge.
     Rebased,
 }
 
-/// A name, key or number that another lane takes too.
+/// A name, key or number that another lane adds too.
 #[derive(Clone)]
 pub struct DuplicateWith {
     pub duplicate: Duplicate,
@@ -75,14 +75,14 @@ impl DuplicateWith {
         theirs: &OtherChange,
     ) -> Self {
         let OtherChange { lane, who, changed_at, path, since, .. } = theirs.clone();
-        // Both lanes must agree on who yields, so a tie goes by their names.
+        // Both lanes must agree on who was first, so a tie is decided by the lanes' names.
         let came_first = lane.kind == LaneKind::Trunk
             || (since, &lane.name) < (mine.since.unwrap_or(Time::now()), &my_lane.name);
         Self { duplicate, lane, who, changed_at, path, line, came_first }
     }
 }
 
-/// What the contracts of others have to do with one of my files.
+/// How other actors' contracts affect one of my files.
 #[derive(Clone, Default)]
 pub struct ContractImpact {
     /// The text that the mentions' lines refer to.

@@ -36,7 +36,7 @@ pub enum SinceTrial {
 }
 
 impl FailedTrial {
-    /// Whether the same work would still meet, be it in lanes or on the trunk.
+    /// Whether the failure would happen again: no lane of the trial has changed since, though some may have landed.
     pub fn still_holds(&self) -> bool {
         !self.has_changed && self.others.iter().all(|other| other.since != SinceTrial::Changed)
     }

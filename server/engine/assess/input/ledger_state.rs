@@ -13,9 +13,11 @@ use crate::model::{Error, Finding, Gap, Patterns, RepoPath, Result, Symbol, Time
 
 pub struct LedgerState {
     pub files: FileClaims,
-    /// When time alone first changes any of this, by this machine's clock.
+    /// The next moment at which this goes out of date with no write, as when a lock expires. It is by this machine's
+    /// clock.
     pub due: Option<Time>,
-    /// Why this is only the last known state, and how old it is.
+    /// Set if the ledger could not be read, and this is the last known state. The error says why, and how old the state
+    /// is.
     pub stale: Option<Error>,
     /// The locks that were left out of `files` because git has removed their worktree.
     pub(crate) orphans: Vec<Lock>,
@@ -39,7 +41,7 @@ impl LedgerState {
         mine.flat_map(Lock::names).filter(move |symbol| symbol.path == *path)
     }
 
-    /// The same file, with the present as the ledger's clock has it.
+    /// The same file, with `now` converted to the ledger's clock.
     pub(crate) fn by_ledger_clock<'a>(&self, my_file: MyFile<'a>) -> MyFile<'a> {
         MyFile { now: self.skew.to_ledger(my_file.now), ..my_file }
     }
@@ -54,8 +56,8 @@ impl LedgerState {
             && !files.recent_edits.iter().any(|edit| edit.symbol.path == *path)
     }
 
-    /// The actor at work on a symbol in another lane, and their intent, as far as the ledger knows.
-    /// An intent that names other places explains only work that has no commit to explain it.
+    /// Who is working on a symbol in another lane, and why, as far as the ledger knows. An intent that names only other
+    /// places is given as the reason only for uncommitted work, since a commit has its own subject.
     pub(crate) fn attribution(
         &self,
         lane: &Lane,
@@ -82,7 +84,8 @@ impl LedgerState {
             .filter(|it| !is_committed || it.may_cover(symbol))
             .max_by_key(|it| (it.covers(symbol), it.since));
         let why = intent.map(|intent| &intent.description).or(holder.and_then(|lock| lock.reason.as_ref()));
-        // A person keeps git's name for them, whether or not they have said anything yet.
+        // If the actor is the lane's owner, git's name is kept, so that the name does not change once they use the
+        // ledger.
         let who =
             who.or(intent.map(|intent| intent.who.as_str())).filter(|who| !is_named_after(who, &lane.owner));
         (who, why.map(String::as_str))

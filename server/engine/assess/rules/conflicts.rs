@@ -13,7 +13,7 @@ use crate::lanes::{self, Conflict, ConflictKind, ConflictOwner, Hunk};
 use crate::model::{Code, Finding, Related, Severity, words};
 use crate::syntax::Definition;
 
-/// Finding a remedy compares the whole file again, so a lane's later conflicts in it get none.
+/// Finding a remedy compares the whole file again, so only a lane's first 8 conflicts in a file get one.
 const REMEDIES_SOUGHT: usize = 8;
 
 pub fn check(
@@ -59,10 +59,10 @@ pub fn check(
     for (changed, hunk) in changes_among(&theirs.changed_symbols, &theirs.other_change.hunks, &unexplained) {
         by_symbol.entry(&changed.name).or_insert((changed.fate, Vec::new())).1.push(hunk.clone());
     }
-    // Without their lines, the top level counts like any other symbol.
+    // If their lines are unknown, a conflict cannot be ruled out, so the top level counts like any other symbol.
     let is_guess = theirs.other_change.approximate;
     for (name, (fate, hunks)) in by_symbol {
-        // Everybody's imports share the top level; only a real conflict there is worth more than a hint.
+        // Every lane adds imports at the top level, so two changes there that merge cleanly are only a hint.
         let (code, severity, overlap) = if (!name.is_empty() || is_guess) && mine.contains(name) {
             (Code::SameSymbol, Severity::Information, OverlapKind::SameSymbol(fate))
         } else {
@@ -96,13 +96,13 @@ impl LaneCheck<'_> {
         lanes::map_lines(&self.edits.hunks, hunk.before.clone())
     }
 
-    /// On the symbol, or where their change would land if my copy has no such symbol.
+    /// A finding on the symbol. If my copy has no such symbol, it is put where their hunk would go.
     fn place(&self, code: Code, severity: Severity, name: &str, hunk: &Hunk) -> Finding {
         let lines = self.in_my_copy(hunk);
         let near = |it: &&Definition| it.lines.start <= lines.start && lines.start <= it.lines.end;
         let Some(definition) = self.my_file.outline.named(name).find(near).or(self.my_file.definition(name))
         else {
-            // Something new goes between symbols, so it stands at the end of the line above.
+            // An insertion has no line in my copy, so it is shown on the line above.
             let line = lines.start.saturating_sub(u32::from(lines.is_empty()));
             let finding = self.my_file.at_lines(code, severity, &(line..line + 1));
             return Finding { symbol: self.my_file.symbol(name), ..finding };
@@ -113,7 +113,7 @@ impl LaneCheck<'_> {
             .version()
             .is_some_and(|mine| definition.lines.clone().any(|line| mine.name_at(line) != name))
         {
-            // A change to a class's own lines says nothing about its methods.
+            // A change to a class's own lines does not concern its methods, so only the line with its name is marked.
             (finding.line, finding.end_line) = (definition.name_line + 1, definition.name_line + 1);
         }
         finding

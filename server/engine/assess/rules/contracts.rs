@@ -40,7 +40,7 @@ pub fn check(
         }
     }
     if let Some(impact) = impact.filter(|impact| !impact.mentions.is_empty()) {
-        // They were found a moment ago, and I may have typed since.
+        // The mentions were found in an earlier text, so their lines are mapped through what I have typed since.
         let typed = my_file.text.map(|now| lanes::diff(&impact.text, now)).unwrap_or_default();
         for mention @ ContractMention { item, review, site, .. } in &impact.mentions {
             let line = lanes::map_lines(&typed, site.line..site.line + 1).start;
@@ -76,7 +76,7 @@ pub fn next_step(review: &Review) -> NextStep {
     }
 }
 
-/// Another's item, which I can answer. `signature` is what my lane has for it.
+/// The finding for another actor's item, to which I can reply. `signature` is the definition's in my lane.
 fn theirs(
     my_file: MyFile,
     mut finding: Finding,
@@ -96,7 +96,7 @@ fn theirs(
     let message =
         format!("{}'s contract {}{here}{relation}{}.{shape}", item.who, item.phrase(), source(item, my_file));
     let is_removed = item.op == Some(Op::Remove);
-    // Only one who was asked has seen the earlier shape.
+    // The diff starts from the item's previous shape only if I was asked for a verdict, and so have seen that shape.
     let seen = item.previous_shape.as_deref().filter(|_| review.is_some());
     let old = seen.or(signature).filter(|_| item.shape.is_some() || is_removed);
     finding.detail = difference(old, item.shape.as_deref());
@@ -140,7 +140,7 @@ fn broken_reliance(
         symbol.is_file() && !Language::is_code(my_file.path) && own.is_some_and(|own| !own.hunks.is_empty())
     };
     let changed = change.map(|it| &it.symbol).or_else(|| is_edited().then_some(symbol))?;
-    // Git cannot tell who edited a worktree that we share.
+    // Git cannot tell who edited a shared worktree, so there the change is mine only if the ledger recorded my edit.
     let is_mine = item.worktree != files.me.worktree
         || files.recent_edits.iter().any(|it| it.who == files.me.name && it.symbol.overlaps(changed));
     let is_about_it = |review: &&Review| {
@@ -210,7 +210,7 @@ fn broken_promise(my_file: MyFile, ledger: &LedgerState, item: &Item, symbol: &S
     Some(finding.then("Change the code, or the promise.", Means::Command(command)).into())
 }
 
-/// Why, where and how fresh.
+/// The end of a message about an item: its reason, its lane and its age.
 fn source(item: &Item, my_file: MyFile) -> String {
     let why = saying(item.why.as_deref());
     format!("{why} ({}, {})", item.lane, ago(item.at, my_file.now))

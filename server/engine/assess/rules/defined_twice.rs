@@ -1,4 +1,4 @@
-//! `defined-twice`, at a name, key or number that another lane takes too.
+//! `defined-twice`, at a name, key or number that another lane adds too.
 
 use crate::engine::assess::input::{AssessInput, DuplicateWith};
 use crate::engine::assess::{MyFile, RawFinding};
@@ -71,7 +71,8 @@ fn next_step(found: &DuplicateWith, who: &str, my_path: &RepoPath) -> NextStep {
     }
 }
 
-/// `None` where the number is a folder's, which holds other files too.
+/// The migration's path with the new number. `None` if the number is in its folder's name, since renaming one file
+/// would not do.
 fn renumbered(path: &RepoPath, old: &str, new: &str) -> Option<RepoPath> {
     let folder = path.as_str().strip_suffix(path.file_name())?;
     RepoPath::new(&format!("{folder}{new}{}", path.file_name().strip_prefix(old)?)).ok()

@@ -20,7 +20,8 @@ pub fn check(my_file: MyFile, cross_file: &CrossFile) -> Vec<RawFinding> {
     failures.iter().map(place).collect()
 }
 
-/// Fills in a finding that has only its place. Once a lane has moved on, it is information.
+/// Fills in a finding that has only its place. It is a warning until a lane of the trial changes or lands, and
+/// information after that.
 pub fn describe(finding: Finding, failed: &FailedTrial, now: Time) -> Finding {
     let FailedTrial { trunk, others, .. } = failed;
     let (command, age) = (words::shortened(&failed.command, COMMAND_CHARS), ago(failed.at, now));

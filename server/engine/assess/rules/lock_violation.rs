@@ -1,4 +1,4 @@
-//! Whether an edit breaks another actor's lock: one that is made, one that is proposed, or one that is staged.
+//! Whether an edit breaks another actor's lock. The edit may be already made, proposed by an agent, or staged.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -19,7 +19,7 @@ fn changes_symbol<'a>(
     mut changes: impl Iterator<Item = &'a SymbolChange>,
     name: &str,
 ) -> bool {
-    // A class that comes or goes is one change, which takes its methods along.
+    // Adding or removing a class is recorded as one change, but it changes each of its methods too.
     let takes_along = |outer: &str| {
         !outer.is_empty()
             && Symbol::name_contains(outer, name)
@@ -36,7 +36,7 @@ pub fn broken_name(
     [before, after]: [MyFile; 2],
     changes: &[SymbolChange],
 ) -> Option<Symbol> {
-    // Whoever has strayed into a lock must be able to take that back.
+    // An edit that restores the text from when the lock was granted is allowed, so that a violation can be undone.
     let restores = |name: &str| {
         !lock.is_held_in(&files.me.worktree)
             && lock.found_in_file_at_grant(&files.me.worktree, after.path, after.fingerprint(name))
@@ -53,13 +53,14 @@ pub fn binds_my_commit(files: &FileClaims, lock: &Lock) -> bool {
     if me.relation(holder) != Relation::Theirs || holder.acts_for(&me.name) {
         return false;
     }
-    // Where the holder works too, the change counts as theirs unless I am an agent that a hook has named.
+    // In a worktree shared with the holder, the change counts as the holder's, unless I am an agent and a hook saw me
+    // edit it.
     let is_shared = lock.is_held_in(&me.worktree) || holder.worktree == me.worktree;
     let is_named = || lock.names().any(|name| files.have_i_edited(name, lock.since));
     !is_shared || (me.kind == ActorKind::Agent && is_named())
 }
 
-/// A lock, under the name that it has in my copy.
+/// Checks my copy of a file against one lock. `symbol` is the locked symbol as my copy names it.
 pub struct LockCheck<'a> {
     pub my_file: MyFile<'a>,
     pub ledger: &'a LedgerState,
@@ -117,7 +118,7 @@ impl LockCheck<'_> {
         }
     }
 
-    /// What I have taken from the holder's lane, by a merge or a cherry-pick, is not mine.
+    /// Whether I changed the locked symbol. What I merged or cherry-picked from the holder's lane does not count.
     fn has_own_work(&self, work: &FileWork, edits: &mut EditsByBase) -> bool {
         let (my_file, name) = (self.my_file, &self.symbol.name);
         let is_holders = |theirs: &&Arc<OtherLaneWork>| {
@@ -134,8 +135,9 @@ impl LockCheck<'_> {
             })
     }
 
-    /// Whether the symbol is as it was at the grant, or as commits from before then have left it. A rebase
-    /// or a checkout changes the text, and not when I wrote it.
+    /// Whether my change is older than the lock: the symbol is as it was at the grant, or as commits written before
+    /// then left it. The second test is needed because a rebase or a checkout changes the text, but not the author
+    /// date.
     fn is_from_before(&self, work: &FileWork) -> bool {
         let (name, lock) = (&self.symbol.name, self.lock);
         let adjoins =

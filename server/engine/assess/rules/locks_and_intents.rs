@@ -69,7 +69,7 @@ fn locked(
     edited: Option<u32>,
 ) -> RawFinding {
     let mut finding = my_file.at_symbol(Code::Locked, severity, &symbol.name);
-    // In a long function, the name may be off the screen.
+    // The edited line is underlined, because in a long function the name may be off the screen.
     if let Some((line, text)) = edited.zip(my_file.text) {
         let (end, text) = (text.line(line).len(), text.line(line).trim_ascii_start());
         finding.focus = Some(Focus { line: line + 1, columns: (end - text.len()) as u32..end as u32 });

@@ -1,4 +1,4 @@
-//! `stale-use` at a use that cannot be proved, or whose break my lane has already taken in.
+//! `stale-use` for a use that cannot be proved, or that is broken by a trunk change which my lane already has.
 
 use super::stale_use::{describe_change, describe_fix, describe_mismatch};
 use crate::engine::assess::input::{AssessInput, LoneUse, LoneUseKind};

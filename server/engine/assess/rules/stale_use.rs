@@ -37,7 +37,7 @@ fn raw_finding(my_file: MyFile, found: &StaleUseGroup, lines: &Range<u32>, input
         input.ledger_state().map_or((None, None), |ledger| ledger.attribution(lane, &theirs, is_committed));
     let (who, why) =
         found.agent.as_deref().map_or((who, why), |agent| (Some(agent), why.filter(|_| who == Some(agent))));
-    // A trunk's last commit is seldom the one in question.
+    // No reason is given for a trunk, because its last commit is seldom the one that made this change.
     let is_trunk = lane.kind == LaneKind::Trunk;
     let who = if is_trunk { &lane.name } else { who.unwrap_or(&lane.owner) };
     let why = why.or(lane.subject.as_deref().filter(|_| is_committed)).filter(|_| !is_trunk);

@@ -30,14 +30,17 @@ pub(crate) struct Refs {
     /// The head of each request that has been fetched, whether or not it is open.
     pub requests: BTreeMap<(Forge, u64), Id>,
     pub fetch_record: FetchRecord,
-    /// The branches in `fetched`, as `origin/fix`, that Elbow has fetched later than the user.
+    /// The branches in `fetched`, named like `origin/fix`, for which `elbow fetch` is more up to date than the user's
+    /// refs.
     pub only_fetched_by_elbow: BTreeSet<String>,
     pub unreadable: Vec<String>,
-    /// Git replaces a ref by renaming a file, so any change shows in the time of one of these.
+    /// Git updates a ref by renaming a file, so any change to a ref changes the modification time of one of these
+    /// folders.
     pub folders: Vec<PathBuf>,
-    /// `None` if something changed so lately that a further change might leave the same times.
+    /// A fingerprint of the modification times of `folders` and `packed-refs`. `None` if one is so recent that a
+    /// further change might leave it the same.
     stamp: Option<u128>,
-    /// The same for the same branches at the same commits.
+    /// A fingerprint of the branches and requests, and of the commits that they point to.
     pub key: u128,
 }
 
@@ -93,7 +96,8 @@ impl Refs {
         Ok(refs)
     }
 
-    /// Takes Elbow's copy of each remote branch, or its absence, unless the user's ref has moved since that fetch.
+    /// Uses the copy of each remote branch that `elbow fetch` brought, and drops a branch that it found deleted. If the
+    /// user's own ref has moved since that fetch, the user's ref is kept.
     fn prefer_own(&mut self, own: &BTreeMap<&str, Id>) {
         for (remote, record) in &self.fetch_record.remotes {
             for (name, users_tip) in &record.outdated {

@@ -50,7 +50,7 @@ impl LaneComparer<'_> {
         }
     }
 
-    /// The names that only a glob brought into a namespace go with it.
+    /// When a glob import is removed, so are the names that only it brought into the namespace.
     fn lost_glob(&mut self, within: &Key, source: &Source, glob: &Import) {
         let Some(from) = self.target(source, glob) else { return };
         for definer in self.files.module(&from.module).iter() {
@@ -67,7 +67,8 @@ impl LaneComparer<'_> {
         }
     }
 
-    /// `use anyhow::anyhow` hides a name that is there without it, and a library's glob may bring any name.
+    /// Whether a name may still resolve without its import. `use anyhow::anyhow` shadows a name that exists anyway, and
+    /// a glob import from a library may bring in any name.
     fn may_need_no_import(&self, key: &Key, source: &Source, import: &Import) -> bool {
         let name = Step::Name(unqualified(&key.name).1.to_owned());
         let globs = self.new_imports.get(&key.outer().inner("*")).into_iter().flat_map(|(_, globs)| *globs);

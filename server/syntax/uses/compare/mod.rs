@@ -53,7 +53,7 @@ pub fn fates(files: &Files, changed: &[ChangedFile]) -> BTreeMap<Key, Definition
     lane.fates
 }
 
-/// What other lanes' uses may take for granted of one file, and no longer holds.
+/// The assumptions about one file that the lane's change makes false, such as the type of a local.
 pub fn ended_assumptions(files: &Files, before: &Source, after: &Source) -> BTreeSet<u64> {
     let (old, new) = (&before.facts, &after.facts);
     let locals = old
@@ -102,7 +102,7 @@ impl LaneComparer<'_> {
         let (Some(successor), Some((new_source, new_items))) = (successor, now) else {
             let stood =
                 self.former_position(source, symbol(source, &items[0]), items[0].definition.lines.start);
-            // That a type was renamed is a guess, and so is what its successor lacks.
+            // A rename of a type is only a guess, so a member that the new type lacks is not reported by itself.
             let with_parent = self.old.contains_key(&key.outer())
                 && (!self.new.contains_key(&parent) || parent.name != key.outer().name);
             let implied = with_parent || reach == Resolution::Elsewhere;
@@ -198,7 +198,8 @@ impl LaneComparer<'_> {
         }
     }
 
-    /// If `key` is the first constructor of a class with no bases or fields to fill: how that was called.
+    /// If `key` is the first constructor of a class that had no bases or fields to fill, this gives the shape of the
+    /// implicit constructor that it replaces.
     fn default_constructor(&self, key: &Key) -> Option<Shape> {
         let (source, class) = self.old.get(&key.outer())?;
         let is_first = self.files.dialect.constructor == Some(unqualified(&key.name).1)

@@ -33,7 +33,7 @@ impl LaneComparer<'_> {
     ) -> (Resolution, Option<Key>) {
         let name = unqualified(&key.name).1;
         if let Some((_, new)) = self.new.get(expected) {
-            // A module that moved between a file of its own and its parent's has other keys inside.
+            // A module that moved between its own file and its parent's file has different keys for its contents.
             let is_same = new[0].is_submodule == item.is_submodule;
             return if is_same {
                 (Resolution::Same, Some(expected.clone()))
@@ -41,7 +41,7 @@ impl LaneComparer<'_> {
                 (Resolution::Elsewhere, None)
             };
         }
-        // While a module's file is there, a macro may declare it.
+        // If the module's file still exists, a macro may now declare the module.
         let has_file = item.is_submodule
             && self.files.dialect.modules.child(self.files, &key.module, name, true).is_some();
         if has_file || self.is_opaque(&key.outer()) {
@@ -149,7 +149,7 @@ impl LaneComparer<'_> {
         }
     }
 
-    /// The one new definition that is plainly the old one: moved, or renamed in place.
+    /// The new definition that is clearly the old one, moved or renamed in place. `None` if there is none, or several.
     fn successor(&self, key: &Key, source: &Source, item: &Item) -> Option<Key> {
         let only = |likeness, fits: &dyn Fn(&Item) -> bool| {
             let mut found = self.added.get(&likeness)?.iter().filter(|key| {
@@ -163,7 +163,7 @@ impl LaneComparer<'_> {
             tokens(&item.definition.signature.replacen(name, "", 1))
         };
         let stood = || self.former_position(source, symbol(source, item), item.definition.lines.start).line;
-        // Of two alike that went from one place, nothing says which became the new one.
+        // If two neighbouring definitions with the same signature are both gone, nothing says which became the new one.
         let has_gone_twin = || {
             let lines = &item.definition.lines;
             let is_twin = |twin: &Item| {

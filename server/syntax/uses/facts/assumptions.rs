@@ -1,7 +1,7 @@
-//! What a line takes for granted of the function around it: which names are its locals, their types,
-//! and the type of its result. Another lane may change any of these, and git still merges the line in.
+//! What a line assumes about the function around it: which names are its locals, their types, and the type of its
+//! result. Another lane may change any of these, and git still merges the line in.
 //!
-//! A premise is a hash of the function's name and the local's, so no local is named in a summary.
+//! An assumption is a hash of the function's name and the local's, so no local is named in a summary.
 
 use tree_sitter::Node;
 
@@ -9,7 +9,7 @@ use super::{Facts, File, hash};
 use crate::syntax::Kind;
 use crate::syntax::uses::shape::Type;
 
-/// The name of the premise that a function's result has its written type.
+/// Used in place of a local's name for the assumption that a function's result has its written type.
 const RESULT: &str = "";
 
 impl<'a> File<'a> {
@@ -31,7 +31,8 @@ impl<'a> File<'a> {
         }
     }
 
-    /// An expression, given from its first name outwards, rests on that name and on what its calls take and give.
+    /// The assumptions of an expression: its first name, the typed locals that its calls pass, and the function's
+    /// result type if a call is returned. `outwards` has its nodes from the first name outwards.
     pub(super) fn assumptions_of(&self, outwards: &[Node<'a>]) -> Vec<u64> {
         let marks = self.marks;
         let Some(&root) = outwards.first().filter(|root| self.locals.scopes.covers(root.start_byte())) else {
@@ -49,7 +50,7 @@ impl<'a> File<'a> {
         names.iter().map(|name| self.premise(root, name)).collect()
     }
 
-    /// That `name` means at `node` what it means there now.
+    /// The assumption that `name` keeps its meaning in the function around `node`.
     fn premise(&self, node: Node, name: &str) -> u64 {
         hash((self.function_at(node), name))
     }

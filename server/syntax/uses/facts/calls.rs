@@ -1,4 +1,4 @@
-//! What a call gives, and what it expects back.
+//! The arguments that a call passes, and the result that it expects.
 
 use tree_sitter::Node;
 

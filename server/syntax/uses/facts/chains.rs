@@ -135,7 +135,7 @@ impl<'a> File<'a> {
         } else if let Some(bound) = field("local.bound") {
             return Some(self.located(bound, fuel)?.0);
         }
-        // Only a call's result is followed: it is a value, whatever is done to the variable.
+        // Only a call's result is followed, because that is known to be a value and not another name for a definition.
         let (value, _) = self.located(field("local.value")?, fuel)?;
         matches!(value.steps.last(), Some(Step::Use(_) | Step::Unwrap)).then(|| anonymous(value))
     }

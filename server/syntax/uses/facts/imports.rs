@@ -7,7 +7,7 @@ use crate::model::Symbol;
 use crate::syntax::marks::Marks;
 use crate::syntax::uses::dialect::Dialect;
 
-/// The name under which a module hands out its main value.
+/// The name of a module's default export.
 const DEFAULT: &str = "default";
 
 impl File<'_> {

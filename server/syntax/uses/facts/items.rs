@@ -14,7 +14,7 @@ use crate::syntax::text::{self, Span};
 use crate::syntax::uses::shape::{Shape, Type};
 use crate::syntax::{Definition, Kind};
 
-/// Ends the name of a field, where a method may be named alike.
+/// A suffix for a field's name, in a language where a field and a method may have the same name.
 pub const FIELD: &str = "#";
 
 impl<'a> File<'a> {
@@ -44,7 +44,7 @@ impl<'a> File<'a> {
             } else if is_import || matches!(definition.kind, Kind::Impl | Kind::Macro) {
                 continue;
             }
-            // `"size"() {}` also answers to `size`.
+            // A method with a quoted name, such as `"size"() {}`, can also be called as `size`.
             facts.unsure.extend(name.contains('"').then(|| name.replace('"', "")));
             for (field, is_inherited) in [("shape.base", true), ("shape.mixin", false)] {
                 for base in node.into_iter().flat_map(|node| self.marks.all(node, field)) {
@@ -95,7 +95,8 @@ impl<'a> File<'a> {
         self.object_keys(facts);
     }
 
-    /// A module answers for old names by their spelling. A class may forward any name.
+    /// Records a catch-all such as `__getattr__`. A module's is taken to supply the names that are quoted in the file.
+    /// A class's may supply any name.
     fn note_dynamic(&self, name: &str, item: &Item, facts: &mut Facts) {
         let (class, _) = unqualified(name);
         if class.is_empty() {
@@ -117,7 +118,7 @@ impl<'a> File<'a> {
         let field = |field| self.marks.one(name?, field);
         let (result, is_async) = (field("shape.type"), field("async").is_some());
         let decorators = name.into_iter().flat_map(|name| self.marks.all(name, "shape.decorator"));
-        // `classmethod` and its like show in the receiver instead.
+        // `classmethod` and `staticmethod` are left out, because the receiver already reflects them.
         let decorators: Vec<_> =
             decorators.map(|node| self.marks.word(node)).filter(|word| !word.ends_with("method")).collect();
         let shape = Shape {
@@ -185,7 +186,8 @@ impl<'a> File<'a> {
         members
     }
 
-    /// The members of a trait's impl are the trait's to define. The type only gains them.
+    /// Records a definition inside `impl Trait for Type`. Its members count as the trait's definitions, and the type
+    /// only gains their names.
     fn implemented(&self, implementation: Node<'a>, definition: &Definition, facts: &mut Facts) {
         match (definition.kind, &Symbol::parts(&definition.name)[..]) {
             (Kind::Impl, [owner @ .., _]) => {

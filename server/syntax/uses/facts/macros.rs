@@ -3,7 +3,7 @@
 use crate::syntax::text::{Span, is_word};
 use crate::syntax::uses::dialect::{Dialect, lists};
 
-/// Where `assert!` and its like stand. Without the name, what is left reads as a tuple or an array.
+/// The spans of macro names such as `assert!`. With the name blanked, the arguments parse as a tuple or an array.
 pub fn plain<'a>(text: &'a [u8], dialect: &'a Dialect) -> impl Iterator<Item = Span> + 'a {
     memchr::memchr_iter(b'!', text).filter_map(move |bang| {
         let start =

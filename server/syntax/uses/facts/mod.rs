@@ -46,13 +46,13 @@ pub struct Facts {
     /// For a type that gains members here and is named by a path: that path.
     pub(super) owner_paths: BTreeMap<String, Chain>,
     pub(super) references: Vec<Reference>,
-    /// For each function: its [premises](assumptions), each with a hash of what it is declared as.
+    /// For each function: its [assumptions], each with a hash of the type that the local is declared with.
     pub(super) assumptions: BTreeMap<String, BTreeSet<(u64, u64)>>,
     /// By their function's name and their own.
     pub(super) locals: BTreeMap<(String, String), Local>,
     /// Names that may be defined where we cannot see: by a macro, on a broken line. `*` is any name.
     pub(super) unsure: BTreeSet<String>,
-    /// A hash of the function that answers for the names that the module lacks, or 0.
+    /// A hash of the module's catch-all for missing names, such as Python's `__getattr__`, or 0.
     pub(super) fallback: u64,
     broken: bool,
 }
@@ -63,7 +63,7 @@ pub(super) struct Item {
     pub shape: Shape,
     /// The value of a variable or field, or of a call to a function.
     pub yields: Option<Chain>,
-    /// The props that a tag gives it.
+    /// For a component, the type of its props.
     pub takes: Option<Chain>,
     /// Whether naming it gives that value, with no call.
     pub is_value: bool,
@@ -75,7 +75,7 @@ pub(super) struct Item {
     pub overrides: bool,
     /// A hash of its attributes or decorators, which may give a type members. 0 for none.
     pub attributes: u64,
-    /// A hash of all that follows the name, to know the item again under another.
+    /// A hash of all that follows the name, to recognise the item after a rename.
     pub content: u64,
 }
 
@@ -97,7 +97,8 @@ pub(super) struct Import {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Base {
     pub chain: Option<Chain>,
-    /// A base class may have any member. A trait's members are also named where it is implemented.
+    /// True for a base class, which may have any member if it cannot be found. False for a trait, whose members are
+    /// also named where it is implemented.
     pub is_inherited: bool,
 }
 
@@ -132,12 +133,12 @@ pub(super) enum Step {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Reference {
     pub chain: Chain,
-    /// For each step: where it is written. A step that stands in for a local or `self` has no site,
-    /// but in `Self(1)` the call has one.
+    /// Where each step is written. A step that replaces a local or `self` has no site, but in `Self(1)` the call has
+    /// one.
     pub sites: Vec<Option<Site>>,
-    /// Hashes of its surroundings that tell it from its twins, from the most telling to the least.
+    /// Hashes of its surroundings, from the most specific to the least. They tell apart references with equal chains.
     pub context_hashes: [u64; CONTEXT_HASHES],
-    /// The [premises](assumptions) under which it means what its chain says.
+    /// The [assumptions] under which it means what its chain says.
     pub assumptions: Vec<u64>,
 }
 
@@ -211,7 +212,8 @@ impl Facts {
         Ok(facts)
     }
 
-    /// Parses the text with its plain macros opened up and its broken lines blanked.
+    /// Parses the text with the names of plain macros blanked, so that their arguments parse as code, and with its
+    /// broken lines blanked.
     fn parse(&mut self, language: &'static Language, source: &[u8]) -> Result<(Excerpt, Tree)> {
         let mut parser = Parser::new(language)?;
         let mut excerpt = Excerpt::new(source, &[]);
@@ -241,7 +243,7 @@ fn words(code: &[u8]) -> impl Iterator<Item = String> {
     code.split(|&byte| !is_word(byte)).filter(|word| !word.is_empty()).map(text::name)
 }
 
-/// The same on a teammate's machine.
+/// A hash that is the same on every machine, so that teammates can compare it.
 pub fn hash(value: impl Hash) -> u64 {
     let mut hasher = Xxh3Default::new();
     value.hash(&mut hasher);

@@ -26,7 +26,8 @@ impl<'a> File<'a> {
         }
     }
 
-    /// An object is held against its written type, or against the first parameter of the function that gets it.
+    /// An object literal is checked against its written type, or against the first parameter of the function that it is
+    /// passed to.
     pub(super) fn object_literals(&self, facts: &mut Facts) {
         let marks = self.marks;
         for &object in marks.nodes("object").iter().filter(|&&it| self.is_judged(it)) {
@@ -46,8 +47,8 @@ impl<'a> File<'a> {
         }
     }
 
-    /// A list uses each member that it gives, and must give all that are required. `to_type` leads from
-    /// `target` to the type that has them.
+    /// Records a tag or an object literal as a use of each member that it gives, and as a use that must give all
+    /// required members. `to_type` has the steps from `target` to the type that declares them.
     fn members_given(
         &self,
         list: Node<'a>,

@@ -18,7 +18,7 @@ const LINKS: [(&str, &str); 4] = [
     ("through", "through.inner"),
     ("unwrap", "unwrap.inner"),
 ];
-/// How much text on each side tells a reference from its twins.
+/// How many bytes on each side of a reference are hashed, to tell it from others with an equal chain.
 const NEAR_BYTES: usize = 120;
 
 impl<'a> File<'a> {
@@ -115,7 +115,7 @@ impl<'a> File<'a> {
         };
         for of in self.marks.all(node, "implementation.of") {
             let Some(chain) = self.chain(of) else { continue };
-            // One that leaves members to its own heirs, or has a macro write them, promises nothing.
+            // An abstract implementation, or one whose members a macro writes, need not have every required member.
             if !self.marks.has(node, "incomplete") && inside("required").next().is_none() {
                 let mut members = self.members(extent, |_| true);
                 members.extend(inside("field").map(|&field| self.marks.word(field)));
@@ -130,8 +130,8 @@ impl<'a> File<'a> {
         }
     }
 
-    /// Records `chain` with more steps, as if its last name were written at `node`. Props have no name, so
-    /// their use is.
+    /// Records `chain` with more steps, as if its last name were written at `node`. `Step::Props` has no name, so the
+    /// step after it gets the site.
     pub(super) fn record_extended(
         &self,
         node: Node,

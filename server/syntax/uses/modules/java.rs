@@ -6,7 +6,8 @@ use crate::syntax::uses::files::Files;
 
 pub struct JavaModules;
 
-/// A package's module is the source root that it is seen from, this sign, and its path below any root.
+/// Separates the two parts of a package's module name: the source root that it is seen from, and its path below any
+/// root, as in `src/main/java|com/shop`.
 const PACKAGE: char = '|';
 /// Where Maven and Gradle keep a project's sources.
 const SOURCE_SETS: [&str; 2] = ["src/main/java", "src/test/java"];
@@ -54,7 +55,8 @@ fn place<'a>(files: &Files, module: &'a str) -> (&'a str, &'a str) {
     })
 }
 
-/// A file or folder below the first source root that has it: this one, its project's other, or another project's.
+/// Finds a file or folder below the first source root that has it. It tries `root`, then the project's other source
+/// set, then those of the projects beside it.
 fn find(files: &Files, root: &str, relative: &str) -> Option<String> {
     let roots = files.aliases(root, || {
         let project =

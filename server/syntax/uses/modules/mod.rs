@@ -53,7 +53,7 @@ pub trait Modules: Sync {
         false
     }
 
-    /// Whether the imports that named a module, which is gone, now name one in another place.
+    /// Whether the imports of a module that is gone now find a module of that name in another place.
     fn has_namesake(&self, _files: &Files, _module: &str) -> bool {
         false
     }
@@ -68,7 +68,8 @@ pub trait Modules: Sync {
         None
     }
 
-    /// What the imports of a file are known by. Most belong to its module.
+    /// The module under which a file's imports are keyed. It is the file's own module, except in Go, where each file of
+    /// a package has its own imports.
     fn importer(&self, path: &RepoPath) -> String {
         self.module_of(path)
     }
@@ -78,7 +79,7 @@ pub trait Modules: Sync {
         self.module_of(path) == module
     }
 
-    /// The readings of a contract item's name: each a module, and the names to follow from it.
+    /// The possible meanings of a contract item's name. Each is a module, and the names to follow from it.
     fn read_name<'a>(&self, _files: &Files, _name: &'a str) -> Vec<(String, Vec<&'a str>)> {
         Vec::new()
     }

@@ -38,7 +38,8 @@ impl Modules for PythonModules {
                 }
         };
         if lists(STANDARD, top) {
-            // Only a module at the top of the repository surely comes first.
+            // A name from the standard library means the project's own module only if that is at the top of the
+            // repository.
             return Some(path).filter(|_| !files.module(top).is_empty()).filter(is_there);
         }
         let roots = folders(from.as_str()).filter(|folder| folder.is_empty() || !is_package(files, folder));

@@ -24,7 +24,7 @@ impl Modules for RustModules {
         places.into_iter().find(|child| declared && !files.module(child).is_empty())
     }
 
-    /// While it is still declared, a `#[path]` says where it is.
+    /// If the module is still declared although its file is gone, a `#[path]` attribute must say where it is.
     fn has_namesake(&self, files: &Files, module: &str) -> bool {
         let (parent, name) = module.rsplit_once('/').unwrap_or(("", module));
         [parent.to_owned(), join(parent, "main")].into_iter().any(|parent| declares(files, parent, name))
