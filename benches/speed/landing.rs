@@ -67,7 +67,6 @@ fn cargo_rebuilds() {
     };
     compiled();
     println!("\nCrates of {LANES} that Cargo compiles in a trial, after a one-line change in one lane");
-    // The first trial ends with the run that spoils the changed files, so the second builds them all again.
     for (lane, name) in ["the second trial", "the third", "the fourth"].into_iter().enumerate() {
         edit(lane);
         println!("  {name:<44}{:>10}", compiled());

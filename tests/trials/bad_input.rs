@@ -45,7 +45,7 @@ fn a_command_leaves_no_process_whether_it_ends_or_hangs() {
     wait_for_the_child_to_end(&project);
     let hangs = format!("trap '' TERM; {LEAVE_CHILD}; echo stuck; wait");
     let stopped = attempt(&a, 2, &["--timeout", "2s", "--", &hangs]);
-    assert_has(&stopped["error"]["message"], "was stopped after 2 s: \"stuck\"");
+    assert_has(&stopped["error"]["message"], "was stopped after 2 s on a: \"stuck\"");
     wait_for_the_child_to_end(&project);
 }
 
@@ -78,4 +78,45 @@ fn a_command_s_output_cannot_drive_the_terminal() {
         run.stdout.contains("  no good\u{fffd}\n") && run.stdout.contains("a fails alone on main"),
         "{run:?}"
     );
+}
+
+#[test]
+fn a_mistyped_command_does_not_replace_the_saved_one_and_a_failed_setup_is_named() {
+    let project = Project::new(&[]);
+    let a = project.lane("a");
+    attempt(&a, 0, &["--save", "--", "true"]);
+    attempt(&a, 2, &["--save", "--", "ture"]);
+    assert_eq!(attempt(&a, 0, &[])["command"], "true");
+    assert_has(&attempt(&a, 2, &["make", "test"])["error"]["hint"], "a command goes after `--`");
+    let failed = attempt(&a, 1, &["--setup", "exit 3", "--", "true"]);
+    assert_has(&failed["failures"][0]["output"], "The setup failed");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_trial_does_not_pass_without_a_lane_that_could_not_be_read() {
+    let project = Project::new(&[]);
+    let [a, _] = ["a", "b"].map(|name| project.lane(name));
+    fs::write(project.main().root.join(".git/worktrees/b/index"), "damaged ".repeat(20)).unwrap();
+    let found = trial(&a, 2, &[]);
+    assert_eq!((each(&found["leftOut"], "lane"), &found["passed"]), (json!(["b"]), &json!(false)));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_blames_no_lane_and_the_next_trial_works() {
+    let project = Project::new(&[]);
+    let [a, _] = ["a", "b"].map(|name| project.lane(name));
+    let script = r#"mkdir ~/.cache && mount -t tmpfs -o size=4m none ~/.cache || exit
+        attempt() { "$0" try --again -- "$1" > ~/said 2>&1; echo $? $(grep -o 'is full' ~/said); }
+        attempt 'test ! -e b || cat /dev/zero > big 2> /dev/null'
+        attempt true
+        cat /dev/zero > ~/.cache/other 2> /dev/null
+        attempt true
+        rm ~/.cache/other
+        attempt true"#;
+    let mut shell = a.command("unshare");
+    shell.args(["--map-root-user", "--mount", "sh", "-c", script, env!("CARGO_BIN_EXE_elbow")]);
+    let run = Run::from(shell.output().unwrap());
+    assert_eq!(run.stdout, "2 is full\n0\n2 is full\n0\n", "{run:?}");
 }

@@ -110,3 +110,37 @@ fn a_spoiled_link_never_leads_to_the_user_s_file() {
     trial(&a, 0, &[]);
     assert!(a.read("app.sh").contains("fee=4"));
 }
+
+#[test]
+fn the_first_trial_leaves_the_files_as_its_last_build_saw_them() {
+    let project = Project::new(&[]);
+    let a = project.lane("a");
+    a.edit("app.sh", "fee=3", "fee=4");
+    let first = attempt(&a, 0, &["--", r#"touch -r app.sh "$HOME/built"; sh check"#]);
+    let modified = |file: PathBuf| file.metadata().unwrap().modified().unwrap();
+    let source = Path::new(first["folder"].as_str().unwrap()).join("app.sh");
+    assert_eq!((modified(source), project.runs()), (modified(project.home("built")), 2));
+}
+
+#[test]
+fn a_lane_may_change_the_script_that_is_the_command() {
+    let project = Project::new(&[]);
+    let a = project.lane("a");
+    a.write("run.sh", "#!/bin/sh\n");
+    fs::set_permissions(a.root.join("run.sh"), fs::Permissions::from_mode(0o755)).unwrap();
+    assert_eq!(attempt(&a, 0, &["--", "./run.sh", "all"])["runs"], 2);
+}
+
+#[test]
+fn few_or_many_files_with_any_name_are_taken_but_no_ignored_one() {
+    for count in [1, 100] {
+        let sandbox = Sandbox::new(&[("key", "secret\n")]);
+        let a = sandbox.worktree("a");
+        a.git(&["rm", "-q", "--cached", "key"]);
+        a.write(".gitignore", "key\n");
+        [":!x", "[id]*", "-n"].iter().for_each(|name| a.write(name, ""));
+        (0..count).for_each(|number| a.write(&format!("new/{number}"), ""));
+        let folder = PathBuf::from(attempt(&a, 0, &["--", "true"])["folder"].as_str().unwrap());
+        assert_eq!(contents(&folder, &[".git"]), contents(&a.root, &[".git", "key"]));
+    }
+}

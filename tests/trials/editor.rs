@@ -17,7 +17,7 @@ fn a_trial_in_a_terminal_shows_in_an_open_file_and_the_editor_can_try_again() {
     fs::rename(b.root.join("b"), b.root.join("harmless")).unwrap();
     editor.act("app.sh", 2, "Try with b: sh check");
     editor.take("progress", |it| {
-        it["method"] == "$/progress" && it["params"]["value"]["message"] == "Run 1: a and b"
+        it["method"] == "$/progress" && it["params"]["value"]["message"] == "Run 2: a and b"
     });
     editor.told("Passed: `sh check` on main with a and b.");
     editor.expect("app.sh", &[]);

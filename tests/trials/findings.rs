@@ -36,6 +36,8 @@ fn each_lane_is_warned_at_the_failing_line_of_its_own_copy() {
     let status = c.json(0, &["status"]);
     let lane = |name: &str| status["lanes"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
     assert_eq!((&lane("a")["collidesWith"], &lane("a")["canLand"]), (&json!(["b"]), &json!(false)));
+    assert!(!c.elbow(&["status"]).stdout.contains("can land, trial passed"), "c has not passed alone");
+    trial(&c, 0, &["c"]);
     assert!(c.elbow(&["status"]).stdout.contains("can land, trial passed"));
 }
 
@@ -96,4 +98,12 @@ fn a_lane_that_fails_alone_gets_no_finding_and_cannot_land() {
     let step = &a.json(0, &["plan"])["order"][1];
     assert_eq!((&step["lane"], &step["ready"]), (&json!("b"), &json!(false)));
     assert_has(&step["fix"][0]["message"], "fails `sh check` once merged with main");
+}
+
+#[test]
+fn a_finding_shows_the_output_around_its_place() {
+    let project = Project::new(&[]);
+    let [a, _] = ["a", "b"].map(|name| project.lane(name));
+    attempt(&a, 1, &["--", "ls a b || exit 0; echo app.sh:2: the cause; seq 40; false"]);
+    assert_has(&a.json(1, &["check"])["findings"][0]["detail"], "app.sh:2: the cause");
 }

@@ -86,11 +86,101 @@ fn lanes_that_fail_together_are_never_all_ready() {
     for (minute, name) in ["a", "b", "c", "d"].into_iter().enumerate() {
         commit_at(&project.lane(name), minute);
     }
-    assert!(project.main().elbow(&["plan"]).stdout.contains("elbow try --only a b c d"));
+    assert!(project.main().elbow(&["plan"]).stdout.contains("elbow try --steps a b c d"));
     trial(project.main(), 1, &[]);
     assert_eq!(steps(project.main()), ["a ready", "b ready", "d ready", "c after a,b fix fails-together"]);
     let order = &project.main().json(0, &["plan"])["order"];
-    assert_eq!(each(order, "trial"), json!(["passed", "passed", "passed", null]));
+    assert_eq!(each(order, "trial"), json!(["together", "together", "passed", null]));
+}
+
+#[test]
+fn a_trial_in_steps_finds_a_lane_that_needs_a_later_one() {
+    let project = Project::new(&[]);
+    for (minute, name) in ["a", "b"].into_iter().enumerate() {
+        commit_at(&project.lane(name), minute);
+    }
+    let (main, check) = (project.main(), "test ! -e a || test -e b");
+    attempt(main, 0, &["--save", "--", check]);
+    assert_eq!(each(&attempt(main, 1, &["--steps", "a", "b"])["failures"], "lanes"), json!([["a"]]));
+    attempt(main, 0, &[]);
+    assert_eq!(steps(main), ["b ready", "a fix fails-together"]);
+
+    main.git(&["merge", "-q", "b"]);
+    attempt(main, 0, &[]);
+    assert_eq!(steps(main), ["a ready"]);
+}
+
+#[test]
+fn steps_that_passed_stay_so_while_the_lanes_land_as_tried() {
+    let project = Project::new(&[]);
+    for (minute, name) in ["a", "b", "c"].into_iter().enumerate() {
+        commit_at(&project.lane(name), minute);
+    }
+    let main = project.main();
+    let trials = || each(&main.json(0, &["plan"])["order"], "trial");
+    assert_eq!(trial(&project.sandbox.folder("b"), 0, &["--steps", "a", "b", "c"])["runs"], 3);
+    main.git(&["merge", "-q", "--squash", "a"]);
+    main.commit("Land a");
+    assert_eq!(trials(), json!(["passed", "passed"]));
+    main.git(&["merge", "-q", "--no-edit", "b"]);
+    assert_eq!(trials(), json!(["passed"]));
+    main.write("other", "");
+    main.commit("Something else");
+    assert_eq!(trials(), json!([null]));
+}
+
+#[test]
+fn another_command_s_pass_does_not_hide_a_failure() {
+    let project = Project::new(&["a"]);
+    let a = project.lane("a");
+    trial(&a, 1, &[]);
+    a.write("more", "");
+    attempt(&a, 0, &["--", "true"]);
+    let step = &a.json(0, &["plan"])["order"][0];
+    assert_eq!((&step["trial"], &step["trialCommand"]), (&json!("outdated"), &json!("sh check")));
+}
+
+#[test]
+fn a_lane_is_not_ready_on_a_rewritten_parent_that_git_cannot_merge_with_it_nor_in_a_rebase() {
+    let sandbox = Sandbox::new(&[("x", "0\n")]);
+    let [parent, child] = ["parent", "child"].map(|name| sandbox.worktree(name));
+    parent.write("x", "1\n");
+    commit_at(&parent, 1);
+    child.git(&["merge", "-q", "parent"]);
+    child.write("y", "1\n");
+    commit_at(&child, 2);
+    parent.git(&["commit", "-q", "--amend", "-m", "Better words"]);
+    assert_eq!(steps(&sandbox.main), ["parent ready", "child ready after parent"]);
+
+    parent.write("x", "2\n");
+    parent.git(&["commit", "-qa", "--amend", "--no-edit"]);
+    let summary = || sandbox.main.json(0, &["plan"])["order"][1]["summary"].clone();
+    assert_eq!(steps(&sandbox.main), ["parent ready", "child after parent"]);
+    assert_has(&summary(), "rebase it onto parent");
+    child.command("git").args(["rebase", "parent"]).output().unwrap();
+    assert_has(&summary(), "finish its rebase");
+    child.git(&["rebase", "--skip"]);
+    assert_eq!(steps(&sandbox.main), ["parent ready", "child ready after parent"]);
+}
+
+#[test]
+fn the_plan_says_when_the_trunk_is_to_be_pushed_and_gives_the_rebase() {
+    let sandbox = Sandbox::new(&[("x", "0\n")]);
+    let clone = sandbox.folder("clone");
+    sandbox.main.git(&["clone", "-q", ".", clone.root.to_str().unwrap()]);
+    clone.set_user("me");
+    for (minute, (name, file)) in [("a", "y"), ("b", "x")].into_iter().enumerate() {
+        clone.git(&["switch", "-qc", name, "main"]);
+        clone.write(file, name);
+        commit_at(&clone, minute);
+    }
+    sandbox.main.write("x", "main\n");
+    sandbox.main.commit("Move on");
+    clone.git(&["switch", "-q", "main"]);
+    clone.git(&["pull", "-q"]);
+    clone.git(&["merge", "-q", "--no-edit", "a"]);
+    let shown = clone.elbow(&["plan"]).stdout;
+    assert!(shown.contains("push it, to land a") && shown.contains("Run: git rebase origin/main"), "{shown}");
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn one_bad_pair_among_sixteen_lanes_takes_at_most_24_runs() {
 }
 
 #[test]
-fn three_lanes_and_two_separate_pairs_are_found_exactly() {
+fn three_lanes_and_separate_pairs_are_found_exactly() {
     for (broken, expected) in
         [(&["a c e"][..], json!([["a", "c", "e"]])), (&["a b", "d e"], json!([["a", "b"], ["d", "e"]]))]
     {
@@ -47,6 +47,17 @@ fn three_lanes_and_two_separate_pairs_are_found_exactly() {
         let _lanes = ["a", "b", "c", "d", "e"].map(|name| project.lane(name));
         assert_eq!(each(&trial(project.main(), 1, &[])["failures"], "lanes"), expected);
     }
+}
+
+#[test]
+fn three_lanes_that_fail_are_found_among_several_pairs_that_do() {
+    let broken = ["a d", "b e", "c f", "d e f"];
+    let project = Project::new(&broken);
+    let _lanes = ["a", "b", "c", "d", "e", "f"].map(|name| project.lane(name));
+    let found = trial(project.main(), 1, &[]);
+    let expected: Vec<_> = broken.iter().map(|it| json!(it.split(' ').collect::<Vec<_>>())).collect();
+    let failing = each(&found["failures"], "lanes");
+    assert!(expected.iter().all(|it| failing.as_array().unwrap().contains(it)), "{failing}");
 }
 
 #[test]
@@ -110,9 +121,25 @@ fn lanes_that_conflict_are_tried_in_groups_or_left_out() {
     assert_eq!(all["leftOut"], json!([{ "lane": "d", "reason": "it conflicts with main in app.sh" }]));
     assert_eq!(each(&all["failures"], "lanes"), json!([["c", "b"]]));
 
+    let apart = c.elbow(&["try", "--", "sh check; . ./app.sh"]).stdout;
+    assert!(
+        apart.contains("with c, a and b in 2 groups, and never all together, leaving out 1 lane"),
+        "{apart}"
+    );
+
     let named = trial(&a, 2, &["b"]);
     assert_eq!(named["leftOut"], json!([{ "lane": "b", "reason": "it conflicts with a in app.sh" }]));
     assert_eq!(named["passed"], false);
+}
+
+#[test]
+fn a_failure_is_not_taken_for_noticing_the_spoiled_files() {
+    let project = Project::new(&[]);
+    let a = project.lane("a");
+    a.write("unused.py", "");
+    attempt(&a, 1, &["--", "! ls a"]);
+    fs::remove_file(a.root.join("a")).unwrap();
+    assert_has(&attempt(&a, 2, &["--", "! ls a"])["error"]["message"], "also passes with a syntax error");
 }
 
 #[test]
@@ -134,4 +161,44 @@ fn any_revision_can_be_named_and_my_own_lane_can_be_left_out() {
     b.git(&["tag", "proposal"]);
     assert_eq!(each(&trial(&a, 1, &["proposal"])["failures"], "lanes"), json!([["a", "proposal"]]));
     assert_eq!(trial(&a, 0, &["--only", "b"])["lanes"], json!(["b"]));
+}
+
+#[test]
+fn a_file_that_is_read_here_does_not_vouch_for_a_package_that_is_installed_from_a_worktree() {
+    let check = "import helper, shop\nassert shop.PRICE == 1\n";
+    let sandbox =
+        Sandbox::new(&[("check.py", check), ("helper.py", ""), ("src/shop/__init__.py", "PRICE = 1\n")]);
+    let (main, a) = (&sandbox.main, sandbox.worktree("a"));
+    let venv = sandbox.root.join("venv");
+    assert!(
+        main.command("python3").args(["-m", "venv", "--without-pip"]).arg(&venv).status().unwrap().success()
+    );
+    let (python, folder) = (venv.join("bin/python"), "import site; print(site.getsitepackages()[0])");
+    let folder = Run::from(main.command(&python).args(["-c", folder]).output().unwrap()).stdout;
+    fs::write(PathBuf::from(folder.trim()).join("shop.pth"), main.root.join("src").to_str().unwrap())
+        .unwrap();
+    let command = ["--", python.to_str().unwrap(), "-B", "check.py"];
+
+    a.write("helper.py", "READY = True\n");
+    attempt(&a, 0, &command);
+    a.write("src/shop/__init__.py", "PRICE = 2\n");
+    assert_has(&attempt(&a, 2, &command)["error"]["message"], "syntax error in src/shop/__init__.py");
+}
+
+#[test]
+fn a_new_file_that_nothing_reads_passes_if_the_command_reads_its_folder() {
+    let project = Project::new(&[]);
+    let a = project.lane("a");
+    a.write("unused.sh", "");
+    assert_eq!(trial(&a, 0, &[])["runs"], 2);
+}
+
+#[test]
+fn a_stacked_lane_is_not_blamed_for_its_parent_s_work() {
+    let project = Project::new(&["parent other"]);
+    let [child, parent, _] = ["child", "parent", "other"].map(|name| project.lane(name));
+    parent.commit("Work");
+    child.git(&["merge", "-q", "parent"]);
+    child.commit("More");
+    assert_eq!(each(&trial(&child, 1, &[])["failures"], "lanes"), json!([["other", "parent"]]));
 }

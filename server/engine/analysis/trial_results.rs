@@ -1,5 +1,6 @@
 //! What trials have found, and whether it still describes the lanes as they are now.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,8 @@ pub struct TrialResult {
     pub trunk: String,
     pub trunk_commit: String,
     pub lanes: Vec<TriedLane>,
+    /// The id of the merged tree.
+    pub tree: String,
     /// Empty for a pass.
     pub output: String,
 }
@@ -48,9 +51,41 @@ impl TrialResults {
     pub fn state(location: &Location) -> LocalState {
         LocalState::new(location.elbow_dir(), "trial-results")
     }
+
+    /// The passes that hold for the trunk and the lanes as they are now.
+    pub fn current_passes(&self, snapshot: &LaneSnapshot) -> Vec<TrialResult> {
+        let mut hashes = HashMap::new();
+        let mut is_unchanged = |tried: &TriedLane| {
+            let hash = || snapshot.work_hash(tried.now(snapshot)?).ok();
+            *hashes.entry(tried.name.clone()).or_insert_with(hash) == Some(tried.work_hash)
+        };
+        let passes = self.passes.iter().filter_map(|pass| self.on_present_trunk(pass, snapshot));
+        passes.filter(|pass| !pass.lanes.is_empty() && pass.lanes.iter().all(&mut is_unchanged)).collect()
+    }
+
+    /// If the trunk has become exactly what some of a pass's lanes were tried as, the pass holds for the others.
+    fn on_present_trunk(&self, pass: &TrialResult, snapshot: &LaneSnapshot) -> Option<TrialResult> {
+        let trunk = pass.trunk_lane(snapshot)?;
+        let trunk_commit = trunk.commit_ids().pop()?;
+        if trunk_commit == pass.trunk_commit {
+            return Some(pass.clone());
+        }
+        let tree = snapshot.tree_id(trunk)?;
+        let landed = self.passes.iter().find(|it| {
+            it.tree == tree
+                && it.trunk_commit == pass.trunk_commit
+                && it.lanes.iter().all(|lane| pass.lanes.contains(lane))
+        })?;
+        let lanes = pass.lanes.iter().filter(|lane| !landed.lanes.contains(lane)).cloned().collect();
+        Some(TrialResult { trunk_commit, lanes, ..pass.clone() })
+    }
 }
 
 impl TrialResult {
+    pub fn has(&self, lane: &str) -> bool {
+        self.lanes.iter().any(|it| it.name == lane)
+    }
+
     /// Whether a new trial would merge exactly the same work.
     pub fn is_current(&self, snapshot: &LaneSnapshot) -> bool {
         self.trunk_lane(snapshot).is_some_and(|trunk| trunk.commit_ids() == [&*self.trunk_commit])
@@ -139,10 +174,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// The sets of lanes that have passed a trial just as they are now.
-    pub(super) fn current_passes(&self) -> Vec<Vec<String>> {
-        let is_current = |it: &&TrialResult| self.snapshot().is_ok_and(|snapshot| it.is_current(snapshot));
-        let passes = self.trial_results().passes.iter().filter(is_current);
-        passes.map(|pass| pass.lanes.iter().map(|lane| lane.name.clone()).collect()).collect()
+    pub(super) fn current_passes(&self) -> Vec<TrialResult> {
+        self.snapshot().map(|snapshot| self.trial_results().current_passes(snapshot)).unwrap_or_default()
     }
 }

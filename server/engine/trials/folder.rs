@@ -4,7 +4,7 @@
 //! another checkout's `node_modules` or workspace.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -15,6 +15,10 @@ use crate::model::{Error, ErrorCode, OrError, Result, limits};
 
 /// Adding up a build folder's size takes long, so it is done at most this often.
 const MEASURED_EVERY: Duration = Duration::from_hours(1);
+
+/// A disk with fewer bytes free than this counts as full.
+const ROOM_MIN: usize = 1 << 20;
+const MORE_ROOM: &str = "set XDG_CACHE_HOME to a folder that has room and that you can write to";
 
 pub struct Folder {
     /// Holds the checkout, and files that the command must not see.
@@ -57,7 +61,7 @@ impl Folder {
         };
         open().map_err(|cause: io::Error| {
             Error::new(ErrorCode::Io, format!("could not prepare {}: {cause}", all.display()))
-                .hint("set XDG_CACHE_HOME to a folder that has room and that you can write to".to_owned())
+                .hint(MORE_ROOM.to_owned())
         })
     }
 
@@ -66,6 +70,25 @@ impl Folder {
         let size = size(&self.root);
         remove(&self.root).or_error(ErrorCode::Io, format_args!("remove {}", self.root.display()))?;
         Ok(size)
+    }
+
+    /// Whether its disk has next to no room left.
+    pub fn is_full(&self) -> bool {
+        let probe = tempfile::tempfile_in(&self.root).and_then(|mut file| file.write_all(&vec![1; ROOM_MIN]));
+        probe.is_err_and(|error| matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded))
+    }
+
+    /// If the disk is full, that is the cause of `error`. The folder is then emptied, so that other work can go on.
+    pub fn explain(&self, error: Error) -> Error {
+        if !self.is_full() {
+            return error;
+        }
+        let emptied = if self.remove().is_ok() { ", and Elbow has emptied that folder" } else { "" };
+        Error::new(
+            ErrorCode::Io,
+            format!("could not try: the disk that holds {} is full{emptied}", self.root.display()),
+        )
+        .hint(MORE_ROOM.to_owned())
     }
 
     fn keep_within_limits(&self) -> io::Result<()> {

@@ -4,7 +4,9 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-use crate::model::{Error, ErrorCode, OrError, Result};
+use gix::bstr::ByteSlice;
+
+use crate::model::{Error, ErrorCode, OrError, RepoPath, Result};
 
 /// Git sets these for its hooks. They would point a command at the user's repository.
 pub const REPOSITORY_VARIABLES: [&str; 8] = [
@@ -43,6 +45,17 @@ impl Git {
 
     pub fn env(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
         self.command.env(name, value);
+        self
+    }
+
+    /// Limits the command to exactly these files and folders.
+    pub fn paths<'a>(mut self, paths: impl IntoIterator<Item = &'a RepoPath>) -> Self {
+        let paths = paths.into_iter().map(|path| [b":(literal)", &path.to_git()[..]].concat());
+        self.command.arg("--").args(paths.map(|path| path.to_os_str_lossy().into_owned()));
+        // Under these, git would read the paths in another way.
+        for variable in ["GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"] {
+            self.command.env_remove(variable);
+        }
         self
     }
 

@@ -7,6 +7,7 @@ mod checkout;
 mod folder;
 mod git;
 mod groups;
+mod installs;
 mod output;
 mod process;
 mod recipe;
@@ -15,6 +16,7 @@ mod repository;
 mod runner;
 mod search;
 mod select;
+mod verify;
 mod watch;
 mod wording;
 
@@ -31,10 +33,11 @@ use self::repository::TrialRepository;
 use self::runner::{Merger, Runner};
 use self::select::{Consented, Selection, Selector};
 pub use self::select::{LeftOut, NOT_MADE_HERE};
+use self::verify::Verifier;
 use super::analysis::trial_results::TrialResults;
 use super::{Engine, no_progress};
 use crate::model::ledger::ShowAttempts;
-use crate::model::{Error, Result, limits};
+use crate::model::{Error, ErrorCode, Result, limits};
 
 #[derive(Clone)]
 pub struct Request {
@@ -42,6 +45,8 @@ pub struct Request {
     pub lanes: Vec<String>,
     /// Whether to leave my lane out, unless it is named.
     pub only_named: bool,
+    /// Whether to try the named lanes as they would land: the first, then the first two, and so on.
+    pub in_steps: bool,
     pub recipe: Recipe,
     /// For each run of the setup or the command.
     pub timeout: Duration,
@@ -56,6 +61,7 @@ impl Request {
         Self {
             lanes,
             only_named: false,
+            in_steps: false,
             recipe,
             timeout: limits::TRIAL_TIME,
             again: false,
@@ -70,7 +76,7 @@ pub enum TrialStep {
     /// Another trial of this repository is running.
     Waiting,
     /// With no lanes, the trunk runs alone.
-    Running { run: usize, lanes: Vec<String> },
+    Running { run: usize, lanes: Vec<String>, is_repeat: bool },
     /// The run with spoiled files, which must fail.
     Verifying,
 }
@@ -84,8 +90,9 @@ pub struct Trial {
     pub command: String,
     pub trunk: String,
     pub lanes: Vec<String>,
-    /// The sets of lanes that were merged. There are several only if lanes conflict.
+    /// The sets of lanes that were merged. There are several if lanes conflict, or were tried in steps.
     pub groups: Vec<Vec<String>>,
+    pub in_steps: bool,
     pub left_out: Vec<LeftOut>,
     pub failures: Vec<Failure>,
     /// False if the search reached the limit of runs, so that more sets may fail.
@@ -134,6 +141,16 @@ impl Engine {
             return Err(Error::bad_input("the command to try is empty"));
         }
         let folder = Folder::lock(&self.location, || progress(TrialStep::Waiting))?;
+        self.trial_in(&folder, request, consented, progress).map_err(|error| folder.explain(error))
+    }
+
+    fn trial_in(
+        &self,
+        folder: &Folder,
+        request: &Request,
+        consented: &mut Option<Consented>,
+        progress: TrialProgress,
+    ) -> Result<Trial> {
         let analysis = self.analysis(&no_progress);
         let (snapshot, candidates) = (&**analysis.snapshot()?, select::candidates(&analysis, request)?);
         let trunk = snapshot.trunk_of(&snapshot.me).and_then(|trunk| trunk.commit_ids().pop());
@@ -141,7 +158,7 @@ impl Engine {
             Error::bad_input(format!("could not try: {} has no trunk to be merged with", snapshot.me.name))
                 .hint("`elbow status` says why".to_owned())
         })?;
-        let repository = &TrialRepository::open(&folder, &self.location)?;
+        let repository = &TrialRepository::open(folder, &self.location)?;
         // Without the ledger, attempts are tried like any other lanes.
         let attempts = self.request_or_stale(ShowAttempts).map(|read| read.reply.answer).unwrap_or_default();
         let selector = Selector {
@@ -150,7 +167,7 @@ impl Engine {
             trunk_commit,
             candidates,
             attempts,
-            has_names: !request.lanes.is_empty(),
+            request,
             consented: consented.as_ref(),
         };
         let Selection { taken, left_out } = selector.select()?;
@@ -158,14 +175,21 @@ impl Engine {
 
         let merger = Merger { repository, trunk_commit, works: &taken };
         let is_whole = !left_out.iter().any(|it| it.was_asked_for);
+        if !is_whole && folder.is_full() {
+            return Err(Error::new(ErrorCode::Io, "could not try: the disk is full"));
+        }
         let groups = match taken.len() {
             0 if !is_whole => Vec::new(),
+            count @ 1.. if request.in_steps => (1..=count).map(|end| (0..end).collect()).collect(),
             count => groups::split(count, |lanes| Ok(merger.merge(lanes)?.is_some()))?,
         };
         let stored = self.state("trial-runs").lasting(limits::TRIAL_RUN_LASTS);
-        let mut runner = Runner::new(request, merger, &folder.lock, stored, progress);
-        let mut search = search::search(&groups, &mut runner)?;
-        let doubt = runner.verify(&search.passing).err();
+        let mut runner = Runner::new(request, merger, folder, stored, progress);
+        let mut verifier = Verifier::new(snapshot, &taken, &request.recipe);
+        verifier.run_ahead(&mut runner, &groups)?;
+        let parents = snapshot.stack_parents(&taken.iter().map(|work| &*work.lane).collect::<Vec<_>>());
+        let mut search = search::search(&groups, &parents, &mut runner)?;
+        let doubt = verifier.verify(&mut runner, &search.passing).err();
         if let Some(doubt) = &doubt {
             // Lanes that fail only together do so because of their own files, whatever else the command reads.
             search.failing.retain(|lanes| lanes.len() > 1);
@@ -177,7 +201,7 @@ impl Engine {
         }
 
         let (command, mut results) = (request.recipe.to_string(), TrialResults::read(&self.location));
-        let recorder = Recorder { snapshot, merger, command: command.clone() };
+        let recorder = Recorder { snapshot, merger, command: command.clone(), again: request.again };
         let failures = recorder.record(&search, &runner, &mut results)?;
         // A trunk usually fails because something is not installed, which the tree does not show.
         if doubt.is_some() || failures.iter().any(|it| it.lanes.is_empty()) {
@@ -197,6 +221,7 @@ impl Engine {
             trunk: snapshot.me.trunk.clone(),
             lanes: taken.iter().map(|work| work.name.clone()).collect(),
             groups: groups.iter().map(|lanes| merger.names(lanes)).collect(),
+            in_steps: request.in_steps,
             left_out,
             failures,
             complete: !search.is_cut_short,

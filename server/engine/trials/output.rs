@@ -18,8 +18,11 @@ const FORMS: [&str; 4] = [
     r"([^:]+):([0-9]+)",
 ];
 
-const SHOWN_LINES: usize = 60;
-const LINES_BEFORE_PLACE: usize = 10;
+/// How many lines an excerpt has, and how many of them come before the line that names the place.
+pub type Window = (usize, usize);
+pub const IN_REPORT: Window = (60, 10);
+pub const IN_FINDING: Window = (12, 5);
+
 /// A longer line is data, and is neither searched nor shown whole.
 const LINE_CHARS_MAX: usize = 400;
 const PLACES_MAX: usize = 100;
@@ -76,11 +79,10 @@ pub fn places(output: &str, files: &[RepoPath]) -> Vec<Place> {
 }
 
 /// The end of the output, or the part around `place` if that comes earlier.
-pub fn excerpt(output: &str, place: Option<&Place>) -> String {
-    let last = output.trim_end().lines().count().saturating_sub(SHOWN_LINES);
-    let start = place.map_or(last, |place| last.min(place.named_at.saturating_sub(LINES_BEFORE_PLACE)));
-    let lines =
-        output.lines().skip(start).take(SHOWN_LINES).map(|line| words::shortened(line, LINE_CHARS_MAX));
+pub fn excerpt(output: &str, place: Option<&Place>, (shown, before): Window) -> String {
+    let last = output.trim_end().lines().count().saturating_sub(shown);
+    let start = place.map_or(last, |place| last.min(place.named_at.saturating_sub(before)));
+    let lines = output.lines().skip(start).take(shown).map(|line| words::shortened(line, LINE_CHARS_MAX));
     words::plain_lines(lines.collect::<Vec<_>>().join("\n").trim_matches('\n'))
 }
 

@@ -83,8 +83,23 @@ impl Engine {
         }
     }
 
-    pub fn save_recipe(&self, recipe: &Recipe) -> Result<()> {
+    /// Saves the command before its first trial, which may be long and be cut off. If that trial finds the
+    /// command to be a mistake, the earlier one is put back.
+    pub fn saving<T>(&self, recipe: &Recipe, trial: impl FnOnce() -> Result<T>) -> Result<T> {
         let saved = Saved { recipe: recipe.clone(), was_suggested: recipe.is_suggested(&*self.settings()?) };
+        let earlier =
+            fs::read(self.recipe_file()?).ok().and_then(|it| serde_json::from_slice(&it).ok()).flatten();
+        self.write_recipe(Some(&saved))?;
+        trial().or_else(|error| {
+            if error.code == ErrorCode::BadInput {
+                self.write_recipe(earlier.as_ref())?;
+                self.warn("the command was not saved");
+            }
+            Err(error)
+        })
+    }
+
+    fn write_recipe(&self, saved: Option<&Saved>) -> Result<()> {
         let file = self.recipe_file()?;
         let write = || {
             let folder = file.parent().unwrap_or(&file);

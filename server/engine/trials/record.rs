@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::output::{self, Place};
-use super::runner::{Merger, Runner};
+use super::runner::{Merged, Merger, Runner};
 use super::search::Search;
 use super::select::Work;
 use crate::engine::analysis::trial_results::{TrialResult, TrialResults, TriedLane};
@@ -37,6 +37,8 @@ pub struct Recorder<'a> {
     pub snapshot: &'a LaneSnapshot,
     pub merger: Merger<'a>,
     pub command: String,
+    /// Whether the user has said that earlier results no longer count.
+    pub again: bool,
 }
 
 impl Recorder<'_> {
@@ -62,23 +64,35 @@ impl Recorder<'_> {
             places.sort_by_key(|it| {
                 !lanes.iter().any(|&lane| self.merger.works[lane].paths.contains(&it.path))
             });
-            let (first, output) = (places.first(), output::excerpt(&output, places.first()));
+            let first = places.first();
             if !lanes.is_empty() {
-                let result = self.result(lanes, |work| self.place_in(work, &merged.commit, &places));
-                failed.push(TrialResult { output: output.clone(), ..result });
+                let result = self.result(lanes, &merged, |work| self.place_in(work, &merged.commit, &places));
+                failed.push(TrialResult {
+                    output: output::excerpt(&output, first, output::IN_FINDING),
+                    ..result
+                });
             }
+            let output = output::excerpt(&output, first, output::IN_REPORT);
             let (path, line) = first.map(|it| (it.path.clone(), it.line)).unzip();
             failures.push(Failure { kind, lanes: self.merger.names(lanes), path, line, output });
         }
-        let passed: Vec<_> = search.passing.iter().map(|lanes| self.result(lanes, |_| None)).collect();
+        let mut passed = Vec::new();
+        for lanes in &search.passing {
+            passed.extend(self.merger.merge(lanes)?.map(|merged| self.result(lanes, &merged, |_| None)));
+        }
         self.replace(results, passed, failed);
         Ok(failures)
     }
 
-    fn result(&self, lanes: &[usize], place: impl Fn(&Work) -> Option<(RepoPath, u32)>) -> TrialResult {
+    fn result(
+        &self,
+        lanes: &[usize],
+        merged: &Merged,
+        place: impl Fn(&Work) -> Option<(RepoPath, u32)>,
+    ) -> TrialResult {
         let tried = |work: &Work| TriedLane {
             name: work.name.clone(),
-            owner: work.owner.clone(),
+            owner: work.lane.owner.clone(),
             work_hash: work.hash,
             paths: work.paths.iter().take(PATHS_KEPT).cloned().collect(),
             place: place(work),
@@ -88,6 +102,7 @@ impl Recorder<'_> {
             at: Time::now(),
             trunk: self.snapshot.me.trunk.clone(),
             trunk_commit: self.merger.trunk_commit.to_owned(),
+            tree: merged.tree.clone(),
             lanes: lanes.iter().map(|&lane| tried(&self.merger.works[lane])).collect(),
             output: String::new(),
         }
@@ -115,23 +130,26 @@ impl Recorder<'_> {
     }
 
     /// An earlier failure ends when the same command passes on those of its lanes that still have work, or
-    /// when it fails on some of them, which is the newer word.
+    /// when it fails on some of them, which is the newer word. If nothing has changed, a pass with more lanes
+    /// only shows that one of those mends the failure.
     fn replace(&self, results: &mut TrialResults, passed: Vec<TrialResult>, failed: Vec<TrialResult>) {
-        let has = |result: &TrialResult, lane: &TriedLane| result.lanes.iter().any(|it| it.name == lane.name);
         let is_within = |part: &TrialResult, whole: &TrialResult| {
-            part.command == whole.command && part.lanes.iter().all(|lane| has(whole, lane))
+            part.command == whole.command && part.lanes.iter().all(|lane| whole.has(&lane.name))
         };
         results.failures.retain(|old| {
             let remaining: Vec<_> = old.lanes.iter().filter(|it| it.now(self.snapshot).is_some()).collect();
-            let now_passes =
-                |new: &TrialResult| new.command == old.command && remaining.iter().all(|it| has(new, it));
+            let now_passes = |new: &TrialResult| {
+                new.command == old.command
+                    && remaining.iter().all(|it| new.has(&it.name))
+                    && (new.lanes.len() == remaining.len() || self.again || !old.is_current(self.snapshot))
+            };
             !remaining.is_empty()
                 && !passed.iter().any(now_passes)
                 && !failed.iter().any(|it| is_within(it, old))
         });
+        results.passes = results.current_passes(self.snapshot);
         results.passes.retain(|old| {
-            old.is_current(self.snapshot)
-                && !passed.iter().any(|new| is_within(old, new))
+            !passed.iter().any(|new| is_within(old, new) && is_within(new, old))
                 && !failed.iter().any(|new| is_within(new, old))
         });
         for (kept, new) in [(&mut results.passes, passed), (&mut results.failures, failed)] {

@@ -1,6 +1,6 @@
 //! The trial's own repository. It borrows the user's objects, and takes every object that a trial writes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,9 @@ use crate::model::{Error, ErrorCode, OrError, RepoPath, Result};
 const CONFIG: &str = "[core]\nrepositoryformatversion = 1\nbare = false\nsparseCheckout = false\n\
     hooksPath = .git/hooks\nfsmonitor = false\nsplitIndex = false\nignoreStat = false\nlogAllRefUpdates = false\n\
     [index]\nsparse = false\n[submodule]\nrecurse = false\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
+
+/// Git holds each file against each pathspec, so with more than this it is quicker to look at all files.
+const PATHSPECS_MAX: usize = 64;
 
 pub struct TrialRepository {
     pub root: PathBuf,
@@ -54,18 +57,21 @@ impl TrialRepository {
     }
 
     /// A commit with all of the lane's work, as `git add -A` and `git commit` in its worktree would make it.
-    pub fn commit_of(&self, lane: &Lane) -> Result<String> {
+    /// `touched` are the files there that may differ from its last commit.
+    pub fn commit_of(&self, lane: &Lane, touched: &BTreeSet<RepoPath>) -> Result<String> {
         let tips = lane.commit_ids();
         let Some(tip) = tips.first() else { return Err(Error::bad_input("it has no commit yet")) };
         let Some(worktree) = lane.working_files() else { return Ok(tip.clone()) };
-        let status = ["status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty"];
-        let status = Git::new(&worktree.root, &status).bytes()?;
+        let status = status(&worktree.root, touched)?;
         let entries: Vec<_> = git::fields(&status).filter_map(|it| it.split_at_checked(3)).collect();
         let is_unmerged = |state: &[u8]| state.contains(&b'U') || matches!(state, b"AA " | b"DD ");
         if entries.iter().any(|(state, _)| is_unmerged(state))
             || worktree.git_dir.join("CHERRY_PICK_HEAD").exists()
+            || lane.is_rebasing()
         {
-            return Err(Error::bad_input("git has stopped there in the middle of a merge or a cherry-pick"));
+            return Err(Error::bad_input(
+                "git has stopped there in the middle of a merge, a rebase or a cherry-pick",
+            ));
         }
         if entries.is_empty() && tips.len() == 1 {
             return Ok(tip.clone());
@@ -133,6 +139,16 @@ impl TrialRepository {
     pub fn text(&self, commit: &str, path: &RepoPath) -> Option<Text> {
         Text::new(self.git(&["cat-file", "blob", &format!("{commit}:{path}")]).bytes().ok()?).ok()
     }
+}
+
+/// Git's own status of the `touched` files. Naming them spares git a second look at the whole worktree.
+fn status(worktree: &Path, touched: &BTreeSet<RepoPath>) -> Result<Vec<u8>> {
+    if touched.is_empty() {
+        return Ok(Vec::new());
+    }
+    let status = ["status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty"];
+    let status = Git::new(worktree, &status);
+    if touched.len() <= PATHSPECS_MAX { status.paths(touched) } else { status }.bytes()
 }
 
 fn write_git_dir(git_dir: &Path, user: &Location, refs: &[u8]) -> io::Result<()> {

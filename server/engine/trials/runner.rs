@@ -1,18 +1,18 @@
 //! Runs the command on merges of lanes, and remembers each result by its tree.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::ErrorKind;
+use std::io;
 
 use serde::{Deserialize, Serialize};
 
 use super::checkout::Checkout;
+use super::folder::Folder;
 use super::git::REPOSITORY_VARIABLES;
 use super::process::{self, Ending};
 use super::repository::{Merge, TrialRepository};
-use super::search::{LaneSet, Tester};
+use super::search::Tester;
 use super::select::Work;
-use super::{Request, TrialProgress, TrialStep, output};
+use super::{Request, TrialProgress, TrialStep, output, wording};
 use crate::lanes::LocalState;
 use crate::model::words::{self, span};
 use crate::model::{Error, ErrorCode, RepoPath, Result, limits};
@@ -20,13 +20,6 @@ use crate::platform::process_group;
 
 /// These choose the installed packages that a command sees, so results under other values do not carry over.
 const PACKAGE_VARIABLES: [&str; 4] = ["VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "NODE_PATH"];
-
-/// Files that a compiler or an interpreter reads whole, so that a syntax error in one fails whatever uses it.
-const PROGRAM_EXTENSIONS: [&str; 36] = [
-    "c", "cc", "cjs", "clj", "cpp", "cs", "cts", "cxx", "dart", "erl", "ex", "go", "h", "hpp", "hs", "java",
-    "js", "jsx", "kt", "lua", "m", "mjs", "ml", "mts", "php", "pl", "py", "rb", "rs", "scala", "sh",
-    "svelte", "swift", "ts", "tsx", "zig",
-];
 
 /// The exit codes by which a shell says that it could not start a program.
 const NOT_STARTED: [i32; 2] = [126, 127];
@@ -37,6 +30,13 @@ enum Run {
     Failed { output: String, is_confirmed: bool },
 }
 
+/// What it means if the command does not start.
+#[derive(Clone, Copy, PartialEq)]
+enum NotStarted {
+    IsMistake,
+    Fails,
+}
+
 pub struct Runner<'a> {
     pub count: usize,
     /// The output of a run that passed when it was repeated.
@@ -44,11 +44,13 @@ pub struct Runner<'a> {
     request: &'a Request,
     merger: Merger<'a>,
     checkout: Checkout<'a>,
-    lock: &'a File,
+    folder: &'a Folder,
     progress: TrialProgress<'a>,
     stored: LocalState,
     /// This trial's results, by their keys. They are stored only once they are known to mean something.
     fresh: HashMap<String, Run>,
+    /// Whether the command has started on files that were not spoiled.
+    has_started: bool,
 }
 
 /// Merges sets of lanes onto the trunk.
@@ -61,7 +63,7 @@ pub struct Merger<'a> {
 
 pub struct Merged {
     pub commit: String,
-    tree: String,
+    pub tree: String,
 }
 
 impl Merger<'_> {
@@ -87,7 +89,7 @@ impl<'a> Runner<'a> {
     pub fn new(
         request: &'a Request,
         merger: Merger<'a>,
-        lock: &'a File,
+        folder: &'a Folder,
         stored: LocalState,
         progress: TrialProgress<'a>,
     ) -> Self {
@@ -98,10 +100,11 @@ impl<'a> Runner<'a> {
             request,
             merger,
             checkout,
-            lock,
+            folder,
             progress,
             stored,
             fresh,
+            has_started: false,
         }
     }
 
@@ -113,44 +116,37 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Fails if the command also passes when the lanes' source files are spoiled, since it then tests some
-    /// other checkout. Once a command has noticed, it is not asked again.
-    pub fn verify(&mut self, passing: &[LaneSet]) -> Result<()> {
-        let key = self.key("spoiled");
-        if self.known(&key).is_some() {
-            return Ok(());
-        }
-        let works = self.merger.works;
-        let sources = |lanes: &LaneSet| {
-            let paths = lanes.iter().flat_map(|&lane| works[lane].paths.iter());
-            paths.filter(|path| is_program_source(path)).cloned().collect::<std::collections::BTreeSet<_>>()
-        };
-        let Some(lanes) =
-            passing.iter().max_by_key(|it| sources(it).len()).filter(|it| !sources(it).is_empty())
-        else {
-            return Ok(());
-        };
-        let Some(merged) = self.merger.merge(lanes)? else { return Ok(()) };
+    /// Whether the command has failed because this part of the project was spoiled. `None` if it was never tried.
+    pub fn has_noticed(&self, part: &str) -> Option<bool> {
+        let run = self.known(&self.key(&format!("spoiled {part}")))?;
+        Some(matches!(run, Run::Failed { is_confirmed: true, .. }))
+    }
+
+    pub fn set_noticed(&mut self, part: &str, is_confirmed: bool) {
+        let run = Run::Failed { output: String::new(), is_confirmed };
+        self.fresh.insert(self.key(&format!("spoiled {part}")), run);
+    }
+
+    /// Runs the command with a syntax error in each file that `is_spoiled`. `None` if there is no such file.
+    pub fn fails_spoiled(
+        &mut self,
+        lanes: &[usize],
+        is_spoiled: impl Fn(&RepoPath) -> bool,
+    ) -> Result<Option<bool>> {
+        let Some(merged) = self.merger.merge(lanes)? else { return Ok(None) };
         self.checkout.switch_to(&merged.commit)?;
-        let spoiled = self.checkout.regular_files(sources(lanes).into_iter());
-        let Some(first) = spoiled.first() else { return Ok(()) };
-        self.checkout.spoil(&spoiled)?;
+        let paths = self.merger.repository.paths(&merged.commit)?;
+        let paths = self.checkout.regular_files(paths.into_iter().filter(is_spoiled));
+        if paths.is_empty() {
+            return Ok(None);
+        }
+        self.checkout.spoil(&paths)?;
         self.count += 1;
         (self.progress)(TrialStep::Verifying);
-        let failure = self.execute();
+        // The program itself may be among the spoiled files.
+        let failure = self.execute(lanes, NotStarted::Fails);
         self.checkout.switch_to(&merged.commit)?;
-        if failure?.is_some() {
-            self.fresh.insert(key, Run::Failed { output: String::new(), is_confirmed: true });
-            return Ok(());
-        }
-        let more = if spoiled.len() > 1 { " and the other changed source files" } else { "" };
-        let message = format!(
-            "could not try: `{}` also passes with a syntax error in {first}{more}, so it does not test them",
-            self.request.recipe
-        );
-        let hint = "if the project is installed from another checkout, as by `pip install -e`, install it \
-            in the trial's folder with --setup; otherwise use a command that reads those files";
-        Err(Error::bad_input(message).hint(hint.to_owned()))
+        Ok(Some(failure?.is_some()))
     }
 
     pub fn store(&self) {
@@ -174,16 +170,21 @@ impl<'a> Runner<'a> {
     fn test(&mut self, lanes: &[usize], confirms: bool) -> Result<bool> {
         let Some(merged) = self.merger.merge(lanes)? else { return Ok(false) };
         let key = self.key(&merged.tree);
-        match self.known(&key) {
+        let known = self.known(&key);
+        let is_repeat = known.is_some();
+        match known {
             Some(Run::Passed) => return Ok(false),
             Some(Run::Failed { is_confirmed, .. }) if is_confirmed || !confirms => return Ok(true),
             Some(Run::Failed { output, .. }) => self.flaky_output = output,
             None => {}
         }
         self.count += 1;
-        (self.progress)(TrialStep::Running { run: self.count, lanes: self.merger.names(lanes) });
+        (self.progress)(TrialStep::Running { run: self.count, lanes: self.merger.names(lanes), is_repeat });
         self.checkout.switch_to(&merged.commit)?;
-        let failure = self.execute()?;
+        // A later run may lack a script that one of the lanes adds.
+        let failure =
+            self.execute(lanes, if self.has_started { NotStarted::Fails } else { NotStarted::IsMistake })?;
+        self.has_started = true;
         let fails = failure.is_some();
         self.fresh.insert(
             key,
@@ -193,18 +194,22 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs the setup and then the command. Returns the output of the one that fails.
-    fn execute(&self) -> Result<Option<String>> {
+    fn execute(&self, lanes: &[usize], not_started: NotStarted) -> Result<Option<String>> {
         let recipe = &self.request.recipe;
-        let setup = recipe.setup.as_ref().map(std::slice::from_ref);
-        for words in setup.into_iter().chain([&recipe.command[..]]) {
-            if let Some(output) = self.execute_one(words)? {
-                return Ok(Some(output));
-            }
+        if let Some(setup) = &recipe.setup
+            && let Some(output) = self.execute_one(std::slice::from_ref(setup), lanes, not_started)?
+        {
+            return Ok(Some(format!("{}\nThe setup failed, so the command did not run.", output.trim_end())));
         }
-        Ok(None)
+        self.execute_one(&recipe.command, lanes, not_started)
     }
 
-    fn execute_one(&self, words: &[String]) -> Result<Option<String>> {
+    fn execute_one(
+        &self,
+        words: &[String],
+        lanes: &[usize],
+        not_started: NotStarted,
+    ) -> Result<Option<String>> {
         let (root, shown) = (&self.merger.repository.root, words.join(" "));
         let mut command = process_group::command(words, self.request.is_background);
         for variable in REPOSITORY_VARIABLES {
@@ -214,9 +219,8 @@ impl<'a> Runner<'a> {
         let could_not = |code, cause: String, hint: &str| {
             Err(Error::new(code, format!("could not try: `{shown}` {cause}")).hint(hint.to_owned()))
         };
-        let (ending, output) = match process::run(command, self.request.timeout, self.lock) {
-            // A later run may lack a script that one of the lanes adds.
-            Err(error) if error.kind() == ErrorKind::NotFound && self.count > 1 => {
+        let (ending, output) = match process::run(command, self.request.timeout, &self.folder.lock) {
+            Err(error) if not_started == NotStarted::Fails && is_about_the_program(&error) => {
                 return Ok(Some(format!("{shown}: {error}")));
             }
             Err(error) => {
@@ -226,24 +230,36 @@ impl<'a> Runner<'a> {
         };
         let folder = format!("{}{}", root.display(), std::path::MAIN_SEPARATOR);
         let output = output.replace(&format!("file://{folder}"), "").replace(&folder, "");
-        let last_words = || words::saying(output::excerpt(&output, None).lines().next_back());
+        let last_words =
+            || words::saying(output::excerpt(&output, None, output::IN_FINDING).lines().next_back());
         match ending {
             Ending::Exited(status) if status.success() => Ok(None),
             Ending::Exited(status)
-                if self.count == 1 && status.code().is_some_and(|it| NOT_STARTED.contains(&it)) =>
+                if not_started == NotStarted::IsMistake
+                    && status.code().is_some_and(|it| NOT_STARTED.contains(&it)) =>
             {
                 could_not(ErrorCode::BadInput, format!("did not start{}", last_words()), NO_PROGRAM)
             }
-            Ending::Exited(_) if output.to_lowercase().contains("no space left on device") => could_not(
-                ErrorCode::Io,
-                "found the disk full".to_owned(),
-                "`elbow try --clean` removes the trial's folder",
-            ),
+            // A command may hide the cause, or may have freed the space again.
+            Ending::Exited(_)
+                if self.folder.is_full() || output.to_lowercase().contains("no space left on device") =>
+            {
+                could_not(
+                    ErrorCode::Io,
+                    "found the disk full".to_owned(),
+                    "`elbow try --clean` removes the trial's folder",
+                )
+            }
             Ending::Exited(_) => Ok(Some(output)),
             Ending::TimedOut => could_not(
                 ErrorCode::LimitExceeded,
-                format!("was stopped after {}{}", span(self.request.timeout), last_words()),
-                "--timeout allows it more time",
+                format!(
+                    "was stopped after {} on {}{}",
+                    span(self.request.timeout),
+                    wording::merged(&self.merger.names(lanes)),
+                    last_words()
+                ),
+                "--timeout allows it more time; if it hangs, try fewer lanes with --only",
             ),
             Ending::Flooded => could_not(
                 ErrorCode::LimitExceeded,
@@ -270,7 +286,8 @@ impl Tester for Runner<'_> {
     }
 }
 
-fn is_program_source(path: &RepoPath) -> bool {
-    let extension = path.file_name().rsplit_once('.').map(|(_, extension)| extension);
-    extension.is_some_and(|it| PROGRAM_EXTENSIONS.contains(&it)) && !path.is_test()
+/// Whether the program is missing or is no program, as opposed to the system lacking the means to start it.
+fn is_about_the_program(error: &io::Error) -> bool {
+    const NOT_A_PROGRAM: i32 = if cfg!(windows) { 193 } else { 8 };
+    error.kind() == io::ErrorKind::NotFound || error.raw_os_error() == Some(NOT_A_PROGRAM)
 }

@@ -1,12 +1,8 @@
 //! Finds the smallest sets of lanes that fail, with few runs of the command. It does no I/O itself.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::model::Result;
-
-/// Each failing set doubles the number of ways to go on without it. Past this many, the search only makes sure
-/// that every two lanes have been tried together.
-const SEARCHED_IN_FULL: usize = 2;
 
 /// Indices of lanes, in ascending order. The empty set is the trunk alone.
 pub type LaneSet = Vec<usize>;
@@ -33,11 +29,22 @@ pub struct Search {
 
 /// After each failing set, it goes on without one of that set's lanes at a time. So it also finds sets that
 /// share a lane, as when two lanes break the rule that a third adds.
-pub fn search(groups: &[LaneSet], tester: &mut impl Tester) -> Result<Search> {
+///
+/// `parents` holds, for each lane, those that it is stacked on.
+pub fn search(groups: &[LaneSet], parents: &[BTreeSet<usize>], tester: &mut impl Tester) -> Result<Search> {
     let mut found = Search::default();
     let (mut pending, mut seen) = (Vec::from_iter(groups.iter().rev().cloned()), HashSet::new());
-    while let Some(lanes) = pending.pop() {
-        if !seen.insert(lanes.clone()) || found.covers(&lanes) {
+    // Each failing set doubles the ways to go on, so the limit of runs may come first. Pairs fail most often,
+    // and so a set waits if every two of its lanes have already been tried together.
+    let mut waiting = Vec::new();
+    while let Some((lanes, has_waited)) =
+        pending.pop().map(|it| (it, false)).or_else(|| waiting.pop().map(|it| (it, true)))
+    {
+        if !(has_waited || seen.insert(lanes.clone())) || found.has_passed(&lanes) {
+            continue;
+        }
+        if !has_waited && found.knows_each_pair(&lanes) {
+            waiting.push(lanes);
             continue;
         }
         if !tester.has_runs_left() {
@@ -54,7 +61,7 @@ pub fn search(groups: &[LaneSet], tester: &mut impl Tester) -> Result<Search> {
             if found.failing.is_empty() && !tester.fails_again(&lanes)? {
                 return Ok(Search { flaky: Some(lanes), ..Search::default() });
             }
-            let smallest = shrink(&lanes, tester)?;
+            let smallest = blame_parents(shrink(&lanes, tester)?, &lanes, parents, tester)?;
             if !tester.fails_again(&smallest)? {
                 return Ok(Search { flaky: Some(smallest), ..Search::default() });
             }
@@ -64,21 +71,22 @@ pub fn search(groups: &[LaneSet], tester: &mut impl Tester) -> Result<Search> {
             found.failing.push(smallest);
         }
         let failing = &found.failing[known.unwrap_or(found.failing.len() - 1)];
-        // The last lane is left out first, as the landing plan would.
-        pending.extend(failing.iter().map(|&lane| without(&lanes, lane)));
+        // The last lane is left out first, as the landing plan would. What is stacked on it holds its work.
+        let rest = |lane| without(&lanes, lane).into_iter().filter(move |&it| !parents[it].contains(&lane));
+        pending.extend(failing.iter().map(|&lane| rest(lane).collect()));
     }
     Ok(found)
 }
 
 impl Search {
-    /// Whether there is no need to try these lanes.
-    fn covers(&self, lanes: &[usize]) -> bool {
-        let has_passed = |lanes: &[usize]| self.passing.iter().any(|it| is_subset(lanes, it));
+    fn has_passed(&self, lanes: &[usize]) -> bool {
+        self.passing.iter().any(|it| is_subset(lanes, it))
+    }
+
+    fn knows_each_pair(&self, lanes: &[usize]) -> bool {
         let is_known =
-            |pair: [usize; 2]| has_passed(&pair) || self.failing.iter().any(|it| is_subset(it, &pair));
-        let mut pairs =
-            lanes.iter().enumerate().flat_map(|(at, &a)| lanes[at..].iter().map(move |&b| [a, b]));
-        has_passed(lanes) || (self.failing.len() > SEARCHED_IN_FULL && pairs.all(is_known))
+            |pair: [usize; 2]| self.has_passed(&pair) || self.failing.iter().any(|it| is_subset(it, &pair));
+        lanes.iter().enumerate().flat_map(|(at, &a)| lanes[at..].iter().map(move |&b| [a, b])).all(is_known)
     }
 }
 
@@ -105,6 +113,27 @@ fn shrink(lanes: &[usize], tester: &mut impl Tester) -> Result<LaneSet> {
     Ok(needed)
 }
 
+/// Puts a lane's parent in its place, if the failure needs no more than the parent's work.
+fn blame_parents(
+    failing: LaneSet,
+    among: &[usize],
+    parents: &[BTreeSet<usize>],
+    tester: &mut impl Tester,
+) -> Result<LaneSet> {
+    for &lane in &failing {
+        // Lanes that have merged each other are each other's parents.
+        let is_below = |it: &&usize| among.contains(it) && parents[**it].len() < parents[lane].len();
+        for &parent in parents[lane].iter().filter(is_below) {
+            let lower: BTreeSet<_> = without(&failing, lane).into_iter().chain([parent]).collect();
+            let lower = Vec::from_iter(lower);
+            if tester.fails(&lower)? {
+                return blame_parents(shrink(&lower, tester)?, among, parents, tester);
+            }
+        }
+    }
+    Ok(failing)
+}
+
 fn without(lanes: &[usize], lane: usize) -> LaneSet {
     lanes.iter().copied().filter(|&it| it != lane).collect()
 }
@@ -116,11 +145,13 @@ fn is_subset(part: &[usize], whole: &[usize]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::limits;
 
     /// Fails whenever all lanes of one of `broken` are there, and counts its runs.
     struct Known {
         broken: Vec<LaneSet>,
         runs: HashSet<(LaneSet, bool)>,
+        runs_max: usize,
     }
 
     impl Tester for Known {
@@ -135,13 +166,14 @@ mod tests {
         }
 
         fn has_runs_left(&self) -> bool {
-            true
+            self.runs.len() < self.runs_max
         }
     }
 
     fn failing(count: usize, broken: &[LaneSet]) -> (Vec<LaneSet>, usize) {
-        let mut tester = Known { broken: broken.to_vec(), runs: HashSet::new() };
-        let mut failing = search(&[(0..count).collect()], &mut tester).unwrap().failing;
+        let mut tester = Known { broken: broken.to_vec(), runs: HashSet::new(), runs_max: usize::MAX };
+        let mut failing =
+            search(&[(0..count).collect()], &vec![BTreeSet::new(); count], &mut tester).unwrap().failing;
         failing.sort();
         (failing, tester.runs.len())
     }
@@ -156,11 +188,12 @@ mod tests {
     }
 
     #[test]
-    fn eight_bad_pairs_cost_fewer_runs_than_there_are_ways_to_avoid_them() {
-        let pairs: Vec<_> = (0..8).map(|lane| vec![lane, lane + 8]).collect();
-        let (found, runs) = failing(16, &pairs);
-        assert_eq!(found, pairs);
-        assert!(runs < 120, "{runs} runs");
+    fn eight_bad_pairs_are_found_before_the_limit_of_runs_and_the_search_says_that_it_stopped() {
+        let broken: Vec<_> = (0..8).map(|lane| vec![lane, lane + 8]).collect();
+        let mut tester = Known { broken, runs: HashSet::new(), runs_max: limits::TRIAL_RUNS_MAX };
+        let mut found = search(&[(0..16).collect()], &vec![BTreeSet::new(); 16], &mut tester).unwrap();
+        found.failing.sort();
+        assert_eq!((found.failing, found.is_cut_short), (tester.broken, true));
     }
 
     #[test]
@@ -173,7 +206,7 @@ mod tests {
                 lanes.sort_unstable();
                 lanes
             };
-            let broken = [set(), set(), set()];
+            let broken: Vec<_> = (0..1 + seed % 7).map(|_| set()).collect();
             let is_smallest =
                 |it: &&LaneSet| !broken.iter().any(|other| other != *it && is_subset(other, it));
             let mut expected: Vec<_> = broken.iter().filter(is_smallest).cloned().collect();

@@ -11,13 +11,13 @@ use super::repository::{Merge, TrialRepository};
 use crate::engine::Analysis;
 use crate::lanes::{Lane, LaneKind, LaneSnapshot, MadeHere};
 use crate::model::ledger::Attempts;
-use crate::model::{RepoPath, Result};
+use crate::model::{Error, ErrorCode, RepoPath, Result};
 
 /// A lane's work at the start of a trial.
 #[derive(Clone)]
 pub struct Work {
     pub name: String,
-    pub owner: String,
+    pub lane: Arc<Lane>,
     /// In the trial's repository, with uncommitted work included.
     pub commit: String,
     pub hash: u128,
@@ -28,7 +28,7 @@ pub struct Work {
 pub struct LeftOut {
     pub lane: String,
     pub reason: String,
-    /// The user named it or stands in it, so the trial is not the one that they asked for.
+    /// The user named it or stands in it, or it could not be read. So the trial is not the one that they asked for.
     #[serde(skip)]
     pub was_asked_for: bool,
 }
@@ -51,7 +51,7 @@ pub struct Selector<'a> {
     pub repository: &'a TrialRepository,
     pub trunk_commit: &'a str,
     pub candidates: Vec<(Arc<Lane>, bool)>,
-    pub has_names: bool,
+    pub request: &'a Request,
     pub attempts: Attempts,
     /// `None` in the trial that the user asked for directly.
     pub consented: Option<&'a Consented>,
@@ -60,9 +60,13 @@ pub struct Selector<'a> {
 /// My lane and the named ones, or else all that land on my trunk, each with whether it was asked for.
 pub fn candidates(analysis: &Analysis, request: &Request) -> Result<Vec<(Arc<Lane>, bool)>> {
     let (snapshot, named) = (analysis.snapshot()?, &request.lanes);
-    let takes_mine = !request.only_named || named.contains(&snapshot.me.name);
-    let mut lanes = Vec::from_iter(takes_mine.then(|| (snapshot.me.clone(), true)));
-    for name in named.iter().filter(|&name| *name != snapshot.me.name) {
+    let is_first = !request.in_steps && (!request.only_named || named.contains(&snapshot.me.name));
+    let mut lanes = Vec::from_iter(is_first.then(|| (snapshot.me.clone(), true)));
+    for name in named {
+        if *name == snapshot.me.name {
+            lanes.push((snapshot.me.clone(), true));
+            continue;
+        }
         // The author of a commit chooses the name of its owner, so that name is no consent to run a lane.
         lanes.extend(lanes_named(analysis, name)?.into_iter().map(|lane| {
             let is_named = lane.name == *name;
@@ -100,37 +104,30 @@ impl Selector<'_> {
         let works: Vec<_> =
             lanes.par_iter().map(|&(lane, is_named, is_own)| self.work(lane, is_named, is_own)).collect();
         let mut selection = Selection::default();
-        let mut mine = self.trunk_commit.to_owned();
+        let (mut earlier, has_names) = (self.trunk_commit.to_owned(), !self.request.lanes.is_empty());
         for (&(lane, is_named, _), work) in lanes.iter().zip(works) {
+            let is_alternative = |it: &Work| self.attempts.are_alternatives(&it.name, &lane.name);
             let work = match work {
                 Ok(None) => continue,
-                Ok(Some(_))
-                    if selection
-                        .taken
-                        .iter()
-                        .any(|it| self.attempts.are_alternatives(&it.name, &lane.name)) =>
-                {
-                    Err(format!(
-                        "another attempt at {}",
-                        self.attempts.task_of(&lane.name).unwrap_or_default()
-                    ))
+                Ok(Some(_)) if selection.taken.iter().any(is_alternative) => {
+                    let task = self.attempts.task_of(&lane.name).unwrap_or_default();
+                    Err(Error::bad_input(format!("another attempt at {task}")))
                 }
-                Ok(Some(work)) => self.conflict(&work, &mine)?.map_or(Ok(work), Err),
+                Ok(Some(work)) => self.conflict(&work, &earlier)?.map_or(Ok(work), Err),
                 Err(reason) => Err(reason),
             };
             match work {
                 Ok(work) => {
-                    // Named lanes are to be tried with mine. The others may go into a group without it.
-                    if lane.is(&self.snapshot.me)
-                        && self.has_names
-                        && let Merge::Clean { commit, .. } = self.repository.merge(&mine, &work.commit)?
+                    // Named lanes are to be tried with mine, and a step with all before it. Others may go into groups.
+                    if (self.request.in_steps || (has_names && lane.is(&self.snapshot.me)))
+                        && let Merge::Clean { commit, .. } = self.repository.merge(&earlier, &work.commit)?
                     {
-                        mine = commit;
+                        earlier = commit;
                     }
                     selection.taken.push(work);
                 }
-                Err(reason) => {
-                    let was_asked_for = is_named || self.has_names;
+                Err(Error { code, message: reason, .. }) => {
+                    let was_asked_for = is_named || has_names || code != ErrorCode::BadInput;
                     selection.left_out.push(LeftOut { lane: lane.name.clone(), reason, was_asked_for });
                 }
             }
@@ -138,31 +135,36 @@ impl Selector<'_> {
         Ok(selection)
     }
 
-    /// `None` for a lane with no work. The error is the reason to leave the lane out.
-    fn work(&self, lane: &Lane, is_named: bool, is_own: bool) -> Result<Option<Work>, String> {
-        let paths = self.snapshot.changed_paths(lane).map_err(|error| error.message)?;
-        let commit = match self.consented {
-            _ if paths.is_empty() => return Ok(None),
-            _ if lane.teammate.is_some() => return Err("its work is on a teammate's machine".to_owned()),
+    /// `None` for a lane with no work. The error is the reason to leave the lane out: bad input if a rule does so.
+    fn work(&self, lane: &Arc<Lane>, is_named: bool, is_own: bool) -> Result<Option<Work>> {
+        let paths = self.snapshot.changed_paths(lane)?;
+        let refuse = |reason: &str| Err(Error::bad_input(reason));
+        match self.consented {
+            _ if paths.is_empty() => Ok(None),
+            _ if lane.teammate.is_some() => refuse("its work is on a teammate's machine"),
             _ if !lane.is_comparable_to(&self.snapshot.me) => {
-                return Err(format!("it does not land on {}", self.snapshot.me.trunk));
+                refuse(&format!("it does not land on {}", self.snapshot.me.trunk))
             }
             Some(earlier) if !is_own && is_named => {
-                return earlier.get(&lane.name).cloned().map(Some).ok_or_else(|| NOT_MADE_HERE.to_owned());
+                earlier.get(&lane.name).map_or_else(|| refuse(NOT_MADE_HERE), |work| Ok(Some(work.clone())))
             }
-            _ if !is_own && !is_named => return Err(NOT_MADE_HERE.to_owned()),
-            // The hash comes first. If the lane changes in between, the result then counts as outdated.
-            _ => self.snapshot.work_hash(lane).and_then(|hash| Ok((hash, self.repository.commit_of(lane)?))),
-        };
-        let (hash, commit) = commit.map_err(|error| error.message)?;
-        Ok(Some(Work { name: lane.name.clone(), owner: lane.owner.clone(), commit, hash, paths }))
+            _ if !is_own && !is_named => refuse(NOT_MADE_HERE),
+            _ => {
+                // The hash comes first. If the lane changes in between, the result then counts as outdated.
+                let hash = self.snapshot.work_hash(lane)?;
+                let commit = self.repository.commit_of(lane, &*self.snapshot.touched_paths(lane)?)?;
+                Ok(Some(Work { name: lane.name.clone(), lane: lane.clone(), commit, hash, paths }))
+            }
+        }
     }
 
-    fn conflict(&self, work: &Work, mine: &str) -> Result<Option<String>> {
+    /// `earlier` is the merge of the lanes that this one must be tried with.
+    fn conflict(&self, work: &Work, earlier: &str) -> Result<Option<Error>> {
         let me = &self.snapshot.me;
-        for (commit, name) in [(self.trunk_commit, &me.trunk), (mine, &me.name)] {
+        let others = if self.request.in_steps { "a lane before it" } else { &me.name };
+        for (commit, name) in [(self.trunk_commit, &*me.trunk), (earlier, others)] {
             if let Merge::Conflict(path) = self.repository.merge(commit, &work.commit)? {
-                return Ok(Some(format!("it conflicts with {name} in {path}")));
+                return Ok(Some(Error::bad_input(format!("it conflicts with {name} in {path}"))));
             }
         }
         Ok(None)

@@ -12,12 +12,18 @@ fn some(lanes: &[String]) -> String {
     if lanes.len() > NAMES_MAX { count(lanes.len(), "lane") } else { listed(lanes) }
 }
 
+/// What one run was made on.
+pub fn merged(lanes: &[String]) -> String {
+    if lanes.is_empty() { "the trunk alone".to_owned() } else { some(lanes) }
+}
+
 impl Display for TrialStep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Waiting => f.write_str("Waiting for another trial of this repository"),
-            Self::Running { run, lanes } if lanes.is_empty() => write!(f, "Run {run}: the trunk alone"),
-            Self::Running { run, lanes } => write!(f, "Run {run}: {}", some(lanes)),
+            Self::Running { run, lanes, is_repeat } => {
+                write!(f, "Run {run}: {}{}", merged(lanes), if *is_repeat { ", again" } else { "" })
+            }
             Self::Verifying => f.write_str("Checking, once, that the command notices a spoiled file"),
         }
     }
@@ -26,14 +32,24 @@ impl Display for TrialStep {
 impl Trial {
     /// ``Passed: `make test` on main with ana and bo``.
     pub fn summary(&self) -> String {
-        let with =
-            if self.lanes.is_empty() { "alone".to_owned() } else { format!("with {}", some(&self.lanes)) };
-        format!(
-            "{} `{}` on {} {with}",
-            if self.passed { "Passed:" } else { "Tried" },
-            self.command,
-            self.trunk
-        )
+        let (lanes, verdict) = (some(&self.lanes), if self.passed { "Passed:" } else { "Tried" });
+        let with = match self.groups.len() {
+            _ if self.lanes.is_empty() => "alone".to_owned(),
+            2.. if self.in_steps => format!("with {lanes}, one more at each step"),
+            groups @ 2.. => format!("with {lanes} in {groups} groups, and never all together"),
+            _ => format!("with {lanes}"),
+        };
+        let but = match self.left_out.len() {
+            0 => String::new(),
+            lanes => format!(", leaving out {}", count(lanes, "lane")),
+        };
+        format!("{verdict} `{}` on {} {with}{but}", self.command, self.trunk)
+    }
+
+    /// `None` if the search was complete.
+    pub fn caveat(&self) -> Option<String> {
+        let stopped = || format!("The search stopped after {} runs, so more sets may fail.", self.runs);
+        (!self.complete).then(|| stopped() + " Try again to go on.")
     }
 }
 

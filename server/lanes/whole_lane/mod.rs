@@ -3,14 +3,18 @@
 pub mod made_here;
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use self::made_here::committed_on;
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::compare::snapshot::LaneSnapshot;
+use crate::lanes::git::head::{Checkout, Operation};
 use crate::lanes::git::location::Location;
 use crate::lanes::git::objects::Id;
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::parallel::par_map;
+use crate::lanes::text::diff::diff;
+use crate::lanes::text::merge::regions;
 use crate::model::ledger::State;
 use crate::model::{RepoPath, Result, Time};
 
@@ -24,11 +28,27 @@ impl Lane {
     pub fn working_files(&self) -> Option<&Location> {
         self.files()
     }
+
+    pub fn is_rebasing(&self) -> bool {
+        self.worktree
+            .as_ref()
+            .is_some_and(|it| Checkout::read(it.clone()).operation == Some(Operation::Rebase))
+    }
+
+    /// Whether it is the trunk's own branch in this clone, with commits that the remote lacks.
+    pub fn is_unpushed_trunk(&self) -> bool {
+        self.fork_info.is_ahead && self.trunk.split_once('/').is_some_and(|(_, name)| name == self.name)
+    }
 }
 
 impl LaneSnapshot {
     pub fn trunk_of(&self, lane: &Lane) -> Option<&Lane> {
         self.lanes.iter().find(|it| it.kind == LaneKind::Trunk && it.name == lane.trunk).map(AsRef::as_ref)
+    }
+
+    /// The id of the tree of the lane's last commit.
+    pub fn tree_id(&self, lane: &Lane) -> Option<String> {
+        Some(self.repo.objects.tree_of(lane.fork_info.tip()).ok()??.to_git().to_string())
     }
 
     /// A hash of the lane's saved work. Committing that work does not change it.
@@ -42,6 +62,11 @@ impl LaneSnapshot {
             }
         }
         Ok(fingerprint(&files))
+    }
+
+    /// The files of its worktree that may differ from its last commit.
+    pub fn touched_paths(&self, lane: &Lane) -> Result<Arc<BTreeSet<RepoPath>>> {
+        self.status(lane)
     }
 
     /// Whether a merge of the lane's branch would miss some of its saved work.
@@ -65,6 +90,29 @@ impl LaneSnapshot {
             self.changed_paths(lane).ok()?.iter().filter_map(since).min()
         };
         commits.iter().map(|commit| commit.authored_at).min().or_else(first_change)
+    }
+
+    /// Whether `child` holds commits that `parent` has since rewritten, in a way on which git's merge stops.
+    /// A check does not call that a conflict, since it is the parent's own work on both sides.
+    pub fn conflicts_with_new_parent(&self, child: &Lane, parent: &Lane) -> Result<bool> {
+        let Some(stack) = self.stack_base(child, parent)?.filter(|it| it.in_mine && !it.in_theirs) else {
+            return Ok(false);
+        };
+        let (objects, theirs) = (&self.repo.objects, self.changed_paths(parent)?);
+        let merge_base = stack.common.first().copied().or(child.fork_info.fork());
+        for path in self.changed_paths(child)?.iter().filter(|it| theirs.binary_search(it).is_ok()) {
+            let base = objects.text_of(objects.blob(merge_base, path)?)?;
+            let conflicts = match (base, self.read(parent, path)?, self.read(child, path)?) {
+                (base, ours, theirs) if ours == theirs || base == ours || base == theirs => false,
+                (Some(base), Some(ours), Some(theirs)) => regions(&diff(&base, &ours), &diff(&base, &theirs))
+                    .any(|it| it.is_contested() && !it.is_agreed(&ours, &theirs)),
+                _ => true,
+            };
+            if conflicts {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// For each of `lanes`, the indices of those that it is stacked on: it holds their last commit below its

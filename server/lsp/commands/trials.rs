@@ -72,6 +72,6 @@ fn tell(editor: &Editor, trial: &Trial) {
     let left_out = trial.left_out.iter().filter(|it| it.was_asked_for);
     let left_out = left_out.map(|it| format!("{} was left out: {}.", it.lane, it.reason));
     let summary = (!trial.groups.is_empty()).then(|| trial.summary() + ".");
-    let message: Vec<_> = failures.chain(left_out).chain(summary).collect();
+    let message: Vec<_> = failures.chain(left_out).chain(trial.caveat()).chain(summary).collect();
     editor.tell(if trial.passed { MessageType::INFO } else { MessageType::WARNING }, &message.join(" "));
 }

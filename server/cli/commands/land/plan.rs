@@ -1,5 +1,7 @@
 //! `elbow plan`.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use crate::cli::style::{self, FAINT, GOOD, NAME, PLAIN, STRONG, WARNING, paint};
@@ -7,7 +9,7 @@ use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
 use crate::engine::{LaneOverview, Plan, Step, TrialState};
 use crate::model::Result;
-use crate::model::words::{count, shell_word};
+use crate::model::words::{count, listed, shell_word};
 
 /// A step shows this many of its fixes; `--json` has them all.
 const FIXES_SHOWN: usize = 8;
@@ -44,6 +46,14 @@ pub fn render(overview: &LaneOverview) -> String {
             let (code, place) =
                 (paint(style::of(fix.severity), fix.code.as_str()), format!("{}:{}", fix.path, fix.line));
             text += &format!("        {code} {} {}\n", paint(STRONG, place), paint(FAINT, &fix.message));
+            // What a lane must do about another that has yet to land follows from the order.
+            let is_due = !plan.order.iter().any(|other| other.lane == fix.lane && other.lane != step.lane);
+            if let Some(next) = fix.next.as_ref().filter(|it| is_due || it.command().is_none()) {
+                text += &format!(
+                    "          {}\n",
+                    paint(PLAIN, format!("In {}: {}", step.lane, next.for_shell()))
+                );
+            }
         }
         if let Some(more @ 1..) = step.fix.len().checked_sub(FIXES_SHOWN) {
             text += &format!("        {}\n", paint(FAINT, format!("and {more} more; see --json")));
@@ -55,13 +65,15 @@ pub fn render(overview: &LaneOverview) -> String {
 
 fn advice(plan: &Plan) -> String {
     let ready = plan.ready();
-    let tally = format!("{} of {} ready.", ready.clone().count(), count(plan.order.len(), "lane"));
-    if ready.clone().all(|step| step.trial == Some(TrialState::Passed)) {
-        return tally;
+    let mut advice = format!("{} of {} ready.", ready.clone().count(), count(plan.order.len(), "lane"));
+    let commands: BTreeSet<_> = plan.order.iter().flat_map(|step| &step.trial_command).collect();
+    if !commands.is_empty() {
+        let commands: Vec<_> = commands.into_iter().map(|command| format!("`{command}`")).collect();
+        advice += &format!(" Trials ran {}.", listed(&commands));
     }
-    let names: Vec<_> = ready.map(|step| shell_word(&step.lane)).collect();
-    paint(
-        PLAIN,
-        format!("{tally} Run the project's checks on them first: elbow try --only {}", names.join(" ")),
-    )
+    if ready.clone().any(|step| step.trial != Some(TrialState::Passed)) {
+        let names: Vec<_> = ready.map(|step| shell_word(&step.lane)).collect();
+        advice += &format!(" To check the trunk after each: elbow try --steps {}", names.join(" "));
+    }
+    paint(PLAIN, advice)
 }

@@ -10,9 +10,9 @@ use crate::cli::commands::duration;
 use crate::cli::style::{ERROR, FAINT, GOOD, NAME, PLAIN, WARNING, paint};
 use crate::cli::table::Table;
 use crate::cli::{Context, Exit};
-use crate::engine::trials::{Failure, NOT_MADE_HERE, Recipe, Request, Trial, TrialProgress, TrialStep};
+use crate::engine::trials::{Failure, NOT_MADE_HERE, Recipe, Request, Trial, TrialStep};
 use crate::model::words::{self, count};
-use crate::model::{Result, limits};
+use crate::model::{ErrorCode, Result, limits};
 
 /// More lanes than this that were not made here are counted, and not listed.
 const STRANGERS_SHOWN: usize = 5;
@@ -28,6 +28,9 @@ pub struct Args {
     /// Take only the named lanes, and not yours as well
     #[arg(long, requires = "lanes")]
     only: bool,
+    /// Try the named lanes as they would land: the first, then the first two, and so on
+    #[arg(long, requires = "lanes")]
+    steps: bool,
     /// A shell line to run before the command each time, such as 'npm install'
     #[arg(long, value_name = "CMD", requires = "command")]
     setup: Option<String>,
@@ -54,28 +57,40 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let engine = context.engine()?;
     let spinner = Spinner::new(context);
-    let progress: TrialProgress = &|step| spinner.show(&step);
     if args.clean {
-        let (folder, bytes) = engine.remove_trial_folder(progress)?;
+        let (folder, bytes) = engine.remove_trial_folder(&|step| spinner.show(&step))?;
         let text = || paint(PLAIN, format!("Removed {} ({} MiB).", folder.display(), bytes >> 20));
         return Ok(context.print(json!({ "folder": folder, "bytes": bytes }), text));
     }
-    let recipe = match args.command.is_empty() {
-        true => engine.saved_recipe()?,
-        false => Recipe { command: args.command, setup: args.setup },
+    let has_command = !args.command.is_empty();
+    let recipe = if has_command {
+        Recipe { command: args.command, setup: args.setup }
+    } else {
+        engine.saved_recipe()?
     };
-    if args.save {
-        engine.save_recipe(&recipe)?;
-    }
     let timeout = args.timeout.unwrap_or(limits::TRIAL_TIME);
-    let request =
-        Request { only_named: args.only, again: args.again, timeout, ..Request::new(args.lanes, recipe) };
-    if !args.watch {
-        let trial = engine.try_lanes(&request, progress);
-        spinner.clear();
-        return Ok(print(context, &trial?));
-    }
-    let watched = engine.watch_lanes(&request, progress, |trial| {
+    let (only_named, in_steps, again) = (args.only, args.steps, args.again);
+    let request = Request { only_named, in_steps, again, timeout, ..Request::new(args.lanes, recipe) };
+    let attempt =
+        || if args.watch { watch(context, &request, &spinner) } else { once(context, &request, &spinner) };
+    let result = if args.save { engine.saving(&request.recipe, attempt) } else { attempt() };
+    result.map_err(|error| match &error.hint {
+        Some(hint) if error.code == ErrorCode::NotFound && !has_command => {
+            let hint = format!("{hint}; a command goes after `--`");
+            error.hint(hint)
+        }
+        _ => error,
+    })
+}
+
+fn once(context: &Context, request: &Request, spinner: &Spinner) -> Result<Exit> {
+    let trial = context.engine()?.try_lanes(request, &|step| spinner.show(&step));
+    spinner.clear();
+    Ok(print(context, &trial?))
+}
+
+fn watch(context: &Context, request: &Request, spinner: &Spinner) -> Result<Exit> {
+    let watched = context.engine()?.watch_lanes(request, &|step| spinner.show(&step), |trial| {
         spinner.clear();
         trial.map_or_else(|error| context.fail(&error), |trial| print(context, &trial));
         if !context.json {
@@ -109,16 +124,15 @@ pub fn render(trial: &Trial) -> String {
         .chain(more.map(|rest| vec![paint(FAINT, format!("and {} more; see --json", rest.len()))]))
         .collect::<Table>()
         .titled("Left out");
-    if trial.groups.len() > 1 {
+    if trial.groups.len() > 1 && !trial.in_steps {
         let rows = trial.groups.iter().map(|lanes| [paint(NAME, lanes.join(", "))]);
         text += &rows.collect::<Table>().titled("Lanes conflict, so they were tried in these groups");
     }
     for failure in &trial.failures {
         text += &format!("{} {}\n", paint(ERROR, "Failed:"), paint(PLAIN, failure.summary(&trial.trunk)));
     }
-    if !trial.complete {
-        let message = format!("The search stopped after {} runs. Run it again to go on.", trial.runs);
-        text += &(paint(WARNING, message) + "\n");
+    if let Some(caveat) = trial.caveat() {
+        text += &(paint(WARNING, caveat) + "\n");
     }
     let style = if trial.passed { GOOD } else { FAINT };
     let runs =

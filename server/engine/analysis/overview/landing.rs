@@ -22,22 +22,32 @@ impl Analysis<'_> {
         let mut lanes: Vec<_> = overview.lanes.iter_mut().zip(checked).filter(|it| has_work(it.0)).collect();
         for (status, (lane, _)) in &mut lanes {
             status.started_at = snapshot.started_at(lane).unwrap_or(status.changed_at);
-            status.trial_passed = passes.iter().any(|lanes| lanes.contains(&status.name));
+            status.trial_passed = passes.iter().any(|pass| pass.lanes.len() == 1 && pass.has(&status.name));
         }
         lanes.retain(|(_, (lane, _))| lane.is_comparable_to(me) && (lane.is(me) || !lane.is_dormant()));
         lanes.sort_by(|(a, _), (b, _)| (a.started_at, &a.name).cmp(&(b.started_at, &b.name)));
 
-        let parents =
-            snapshot.stack_parents(&lanes.iter().map(|(_, (lane, _))| &***lane).collect::<Vec<_>>());
+        let planned: Vec<&Lane> = lanes.iter().map(|(_, (lane, _))| &***lane).collect();
+        let parents = snapshot.stack_parents(&planned);
         let mut candidates = Vec::new();
-        for ((status, (lane, obstacles)), parents) in lanes.into_iter().zip(parents) {
+        for ((status, (lane, mut obstacles)), parents) in lanes.into_iter().zip(parents) {
             let failed_trials = self.failed_trials(lane, |_| true);
             // A trial that the lane failed alone, or with a lane that has since landed, gives no warning. But the lane
             // would still break the trunk, so it cannot land.
             status.can_land &= !failed_trials.iter().any(|it| it.still_holds());
+            obstacles.add_git_state(snapshot, lane, parents.iter().map(|&parent| planned[parent]));
+            let is_unpushed_trunk = lane.is_unpushed_trunk();
             let (name, worktree_id) = (status.name.clone(), status.worktree_id.clone());
             let uncommitted = snapshot.has_uncommitted_work(lane);
-            candidates.push(Candidate { name, worktree_id, uncommitted, obstacles, parents, failed_trials });
+            candidates.push(Candidate {
+                name,
+                worktree_id,
+                uncommitted,
+                is_unpushed_trunk,
+                obstacles,
+                parents,
+                failed_trials,
+            });
         }
         overview.plan = Plan::of(&candidates, ledger, &passes, Time::now());
         Ok(())

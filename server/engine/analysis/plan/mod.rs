@@ -10,9 +10,10 @@ use serde::Serialize;
 use self::order::Constraints;
 pub use self::pairs::Pair;
 use super::Report;
+use super::trial_results::TrialResult;
 use crate::engine::assess::input::{FailedTrial, SinceTrial};
 use crate::engine::assess::rules::fails_together;
-use crate::lanes::LaneKind;
+use crate::lanes::{Lane, LaneKind, LaneSnapshot};
 use crate::model::ledger::{Item, ItemState, LedgerOverview, Op, Side};
 use crate::model::words::{count, listed};
 use crate::model::{Code, Finding, Severity, Symbol, Time};
@@ -42,6 +43,9 @@ pub struct Step {
     /// `after` and `fix` in a few words.
     pub summary: String,
     pub trial: Option<TrialState>,
+    /// The command of that trial.
+    #[serde(rename = "trialCommand")]
+    pub trial_command: Option<String>,
     /// Some of its work must be committed before it can land.
     pub uncommitted: bool,
 }
@@ -49,8 +53,10 @@ pub struct Step {
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TrialState {
-    /// One trial passed with this lane and all the ready ones before it, as they are now.
+    /// A trial passed with exactly this lane and the ready ones before it, as they are now.
     Passed,
+    /// That trial also held later lanes, which this one may need.
+    Together,
     /// Its last trial failed, and it or another lane of that trial has changed since.
     Outdated,
 }
@@ -60,6 +66,7 @@ pub struct Candidate {
     pub name: String,
     pub worktree_id: Option<String>,
     pub uncommitted: bool,
+    pub is_unpushed_trunk: bool,
     pub obstacles: Obstacles,
     /// The indices of the candidates that it is stacked on.
     pub parents: BTreeSet<usize>,
@@ -73,7 +80,7 @@ pub struct Obstacles {
     own: Vec<Finding>,
     with_lanes: Vec<Finding>,
     /// A reason that no finding carries.
-    doubt: Option<&'static str>,
+    doubt: Option<String>,
 }
 
 impl Obstacles {
@@ -97,11 +104,27 @@ impl Obstacles {
             }
         }
         obstacles.doubt = match () {
-            () if report.gap().is_some() => Some("could not be checked in full"),
-            () if !report.verdicts.is_empty() => Some("has an open verdict"),
+            () if report.gap().is_some() => Some("could not be checked in full".to_owned()),
+            () if !report.verdicts.is_empty() => Some("has an open verdict".to_owned()),
             () => None,
         };
         obstacles
+    }
+
+    /// Adds what would stop git from landing the lane, though no check warns of it.
+    pub fn add_git_state<'a>(
+        &mut self,
+        snapshot: &LaneSnapshot,
+        lane: &Lane,
+        parents: impl Iterator<Item = &'a Lane>,
+    ) {
+        let mut stale = parents.filter_map(|parent| match snapshot.conflicts_with_new_parent(lane, parent) {
+            Ok(true) => Some(format!("rebase it onto {}, whose commits were rewritten", parent.name)),
+            Ok(false) => None,
+            Err(_) => Some(format!("could not be compared with {}", parent.name)),
+        });
+        let doubt = if lane.is_rebasing() { Some("finish its rebase".to_owned()) } else { stale.next() };
+        self.doubt = doubt.or(self.doubt.take());
     }
 }
 
@@ -115,11 +138,11 @@ struct Planner<'a> {
 }
 
 impl Plan {
-    /// `candidates` are in the order of who was first. `passes` are the sets of lanes that pass a trial.
+    /// `candidates` are in the order of who was first. `passes` hold for the lanes as they are now.
     pub fn of(
         candidates: &[Candidate],
         ledger: Option<&LedgerOverview>,
-        passes: &[Vec<String>],
+        passes: &[TrialResult],
         now: Time,
     ) -> Self {
         let planner = Planner::new(candidates, ledger);
@@ -135,14 +158,17 @@ impl Plan {
                 left_out.push(OtherAttempt { lane: candidate.name.clone(), reason });
                 continue;
             }
-            passes.retain(|lanes| ready && lanes.contains(&candidate.name));
-            let is_outdated = candidate.failed_trials.iter().any(|it| !it.still_holds());
-            let trial = if passes.is_empty() {
-                is_outdated.then_some(TrialState::Outdated)
-            } else {
-                Some(TrialState::Passed)
-            };
-            order.push(Step { trial, ..planner.step(lane, ready, &earlier, now) });
+            passes.retain(|pass| ready && pass.has(&candidate.name));
+            // A pass of one command says nothing about the failure of another.
+            let outdated = candidate.failed_trials.iter().find(|it| !it.still_holds());
+            let telling = passes.iter().filter(|pass| outdated.is_none_or(|it| it.command == pass.command));
+            let passed = telling.rev().min_by_key(|pass| pass.lanes.len()).map(|pass| {
+                let is_exact = pass.lanes.len() == order.len() + 1;
+                (if is_exact { TrialState::Passed } else { TrialState::Together }, pass.command.clone())
+            });
+            let outdated = outdated.map(|it| (TrialState::Outdated, it.command.clone()));
+            let (trial, trial_command) = passed.or(outdated).unzip();
+            order.push(Step { trial, trial_command, ..planner.step(lane, ready, &earlier, now) });
             earlier.push(lane);
         }
         Self { order, left_out }
@@ -242,7 +268,13 @@ impl<'a> Planner<'a> {
         let after =
             earlier.iter().filter(|it| after.contains(it)).map(|&it| self.candidates[it].name.as_str());
         let after: Vec<_> = after.chain(self.awaited[lane].iter().copied()).map(str::to_owned).collect();
-        let summary = summary(&after, &fix, obstacles.doubt);
+        let fails_alone = failed_trials.iter().any(|it| it.others.is_empty() && it.still_holds());
+        let doubt = obstacles.doubt.as_deref().or(fails_alone.then_some("fails a trial alone"));
+        let summary = match ready && self.candidates[lane].is_unpushed_trunk {
+            true if after.is_empty() => "push it".to_owned(),
+            true => format!("push it, to land {}", some(&after)),
+            false => summary(&after, &fix, doubt),
+        };
         Step {
             lane: name.clone(),
             ready,
@@ -250,6 +282,7 @@ impl<'a> Planner<'a> {
             fix,
             summary,
             trial: None,
+            trial_command: None,
             uncommitted: self.candidates[lane].uncommitted,
         }
     }
@@ -257,12 +290,7 @@ impl<'a> Planner<'a> {
 
 /// `after ana and bo: fix will-conflict in cart.py and 2 more places`.
 fn summary(after: &[String], fix: &[Finding], doubt: Option<&str>) -> String {
-    const NAMED: usize = 3;
-    let after = match after.len() {
-        0 => None,
-        1..=NAMED => Some(format!("after {}", listed(after))),
-        many => Some(format!("after {}", count(many, "lane"))),
-    };
+    let after = (!after.is_empty()).then(|| format!("after {}", some(after)));
     let places: BTreeSet<_> = fix.iter().map(|it| (&it.path, it.line)).collect();
     let fix = fix.iter().min_by_key(|it| (std::cmp::Reverse(it.severity), it.code)).map(|first| {
         let more = if places.len() > 1 {
@@ -275,10 +303,16 @@ fn summary(after: &[String], fix: &[Finding], doubt: Option<&str>) -> String {
     after.into_iter().chain(doubt.map(str::to_owned).or(fix)).collect::<Vec<_>>().join(": ")
 }
 
+fn some(lanes: &[String]) -> String {
+    const NAMED: usize = 3;
+    if lanes.len() > NAMED { count(lanes.len(), "lane") } else { listed(lanes) }
+}
+
 impl TrialState {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Passed => "trial passed",
+            Self::Together => "passed with later lanes",
             Self::Outdated => "failed an earlier trial",
         }
     }

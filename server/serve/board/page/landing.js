@@ -45,6 +45,7 @@ function stepRow({ number, lane, summary, fix }) {
 /** @param {string | null} trial */
 function trialTag(trial) {
   if (trial === "passed") return make("span", "tag good", "trial passed");
+  if (trial === "together") return make("span", "tag mild", "passed with later lanes");
   return trial && make("span", "tag warm", "failed an earlier trial");
 }
 
