@@ -70,6 +70,7 @@ impl LedgerReader for Engine {
             // What they have chosen not to hear is still there for me to see.
             (files.mutes, files.dismissed) = Default::default();
         } else {
+            self.drop_undone_edits(&mut files);
             self.notices.lock().has_intents = stale.is_none().then_some(!files.my_intents.is_empty());
         }
         let orphans = self.take_orphans(&mut files.locks);

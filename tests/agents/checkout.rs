@@ -40,7 +40,10 @@ fn a_git_command_is_denied_exactly_if_it_would_take_anothers_edits() {
         "git restore '{cart.py,notes.txt}'", "cd new && cd \"$(git rev-parse --show-toplevel)\" && git checkout .",
         "cd new; git -C `git rev-parse --show-toplevel` restore cart.py", "git rebase --abort",
         "git add -A; git merge --abort", "git checkout new", "git checkout main cart.py", "git checkout -f new",
-        "git checkout HEAD@{0} cart.py", "git commit -am All && git reset --hard", "git commit -m None; git reset --hard",
+        "git checkout HEAD@{0} cart.py", "cd new && cd - && git checkout .", "pushd new; popd; git restore cart.py",
+        "cd new && (cd ..) && cd - && git restore cart.py", "cd \"$PWD\" && git reset --hard", "git restore $PWD/cart.py",
+        "git mv -f notes.txt cart.py", "git mv -f notes.txt new",
+        "git commit -am All && git reset --hard", "git commit -m None; git reset --hard",
         "git commit -m Mine notes.txt && git reset --hard", "git commit -m None || git reset --hard",
         "git commit -nam All 2>&1 && git clean -fd", "git add -A && git commit -m All && (ls; git clean -fd)",
         "git add -A && git checkout .", "git add -A && git reset -q && git checkout .", "git add -A && git stash",
@@ -73,7 +76,14 @@ fn the_denial_gives_a_narrower_command_that_works_and_a_way_to_allow_it() {
     second.run(reason.split("run `").nth(1).unwrap().split('`').next().unwrap()).unwrap();
     assert_eq!((mine.read("notes.txt").as_str(), mine.read("cart.py").contains("0.3")), ("one\n", true));
 
-    assert_has(&second.run("elbow release --edits cart.py").unwrap(), &["another agent's"]);
+    let person = mine.json(0, &["status"])["me"].as_str().unwrap().to_owned();
+    mine.json(0, &["say", "Hello"]);
+    for name in [String::new(), format!("--as {person}")] {
+        assert_has(
+            &second.run(&format!("elbow release --edits cart.py {name}")).unwrap(),
+            &["another agent's"],
+        );
+    }
     first.run("elbow release --edits cart.py").unwrap();
     assert!(!is_denied(&second, "git checkout -- .") && is_denied(&second, "git clean -fd"));
     mine.json(0, &["release", "--edits"]);
@@ -126,6 +136,7 @@ fn a_commit_that_takes_in_anothers_edits_is_warned_of_and_refused_if_they_are_lo
     assert_has(denial(&second.tool("PreToolUse", "Bash", &sweep)).unwrap(), &["has locked cart.py:tax"]);
     assert_eq!(pre_commit(second.command("elbow")).code, 1);
     assert!(!is_denied(&second, "git commit -m Mine -- notes.txt"));
+    assert!(is_denied(&second, "git commit -nm Mine") && is_denied(&second, "git merge --continue"));
     // An editor has reported that the person typed inside the lock too.
     let typed = Edited { path: RepoPath::new("cart.py").unwrap(), names: vec!["tax".to_owned()] };
     let person = Engine::open(&mine.root, Identity::default()).unwrap();
@@ -201,6 +212,75 @@ fn a_command_that_writes_files_without_naming_them_takes_none_of_a_persons_lines
     assert_has(&first.run("git restore .").unwrap_err(), &["No file there holds only your edits"]);
     first.edit("cart.py", "A=", "B=").unwrap();
     assert_has(&first.run("git restore .").unwrap_err(), &["No file there holds only your edits"]);
+}
+
+#[test]
+fn a_stake_follows_a_file_that_another_agent_moves() {
+    let (_sandbox, _, _, second) = shared();
+    second.run("git mv cart.py basket.py && mv new newer").unwrap();
+    let reason = second.run("git reset --hard").unwrap_err();
+    assert_has(&reason, &["edits in basket.py", "--worktree -- notes.txt`"]);
+    assert!(is_denied(&second, "git clean -fd"));
+}
+
+#[test]
+fn of_two_commands_that_overlap_the_one_that_names_the_file_or_started_last_has_edited_it() {
+    let (_sandbox, mine, _) = shop();
+    let [tester, editor] = ["a", "b"].map(|id| Session::claude(&mine, id));
+    let hook = |agent: &Session, event, script| agent.tool(event, "Bash", &json!({ "command": script }));
+    let denied = |script| [&tester, &editor].map(|agent| is_denied(agent, script));
+    hook(&editor, "PreToolUse", "sed -i s/0.2/0.3/ cart.py && pytest");
+    hook(&tester, "PreToolUse", "pytest");
+    mine.edit("cart.py", "0.2", "0.3");
+    hook(&tester, "PostToolUse", "pytest");
+    assert_eq!(denied("git restore cart.py"), [true, false]);
+
+    hook(&tester, "PreToolUse", "pytest");
+    hook(&editor, "PreToolUse", "make format && pytest");
+    mine.edit("notes.txt", "one", "two");
+    hook(&tester, "PostToolUse", "pytest");
+    assert_eq!(denied("git restore notes.txt"), [true, false]);
+
+    hook(&editor, "PreToolUse", "echo 'A = 1' > new.py && pytest");
+    mine.write("new.py", "A = 1\n");
+    assert!(is_denied(&tester, "git clean -f"), "the command is still running");
+}
+
+#[test]
+fn a_shell_edit_inside_another_agents_lock_is_an_error_until_it_is_undone() {
+    let (_sandbox, mine, first, second) = shared();
+    first.run("elbow lock cart.py:Cart.total").unwrap();
+    second.run("sed -i s/math/os/ cart.py").unwrap();
+    assert_has(&second.run("sed -i 's/sum(/max(/' cart.py").unwrap(), &["error[locked] cart.py"]);
+    mine.git(&["add", "cart.py"]);
+    assert_has(&second.run("elbow git-hook pre-commit").unwrap(), &["Elbow refused this commit.\n"]);
+    second.run("sed -i 's/max(/sum(/' cart.py").unwrap();
+    assert_eq!(second.fire("Stop", json!({})), Value::Null);
+}
+
+#[test]
+fn a_rename_still_breaks_another_agents_use_once_it_is_committed() {
+    for is_one_command in [false, true] {
+        let (_sandbox, mine, _) = shop();
+        let [first, second] = ["a", "b"].map(|id| Session::claude(&mine, id));
+        second.run("printf 'from cart import tax\\n\\nDUE = tax(1)\\n' > pay.py").unwrap();
+        if !is_one_command {
+            first.edit("cart.py", "def tax", "def levy").unwrap();
+        }
+        first.run("sed -i s/tax/levy/ cart.py && git commit -qam Levy").unwrap();
+        assert_has(&second.read("pay.py"), &["warning[stale-use] pay.py:1", &first.name(), "levy"]);
+        second.run("sed -i s/tax/levy/ pay.py").unwrap();
+        assert_eq!([&first, &second].map(|agent| agent.fire("Stop", json!({}))), [Value::Null, Value::Null]);
+    }
+}
+
+#[test]
+fn an_agents_commit_does_not_get_another_agents_intent() {
+    let (_sandbox, _, first, second) = shared();
+    first.run("elbow declare -d Rates").unwrap();
+    let message =
+        |agent: &Session| agent.run("echo Mine > m && elbow git-hook commit-msg m && cat m && rm m").unwrap();
+    assert_eq!([&first, &second].map(|agent| message(agent).contains("Elbow-Intent")), [true, false]);
 }
 
 #[test]
@@ -292,7 +372,7 @@ fn an_abort_is_denied_only_during_a_rebase() {
     mine.commit("Two");
     mine.command("git").args(["rebase", "--exec", "false", "HEAD~"]).output().unwrap();
     first.edit("cart.py", "0.2", "0.3").unwrap();
-    assert!(is_denied(&second, "git rebase --abort"));
+    assert_has(&second.run("git rebase --abort").unwrap_err(), &["No narrower command"]);
     mine.git(&["rebase", "--quit"]);
     assert!(!is_denied(&second, "git rebase --abort"));
 }

@@ -27,6 +27,31 @@ fn tasks_overlap_before_any_code_and_the_agent_that_starts_takes_its_own() {
 }
 
 #[test]
+fn an_unfinished_task_goes_back_to_its_lane_when_its_agent_ends() {
+    let (sandbox, ..) = shop();
+    let lead = &sandbox.main;
+    lead.json(0, &["declare", "--for", "later", "-d", "New rate", "--files", "cart.py"]);
+    lead.json(0, &["lock", "--for", "later", "cart.py:tax"]);
+    let lane = sandbox.worktree("later");
+    lane.git(&["branch", "-m", "worktree-later"]);
+    let starts = |agent: &Session| context(&agent.fire("SessionStart", json!({})));
+    let [first, second, third] = ["a", "b", "c"].map(|id| Session::claude(&lane, id));
+
+    let child = first.sub_agent("child");
+    assert_has(&context(&child.fire("SubagentStart", json!({}))), &["New rate"]);
+    child.fire("SubagentStop", json!({}));
+    assert_has(&first.edit("cart.py", "0.2", "0.3").unwrap(), &["taken over", "New rate"]);
+    first.shell("elbow lock cart.py:Cart");
+    first.fire("SessionEnd", json!({}));
+    assert_eq!(holders(lead), ["task@worktree-later"]);
+    assert_has(&starts(&second), &["New rate", "You hold `cart.py:tax`"]);
+
+    second.shell("elbow done");
+    second.fire("SessionEnd", json!({}));
+    assert!(!starts(&third).contains("taken over") && holders(lead).is_empty());
+}
+
+#[test]
 fn a_person_writes_to_a_lane_as_the_observer_and_ends_a_dead_agents_intent() {
     let (sandbox, mine, _) = shop();
     let (lead, agent) = (&sandbox.main, Session::claude(&mine, "s"));
@@ -54,7 +79,7 @@ fn a_folder_lock_covers_new_files_and_excuses_earlier_work() {
 
     let agent = Session::claude(&mine, "s");
     let write = |path| agent.tool("PreToolUse", "Write", &json!({ "file_path": path, "content": "new\n" }));
-    assert_has(denial(&write("db/deep/2.sql")).unwrap(), &["mara", "elbow lock db --wait"]);
+    assert_has(denial(&write("db/deep/2.sql")).unwrap(), &["locked db ", "elbow lock db --wait"]);
     assert!(denial(&write("db/1.sql")).is_some() && denial(&write("db2/2.sql")).is_none());
     mine.write("db/2.sql", "new\n");
     mine.json(1, &["check"]);
@@ -93,5 +118,7 @@ fn attempts_do_not_warn_each_other_and_others_hear_of_them_once() {
         assert!(codes(&attempt.json(0, &["check"])).is_empty());
     }
     mara.json(0, &["attempt", "--end"]);
+    assert_eq!(holders(&mine).len(), 1, "the later lock has ended");
+    assert_has(&mara.elbow(&["inbox"]).stdout, &["You lost your lock"]);
     assert!(codes(&mine.json(1, &["check"])).contains(&"stale-use"));
 }

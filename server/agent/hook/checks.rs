@@ -63,8 +63,11 @@ impl Handler {
             let failure = engine.note_edit(&path, edit).err();
             self.note(&engine, failure.map(|error| Note::of(&Finding::unchecked(&path, &error))));
         }
-        for engine in self.stashing_worktrees() {
+        for engine in self.worktrees_of(GitCommand::makes_a_stash) {
             let _ = engine.record_stashes();
+        }
+        for engine in self.worktrees_of(|it| it.action == GitAction::Commit) {
+            let _ = engine.record_commit();
         }
         for engine in self.shell_worktrees() {
             // Whatever makes this fail also shows in the check of the lane.

@@ -10,10 +10,10 @@ use parking_lot::Mutex;
 
 use super::report::Report;
 use super::{HookEvent, Payload, Tool};
-use crate::engine::{Engine, Identity};
+use crate::engine::{Engine, GitAction, GitCommand, Identity};
 use crate::lanes::Location;
-use crate::model::RepoPath;
 use crate::model::ledger::EndSession;
+use crate::model::{RepoPath, limits};
 
 /// One event, with an engine for each worktree that it concerns.
 pub struct Handler {
@@ -51,6 +51,12 @@ impl Handler {
 
     pub fn run(self: Arc<Self>, signals: Sender<Signal>, outcome: impl FnOnce() -> Option<Outcome>) {
         let (payload, Some(home)) = (&self.payload, self.home()) else { return };
+        // A read may run beside a command, which nothing else does.
+        if matches!(payload.tool, Tool::Edit(_))
+            || !matches!(payload.event, HookEvent::BeforeTool | HookEvent::AfterTool)
+        {
+            let _ = home.forget_command();
+        }
         match payload.event {
             HookEvent::BeforeTool => self.before_tool(),
             HookEvent::AfterTool => self.record_and_check_files(),
@@ -96,19 +102,27 @@ impl Handler {
             let _ = tool.calls().iter().try_for_each(|call| engine.record_caller(call));
         }
         // Whatever makes these fail also shows in the check that follows the command.
-        for engine in self.stashing_worktrees() {
+        for engine in self.worktrees_of(GitCommand::makes_a_stash) {
             let _ = engine.note_stashes();
         }
-        let named = if let Tool::Shell(script) = tool { script.files() } else { Vec::new() };
+        for engine in self.worktrees_of(|it| it.action == GitAction::Commit) {
+            let _ = engine.note_head();
+        }
+        let Tool::Shell(script) = tool else { return };
         for engine in self.shell_worktrees() {
-            let paths: Vec<_> = named.iter().flat_map(|file| engine.location.repo_path(file)).collect();
-            let _ = engine.note_command_start(&paths);
+            let named =
+                script.paths.iter().take(limits::PAGE_MAX).flat_map(|it| engine.location.repo_path(it));
+            let _ = engine.note_command_start(named.collect());
         }
     }
 
-    pub(super) fn stashing_worktrees(&self) -> impl Iterator<Item = Arc<Engine>> {
-        let stashes = self.payload.tool.git_commands().iter().filter(|it| it.makes_a_stash());
-        stashes.flat_map(|it| Location::discover(&it.folder)).map(|location| self.engine(location))
+    /// The worktrees in which the tool runs such a git command.
+    pub(super) fn worktrees_of(
+        &self,
+        is_wanted: fn(&GitCommand) -> bool,
+    ) -> impl Iterator<Item = Arc<Engine>> {
+        let commands = self.payload.tool.git_commands().iter().filter(move |it| is_wanted(it));
+        commands.flat_map(|it| Location::discover(&it.folder)).map(|location| self.engine(location))
     }
 
     /// Each worktree that the tool may call Elbow in, since that is all that some hosts show of the caller.

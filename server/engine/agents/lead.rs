@@ -1,6 +1,7 @@
 //! What the lead of several agents does: prepare a lane's task, write to a lane, and mark attempts.
 
 use crate::engine::{Engine, Identity, no_progress};
+use crate::lanes::Location;
 use crate::model::ledger::{Attempts, Channel, MarkAttempts, Message, OpenTask, Say, SayToLane};
 use crate::model::{ErrorCode, Result, words};
 
@@ -13,7 +14,10 @@ impl Engine {
         description: Option<&str>,
         work: impl FnOnce(&Self) -> Result<T>,
     ) -> Result<T> {
-        let worktree = self.location.worktrees().into_iter().find(|worktree| worktree.lane_name() == lane);
+        let worktrees = self.location.worktrees();
+        let worktree = worktrees.iter().find(|worktree| worktree.lane_name() == lane);
+        let worktree = worktree.or_else(|| worktrees.iter().find(|worktree| worktree.id() == lane)).cloned();
+        let lane = &worktree.as_ref().map_or(lane.to_owned(), Location::lane_name);
         let id = worktree.as_ref().map(|worktree| self.worktree_ids().of(worktree)).unwrap_or_default();
         let request =
             OpenTask { lane: lane.to_owned(), worktree: id, description: description.map(str::to_owned) };
@@ -33,7 +37,13 @@ impl Engine {
         };
         let result = work(&task);
         task.take_notices().warnings.iter().for_each(|warning| self.warn(warning));
-        result
+        // The usual hint is to queue, which a task cannot do.
+        result.map_err(|error| match error.code {
+            ErrorCode::LockConflict => {
+                error.hint("lock less for this task, or have the holder release it".to_owned())
+            }
+            _ => error,
+        })
     }
 
     /// A direct message may also name a lane. The ledger knows only the lanes in which someone has acted.

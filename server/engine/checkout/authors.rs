@@ -160,7 +160,13 @@ impl EditedLines {
     pub(super) fn follow_a_persons_lines(&mut self, then: &Places, now: &Places) {
         let (earlier, recorded) = (then.lines(), self.all());
         let rewrites = &then.rewrites_of(&(&earlier - &recorded), now) - &(&earlier | &recorded);
-        self.0.entry(NO_AGENT.to_owned()).or_default().extend(rewrites);
+        self.add(NO_AGENT, rewrites);
+    }
+
+    pub(super) fn add(&mut self, who: &str, lines: Lines) {
+        if !lines.is_empty() {
+            self.0.entry(who.to_owned()).or_default().extend(lines);
+        }
     }
 
     pub(super) fn all(&self) -> Lines {
@@ -226,6 +232,11 @@ impl Engine {
         let MaybeStale { reply, stale } = self.request_or_stale(Who)?;
         Ok(Coworkers { me, actors: reply.answer, now: reply.now, is_stale: stale.is_some() })
     }
+
+    /// Whether I am an agent, and `who` is a live one of another session.
+    pub(crate) fn is_another_agent(&self, who: &str) -> bool {
+        self.identity.agent.is_some() && self.coworkers().is_ok_and(|it| it.other_owner(who).is_some())
+    }
 }
 
 impl Coworkers {
@@ -242,6 +253,10 @@ impl Coworkers {
         let owner = family.find(is_live).filter(|owner| owner.kind == ActorKind::Agent)?;
         (self.me.relation(owner) == Relation::Theirs && !owner.acts_for(&self.me.name))
             .then_some(&*owner.name)
+    }
+
+    pub fn share_my_worktree(&self) -> bool {
+        self.actors.iter().any(|it| it.worktree == self.me.worktree && self.other_owner(&it.name).is_some())
     }
 
     /// Whether the author is the caller or one of its sub-agents.

@@ -93,6 +93,7 @@ impl GitCommand {
 impl Engine {
     /// An error denies the command. A commit only gets a warning, unless the edits are locked.
     pub fn guard_git_command(&self, command: &GitCommand) -> Result<Vec<Finding>> {
+        self.record_running_commands()?;
         let Some((authors, coworkers)) = self.shared_checkout()? else { return Ok(Vec::new()) };
         let snapshot = self.snapshot(&no_progress)?;
         let uncommitted = snapshot.uncommitted_paths()?;
@@ -302,6 +303,15 @@ impl Engine {
             (listed(&|_| true), listed(&|it| !it.is_untracked), listed(&|it| it.is_untracked));
         let takes_staged = command.selections.iter().any(|it| it.stages.contains(&Stage::Staged));
         let commands = match command.action {
+            _ if ["cherry-pick", "merge", "mv", "pull", "rebase", "revert", "worktree"]
+                .contains(&&*command.name) =>
+            {
+                return "No narrower command does the same".to_owned();
+            }
+            GitAction::Commit if all.is_empty() => {
+                return "No file there holds only your edits. `git commit --only` takes just the files that you name"
+                    .to_owned();
+            }
             _ if all.is_empty() => {
                 return "No file there holds only your edits, so change your own lines by editing them"
                     .to_owned();
@@ -310,6 +320,7 @@ impl Engine {
             GitAction::Stash => {
                 format!("git stash push {}-- {all}", if untracked.is_empty() { "" } else { "-u " })
             }
+            _ if command.name == "rm" => format!("git rm -f -- {all}"),
             GitAction::Discard | GitAction::DropStash(_) => {
                 let restore = if takes_staged { "git restore --staged --worktree" } else { "git restore" };
                 let steps = [(restore, tracked), ("git clean -f", untracked)]

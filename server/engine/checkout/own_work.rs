@@ -1,11 +1,11 @@
 //! Which part of a worktree's work is the caller's own, where several agents share it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::authors::EditedLines;
+use super::authors::{EditedLines, NO_AGENT};
 use crate::engine::assess::input::Authors;
 use crate::engine::{Engine, Report};
-use crate::lanes::{Change, LaneSnapshot, Location, Text};
+use crate::lanes::{Change, GitLookup, LaneSnapshot, Location, Text};
 use crate::model::{Finding, RepoPath, Result};
 use crate::syntax::Language;
 
@@ -41,11 +41,19 @@ impl Engine {
         worktrees
     }
 
-    /// The uncommitted changes to source files, as each agent in my worktree would have them alone. Mine come
-    /// first, and all lists hold the same files. It is empty unless both I and another agent have edited.
+    /// The uncommitted and lately committed changes to source files, as each agent in my worktree would have them
+    /// alone. Mine come first, and all lists hold the same files. It is empty unless both I and another agent
+    /// have edited.
     pub(crate) fn split_by_agent(&self, snapshot: &LaneSnapshot) -> Result<Vec<(String, Vec<Change>)>> {
         let (authors, me) = (Authors::of(&self.location), self.me().unwrap_or_default());
-        let mut names = authors.names();
+        let (mut names, commits) = (authors.names(), self.committed_edits());
+        names.extend(
+            commits
+                .values()
+                .flat_map(|it| it.lines.0.keys())
+                .map(String::as_str)
+                .filter(|&it| it != NO_AGENT),
+        );
         if !names.remove(me.as_str()) || names.is_empty() {
             return Ok(Vec::new());
         }
@@ -53,8 +61,14 @@ impl Engine {
         let others = names.into_iter().filter(|who| !coworkers.is_mine(who));
         let mut agents: Vec<_> =
             [me.as_str()].into_iter().chain(others).map(|who| (who.to_owned(), Vec::new())).collect();
-        for path in authors.paths().filter(|path| Language::of(path).is_some()) {
-            let (versions, lines) = (snapshot.versions(path)?, EditedLines::of(&self.location, path));
+        let git = (!commits.is_empty()).then(|| GitLookup::open(&self.location.root)).transpose()?;
+        let paths: BTreeSet<_> = authors.paths().chain(commits.keys()).collect();
+        for path in paths.into_iter().filter(|path| Language::of(path).is_some()) {
+            let (mut versions, mut lines) = (snapshot.versions(path)?, EditedLines::of(&self.location, path));
+            if let Some((git, edits)) = git.as_ref().zip(commits.get(path)) {
+                versions.committed = git.file_at(&edits.base, path)?;
+                edits.lines.0.iter().for_each(|(who, own)| lines.add(who, own.clone()));
+            }
             let [committed, saved] =
                 [&versions.committed, &versions.saved].map(|it| it.clone().unwrap_or_default());
             for (who, changes) in agents.iter_mut().filter(|_| committed != saved) {

@@ -1,19 +1,18 @@
 //! Records an agent's edits as its hooks see them, whether it made them with an edit tool or in its shell.
 
-use std::collections::BTreeMap;
-use std::fs;
-use std::time::SystemTime;
-
-use super::authors::{EditedLines, NO_AGENT, Places, changed_lines};
+use super::authors::{EditedLines, Lines, NO_AGENT, Places, changed_lines};
+use super::shell_edits::committed_and_saved;
 use crate::engine::assess::input::{Author, Authors};
 use crate::engine::{Engine, no_progress};
-use crate::lanes::{LaneSnapshot, LocalState, Text};
-use crate::model::ledger::{ActorKind, Edited, Heartbeat};
-use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Time, limits};
-use crate::platform::files::changed_at;
+use crate::lanes::{LaneSnapshot, Text};
+use crate::model::ledger::{ActorKind, FileClaims, Heartbeat, Relation};
+use crate::model::{Error, ErrorCode, OrError, RepoPath, Result, Symbol, Time, limits};
 
-/// What was already changed when a command started.
-type EarlierChanges = BTreeMap<RepoPath, Places>;
+/// An agent that may have written a file, with the changes that were there before, if they are known.
+pub(super) struct Writer<'a> {
+    pub who: &'a str,
+    pub found: Option<&'a Places>,
+}
 
 impl Engine {
     /// Records that I changed a file from `before` to `after`, in these symbols.
@@ -37,111 +36,147 @@ impl Engine {
             lines.follow_rewrites(&Places::of(&self.location, path, &committed).still_in(&found), &now, &me);
             lines.follow_a_persons_lines(&found, &now);
             lines.keep(|line| uncommitted.contains(line));
-            lines
-                .0
-                .entry(me.clone())
-                .or_default()
-                .extend(&(&changed_lines(before, after) | &fresh) & &uncommitted);
+            lines.add(&me, &(&changed_lines(before, after) | &fresh) & &uncommitted);
             self.store_lines(path, &lines);
             now.store(&self.location, path, &committed);
             authors.add(path, &me, symbols);
         })
     }
 
-    /// Notes when my shell command starts, by the clock of the file system, which is coarser than the system's.
-    /// The changes that are already there will not be taken for mine.
-    pub fn note_command_start(&self, named: &[RepoPath]) -> Result<()> {
-        let folder = self.location.elbow_dir();
-        let marker = fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder));
-        let now = marker.and_then(|it| it.metadata()?.modified()).or_error(ErrorCode::Io, "note the time")?;
-        let mut earlier = EarlierChanges::new();
-        let store = |earlier: &EarlierChanges| self.command_starts().put(self.command_key(), &(now, earlier));
-        // Each step is stored, since the hook's time may run out in a large worktree.
-        store(&earlier);
-        let snapshot = self.snapshot(&no_progress)?;
-        let changes = |path: &RepoPath| {
-            let versions = snapshot.versions(path).ok()?;
-            let [committed, saved] = [versions.committed, versions.saved].map(Option::unwrap_or_default);
-            Some((path.clone(), Places::between(&committed, &saved)))
-        };
-        earlier.extend(named.iter().filter_map(changes));
-        store(&earlier);
-        earlier
-            .extend(snapshot.uncommitted_paths()?.iter().take(limits::REQUEST_ITEMS_MAX).filter_map(changes));
-        store(&earlier);
-        Ok(())
+    /// Records the changed lines of these files that nobody has recorded as mine.
+    pub(crate) fn record_unclaimed(&self, snapshot: &LaneSnapshot, paths: &[RepoPath]) -> Result<()> {
+        let me = self.my_name()?;
+        self.record_unclaimed_by(snapshot, paths, |_| vec![Writer { who: &me, found: None }])
     }
 
-    /// Takes for mine the changed lines that nobody has recorded, in the files written since my command started.
-    pub fn record_command_edits(&self) -> Result<()> {
-        let Some((started, earlier)) =
-            self.command_starts().get::<(SystemTime, EarlierChanges)>(self.command_key())
-        else {
-            return Ok(());
-        };
-        let (snapshot, known) = (self.snapshot(&no_progress)?, Authors::of(&self.location));
-        let mut paths = (*snapshot.uncommitted_paths()?).clone();
-        paths.extend(known.paths().cloned());
-        paths.retain(|path| self.written_at(path).is_some_and(|written| written >= started));
-        let paths = paths.into_iter().take(limits::REQUEST_ITEMS_MAX).collect();
-        let edited = self.record_unclaimed_since(&snapshot, paths, &earlier)?;
-        self.command_starts().remove(self.command_key());
-        // This renews my locks and starts my intent.
-        let renew = |path| self.ask(Edited { path, names: Vec::new() }).map(drop);
-        edited.into_iter().take(limits::AGENT_LINES_MAX).try_for_each(renew)
-    }
-
-    /// Records the changed lines of these files that nobody has recorded as mine. Returns the files with any.
-    pub(crate) fn record_unclaimed(
+    /// Gives each changed line that nobody has recorded to the first of the file's writers that did not find it.
+    pub(super) fn record_unclaimed_by<'a>(
         &self,
         snapshot: &LaneSnapshot,
-        paths: Vec<RepoPath>,
-    ) -> Result<Vec<RepoPath>> {
-        self.record_unclaimed_since(snapshot, paths, &EarlierChanges::new())
-    }
-
-    fn record_unclaimed_since(
-        &self,
-        snapshot: &LaneSnapshot,
-        mut paths: Vec<RepoPath>,
-        earlier: &EarlierChanges,
-    ) -> Result<Vec<RepoPath>> {
+        paths: &[RepoPath],
+        writers_of: impl Fn(&RepoPath) -> Vec<Writer<'a>>,
+    ) -> Result<()> {
         if paths.is_empty() {
-            return Ok(paths);
+            return Ok(());
         }
-        let me = self.me().map_or_else(|| self.ask(Heartbeat).map(|reply| reply.me), Ok)?;
         self.change_authors(|authors| {
-            paths.retain(|path| {
-                let Ok(versions) = snapshot.versions(path) else { return false };
-                let [committed, saved] = [versions.committed, versions.saved].map(Option::unwrap_or_default);
-                let now = Places::between(&committed, &saved);
-                let (uncommitted, mut lines) = (now.lines(), EditedLines::of(&self.location, path));
-                let earlier = earlier.get(path);
-                let unclaimed =
-                    &(&uncommitted - &lines.all()) - &earlier.map(Places::lines).unwrap_or_default();
-                lines.follow_rewrites(&Places::of(&self.location, path, &committed), &now, &me);
-                earlier.into_iter().for_each(|earlier| lines.follow_a_persons_lines(earlier, &now));
+            for path in paths {
+                let writers = writers_of(path);
+                let Some((first, [committed, saved])) =
+                    writers.first().zip(committed_and_saved(snapshot, path))
+                else {
+                    continue;
+                };
+                let (now, mut lines) =
+                    (Places::between(&committed, &saved), EditedLines::of(&self.location, path));
+                let uncommitted = now.lines();
+                let mut unclaimed = &uncommitted - &lines.all();
+                lines.follow_rewrites(&Places::of(&self.location, path, &committed), &now, first.who);
+                first.found.into_iter().for_each(|found| lines.follow_a_persons_lines(found, &now));
+                for Writer { who, found } in &writers {
+                    let new = &unclaimed - &found.map(Places::lines).unwrap_or_default();
+                    if !new.is_empty() {
+                        authors.add(
+                            path,
+                            who,
+                            &self.changed_names_with(path, [&committed, &saved], new.clone()),
+                        );
+                        unclaimed = &unclaimed - &new;
+                        lines.add(who, new);
+                    }
+                }
                 lines.keep(|line| uncommitted.contains(line));
                 now.store(&self.location, path, &committed);
-                let has_any = !unclaimed.is_empty();
-                if has_any {
-                    let new = EditedLines([(me.clone(), unclaimed.clone())].into());
-                    let mine = new.with_hunks_of(&committed, &saved, |authors| !authors.is_empty());
-                    authors.add(path, &me, &self.changed_names(path, &committed, &mine));
-                    lines.0.entry(me.clone()).or_default().extend(unclaimed);
-                }
                 self.store_lines(path, &lines);
-                has_any
-            });
-        })?;
-        Ok(paths)
+            }
+        })
+    }
+
+    /// Gives each of `names` a stake in all of a file's changed lines.
+    pub(super) fn record_stakes<'a>(
+        &self,
+        path: &RepoPath,
+        [committed, saved]: [&Text; 2],
+        names: impl Iterator<Item = &'a String>,
+    ) -> Result<()> {
+        self.change_authors(|authors| {
+            let (now, mut lines) = (Places::between(committed, saved), EditedLines::of(&self.location, path));
+            for who in names {
+                lines.add(who, now.lines());
+                if who != NO_AGENT {
+                    authors.add(path, who, &[]);
+                }
+            }
+            now.store(&self.location, path, committed);
+            self.store_lines(path, &lines);
+        })
+    }
+
+    /// Leaves out my edits inside another's lock that I have taken back, so that they are errors no longer.
+    pub(crate) fn drop_undone_edits(&self, files: &mut FileClaims) {
+        let is_undone = |symbol: &Symbol| {
+            let lines = EditedLines::of(&self.location, &symbol.path).0.remove(&files.me.name);
+            let names = self.names_with_lines(
+                &*self.snapshot(&no_progress).ok()?,
+                &symbol.path,
+                lines.unwrap_or_default(),
+            )?;
+            Some(!names.contains(&symbol.name))
+        };
+        let is_locked = |symbol: &Symbol| {
+            files
+                .locks
+                .iter()
+                .any(|lock| lock.overlaps(symbol) && files.relation(&lock.who) == Relation::Theirs)
+        };
+        let mut edits = files.recent_edits.clone();
+        edits.retain(|edit| {
+            let is_mine = edit.who == files.me.name && edit.worktree == files.me.worktree;
+            !(is_mine
+                && files.me.kind == ActorKind::Agent
+                && is_locked(&edit.symbol)
+                && is_undone(&edit.symbol) == Some(true))
+        });
+        files.recent_edits = edits;
+    }
+
+    /// The symbols that the uncommitted hunks with any of these lines change.
+    pub(super) fn names_with_lines(
+        &self,
+        snapshot: &LaneSnapshot,
+        path: &RepoPath,
+        lines: Lines,
+    ) -> Option<Vec<String>> {
+        Some(self.changed_names_with(path, committed_and_saved(snapshot, path)?.each_ref(), lines))
+    }
+
+    fn changed_names_with(
+        &self,
+        path: &RepoPath,
+        [committed, saved]: [&Text; 2],
+        lines: Lines,
+    ) -> Vec<String> {
+        let lines = EditedLines([(NO_AGENT.to_owned(), lines)].into());
+        self.changed_names(
+            path,
+            committed,
+            &lines.with_hunks_of(committed, saved, |authors| !authors.is_empty()),
+        )
+    }
+
+    /// While a team server is away, the copy of its ledger still knows it.
+    pub(super) fn my_name(&self) -> Result<String> {
+        let asked = || self.ask(Heartbeat).map(|reply| reply.me).or_else(|_| Ok(self.coworkers()?.me.name));
+        self.me().map_or_else(asked, Ok)
     }
 
     /// Lets other agents discard my uncommitted edits in these files or folders, or with none in all and in
     /// my stashes. A person releases those of every agent in this worktree. Returns the files.
     pub fn release_edits(&self, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
         let coworkers = self.coworkers()?;
-        let is_released = |who: &str| coworkers.me.kind == ActorKind::Person || coworkers.is_mine(who);
+        // An agent that gives a person's name with `--as` is still an agent.
+        let is_person = coworkers.me.kind == ActorKind::Person && self.identity.agent.is_none();
+        let is_released = |who: &str| is_person || coworkers.is_mine(who);
         if paths.is_empty() {
             self.release_stashes(is_released)?;
         }
@@ -156,11 +191,7 @@ impl Engine {
                     released.push(path.clone());
                 }
                 // They stay on record under no name, so that the next shell command does not claim them.
-                lines
-                    .0
-                    .entry(NO_AGENT.to_owned())
-                    .or_default()
-                    .extend(given_up.into_iter().flat_map(|(_, own)| own));
+                lines.add(NO_AGENT, given_up.into_iter().flat_map(|(_, own)| own).collect());
                 self.store_lines(path, &lines);
             }
         })?;
@@ -185,19 +216,6 @@ impl Engine {
         change(&mut authors);
         Authors::state(&self.location).put(self.location.id(), &authors);
         Ok(())
-    }
-
-    /// For a deleted file, when its nearest folder last changed.
-    fn written_at(&self, path: &RepoPath) -> Option<SystemTime> {
-        changed_at(&self.location.file(path).ancestors().find_map(|it| it.symlink_metadata().ok())?)
-    }
-
-    fn command_starts(&self) -> LocalState {
-        self.state("started-commands").lasting(limits::AUTHORSHIP_LASTS)
-    }
-
-    pub(super) fn command_key(&self) -> String {
-        format!("{} {:?}", self.location.id(), self.identity)
     }
 }
 

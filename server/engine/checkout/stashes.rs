@@ -3,7 +3,7 @@
 use super::git_commands::GitCommand;
 use crate::engine::Engine;
 use crate::lanes::{GitLookup, LocalState, Stash};
-use crate::model::ledger::{ActorKind, Heartbeat};
+use crate::model::ledger::ActorKind;
 use crate::model::words::shell_word;
 use crate::model::{Result, limits};
 
@@ -21,7 +21,7 @@ impl Engine {
             return Ok(());
         };
         self.earlier_stashes().remove(self.command_key());
-        let me = self.me().map_or_else(|| self.ask(Heartbeat).map(|reply| reply.me), Ok)?;
+        let me = self.my_name()?;
         for stash in self.stashes()? {
             if stash.is_from_here && !earlier.contains(&stash.id) && self.author_of(&stash).is_none() {
                 self.stash_authors().put(&stash.id, &me);

@@ -55,7 +55,7 @@ impl Engine {
         let here = self.worktree_ids().of(&self.location);
         intents.retain(|intent| !intent.review && intent.worktree == here);
         let mine = intents.iter().filter(|intent| intent.who == me).max_by_key(|intent| intent.id).cloned();
-        intents.retain(|intent| intent.state != IntentState::Stale);
+        intents.retain(|intent| intent.state != IntentState::Stale && !self.is_another_agent(&intent.who));
         Ok(mine.or_else(|| intents.pop().filter(|_| intents.is_empty())))
     }
 }

@@ -87,7 +87,7 @@ impl Engine {
         }
         match &versions {
             Some((before, after)) => self.record_edit(path, [before, after], &names)?,
-            None => drop(self.record_unclaimed(&*self.snapshot(&no_progress)?, vec![path.clone()])?),
+            None => self.record_unclaimed(&*self.snapshot(&no_progress)?, std::slice::from_ref(path))?,
         }
         self.texts_before_edits().remove(self.edit_key(path));
         renewed.map(drop)
@@ -178,7 +178,7 @@ pub(crate) fn refusal(lock: &Lock, finding: Finding, what: &str, advice: &str, n
     let why = saying(lock.reason.as_deref());
     let message = format!(
         "{who} locked {} {}{why} ({lane}, {} left). {what} changes it.",
-        finding.symbol,
+        if lock.is_on_folder_of(&finding.path) { &lock.symbol } else { &finding.symbol },
         ago(lock.since, now),
         span(lock.expires.since(now)),
     );

@@ -1,14 +1,18 @@
-//! What git looks up to decide what a command does in a worktree: revisions, stashes and settings.
+//! What decides, and what shows, the effect of a git command in a worktree: revisions, stashes and settings.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gix::bstr::ByteSlice;
 
+use super::changes::Change;
 use super::head::{Checkout, Operation};
 use super::location::Location;
+use super::objects::Id;
 use super::repo_state::RepoState;
-use crate::model::{Result, limits};
+use super::similarity::Renames;
+use crate::lanes::text::Text;
+use crate::model::{RepoPath, Result, limits};
 
 pub struct GitLookup(RepoState);
 
@@ -27,6 +31,25 @@ impl GitLookup {
 
     pub fn is_revision(&self, name: &str) -> bool {
         self.0.commit_named(name).is_some()
+    }
+
+    pub fn head(&self) -> Option<String> {
+        self.0.commit_named("HEAD").map(|id| id.to_git().to_string())
+    }
+
+    /// The id of the only parent of `HEAD`, if it has one, and the wanted files that differ from it.
+    pub fn last_commit(
+        &self,
+        wanted: &(dyn Fn(&RepoPath) -> bool + Sync),
+    ) -> Result<Option<(String, Vec<Change>)>> {
+        let (objects, Some(head)) = (&self.0.objects, self.0.commit_named("HEAD")) else { return Ok(None) };
+        let [parent] = objects.commit(head)?.parents[..] else { return Ok(None) };
+        let differences = objects.differences(Some(parent), Some(head))?;
+        Ok(Some((parent.to_git().to_string(), self.0.changes(&differences, &Renames::default(), wanted)?)))
+    }
+
+    pub fn file_at(&self, commit: &str, path: &RepoPath) -> Result<Option<Text>> {
+        self.0.objects.text_of(self.0.objects.blob(Id::parse(commit), path)?)
     }
 
     pub fn is_merging(&self) -> bool {

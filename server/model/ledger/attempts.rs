@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::storage::key::Key;
 use super::storage::transaction::{Record, Transaction};
-use super::{Event, IntentId, validate};
+use super::{Ending, Event, IntentId, Lock, validate};
 use crate::model::{Result, Time, limits};
 
 /// The task of each lane that is an attempt. A teammate's lanes and tasks start with `owner/`.
@@ -62,14 +62,20 @@ impl MarkAttempts {
         let task = self.task.as_deref().map(|task| validate::required("a task's name", task)).transpose()?;
         let length = task.as_ref().map_or(0, |task| task.chars().count());
         validate::at_most("a task's name", length, limits::ACTOR_CHARS_MAX, "characters")?;
+        let side_by_side = transaction.locks_side_by_side()?;
         for lane in &self.lanes {
             validate::identifier("a lane's name", lane)?;
             let (owner, at) = (transaction.caller.owner.clone(), transaction.now);
             let attempt = Attempt { owner, lane: lane.clone(), task: task.clone().unwrap_or_default(), at };
+            let earlier = transaction.get::<Attempt>(&attempt.key())?;
             if task.is_some() {
+                if let Some(earlier) = earlier.filter(|earlier| earlier.task != attempt.task) {
+                    let [lane, task] = [lane, &earlier.task].map(|it| validate::listed([it]));
+                    transaction.warnings.push(format!("{lane} is no longer an attempt at {task}"));
+                }
                 transaction.put(&attempt)?;
                 transaction.head.has_attempts = true;
-            } else if transaction.get::<Attempt>(&attempt.key())?.is_some() {
+            } else if earlier.is_some() {
                 transaction.delete(&attempt);
             } else {
                 transaction.warnings.push(format!("{} was no attempt", validate::listed([lane])));
@@ -80,6 +86,7 @@ impl MarkAttempts {
             entry.lane.clone_from(lane);
             transaction.log(entry)?;
         }
+        transaction.end_later_locks(side_by_side)?;
         // The marks decide which locks stand in a waiter's way.
         transaction.head.queue_due = transaction.head.queue_due.map(|_| transaction.now);
         transaction.attempts()
@@ -101,6 +108,46 @@ impl Transaction<'_> {
             (self.with_owner(owner.as_deref(), &lane), self.with_owner(owner.as_deref(), &task))
         });
         Ok(Attempts(named.collect()))
+    }
+
+    /// The pairs of overlapping locks that two attempts at one task hold, each with its earlier lock first.
+    fn locks_side_by_side(&mut self) -> Result<Vec<[Lock; 2]>> {
+        let locks = if self.head.has_attempts { self.all::<Lock>(&Lock::table())? } else { Vec::new() };
+        let (mut locks, mut pairs) = (self.keep_live(locks)?, Vec::new());
+        locks.sort_by_key(|lock| lock.since);
+        for (at, later) in locks.iter().enumerate() {
+            for earlier in locks[..at].iter().filter(|it| it.names().any(|name| later.overlaps(name))) {
+                if self.work_on_alternatives((&earlier.who, &earlier.lane), (&later.who, &later.lane))? {
+                    pairs.push([earlier.clone(), later.clone()]);
+                }
+            }
+        }
+        Ok(pairs)
+    }
+
+    /// A symbol cannot have two holders once their lanes are no longer alternatives.
+    fn end_later_locks(&mut self, pairs: Vec<[Lock; 2]>) -> Result<()> {
+        let mut ended = Vec::new();
+        for [earlier, later] in pairs {
+            if ended.contains(&earlier)
+                || ended.contains(&later)
+                || self.known_actor(&later.who)?.acts_for(&earlier.who)
+                || self.work_on_alternatives((&earlier.who, &earlier.lane), (&later.who, &later.lane))?
+            {
+                continue;
+            }
+            let (symbol, first) = (validate::listed([&later.symbol]), &earlier.who);
+            self.warnings.push(format!(
+                "{}'s lock on {symbol} has ended, since {first} locked there first",
+                later.who
+            ));
+            ended.push(later);
+        }
+        self.end_locks(
+            &ended,
+            Ending::Forced,
+            Some("your lane is no longer an alternative to the first holder's"),
+        )
     }
 
     /// Whether two actors, each in its lane, work on alternatives. They then never stand in each other's way.

@@ -158,6 +158,7 @@ impl<'a> Git<'a> {
             "checkout-index" if is_forced && self.has("-a --all") => self.named_or_here(&[Stage::Unstaged]),
             "checkout-index" if is_forced => self.named(&self.operands, &[Stage::Unstaged]),
             "rm" if is_forced && !self.has("--cached -n") => self.named(&self.operands, TRACKED),
+            "mv" if is_forced && !self.has("-n") => self.overwritten(),
             "clean" if is_forced && !self.has("-n -X -i") => self.cleaned(),
             "worktree" if is_forced && first == Some("remove") => {
                 // Git takes the name for the end of a worktree's path, and failing that for a path.
@@ -170,11 +171,13 @@ impl<'a> Git<'a> {
                 return Some((GitAction::DropStash(Some(self.stash_index()?)), Vec::new()));
             }
             "stash" => return Some((GitAction::Stash, vec![self.stashed()?])),
+            "rebase" | "merge" | "cherry-pick" | "revert" if self.has("--continue") => {
+                return Some((GitAction::Commit, vec![self.whole(&[Stage::Staged])]));
+            }
             "rebase" | "pull" | "merge" if self.autostashes() => {
                 return Some((GitAction::Stash, vec![self.whole(TRACKED)]));
             }
-            // The git hook, too, is skipped on request.
-            "commit" if !self.has("-n --no-verify") => return Some((GitAction::Commit, self.committed()?)),
+            "commit" => return Some((GitAction::Commit, self.committed()?)),
             _ => None,
         };
         Some((GitAction::Discard, vec![discarded?]))
@@ -207,7 +210,7 @@ impl<'a> Git<'a> {
             let rebases = self.switch("-r --rebase", "--no-rebase");
             self.lookup().is_some_and(|git| git.autostashes(self.name, &self.settings, rebases))
         };
-        !self.has("--continue --quit --edit-todo --show-current-patch")
+        !self.has("--quit --edit-todo --show-current-patch")
             && self.switch("--autostash", "--no-autostash").unwrap_or_else(configured)
     }
 
@@ -241,6 +244,18 @@ impl<'a> Git<'a> {
         }
         let stages = if may_have_revision && !may_switch { TRACKED } else { &[Stage::Unstaged] };
         self.named(paths, stages).filter(|_| !self.has("-b -B --orphan --detach"))
+    }
+
+    /// What `git mv` would replace.
+    fn overwritten(&self) -> Option<Selection> {
+        let (target, sources) = self.operands.split_last()?;
+        if !self.folder.join(&target.text).is_dir() {
+            return self.named(&[target], EVERYTHING);
+        }
+        let inside = |source: &&Word| {
+            Word::plain(format!("{}/{}", target.text, source.text.rsplit('/').next().unwrap_or_default()))
+        };
+        self.named(&sources.iter().map(inside).collect::<Vec<_>>().iter().collect::<Vec<_>>(), EVERYTHING)
     }
 
     fn cleaned(&self) -> Option<Selection> {

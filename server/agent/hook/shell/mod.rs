@@ -50,7 +50,9 @@ impl Script {
 
 /// A run of `elbow` by its words if they are known, and by their known parts if they or its folder are not.
 fn calls(arguments: &[Word], folder: &Path) -> impl Iterator<Item = Call> {
-    let text = |word: &Word| if word.is_glob { UNKNOWN.to_string() } else { word.text.clone() };
+    let text = |word: &Word| {
+        if word.is_glob || word.has_expanded_folder { UNKNOWN.to_string() } else { word.text.clone() }
+    };
     let arguments: Vec<_> = arguments.iter().map(text).collect();
     let line = arguments.join(" ");
     let (is_known, is_folder_known) = (!line.contains(UNKNOWN), !folder.to_string_lossy().contains(UNKNOWN));

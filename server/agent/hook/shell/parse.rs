@@ -22,6 +22,8 @@ pub struct Word {
     pub text: String,
     /// It has an unquoted `*`, `?` or `[`.
     pub is_glob: bool,
+    /// It holds a folder that the shell may spell differently, such as through a link.
+    pub has_expanded_folder: bool,
 }
 
 pub struct Command {
@@ -36,6 +38,10 @@ pub struct Command {
 }
 
 impl Word {
+    pub fn plain(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+
     pub fn is_known(&self) -> bool {
         !self.text.contains(UNKNOWN)
     }
@@ -60,7 +66,15 @@ impl Command {
 pub fn commands(script: &str, folder: &Path) -> Vec<Command> {
     let deadline = Instant::now() + limits::SHELL_PARSE_TIME_MAX;
     let (commands, succeeded, folder) = (Vec::new(), Vec::new(), folder.to_owned());
-    let mut reader = Reader { commands, succeeded, folder, is_certain: true, deadline };
+    let mut reader = Reader {
+        commands,
+        succeeded,
+        folder,
+        previous: None,
+        pushed: Vec::new(),
+        is_certain: true,
+        deadline,
+    };
     reader.script(script, 0);
     reader.commands
 }
@@ -70,6 +84,10 @@ struct Reader {
     /// The commands that have succeeded if the node at hand runs. After a visit, also those that have if it succeeds.
     succeeded: Vec<usize>,
     folder: PathBuf,
+    /// Where `cd -` leads.
+    previous: Option<PathBuf>,
+    /// Where each `popd` leads.
+    pushed: Vec<PathBuf>,
     is_certain: bool,
     deadline: Instant,
 }
@@ -87,7 +105,8 @@ impl Reader {
             return;
         }
         let has_own_folder = matches!(node.kind(), "subshell" | "command_substitution" | "pipeline");
-        let outer_folder = has_own_folder.then(|| self.folder.clone());
+        let outer_folder =
+            has_own_folder.then(|| (self.folder.clone(), self.previous.clone(), self.pushed.clone()));
         let needs_each_child = match node.kind() {
             "list" => node.child(1).is_some_and(|operator| operator.kind() == "&&"),
             kind => kind == "redirected_statement" && !has_here_document(node),
@@ -121,8 +140,8 @@ impl Reader {
             "variable_assignment" => self.is_certain &= !redirects_git(&script[node.byte_range()]),
             _ => {}
         }
-        if let Some(folder) = outer_folder {
-            self.folder = folder;
+        if let Some(outer) = outer_folder {
+            (self.folder, self.previous, self.pushed) = outer;
         }
     }
 
@@ -131,8 +150,7 @@ impl Reader {
         let runs =
             |programs: &[&str]| programs.iter().any(|it| words.first().is_some_and(|w| w.is_program(it)));
         if runs(&["cd", "pushd", "popd"]) {
-            let target = words[1..].iter().find(|word| !word.text.starts_with('-')).filter(|it| !it.is_glob);
-            return self.folder.push(target.map_or(UNKNOWN.to_string(), |word| word.text.clone()));
+            return self.change_folder(&words[0].text, &words[1..]);
         }
         let takes_script = |option: &Word| option.text.starts_with('-') && option.text.ends_with('c');
         if let Some([_, script]) =
@@ -144,9 +162,21 @@ impl Reader {
             return;
         }
         if runs(&["xargs"]) {
-            words.push(Word { text: UNKNOWN.into(), is_glob: false });
+            words.push(Word::plain(UNKNOWN.into()));
         }
         self.push(words, Vec::new());
+    }
+
+    fn change_folder(&mut self, program: &str, arguments: &[Word]) {
+        let target = arguments.iter().find(|word| word.text == "-" || !word.text.starts_with('-'));
+        let target = match (program, target) {
+            ("popd", _) => self.pushed.pop(),
+            (_, Some(word)) if word.text == "-" => self.previous.clone(),
+            (_, word) => word.filter(|it| !it.is_glob).map(|it| self.folder.join(&it.text)),
+        };
+        self.pushed.extend((program == "pushd").then(|| self.folder.clone()));
+        let target = target.unwrap_or_else(|| self.folder.join(UNKNOWN.to_string()));
+        self.previous = Some(std::mem::replace(&mut self.folder, target));
     }
 
     fn push(&mut self, words: Vec<Word>, redirections: Vec<Word>) {
@@ -191,7 +221,7 @@ fn expanded(node: Node, script: &str, folder: &Path) -> Vec<Word> {
     {
         return texts
             .into_iter()
-            .map(|text| Word { is_glob: text.contains(['*', '?', '[']), text })
+            .map(|text| Word { is_glob: text.contains(['*', '?', '[']), ..Word::plain(text) })
             .collect();
     }
     let mut word = Word::default();
@@ -224,14 +254,18 @@ fn without_braces(text: &str) -> Option<Vec<String>> {
     Some(done)
 }
 
-/// The value of an expansion. Only the usual way to ask for the worktree's root is known.
-fn substituted(expansion: &str, folder: &Path) -> String {
+/// Appends the value of an expansion. Only the usual ways to ask for the folder and the worktree's root are known.
+fn substitute(expansion: &str, folder: &Path, word: &mut Word) {
     let command = expansion.trim().strip_prefix("$(").or_else(|| expansion.trim().strip_prefix('`'));
-    let words = command.unwrap_or_default().trim_end_matches([')', '`']).split_whitespace();
-    let is_root =
-        words.eq(["git", "rev-parse", "--show-toplevel"]) && !folder.to_string_lossy().contains(UNKNOWN);
-    let worktree = is_root.then(|| Location::discover(folder).ok()).flatten();
-    worktree.map_or(UNKNOWN.to_string(), |it| it.root.to_string_lossy().into_owned())
+    let command = command.unwrap_or_default().trim_end_matches([')', '`']).split_whitespace();
+    let value = match (expansion.trim(), &command.collect::<Vec<_>>()[..]) {
+        _ if folder.to_string_lossy().contains(UNKNOWN) => None,
+        ("$PWD" | "${PWD}", _) | (_, ["pwd"]) => Some(folder.to_owned()),
+        (_, ["git", "rev-parse", "--show-toplevel"]) => Location::discover(folder).ok().map(|it| it.root),
+        _ => None,
+    };
+    word.has_expanded_folder |= value.is_some();
+    word.text += &value.map_or(UNKNOWN.to_string(), |it| it.to_string_lossy().into_owned());
 }
 
 fn append(node: Node, script: &str, folder: &Path, word: &mut Word) {
@@ -249,7 +283,7 @@ fn append(node: Node, script: &str, folder: &Path, word: &mut Word) {
                 // The grammar counts the spaces before an expansion as a part of it.
                 let spaces = script[part.byte_range()].find(['$', '`']).unwrap_or(0);
                 word.text += &literal(copied..part.start_byte() + spaces);
-                word.text += &substituted(&script[part.byte_range()], folder);
+                substitute(&script[part.byte_range()], folder, word);
                 copied = part.end_byte();
             }
             word.text += &literal(copied..end);
@@ -261,7 +295,7 @@ fn append(node: Node, script: &str, folder: &Path, word: &mut Word) {
             word.text += &unescaped(&text[usize::from(home.is_some())..], "");
             word.is_glob |= text.contains(['*', '?', '[']);
         }
-        "command_substitution" => word.text += &substituted(text, folder),
+        "command_substitution" | "simple_expansion" | "expansion" => substitute(text, folder, word),
         _ => word.text.push(UNKNOWN),
     }
 }

@@ -91,7 +91,10 @@ pub fn git(context: &Context, args: &GitArgs) -> Result<Exit> {
     }
     verdict.failure.iter().for_each(|error| warn("check this commit", error));
     if is_refused && !context.json {
-        anstream::eprintln!("Elbow refused this commit. To commit anyway: git commit --no-verify");
+        // Only a person gets to decide that a lock does not matter.
+        let way_out =
+            if context.identity.agent.is_none() { " To commit anyway: git commit --no-verify" } else { "" };
+        anstream::eprintln!("Elbow refused this commit.{way_out}");
     }
     // The installed script waits for this word, since a program that is broken can exit with any code.
     let word = || if is_refused { "refused".to_owned() } else { String::new() };

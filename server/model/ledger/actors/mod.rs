@@ -27,6 +27,9 @@ pub struct Actor {
     /// Set for the placeholder of a task that waits for its agent. It names the lead who declared the task.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub assigned_by: Option<String>,
+    /// The tasks that it has taken over. They go back to their lanes if its session ends before they do.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) tasks: Vec<tasks::TakenTask>,
     /// Its host said that the session is over. An actor that is offline without this has only been silent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub session_ended: bool,
@@ -268,9 +271,11 @@ pub struct EndSession;
 impl EndSession {
     pub(super) fn apply(&self, transaction: &mut Transaction) -> Result<Vec<Lock>> {
         let me = transaction.me.clone();
-        let mut ended = transaction.sign_off(&me)?;
-        for child in transaction.indexed::<Actor>([Actor::under(&me)])? {
-            ended.extend(transaction.sign_off(&child.name)?);
+        let children = transaction.indexed::<Actor>([Actor::under(&me)])?;
+        let mut ended = Vec::new();
+        for actor in [transaction.my_actor()?].into_iter().chain(children) {
+            transaction.return_tasks(&actor)?;
+            ended.extend(transaction.sign_off(&actor.name)?);
         }
         Ok(ended)
     }

@@ -267,6 +267,7 @@ impl Transaction<'_> {
             parents,
             voiced_by: None,
             assigned_by: None,
+            tasks: Vec::new(),
             session_ended: false,
             worktree: caller.worktree.clone(),
             lane: caller.lane.clone(),

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::sessions::slug;
 use crate::model::ledger::storage::transaction::Transaction;
 use crate::model::ledger::validate::{self, listed};
-use crate::model::ledger::{Actor, ActorKind, Entry, Event, Intent, Lock};
-use crate::model::{Result, limits, words};
+use crate::model::ledger::{Actor, ActorKind, Entry, Event, Intent, IntentId, Lock};
+use crate::model::{Result, Symbol, limits, words};
 
 /// Answers with the placeholder of a task for a lane. Requests made under its name fill the task in.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,21 +32,18 @@ impl OpenTask {
                 return Ok(placeholder);
             }
         }
-        let first_choice = transaction.caller.chosen(&format!("task@{}", slug(&self.lane)))?;
-        let (mut name, mut number) = (first_choice.clone(), 1);
-        while transaction.actor(&name)?.is_some() {
-            number += 1;
-            name = format!("{first_choice}-{number}");
-        }
-        transaction.head.has_tasks = true;
-        transaction.new_actor(name.clone(), Vec::new())?;
-        let lead = transaction.me.clone();
-        transaction.update_actor(&name, |actor| {
-            (actor.kind, actor.ambiguous, actor.assigned_by) = (ActorKind::Agent, false, Some(lead));
-            (actor.worktree, actor.lane) = (self.worktree.clone(), self.lane.clone());
-        })?;
-        transaction.known_actor(&name)
+        transaction.new_placeholder(&self.lane, &self.worktree, transaction.me.clone())
     }
+}
+
+/// What an agent got from its lead.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TakenTask {
+    lead: String,
+    lane: String,
+    worktree: String,
+    intents: Vec<IntentId>,
+    symbols: Vec<Symbol>,
 }
 
 /// The caller, an agent, starts work in its lane. Answers whether it has taken over a task that waited there.
@@ -74,7 +71,11 @@ impl Transaction<'_> {
         for who in me.parents.iter().chain([&me.name]) {
             is_busy |= self.open_intents_of(who)?.iter().any(|intent| intent.lane == *lane);
         }
-        for (placeholder, intents) in self.tasks_for(lane)? {
+        // A host that makes a worktree for its agent may give the branch another name than the folder.
+        let folder = self.caller.worktree.rsplit('/').next().filter(|folder| folder != lane);
+        let by_folder = folder.map(|folder| self.tasks_for(folder)).transpose()?.into_iter().flatten();
+        let by_folder = by_folder.filter(|(placeholder, _)| placeholder.worktree.is_empty());
+        for (placeholder, intents) in self.tasks_for(lane)?.into_iter().chain(by_folder) {
             let locks = self.locks_of(&placeholder.name)?;
             let is_empty = intents.is_empty() && locks.is_empty();
             let is_my_order = placeholder.assigned_by.as_ref() == Some(&me.name);
@@ -84,6 +85,43 @@ impl Transaction<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// Lets what is left of an actor's tasks wait for the next agent. The locks keep the rest of their leases.
+    pub(super) fn return_tasks(&mut self, actor: &Actor) -> Result<()> {
+        for task in &actor.tasks {
+            let (mut intents, mut locks) = (self.open_intents_of(&actor.name)?, self.locks_of(&actor.name)?);
+            intents.retain(|intent| task.intents.contains(&intent.id));
+            locks.retain(|lock| task.symbols.contains(&lock.symbol));
+            if intents.is_empty() && locks.is_empty() {
+                continue;
+            }
+            let who = self.new_placeholder(&task.lane, &task.worktree, task.lead.clone())?.name;
+            for intent in intents {
+                self.put(&Intent { who: who.clone(), ..intent })?;
+            }
+            for lock in locks {
+                self.delete(&lock);
+                self.store_lock(&Lock { who: who.clone(), ..lock })?;
+            }
+        }
+        self.update_actor(&actor.name, |actor| actor.tasks.clear()).map(drop)
+    }
+
+    fn new_placeholder(&mut self, lane: &str, worktree: &str, lead: String) -> Result<Actor> {
+        let first_choice = self.caller.chosen(&format!("task@{}", slug(lane)))?;
+        let (mut name, mut number) = (first_choice.clone(), 1);
+        while self.actor(&name)?.is_some() {
+            number += 1;
+            name = format!("{first_choice}-{number}");
+        }
+        self.head.has_tasks = true;
+        self.new_actor(name.clone(), Vec::new())?;
+        self.update_actor(&name, |actor| {
+            (actor.kind, actor.ambiguous, actor.assigned_by) = (ActorKind::Agent, false, Some(lead));
+            (actor.worktree, actor.lane) = (worktree.to_owned(), lane.to_owned());
+        })?;
+        self.known_actor(&name)
     }
 
     /// The tasks that wait in a lane of the caller's owner, oldest first. Those with no intent come last.
@@ -100,9 +138,17 @@ impl Transaction<'_> {
     }
 
     fn hand_over(&mut self, placeholder: &Actor, intents: Vec<Intent>, locks: Vec<Lock>) -> Result<()> {
-        let (me, worktree) = (self.me.clone(), self.caller.worktree.clone());
+        let (me, worktree, lane) = (self.me.clone(), self.caller.worktree.clone(), self.caller.lane.clone());
         let lead = placeholder.assigned_by.as_deref().unwrap_or_default();
         let symbols: Vec<_> = locks.iter().map(|lock| lock.symbol.clone()).collect();
+        let task = TakenTask {
+            lead: lead.to_owned(),
+            lane: lane.clone(),
+            worktree: worktree.clone(),
+            intents: intents.iter().map(|intent| intent.id).collect(),
+            symbols: symbols.clone(),
+        };
+        self.update_actor(&me, |me| me.tasks.push(task))?;
         let mut notice = format!("You have taken over what {lead} prepared for this lane.");
         let mut entry = Entry { holder: Some(placeholder.name.clone()), ..self.entry(Event::TookOver, None) };
         for intent in intents {
@@ -112,11 +158,11 @@ impl Transaction<'_> {
                 notice += &format!(" It names {}.", listed(intent.places()));
             }
             (entry.intent, entry.text) = (Some(intent.id), Some(intent.description.clone()));
-            self.put(&Intent { who: me.clone(), worktree: worktree.clone(), ..intent })?;
+            self.put(&Intent { who: me.clone(), worktree: worktree.clone(), lane: lane.clone(), ..intent })?;
         }
         for lock in locks {
             self.delete(&lock);
-            let mut lock = Lock { who: me.clone(), worktree: worktree.clone(), ..lock };
+            let mut lock = Lock { who: me.clone(), worktree: worktree.clone(), lane: lane.clone(), ..lock };
             lock.renew(self.now);
             self.store_lock(&lock)?;
         }
