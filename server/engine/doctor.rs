@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Engine, Identity, Scope, no_progress};
 use crate::backend::Sqlite;
-use crate::lanes::LaneKind;
+use crate::lanes::{LaneKind, Location};
 use crate::model::words::{ago, count};
 use crate::model::{Result, Settings, Time};
 use crate::syntax::{Document, Language};
@@ -32,6 +32,12 @@ pub enum Health {
 pub fn doctor(folder: &Path, identity: Identity) -> Vec<HealthCheck> {
     let mut checks = vec![HealthCheck::of("version", Ok(format!("elbow {}", env!("CARGO_PKG_VERSION"))))];
     checks.push(HealthCheck::of("languages", languages()));
+    if let Some(clone) = Location::discover_clone(folder).ok().filter(Location::is_bare_clone) {
+        let message = "none, since this clone is bare; `elbow fetch` and `elbow check --base REF` work here";
+        checks.push(HealthCheck::of("worktree", Ok(message.to_owned())));
+        checks.extend(super::fetch_health(&clone));
+        return checks;
+    }
     let engine = Engine::open(folder, identity);
     checks.push(HealthCheck::of(
         "worktree",
@@ -88,7 +94,10 @@ impl Engine {
         checks.extend(gaps[..named].iter().map(|gap| HealthCheck {
             name: "lanes",
             level: if gap.incomplete { Health::Error } else { Health::Warning },
-            message: gap.to_string(),
+            message: match snapshot.fetch_failures.contains(gap) {
+                true => format!("{} {}", gap.lane, gap.message),
+                false => gap.to_string(),
+            },
             hint: gap.hint.clone(),
         }));
         if more > 0 {

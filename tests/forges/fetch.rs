@@ -72,6 +72,14 @@ fn offline_it_says_how_old_its_view_is_and_goes_on() {
     assert!(fetched.code == 2 && fetched.stdout.contains("origin could not be fetched"), "{fetched:?}");
     assert_eq!(conflicts(&me), ["warning origin/double"]);
     assert!(me.elbow(&["check"]).stdout.contains("; last fetched "));
+    assert!(me.elbow(&["doctor"]).stdout.contains(" origin could not be fetched"));
+}
+
+#[test]
+fn doctor_says_what_works_in_a_bare_clone() {
+    let project = Project::new(Forge::GitHub);
+    let doctor = project.origin.elbow(&["doctor"]);
+    assert!(doctor.code == 0 && doctor.stdout.contains("elbow check --base"), "{doctor:?}");
 }
 
 /// An MCP server, which lives until it is dropped.
@@ -121,7 +129,7 @@ fn only_the_users_own_configuration_turns_fetching_on() {
     me.write(".gitconfig", "[elbow]\nfetch = 1s\n");
     me.git(&["config", "include.path", "../.gitconfig"]);
     let off = health();
-    assert!(off.contains("not fetched unasked"), "{off}");
+    assert!(off.contains("not fetched unasked") && off.contains("does not count"), "{off}");
 
     for hint in off.split('`').skip(1).step_by(2) {
         assert!(project.command(&me, "sh").args(["-c", hint]).output().unwrap().status.success(), "{hint}");

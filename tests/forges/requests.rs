@@ -119,6 +119,21 @@ fn the_branch_of_a_request_that_was_never_seen_open_is_no_lane() {
 }
 
 #[test]
+fn a_request_whose_commits_are_not_on_the_remote_is_named() {
+    let project = Project::new(Forge::GitHub);
+    let me = project.my_clone();
+    let tip = project.push(&["refs/pull/1/head"], |main| main.write("other.txt", "x"));
+    project.api.open(Request::new(1, "Other", "other", &tip).in_fork());
+    project.api.open(Request::new(2, "Late", "late", &project.push_conflict(&[])).in_fork());
+    project.fetch(&me);
+    let check = me.elbow(&["check"]).stdout;
+    assert!(check.contains("pull/2, the commits could not be fetched"), "{check}");
+    project.sandbox.main.git(&["push", "-q", "origin", "HEAD:refs/pull/2/head"]);
+    project.fetch(&me);
+    assert_eq!(conflicts(&me), ["warning pull/2"]);
+}
+
+#[test]
 fn my_own_request_is_part_of_my_lane_even_after_an_amendment() {
     let project = Project::new(Forge::GitHub);
     let me = project.my_clone();

@@ -70,6 +70,13 @@ pub fn fetch_health(location: &Location) -> Option<HealthCheck> {
     git(location).remotes().ok().filter(|remotes| !remotes.is_empty())?;
     let how =
         format!("`elbow fetch` brings them now, and `git config {KEY} {USUAL_INTERVAL}` keeps them fresh");
+    let is_ignored =
+        setting(location).is_ok_and(|it| it.is_none()) && git(location).git(&["config", KEY], "").is_ok();
+    let ignored = if is_ignored {
+        format!(", and {KEY} does not count in a file from outside the git directory")
+    } else {
+        String::new()
+    };
     let (level, message, hint) = match interval(location) {
         Ok(Some(interval)) => (
             Health::Ok,
@@ -78,7 +85,7 @@ pub fn fetch_health(location: &Location) -> Option<HealthCheck> {
         ),
         Ok(None) => (
             Health::Ok,
-            format!("colleagues' branches and pull requests are not fetched unasked; {how}"),
+            format!("colleagues' branches and pull requests are not fetched unasked{ignored}; {how}"),
             None,
         ),
         Err(error) => (Health::Warning, error.message, error.hint),

@@ -9,7 +9,7 @@ use crate::lanes::git::objects::Id;
 use crate::lanes::lane::{Lane, LaneKind, LaneRequest};
 use crate::lanes::parallel::par_map;
 use crate::model::forge::{Forge, PullRequest};
-use crate::model::{Gap, Result, Time, limits};
+use crate::model::{Gap, Result, Time, limits, words};
 
 impl LaneSetBuilder<'_> {
     /// A request describes the lane that already has its work. Any other, such as a fork's, is a lane of its own.
@@ -50,6 +50,23 @@ impl LaneSetBuilder<'_> {
                 lanes.push(lane.into());
             }
         }
+        gaps.extend(self.unfetched_requests(|tip| by_tip.contains_key(&Some(tip))));
+    }
+
+    /// A forge may list a request before its ref exists, and a mirror may never have that ref.
+    fn unfetched_requests(&self, is_a_lane: impl Fn(Id) -> bool) -> Option<Gap> {
+        let list = &self.refs.fetch_record.requests;
+        let forge = list.forge?;
+        let mut unfetched = list.open.values().filter(|open| {
+            !self.refs.requests.contains_key(&(forge, open.number))
+                && !Id::parse(&open.tip).is_some_and(&is_a_lane)
+        });
+        let name = name_of(forge, unfetched.next()?.number);
+        let others = Some(unfetched.count()).filter(|&count| count > 0);
+        let others = others.map(|count| format!(", nor those of {}", words::count(count, "other request")));
+        let message = format!("the commits could not be fetched{}", others.unwrap_or_default());
+        let gap = Gap::new(&name, message, false).hint("run `elbow fetch` again later".to_owned());
+        Some(Gap { is_notable: true, ..gap })
     }
 
     /// The place among the trunks of the base of the open request from this branch, if there is one.
