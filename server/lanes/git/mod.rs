@@ -5,7 +5,6 @@ pub mod changes;
 pub mod config;
 pub mod head;
 pub mod location;
-pub mod lookup;
 pub mod objects;
 pub mod open;
 pub mod reflog;

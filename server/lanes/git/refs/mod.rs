@@ -1,6 +1,7 @@
 //! The repository's branches and pull requests.
 
 pub mod fetch_state;
+pub mod lookup;
 pub mod reftable;
 
 use std::collections::{BTreeMap, BTreeSet};

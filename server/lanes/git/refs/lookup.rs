@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use gix::bstr::ByteSlice;
 
-use super::changes::Change;
-use super::head::{Checkout, Operation};
-use super::location::Location;
-use super::objects::Id;
-use super::repo_state::RepoState;
-use super::similarity::Renames;
+use crate::lanes::git::changes::Change;
+use crate::lanes::git::head::{Checkout, Operation};
+use crate::lanes::git::location::Location;
+use crate::lanes::git::objects::Id;
+use crate::lanes::git::repo_state::RepoState;
+use crate::lanes::git::similarity::Renames;
 use crate::lanes::text::Text;
 use crate::model::{RepoPath, Result, limits};
 
