@@ -27,7 +27,7 @@ impl LaneSnapshot {
                     gap.hint("run `elbow resolve`, or mend the file and `git add` it".to_owned()),
                 ));
             }
-            let is_at_stake = lane.may_land_on_either && lane.worktree.is_some() && view.mine != view.base;
+            let is_at_stake = lane.may_land_on_either && !lane.is_dormant() && view.mine != view.base;
             if is_at_stake { self.work_on_other_trunk(lane, path) } else { Ok(None) }
         };
         doubt().unwrap_or_else(|error| Some(error.into())).map(|gap| gap.in_file(path))
@@ -70,7 +70,9 @@ impl LaneSnapshot {
                     "git does not record whether this lane lands on {one} or {another}, and {name} has changed {path} too"
                 );
                 let [one, another] = [one, another].map(|trunk| shell_word(trunk));
-                let hint = format!("say which with `git branch -u {one}` or `git branch -u {another}`");
+                let hint = format!(
+                    "on that branch, say which with `git branch -u {one}` or `git branch -u {another}`"
+                );
                 return Ok(Some(Gap::new("", message, true).hint(hint)));
             }
         }

@@ -9,6 +9,7 @@ use crate::lanes::drafts::Drafts;
 use crate::lanes::git::attributes::Driver;
 use crate::lanes::git::changes::Change;
 use crate::lanes::git::objects::Id;
+use crate::lanes::git::reflog::Reflog;
 use crate::lanes::git::refs::Refs;
 use crate::lanes::history::ancestry::Ancestry;
 use crate::lanes::lane::{Lane, LaneKind};
@@ -46,18 +47,30 @@ impl LaneSnapshot {
         self.outgoing_lane(lane, labeller)
     }
 
-    /// The commits of a local branch, whether or not it is checked out. `None` if it has been deleted.
+    /// The commits of a branch that is not checked out, under the name that it has now. A deleted branch lives on
+    /// while a remote has it, since it may have landed there. `None` if it is gone.
     pub fn local_branch(&self, name: &str) -> Result<Option<Lane>> {
-        let branch = Some(format!("refs/heads/{name}"));
-        let lane = match self.lanes.iter().find(|lane| lane.branch == branch && lane.kind == LaneKind::Branch)
-        {
-            Some(lane) => lane.clone(),
-            None => match self.lane_at(branch.as_deref().unwrap_or_default()) {
-                Err(error) if error.code == ErrorCode::NotFound => return Ok(None),
-                lane => lane?,
-            },
+        let named = |lane: &Lane, name: &str| Lane {
+            name: name.to_owned(),
+            branch: Some(format!("refs/heads/{name}")),
+            ..lane.clone()
         };
-        Ok(Some(Lane { name: name.to_owned(), branch, ..Lane::clone(&lane) }))
+        let (full_name, location) = (format!("refs/heads/{name}"), &self.repo.location);
+        let branches = || self.lanes.iter().filter(|lane| lane.kind == LaneKind::Branch);
+        if let Some(lane) = branches().find(|lane| lane.branch.as_ref() == Some(&full_name)) {
+            return Ok(Some(named(lane, name)));
+        }
+        match self.lane_at(&full_name) {
+            Err(error) if error.code == ErrorCode::NotFound => {}
+            lane => return Ok(Some(named(&*lane?, name))),
+        }
+        let is_fetched = |lane: &Lane| lane.branch.as_ref().is_some_and(|it| it.starts_with("refs/remotes/"));
+        let renamed = branches().find(|lane| {
+            !is_fetched(lane) && Reflog::of(location, lane.branch.as_deref()).was_named(&full_name)
+        });
+        let pushed =
+            || branches().find(|it| is_fetched(it) && it.name.split_once('/').is_some_and(|it| it.1 == name));
+        Ok(renamed.map(|lane| named(lane, &lane.name)).or_else(|| Some(named(pushed()?, name))))
     }
 
     /// Describes the work that has landed between `old` and `new`, two versions that this clone published of one lane.

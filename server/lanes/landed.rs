@@ -54,11 +54,6 @@ impl Location {
 }
 
 impl LaneSnapshot {
-    /// Whether a branch of this name is a trunk, or the local copy of one.
-    pub fn is_trunk_name(&self, name: &str) -> bool {
-        self.lane_set.trunk_names.values().any(|trunk| trunk == name)
-    }
-
     /// The files changed by the commits that were made in the lane after `since`, newest first.
     pub fn committed_since(&self, lane: &Lane, since: Time) -> Result<Vec<CommittedFile>> {
         let (reflog, mut files) = (self.reflog_of(lane), Vec::new());

@@ -124,6 +124,9 @@ impl Repository {
                     None => usual?,
                 };
                 let tips: Vec<_> = trunks.iter().map(|trunk| trunk.tip).collect();
+                if self.against.is_some() {
+                    self.repo.attributes_from.get_or_init(|| tips[0]);
+                }
                 let epoch = fingerprint(&(&tips, shallow, self.repo.objects.settings().rename_key()));
                 let kept = previous
                     .map(|(_, lane_set)| lane_set.fork_cache.clone())
@@ -249,7 +252,10 @@ fn other_checkouts(location: &Location) -> (Vec<Checkout>, Vec<Gap>) {
         match worktree {
             Ok(other) if other == *location => {}
             Ok(other) => others.push(Checkout::read(other)),
-            Err(unseen) => problems.push(unseen.gap()),
+            Err(unseen) => {
+                problems.push(unseen.gap());
+                others.extend(unseen.moved.map(Checkout::read));
+            }
         }
     }
     (others, problems)

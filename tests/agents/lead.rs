@@ -81,6 +81,9 @@ fn a_folder_lock_covers_new_files_and_excuses_earlier_work() {
     let write = |path| agent.tool("PreToolUse", "Write", &json!({ "file_path": path, "content": "new\n" }));
     assert_has(denial(&write("db/deep/2.sql")).unwrap(), &["locked db ", "elbow lock db --wait"]);
     assert!(denial(&write("db/1.sql")).is_some() && denial(&write("db2/2.sql")).is_none());
+    mine.git(&["mv", "db2/1.sql", "db/3.sql"]);
+    mine.json(1, &["check"]);
+    mine.git(&["mv", "db/3.sql", "db2/1.sql"]);
     mine.write("db/2.sql", "new\n");
     mine.json(1, &["check"]);
     mine.git(&["add", "-A"]);

@@ -40,6 +40,17 @@ fn landed_work_is_the_trunks_until_i_take_it_in_however_it_landed() {
 }
 
 #[test]
+fn a_branch_that_i_picked_and_reverted_is_theirs_again() {
+    let (_sandbox, me, ana) = pair();
+    ana.change("three", "3");
+    me.change("ten", "10");
+    me.git(&["cherry-pick", "ana"]);
+    me.git(&["revert", "--no-edit", "HEAD"]);
+    me.change("four", "4");
+    assert_eq!(me.sees(FILE), ["ana conflicts: Lines 2..4"]);
+}
+
+#[test]
 fn work_that_no_hunk_shows_lands_too() {
     let add_mark = "sed -i '1s/^/\u{feff}/' f; save";
     let one_crlf = "sed -i '7s/$/\r/' f; save";

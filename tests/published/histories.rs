@@ -43,6 +43,21 @@ fn whoever_has_the_others_base_compares_lines_and_the_other_symbols() {
 }
 
 #[test]
+fn without_their_base_a_change_beside_mine_is_not_called_clean() {
+    let (team, ana, bo) = pair();
+    land(&team, "def total", "import os\n\n\ndef total");
+    bo.git(&["pull", "-q", "origin", "main"]);
+    bo.edit(FILE, "return 2\n", "return 2\n\n\ndef theirs():\n    return 3\n");
+    publish(&bo);
+    ana.edit(FILE, "def total():\n", "def total():\n    pass\n");
+    ana.json(0, &["check"]);
+    ana.edit(FILE, "return 2\n", "return 2\n\n\ndef mine():\n    return 4\n");
+    let run = ana.elbow(&["check"]);
+    assert!(run.code == 2 && run.stdout.contains("`git fetch` brings"), "{run:?}");
+    assert!(!ana.elbow(&["status"]).stdout.contains("can land"));
+}
+
+#[test]
 fn a_trunk_that_moved_in_other_files_costs_no_exactness() {
     let (team, ana, bo) = pair();
     team.sandbox.main.write("other.txt", "news\n");

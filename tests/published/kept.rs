@@ -44,6 +44,31 @@ fn a_conflict_stays_once_it_has_landed_until_i_fetch() {
 }
 
 #[test]
+fn a_conflict_stays_if_the_branch_is_deleted_before_its_landing_is_pulled() {
+    let (team, ana, bo) = conflicting();
+    ana.git(&["push", "-q", "origin", "rounding"]);
+    team.sandbox.main.git(&["merge", "-q", "--squash", "rounding"]);
+    team.sandbox.main.commit("Land it");
+    team.sandbox.main.git(&["branch", "-qD", "rounding"]);
+    ana.git(&["switch", "-q", "main"]);
+    for command in [["branch", "-qD", "rounding"], ["pull", "-q", "--prune"]] {
+        ana.git(&command);
+        publish(&ana);
+        assert_eq!(found(&bo, &[]), CONFLICT);
+    }
+}
+
+#[test]
+fn a_branch_that_is_renamed_while_it_is_not_checked_out_stays_published() {
+    let (_team, ana, bo) = conflicting();
+    for command in [&["switch", "-q", "main"][..], &["branch", "-m", "rounding", "cents"], &["status"]] {
+        ana.git(command);
+        publish(&ana);
+    }
+    assert_eq!(found(&bo, &[]), ["will-conflict cart.py:total ana/cents"]);
+}
+
+#[test]
 fn work_that_is_dropped_while_the_trunk_moves_leaves_nothing() {
     let (team, ana, bo) = conflicting();
     team.sandbox.main.edit(FILE, "return 2", "return 20");

@@ -52,7 +52,8 @@ impl Analysis<'_> {
         };
         let already_in_mine = view.already_in_mine.into_iter().map(taken_in).collect();
         let (text, since, committed, lane) = (view.mine, view.since, view.committed, self.lane()?.clone());
-        Ok(FileWork { text, base, since, committed, lane, routine, theirs, already_in_mine, gaps })
+        let is_moved = view.old_path.is_some();
+        Ok(FileWork { text, base, is_moved, since, committed, lane, routine, theirs, already_in_mine, gaps })
     }
 
     fn gaps_of(&self, path: &RepoPath, view: &FileView) -> impl Iterator<Item = Gap> {

@@ -124,9 +124,13 @@ impl Report {
                 return format!("{found} in {files}, which could not be checked in full.");
             }
             (_, true) if self.files.is_empty() => {
-                return "Nothing to check: this lane has no changes.".to_owned();
+                let against =
+                    if trunk.is_empty() { String::new() } else { format!(" against the trunk {trunk}") };
+                return words::plain(&format!("Nothing to check: this lane has no changes{against}."))
+                    .into_owned();
             }
             (_, false) if self.findings().next().is_none() => return format!("{found}."),
+            (_, true) if !notices.is_empty() => format!("Nothing found in {files}, against {against}."),
             (_, true) => format!("All clear in {files}, against {against}."),
             (_, false) => format!("{found} in {files}, against {against}."),
         };

@@ -58,6 +58,8 @@ pub struct RawFinding {
     pub stale_uses: Option<StaleUseGroup>,
     /// Another attempt at the same task has the same finding, which is shown for both.
     pub repeats_an_attempt: bool,
+    /// A teammate changed this place or one beside it, in a version of the file that this clone lacks.
+    may_conflict: bool,
 }
 
 #[derive(Clone)]
@@ -148,14 +150,12 @@ impl RawFinding {
             || (self.finding.code == Code::WillConflict && self.has_landed())
     }
 
-    /// A teammate changed the same symbol in a version of the file that this clone lacks, so git may conflict.
     fn uncompared_lines(&self) -> Option<Gap> {
-        let theirs = &self.change.as_ref()?.work.other_change;
-        let message = "they changed the same place in a version of the file that this clone lacks, so Elbow \
-                       could not compare the lines; `git fetch` brings it";
-        let is_open = self.finding.code == Code::SameSymbol && theirs.approximate;
-        (is_open && !theirs.lane.only_informs())
-            .then(|| Gap::new(&theirs.lane.name, message, true).in_file(&self.finding.path))
+        let lane = &self.change.as_ref()?.work.other_change.lane;
+        let message = "they changed nearby lines in a version of the file that this clone lacks, so Elbow could \
+                       not compare them";
+        let gap = || Gap::new(&lane.name, message, true).hint("`git fetch` brings that version".to_owned());
+        (self.may_conflict && !lane.only_informs()).then(|| gap().in_file(&self.finding.path))
     }
 
     /// Whether it is about the trunk's change.
@@ -174,6 +174,7 @@ impl From<Finding> for RawFinding {
             item: None,
             stale_uses: None,
             repeats_an_attempt: false,
+            may_conflict: false,
         }
     }
 }

@@ -63,8 +63,8 @@ impl Engine {
         published: &LaneHead,
     ) -> Result<Option<PublishedWork>> {
         let Some(lane) = snapshot.local_branch(branch)? else { return Ok(None) };
-        let kept_as = Some(self.kept_id(&format!("branch:{branch}")));
-        let key = format!("{:?} {branch}", snapshot.history_key(&lane, &lane));
+        let kept_as = Some(self.kept_id(&format!("branch:{}", lane.name)));
+        let key = format!("{:?} {}", snapshot.history_key(&lane, &lane), lane.name);
         let known = self.cache.get::<PublishedWork>("parked", key.as_bytes());
         if let Some(known) = known.filter(|known| known.digest().is_ok_and(|it| it == published.digest)) {
             return Ok(Some(known));

@@ -142,7 +142,10 @@ impl FileComparer<'_> {
         let snapshot = self.snapshot;
         let my_commits = self.lane.fork_info.commits(&snapshot.repo.objects)?;
         let mut parents = Vec::new();
-        for other in lanes.iter().filter(|other| other.fork_info.is_ahead) {
+        // Nobody works on a local `main` that is not checked out, so its unpushed commits are mine to resolve.
+        let is_worked_on =
+            |other: &Lane| other.kind != LaneKind::Branch || !snapshot.is_trunk_name(&other.name);
+        for other in lanes.iter().filter(|other| other.fork_info.is_ahead && is_worked_on(other)) {
             // A lane that cannot be read has its own gap, and the conflict stays mine.
             if snapshot.file_history(&other.fork_info, &self.origin).is_ok_and(|it| it.has_work())
                 && let Some(base) = snapshot.stack_base(self.lane, other)?.filter(StackBase::is_shared)

@@ -207,6 +207,11 @@ impl LaneSnapshot {
         self.repo.is_routine(path, text)
     }
 
+    /// Whether a branch of this name is a trunk, or the local copy of one.
+    pub fn is_trunk_name(&self, name: &str) -> bool {
+        self.lane_set.trunk_names.values().any(|trunk| trunk == name)
+    }
+
     pub(super) fn path_index(&self) -> &PathIndex {
         self.path_index.get_or_init(|| PathIndex::of(self))
     }

@@ -7,6 +7,7 @@ use crate::lanes::git::head::Checkout;
 use crate::lanes::git::objects::Id;
 use crate::lanes::git::refs::{Branch, Refs};
 use crate::lanes::git::repo_state::RepoState;
+use crate::lanes::history::fork_point::LandsOn;
 use crate::lanes::lane::Lane;
 use crate::model::{Error, ErrorCode, Result, words};
 
@@ -81,8 +82,16 @@ impl LaneSetBuilder<'_> {
         let objects = &self.repo.objects;
         let Some(head) = mine.detached_at.filter(|_| mine.operation.is_none()) else { return Ok(None) };
         let [first, second] = objects.commit(head)?.parents[..] else { return Ok(None) };
-        let is_in_base =
-            |commit| self.fork_cache.of(objects, &[commit], Some(0)).is_ok_and(|fork| !fork.is_ahead);
-        Ok((is_in_base(first) && !is_in_base(second)).then_some(second))
+        let is_in_base = |commit| {
+            let fork_info = self.fork_cache.of(objects, &[commit], Some(0));
+            fork_info.is_ok_and(|it| !it.is_ahead && matches!(it.lands_on, LandsOn::Trunk(..)))
+        };
+        if !is_in_base(first) || is_in_base(second) {
+            return Ok(None);
+        }
+        let hint = self.shape.fetch_command().map(|fetch| format!("run `{fetch}`"));
+        let message = "this shallow clone has the merge of the request, but not the request's own commits";
+        objects.commit(second).map_err(|error| Error { message: message.into(), hint, ..error })?;
+        Ok(Some(second))
     }
 }

@@ -57,7 +57,8 @@ impl LaneSetBuilder<'_> {
             return Some(Gap::new(&me.name, format!("there is no trunk to compare with; {advice}"), true));
         }
         let message = format!("this clone does not fetch every branch; `{}` brings the others", fetch?);
-        Some(Gap::new(self.shape.remote.as_ref()?, message, false)).filter(|_| self.shape.is_single_branch)
+        let gap = Gap { is_notable: true, ..Gap::new(self.shape.remote.as_ref()?, message, false) };
+        self.shape.is_single_branch.then_some(gap)
     }
 
     pub(super) fn unrelated_history(&self, lane: &Lane, me: &Lane) -> Option<Gap> {

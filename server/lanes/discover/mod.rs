@@ -4,6 +4,7 @@ pub mod base;
 pub mod gaps;
 mod requests;
 pub mod teammates;
+mod trunk_choice;
 pub mod trunks;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -14,7 +15,8 @@ use std::time::Duration;
 use self::base::AgainstBase;
 use self::gaps::{CloneShape, operation_note};
 use self::teammates::{MemberNames, Team};
-use self::trunks::{Belongs, DEVELOP_PLACE};
+use self::trunk_choice::TrunkChoice;
+use self::trunks::DEVELOP_PLACE;
 use crate::lanes::cache::disk::{Cache, Table, fingerprint};
 use crate::lanes::git::head::{Checkout, Operation};
 use crate::lanes::git::objects::Id;
@@ -135,6 +137,7 @@ impl LaneSetBuilder<'_> {
             branches.iter().map(|branch| &branch.name).chain(lanes.iter().map(|lane| &lane.name)).collect();
         let expired = expired.iter().filter(|branch| self.may_have_own_commits(branch));
         let expired = expired.map(|branch| &branch.name).filter(|name| !kept.contains(name));
+        let expired = expired.inspect(|name| tracing::debug!(lane = name, "not compared: it is too old"));
         let left_out_for_age = expired.collect::<HashSet<_>>().len();
         let found = par_map(&branches, |branch| {
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, branches.len());
@@ -304,14 +307,18 @@ impl LaneSetBuilder<'_> {
             .position(|trunk| trunk.name == branch)
             .or_else(|| self.base_of_request(branch));
         let mut fork_info = self.fork_cache.of(&self.repo.objects, tips, named)?;
-        let belongs = if named.is_none() { self.belongs(branch, &fork_info)? } else { Belongs::AsFound };
-        let may_land_on_either = belongs == Belongs::ToEither;
-        // A lane that may land on either trunk is put on my trunk, so that it is compared with my lane.
-        if belongs == Belongs::ToDevelop
-            || (may_land_on_either && self.my_trunk.get() == Some(&DEVELOP_PLACE))
-        {
-            fork_info = self.fork_cache.of(&self.repo.objects, tips, Some(DEVELOP_PLACE))?;
+        let choice =
+            if named.is_none() { self.choose_trunk(branch, &fork_info)? } else { TrunkChoice::AsFound };
+        let chosen = match choice {
+            TrunkChoice::AsFound => None,
+            TrunkChoice::Other(index) => Some(index),
+            // It is put on my trunk, so that it is compared with my lane.
+            TrunkChoice::DefaultOrDevelop => self.my_trunk.get().copied().filter(|&it| it == DEVELOP_PLACE),
+        };
+        if chosen.is_some() {
+            fork_info = self.fork_cache.of(&self.repo.objects, tips, chosen)?;
         }
+        let may_land_on_either = choice == TrunkChoice::DefaultOrDevelop;
         let trunk = match fork_info.lands_on {
             LandsOn::Trunk(trunk, _) => self.trunks[trunk].short_name(),
             _ => String::new(),

@@ -2,18 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::LaneSetBuilder;
 use super::gaps::CloneShape;
 use crate::lanes::git::head::Checkout;
-use crate::lanes::git::objects::{Id, Objects};
+use crate::lanes::git::objects::Objects;
 use crate::lanes::git::reflog::Reflog;
 use crate::lanes::git::refs::{Branch, Refs};
 use crate::lanes::git::repo_state::RepoState;
-use crate::lanes::history::fork_point::{ForkInfo, LandsOn};
-use crate::model::{Error, ErrorCode, Result, Settings, limits};
+use crate::model::{Error, ErrorCode, Result, Settings};
 
 /// If `develop` exists and is not the default branch, it is a second trunk, for the lanes that fork from it.
-const DEVELOP: &str = "develop";
+pub(super) const DEVELOP: &str = "develop";
 /// The index of `develop` among the trunks, if it is one.
 pub(crate) const DEVELOP_PLACE: usize = 1;
 const USUAL_TRUNKS: [&str; 4] = ["main", "master", "trunk", DEVELOP];
@@ -89,75 +87,4 @@ fn no_such_trunk(name: &str, shape: &CloneShape) -> Error {
         ErrorCode::BadSettings,
         format!("could not use `{name}` as the trunk, as {} asks: {cause}", Settings::FILE),
     )
-}
-
-/// Which trunk a lane lands on, when `develop` may contain its fork from the default trunk too.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Belongs {
-    AsFound,
-    ToDevelop,
-    ToEither,
-}
-
-impl LaneSetBuilder<'_> {
-    /// Chooses between the default trunk and `develop`. Once a release is merged, both contain a feature's fork. Then
-    /// the reflog decides, else the trunk on which the fork was committed, else the branch's upstream.
-    pub(super) fn belongs(&self, branch: &str, on_default: &ForkInfo) -> Result<Belongs> {
-        let objects = &self.repo.objects;
-        let ([default, develop, ..], LandsOn::Trunk(0, _), Some(fork)) =
-            (self.trunks, on_default.lands_on, on_default.fork())
-        else {
-            return Ok(Belongs::AsFound);
-        };
-        if develop.name != DEVELOP || self.fork_cache.of(objects, &[fork], Some(DEVELOP_PLACE))?.is_ahead {
-            return Ok(Belongs::AsFound);
-        }
-        let told_by = |names: &[String]| {
-            let is_named = |trunk: &Branch| {
-                names.iter().any(|name| name.rsplit('/').next() == trunk.name.rsplit('/').next())
-            };
-            match (is_named(default), is_named(develop)) {
-                (true, false) => Some(Belongs::AsFound),
-                (false, true) => Some(Belongs::ToDevelop),
-                _ => None,
-            }
-        };
-        Ok(match told_by(&self.origins_of(branch)) {
-            Some(belongs) => belongs,
-            None if !is_first_parent(objects, default.tip, fork)? => Belongs::ToDevelop,
-            None if !is_first_parent(objects, develop.tip, fork)? => Belongs::AsFound,
-            None => told_by(self.upstream_of(branch).as_slice()).unwrap_or(Belongs::ToEither),
-        })
-    }
-
-    /// The branches that `branch` may have been created from, then those that they were created from, up to a trunk.
-    fn origins_of(&self, branch: &str) -> Vec<String> {
-        let (mut origins, mut pending) = (Vec::new(), vec![branch.to_owned()]);
-        while let Some(name) = pending.pop() {
-            for start in Reflog::start_points(&self.repo.location, &name) {
-                if !origins.contains(&start) {
-                    pending.extend(self.trunks.iter().all(|it| it.name != start).then(|| start.clone()));
-                    origins.push(start);
-                }
-            }
-        }
-        origins
-    }
-
-    fn upstream_of(&self, branch: &str) -> Option<String> {
-        let key = format!("branch.{branch}.merge");
-        self.repo.objects.with_git(|git| git.config_snapshot().string(key.as_str()).map(|it| it.to_string()))
-    }
-}
-
-/// Whether `commit` was made on the branch at `tip`, and not merged into it.
-fn is_first_parent(objects: &Objects, tip: Id, commit: Id) -> Result<bool> {
-    let (at, mut next) = (objects.commit(commit)?.info.at, Some(objects.commit(tip)?));
-    while let Some(current) = next.filter(|it| it.info.at + limits::CLOCK_SLACK >= at) {
-        if current.id == commit {
-            return Ok(true);
-        }
-        next = objects.parents(&current)?.into_iter().next();
-    }
-    Ok(false)
 }

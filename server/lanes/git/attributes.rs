@@ -59,7 +59,7 @@ impl Driver {
 impl RepoState {
     /// The attributes in my worktree, which is where git reads them when I merge.
     pub fn attributes(&self, path: &RepoPath) -> Result<Attributes> {
-        self.attributes.get_or(path.clone(), || self.read_attributes(path, &no_index()))
+        self.attributes.get_or(path.clone(), || self.read_attributes(path, None))
     }
 
     /// Whether a merge with `theirs` would ignore the file's line ends, as `merge.renormalize` asks.
@@ -67,30 +67,39 @@ impl RepoState {
         if !self.objects.settings().renormalizes {
             return Ok(false);
         }
-        // If my worktree has no top-level attributes, git takes those that the merge brings.
-        let (mut index, name) = (no_index(), ".gitattributes");
-        if let Some(blob) = self.objects.blob(theirs, &RepoPath::new(name)?)? {
-            index.dangerously_push_entry(
-                Stat::default(),
-                blob.to_git(),
-                Flags::empty(),
-                Mode::FILE,
-                name.into(),
-            );
-        }
-        Ok(self.read_attributes(path, &index)?.is_normalized)
+        Ok(self.read_attributes(path, theirs)?.is_normalized)
     }
 
-    fn read_attributes(&self, path: &RepoPath, index: &gix::index::State) -> Result<Attributes> {
+    /// An index with the `.gitattributes` files that `commit` has in these folders. The empty name is the root.
+    fn attribute_files(&self, commit: Option<Id>, folders: &[&str]) -> Result<gix::index::State> {
+        let mut index = no_index();
+        for name in folders.iter().map(|folder| format!("{folder}.gitattributes")) {
+            if let Some(blob) = self.objects.blob(commit, &RepoPath::new(&name)?)? {
+                let (stat, flags) = (Stat::default(), Flags::empty());
+                index.dangerously_push_entry(stat, blob.to_git(), flags, Mode::FILE, name.as_str().into());
+            }
+        }
+        index.sort_entries();
+        Ok(index)
+    }
+
+    /// If my worktree has no top-level attributes, git's merge takes those of the commit `theirs`.
+    fn read_attributes(&self, path: &RepoPath, theirs: Option<Id>) -> Result<Attributes> {
+        let (index, source) = match self.attributes_from.get() {
+            Some(&base) => {
+                let folders = path.as_str().match_indices('/').map(|(slash, _)| &path.as_str()[..=slash]);
+                let folders: Vec<_> = folders.chain([""]).collect();
+                (self.attribute_files(Some(base), &folders)?, attributes::Source::IdMapping)
+            }
+            None => (self.attribute_files(theirs, &[""])?, attributes::Source::WorktreeThenIdMapping),
+        };
         const NAMES: [&str; 6] =
             ["merge", "filter", "working-tree-encoding", "linguist-generated", "text", "eol"];
         let converts_crlf = self.objects.settings().converts_crlf;
         self.objects.with_git(|git| {
             let (git, what) =
                 (at_worktree(git, &self.location)?, format_args!("read the attributes of {path}"));
-            let mut stack = git
-                .attributes_only(index, attributes::Source::WorktreeThenIdMapping)
-                .or_error(ErrorCode::Git, what)?;
+            let mut stack = git.attributes_only(&index, source).or_error(ErrorCode::Git, what)?;
             let mut found = stack.selected_attribute_matches(NAMES);
             stack
                 .at_entry(path.to_git().as_bstr(), None)

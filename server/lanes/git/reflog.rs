@@ -75,6 +75,12 @@ impl Reflog {
             .any(|line| line.message.starts_with(AMENDMENT) && Id::from(line.previous_oid()) == commit)
     }
 
+    /// Whether `git branch -m` took this full name from the branch.
+    pub fn was_named(&self, name: &str) -> bool {
+        let opening = format!("Branch: renamed {name} to ");
+        self.lines().any(|line| line.message.starts_with(opening.as_bytes()))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

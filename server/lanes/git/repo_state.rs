@@ -20,6 +20,8 @@ pub(crate) struct RepoState {
     pub objects: Objects,
     /// Cleared at each snapshot, because the `.gitattributes` files may have changed.
     pub attributes: LruCache<RepoPath, Attributes>,
+    /// The commit whose attributes count in place of my worktree's, so that a request cannot choose its own in CI.
+    pub attributes_from: OnceLock<Id>,
     /// The renames from one commit to another.
     pub renames: LruCache<[Option<Id>; 2], Arc<Renames>>,
     /// The user of every worktree that has no configuration of its own.
@@ -42,6 +44,7 @@ impl RepoState {
             settings,
             attributes: LruCache::new(1_000, |_| 0),
             renames: LruCache::new(20_000, |renames| renames.len()),
+            attributes_from: OnceLock::new(),
             common_user: OnceLock::new(),
         })
     }

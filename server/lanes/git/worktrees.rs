@@ -19,12 +19,14 @@ pub(crate) struct UnseenWorktree {
     /// `None` if it is recorded nowhere.
     folder: Option<PathBuf>,
     is_first: bool,
+    /// Where it is, if it was moved without git and has been found.
+    pub moved: Option<Location>,
 }
 
 impl Location {
     /// Every worktree of the repository that this process can see, this one included.
     pub fn worktrees(&self) -> Vec<Self> {
-        self.registered_worktrees().into_iter().flatten().collect()
+        self.registered_worktrees().into_iter().filter_map(|it| it.map_or_else(|it| it.moved, Some)).collect()
     }
 
     /// Whether git has removed the worktree with this [id](Self::id). One that merely cannot be seen is not removed.
@@ -36,22 +38,34 @@ impl Location {
         if id == "." { self.common_dir.clone() } else { self.common_dir.join("worktrees").join(id) }
     }
 
-    /// Records where the first worktree is, for the others to find. After `git init --separate-git-dir`, git does not.
+    /// Notes this worktree's folder if git's record lacks it, as after `git init --separate-git-dir` or a plain `mv`.
     pub fn remember(&self) {
-        if self.git_dir == self.common_dir
-            && self.git_dir != self.root.join(".git")
+        let key = if self.git_dir == self.common_dir { String::new() } else { self.id() };
+        if self.git_dir != self.root.join(".git")
             && self.recorded_root(&self.git_dir).as_ref() != Some(&self.root)
+            && self.remembered_roots().get(&key).as_ref() != Some(&self.root)
             && Self::at(&self.root).as_ref() == Some(self)
         {
-            self.first_root().put("", &self.root);
+            self.remembered_roots().put(key, &self.root);
         }
     }
 
-    fn first_root(&self) -> LocalState {
-        LocalState::new(self.elbow_dir(), "first-worktree")
+    /// By the worktree's id, which is empty here for the first.
+    fn remembered_roots(&self) -> LocalState {
+        LocalState::new(self.elbow_dir(), "worktree-roots")
     }
 
-    pub(crate) fn registered_worktrees(&self) -> Vec<Result<Self, UnseenWorktree>> {
+    /// Finds a worktree that was moved without git from `folder`: where Elbow last ran in it, or beside that folder.
+    fn moved_root(&self, git_dir: &Path, folder: &Path) -> Option<PathBuf> {
+        let remembered = self.remembered_roots().get(git_dir.file_name()?.as_encoded_bytes());
+        let siblings = folder.parent().into_iter().flat_map(fs::read_dir).flatten().flatten();
+        let is_it = |root: &PathBuf| {
+            root.join(".git").is_file() && Self::at(root).is_some_and(|it| it.git_dir == git_dir)
+        };
+        dunce::canonicalize(remembered.into_iter().chain(siblings.map(|it| it.path())).find(is_it)?).ok()
+    }
+
+    pub(crate) fn registered_worktrees(&self) -> Vec<Result<Self, Box<UnseenWorktree>>> {
         let entries = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
         let mut git_dirs: Vec<_> =
             entries.map(|entry| entry.path()).filter(|it| it.join("HEAD").exists()).collect();
@@ -65,7 +79,7 @@ impl Location {
         all
     }
 
-    fn worktree_of(&self, git_dir: PathBuf) -> Result<Self, UnseenWorktree> {
+    fn worktree_of(&self, git_dir: PathBuf) -> Result<Self, Box<UnseenWorktree>> {
         if git_dir == self.git_dir {
             return Ok(self.clone());
         }
@@ -75,10 +89,14 @@ impl Location {
             true => Self::at(root).is_some_and(|it| it.git_dir == git_dir) && !holds_only_mounts(root),
             false => root.join(".git").exists(),
         };
-        match root.filter(is_there) {
-            Some(root) => Ok(Self { root, git_dir, common_dir: self.common_dir.clone() }),
-            None => Err(UnseenWorktree { git_dir, folder, is_first }),
-        }
+        let at = |root| Self { root, git_dir: git_dir.clone(), common_dir: self.common_dir.clone() };
+        root.filter(is_there).map(at).ok_or_else(|| {
+            // A worktree with a `git worktree lock` is expected back in its folder.
+            let may_have_moved = !is_first && !git_dir.join("locked").exists();
+            let left = folder.as_ref().filter(|_| may_have_moved);
+            let moved = left.and_then(|folder| self.moved_root(&git_dir, folder)).map(at);
+            Box::new(UnseenWorktree { git_dir: git_dir.clone(), folder, is_first, moved })
+        })
     }
 
     /// The folder of the worktree that has this git directory, as git or [`Self::remember`] recorded it.
@@ -91,7 +109,7 @@ impl Location {
             .first_configs()
             .find_map(|config| config.string("core.worktree").map(|root| git_dir.join(root.to_path_lossy())));
         let parent = || git_dir.parent().filter(|_| git_dir.ends_with(".git")).map(Into::into);
-        configured.or_else(|| self.first_root().get("")).or_else(parent)
+        configured.or_else(|| self.remembered_roots().get("")).or_else(parent)
     }
 
     /// SHA-1 or SHA-256.
@@ -129,6 +147,13 @@ impl UnseenWorktree {
         let folder_name = self.folder.as_ref().unwrap_or(&self.git_dir).file_name().unwrap_or_default();
         let name =
             Checkout::head_branch(&self.git_dir).unwrap_or_else(|| folder_name.to_string_lossy().into());
+        if let Some(moved) = &self.moved {
+            let message = format!(
+                "its folder was moved to {} without git, and is compared there",
+                moved.root.display()
+            );
+            return Gap::new(&name, message, false).hint("run `git worktree repair` there".to_owned());
+        }
         let compared = "so only its branch's commits are compared";
         let Some(folder) = &self.folder else {
             return Gap::new(&name, format!("git does not record where its folder is, {compared}"), true)

@@ -86,3 +86,15 @@ impl CommitRange {
         Ok(Some(range))
     }
 }
+
+/// Whether `commit` was made on the branch at `tip`, and not merged into it.
+pub(crate) fn is_first_parent(objects: &Objects, tip: Id, commit: &Commit) -> Result<bool> {
+    let mut next = Some(objects.commit(tip)?);
+    while let Some(current) = next.filter(|it| it.info.at + limits::CLOCK_SLACK >= commit.info.at) {
+        if current.id == commit.id {
+            return Ok(true);
+        }
+        next = objects.parents(&current)?.into_iter().next();
+    }
+    Ok(false)
+}

@@ -162,16 +162,28 @@ impl History {
             // ones.
             let mut shared = 0..;
             versions.retain(|it| !held_commits.contains(&it.commit.id) || shared.next() == Some(0));
-            let mut is_held = versions.iter().any(|version| version.blob == blob);
-            for version in versions.iter().filter(|it| it.blob.is_some() && blob.is_some()) {
-                is_held = is_held || self.holds(version.blob, &HashSet::new(), history.start, blob)?;
-            }
-            if !is_held {
+            if !self.has_kept(&versions, history.start, blob)? {
                 return Ok(false);
             }
             has_work = true;
         }
         Ok(has_work)
+    }
+
+    /// Whether one of `versions` has the change from `base` to `work`, and no later one reverts it. A later one
+    /// may change those lines again.
+    fn has_kept(&self, versions: &[Version], base: Option<Id>, work: Option<Id>) -> Result<bool> {
+        let text = |blob| self.repo.objects.text_of(blob).map(Option::unwrap_or_default);
+        for &Version { blob, .. } in versions {
+            if blob == work || (blob.and(work).is_some() && self.holds(blob, &HashSet::new(), base, work)?) {
+                return Ok(true);
+            }
+            let (own, hunks) = (diff(&text(base)?, &text(blob)?), diff(&text(base)?, &text(work)?));
+            if blob == base || (!hunks.is_empty() && !regions(&own, &hunks).any(|it| it.is_contested())) {
+                break;
+            }
+        }
+        Ok(false)
     }
 
     /// The file's versions in the lane's own commits, newest first.
@@ -219,18 +231,16 @@ impl History {
             |name| self.trunk_changes_since(fork_info, trunk, name, begun - CLOCK_ERROR);
         let in_place = trunk_changes_since(path)?;
         let moved = file_history.moved_to.as_ref().map(trunk_changes_since).transpose()?.unwrap_or_default();
+        // To git's merge, a file that the trunk renamed and then rewrote is deleted, though no commit deletes it.
+        let is_deleted = || -> Result<bool> {
+            Ok(file_history.fork.is_some()
+                && self.repo.objects.blob(Some(trunk), path)?.is_none()
+                && !self.repo.renames(fork_info.base, Some(trunk))?.contains_key(path))
+        };
         for (index, version) in versions.iter().enumerate() {
             let steps = if version.is_moved { &moved } else { &in_place };
-            // A file that was renamed and then rewritten counts as deleted. The trunk shows the same rename instead.
-            let is_renamed_alike = || -> Result<bool> {
-                let Commit { id, parents, .. } = &*version.commit;
-                let renames = self.repo.renames(parents.first().copied(), Some(*id))?;
-                let Some(new) = renames.get(path) else { return Ok(false) };
-                let arrivals = self.trunk_changes_since(fork_info, trunk, new, begun - CLOCK_ERROR)?;
-                Ok(!arrivals.is_empty() && self.repo.objects.blob(Some(trunk), path)?.is_none())
-            };
             if steps.iter().any(|step| step.after == version.blob)
-                || (version.blob.is_none() && is_renamed_alike()?)
+                || (version.blob.is_none() && is_deleted()?)
             {
                 return Ok(Some(index));
             }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::ancestry::{Ancestry, CommitRange};
+use super::ancestry::{Ancestry, CommitRange, is_first_parent};
 use super::merged_base::{merged_base, newest_of};
 use crate::lanes::cache::disk::{Cache, Table, fingerprint};
 use crate::lanes::git::objects::{Commit, CommitInfo, Id, Objects};
@@ -71,6 +71,16 @@ pub(crate) struct ForkCache {
     trunks: Vec<(Id, Mutex<Ancestry>)>,
     known: Table<Arc<ForkInfo>>,
     times: Table<Time>,
+    reaches: Table<Vec<Reaches>>,
+}
+
+/// Whether a commit is in a trunk's history, and how it came there.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Reaches {
+    No,
+    ByMerge,
+    /// It was committed on that trunk.
+    ByFirstParents,
 }
 
 impl ForkCache {
@@ -82,12 +92,29 @@ impl ForkCache {
             trunks,
             known: Table::load(cache, "forks", epoch),
             times: Table::load(cache, "times", 0),
+            reaches: Table::load(cache, "reaches", epoch),
         }
     }
 
     pub fn save(&self) {
         self.known.save();
         self.times.save();
+        self.reaches.save();
+    }
+
+    /// How each trunk reaches a commit of the default trunk. The answers are exact only if another trunk has it.
+    pub fn trunks_reaching(&self, objects: &Objects, commit: Id) -> Result<Vec<Reaches>> {
+        self.reaches.get_or(fingerprint(&commit), || {
+            let (commit, mut all) = (objects.commit(commit)?, vec![Reaches::No; self.trunks.len()]);
+            for (index, (tip, _)) in self.trunks.iter().enumerate().rev() {
+                let is_needed = index > 0 || all.iter().any(|&it| it != Reaches::No);
+                if is_needed && self.contains(objects, index, &commit)? {
+                    let is_direct = is_first_parent(objects, *tip, &commit)?;
+                    all[index] = if is_direct { Reaches::ByFirstParents } else { Reaches::ByMerge };
+                }
+            }
+            Ok(all)
+        })
     }
 
     pub fn committed_at(&self, objects: &Objects, tip: Id) -> Result<Time> {

@@ -1,5 +1,6 @@
 //! Which lanes count, on which trunk, and for how long, as the command line tells it.
 
+mod base;
 mod landed;
 mod trunks;
 mod worktrees;

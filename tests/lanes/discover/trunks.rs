@@ -78,7 +78,10 @@ fn a_single_branch_clone_of_the_trunk_is_checked_and_says_what_it_lacks() {
     let clone = clone_with(&sandbox, &["--depth=1"]);
     clone.edit(FILE, "ten", "10");
     assert_eq!(findings(&clone, 0), NOTHING);
-    assert!(clone.elbow(&["status"]).stdout.contains("does not fetch every branch"));
+    for command in ["check", "status"] {
+        let said = clone.elbow(&[command]).stdout;
+        assert!(said.contains("does not fetch every branch") && !said.contains("All clear"), "{said}");
+    }
 }
 
 #[test]
@@ -112,6 +115,26 @@ fn develop_is_the_trunk_of_the_lanes_that_fork_from_it_also_after_a_release() {
     assert_eq!(trunks, ["main", "develop", "develop", "develop"]);
     released.edit(FILE, "three", "III");
     assert_eq!(findings(&released, 1), ["warning will-conflict develop"]);
+}
+
+#[test]
+fn a_release_branch_stays_the_trunk_of_its_fixes_after_it_is_merged_into_the_default_branch() {
+    let (sandbox, early, _ana) = pair();
+    let stable = sandbox.worktree("stable");
+    stable.git(&["branch", "first-fix", "stable"]);
+    stable.change("one", "1");
+    stable.git(&["worktree", "add", "-q", "-b", "fix", "../fix", &stable.git(&["rev-parse", "HEAD"])]);
+    sandbox.main.change("six", "6");
+    sandbox.main.git(&["merge", "-q", "--no-edit", "stable"]);
+    let fix = sandbox.folder("fix");
+    fix.change("six", "VI");
+    assert_eq!(findings(&fix, 0), NOTHING);
+    stable.change("six", "sechs");
+    assert_eq!(findings(&fix, 1), ["warning will-conflict stable"]);
+    assert_eq!(clone_with(&sandbox, &["-b", "fix"]).snapshot().me.trunk, "origin/stable");
+    assert_eq!(early.snapshot().me.trunk, "main");
+    early.git(&["switch", "-q", "first-fix"]);
+    assert_eq!(early.snapshot().me.trunk, "stable");
 }
 
 #[test]
@@ -207,6 +230,7 @@ fn a_worktree_that_may_land_on_either_trunk_is_unchecked_where_that_matters() {
     git_later(&develop, 20, &["commit", "-qam", "Make three 3"]);
     let run = feature.elbow(&["check"]);
     assert!(run.code == 2 && said(&run).contains("git branch -u develop"), "{run:?}");
+    assert_eq!(clone_with(&sandbox, &[]).elbow(&["check", "--lane", "origin/f"]).code, 2);
     feature.git(&["branch", "-qu", "develop"]);
     assert_eq!(findings(&feature, 1), ["warning will-conflict develop"]);
     feature.git(&["branch", "-qu", "main"]);

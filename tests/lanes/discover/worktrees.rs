@@ -94,13 +94,18 @@ fn settings_that_are_a_link_to_standard_input_are_refused_at_once() {
 }
 
 #[test]
-fn a_check_names_a_worktree_that_was_moved_without_git() {
+fn a_worktree_that_was_moved_without_git_is_found_or_else_named() {
     let (sandbox, me, ana) = pair();
     ana.edit(FILE, "three", "3");
     me.edit(FILE, "three", "III");
     fs::rename(&ana.root, sandbox.root.join("moved")).unwrap();
-    let run = me.elbow(&["check"]);
-    assert!(run.code == 0 && run.stdout.contains("Note: in ana, its folder"), "{run:?}");
+    assert_eq!(findings(&me, 1), ["warning will-conflict ana"]);
+    fs::create_dir(sandbox.root.join("far")).unwrap();
+    fs::rename(sandbox.root.join("moved"), sandbox.root.join("far/moved")).unwrap();
+    let said = me.elbow(&["check"]).stdout;
+    assert!(said.starts_with("Nothing found") && said.contains("Note: in ana, its folder"), "{said}");
+    sandbox.folder("far/moved").elbow(&["who"]);
+    assert_eq!(findings(&me, 1), ["warning will-conflict ana"]);
 }
 
 #[test]

@@ -123,7 +123,9 @@ impl Analysis<'_> {
         // A teammate's lane has no text, so its own check misses the warnings that the other lanes' checks find.
         let found = results.iter().flat_map(|result| &result.collisions).map(|(collision, _)| collision);
         let warned = found.filter(|it| it.severity >= Severity::Warning && !it.is_one_sided());
-        let warned: HashSet<_> = warned.flat_map(|it| it.lanes.clone()).collect();
+        let mut doubted: HashSet<_> = warned.flat_map(|it| it.lanes.clone()).collect();
+        let gaps = results.iter().flat_map(|result| &result.gaps).filter(|gap| gap.incomplete);
+        doubted.extend(gaps.map(|gap| gap.lane.clone()));
 
         let mut overview = LaneOverview {
             trunk: me.trunk.clone(),
@@ -140,7 +142,7 @@ impl Analysis<'_> {
         for (lane, LaneResult { mut status, collisions, gaps, obstacles }) in
             [me].into_iter().chain(others).zip(results)
         {
-            status.can_land &= lane.teammate.is_none() || !warned.contains(&lane.name);
+            status.can_land &= lane.teammate.is_none() || !doubted.contains(&lane.name);
             checked.push((lane, obstacles));
             overview.collisions.extend(reported.keep_new(collisions));
             for gap in gaps {

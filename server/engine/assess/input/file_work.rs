@@ -11,6 +11,8 @@ pub struct FileWork {
     /// My copy when this was gathered. It is `None` if I have deleted the file.
     pub text: Option<Text>,
     pub base: Arc<Base>,
+    /// I have moved the file to this path.
+    pub is_moved: bool,
     /// When I first changed the file.
     pub since: Option<Time>,
     /// The file as my own commits left it, and when the latest of them was written.

@@ -11,7 +11,7 @@ use crate::engine::assess::my_edits::{Edits, changes_among};
 use crate::engine::assess::{Change, MyFile, RawFinding, next_steps};
 use crate::lanes::{self, Conflict, ConflictKind, ConflictOwner, Hunk};
 use crate::model::{Code, Finding, Related, Severity, words};
-use crate::syntax::Definition;
+use crate::syntax::{Definition, Kind};
 
 /// Finding a remedy compares the whole file again, so only a lane's first 8 conflicts in a file get one.
 const REMEDIES_SOUGHT: usize = 8;
@@ -69,7 +69,10 @@ pub fn check(
             (Code::InProgress, Severity::Hint, OverlapKind::InProgress(fate))
         };
         let finding = lane_check.place(code, severity, name, &hunks[0]);
-        raw_findings.push(lane_check.raw_finding(finding, overlap, hunks, None));
+        let may_conflict =
+            is_guess && (code == Code::SameSymbol || lane_check.may_adjoin(name, &comparison.mine));
+        raw_findings
+            .push(RawFinding { may_conflict, ..lane_check.raw_finding(finding, overlap, hunks, None) });
     }
     if raw_findings.is_empty() && theirs.other_change.advice.is_some() {
         let finding = my_file.at_symbol(Code::InProgress, Severity::Hint, "");
@@ -92,6 +95,25 @@ struct LaneCheck<'a> {
 }
 
 impl LaneCheck<'_> {
+    /// Whether one of my hunks may touch their change to a symbol, if only its name is known. A symbol that I lack
+    /// may be anywhere but in the middle of a function.
+    fn may_adjoin(&self, name: &str, my_hunks: &[Hunk]) -> bool {
+        let outline = self.my_file.outline;
+        let is_mid_function = |Hunk { after, .. }: &Hunk| {
+            outline.innermost(after.start).is_some_and(|it| {
+                matches!(it.kind, Kind::Function | Kind::Method)
+                    && it.name_line < after.start
+                    && after.end < it.lines.end
+            })
+        };
+        match outline.named(name).next() {
+            Some(_) => {
+                outline.named(name).any(|it| my_hunks.iter().any(|hunk| adjoin(&hunk.after, &it.lines)))
+            }
+            None => !my_hunks.iter().all(is_mid_function),
+        }
+    }
+
     fn in_my_copy(&self, hunk: &Hunk) -> Range<u32> {
         lanes::map_lines(&self.edits.hunks, hunk.before.clone())
     }
@@ -193,6 +215,7 @@ impl LaneCheck<'_> {
             elsewhere: None,
             stale_uses: None,
             repeats_an_attempt: false,
+            may_conflict: false,
             change: Some(Change { work: self.theirs.clone(), hunks, overlap }),
         }
     }

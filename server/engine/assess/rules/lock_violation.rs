@@ -125,6 +125,10 @@ impl LockCheck<'_> {
             let mut lanes = [&theirs.other_change.lane].into_iter().chain(&theirs.other_change.also);
             lanes.any(|lane| self.ledger.ids.of_lane(lane).is_some_and(|id| self.lock.is_held_in(&id)))
         };
+        // A file that is moved into a locked folder is a new one there, whatever its text.
+        if work.is_moved && self.lock.is_on_folder_of(my_file.path) {
+            return true;
+        }
         let own = edits.since(&work.base, my_file);
         changes_symbol(my_file.as_in(&work.base), my_file, own.changed_symbols.iter(), name)
             && work.theirs.iter().chain(&work.already_in_mine).filter(is_holders).all(|theirs| {
