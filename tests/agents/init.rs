@@ -296,6 +296,17 @@ fn commits_and_edits_go_ahead_when_elbow_is_missing_broken_or_slow() {
 }
 
 #[test]
+fn a_timeout_program_that_only_sleeps_as_on_windows_lets_no_commit_through() {
+    let (sandbox, mine, _) = locked_shop();
+    let home = sandbox.folder("home");
+    mine.json(0, &["init", "--host", "claude"]);
+    program(&home, "bin/timeout", "#!/bin/sh\necho 'ERROR: Invalid syntax.' >&2\nexit 1\n");
+    mine.edit("cart.py", "sum(", "max(");
+    let path = format!("{}/bin:{}", home.root.display(), path_with_elbow().display());
+    assert_has(&commit_with(&mine, path.into(), "Inside the lock").stderr, &["Elbow refused"]);
+}
+
+#[test]
 fn a_commit_goes_ahead_with_a_warning_when_the_ledger_is_corrupt() {
     let (sandbox, mine, _) = shop();
     mine.json(0, &["init", "--host", "claude"]);

@@ -42,7 +42,7 @@ impl Engine {
         // Each step is stored, since the hook's time may run out in a large worktree.
         store(&earlier);
         self.set_my_command(Some(RunningCommand { who, started, named: named.clone() }))?;
-        let snapshot = self.snapshot(&no_progress)?;
+        let snapshot = self.repository()?.snapshot_of_worktrees()?;
         let changes = |path: &RepoPath| {
             let [committed, saved] = committed_and_saved(&snapshot, path)?;
             Some((path.clone(), Places::between(&committed, &saved)))
