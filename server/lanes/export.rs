@@ -23,7 +23,7 @@ use crate::model::ledger::{
 use crate::model::{ErrorCode, Publish, RepoPath, Result, limits, words};
 
 /// Given a file's path, its old and new text and the hunks between them, names the symbols that each hunk changes.
-pub type Labeller<'a> = &'a (dyn Fn(&RepoPath, &Text, &Text, &[Hunk]) -> Vec<Vec<HunkSymbol>> + Sync);
+pub type SymbolNamer<'a> = &'a (dyn Fn(&RepoPath, &Text, &Text, &[Hunk]) -> Vec<Vec<HunkSymbol>> + Sync);
 
 pub struct Outgoing {
     /// Its summary is not filled in yet. The caller makes that from `lane` and `changes`.
@@ -35,7 +35,7 @@ pub struct Outgoing {
 
 impl LaneSnapshot {
     /// My lane, with as much as `level` shares.
-    pub fn outgoing(&self, level: Publish, labeller: Labeller) -> Result<Outgoing> {
+    pub fn outgoing(&self, level: Publish, name_symbols: SymbolNamer) -> Result<Outgoing> {
         let lane = Lane {
             has_files: self.me.has_files && level >= Publish::Saved,
             has_drafts: level >= Publish::Unsaved,
@@ -44,7 +44,7 @@ impl LaneSnapshot {
         if level == Publish::Nothing {
             return Ok(Outgoing { work: PublishedWork::default(), lane, changes: Vec::new() });
         }
-        self.outgoing_lane(lane, labeller)
+        self.outgoing_lane(lane, name_symbols)
     }
 
     /// The commits of a branch that is not checked out, under the name that it has now. A deleted branch lives on
@@ -79,7 +79,7 @@ impl LaneSnapshot {
         &self,
         old: &PublishedWork,
         new: Option<&PublishedWork>,
-        labeller: Labeller,
+        name_symbols: SymbolNamer,
     ) -> Result<Option<Outgoing>> {
         let objects = &self.repo.objects;
         // Only a remote trunk counts. A local trunk may have unpushed commits, whose ids must not be published.
@@ -118,7 +118,7 @@ impl LaneSnapshot {
                 files.push(PublishedFile {
                     form: kind_of(after.as_ref(), file.form == FileKind::Converted),
                     state: State::Committed,
-                    own: self.published_diff(&file.path, base, &text, fork_tree, labeller)?,
+                    own: self.published_diff(&file.path, base, &text, fork_tree, name_symbols)?,
                     unpushed: None,
                     ..file.clone()
                 });
@@ -146,7 +146,7 @@ impl LaneSnapshot {
         Ok((!changes.is_empty()).then(|| Outgoing { work, lane: Lane::clone(trunk), changes }))
     }
 
-    pub fn outgoing_lane(&self, lane: Lane, labeller: Labeller) -> Result<Outgoing> {
+    pub fn outgoing_lane(&self, lane: Lane, name_symbols: SymbolNamer) -> Result<Outgoing> {
         let mut outgoing = Outgoing { work: PublishedWork::default(), lane, changes: Vec::new() };
         let Outgoing { work, lane, changes } = &mut outgoing;
         let trunk = self.lane_set.trunk_names.get(&lane.trunk);
@@ -179,7 +179,9 @@ impl LaneSnapshot {
             let origin = self.path_at_fork(lane, path)?;
             let side = self.side(lane, &origin, &drafts)?;
             (side.path == *path && side.has_work())
-                .then(|| self.file_work(lane, &origin, side, pushed.first().copied(), labeller).map(Box::new))
+                .then(|| {
+                    self.file_work(lane, &origin, side, pushed.first().copied(), name_symbols).map(Box::new)
+                })
                 .transpose()
         };
         let mut described = par_map(&paths[..paths.len().min(limits::LANE_FILES_MAX)], describe).into_iter();
@@ -214,12 +216,12 @@ impl LaneSnapshot {
         origin: &RepoPath,
         side: Side,
         pushed: Option<Id>,
-        labeller: Labeller,
+        name_symbols: SymbolNamer,
     ) -> Result<(PublishedFile, Change)> {
         let objects = &self.repo.objects;
         let text = side.now.text.clone().unwrap_or_default();
         let fork_tree = objects.tree_of(lane.fork_info.fork())?;
-        let delta = |blob| self.published_diff(&side.path, blob, &text, fork_tree, labeller);
+        let delta = |blob| self.published_diff(&side.path, blob, &text, fork_tree, name_symbols);
         let pushed_blob = objects.blob(pushed, &side.path)?;
         let pushed_blob = pushed_blob
             .filter(|&blob| ![side.file_history.start, side.file_history.fork].contains(&Some(blob)));
@@ -250,7 +252,7 @@ impl LaneSnapshot {
         base_blob: Option<Id>,
         text: &Text,
         fork_tree: Option<Id>,
-        labeller: Labeller,
+        name_symbols: SymbolNamer,
     ) -> Result<PublishedDiff> {
         let base = self.repo.objects.text_of(base_blob)?.unwrap_or_default();
         let (hunks, hash_key) = (diff(&base, text), HunkHashKey::new(&base, fork_tree));
@@ -261,7 +263,7 @@ impl LaneSnapshot {
             hash: hash_key.hash(text.lines(hunk.after.clone())),
             symbols,
         };
-        let hunks = hunks.iter().zip(labeller(path, &base, text, &hunks)).map(published_hunk).collect();
+        let hunks = hunks.iter().zip(name_symbols(path, &base, text, &hunks)).map(published_hunk).collect();
         Ok(PublishedDiff { base: base_blob.map(hex), hunks })
     }
 

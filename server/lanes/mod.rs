@@ -9,7 +9,6 @@
 mod cache;
 mod compare;
 mod discover;
-mod doubts;
 mod drafts;
 mod export;
 mod git;
@@ -23,6 +22,7 @@ mod repository;
 mod routine;
 mod text;
 mod whole_lane;
+mod worktree_gaps;
 
 pub use self::cache::disk::Cache;
 pub use self::compare::FileView;

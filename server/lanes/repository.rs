@@ -100,8 +100,8 @@ impl Repository {
         let mut last = self.last.lock();
         let refs = self.current_refs(last.refs.take())?;
         last.refs = Some(refs.clone());
-        let (others, mut problems) = other_checkouts(location);
-        problems.extend(team.failure.iter().map(|failure| Gap::new("the team", failure, true)));
+        let (others, mut gaps) = other_checkouts(location);
+        gaps.extend(team.failure.iter().map(|failure| Gap::new("the team", failure, true)));
         let heads: Vec<_> = team.lanes.iter().map(|lane| &lane.head).collect();
         let mine = Checkout::read(location.clone());
         let git_dirs = || others.iter().chain([&mine]).map(|checkout| &checkout.location.git_dir);
@@ -154,15 +154,8 @@ impl Repository {
         let fetched_at =
             users_fetch.max(of_trunk.next().and_then(|(_, remote)| remote.attempts.succeeded_at));
         let failures = refs.fetch_record.gaps(users_fetch, Time::now());
-        Ok(LaneSnapshot::new(
-            self.repo.clone(),
-            self.caches.clone(),
-            lane_set,
-            problems,
-            fetched_at,
-            failures,
-        )
-        .into())
+        Ok(LaneSnapshot::new(self.repo.clone(), self.caches.clone(), lane_set, gaps, fetched_at, failures)
+            .into())
     }
 
     fn current_refs(&self, last: Option<Arc<Refs>>) -> Result<Arc<Refs>> {
@@ -247,18 +240,18 @@ impl Repository {
 
 /// The other worktrees, and a gap for each that cannot be seen.
 fn other_checkouts(location: &Location) -> (Vec<Checkout>, Vec<Gap>) {
-    let (mut others, mut problems) = (Vec::new(), Vec::new());
+    let (mut others, mut gaps) = (Vec::new(), Vec::new());
     for worktree in location.registered_worktrees() {
         match worktree {
             Ok(other) if other == *location => {}
             Ok(other) => others.push(Checkout::read(other)),
             Err(unseen) => {
-                problems.push(unseen.gap());
+                gaps.push(unseen.gap());
                 others.extend(unseen.moved.map(Checkout::read));
             }
         }
     }
-    (others, problems)
+    (others, gaps)
 }
 
 /// When my trunk was last fetched. A fetch that failed, or that asked for another branch, does not count.

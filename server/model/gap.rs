@@ -23,7 +23,7 @@ pub struct Gap {
     pub code: ErrorCode,
     /// Whether the summary of a check names it even if it is not `incomplete`.
     #[serde(skip)]
-    pub is_notable: bool,
+    pub is_in_summary: bool,
 }
 
 impl Gap {
@@ -54,7 +54,7 @@ impl Gap {
 
 impl From<Error> for Gap {
     fn from(Error { code, message, hint }: Error) -> Self {
-        Self { lane: String::new(), message, incomplete: true, hint, path: None, code, is_notable: false }
+        Self { lane: String::new(), message, incomplete: true, hint, path: None, code, is_in_summary: false }
     }
 }
 

@@ -30,7 +30,7 @@ impl Document {
     pub fn parse(language: &'static Language, text: &[u8]) -> Result<Self> {
         let lines = Lines::checked(text, language)?;
         let mut reader = Reader { parser: Parser::new(language)?, text, known: Scan::default() };
-        let scan = language.while_compiling(Purpose::Outline, || reader.mended(&[]))?;
+        let scan = language.while_compiling(Purpose::Outline, || reader.recovered(&[]))?;
         Ok(Self::new(language, text, &lines, scan))
     }
 
@@ -59,7 +59,7 @@ impl Document {
 
     fn new(language: &'static Language, text: &[u8], lines: &Lines, mut scan: Scan) -> Self {
         scan.entries.sort_by_key(|entry| (entry.span.start, entry.name_span.start));
-        scan.pieces.sort_by_key(|piece| piece.span.start);
+        scan.reusable_spans.sort_by_key(|reusable| reusable.span.start);
         let outline = Arc::new(outline(&scan.entries, lines, language.separator));
         Self { language, text: text.into(), scan: Arc::new(scan), outline }
     }
@@ -76,7 +76,7 @@ impl Reader<'_> {
     fn update(mut self, changed: Vec<Span>, is_typing: bool) -> Result<Scan> {
         let mut unsure = changed.clone();
         // Each span is extended over its line break, so that errors on consecutive lines are joined.
-        unsure.extend(self.known.errors.iter().map(|flaw| text::whole_lines(self.text, flaw)));
+        unsure.extend(self.known.errors.iter().map(|error| text::whole_lines(self.text, error)));
         let unsure = text::joined(
             unsure.into_iter().map(|span| span.start..self.text.len().min(span.end + 1)).collect(),
         );
@@ -95,7 +95,7 @@ impl Reader<'_> {
             && !elsewhere.is_empty()
             && here.iter().all(|span| text::is_balanced(&self.text[span.clone()]))
         {
-            return self.mended(&self.gaps(&here));
+            return self.recovered(&self.cuts(&here));
         }
         if is_typing {
             return Ok(Scan {
@@ -103,36 +103,36 @@ impl Reader<'_> {
                 ..self.known
             });
         }
-        self.mended(&self.gaps(&unsure))
+        self.recovered(&self.cuts(&unsure))
     }
 
     /// The new scan, if the text around `unsure` parses once the `broken` lines are blanked.
     fn valid(&mut self, unsure: &[Span], broken: &[Span]) -> Result<Option<Scan>> {
         let broken: Vec<_> = broken.iter().map(|span| self.short_of_newline(span)).collect();
-        for gaps in [self.gaps(unsure), Vec::new()] {
-            let mut excerpt = Excerpt::new(self.text, &gaps);
+        for cuts in [self.cuts(unsure), Vec::new()] {
+            let mut excerpt = Excerpt::new(self.text, &cuts);
             broken.iter().for_each(|span| excerpt.blank(span));
             let Some(tree) = self.parser.strict(&excerpt.text)? else { break };
             let scan = scan::scan(self.parser.language, &tree, &excerpt);
             if !scan.errors.is_empty() {
                 break;
             }
-            if self.fits(&scan, &gaps) {
-                return Ok(Some(self.completed(scan, &gaps, broken)));
+            if self.fits(&scan, &cuts) {
+                return Ok(Some(self.completed(scan, &cuts, broken)));
             }
         }
         Ok(None)
     }
 
-    /// Scans a text that may have syntax errors anywhere outside `gaps`, by blanking the broken lines.
-    fn mended(&mut self, gaps: &[Span]) -> Result<Scan> {
-        let mut excerpt = Excerpt::new(self.text, gaps);
+    /// Scans a text that may have syntax errors anywhere outside `cuts`, by blanking the broken lines.
+    fn recovered(&mut self, cuts: &[Span]) -> Result<Scan> {
+        let mut excerpt = Excerpt::new(self.text, cuts);
         let (tree, errors) = recover::parse(&mut self.parser, &mut excerpt)?;
         let scan = scan::scan(self.parser.language, &tree, &excerpt);
-        if !self.fits(&scan, gaps) {
-            return self.mended(&[]);
+        if !self.fits(&scan, cuts) {
+            return self.recovered(&[]);
         }
-        let mut scan = self.completed(scan, gaps, errors.spans);
+        let mut scan = self.completed(scan, cuts, errors.spans);
         let named: HashSet<_> = scan.entries.iter().map(|entry| entry.name_span.start).collect();
         let guessed = errors.entries.into_iter().map(|entry| Entry {
             span: excerpt.source(&entry.span),
@@ -144,30 +144,39 @@ impl Reader<'_> {
     }
 
     /// The spans to cut out of the parse: those that neither overlap `unsure` nor are next to one that does.
-    fn gaps(&self, unsure: &[Span]) -> Vec<Span> {
-        let is_unsure = |piece: &&ReusableSpan| text::touches_any(unsure, &piece.span);
-        let edges =
-            self.known.pieces.iter().filter(is_unsure).flat_map(|piece| [piece.span.start, piece.span.end]);
+    fn cuts(&self, unsure: &[Span]) -> Vec<Span> {
+        let is_unsure = |reusable: &&ReusableSpan| text::touches_any(unsure, &reusable.span);
+        let edges = self
+            .known
+            .reusable_spans
+            .iter()
+            .filter(is_unsure)
+            .flat_map(|reusable| [reusable.span.start, reusable.span.end]);
         let edges = text::joined(edges.map(|at| at..at).collect());
-        let is_far = |piece: &&ReusableSpan| piece.removable && !text::touches_any(&edges, &piece.span);
-        text::joined(self.known.pieces.iter().filter(is_far).map(|piece| piece.span.clone()).collect())
+        let is_far =
+            |reusable: &&ReusableSpan| reusable.removable && !text::touches_any(&edges, &reusable.span);
+        text::joined(
+            self.known.reusable_spans.iter().filter(is_far).map(|reusable| reusable.span.clone()).collect(),
+        )
     }
 
-    /// Whether each gap still lies between two elements of the list that it was cut from.
-    fn fits(&self, scan: &Scan, gaps: &[Span]) -> bool {
-        let starts: HashSet<_> = scan.pieces.iter().map(|piece| (piece.span.start, piece.context)).collect();
-        let ends: HashSet<_> = scan.pieces.iter().map(|piece| (piece.span.end, piece.context)).collect();
-        gaps.iter().all(|gap| {
-            let pieces =
-                &self.known.pieces[self.known.pieces.partition_point(|piece| piece.span.start < gap.start)..];
-            pieces.iter().find(|piece| piece.removable).is_some_and(|piece| {
-                ends.contains(&(gap.start, piece.context)) && starts.contains(&(gap.end, piece.context))
+    /// Whether each cut still lies between two elements of the list that it was cut from.
+    fn fits(&self, scan: &Scan, cuts: &[Span]) -> bool {
+        let starts: HashSet<_> =
+            scan.reusable_spans.iter().map(|reusable| (reusable.span.start, reusable.context)).collect();
+        let ends: HashSet<_> =
+            scan.reusable_spans.iter().map(|reusable| (reusable.span.end, reusable.context)).collect();
+        cuts.iter().all(|cut| {
+            let reusable_spans = &self.known.reusable_spans
+                [self.known.reusable_spans.partition_point(|reusable| reusable.span.start < cut.start)..];
+            reusable_spans.iter().find(|reusable| reusable.removable).is_some_and(|reusable| {
+                ends.contains(&(cut.start, reusable.context)) && starts.contains(&(cut.end, reusable.context))
             })
         })
     }
 
     /// Adds what is known of the parts that the parse did not see.
-    fn completed(&self, mut scan: Scan, gaps: &[Span], broken: Vec<Span>) -> Scan {
+    fn completed(&self, mut scan: Scan, cuts: &[Span], broken: Vec<Span>) -> Scan {
         // Where indentation ends a definition, as in Python, broken lines at the end of its body still belong to it.
         for span in &broken {
             let above = self.text[..span.start].trim_ascii_end().len();
@@ -178,10 +187,15 @@ impl Reader<'_> {
                 }
             }
         }
-        let unseen = |at| text::covers(gaps, at) || text::covers(&broken, at);
+        let unseen = |at| text::covers(cuts, at) || text::covers(&broken, at);
         scan.entries.extend(self.known.entries.iter().filter(|entry| unseen(entry.name_span.start)).cloned());
-        scan.pieces
-            .extend(self.known.pieces.iter().filter(|piece| text::covers(gaps, piece.span.start)).cloned());
+        scan.reusable_spans.extend(
+            self.known
+                .reusable_spans
+                .iter()
+                .filter(|reusable| text::covers(cuts, reusable.span.start))
+                .cloned(),
+        );
         scan.errors = text::joined([scan.errors, broken].concat());
         scan
     }
@@ -201,15 +215,15 @@ fn moved(scan: &Scan, edits: &Edits, is_typing: bool) -> Scan {
             ..entry.clone()
         });
     let is_cut = |at: usize| edits.alter(&(at.saturating_sub(1)..at + 1));
-    let pieces = scan.pieces.iter().map(|piece| ReusableSpan {
-        span: edits.moved(&piece.span),
-        context: piece.context,
-        removable: piece.removable && !is_cut(piece.span.start) && !is_cut(piece.span.end),
+    let reusable_spans = scan.reusable_spans.iter().map(|reusable| ReusableSpan {
+        span: edits.moved(&reusable.span),
+        context: reusable.context,
+        removable: reusable.removable && !is_cut(reusable.span.start) && !is_cut(reusable.span.end),
     });
     Scan {
         entries: entries.filter(|entry| !entry.span.is_empty()).collect(),
-        pieces: pieces.collect(),
-        errors: scan.errors.iter().map(|flaw| edits.moved(flaw)).collect(),
+        reusable_spans: reusable_spans.collect(),
+        errors: scan.errors.iter().map(|error| edits.moved(error)).collect(),
     }
 }
 

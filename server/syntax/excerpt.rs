@@ -1,25 +1,25 @@
-//! A text with gaps cut out of it, which remembers where its bytes came from.
+//! A text with spans cut out of it, which remembers where its bytes came from.
 
 use super::text::Span;
 
 #[derive(Clone)]
 pub struct Excerpt {
     pub text: Vec<u8>,
-    /// For each gap: its place in the excerpt, and how many bytes are left out up to and including it.
+    /// For each cut: its place in the excerpt, and how many bytes are left out up to and including it.
     seams: Vec<(usize, usize)>,
     source_length: usize,
 }
 
 impl Excerpt {
-    /// `gaps` are in order and do not overlap.
-    pub fn new(source: &[u8], gaps: &[Span]) -> Self {
+    /// `cuts` are in order and do not overlap.
+    pub fn new(source: &[u8], cuts: &[Span]) -> Self {
         let mut excerpt =
-            Self { text: Vec::new(), seams: Vec::with_capacity(gaps.len()), source_length: source.len() };
+            Self { text: Vec::new(), seams: Vec::with_capacity(cuts.len()), source_length: source.len() };
         let mut from = 0;
-        for gap in gaps {
-            excerpt.text.extend_from_slice(&source[from..gap.start]);
-            excerpt.seams.push((excerpt.text.len(), gap.end - excerpt.text.len()));
-            from = gap.end;
+        for cut in cuts {
+            excerpt.text.extend_from_slice(&source[from..cut.start]);
+            excerpt.seams.push((excerpt.text.len(), cut.end - excerpt.text.len()));
+            from = cut.end;
         }
         excerpt.text.extend_from_slice(&source[from..]);
         // Some grammars need a line break to end the last statement.

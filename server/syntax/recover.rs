@@ -234,14 +234,14 @@ impl Search<'_> {
     /// An excerpt with `lines` and, around them, only the opening and closing lines of their parents.
     fn within(&self, parents: &[Parent], lines: &Range<usize>) -> Excerpt {
         let offset = |index: usize| self.lines.get(index).map_or(self.text.len(), |line| line.span.start);
-        let mut gaps = Vec::new();
+        let mut cuts = Vec::new();
         let mut block = &self.whole();
         for (statement, body) in parents.iter().map(|parent| (&parent.0, &parent.1)).chain([(lines, lines)]) {
-            gaps.push(offset(block.start)..offset(statement.start));
-            gaps.push(offset(statement.end)..offset(block.end));
+            cuts.push(offset(block.start)..offset(statement.start));
+            cuts.push(offset(statement.end)..offset(block.end));
             block = body;
         }
-        Excerpt::new(self.text, &text::joined(gaps))
+        Excerpt::new(self.text, &text::joined(cuts))
     }
 
     fn give_up(&mut self, statement: &Range<usize>, parents: &[Parent]) -> Result<()> {

@@ -15,7 +15,7 @@ use crate::model::limits;
 #[derive(Clone, Default)]
 pub struct Scan {
     pub entries: Vec<Entry>,
-    pub pieces: Vec<ReusableSpan>,
+    pub reusable_spans: Vec<ReusableSpan>,
     /// What the grammar or the indentation rejects.
     pub errors: Vec<Span>,
 }
@@ -93,7 +93,7 @@ impl LeadingTrivia {
 }
 
 impl<'tree> Scanner<'_> {
-    fn node(&mut self, node: Node<'tree>, roles: Roles<'tree>, place: Place<'tree>, lead: LeadingTrivia) {
+    fn node(&mut self, node: Node<'tree>, roles: Roles<'tree>, place: Place<'tree>, trivia: LeadingTrivia) {
         let defines = place.visible && !roles.definitions.is_empty();
         let mut inside = Place { depth: place.depth + 1, ..place };
         let mut body_start = 0;
@@ -102,7 +102,7 @@ impl<'tree> Scanner<'_> {
         }
         if defines {
             for found in &roles.definitions {
-                self.define(node, found, lead);
+                self.define(node, found, trivia);
             }
         }
         if place.members == Some(node) {
@@ -129,7 +129,7 @@ impl<'tree> Scanner<'_> {
                 node,
                 &roles,
                 inside,
-                if passes_on { lead } else { LeadingTrivia::default() },
+                if passes_on { trivia } else { LeadingTrivia::default() },
                 body_start,
             );
         }
@@ -140,7 +140,7 @@ impl<'tree> Scanner<'_> {
         parent: Node<'tree>,
         of: &Roles<'tree>,
         place: Place<'tree>,
-        mut lead: LeadingTrivia,
+        mut trivia: LeadingTrivia,
         body_start: usize,
     ) {
         let divides = of.list && (place.depth == 1 || self.is_divisible(parent));
@@ -148,17 +148,17 @@ impl<'tree> Scanner<'_> {
         let mut column = None;
         for child in parent.children(&mut parent.walk()) {
             let (start, end) = (child.start_byte(), text::end_of(self.text, child));
-            if lead.span.is_some_and(|(_, last)| !lead.firm && self.blank_line_between(last, start)) {
-                lead = LeadingTrivia::default();
+            if trivia.span.is_some_and(|(_, last)| !trivia.firm && self.blank_line_between(last, start)) {
+                trivia = LeadingTrivia::default();
             }
             if !child.is_named() && !child.is_missing() {
                 // A keyword such as `export` or `const` belongs to the definition after it, but `const (` opens a
                 // group.
                 if of.wrapper && self.text[start..end].iter().all(u8::is_ascii_alphabetic) {
-                    lead.extend(start, end);
-                    lead.keywords.get_or_insert(start);
+                    trivia.extend(start, end);
+                    trivia.keywords.get_or_insert(start);
                 } else {
-                    lead = LeadingTrivia::default();
+                    trivia = LeadingTrivia::default();
                 }
                 continue;
             }
@@ -167,15 +167,15 @@ impl<'tree> Scanner<'_> {
             });
             let matters = place.visible || divides || holds_members || child.is_extra() || child.has_error();
             if !matters && (start < body_start || !self.is_divisible(child)) {
-                lead = LeadingTrivia::default();
+                trivia = LeadingTrivia::default();
                 continue;
             }
             let roles = self.matcher.roles(child);
             let starts_line = text::starts_line(self.text, start);
             if (roles.attached || roles.comment) && !child.has_error() {
                 if roles.attached || starts_line {
-                    lead.extend(start, end);
-                    lead.firm |= roles.attached;
+                    trivia.extend(start, end);
+                    trivia.firm |= roles.attached;
                 }
                 continue;
             }
@@ -186,16 +186,16 @@ impl<'tree> Scanner<'_> {
                 if of.aligned && place.visible && *column.get_or_insert(indentation) != indentation {
                     self.scan.errors.push(self.excerpt.source(&(start..end)));
                 }
-                let first = lead.span.map_or(start, |span| span.0);
+                let first = trivia.span.map_or(start, |span| span.0);
                 if divides && first >= parent.start_byte() && text::starts_line(self.text, first) {
                     cuts.push(text::line_start(self.text, first));
                 }
             }
             let place = Place { members: place.members.filter(|_| holds_members), ..place };
-            self.node(child, roles, place, std::mem::take(&mut lead));
+            self.node(child, roles, place, std::mem::take(&mut trivia));
         }
         let ends = cuts.iter().skip(1).copied().chain([parent.end_byte()]);
-        self.scan.pieces.extend(cuts.iter().zip(ends).enumerate().map(|(index, (&start, end))| {
+        self.scan.reusable_spans.extend(cuts.iter().zip(ends).enumerate().map(|(index, (&start, end))| {
             ReusableSpan {
                 span: self.excerpt.source(&(start..end)),
                 context: place.context,
@@ -204,7 +204,7 @@ impl<'tree> Scanner<'_> {
         }));
     }
 
-    fn define(&mut self, node: Node<'tree>, found: &Match<'tree>, lead: LeadingTrivia) {
+    fn define(&mut self, node: Node<'tree>, found: &Match<'tree>, trivia: LeadingTrivia) {
         let nodes = found.owner.into_iter().chain([found.name]);
         let nodes: Vec<_> = nodes.flat_map(|name| self.matcher.name_parts(name)).collect();
         let keeps_quotes = self.language.content == Content::Code;
@@ -218,8 +218,8 @@ impl<'tree> Scanner<'_> {
         if let Some(suffix) = found.suffix {
             name += &text::name(&self.text[suffix.byte_range()]);
         }
-        let span = lead.span.map_or(node.start_byte(), |span| span.0)..self.end_of(node);
-        let start = lead.keywords.or_else(|| self.past_decorators(node)).unwrap_or(node.start_byte());
+        let span = trivia.span.map_or(node.start_byte(), |span| span.0)..self.end_of(node);
+        let start = trivia.keywords.or_else(|| self.past_decorators(node)).unwrap_or(node.start_byte());
         let signature = start..found.body.map_or(span.end, |body| body.start_byte()).max(start);
         self.scan.entries.push(Entry {
             span: self.excerpt.source(&span),

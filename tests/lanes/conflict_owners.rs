@@ -10,7 +10,7 @@ fn conflicts_after(script: &str) -> Vec<(String, Option<ConflictOwner>)> {
     let sandbox = Sandbox::new(&[]);
     sandbox.main.sh(&format!("lines f >f; lines g >g; save\n{script}"));
     let view = sandbox.main.view("f");
-    assert_eq!(view.problems, []);
+    assert_eq!(view.gaps, []);
     let of = |it: &OtherChange| {
         compare(&view, it)
             .conflicts

@@ -22,7 +22,7 @@ fn unreadable_attributes_are_an_error_until_they_can_be_read() {
     let link = make_unreadable(&me, "core.attributesFile");
     let snapshot = me.snapshot();
     let view = || snapshot.file(&snapshot.me, &path(FILE)).unwrap();
-    assert!(view().problems[0].incomplete && view().problems[0].message.contains("attributes of a.txt"));
+    assert!(view().gaps[0].incomplete && view().gaps[0].message.contains("attributes of a.txt"));
     fs::remove_file(link).unwrap();
     assert_eq!(summary(&view()), ["ana conflicts: Lines 2..3"]);
 }

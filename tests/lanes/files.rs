@@ -165,11 +165,7 @@ fn a_huge_file_that_both_changed_is_a_trouble_and_no_verdict() {
     ana.write(FILE, vec![b'\n'; elbow::model::limits::FILE_BYTES_MAX + 1]);
     me.edit(FILE, "three", "3");
     let view = me.view(FILE);
-    assert!(
-        view.other_changes.is_empty()
-            && view.problems[0].incomplete
-            && view.problems[0].message.contains("MiB")
-    );
+    assert!(view.other_changes.is_empty() && view.gaps[0].incomplete && view.gaps[0].message.contains("MiB"));
 }
 
 #[test]

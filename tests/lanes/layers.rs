@@ -17,7 +17,7 @@ const ORDER: [&str; 17] = [
     "lane",
     "discover",
     "compare",
-    "doubts",
+    "worktree_gaps",
     "landed",
     "whole_lane",
     "export",

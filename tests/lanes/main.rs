@@ -62,7 +62,7 @@ fn compare(view: &FileView, other_change: &OtherChange) -> Comparison {
 
 /// For each lane that has something to say: `ana conflicts: Lines 2..3`, else `ana changed 4..5`.
 fn summary(view: &FileView) -> Vec<String> {
-    assert_eq!(view.problems, []);
+    assert_eq!(view.gaps, []);
     let line = |other_change: &OtherChange| {
         let Comparison { conflicts, theirs, .. } = compare(view, other_change);
         let conflicts: Vec<_> = conflicts.iter().map(|at| format!("{:?} {:?}", at.kind, at.lines)).collect();

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use super::*;
 
 /// Each trouble as `lane: message`, marked with `!` if it leaves my check incomplete.
-fn problems(worktree: &Worktree) -> Vec<String> {
+fn gaps(worktree: &Worktree) -> Vec<String> {
     let line = |problem: &elbow::model::Gap| {
         format!("{}{}: {}", if problem.incomplete { "!" } else { "" }, problem.lane, problem.message)
     };
-    worktree.snapshot().problems.iter().map(line).collect()
+    worktree.snapshot().gaps.iter().map(line).collect()
 }
 
 #[test]
@@ -25,7 +25,7 @@ fn a_lane_in_mid_rebase_is_its_branch() {
     assert_eq!(me.sees(FILE), ["ana changed 2..3, 9..10"]);
     assert_eq!(ana.sees(FILE), NOTHING);
     assert_eq!(ana.location().lane_name(), "ana");
-    assert!(problems(&me)[0].starts_with("ana: it is in the middle of a rebase"));
+    assert!(gaps(&me)[0].starts_with("ana: it is in the middle of a rebase"));
 }
 
 #[test]
@@ -60,10 +60,10 @@ fn unborn_and_unrelated_lanes_are_named_and_not_compared() {
     ana.git(&["checkout", "-q", "--orphan", "pages"]);
     ana.edit(FILE, "one", "1");
     assert_eq!(me.sees(FILE), NOTHING);
-    assert!(problems(&me)[0].starts_with("pages: it has no commit yet"));
+    assert!(gaps(&me)[0].starts_with("pages: it has no commit yet"));
     ana.commit("Start afresh");
     assert_eq!((me.sees(FILE), ana.sees(FILE)), (vec![], vec![]));
-    assert!(problems(&me)[0].starts_with("pages: it shares no"));
+    assert!(gaps(&me)[0].starts_with("pages: it shares no"));
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn a_repository_without_commits_works() {
     let new = sandbox.folder("new");
     new.write(FILE, WORDS);
     assert_eq!(new.changed_in(&new.location().lane_name()), [FILE]);
-    assert_eq!((new.sees(FILE), problems(&new)), (vec![], vec![]));
+    assert_eq!((new.sees(FILE), gaps(&new)), (vec![], vec![]));
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_worktree_whose_folder_is_gone_leaves_its_branch() {
     ana.change("three", "3");
     fs::remove_dir_all(&ana.root).unwrap();
     assert_eq!(me.sees(FILE), ["ana changed 2..3"]);
-    assert!(problems(&me)[0].starts_with("ana: its folder"));
+    assert!(gaps(&me)[0].starts_with("ana: its folder"));
 }
 
 #[test]
@@ -115,11 +115,11 @@ fn a_shallow_clone_compares_what_it_can_and_names_the_rest() {
     let clone = clone_with(&sandbox, &["--depth=1", "--no-single-branch"]);
     assert_eq!(clone.sees(FILE), ["origin/me changed 9..10"]);
     assert!(
-        problems(&clone)[0]
+        gaps(&clone)[0]
             .starts_with("!origin/ana: its history does not meet origin/main in this shallow clone")
     );
     clone.git(&["fetch", "-q", "--unshallow"]);
-    assert_eq!((clone.sees(FILE).len(), problems(&clone)), (2, vec![]));
+    assert_eq!((clone.sees(FILE).len(), gaps(&clone)), (2, vec![]));
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn a_partial_clone_says_which_file_it_could_not_compare() {
     let (sandbox, _me, ana) = pair();
     ana.change("three", "3");
     let clone = clone_with(&sandbox, &["--filter=blob:none"]);
-    let problem = &clone.view(FILE).problems[0];
+    let problem = &clone.view(FILE).gaps[0];
     assert!(
         problem.incomplete && problem.lane == "origin/ana" && problem.message.contains("not in this clone")
     );

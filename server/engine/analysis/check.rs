@@ -81,7 +81,7 @@ impl Analysis<'_> {
         #[cfg(debug_assertions)]
         assert!(std::env::var_os("ELBOW_TEST_PANIC").is_none(), "a test has asked for this panic");
         let mut report = Report { coverage: self.coverage(), ..Report::default() };
-        report.gaps = self.snapshot().map_or_else(|error| vec![error.into()], |it| it.problems.clone());
+        report.gaps = self.snapshot().map_or_else(|error| vec![error.into()], |it| it.gaps.clone());
         let is_wanted = |path: &RepoPath| {
             !scope.skips_cross_file && (scope.is_whole_lane || scope.named.iter().any(|it| it.contains(path)))
         };
@@ -181,8 +181,8 @@ impl Analysis<'_> {
         };
         let lanes = others.iter().filter(|other| other.kind != LaneKind::Trunk).count();
         let failures = snapshot.fetch_failures.iter().map(|gap| format!("{} {}", gap.lane, gap.message));
-        let notable = snapshot.problems.iter().filter(|gap| gap.is_notable).map(ToString::to_string);
-        let notices = failures.chain(notable).collect();
+        let named = snapshot.gaps.iter().filter(|gap| gap.is_in_summary).map(ToString::to_string);
+        let notices = failures.chain(named).collect();
         let left_out_for_age = snapshot.left_out_for_age();
         Coverage {
             trunk: lane.trunk.clone(),

@@ -92,7 +92,7 @@ impl Analysis<'_> {
             it.what <= What::Number && apart.iter().any(|hunk| hunk.after.contains(&it.site.line))
         });
         let written: Vec<_> = other.hunks.iter().map(|hunk| theirs.lines(hunk.after.clone())).collect();
-        added.retain(|it| other.lane.teammate.is_some() || written.iter().any(|lines| may_take(lines, it)));
+        added.retain(|it| other.lane.teammate.is_some() || written.iter().any(|lines| may_add(lines, it)));
         let found = self.shared_with(&added, &other.lane, &change(&other.path, theirs), true)?;
         let with = |found| DuplicateWith::new(found, self.lane().ok()?, view, other).into();
         Ok(found.into_iter().filter_map(with).collect())
@@ -135,7 +135,7 @@ impl Analysis<'_> {
             for change in snapshot.changes_where(other, lane, &is_near)?.iter().filter(|it| it.path != *path)
             {
                 let text = change.after.clone().unwrap_or_default();
-                if other.teammate.is_none() && !added.iter().any(|it| may_take(text.bytes(), it)) {
+                if other.teammate.is_none() && !added.iter().any(|it| may_add(text.bytes(), it)) {
                     continue;
                 }
                 let found = self.shared_with(&added, other, change, false)?;
@@ -189,7 +189,7 @@ impl Analysis<'_> {
 
 /// Whether `text` may make the same addition, and so is worth parsing. A name or a key can be searched for. A number
 /// cannot, since `16` may also be written `0x10`.
-fn may_take(text: &[u8], addition: &Addition) -> bool {
+fn may_add(text: &[u8], addition: &Addition) -> bool {
     let word = addition.value.rsplit(|it: char| !it.is_alphanumeric() && it != '_').find(|it| !it.is_empty());
     addition.what > What::Key || memchr::memmem::find(text, word.unwrap_or_default().as_bytes()).is_some()
 }

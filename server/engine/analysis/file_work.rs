@@ -46,21 +46,21 @@ impl Analysis<'_> {
             });
             theirs.push(Arc::new(OtherLaneWork { other_change, base, changed_symbols }));
         }
-        let taken_in = |other_change: OtherChange| {
+        let with_base = |other_change: OtherChange| {
             let (base, _) = bases.of(&other_change.base);
             Arc::new(OtherLaneWork { other_change, base, changed_symbols: Vec::new() })
         };
-        let already_in_mine = view.already_in_mine.into_iter().map(taken_in).collect();
+        let already_in_mine = view.already_in_mine.into_iter().map(with_base).collect();
         let (text, since, committed, lane) = (view.mine, view.since, view.committed, self.lane()?.clone());
         let is_moved = view.old_path.is_some();
         Ok(FileWork { text, base, is_moved, since, committed, lane, routine, theirs, already_in_mine, gaps })
     }
 
     fn gaps_of(&self, path: &RepoPath, view: &FileView) -> impl Iterator<Item = Gap> {
-        let of_lanes = self.snapshot.iter().flat_map(|snapshot| &snapshot.problems).cloned();
-        let of_file = view.problems.iter().map(|gap| gap.clone().in_file(path));
+        let of_lanes = self.snapshot.iter().flat_map(|snapshot| &snapshot.gaps).cloned();
+        let of_file = view.gaps.iter().map(|gap| gap.clone().in_file(path));
         let own = self.snapshot().ok().zip(self.lane().ok());
-        let own = own.and_then(|(snapshot, lane)| snapshot.doubt_about(lane, path, view));
+        let own = own.and_then(|(snapshot, lane)| snapshot.gap_in_worktree(lane, path, view));
         own.into_iter().chain(of_file).chain(of_lanes).filter(|gap| gap.bears_on(path))
     }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Analysis;
-use crate::engine::assess::input::{CrossFile, LoneUse, LoneUseKind};
+use crate::engine::assess::input::{CrossFile, OneSidedUse, OneSidedUseKind};
 use crate::lanes::{Change, Lane, LaneKind};
 use crate::model::{Gap, RepoPath, Result};
 use crate::syntax::Language;
@@ -29,9 +29,9 @@ impl Analysis<'_> {
                 for stale in self.broken_since(&fork, &changes)? {
                     if seen.insert((stale.path.clone(), stale.site.line, stale.site.columns.start)) {
                         let text = snapshot.read(lane, &stale.path)?.unwrap_or_default();
-                        found.add_lone_use(
+                        found.add_one_sided_use(
                             &text,
-                            LoneUse { lane: trunk.clone(), kind: LoneUseKind::Rebased, stale },
+                            OneSidedUse { lane: trunk.clone(), kind: OneSidedUseKind::Rebased, stale },
                         );
                     }
                 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::Analysis;
-use crate::engine::assess::input::{CrossFile, LoneUse, LoneUseKind};
+use crate::engine::assess::input::{CrossFile, OneSidedUse, OneSidedUseKind};
 use crate::lanes::{self, Change, Lane, Text};
 use crate::model::{RepoPath, Result, limits};
 use crate::syntax::Language;
@@ -71,9 +71,9 @@ impl Analysis<'_> {
                         path: (*path).clone(),
                         site: site.clone(),
                     };
-                    found.add_lone_use(
+                    found.add_one_sided_use(
                         text,
-                        LoneUse { lane: Arc::clone(other), kind: LoneUseKind::Unproved, stale },
+                        OneSidedUse { lane: Arc::clone(other), kind: OneSidedUseKind::Unproved, stale },
                     );
                 }
             }

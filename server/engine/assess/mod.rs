@@ -83,7 +83,7 @@ pub fn assess(my_file: MyFile, input: AssessInput) -> Assessment {
         found.extend(locks_and_intents::check(my_file, ledger, work, &mut edits, input.saved));
     }
     found.extend(stale_use::check(my_file, input));
-    found.extend(rules::lone_use::check(my_file, input, &found));
+    found.extend(rules::one_sided_use::check(my_file, input, &found));
     found.extend(rules::defined_twice::check(my_file, input));
     found.extend(fails_together::check(my_file, input.cross_file));
     if let Some(ledger) = ledger {

@@ -49,7 +49,7 @@ pub struct FileView {
     pub other_changes: Vec<OtherChange>,
     /// Worktrees whose changes to the file are all in my lane too. The `base` of each includes those changes.
     pub already_in_mine: Vec<OtherChange>,
-    pub problems: Vec<Gap>,
+    pub gaps: Vec<Gap>,
 }
 
 /// Caches each other lane's work in one file, as rebased onto my side of it.
@@ -120,7 +120,7 @@ impl LaneSnapshot {
                 Ok(other_change) => view.other_changes.extend(other_change.map(|other_change| *other_change)),
                 Err(error) => {
                     let message = format!("{path} could not be compared: {error}");
-                    view.problems
+                    view.gaps
                         .push(Gap::new(&other.name, message, !other.is_old).in_file(path).hint(error.hint));
                 }
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::RebasedChangeCache;
 use super::conflict_owner::OwnerInputs;
-use super::conflicts::{MergeInputs, OtherChange};
+use super::conflicts::{ConflictKind, MergeInputs, OtherChange};
 use super::rebase::{FileComparer, RebasedChange};
 use super::side::CurrentFile;
 use crate::lanes::cache::disk::fingerprint;
@@ -104,6 +104,12 @@ impl FileComparer<'_> {
             }
             inputs.git_base = Some(fork);
             inputs.has_work_elsewhere = !snapshot.committed_paths(&self.lane.fork_info)?.is_empty();
+            // Git measures both names from the one before my rename, which it does not know to have landed.
+            let is_renamed_again =
+                mine.file_history.move_has_landed && work.path != mine.path && theirs.is_some();
+            if is_renamed_again && (inputs.has_work_elsewhere || mine.has_work()) {
+                inputs.file_level.path_conflict = Some(ConflictKind::RenamedApart);
+            }
         }
         let last = work.last.as_ref().map(|(info, _)| info);
         let since = since.or(work.last.as_ref().map(|&(_, since)| since)).unwrap_or(lane.moved_at);

@@ -33,7 +33,7 @@ pub struct LaneSnapshot {
     /// Mine, the other worktrees, the trunks, branches, then teammates. A branch whose work has all
     /// landed by a squash or a rebase is still here, with no changed paths.
     pub lanes: Vec<Arc<Lane>>,
-    pub problems: Vec<Gap>,
+    pub gaps: Vec<Gap>,
     pub fetched_at: Option<Time>,
     /// What `elbow fetch` could not bring when it last ran. These are among the problems too.
     pub fetch_failures: Vec<Gap>,
@@ -83,17 +83,17 @@ impl LaneSnapshot {
         repo: Arc<RepoState>,
         caches: Arc<CompareCaches>,
         lane_set: Arc<LaneSet>,
-        mut problems: Vec<Gap>,
+        mut gaps: Vec<Gap>,
         fetched_at: Option<Time>,
         fetch_failures: Vec<Gap>,
     ) -> Self {
-        problems.extend_from_slice(&fetch_failures);
-        problems.extend_from_slice(&lane_set.problems);
+        gaps.extend_from_slice(&fetch_failures);
+        gaps.extend_from_slice(&lane_set.gaps);
         let (me, lanes) = (lane_set.me.clone(), lane_set.lanes.clone());
         Self {
             me,
             lanes,
-            problems,
+            gaps,
             fetched_at,
             fetch_failures,
             repo,

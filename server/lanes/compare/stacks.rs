@@ -103,7 +103,7 @@ impl LaneSnapshot {
             }
             for (holder, held, is_mine) in [(mine, theirs, false), (theirs, mine, true)] {
                 if let [tip] = held.fork_info.tips[..]
-                    && self.caches.history.holds_all_of(
+                    && self.caches.history.contains_work_of(
                         self.lane_set.fork_cache.epoch,
                         holder.fork_info,
                         held.fork_info,

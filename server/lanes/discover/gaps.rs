@@ -57,7 +57,7 @@ impl LaneSetBuilder<'_> {
             return Some(Gap::new(&me.name, format!("there is no trunk to compare with; {advice}"), true));
         }
         let message = format!("this clone does not fetch every branch; `{}` brings the others", fetch?);
-        let gap = Gap { is_notable: true, ..Gap::new(self.shape.remote.as_ref()?, message, false) };
+        let gap = Gap { is_in_summary: true, ..Gap::new(self.shape.remote.as_ref()?, message, false) };
         self.shape.is_single_branch.then_some(gap)
     }
 

@@ -16,7 +16,7 @@ use self::base::AgainstBase;
 use self::gaps::{CloneShape, operation_note};
 use self::teammates::{MemberNames, Team};
 use self::trunk_choice::TrunkChoice;
-use self::trunks::DEVELOP_PLACE;
+use self::trunks::DEVELOP_INDEX;
 use crate::lanes::cache::disk::{Cache, Table, fingerprint};
 use crate::lanes::git::head::{Checkout, Operation};
 use crate::lanes::git::objects::Id;
@@ -32,7 +32,7 @@ use crate::model::{Gap, RepoPath, Result, Time, limits};
 pub(crate) struct LaneSet {
     pub me: Arc<Lane>,
     pub lanes: Vec<Arc<Lane>>,
-    pub problems: Vec<Gap>,
+    pub gaps: Vec<Gap>,
     pub fork_cache: Arc<ForkCache>,
     /// One entry for each commit that a lane forks from, oldest first.
     pub forks: Vec<Arc<ForkInfo>>,
@@ -108,15 +108,15 @@ impl LaneSetBuilder<'_> {
             Some(against) => self.lane_against_base(against, mine)?,
             None => self.worktree_lane(mine, true)?,
         });
-        let mut problems: Vec<_> =
+        let mut gaps: Vec<_> =
             self.refs.unreadable.iter().map(|error| Gap::new("refs", error, false)).collect();
-        problems.extend(self.missing_branches(&me));
+        gaps.extend(self.missing_branches(&me));
         if let LandsOn::Trunk(place, _) = me.fork_info.lands_on {
             self.my_trunk.get_or_init(|| place);
         }
         let mut keep = |name: &str, lane: Result<Option<Lane>>| {
             lane.unwrap_or_else(|error| {
-                problems.push(Gap::new(name, error, true));
+                gaps.push(Gap::new(name, error, true));
                 None
             })
         };
@@ -154,12 +154,12 @@ impl LaneSetBuilder<'_> {
                 lane.kind != LaneKind::Branch || lane.is(&me) || lane.fork_info.tip() != me.fork_info.tip()
             });
         }
-        self.add_requests(&mut lanes, &mut problems);
-        problems.extend(
+        self.add_requests(&mut lanes, &mut gaps);
+        gaps.extend(
             others.iter().filter_map(|other| operation_note(other, false)).chain(operation_note(mine, true)),
         );
-        problems.extend(lanes.iter().filter_map(|lane| self.unrelated_history(lane, &me)));
-        self.add_teammates(&mut lanes, &mut problems);
+        gaps.extend(lanes.iter().filter_map(|lane| self.unrelated_history(lane, &me)));
+        self.add_teammates(&mut lanes, &mut gaps);
         let member_names = MemberNames::of_team(self.team, &me.owner);
         lanes.iter_mut().for_each(|lane| member_names.rename_owner(lane));
         let me = lanes[0].clone();
@@ -183,7 +183,7 @@ impl LaneSetBuilder<'_> {
         Ok(LaneSet {
             me,
             lanes,
-            problems,
+            gaps,
             fork_cache: self.fork_cache,
             forks,
             trunk_names,
@@ -313,7 +313,7 @@ impl LaneSetBuilder<'_> {
             TrunkChoice::AsFound => None,
             TrunkChoice::Other(index) => Some(index),
             // It is put on my trunk, so that it is compared with my lane.
-            TrunkChoice::DefaultOrDevelop => self.my_trunk.get().copied().filter(|&it| it == DEVELOP_PLACE),
+            TrunkChoice::DefaultOrDevelop => self.my_trunk.get().copied().filter(|&it| it == DEVELOP_INDEX),
         };
         if chosen.is_some() {
             fork_info = self.fork_cache.of(&self.repo.objects, tips, chosen)?;

@@ -66,7 +66,7 @@ impl LaneSetBuilder<'_> {
         let others = others.map(|count| format!(", nor those of {}", words::count(count, "other request")));
         let message = format!("the commits could not be fetched{}", others.unwrap_or_default());
         let gap = Gap::new(&name, message, false).hint("run `elbow fetch` again later".to_owned());
-        Some(Gap { is_notable: true, ..gap })
+        Some(Gap { is_in_summary: true, ..gap })
     }
 
     /// The place among the trunks of the base of the open request from this branch, if there is one.

@@ -60,7 +60,7 @@ impl Lane {
 
 impl LaneSetBuilder<'_> {
     /// A teammate's lane takes the place of the branch that they pushed from it.
-    pub(crate) fn add_teammates(&self, lanes: &mut Vec<Arc<Lane>>, problems: &mut Vec<Gap>) {
+    pub(crate) fn add_teammates(&self, lanes: &mut Vec<Arc<Lane>>, gaps: &mut Vec<Gap>) {
         // One branch can be published as several lanes, and the first to be named gets the plain name. So open work is
         // sorted first, then landed work.
         let mut all: Vec<_> = self.team.lanes.iter().collect();
@@ -71,16 +71,16 @@ impl LaneSetBuilder<'_> {
             // If the lane lists the files that it left out, each gets its own gap when it is checked. Without that
             // list, any file may be affected.
             let may_hide_any_file = work.omits_edits && work.omitted_paths.is_empty();
-            problems.extend(work.omissions().map(|message| Gap::new(&name, message, may_hide_any_file)));
+            gaps.extend(work.omissions().map(|message| Gap::new(&name, message, may_hide_any_file)));
             match self.teammate_lane(name.clone(), published, lanes) {
                 Ok(Some(lane)) => lanes.push(lane.into()),
                 Ok(None) => {
                     let message = format!("it lands on {}, which this clone has not fetched", work.trunk);
-                    problems.push(Gap::new(&name, message, false));
+                    gaps.push(Gap::new(&name, message, false));
                 }
                 Err(error) => {
                     let gap = |file: &PublishedFile| Gap::new(&name, &error, true).in_file(file.origin());
-                    problems.extend(work.files.iter().map(gap));
+                    gaps.extend(work.files.iter().map(gap));
                 }
             }
         }

@@ -13,7 +13,7 @@ use crate::model::{Error, ErrorCode, Result, Settings};
 /// If `develop` exists and is not the default branch, it is a second trunk, for the lanes that fork from it.
 pub(super) const DEVELOP: &str = "develop";
 /// The index of `develop` among the trunks, if it is one.
-pub(crate) const DEVELOP_PLACE: usize = 1;
+pub(crate) const DEVELOP_INDEX: usize = 1;
 const USUAL_TRUNKS: [&str; 4] = ["main", "master", "trunk", DEVELOP];
 
 #[derive(Default)]

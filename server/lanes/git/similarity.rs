@@ -27,20 +27,20 @@ struct RenameCandidate {
     bytes: usize,
     /// Git cuts a file into chunks at each line end and after 64 bytes. This maps the hash of each distinct chunk to
     /// the total bytes of its occurrences.
-    pieces: HashMap<u64, usize>,
+    chunks: HashMap<u64, usize>,
 }
 
 impl RenameCandidate {
     fn new(path: RepoPath, content: &[u8]) -> Self {
         let without_cr =
             (!is_binary(content) && content.contains(&b'\r')).then(|| content.replace("\r\n", "\n"));
-        let mut pieces = HashMap::new();
-        for piece in
+        let mut chunks = HashMap::new();
+        for chunk in
             without_cr.as_deref().unwrap_or(content).lines_with_terminator().flat_map(|line| line.chunks(64))
         {
-            *pieces.entry(xxh3_64(piece)).or_default() += piece.len();
+            *chunks.entry(xxh3_64(chunk)).or_default() += chunk.len();
         }
-        Self { path, bytes: content.len(), pieces }
+        Self { path, bytes: content.len(), chunks }
     }
 
     /// The similarity in thousandths, given the number of bytes that the two files have in common.
@@ -153,7 +153,7 @@ fn same_basename_pairs<'a>(deleted: &'a [RenameCandidate], added: &'a [RenameCan
     let pair = |(name, sources): (&str, Vec<&'a RenameCandidate>)| {
         let (&[old], &[new]) = (&sources[..], &targets.get(name)?[..]) else { return None };
         let common =
-            old.pieces.iter().filter_map(|(piece, bytes)| Some(*bytes.min(new.pieces.get(piece)?))).sum();
+            old.chunks.iter().filter_map(|(chunk, bytes)| Some(*bytes.min(new.chunks.get(chunk)?))).sum();
         (old.similarity(new, common) >= 750).then_some((old, new))
     };
     group(deleted, |old| old.path.file_name()).into_iter().filter_map(pair).collect()
@@ -167,13 +167,13 @@ fn alike_pairs<'a>(deleted: &'a [RenameCandidate], added: &'a [RenameCandidate])
     }
     let mut holders: HashMap<u64, Vec<(usize, usize)>> = HashMap::new();
     for (index, old) in deleted.iter().enumerate() {
-        old.pieces.iter().for_each(|(&piece, &bytes)| holders.entry(piece).or_default().push((index, bytes)));
+        old.chunks.iter().for_each(|(&chunk, &bytes)| holders.entry(chunk).or_default().push((index, bytes)));
     }
     let mut scored = Vec::new();
     for new in added {
         let mut common = vec![0; deleted.len()];
-        for (piece, &bytes) in &new.pieces {
-            for &(index, held) in holders.get(piece).into_iter().flatten() {
+        for (chunk, &bytes) in &new.chunks {
+            for &(index, held) in holders.get(chunk).into_iter().flatten() {
                 common[index] += held.min(bytes);
             }
         }

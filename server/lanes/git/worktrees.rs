@@ -174,6 +174,6 @@ impl UnseenWorktree {
         };
         let gap =
             Gap::new(&name, format!("its folder {} {state}, {compared}", folder.display()), !is_deleted);
-        Gap { is_notable: true, ..gap.hint(hint.to_owned()) }
+        Gap { is_in_summary: true, ..gap.hint(hint.to_owned()) }
     }
 }

@@ -11,7 +11,7 @@ use super::ancestry::Ancestry;
 use super::fork_point::{ForkInfo, LandsOn};
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::cache::lru::LruCache;
-use crate::lanes::git::objects::{Commit, CommitInfo, Id};
+use crate::lanes::git::objects::{Commit, CommitInfo, FileMode, Id};
 use crate::lanes::git::repo_state::RepoState;
 use crate::lanes::text::diff::{Hunk, diff};
 use crate::lanes::text::merge::regions;
@@ -140,7 +140,7 @@ impl History {
 
     /// Whether `holder` contains the work of `held`, as after a squash or cherry-picks. That is so if `held` has work
     /// that has not landed, and some commit of `holder` has each file's changes.
-    pub fn holds_all_of(&self, epoch: u128, holder: &ForkInfo, held: &ForkInfo) -> Result<bool> {
+    pub fn contains_work_of(&self, epoch: u128, holder: &ForkInfo, held: &ForkInfo) -> Result<bool> {
         let objects = &self.repo.objects;
         if !holder.is_ahead || !held.is_ahead {
             return Ok(false);
@@ -175,7 +175,9 @@ impl History {
     fn has_kept(&self, versions: &[Version], base: Option<Id>, work: Option<Id>) -> Result<bool> {
         let text = |blob| self.repo.objects.text_of(blob).map(Option::unwrap_or_default);
         for &Version { blob, .. } in versions {
-            if blob == work || (blob.and(work).is_some() && self.holds(blob, &HashSet::new(), base, work)?) {
+            if blob == work
+                || (blob.and(work).is_some() && self.has_changes(blob, &HashSet::new(), base, work)?)
+            {
                 return Ok(true);
             }
             let (own, hunks) = (diff(&text(base)?, &text(blob)?), diff(&text(base)?, &text(work)?));
@@ -267,7 +269,7 @@ impl History {
                         .any(|hunk| step.hunk_keys.contains(&hunk_key(hunk)))
             };
             for step in steps.iter().filter(|step| step.after.is_some() && is_likely(step)) {
-                if self.holds(step.after, &step.hunk_keys, file_history.fork, version.blob)? {
+                if self.has_changes(step.after, &step.hunk_keys, file_history.fork, version.blob)? {
                     return Ok(Some(index));
                 }
             }
@@ -277,7 +279,7 @@ impl History {
 
     /// Whether the blob `landed` has every change from `base` to `work`. Where it has further changes at the same
     /// place, someone resolved a conflict. Then the hunks must be in `brought`, the hunks that its commit made.
-    fn holds(
+    fn has_changes(
         &self,
         landed: Option<Id>,
         brought: &HashSet<HunkKey>,
@@ -285,7 +287,8 @@ impl History {
         work: Option<Id>,
     ) -> Result<bool> {
         let mode = |blob: Option<Id>| blob.map(|blob| blob.mode);
-        if mode(work) != mode(base) && mode(work) != mode(landed) {
+        let [work_type, landed_type] = [work, landed].map(|blob| mode(blob).map(FileMode::file_type));
+        if work_type != landed_type || (mode(work) != mode(base) && mode(work) != mode(landed)) {
             return Ok(false);
         }
         let text = |blob| self.repo.objects.text_of(blob).map(Option::unwrap_or_default);

@@ -190,7 +190,7 @@ impl Text {
         let is_inherited =
             |line| inherited.as_ref().is_some_and(|it| it.is_crlf_at(line) == chosen.is_crlf_at(line));
         let is_same =
-            |line| kept_line(&hunks, line).is_none_or(|it| own.is_crlf_at(it) == chosen.is_crlf_at(line));
+            |line| kept_line(&hunks, line).is_some_and(|it| own.is_crlf_at(it) == chosen.is_crlf_at(line));
         // Git takes a change for the same one only if the lines beside it agree too.
         let has_end = |line: u32| {
             is_inherited(line) || (line.saturating_sub(1)..work.line_count().min(line + 2)).all(is_same)

@@ -53,7 +53,7 @@ pub fn sections(
     let trial_command = sweep.trial_command.as_deref();
     let tree = Tree { worktree, me: worktree.engine().me().unwrap_or_default(), trial_command };
     let mut sections = Vec::new();
-    let mut problems: Vec<_> = [lane_overview.err(), board.err()]
+    let mut gaps: Vec<_> = [lane_overview.err(), board.err()]
         .iter()
         .flatten()
         .map(|it| node("trouble", &it.message, ""))
@@ -70,7 +70,7 @@ pub fn sections(
         let at_work: Vec<_> = lane_overview.lanes.iter().filter(|lane| !lane.files.is_empty()).collect();
         sections.push(section("Lanes", at_work.into_iter().map(|lane| tree.lane(lane))));
         sections.push(section("Landing plan", tree.plan(&lane_overview.plan).into_iter()));
-        problems.extend(lane_overview.not_compared.iter().map(|it| node("trouble", &it.lane, &it.message)));
+        gaps.extend(lane_overview.not_compared.iter().map(|it| node("trouble", &it.lane, &it.message)));
     }
     if let Ok(board) = board {
         sections.push(section("Locks", board.locks.iter().map(|lock| tree.lock(lock))));
@@ -86,7 +86,7 @@ pub fn sections(
         )));
     }
     sections.push(folded(section("Dismissed", sweep.dismissed.iter().map(|it| tree.dismissed(it)))));
-    sections.push(section("Not compared", problems.into_iter()));
+    sections.push(section("Not compared", gaps.into_iter()));
     sections.retain(|section| !section.children.is_empty());
     number(&mut sections, &worktree.root.display().to_string());
     sections

@@ -3,9 +3,9 @@
 //! [`Addition::in_file`] lists what one lane's change to a file adds. [`duplicates`] compares two such lists, and needs
 //! no text.
 
+mod additions;
 mod migrations;
 mod numbers;
-mod taken;
 
 use serde::{Deserialize, Serialize};
 
@@ -66,7 +66,7 @@ impl Addition {
         if let Some(language) =
             Language::of(path).filter(|it| before.is_some() || it.dialect.may_share_names_at(path))
         {
-            added.extend(taken::added(language, path, before.map_or(&[], |(_, text)| text), after)?);
+            added.extend(additions::added(language, path, before.map_or(&[], |(_, text)| text), after)?);
         }
         Ok(added)
     }

@@ -23,13 +23,13 @@ pub fn key_of(files: &Files, source: &Source, name: &str) -> Key {
 
 pub fn shapes(files: &Files, source: &Source, items: &[Item]) -> Vec<Shape> {
     let mut shapes: Vec<_> = items.iter().map(|item| item.shape.clone()).collect();
-    settle(files, source, shapes.iter_mut().flat_map(Shape::types));
+    canonicalize_types(files, source, shapes.iter_mut().flat_map(Shape::types));
     shapes
 }
 
 /// Replaces each of the project's own types by [`NAMED`], or by `?` if it may be compatible with a built-in type, as an
 /// alias may.
-pub fn settle<'t>(files: &Files, from: &Source, types: impl Iterator<Item = &'t mut Type>) {
+pub fn canonicalize_types<'t>(files: &Files, from: &Source, types: impl Iterator<Item = &'t mut Type>) {
     for name in types.flat_map(|written| &mut written.0).filter(|name| !name.starts_with(['{', '('])) {
         let bare = name.trim_start_matches('&');
         let steps: Vec<_> = Symbol::parts(bare).into_iter().map(|part| Step::Name(part.to_owned())).collect();

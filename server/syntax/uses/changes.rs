@@ -45,7 +45,8 @@ pub struct Place {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DefinitionChange {
     pub change: Change,
-    pub reach: Resolution,
+    #[serde(rename = "reach")]
+    pub resolution: Resolution,
     pub old: Vec<Shape>,
     pub new: Vec<Shape>,
     /// It follows from another change, as when a member moves with its type, and so is not listed by itself.
@@ -72,7 +73,7 @@ impl DefinitionChange {
     pub fn bare(op: Op, symbol: Symbol, kind: Option<Kind>, now: Place, is_gone: bool) -> Self {
         Self {
             change: Change { op, symbol, kind, old_signature: None, new_signature: None, now },
-            reach: if is_gone { Resolution::Nowhere } else { Resolution::Elsewhere },
+            resolution: if is_gone { Resolution::Nowhere } else { Resolution::Elsewhere },
             old: Vec::new(),
             new: Vec::new(),
             implied: kind.is_none(),

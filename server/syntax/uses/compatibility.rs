@@ -68,7 +68,7 @@ pub fn broken(
     old: &[Shape],
     new: &[Shape],
 ) -> Option<Mismatch> {
-    let judge = |shape: &Shape| misfit(dialect, usage, on_value, shape);
+    let judge = |shape: &Shape| mismatch(dialect, usage, on_value, shape);
     let before = old.iter().find(|shape| judge(shape).is_none())?;
     let unsure = match usage {
         Usage::Call(_) => {
@@ -101,7 +101,7 @@ fn awaiting(dialect: &Dialect, usage: &Usage, old: &Shape, new: &Shape) -> Optio
     }
 }
 
-fn misfit(dialect: &Dialect, usage: &Usage, on_value: bool, shape: &Shape) -> Option<Mismatch> {
+fn mismatch(dialect: &Dialect, usage: &Usage, on_value: bool, shape: &Shape) -> Option<Mismatch> {
     match usage {
         Usage::Call(call) => {
             arguments(dialect, call, on_value, shape.parameters.as_ref()?).or_else(|| match call.targets {

@@ -16,7 +16,7 @@ impl Summary {
             part.relies.clear();
             part.lost_locals.retain(|lost| !holds_literal(&lost.change.symbol.name));
             part.local_uses.retain(|found| !holds_literal(&found.function.name));
-            part.fates.retain(|(key, DefinitionChange { change, .. })| {
+            part.definition_changes.retain(|(key, DefinitionChange { change, .. })| {
                 ![&key.name, &change.symbol.name, &change.now.symbol.name]
                     .into_iter()
                     .any(|it| holds_literal(it))
@@ -29,16 +29,18 @@ impl Summary {
                     Some(Usage::Call(call)) => call.keywords.iter().map(|(name, _)| name).collect(),
                     _ => Vec::new(),
                 };
-                !found.hop.keys.iter().map(|key| &key.name).chain(given).any(|name| holds_literal(name))
+                !found.resolved.keys.iter().map(|key| &key.name).chain(given).any(|name| holds_literal(name))
             });
-            for (_, fate) in &mut part.fates {
-                for signature in fate.change.old_signature.iter_mut().chain(&mut fate.change.new_signature) {
+            for (_, changed) in &mut part.definition_changes {
+                for signature in
+                    changed.change.old_signature.iter_mut().chain(&mut changed.change.new_signature)
+                {
                     *signature = without_values(signature);
                 }
                 // Decorator hashes become small numbers. Only their equality matters, and a hash would let a reader
                 // guess the arguments.
                 let mut hashes = vec![0];
-                for shape in fate.old.iter_mut().chain(&mut fate.new) {
+                for shape in changed.old.iter_mut().chain(&mut changed.new) {
                     shape.required.retain(|name| !holds_literal(name));
                     hashes.push(shape.decorators);
                     shape.decorators = hashes.iter().take_while(|&&it| it != shape.decorators).count() as u64;
@@ -61,7 +63,7 @@ impl Summary {
             part.uses.retain(|found| is_real(found.site.line) && is_real(found.site.columns.end));
             part.local_uses.retain(|found| is_real(found.site.line) && is_real(found.site.columns.end));
             part.lost_locals.retain(|lost| is_real(lost.change.now.line));
-            part.fates.retain(|(_, fate)| is_real(fate.change.now.line));
+            part.definition_changes.retain(|(_, changed)| is_real(changed.change.now.line));
         }
         Ok(summary)
     }
@@ -70,12 +72,12 @@ impl Summary {
     #[must_use]
     pub fn within(mut self, is_kept: impl Fn(&RepoPath) -> bool) -> Self {
         for part in self.parts.values_mut() {
-            part.vacated.retain(&is_kept);
-            part.rebound.retain(|path, _| is_kept(path));
+            part.removed_paths.retain(&is_kept);
+            part.ended_assumptions.retain(|path, _| is_kept(path));
             part.uses.retain(|found| is_kept(&found.path));
             part.local_uses.retain(|found| is_kept(&found.function.path));
             part.lost_locals.retain(|lost| is_kept(&lost.change.now.symbol.path));
-            part.fates
+            part.definition_changes
                 .retain(|(_, it)| is_kept(&it.change.symbol.path) || is_kept(&it.change.now.symbol.path));
         }
         self

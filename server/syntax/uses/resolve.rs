@@ -29,7 +29,7 @@ pub struct ResolvedPath {
 pub struct Stop {
     /// The index of the step that names it.
     pub step: usize,
-    pub hop: ResolvedPath,
+    pub resolved: ResolvedPath,
     pub found: Result<Key, Unresolved>,
     pub on_value: bool,
 }
@@ -67,7 +67,7 @@ impl<'a> Resolver<'a> {
         stops: &mut Vec<Stop>,
     ) -> Result<(Key, Form), Unresolved> {
         let (dialect, modules) = (self.files.dialect, self.files.dialect.modules);
-        let mut hop = ResolvedPath::default();
+        let mut resolved = ResolvedPath::default();
         let mut at = match &chain.root {
             Root::Within(namespace) => Key { module: modules.module_of(&from.path), name: namespace.clone() },
             Root::Module(spelt) => {
@@ -78,11 +78,11 @@ impl<'a> Resolver<'a> {
                 let module = Key::module(
                     modules.locate(self.files, &from.path, spelt, next).ok_or(Unresolved::Unknown)?,
                 );
-                hop.keys.push(module.clone());
+                resolved.keys.push(module.clone());
                 if chain.steps.is_empty() {
                     stops.push(Stop {
                         step: 0,
-                        hop: std::mem::take(&mut hop),
+                        resolved: std::mem::take(&mut resolved),
                         found: Ok(module.clone()),
                         on_value: false,
                     });
@@ -114,38 +114,43 @@ impl<'a> Resolver<'a> {
                 (Step::Use(_), _) => {}
                 (Step::Props, _) => {
                     (at, form) = self.value(&at, |item| &item.takes)?;
-                    let hop = ResolvedPath { keys: vec![at.clone()], among_globs: false };
-                    stops.push(Stop { step, hop, found: Ok(at.clone()), on_value: true });
+                    let resolved = ResolvedPath { keys: vec![at.clone()], among_globs: false };
+                    stops.push(Stop { step, resolved, found: Ok(at.clone()), on_value: true });
                 }
                 (Step::Name(name), _) => {
                     let on_value = form != Form::Itself;
                     let next = chain.steps.get(step + 1);
                     let goes_on = matches!(next, Some(Step::Name(_)));
-                    let mut look_up = |name: &str, hop: &mut ResolvedPath| match chain.root {
-                        Root::Within(_) if step == 0 => self.lexical(from, &at, name, goes_on, hop),
-                        _ => self.member(&at, name, goes_on, hop),
+                    let mut look_up = |name: &str, resolved: &mut ResolvedPath| match chain.root {
+                        Root::Within(_) if step == 0 => self.lexical(from, &at, name, goes_on, resolved),
+                        _ => self.member(&at, name, goes_on, resolved),
                     };
                     let may_be_field = dialect.fields_apart && !matches!(next, Some(Step::Use(_)));
                     let mut found = if may_be_field && dialect.types_are_scopes {
                         // Here a field can be named without `this.`, so the name is tried as a field first and then as
                         // anything else.
-                        let known = hop.keys.len();
-                        look_up(&format!("{name}{FIELD}"), &mut hop).or_else(|_| {
-                            hop.keys.truncate(known);
-                            look_up(name, &mut hop)
+                        let known = resolved.keys.len();
+                        look_up(&format!("{name}{FIELD}"), &mut resolved).or_else(|_| {
+                            resolved.keys.truncate(known);
+                            look_up(name, &mut resolved)
                         })
                     } else if may_be_field && on_value {
-                        look_up(&format!("{name}{FIELD}"), &mut hop)
+                        look_up(&format!("{name}{FIELD}"), &mut resolved)
                     } else {
-                        look_up(name, &mut hop)
+                        look_up(name, &mut resolved)
                     };
                     if let Some(whole) = self.files.dialect.whole_export
                         && let Some(module) = found.as_ref().ok().filter(|key| key.name.is_empty())
                         && matches!(next, Some(Step::Use(_)))
                     {
-                        found = self.member(&module.clone(), whole, false, &mut hop);
+                        found = self.member(&module.clone(), whole, false, &mut resolved);
                     }
-                    stops.push(Stop { step, hop: std::mem::take(&mut hop), found: found.clone(), on_value });
+                    stops.push(Stop {
+                        step,
+                        resolved: std::mem::take(&mut resolved),
+                        found: found.clone(),
+                        on_value,
+                    });
                     (at, form) = (found?, Form::Itself);
                     if goes_on
                         && self.files.defined(&at, |_, items| items[0].is_value && items[0].yields.is_some())
@@ -166,26 +171,26 @@ impl<'a> Resolver<'a> {
         within: &Key,
         name: &str,
         goes_on: bool,
-        hop: &mut ResolvedPath,
+        resolved: &mut ResolvedPath,
     ) -> Result<Key, Unresolved> {
         let modules = self.files.dialect.modules;
         for namespace in within.outwards() {
-            let before = hop.keys.len();
+            let before = resolved.keys.len();
             let is_type = self.files.dialect.types_are_scopes && !namespace.name.is_empty();
             let found = match is_type {
-                true => self.member(&namespace, name, goes_on, hop).or(Err(Unresolved::Missing)),
-                false => self.bound(Some(from), &namespace, name, goes_on, hop),
+                true => self.member(&namespace, name, goes_on, resolved).or(Err(Unresolved::Missing)),
+                false => self.bound(Some(from), &namespace, name, goes_on, resolved),
             };
             match found {
-                Err(Unresolved::Missing) => hop.keys.truncate(before),
+                Err(Unresolved::Missing) => resolved.keys.truncate(before),
                 found => return found,
             }
         }
-        if let Some(key) = self.in_own_file(&within.module, name, hop) {
+        if let Some(key) = self.in_own_file(&within.module, name, resolved) {
             return Ok(key);
         }
         let global = Key::module(modules.global(self.files, &from.path, name).ok_or(Unresolved::Missing)?);
-        hop.keys.push(global.clone());
+        resolved.keys.push(global.clone());
         Ok(global)
     }
 
@@ -195,9 +200,9 @@ impl<'a> Resolver<'a> {
         of: &Key,
         name: &str,
         goes_on: bool,
-        hop: &mut ResolvedPath,
+        resolved: &mut ResolvedPath,
     ) -> Result<Key, Unresolved> {
-        let found = self.bound(None, of, name, goes_on, hop);
+        let found = self.bound(None, of, name, goes_on, resolved);
         if found != Err(Unresolved::Missing) {
             return found;
         }
@@ -205,10 +210,11 @@ impl<'a> Resolver<'a> {
             && let Some(child) = self.files.dialect.modules.child(self.files, &of.module, name, false)
         {
             let child = Key::module(child);
-            hop.keys.push(child.clone());
+            resolved.keys.push(child.clone());
             return Ok(child);
         }
-        if let Some(key) = of.name.is_empty().then(|| self.in_own_file(&of.module, name, hop)).flatten() {
+        if let Some(key) = of.name.is_empty().then(|| self.in_own_file(&of.module, name, resolved)).flatten()
+        {
             return Ok(key);
         }
         if of.name.is_empty() {
@@ -217,10 +223,10 @@ impl<'a> Resolver<'a> {
         let mut lost = Unresolved::Missing;
         for source in self.files.module_naming(&of.module, &of.name).iter() {
             for base in source.facts.bases.get(&of.name).into_iter().flatten() {
-                let before = hop.keys.len();
+                let before = resolved.keys.len();
                 let found = self.guarded(of.inner(name), |this| {
                     let parent = this.base_type(source, base).ok_or(Unresolved::Unknown)?;
-                    this.member(&parent, name, goes_on, hop)
+                    this.member(&parent, name, goes_on, resolved)
                 });
                 match found {
                     Err(Unresolved::Unknown) if base.is_inherited && !self.ignores_unknown_bases => {
@@ -229,7 +235,7 @@ impl<'a> Resolver<'a> {
                     Err(_) => {}
                     // An unknown base before this one may hide the member.
                     Ok(_) if lost == Unresolved::Unknown => {
-                        hop.keys.truncate(before);
+                        resolved.keys.truncate(before);
                         return Err(lost);
                     }
                     found => return found,
@@ -240,10 +246,10 @@ impl<'a> Resolver<'a> {
     }
 
     /// Finds a type that needs no import and lives in a file named after it, as in a Java package.
-    fn in_own_file(&self, seen_from: &str, name: &str, hop: &mut ResolvedPath) -> Option<Key> {
+    fn in_own_file(&self, seen_from: &str, name: &str, resolved: &mut ResolvedPath) -> Option<Key> {
         let key =
             Key::module(self.files.dialect.modules.file_of_type(self.files, seen_from, name)?).inner(name);
-        self.files.kind(&key).map(|_| hop.keys.push_mut(key).clone())
+        self.files.kind(&key).map(|_| resolved.keys.push_mut(key).clone())
     }
 
     fn base_type(&mut self, from: &Source, base: &Base) -> Option<Key> {
@@ -260,7 +266,7 @@ impl<'a> Resolver<'a> {
         of: &Key,
         name: &str,
         goes_on: bool,
-        hop: &mut ResolvedPath,
+        resolved: &mut ResolvedPath,
     ) -> Result<Key, Unresolved> {
         let modules = self.files.dialect.modules;
         if let Some(key) = modules.keyword(self.files, of, name) {
@@ -287,11 +293,11 @@ impl<'a> Resolver<'a> {
         if items.iter().any(|item| item.is_submodule) && (goes_on || !has_other) {
             let parent = [&of.module, "/", &of.name.replace('.', "/")].concat();
             let child = modules.child(self.files, parent.trim_matches('/'), name, true);
-            hop.keys.push(key);
-            hop.keys.extend(child.clone().map(Key::module));
+            resolved.keys.push(key);
+            resolved.keys.extend(child.clone().map(Key::module));
             return child.map(Key::module).ok_or(Unresolved::Unknown);
         } else if items.iter().any(|item| !item.is_submodule) {
-            hop.keys.push(key.clone());
+            resolved.keys.push(key.clone());
             // A name that is both defined and imported, as in the two arms of an `if` or a `try`, may mean either.
             return if import.is_some() && !items.iter().any(is_module) {
                 Err(Unresolved::Unknown)
@@ -299,15 +305,15 @@ impl<'a> Resolver<'a> {
                 Ok(key)
             };
         } else if let Some((source, imports)) = import {
-            hop.keys.push(Key { module: modules.importer(&source.path), name: key.name.clone() });
+            resolved.keys.push(Key { module: modules.importer(&source.path), name: key.name.clone() });
             if imports.iter().any(|other| other.chain != imports[0].chain) {
                 return Err(Unresolved::Unknown);
             }
             return self
-                .guarded(key, |this| this.imported(source, &imports[0].chain, hop))
+                .guarded(key, |this| this.imported(source, &imports[0].chain, resolved))
                 .map_err(|_| Unresolved::Unknown);
         }
-        hop.keys.push(key.clone());
+        resolved.keys.push(key.clone());
         let glob = of.inner("*");
         let Some((source, globs)) = imports(&glob.name).filter(|_| !self.active.contains(&key)) else {
             return Err(Unresolved::Missing);
@@ -321,20 +327,25 @@ impl<'a> Resolver<'a> {
                 this.member(&module.map_err(|_| Unresolved::Missing)?, name, goes_on, &mut through)
             });
             if found != Err(Unresolved::Missing) {
-                hop.keys.extend(through.keys);
-                hop.among_globs |= through.among_globs;
+                resolved.keys.extend(through.keys);
+                resolved.among_globs |= through.among_globs;
                 return found;
             }
         }
         Err(Unresolved::Missing)
     }
 
-    fn imported(&mut self, from: &Source, chain: &Chain, hop: &mut ResolvedPath) -> Result<Key, Unresolved> {
+    fn imported(
+        &mut self,
+        from: &Source,
+        chain: &Chain,
+        resolved: &mut ResolvedPath,
+    ) -> Result<Key, Unresolved> {
         let mut stops = Vec::new();
         let found = self.follow(from, chain, &mut stops);
         for stop in stops {
-            hop.keys.extend(stop.hop.keys);
-            hop.among_globs |= stop.hop.among_globs;
+            resolved.keys.extend(stop.resolved.keys);
+            resolved.among_globs |= stop.resolved.among_globs;
         }
         found.map(|(key, _)| key)
     }

@@ -43,16 +43,21 @@ impl Summary {
         let mut terms = BTreeSet::new();
         for (kind, part) in &self.parts {
             let Some(dialect) = Language::of_kind(kind).map(|language| language.dialect) else { continue };
-            for (key, fate) in part.fates.iter().filter(|(_, fate)| fate.change.op.can_break()) {
+            for (key, changed) in
+                part.definition_changes.iter().filter(|(_, changed)| changed.change.op.can_break())
+            {
                 // A member that went with its type is reported where the type is named.
-                if fate.implied && fate.change.kind.is_some() && fate.reach == Resolution::Nowhere {
+                if changed.implied
+                    && changed.change.kind.is_some()
+                    && changed.resolution == Resolution::Nowhere
+                {
                     continue;
                 }
                 let (owner, name) = unqualified(&key.name);
                 let module = key.module.rsplit('/').next().unwrap_or_default();
                 // A constructor is called by its type's name, and a module's export under any name at all.
                 let name = if dialect.constructor == Some(name) { unqualified(owner).1 } else { name };
-                let is_member = matches!(fate.change.kind, Some(Kind::Method));
+                let is_member = matches!(changed.change.kind, Some(Kind::Method));
                 terms.extend((!name.is_empty()).then(|| SearchTerm::of([name])));
                 if name.is_empty() || (dialect.whole_export.is_some() && !is_member) {
                     terms.insert(SearchTerm::of([module]));
@@ -62,7 +67,7 @@ impl Summary {
             let found: HashSet<_> =
                 part.relies.keys().filter_map(|it| it.name.rsplit(['.', ':']).next()).collect();
             let members =
-                part.uses.iter().filter(|_| dialect.fields_apart).filter_map(|it| it.hop.keys.first());
+                part.uses.iter().filter(|_| dialect.fields_apart).filter_map(|it| it.resolved.keys.first());
             for (owner, name) in members.map(|key| unqualified(&key.name)) {
                 if !owner.is_empty() && !name.ends_with(FIELD) && !found.contains(name) {
                     terms.insert(SearchTerm::of([unqualified(owner).1, name]));
@@ -74,7 +79,7 @@ impl Summary {
 
     /// Every name that the lane's new uses pass on the way to their definitions.
     pub fn names_used(&self) -> HashSet<&str> {
-        let keys = self.parts.values().flat_map(|part| &part.uses).flat_map(|found| &found.hop.keys);
+        let keys = self.parts.values().flat_map(|part| &part.uses).flat_map(|found| &found.resolved.keys);
         keys.flat_map(|key| key.name.trim_end_matches(FIELD).split('.'))
             .filter(|name| !name.is_empty())
             .collect()

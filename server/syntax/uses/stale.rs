@@ -35,15 +35,16 @@ pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
         let dialect = Language::of_kind(kind).map(|language| language.dialect);
         let Some((dialect, defining)) = dialect.zip(definer.parts.get(kind)) else { continue };
         stale.extend(using.uses.iter().filter_map(|found| {
-            let (fate, cause) = judge(dialect, defining, found)?;
+            let (changed, cause) = judge(dialect, defining, found)?;
             // The other lane changed a local or a type that this use relies on, so what it means once merged is
             // unknown.
-            let is_ended = |premise| defining.rebound.values().any(|ended| ended.contains(premise));
+            let is_ended =
+                |assumption| defining.ended_assumptions.values().any(|ended| ended.contains(assumption));
             if found.assumptions.iter().any(is_ended) {
                 return None;
             }
             Some(StaleUse {
-                change: fate.change.clone(),
+                change: changed.change.clone(),
                 cause,
                 path: found.path.clone(),
                 site: found.site.clone(),
@@ -76,10 +77,11 @@ pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
 }
 
 fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a DefinitionChange, Cause)> {
-    let passed: Vec<_> = found.hop.keys.iter().filter_map(|key| definer.fate(key)).collect();
-    let last_key = found.hop.keys.last()?;
-    let first = passed.iter().find(|fate| fate.reach != Resolution::Same);
-    if let Some(&first) = first.filter(|fate| fate.reach == Resolution::Nowhere && !found.implied) {
+    let passed: Vec<_> = found.resolved.keys.iter().filter_map(|key| definer.change_of(key)).collect();
+    let last_key = found.resolved.keys.last()?;
+    let first = passed.iter().find(|changed| changed.resolution != Resolution::Same);
+    if let Some(&first) = first.filter(|changed| changed.resolution == Resolution::Nowhere && !found.implied)
+    {
         // A removed type is reported where it is named, not at its members. Its values may now have the type that
         // replaced it.
         if found.is_builtin || (first.implied && first.change.kind.is_some()) {
@@ -88,43 +90,46 @@ fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a D
         // If an import was removed along with its definition, the change to the definition is reported.
         let told = passed
             .iter()
-            .rfind(|fate| fate.reach == Resolution::Nowhere && fate.change.kind.is_some())
+            .rfind(|changed| changed.resolution == Resolution::Nowhere && changed.change.kind.is_some())
             .unwrap_or(&first);
         // If they moved the file that has my use, git moves my edit with it, and the name may well resolve there.
-        let is_carried = definer.vacated.contains(&found.path);
+        let is_carried = definer.removed_paths.contains(&found.path);
         let is_definition = told.change.kind.is_some_and(|kind| kind != Kind::Module);
         let may_be_found = (told.change.op == Op::Move
-            && (found.hop.among_globs || is_carried || dialect.modules.is_guessed()))
+            && (found.resolved.among_globs || is_carried || dialect.modules.is_guessed()))
             || (is_carried && !is_definition);
         if !may_be_found {
             return Some((told, Cause::Gone));
         }
     }
     // The definition is the last key, except for a member that another file adds to its type, which is the first.
-    let member = found.hop.keys.first().filter(|key| key.name.contains('.'));
-    let (key, fate) = [last_key].into_iter().chain(member).find_map(|key| Some((key, definer.fate(key)?)))?;
+    let member = found.resolved.keys.first().filter(|key| key.name.contains('.'));
+    let (key, changed) =
+        [last_key].into_iter().chain(member).find_map(|key| Some((key, definer.change_of(key)?)))?;
     // A new definition on the way hides the one that the use was written for.
     if first.is_some_and(|first| first.change.op == Op::Add && first.change.kind.is_some())
-        || fate.new.is_empty()
+        || changed.new.is_empty()
     {
         return None;
     }
-    let loses = |has: fn(&Shape) -> bool| fate.old.iter().all(has) && !fate.new.iter().any(has);
+    let loses = |has: fn(&Shape) -> bool| changed.old.iter().all(has) && !changed.new.iter().any(has);
     // A definition that is no longer exported may still be exported under another name, such as `default`.
     let is_aliased = found
-        .hop
+        .resolved
         .keys
         .iter()
         .any(|other| other != key && other.outer() == key.outer() && !other.name.is_empty());
     let is_hidden = ((loses(|shape| shape.exported) && !is_aliased) || loses(|shape| !shape.private))
         && !(found.implied && matches!(found.usage, Some(Usage::Props(_))))
-        && fate.reach == Resolution::Same
+        && changed.resolution == Resolution::Same
         && !dialect.modules.is_inside(&found.path, &key.module)
-        && !dialect.modules.is_inside(&found.path, &dialect.modules.module_of(&fate.change.now.symbol.path));
-    let misfit = if is_hidden {
+        && !dialect
+            .modules
+            .is_inside(&found.path, &dialect.modules.module_of(&changed.change.now.symbol.path));
+    let mismatch = if is_hidden {
         Mismatch::Private
     } else {
-        compatibility::broken(dialect, found.usage.as_ref()?, found.on_value, &fate.old, &fate.new)?
+        compatibility::broken(dialect, found.usage.as_ref()?, found.on_value, &changed.old, &changed.new)?
     };
-    Some((fate, Cause::Mismatch(misfit)))
+    Some((changed, Cause::Mismatch(mismatch)))
 }

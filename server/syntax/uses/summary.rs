@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
-use super::canonical::{key_of, settle};
+use super::canonical::{canonicalize_types, key_of};
 use super::changes::{self, Change, DefinitionChange, Op};
 use super::compare;
 use super::dialect::{Dialect, lists};
@@ -37,12 +37,15 @@ pub struct Summary {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Part {
     /// Sorted by key.
-    pub fates: Vec<(Key, DefinitionChange)>,
+    #[serde(rename = "fates")]
+    pub definition_changes: Vec<(Key, DefinitionChange)>,
     pub uses: Vec<Use>,
     /// The old paths of the files that it renamed or deleted.
-    pub vacated: BTreeSet<RepoPath>,
+    #[serde(rename = "vacated")]
+    pub removed_paths: BTreeSet<RepoPath>,
     /// The assumptions about locals and types that the lane's changes make false, by the old path of their file.
-    pub rebound: BTreeMap<RepoPath, BTreeSet<u64>>,
+    #[serde(rename = "rebound")]
+    pub ended_assumptions: BTreeMap<RepoPath, BTreeSet<u64>>,
     pub relies: BTreeMap<Symbol, String>,
     #[serde(default)]
     pub lost_locals: Vec<LostLocal>,
@@ -55,7 +58,8 @@ pub(super) struct Part {
 pub(super) struct Use {
     pub path: RepoPath,
     pub site: Site,
-    pub hop: ResolvedPath,
+    #[serde(rename = "hop")]
+    pub resolved: ResolvedPath,
     pub usage: Option<Usage>,
     pub on_value: bool,
     /// Its name is not written, so only its shape matters: a constructor, or `Self`.
@@ -88,9 +92,9 @@ impl Summary {
     pub fn changes(&self) -> impl Iterator<Item = &Change> {
         self.parts
             .values()
-            .flat_map(|part| &part.fates)
-            .filter(|(_, fate)| !fate.implied)
-            .map(|(_, fate)| &fate.change)
+            .flat_map(|part| &part.definition_changes)
+            .filter(|(_, changed)| !changed.implied)
+            .map(|(_, changed)| &changed.change)
     }
 
     /// Whether the name at this place was followed to its definition, or to a type that we can see.
@@ -118,16 +122,18 @@ impl Part {
         for after in changed.iter().flat_map(|file| &file.after) {
             files.know(&after.path, Some(after.facts.clone()));
         }
-        let mut part =
-            Self { fates: compare::fates(files, changed).into_iter().collect(), ..Self::default() };
+        let mut part = Self {
+            definition_changes: compare::definition_changes(files, changed).into_iter().collect(),
+            ..Self::default()
+        };
         for ChangedFile { before, after } in changed {
-            let is_vacated = |before: &&Source| after.as_ref().is_none_or(|after| after.path != before.path);
-            part.vacated.extend(before.as_ref().filter(is_vacated).map(|before| before.path.clone()));
+            let is_removed = |before: &&Source| after.as_ref().is_none_or(|after| after.path != before.path);
+            part.removed_paths.extend(before.as_ref().filter(is_removed).map(|before| before.path.clone()));
             let Some(after) = after else { continue };
             // Ended assumptions only suppress findings, and a lane that changed no definition causes none.
-            if let Some(before) = before.as_ref().filter(|_| !part.fates.is_empty()) {
+            if let Some(before) = before.as_ref().filter(|_| !part.definition_changes.is_empty()) {
                 let ended = compare::ended_assumptions(files, before, after);
-                part.rebound.extend((!ended.is_empty()).then(|| (before.path.clone(), ended)));
+                part.ended_assumptions.extend((!ended.is_empty()).then(|| (before.path.clone(), ended)));
             }
             if let Some(before) = before {
                 part.lost_locals.extend(locals::lost(files, before, after));
@@ -144,25 +150,31 @@ impl Part {
     }
 
     fn add_use(&mut self, files: &Files, mut found: Use, target: Option<Key>) {
-        if let Some(target) = target.filter(|target| self.fate(target).is_none() && !self.has_added(target)) {
+        if let Some(target) =
+            target.filter(|target| self.change_of(target).is_none() && !self.has_added(target))
+        {
             self.relies.extend(files.defined(&target, |source, items| {
                 (changes::symbol(source, &items[0]), changes::signature(source, items))
             }));
         }
         // A name that the lane itself defines or imports is there whatever the other lane does.
-        let is_own_import = |key: &Key| self.fate(key).is_some_and(|fate| fate.change.kind.is_none());
-        found.hop.keys.retain(|key| !self.has_added(key) && !is_own_import(key));
-        if !found.hop.keys.is_empty() {
+        let is_own_import =
+            |key: &Key| self.change_of(key).is_some_and(|changed| changed.change.kind.is_none());
+        found.resolved.keys.retain(|key| !self.has_added(key) && !is_own_import(key));
+        if !found.resolved.keys.is_empty() {
             self.uses.push(found);
         }
     }
 
     fn has_added(&self, key: &Key) -> bool {
-        key.outwards().any(|key| self.fate(&key).is_some_and(|fate| fate.change.op == Op::Add))
+        key.outwards().any(|key| self.change_of(&key).is_some_and(|changed| changed.change.op == Op::Add))
     }
 
-    pub fn fate(&self, key: &Key) -> Option<&DefinitionChange> {
-        self.fates.binary_search_by(|(known, _)| known.cmp(key)).ok().map(|index| &self.fates[index].1)
+    pub fn change_of(&self, key: &Key) -> Option<&DefinitionChange> {
+        self.definition_changes
+            .binary_search_by(|(known, _)| known.cmp(key))
+            .ok()
+            .map(|index| &self.definition_changes[index].1)
     }
 }
 
@@ -184,7 +196,7 @@ pub fn uses_of(symbol: &Symbol, path: &RepoPath, workspace: &dyn Workspace) -> V
     let all = source.facts.references.iter().flat_map(|reference| uses(&files, &source, reference));
     let named = all.filter(|(found, target)| {
         target.as_ref().is_some_and(is_it)
-            || (target.is_none() && foreign.is_some() && found.hop.keys.first() == foreign.as_ref())
+            || (target.is_none() && foreign.is_some() && found.resolved.keys.first() == foreign.as_ref())
     });
     let mut sites: Vec<_> = named.map(|(found, _)| found.site).collect();
     sites.sort_by_key(|site| (site.line, site.columns.start));
@@ -220,10 +232,10 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
         reference.assumptions.iter().map(|local| hash((&source.path, local))).collect();
     for mut stop in stops {
         // A use of a module's member also depends on the names that led to the module.
-        stop.hop.keys.splice(..0, std::mem::take(&mut way.keys));
-        stop.hop.among_globs |= std::mem::take(&mut way.among_globs);
+        stop.resolved.keys.splice(..0, std::mem::take(&mut way.keys));
+        stop.resolved.among_globs |= std::mem::take(&mut way.among_globs);
         if stop.found.as_ref().is_ok_and(|key| files.kind(key) == Some(Kind::Module)) {
-            way = stop.hop.clone();
+            way = stop.resolved.clone();
         }
         let known = assumptions.len();
         let gives_value = |key: &&Key| {
@@ -240,13 +252,13 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
             continue;
         };
         if let Some(Usage::Call(call)) = &mut usage {
-            settle(files, source, call.types());
+            canonicalize_types(files, source, call.types());
         }
         let target = stop.found.ok();
         let found = Use {
             path: source.path.clone(),
             site,
-            hop: stop.hop,
+            resolved: stop.resolved,
             usage,
             on_value: stop.on_value,
             implied: site_of(stop.step).is_none(),
@@ -266,14 +278,14 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
 
 /// The use of a constructor that is implied by a call of its class.
 fn construction(files: &Files, class: &Key, call: &Use) -> Option<(Use, Option<Key>)> {
-    let (mut hop, mut usage) = (ResolvedPath::default(), call.usage.clone());
-    let target = Resolver::new(files).member(class, files.dialect.constructor?, false, &mut hop).ok();
+    let (mut resolved, mut usage) = (ResolvedPath::default(), call.usage.clone());
+    let target = Resolver::new(files).member(class, files.dialect.constructor?, false, &mut resolved).ok();
     // Java and C# inherit no constructor. Elsewhere a decorator may write one that hides the inherited one.
     if files.dialect.types_are_scopes || files.defined(class, |_, items| items[0].attributes != 0)? {
-        hop.keys.truncate(1);
+        resolved.keys.truncate(1);
     }
     if let Some(Usage::Call(call)) = &mut usage {
         call.expects = Default::default();
     }
-    Some((Use { hop, usage, on_value: true, implied: true, ..call.clone() }, target))
+    Some((Use { resolved, usage, on_value: true, implied: true, ..call.clone() }, target))
 }

@@ -127,7 +127,7 @@ pub fn check(fixture: &str) {
         let name = stale.change.symbol.short();
         let what = match stale.cause {
             Cause::Gone => format!("{:?} {name}", stale.change.op),
-            Cause::Mismatch(misfit) => format!("{name}: {misfit}"),
+            Cause::Mismatch(mismatch) => format!("{name}: {mismatch}"),
         };
         format!("{}:{}: {what}", stale.path, stale.site.line + 1)
     };

@@ -3,10 +3,10 @@
 //! The cost depends on the size of my change, not of theirs. A first pass picks the lanes in which something seems to
 //! break. Only those get the exact comparison, which leaves out the work that we share.
 
+mod merged_uses;
 mod narrowing;
-mod question;
 mod same_checkout;
-mod taken_in;
+mod search;
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use self::question::Question;
+use self::search::Search;
 use super::summaries::Summarized;
 use super::{Analysis, Scope};
 use crate::engine::assess::input::{CrossFile, OtherLaneWork, StaleUseGroup};
@@ -42,7 +42,7 @@ impl Analysis<'_> {
         let is_edited = |change: &&Change| change.before != change.after || change.old_path.is_some();
         let edited: Vec<_> =
             changes.iter().filter(|it| Language::is_code(&it.path)).filter(is_edited).cloned().collect();
-        let failure = self.add_breaks_taken_in(&mut found, &edited).err();
+        let failure = self.add_breaks_of_merged_uses(&mut found, &edited).err();
         found.gaps.extend(failure.map(Gap::from));
         let failure = self.add_stale_uses(&mut found, edited, views, scope).err();
         found.gaps.extend(failure.map(Gap::from));
@@ -79,22 +79,22 @@ impl Analysis<'_> {
             let gap = Gap { message: format!("{path}: {error}"), ..error.clone().into() };
             found.gaps.push(if changes.iter().any(|it| it.path == *path) { gap.in_file(path) } else { gap });
         }
-        let question = Question::about(&mine);
+        let search = Search::about(&mine);
         if scope.open.is_some() {
-            found.folders_to_watch = self.folders_to_watch(&question, &mine.summary, &others)?;
+            found.folders_to_watch = self.folders_to_watch(&search, &mine.summary, &others)?;
         }
-        if question.is_empty() {
+        if search.is_empty() {
             return Ok(());
         }
         // Listing a worktree's changes needs a full status scan, so a check of a few files reads only those that
         // matter.
-        if !scope.is_whole_lane && question.terms.is_empty() {
-            let definers = self.lanes_changing(&question, &mine.summary, views)?;
+        if !scope.is_whole_lane && search.terms.is_empty() {
+            let definers = self.lanes_changing(&search, &mine.summary, views)?;
             others.retain(|other| other.teammate.is_some() || definers.iter().any(|it| it.is(other)));
         }
-        others.retain(|other| has_usable_summary(other, &changes, &question, &mut found.gaps));
+        others.retain(|other| has_usable_summary(other, &changes, &search, &mut found.gaps));
         let mut reported = Vec::new();
-        let suspects = self.each(&others, |other| self.seems_to_break(other, &mine.summary, &question));
+        let suspects = self.each(&others, |other| self.seems_to_break(other, &mine.summary, &search));
         for (other, is_suspect) in others.into_iter().zip(suspects) {
             tracing::trace!(lane = other.name, ?is_suspect, "looked for broken uses");
             let added = is_suspect
@@ -112,16 +112,16 @@ impl Analysis<'_> {
         Ok(paths.iter().filter(|path| Language::is_code(path)).cloned().collect())
     }
 
-    /// The lanes whose work in the question's files may alter a name that I use.
-    fn lanes_changing(&self, question: &Question, mine: &Summary, at_hand: &Views) -> Result<Vec<Arc<Lane>>> {
+    /// The lanes whose work in the search's files may alter a name that I use.
+    fn lanes_changing(&self, search: &Search, mine: &Summary, at_hand: &Views) -> Result<Vec<Arc<Lane>>> {
         let (snapshot, names, mut lanes) = (self.snapshot()?, mine.names_used(), Vec::new());
-        for path in question.paths.iter().filter(|path| Language::is_code(path)) {
+        for path in search.paths.iter().filter(|path| Language::is_code(path)) {
             let view = match at_hand.iter().find(|(known, _)| *known == path) {
                 Some((_, view)) => view.clone()?,
                 None if snapshot.read(self.lane()?, path).is_ok_and(|text| text.is_none()) => continue,
                 None => snapshot.file(self.lane()?, path)?,
             };
-            if view.other_changes.is_empty() && view.problems.is_empty() {
+            if view.other_changes.is_empty() && view.gaps.is_empty() {
                 continue;
             }
             let work = self.file_work_from(path, view)?;
@@ -150,21 +150,21 @@ impl Analysis<'_> {
         Ok(lanes)
     }
 
-    fn seems_to_break(&self, other: &Arc<Lane>, mine: &Summary, question: &Question) -> Result<bool> {
+    fn seems_to_break(&self, other: &Arc<Lane>, mine: &Summary, search: &Search) -> Result<bool> {
         let paths = self.source_paths(other)?;
         // A teammate's lane is never skipped: its summary is already here, and does not list the files that its uses
         // depend on.
-        if other.teammate.is_none() && !paths.iter().any(|path| question.may_concern(mine, path)) {
+        if other.teammate.is_none() && !paths.iter().any(|path| search.may_concern(mine, path)) {
             return Ok(false);
         }
         let seen_from = if other.kind == LaneKind::Trunk { self.lane()? } else { other };
         let whole = (other.kind != LaneKind::Trunk && is_read_whole(other, &paths))
             .then(|| self.known_summary(other));
-        // If the whole summary fails, the file at fault may be irrelevant, so only the files that the question concerns
+        // If the whole summary fails, the file at fault may be irrelevant, so only the files that the search concerns
         // are tried.
         let theirs = match whole {
             Some(Ok(summary)) => summary,
-            _ => self.answer(question, mine, other, seen_from)?.into(),
+            _ => self.summary_for(search, mine, other, seen_from)?.into(),
         };
         Ok(!stale_uses(mine, &theirs).is_empty() || !stale_uses(&theirs, mine).is_empty())
     }
@@ -179,17 +179,22 @@ impl Analysis<'_> {
         summary
     }
 
-    /// The summary of those files of another lane that the question concerns.
-    fn answer(&self, question: &Question, mine: &Summary, other: &Lane, seen_from: &Lane) -> Result<Summary> {
+    /// The summary of those files of another lane that the search concerns.
+    fn summary_for(
+        &self,
+        search: &Search,
+        mine: &Summary,
+        other: &Lane,
+        seen_from: &Lane,
+    ) -> Result<Summary> {
         let summaries = self.summaries()?;
         if other.teammate.is_some() {
             return summaries.of_lane(other, seen_from);
         }
-        self.cached_for_commits(other, seen_from, question, || {
-            let mut changes =
-                summaries.changes(other, seen_from, &|path| question.may_concern(mine, path))?;
+        self.cached_for_commits(other, seen_from, search, || {
+            let mut changes = summaries.changes(other, seen_from, &|path| search.may_concern(mine, path))?;
             if changes.len() > FILES_READ_WHOLE {
-                changes.retain(|change| question.concerns(change));
+                changes.retain(|change| search.concerns(change));
             }
             summaries.of_changes(other, &changes).complete()
         })
@@ -215,14 +220,14 @@ impl Analysis<'_> {
     /// My uses that another lane breaks, and its uses that I break.
     fn breaks_with(&self, other: &Lane) -> Result<[Vec<StaleUse>; 2]> {
         let mine: Summarized = self.summaries()?.of_files(self.lane()?, other, &|_| true)?;
-        let mut question = Question::about(&mine);
-        let mut theirs = self.answer(&question, &mine.summary, other, self.lane()?)?;
+        let mut search = Search::about(&mine);
+        let mut theirs = self.summary_for(&search, &mine.summary, other, self.lane()?)?;
         // A definition that seems gone may have moved to a file that I had no reason to read.
         let gone = stale_uses(&theirs, &mine.summary).into_iter().filter(|it| it.cause == Cause::Gone);
-        let terms = question.terms.len();
-        question.terms.extend(gone.map(|it| SearchTerm::naming(&it.change.symbol)));
-        if question.terms.len() > terms {
-            theirs = self.answer(&question, &mine.summary, other, self.lane()?)?;
+        let terms = search.terms.len();
+        search.terms.extend(gone.map(|it| SearchTerm::naming(&it.change.symbol)));
+        if search.terms.len() > terms {
+            theirs = self.summary_for(&search, &mine.summary, other, self.lane()?)?;
         }
         Ok([stale_uses(&theirs, &mine.summary), stale_uses(&mine.summary, &theirs)])
     }
@@ -265,7 +270,7 @@ impl Analysis<'_> {
                 agent: agent.map(str::to_owned),
                 changed_at,
                 use_is_mine,
-                is_taken_in: false,
+                is_from_trunk: false,
                 uses: uses.to_vec(),
             });
         }
@@ -275,7 +280,7 @@ impl Analysis<'_> {
 
 /// A teammate's summary may be malformed, or lack files. That is a gap only where my change is in one of
 /// their files or leads to one.
-fn has_usable_summary(other: &Lane, changes: &[Change], question: &Question, gaps: &mut Vec<Gap>) -> bool {
+fn has_usable_summary(other: &Lane, changes: &[Change], search: &Search, gaps: &mut Vec<Gap>) -> bool {
     let Some(teammate) = &other.teammate else { return true };
     let work = &teammate.published.work;
     let is_usable = work.summary.as_deref().is_none_or(|json| Summary::received(json).is_ok());
@@ -288,7 +293,7 @@ fn has_usable_summary(other: &Lane, changes: &[Change], question: &Question, gap
     for path in changes
         .iter()
         .map(|it| &it.path)
-        .chain(question.paths.iter().filter(|it| !is_mine(it)))
+        .chain(search.paths.iter().filter(|it| !is_mine(it)))
         .filter(is_missing)
     {
         let gap = Gap::new(&other.name, format!("their definitions and uses in {path} {cause}"), true);

@@ -5,7 +5,7 @@ use std::iter::successors;
 use std::sync::Arc;
 
 use super::FILES_READ_WHOLE;
-use super::question::Question;
+use super::search::Search;
 use crate::engine::analysis::Analysis;
 use crate::lanes::{Change, Lane, LaneKind};
 use crate::model::{RepoPath, Result};
@@ -16,27 +16,27 @@ impl Analysis<'_> {
     /// where the other lanes have changed at most half as many source files as I have. In any doubt, all changes stay.
     pub(super) fn narrow_to_what_they_concern(&self, changes: &mut Vec<Change>, others: &[&Arc<Lane>]) {
         let most = if changes.len() > FILES_READ_WHOLE { changes.len() / 2 } else { 0 };
-        if let Some(questions) = self.their_questions(others, most).filter(|_| !changes.is_empty()) {
-            changes.retain(|change| questions.iter().any(|question| question.concerns(change)));
+        if let Some(searches) = self.their_searches(others, most).filter(|_| !changes.is_empty()) {
+            changes.retain(|change| searches.iter().any(|search| search.concerns(change)));
         }
     }
 
-    /// The [`Question`] of each other lane. `None` if they have changed more than `most` source files in all, or if
-    /// one's question cannot be worked out.
-    fn their_questions(&self, others: &[&Arc<Lane>], most: usize) -> Option<Vec<Question>> {
+    /// The [`Search`] of each other lane. `None` if they have changed more than `most` source files in all, or if
+    /// one's search cannot be worked out.
+    fn their_searches(&self, others: &[&Arc<Lane>], most: usize) -> Option<Vec<Search>> {
         let (mut left, mut with_sources) = (most, Vec::new());
         for other in others {
             let count = self.source_paths(other).ok()?.len();
             left = left.checked_sub(count)?;
             with_sources.extend((count > 0).then_some(other));
         }
-        let question = |other: &&Arc<Lane>| {
+        let search = |other: &&Arc<Lane>| {
             let seen_from = if other.kind == LaneKind::Trunk { self.lane().ok()? } else { other };
             let theirs = self.summaries().ok()?.of_files(other, seen_from, &|_| true).ok()?;
-            // A teammate's summary does not list the files that its uses depend on, so it gives no question.
-            (other.teammate.is_none() && theirs.unread.is_empty()).then(|| Question::about(&theirs))
+            // A teammate's summary does not list the files that its uses depend on, so it gives no search.
+            (other.teammate.is_none() && theirs.unread.is_empty()).then(|| Search::about(&theirs))
         };
-        with_sources.into_iter().map(question).collect()
+        with_sources.into_iter().map(search).collect()
     }
 
     /// The folders in which another worktree's change could break a use. My own uses depend only on the files that were
@@ -44,13 +44,13 @@ impl Analysis<'_> {
     /// language is watched.
     pub(super) fn folders_to_watch(
         &self,
-        question: &Question,
+        search: &Search,
         mine: &Summary,
         others: &[&Arc<Lane>],
     ) -> Result<BTreeSet<RepoPath>> {
-        let mut folders: BTreeSet<_> = question.paths.iter().filter_map(RepoPath::folder).collect();
+        let mut folders: BTreeSet<_> = search.paths.iter().filter_map(RepoPath::folder).collect();
         let worktrees: Vec<_> = others.iter().filter(|other| other.worktree.is_some()).collect();
-        if !question.terms.is_empty() && !worktrees.is_empty() {
+        if !search.terms.is_empty() && !worktrees.is_empty() {
             let mut paths = self.snapshot()?.paths(self.lane()?)?;
             paths
                 .extend(worktrees.into_iter().flat_map(|other| self.source_paths(other).unwrap_or_default()));

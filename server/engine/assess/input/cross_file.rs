@@ -14,7 +14,7 @@ use crate::syntax::uses::{Change, Site, StaleUse};
 pub struct CrossFile {
     /// Keyed by my file. Each entry has the text that its line numbers refer to.
     pub stale_uses: BTreeMap<RepoPath, (Text, Vec<StaleUseGroup>)>,
-    pub lone_uses: BTreeMap<RepoPath, (Text, Vec<LoneUse>)>,
+    pub one_sided_uses: BTreeMap<RepoPath, (Text, Vec<OneSidedUse>)>,
     pub duplicates: BTreeMap<RepoPath, (Text, Vec<DuplicateWith>)>,
     pub contracts: BTreeMap<RepoPath, ContractImpact>,
     /// Keyed by my file. Each entry has the file's saved text.
@@ -33,21 +33,21 @@ pub struct StaleUseGroup {
     /// Whether the use is mine and the definition theirs, or the other way round.
     pub use_is_mine: bool,
     /// Whether the uses came from the trunk, and my lane already has them after a rebase or a merge.
-    pub is_taken_in: bool,
+    pub is_from_trunk: bool,
     /// One use of mine, or all their uses of one definition of mine.
     pub uses: Vec<StaleUse>,
 }
 
 /// A stale use in my lane that is not reported to the other lane.
 #[derive(Clone)]
-pub struct LoneUse {
+pub struct OneSidedUse {
     pub lane: Arc<Lane>,
-    pub kind: LoneUseKind,
+    pub kind: OneSidedUseKind,
     pub stale: StaleUse,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum LoneUseKind {
+pub enum OneSidedUseKind {
     /// The line mentions the name, but nothing proves that it refers to this definition.
     Unproved,
     /// The trunk made the breaking change, and my lane already has it after a rebase or a merge.
@@ -104,13 +104,17 @@ pub struct ContractMention {
 }
 
 impl CrossFile {
-    pub fn add_lone_use(&mut self, text: &Text, found: LoneUse) {
-        self.lone_uses.entry(found.stale.path.clone()).or_insert((text.clone(), Vec::new())).1.push(found);
+    pub fn add_one_sided_use(&mut self, text: &Text, found: OneSidedUse) {
+        self.one_sided_uses
+            .entry(found.stale.path.clone())
+            .or_insert((text.clone(), Vec::new()))
+            .1
+            .push(found);
     }
 
     pub fn has_nothing_for(&self, path: &RepoPath) -> bool {
         !self.stale_uses.contains_key(path)
-            && !self.lone_uses.contains_key(path)
+            && !self.one_sided_uses.contains_key(path)
             && !self.duplicates.contains_key(path)
             && !self.contracts.contains_key(path)
             && !self.failed_trials.contains_key(path)

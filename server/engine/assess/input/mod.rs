@@ -9,7 +9,7 @@ mod ledger_state;
 pub(crate) use self::authors::Author;
 pub use self::authors::Authors;
 pub use self::cross_file::{
-    ContractImpact, ContractMention, CrossFile, DuplicateWith, LoneUse, LoneUseKind, StaleUseGroup,
+    ContractImpact, ContractMention, CrossFile, DuplicateWith, OneSidedUse, OneSidedUseKind, StaleUseGroup,
 };
 pub use self::failed_trial::{FailedTrial, SinceTrial, TrialPartner};
 pub use self::file_work::{Base, FileWork, OtherLaneWork};

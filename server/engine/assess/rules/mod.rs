@@ -6,7 +6,7 @@ pub mod defined_twice;
 pub mod fails_together;
 pub mod lock_violation;
 pub mod locks_and_intents;
-pub mod lone_use;
+pub mod one_sided_use;
 pub mod stale_use;
 
 use crate::lanes::{Lane, LaneKind};

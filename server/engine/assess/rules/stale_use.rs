@@ -100,7 +100,7 @@ fn raw_finding(my_file: MyFile, found: &StaleUseGroup, lines: &Range<u32>, input
 fn next_step(found: &StaleUseGroup, who: &str, theirs: &Symbol) -> NextStep {
     let (lane, change) = (found.lane.name.clone(), &found.uses[0].change);
     let fix = describe_fix(change);
-    if found.is_taken_in {
+    if found.is_from_trunk {
         NextStep::new(&format!("Your lane has that use, so {fix} there."), None)
     } else if let Some(onto) = found.lane.landed_on().map(str::to_owned) {
         let sentence = format!("Rebase onto {onto}, then {fix}.");
@@ -139,7 +139,7 @@ pub fn describe_change(change: &Change) -> String {
 pub(super) fn describe_mismatch(found: &StaleUse) -> String {
     match &found.cause {
         Cause::Gone => String::new(),
-        Cause::Mismatch(misfit) => format!(", as {misfit}"),
+        Cause::Mismatch(mismatch) => format!(", as {mismatch}"),
     }
 }
 

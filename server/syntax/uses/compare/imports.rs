@@ -25,7 +25,7 @@ impl LaneComparer<'_> {
         let mut seen = HashSet::new();
         for (key, (source, imports)) in all {
             let (old, new) = (chains(&self.old_imports, &key), chains(&self.new_imports, &key));
-            if old == new || self.fates.contains_key(&key) || !seen.insert(key.clone()) {
+            if old == new || self.definition_changes.contains_key(&key) || !seen.insert(key.clone()) {
                 continue;
             }
             let name = unqualified(&key.name).1;
@@ -57,7 +57,7 @@ impl LaneComparer<'_> {
             let names = definer.facts.items.keys().map(|name| unqualified(name));
             for (_, name) in names.filter(|(outer, _)| *outer == from.name) {
                 let key = within.inner(name);
-                if !self.fates.contains_key(&key)
+                if !self.definition_changes.contains_key(&key)
                     && !self.may_need_no_import(&key, source, glob)
                     && self.look_up(within, name, source) == Err(Unresolved::Missing)
                 {
@@ -83,6 +83,6 @@ impl LaneComparer<'_> {
     fn note_import(&mut self, key: Key, op: Op, source: &Source, import: &Import) {
         let symbol = Symbol::new(source.path.clone(), text::name(unqualified(&key.name).1.as_bytes()));
         let now = self.former_position(source, symbol.clone(), import.line);
-        self.fates.insert(key, DefinitionChange::bare(op, symbol, None, now, op == Op::Remove));
+        self.definition_changes.insert(key, DefinitionChange::bare(op, symbol, None, now, op == Op::Remove));
     }
 }

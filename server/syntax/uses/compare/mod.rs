@@ -20,7 +20,7 @@ use crate::syntax::Kind;
 type Items<'a> = BTreeMap<Key, (&'a Source, &'a [Item])>;
 type Imports<'a> = BTreeMap<Key, (&'a Source, &'a [Import])>;
 
-pub fn fates(files: &Files, changed: &[ChangedFile]) -> BTreeMap<Key, DefinitionChange> {
+pub fn definition_changes(files: &Files, changed: &[ChangedFile]) -> BTreeMap<Key, DefinitionChange> {
     let before = || changed.iter().flat_map(|file| &file.before);
     let after = || changed.iter().flat_map(|file| &file.after);
     let mut lane = LaneComparer {
@@ -32,7 +32,7 @@ pub fn fates(files: &Files, changed: &[ChangedFile]) -> BTreeMap<Key, Definition
         new_imports: imports(files, after()),
         added: HashMap::new(),
         successors: HashMap::new(),
-        fates: BTreeMap::new(),
+        definition_changes: BTreeMap::new(),
     };
     for (key, (_, items)) in lane.new.iter().filter(|(key, _)| !lane.old.contains_key(key)) {
         lane.added.entry(Likeness::Name(key.name.clone())).or_default().push(key.clone());
@@ -50,7 +50,7 @@ pub fn fates(files: &Files, changed: &[ChangedFile]) -> BTreeMap<Key, Definition
     lane.additions();
     lane.imports();
     lane.modules();
-    lane.fates
+    lane.definition_changes
 }
 
 /// The assumptions about one file that the lane's change makes false, such as the type of a local.
@@ -79,14 +79,14 @@ struct LaneComparer<'a> {
     new_imports: Imports<'a>,
     added: HashMap<Likeness, Vec<Key>>,
     successors: HashMap<Key, Key>,
-    fates: BTreeMap<Key, DefinitionChange>,
+    definition_changes: BTreeMap<Key, DefinitionChange>,
 }
 
 impl LaneComparer<'_> {
     fn definition(&mut self, key: Key, source: &Source, items: &[Item]) {
         let parent = self.successors.get(&key.outer()).cloned().unwrap_or_else(|| key.outer());
         let expected = parent.inner(unqualified(&key.name).1);
-        let (reach, successor) = self.trace(&key, &expected, source, &items[0]);
+        let (resolution, successor) = self.trace(&key, &expected, source, &items[0]);
         let now = successor.as_ref().and_then(|key| match self.new.get(key) {
             Some(&(source, items)) => Some((source.clone(), items.to_vec())),
             None => self.files.defined(key, |source, items| (source.clone(), items.to_vec())),
@@ -105,10 +105,12 @@ impl LaneComparer<'_> {
             // A rename of a type is only a guess, so a member that the new type lacks is not reported by itself.
             let with_parent = self.old.contains_key(&key.outer())
                 && (!self.new.contains_key(&parent) || parent.name != key.outer().name);
-            let implied = with_parent || reach == Resolution::Elsewhere;
+            let implied = with_parent || resolution == Resolution::Elsewhere;
             let change = change(Op::Remove, None, stood);
-            self.fates
-                .insert(key, DefinitionChange { change, reach, old: Vec::new(), new: Vec::new(), implied });
+            self.definition_changes.insert(
+                key,
+                DefinitionChange { change, resolution, old: Vec::new(), new: Vec::new(), implied },
+            );
             return;
         };
         let is_alike = items.iter().map(|item| &item.shape).eq(new_items.iter().map(|item| &item.shape))
@@ -147,14 +149,14 @@ impl LaneComparer<'_> {
                 twin.facts.items.get(&successor.name).into_iter().flat_map(|it| shapes(self.files, twin, it)),
             );
         }
-        let fate = DefinitionChange {
+        let changed = DefinitionChange {
             change: change(op, Some(signature(&new_source, &new_items)), now),
-            reach,
+            resolution,
             old: shapes(self.files, source, items),
             new,
             implied: is_alike && successor == expected,
         };
-        self.fates.insert(key.clone(), fate);
+        self.definition_changes.insert(key.clone(), changed);
         self.successors.insert(key, successor);
     }
 
@@ -178,17 +180,23 @@ impl LaneComparer<'_> {
             }) {
                 change.op = Op::Change;
                 let new = shapes(self.files, source, items);
-                self.fates.insert(
-                    key.clone(),
-                    DefinitionChange { change, reach: Resolution::Same, old: vec![old], new, implied: false },
-                );
-            } else if !with_parent {
-                let implied = taken.contains(key);
-                self.fates.insert(
+                self.definition_changes.insert(
                     key.clone(),
                     DefinitionChange {
                         change,
-                        reach: Resolution::Elsewhere,
+                        resolution: Resolution::Same,
+                        old: vec![old],
+                        new,
+                        implied: false,
+                    },
+                );
+            } else if !with_parent {
+                let implied = taken.contains(key);
+                self.definition_changes.insert(
+                    key.clone(),
+                    DefinitionChange {
+                        change,
+                        resolution: Resolution::Elsewhere,
                         old: Vec::new(),
                         new: Vec::new(),
                         implied,
@@ -222,7 +230,7 @@ impl LaneComparer<'_> {
                     Place { symbol: Symbol::file(after.as_ref().unwrap_or(before).path.clone()), line: 0 };
                 let op = if after.is_some() { Op::Move } else { Op::Remove };
                 let is_gone = !modules.has_namesake(self.files, &module);
-                self.fates.insert(
+                self.definition_changes.insert(
                     Key::module(module),
                     DefinitionChange::bare(op, symbol, Some(Kind::Module), now, is_gone),
                 );

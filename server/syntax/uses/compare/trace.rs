@@ -98,9 +98,11 @@ impl LaneComparer<'_> {
                 || (new.attributes != 0 && new.attributes != old.attributes && kind != Kind::Module)
         };
         let known = self.new.get(now).map(|(_, items)| is_hidden(&items[0]));
-        known
-            .or_else(|| self.files.defined(now, |_, items| is_hidden(&items[0])))
-            .unwrap_or_else(|| self.fates.get(owner).is_some_and(|fate| fate.reach == Resolution::Elsewhere))
+        known.or_else(|| self.files.defined(now, |_, items| is_hidden(&items[0]))).unwrap_or_else(|| {
+            self.definition_changes
+                .get(owner)
+                .is_some_and(|changed| changed.resolution == Resolution::Elsewhere)
+        })
     }
 
     /// Whether a trait gained a method of this name, which a blanket implementation may give to any type.
@@ -125,7 +127,7 @@ impl LaneComparer<'_> {
         resolver.ignores_unknown_bases = ignores_unknown_bases;
         let found = resolver.member(parent, name, false, &mut ResolvedPath::default());
         let (bare, full) = (name.trim_end_matches(FIELD), qualified(&parent.name, name));
-        let doubts = [bare, &full, "*", &qualified(&parent.name, "*")];
+        let unknown_names = [bare, &full, "*", &qualified(&parent.name, "*")];
         let modules = self.files.dialect.modules;
         let is_unsure = self.changed.iter().any(|ChangedFile { before, after }| {
             let Some(after) = after else { return false };
@@ -135,7 +137,8 @@ impl LaneComparer<'_> {
                 after.facts.fallback != before.as_ref().map_or(0, |before| before.facts.fallback);
             (!parent.name.is_empty() && after.facts.unsure.contains(&full))
                 || (is_near
-                    && (has_new_fallback || doubts.iter().any(|doubt| after.facts.unsure.contains(*doubt))))
+                    && (has_new_fallback
+                        || unknown_names.iter().any(|doubt| after.facts.unsure.contains(*doubt))))
         });
         let glob = parent.inner("*");
         let old_globs = self.old_imports.get(&glob).map_or(&[][..], |(_, globs)| globs);

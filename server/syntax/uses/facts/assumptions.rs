@@ -26,8 +26,8 @@ impl<'a> File<'a> {
         });
         let results = marks.nodes("function.type").iter().map(|&written| (RESULT, written, Some(written)));
         for (name, node, declared) in locals.chain(results) {
-            let premise = (self.premise(node, name), hash(declared.map(|it| marks.text(it))));
-            facts.assumptions.entry(self.function_at(node).to_owned()).or_default().insert(premise);
+            let assumption = (self.assumption(node, name), hash(declared.map(|it| marks.text(it))));
+            facts.assumptions.entry(self.function_at(node).to_owned()).or_default().insert(assumption);
         }
     }
 
@@ -47,11 +47,11 @@ impl<'a> File<'a> {
             }
             names.extend(marks.has(call, "returned").then(|| RESULT.to_owned()));
         }
-        names.iter().map(|name| self.premise(root, name)).collect()
+        names.iter().map(|name| self.assumption(root, name)).collect()
     }
 
     /// The assumption that `name` keeps its meaning in the function around `node`.
-    fn premise(&self, node: Node, name: &str) -> u64 {
+    fn assumption(&self, node: Node, name: &str) -> u64 {
         hash((self.function_at(node), name))
     }
 

@@ -101,7 +101,7 @@ impl<'a> File<'a> {
         } else if let Some(inner) = marks.one(node, "through.inner") {
             return self.located(inner, fuel);
         }
-        let stand_in = if marks.has(node, "self_type") {
+        let substitute = if marks.has(node, "self_type") {
             self.owner(node)?
         } else if marks.has(node, "self") {
             instance(self.owner(node)?)
@@ -124,7 +124,7 @@ impl<'a> File<'a> {
                 Binding::Local(local) | Binding::Reassigned(local) => self.held_by(local, fuel / 2)?,
             }
         };
-        unwritten(stand_in)
+        unwritten(substitute)
     }
 
     /// What a variable holds, or the trait that a type parameter stands for.

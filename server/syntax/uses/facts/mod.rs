@@ -208,7 +208,7 @@ impl Facts {
         file.matches(&mut facts);
         file.local_uses(&mut facts);
         file.assumptions(&mut facts);
-        file.doubts(&mut facts);
+        file.unknown_names(&mut facts);
         Ok(facts)
     }
 

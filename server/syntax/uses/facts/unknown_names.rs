@@ -3,7 +3,7 @@
 use super::{Facts, File, dotted, qualified, words};
 
 impl File<'_> {
-    pub(super) fn doubts(&self, facts: &mut Facts) {
+    pub(super) fn unknown_names(&self, facts: &mut Facts) {
         let marks = self.marks;
         for &node in marks.nodes("generated") {
             facts.unsure.extend(words(marks.text(node)));

@@ -9,7 +9,7 @@ use gix::index::entry::Stage;
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::compare::FileView;
 use crate::lanes::compare::snapshot::LaneSnapshot;
-use crate::lanes::discover::trunks::DEVELOP_PLACE;
+use crate::lanes::discover::trunks::DEVELOP_INDEX;
 use crate::lanes::git::status::read_index;
 use crate::lanes::history::fork_point::LandsOn;
 use crate::lanes::lane::{Lane, LaneKind};
@@ -19,8 +19,8 @@ use crate::model::{Gap, RepoPath, Result};
 impl LaneSnapshot {
     /// The gap that keeps `path` from being called clear, if there is one. It concerns that file alone, so the rest of
     /// the lane is checked as usual.
-    pub fn doubt_about(&self, lane: &Lane, path: &RepoPath, view: &FileView) -> Option<Gap> {
-        let doubt = || {
+    pub fn gap_in_worktree(&self, lane: &Lane, path: &RepoPath, view: &FileView) -> Option<Gap> {
+        let find = || {
             if self.unmerged_paths(lane)?.contains(path) {
                 let gap = Gap::new("", format!("git has stopped at a conflict in {path}"), true);
                 return Ok(Some(
@@ -30,7 +30,7 @@ impl LaneSnapshot {
             let is_at_stake = lane.may_land_on_either && !lane.is_dormant() && view.mine != view.base;
             if is_at_stake { self.work_on_other_trunk(lane, path) } else { Ok(None) }
         };
-        doubt().unwrap_or_else(|error| Some(error.into())).map(|gap| gap.in_file(path))
+        find().unwrap_or_else(|error| Some(error.into())).map(|gap| gap.in_file(path))
     }
 
     /// The files on which git has stopped in a lane's worktree. The index is read once per change to it.
@@ -53,7 +53,7 @@ impl LaneSnapshot {
     fn work_on_other_trunk(&self, lane: &Lane, path: &RepoPath) -> Result<Option<Gap>> {
         let objects = &self.repo.objects;
         let is_on_other_trunk = |other: &&Arc<Lane>| {
-            matches!(other.fork_info.lands_on, LandsOn::Trunk(0 | DEVELOP_PLACE, _))
+            matches!(other.fork_info.lands_on, LandsOn::Trunk(0 | DEVELOP_INDEX, _))
                 && !other.is_comparable_to(lane)
                 && !other.only_informs()
         };

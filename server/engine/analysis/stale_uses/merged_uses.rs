@@ -1,6 +1,6 @@
 //! Uses that my lane took in from the trunk by a rebase or a merge, and that my change breaks.
 
-use super::question::Question;
+use super::search::Search;
 use crate::engine::analysis::Analysis;
 use crate::engine::assess::input::CrossFile;
 use crate::lanes::{Change, LaneKind};
@@ -9,7 +9,7 @@ use crate::syntax::uses::stale_uses;
 
 impl Analysis<'_> {
     /// `edited` are my changes to source files.
-    pub(super) fn add_breaks_taken_in(&self, found: &mut CrossFile, edited: &[Change]) -> Result<()> {
+    pub(super) fn add_breaks_of_merged_uses(&self, found: &mut CrossFile, edited: &[Change]) -> Result<()> {
         let (snapshot, lane, summaries) = (self.snapshot()?, self.lane()?, self.summaries()?);
         if edited.is_empty() || lane.teammate.is_some() {
             return Ok(());
@@ -19,23 +19,22 @@ impl Analysis<'_> {
             return Ok(());
         };
         let mine = summaries.of_changes(lane, edited);
-        let question = Question { paths: Default::default(), terms: mine.summary.search_terms() };
-        if question.is_empty() {
+        let search = Search { paths: Default::default(), terms: mine.summary.search_terms() };
+        if search.is_empty() {
             return Ok(());
         }
-        let mut changes =
-            summaries.changes(trunk, &fork, &|path| question.may_concern(&mine.summary, path))?;
-        changes.retain(|change| question.concerns(change));
+        let mut changes = summaries.changes(trunk, &fork, &|path| search.may_concern(&mine.summary, path))?;
+        changes.retain(|change| search.concerns(change));
         // The uses are read from my lane's text, so that a finding goes away when I fix the use. They are resolved in
         // the trunk, where the old definitions still exist.
         for change in &mut changes {
             change.after = snapshot.read(lane, &change.path)?;
         }
         let theirs = summaries.of_changes(trunk, &changes).complete()?;
-        let mut taken_in = CrossFile::default();
-        self.add_groups(&mut taken_in, trunk, None, [Vec::new(), stale_uses(&mine.summary, &theirs)])?;
-        for (path, (text, mut groups)) in taken_in.stale_uses {
-            groups.iter_mut().for_each(|group| group.is_taken_in = true);
+        let mut broken = CrossFile::default();
+        self.add_groups(&mut broken, trunk, None, [Vec::new(), stale_uses(&mine.summary, &theirs)])?;
+        for (path, (text, mut groups)) in broken.stale_uses {
+            groups.iter_mut().for_each(|group| group.is_from_trunk = true);
             found.stale_uses.entry(path).or_insert((text, Vec::new())).1.extend(groups);
         }
         Ok(())

@@ -8,14 +8,14 @@ use crate::model::RepoPath;
 use crate::syntax::uses::{SearchTerm, Summary};
 
 #[derive(Hash)]
-pub struct Question {
+pub struct Search {
     /// The files that have my new uses, or that were read to resolve them.
     pub paths: BTreeSet<RepoPath>,
     /// Any other file matters only if it contains one of these, such as the name of a definition that I broke.
     pub terms: BTreeSet<SearchTerm>,
 }
 
-impl Question {
+impl Search {
     pub fn about(mine: &Summarized) -> Self {
         let mut paths: BTreeSet<_> = mine.summary.files_with_uses().cloned().collect();
         if !paths.is_empty() {

@@ -1,7 +1,7 @@
 //! `stale-use` for a use that cannot be proved, or that is broken by a trunk change which my lane already has.
 
 use super::stale_use::{describe_change, describe_fix, describe_mismatch};
-use crate::engine::assess::input::{AssessInput, LoneUse, LoneUseKind};
+use crate::engine::assess::input::{AssessInput, OneSidedUse, OneSidedUseKind};
 use crate::engine::assess::{MyFile, RawFinding};
 use crate::lanes::LaneKind;
 use crate::model::{Code, Focus, Means, Severity, Symbol};
@@ -9,13 +9,13 @@ use crate::syntax::uses::{Cause, Op};
 
 /// A line that already has a `stale-use` among `found` gets no other.
 pub fn check(my_file: MyFile, input: AssessInput, found: &[RawFinding]) -> Vec<RawFinding> {
-    let Some((text, uses)) = input.cross_file.lone_uses.get(my_file.path) else { return Vec::new() };
-    let raw_finding = |LoneUse { lane, kind, stale }: &LoneUse| {
+    let Some((text, uses)) = input.cross_file.one_sided_uses.get(my_file.path) else { return Vec::new() };
+    let raw_finding = |OneSidedUse { lane, kind, stale }: &OneSidedUse| {
         let lines = my_file.line_now(text, stale.site.line)?;
         if found.iter().any(|it| it.finding.code == Code::StaleUse && it.finding.lines() == lines) {
             return None;
         }
-        let (change, is_proved) = (&stale.change, *kind == LoneUseKind::Rebased);
+        let (change, is_proved) = (&stale.change, *kind == OneSidedUseKind::Rebased);
         let who = if lane.kind == LaneKind::Trunk { &lane.name } else { &lane.owner };
         let severity = if is_proved { Severity::Warning } else { Severity::Information };
         let mut finding = my_file.at_lines(Code::StaleUse, severity, &lines);
