@@ -43,6 +43,7 @@ pub use self::assess::{
 pub use self::checkout::git_commands::{GitAction, GitCommand, Selection, Stage, Staging};
 pub use self::contracts::review_line;
 pub use self::doctor::{Health, HealthCheck, doctor};
+use self::forge::Runner;
 pub use self::forge::{
     BackgroundFetch, accept_fetch_offer, check_against_base, fetch, fetch_health, take_fetch_offer,
 };

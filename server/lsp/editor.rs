@@ -27,9 +27,9 @@ pub struct Editor {
     pub encoding: Encoding,
     shows_progress: bool,
     shows_documents: bool,
-    has_terminal: bool,
     /// Of the file that was last shown with any.
     buttons: Arc<Mutex<(PathBuf, Buttons)>>,
+    pub has_terminal: bool,
     pub is_helix: bool,
     pub has_message_buttons: bool,
     pub opens_copies: bool,
@@ -119,19 +119,11 @@ impl Editor {
         Err(Error::new(ErrorCode::NotAllowed, format!("the editor did not make the edit: {reason}")))
     }
 
-    /// Starts a program where the person sees it. A client that has no such place is told how to start it.
+    /// Starts programs where the person sees them, in a client that has a terminal.
     pub fn run_in_terminal(&self, commands: &[Vec<&str>], folder: &Path) {
-        if self.has_terminal {
-            let commands =
-                commands.iter().map(|words| words.iter().map(|&word| word.to_owned()).collect()).collect();
-            return self.notify::<Terminal>(Terminal { commands, cwd: folder.display().to_string() });
-        }
-        let line = |words: &Vec<&str>| {
-            words.iter().map(|word| words::shell_word(word)).collect::<Vec<_>>().join(" ")
-        };
-        let line = commands.iter().map(line).collect::<Vec<_>>().join(" && ");
-        let how = if self.is_helix { ":sh " } else { "" };
-        self.tell(MessageType::INFO, &format!("This editor lets Elbow start no program. Enter {how}{line}"));
+        let commands =
+            commands.iter().map(|words| words.iter().map(|&word| word.to_owned()).collect()).collect();
+        self.notify::<Terminal>(Terminal { commands, cwd: folder.display().to_string() });
     }
 
     /// A warning's last clause may name a command for a shell, where an editor has actions.

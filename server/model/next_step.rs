@@ -40,6 +40,8 @@ pub enum Means {
     RenameFile(RepoPath),
     /// Find out why a check failed. It holds the failure's own hint, if that names a command.
     Diagnose(Option<String>),
+    /// Fetch from the remote. It holds the hint of the failure that this mends.
+    Fetch(String),
     /// A command line for which editors have an action of their own.
     Command(String),
 }
@@ -61,6 +63,9 @@ impl NextStep {
     pub fn after_failure(cause: &Error) -> Self {
         match &cause.hint {
             Some(hint) if !cause.hints_at_command() => Self::new(&format!("To fix: {hint}."), None),
+            Some(hint) if hint.starts_with("`git fetch` ") => {
+                Self::new("Fetch to get it.", Means::Fetch(hint.clone()))
+            }
             hint => Self::new("See what is wrong, and put it right.", Means::Diagnose(hint.clone())),
         }
     }
@@ -80,6 +85,7 @@ impl NextStep {
             Means::Rebase(rebase) => rebase.command(),
             Means::Replace { .. } | Means::RenameFile(_) => return None,
             Means::Diagnose(_) => "elbow doctor".to_owned(),
+            Means::Fetch(_) => "git fetch".to_owned(),
             Means::Command(command) => words::plain(command).into_owned(),
         })
     }
@@ -87,7 +93,9 @@ impl NextStep {
     /// The sentence and its command, for a person or an agent who has a shell.
     pub fn for_shell(&self) -> String {
         match (&self.means, self.command()) {
-            (Some(Means::Diagnose(Some(hint))), _) => format!("To fix: {}", words::plain(hint)),
+            (Some(Means::Diagnose(Some(hint)) | Means::Fetch(hint)), _) => {
+                format!("To fix: {}", words::plain(hint))
+            }
             (_, Some(command)) => format!("{} Run: {command}", self.sentence),
             (_, None) => self.sentence.clone(),
         }

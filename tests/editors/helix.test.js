@@ -54,14 +54,12 @@ describe("the ways out in Helix", () => {
     assertMergesCleanly(me);
   });
 
-  it("rebases with its own shell command, and then takes the quick fix", async () => {
+  it("rebases, and then takes the quick fix", async () => {
     renameOnTrunk(me, jo);
     enter(":open bill.py");
     await choose(helix, 5, "Rebase onto main");
-    await helix.shows(/Enter :sh git rebase main --autostash/);
-    enter(":sh git rebase main --autostash");
-    // Git's output comes in a box that would cover the edit.
-    await helix.shows(/Successfully rebased/);
+    await helix.shows(/Rebased onto main\. Enter :reload-all/);
+    enter(":reload-all");
     await choose(helix, 5, "Replace rate with levy");
     await helix.shows(/tax\.levy\(price\)/);
   });

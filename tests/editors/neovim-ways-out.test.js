@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
-import { assertMergesCleanly, bothAdd, renameOnTrunk, saved } from "./support/collisions.js";
+import { assertMergesCleanly, bothAdd, failTogether, renameOnTrunk, saved } from "./support/collisions.js";
 import { Neovim, versions, withPlugin } from "./support/neovim.js";
 import { eventually, Sandbox } from "./support/sandbox.js";
 
@@ -64,6 +64,18 @@ for (const [version, program] of Object.entries(versions)) {
       await matches("test.text()", /price \+ tax\.levy\(price\)/);
       await matches("test.diagnostics('elbow')", /^$/);
       assert.doesNotMatch(neovim.lua("vim.fn.execute('messages') .. vim.v.errmsg"), /error|traceback|E\d+:/i);
+    });
+
+    it("shows a failed trial at its line, and tries again from there", async () => {
+      neovim.type(":write<CR>");
+      await eventually(() => assert.match(saved(me, "bill.py"), /levy/));
+      failTogether(me, jo);
+      neovim.type(":edit notes.txt<CR>2G");
+      await matches("test.diagnostics('elbow')", /2 fails-together jo's lane/);
+      jo.write("rule", "FIXME\n");
+      await neovim.act("Try with jo");
+      await matches("test.said()", /Passed: .* on main with me and jo/);
+      await matches("test.diagnostics('elbow')", /^$/);
     });
   });
 }

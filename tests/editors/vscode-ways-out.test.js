@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
-import { assertMergesCleanly, bothAdd, renameOnTrunk, saved } from "./support/collisions.js";
+import { assertMergesCleanly, bothAdd, failTogether, renameOnTrunk, saved } from "./support/collisions.js";
 import { eventually, Sandbox } from "./support/sandbox.js";
 import { VsCode } from "./support/vscode.js";
 
@@ -67,5 +67,17 @@ describe("the ways out in VS Code", () => {
     await vscode.goTo("tax.rate");
     await vscode.act("Replace rate with levy");
     await vscode.line("tax.levy(price)").waitFor();
+  });
+
+  scene("shows a failed trial at its line, and tries again from there", async () => {
+    await vscode.command("File: Save All");
+    await eventually(() => assert.match(saved(me, "bill.py"), /levy/));
+    failTogether(me, jo);
+    await vscode.file("notes.txt").dblclick();
+    await vscode.goTo("TODO");
+    await vscode.hover("together, and pass alone");
+    jo.write("rule", "FIXME\n");
+    await vscode.act("Try with jo");
+    await vscode.toast("on main with me and jo").filter({ hasText: "Passed" }).waitFor();
   });
 });

@@ -50,6 +50,8 @@ fn only_lanes_whose_commits_were_made_here_run_unnamed() {
     let unnamed = attempt(&me, 0, &["--", "test ! -e theirs"]);
     assert_eq!(unnamed["lanes"], json!(["own", "own-amended-and-rebased", "own-merged", "own-picked"]));
     assert_eq!(unnamed["leftOut"].as_array().unwrap().len(), 7, "{unnamed}");
+    let by_owner_or_branch = attempt(&me, 2, &["theirs", "--", "true"]);
+    assert_has(&by_owner_or_branch["leftOut"][0]["reason"], "name it in full as origin/theirs");
     attempt(&me, 0, &["origin/theirs", "--", "test -e theirs"]);
     me.git(&["switch", "-q", "checked-out"]);
     attempt(&me, 0, &["--", "test -e theirs"]);

@@ -156,7 +156,7 @@ fn a_lane_is_not_ready_on_a_rewritten_parent_that_git_cannot_merge_with_it_nor_i
     parent.git(&["commit", "-qa", "--amend", "--no-edit"]);
     let summary = || sandbox.main.json(0, &["plan"])["order"][1]["summary"].clone();
     assert_eq!(steps(&sandbox.main), ["parent ready", "child after parent"]);
-    assert_has(&summary(), "rebase it onto parent");
+    assert_has(&summary(), "after parent: rebase it");
     child.command("git").args(["rebase", "parent"]).output().unwrap();
     assert_has(&summary(), "finish its rebase");
     child.git(&["rebase", "--skip"]);
@@ -249,4 +249,42 @@ fn a_branch_that_has_long_been_still_is_neither_planned_nor_tried_unnamed() {
     main.git(&["switch", "-q", "main"]);
     assert_eq!((steps(main), &trial(main, 0, &[])["lanes"]), (vec!["new ready".to_owned()], &json!(["new"])));
     trial(main, 1, &["old"]);
+}
+
+#[test]
+fn a_lane_that_has_copied_another_and_gone_on_is_not_ready_beside_it() {
+    let sandbox = Sandbox::new(&[("x", "0\n")]);
+    let [a, b] = ["a", "b"].map(|name| sandbox.worktree(name));
+    for (minute, lane, text) in [(1, &a, "1\n"), (2, &b, "1\n"), (3, &b, "2\n")] {
+        lane.write("x", text);
+        commit_at(lane, minute);
+    }
+    assert!(!a.command("git").args(["merge-tree", "a", "b"]).output().unwrap().status.success());
+    assert_eq!(each(&a.json(0, &["plan"])["order"], "ready"), json!([true, false]));
+}
+
+#[test]
+fn the_trunk_of_the_project_that_was_forked_is_not_to_land() {
+    let sandbox = Sandbox::new(&[("x", "0\n")]);
+    let [fork, clone] = ["fork", "clone"].map(|name| sandbox.folder(name));
+    for (from, to) in [(&sandbox.main, &fork), (&fork, &clone)] {
+        from.git(&["clone", "-q", ".", to.root.to_str().unwrap()]);
+        to.set_user("me");
+    }
+    sandbox.main.write("x", "1\n");
+    sandbox.main.git(&["add", "-A"]);
+    let mut commit = sandbox.main.command("git");
+    let an_hour_ago = format!("{} +0000", jiff::Timestamp::now().as_second() - 3_600);
+    assert!(
+        commit
+            .args(["commit", "-qm", "Up"])
+            .env("GIT_COMMITTER_DATE", an_hour_ago)
+            .status()
+            .unwrap()
+            .success()
+    );
+    fork.commit("Ours");
+    clone.git(&["remote", "add", "upstream", sandbox.main.root.to_str().unwrap()]);
+    clone.git(&["fetch", "-q", "--all"]);
+    assert!(!steps(&clone).iter().any(|it| it.contains("/main")), "{:?}", steps(&clone));
 }

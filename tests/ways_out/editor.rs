@@ -129,6 +129,22 @@ fn a_rebase_runs_in_the_editors_terminal_only_when_asked_and_only_with_everythin
 }
 
 #[test]
+fn without_a_terminal_the_server_rebases_and_says_how_that_ended() {
+    let (sandbox, me, ana) = two_lanes(&[("cart.py", CART)]);
+    sandbox.main.edit("cart.py", "sum(items)", "round(sum(items))");
+    sandbox.main.commit("Round");
+    me.edit("cart.py", "return 0", "return 2");
+    ana.edit("cart.py", "sum(items)", "0");
+    for (lane, told) in [(&me, "Rebased onto main."), (&ana, "git has stopped at a conflict in cart.py")] {
+        let mut editor = Client::start(lane);
+        editor.open("cart.py");
+        editor.command("rebase", json!([{ "uri": editor.uri("cart.py") }]));
+        editor.told(told);
+    }
+    assert_eq!(me.read("cart.py"), sandbox.main.read("cart.py").replace("return 0", "return 2"));
+}
+
+#[test]
 fn the_later_lane_takes_the_next_free_number_or_renames_its_migration() {
     let order = |field: &str, last: &str| {
         format!("message Order {{\n{field}  int32 id = 1;\n  int32 size = 2;\n{last}}}\n")
@@ -148,4 +164,11 @@ fn the_later_lane_takes_the_next_free_number_or_renames_its_migration() {
     editor.act("db/V2__fee.sql", 0, "Rename this file to V3__fee.sql");
     let request = editor.take("a rename", |it| it["method"] == "workspace/applyEdit");
     assert_eq!(request["params"]["edit"]["documentChanges"][0]["newUri"], editor.uri("db/V3__fee.sql"));
+
+    ana.write("sql/2_tax.up.sql", "select 1;\n");
+    ["up", "down"].iter().for_each(|way| me.write(&format!("sql/2_fee.{way}.sql"), "select 2;\n"));
+    editor.open("sql/2_fee.up.sql");
+    editor.act("sql/2_fee.up.sql", 0, "Rename this file to 3_fee.up.sql");
+    let request = editor.take("a rename", |it| it["method"] == "workspace/applyEdit");
+    assert_eq!(request["params"]["edit"]["documentChanges"][1]["newUri"], editor.uri("sql/3_fee.down.sql"));
 }

@@ -40,3 +40,20 @@ fn a_deleted_file_has_no_result_and_uncommitted_work_is_not_explained_by_an_olde
     assert!(me.elbow(&["diff", "ana", "--merged"]).stdout.contains("no result, since ana deleted the file"));
     assert!(!me.elbow(&["check"]).stdout.contains("Take notes"));
 }
+
+#[test]
+fn each_answer_fits_what_was_asked_from_before_the_merge_to_its_resolution() {
+    let (_sandbox, me, ana) = two_lanes(&[("cart.py", CART)]);
+    ana.write("cart.py", format!("{CART}\n\ndef tax():\n    return 1\n"));
+    me.write("cart.py", format!("{CART}\n\ndef discount():\n    return 2\n"));
+    let says = |arguments: &[&str], expected: &str| {
+        let run = me.elbow(arguments);
+        assert!(run.stdout.contains(expected) || run.stderr.contains(expected), "{run:?}");
+    };
+    says(&["check"], "wrote where you added discount");
+    says(&["diff", "ana", "cart.py:total", "--merged"], "0 conflicts in that symbol and 1 elsewhere");
+    assert!(!merge(&me, &ana));
+    says(&["diff", "ana", "--merged"], "git has already stopped at a conflict in cart.py");
+    says(&["resolve", "--apply"], "Wrote 1");
+    says(&["resolve"], "check it and stage it");
+}

@@ -158,4 +158,7 @@ fn there_is_no_step_aside_where_order_could_matter() {
         format!("{base}\ndef t():\n    return 2\n"),
     ];
     assert_eq!(stepped_aside("a.py", &texts), Some(format!("def o():\n    b()\n\n{base}")));
+    let [base, mine, theirs] = texts;
+    let unended = [base.clone(), mine.trim_end().to_owned(), theirs];
+    assert_eq!(stepped_aside("a.py", &unended), Some(format!("def o():\n    b()\n\n{base}")));
 }

@@ -56,6 +56,10 @@ fn changes_that_contradict_each_other_get_no_proposal() {
         // Nothing says whether the new line belongs inside the new block.
         ["a()\nb()\n", "if c:\n    a()\n    b()\n", "a()\nd()\nb()\n"],
         ["", "one\n", "two\n"],
+        // Their line would end up in our new function.
+        ["def a():\n  x()\n", "def a():\n  x(1)\ndef b():\n  y()\n", "def a():\n  x()\n  z()\n"],
+        ["x = f(a)\n", "# x = f(a)\n", "x = f(a); y = 2\n"],
+        ["if a == b:\n", "if not a == b:\n", "if a != b:\n"],
     ];
     for versions in cases {
         let result = proposal("a.txt", versions);
@@ -67,7 +71,46 @@ fn changes_that_contradict_each_other_get_no_proposal() {
 fn a_result_must_parse_and_define_nothing_twice() {
     let twice = ["x = 1\n", "x = 1\ndef f(a):\n    pass\n", "x = 1\ndef f(b):\n    return b\n"];
     assert_eq!(proposal("a.py", twice), Err(NoProposal::DefinedTwice("f".into())));
-    let two_endings =
-        ["if a:\n    b()\n", "if a:\n    b()\nelse:\n    c()\n", "if a:\n    b()\nelif d:\n    e()\n"];
-    assert_eq!(proposal("a.py", two_endings), Err(NoProposal::DoesNotParse));
+    let two_values =
+        ["fn f() {\n    a();\n}\n", "fn f() {\n    a();\n    one\n}\n", "fn f() {\n    a();\n    two\n}\n"];
+    assert_eq!(proposal("a.rs", two_values), Err(NoProposal::DoesNotParse));
+}
+
+#[test]
+fn additions_at_one_spot_stay_in_the_blocks_that_they_were_written_for() {
+    // The text above the spot, what must come first, what must come second, and the text below.
+    let cases = [
+        (
+            "a.py",
+            "class A:\n    x = 1\n",
+            "\n    def b(self):\n        pass\n",
+            "\n\ndef c():\n    pass\n",
+            "",
+        ),
+        ("a.py", "def a():\n    x()\n", "    cleanup()\n", "\ndef b():\n    y()\n", ""),
+        (
+            "a.py",
+            "x = 1\n\n",
+            "def other():\n    return 1\n\n",
+            "@login_required\n",
+            "def view():\n    pass\n",
+        ),
+        ("a.py", "x = 1\n\n", "def other():\n    return 1\n\n", "# About view.\n", "def view():\n    pass\n"),
+        ("a.py", "if a:\n    x()\n", "    z()\n", "else:\n    y()\n", ""),
+        ("a.py", "if a:\n    x()\n", "else:\n    y()\n", "if b:\n    z()\n", ""),
+        ("a.py", "def f():\n    y = 1\n", "    print(y)\n", "    return y\n", ""),
+        ("a.py", "def f(\n    a,\n", "    name: str,\n", "    x=1,\n", "):\n    pass\n"),
+        ("a.py", "f(a", ", b", ", t=1", ")\n"),
+        ("a.rs", "fn a() {\n    x();\n", "    cleanup();\n", "}\n\nfn b() {\n    y();\n", "}\n"),
+        ("a.toml", "[a]\nx = 1\n", "z = 2\n", "\n[b]\ny = 1\n", ""),
+        ("a.yml", "a:\n  x: 1\n", "  z: 2\n", "b:\n  y: 1\n", ""),
+        ("a.md", "## One\n", "- more\n", "\n## Two\n- other\n", ""),
+    ];
+    for (path, above, first, second, below) in cases {
+        let [base, one, other, both] =
+            ["", first, second, &format!("{first}{second}")].map(|added| format!("{above}{added}{below}"));
+        for sides in [[&base, &one, &other], [&base, &other, &one]] {
+            assert_eq!(proposal(path, sides.map(String::as_str)).as_ref(), Ok(&both), "{sides:?}");
+        }
+    }
 }

@@ -83,7 +83,11 @@ impl<'a> MessageBuilder<'a> {
         match overlap {
             OverlapKind::Conflict(kind) => {
                 let order = order(", who was here first,", ", who came after you,");
-                format!("{who}{order} {}, which will conflict", describe(*kind, &place))
+                let done = match kind {
+                    ConflictKind::Lines if self.is_mine_alone() => format!("wrote where you added {place}"),
+                    _ => describe(*kind, &place),
+                };
+                format!("{who}{order} {done}, which will conflict")
             }
             OverlapKind::SameSymbol(ChangeKind::Added) => {
                 format!("{who} also added {place}{}", order(" before you", " after you"))
@@ -111,6 +115,18 @@ impl<'a> MessageBuilder<'a> {
                 }
             }
         }
+    }
+
+    /// Whether the symbol is one that I have added, and that they have never seen.
+    fn is_mine_alone(&self) -> bool {
+        let (name, theirs) = (&self.symbol.name, self.work.theirs.iter());
+        let mut theirs = theirs.filter(|it| it.other_change.lane.is(&self.other_change.lane));
+        !self.symbol.is_file()
+            && theirs.any(|it| {
+                it.base.outline.named(name).next().is_none()
+                    && !it.changed_symbols.is_empty()
+                    && it.changed_symbols.iter().all(|changed| changed.name != *name)
+            })
     }
 
     fn has_landed(&self) -> bool {

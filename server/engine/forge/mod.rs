@@ -17,7 +17,7 @@ use std::time::Duration;
 pub use self::against_base::check_against_base;
 pub use self::background::{BackgroundFetch, accept_fetch_offer, fetch_health, take_fetch_offer};
 use self::git::Remote;
-use self::program::Runner;
+pub(super) use self::program::Runner;
 use crate::lanes::{FetchState, Location};
 use crate::model::forge::{Attempts, FetchRecord, FetchedRemote};
 use crate::model::{Error, ErrorCode, OrError, Result, Time, limits};

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use gix::bstr::ByteSlice;
 
+use super::nesting::{self, Edit};
 use super::tokens;
 use crate::lanes::{self, Hunk, Region, Text};
 use crate::model::limits;
@@ -31,6 +32,11 @@ pub struct Conflict<'a> {
     versions: &'a Versions,
     our_hunks: Vec<Hunk>,
     their_hunks: Vec<Hunk>,
+}
+
+enum NotByLines {
+    Overlap,
+    WrongBlock,
 }
 
 impl Versions {
@@ -108,17 +114,24 @@ impl<'a> Conflict<'a> {
         };
         // Between two insertions, only whole lines tell what both sides have added.
         let including = || tokens::including_side(base, ours, theirs).filter(|_| !base.is_empty());
-        let attempts: [&dyn Fn() -> Option<Vec<u8>>; 3] =
-            [&|| including().map(<[u8]>::to_vec), &|| self.by_lines(), &|| self.by_tokens()];
-        attempts.iter().find_map(|attempt| attempt().filter(is_sound))
+        including().map(<[u8]>::to_vec).filter(is_sound).or_else(|| match self.by_lines() {
+            // A merge by tokens would put the same lines into the same wrong block.
+            Err(NotByLines::WrongBlock) => None,
+            merged => merged.ok().filter(is_sound).or_else(|| self.by_tokens().filter(is_sound)),
+        })
     }
 
     fn by_tokens(&self) -> Option<Vec<u8>> {
-        tokens::merge(self.base(), self.ours(), self.theirs()).filter(|_| !self.base_lines.is_empty())
+        let (base, ours, theirs) = (self.base(), self.ours(), self.theirs());
+        let cancels = comments_out(base, ours, theirs) || comments_out(base, theirs, ours);
+        if base.is_empty() || cancels || tokens::both_negate(base, ours, theirs) {
+            return None;
+        }
+        tokens::merge(base, ours, theirs)
     }
 
     /// Git also stops at changes that only touch, and at two insertions in one place.
-    fn by_lines(&self) -> Option<Vec<u8>> {
+    fn by_lines(&self) -> Result<Vec<u8>, NotByLines> {
         let Versions { base, ours, theirs } = self.versions;
         let our_edits = self.our_hunks.iter().map(|hunk| (&hunk.before, ours.lines(hunk.after.clone())));
         let their_edits =
@@ -127,23 +140,31 @@ impl<'a> Conflict<'a> {
         edits.sort_by_key(|(replaced, _)| (replaced.start, replaced.end));
         edits.dedup();
         let (mut merged, mut next) = (Vec::new(), self.base_lines.start);
+        let mut above: Option<(&[u8], Vec<u8>)> = None;
         for same_place in edits.chunk_by(|a, b| a.0 == b.0) {
             let (replaced, new) = match *same_place {
                 [(replaced, new)] => (replaced, new.to_vec()),
-                [(replaced, ours), (_, theirs)] if replaced.is_empty() => {
-                    (replaced, both_added(ours, theirs))
-                }
-                _ => return None,
+                [(replaced, ours), (_, theirs)] if replaced.is_empty() => (
+                    replaced,
+                    both_added(ours, theirs, base.lines(replaced.end..base.line_count()))
+                        .ok_or(NotByLines::WrongBlock)?,
+                ),
+                _ => return Err(NotByLines::Overlap),
             };
+            let edit = Edit { old: base.lines(replaced.clone()), new: &new };
+            let touching = above.as_ref().filter(|_| replaced.start == next);
             if replaced.start < next {
-                return None;
+                return Err(NotByLines::Overlap);
+            }
+            if touching.is_some_and(|(old, new)| !nesting::can_follow(Edit { old, new }, edit)) {
+                return Err(NotByLines::WrongBlock);
             }
             append_lines(&mut merged, base.lines(next..replaced.start));
             append_lines(&mut merged, &new);
-            next = replaced.end;
+            (next, above) = (replaced.end, Some((base.lines(replaced.clone()), new)));
         }
         append_lines(&mut merged, base.lines(next..self.base_lines.end));
-        Some(merged)
+        Ok(merged)
     }
 }
 
@@ -155,24 +176,41 @@ pub fn append_lines(text: &mut Vec<u8>, lines: &[u8]) {
     text.extend_from_slice(lines);
 }
 
-/// Our new lines, then theirs. What both sides added is kept once.
-fn both_added(ours: &[u8], theirs: &[u8]) -> Vec<u8> {
+/// Our new lines and then theirs, unless only the other order leaves each line in its block. `below` is the rest
+/// of the file. What both sides added is kept once.
+fn both_added(ours: &[u8], theirs: &[u8], below: &[u8]) -> Option<Vec<u8>> {
     let (short, long) = if ours.len() < theirs.len() { (ours, theirs) } else { (theirs, ours) };
     let (short_lines, long_lines): (Vec<_>, Vec<_>) = (short.lines().collect(), long.lines().collect());
     if long_lines.starts_with(&short_lines) || long_lines.ends_with(&short_lines) {
-        return long.to_vec();
+        return Some(long.to_vec());
     }
-    let written = || ours.lines().chain(theirs.lines()).filter(|line| !line.trim_ascii().is_empty());
+    let is_sound = |[upper, lower]: &[&[u8]; 2]| {
+        nesting::can_follow(Edit { old: &[], new: upper }, Edit { old: &[], new: lower })
+            && !nesting::opens_block_of(upper, below)
+    };
+    let orders = [[ours, theirs], [theirs, ours]].into_iter().filter(is_sound);
+    let [upper, lower] = orders.min_by_key(|[upper, _]| nesting::ends_in_comment(upper))?;
+    let written = || upper.lines().chain(lower.lines()).filter(|line| !line.trim_ascii().is_empty());
     let is_flat_list = written().all(|line| entry(line).is_some())
         && written().map(indentation).collect::<HashSet<_>>().len() == 1;
-    let known: HashSet<_> = ours.lines().filter(|line| is_flat_list && !line.is_empty()).collect();
-    let mut merged = ours.to_vec();
+    let known: HashSet<_> = upper.lines().filter(|line| is_flat_list && !line.is_empty()).collect();
+    let mut merged = upper.to_vec();
     for line in
-        theirs.lines_with_terminator().filter(|line| !known.contains(line.trim_end_with(|it| it == '\n')))
+        lower.lines_with_terminator().filter(|line| !known.contains(line.trim_end_with(|it| it == '\n')))
     {
         append_lines(&mut merged, line);
     }
-    merged
+    Some(merged)
+}
+
+/// Whether `side` has turned a line into a comment that `other` has changed, so that the change would be lost.
+fn comments_out(base: &[u8], side: &[u8], other: &[u8]) -> bool {
+    let has = |text: &[u8], line: &[u8]| text.lines().any(|it| it.trim_ascii() == line);
+    side.lines().map(<[u8]>::trim_ascii).any(|line| {
+        let code = ["#", "//", "--", ";"].iter().find_map(|sign| line.strip_prefix(sign.as_bytes()));
+        code.map(<[u8]>::trim_ascii)
+            .is_some_and(|it| !it.is_empty() && has(base, it) && !has(other, it) && !has(base, line))
+    })
 }
 
 /// Whether the merge sets one key twice, as after `size = 1` and `size = 2`, or holds two drafts of the same

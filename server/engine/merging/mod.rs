@@ -2,6 +2,7 @@
 
 mod conflict;
 mod markers;
+mod nesting;
 mod proposal;
 mod step_aside;
 mod tokens;

@@ -22,6 +22,8 @@ pub enum NoProposal {
     NotInBoth,
     NotInLines,
     EditedByHand,
+    /// It has been resolved, but not staged.
+    NoMarkers,
     Unchecked(String),
 }
 
@@ -108,7 +110,10 @@ impl Display for NoProposal {
             Self::NotText => f.write_str("it is not a text file that git merges by lines"),
             Self::NotInBoth => f.write_str("one side deleted or renamed it"),
             Self::NotInLines => f.write_str("its lines merge, and the conflict is about its name or mode"),
-            Self::EditedByHand => f.write_str("it has been edited since git stopped, so it is left alone"),
+            Self::EditedByHand => f.write_str(
+                "it has been edited since git stopped, or was merged with special options, so it is left alone",
+            ),
+            Self::NoMarkers => f.write_str("no conflict is marked in it any more, so check it and stage it"),
             Self::Unchecked(cause) => write!(f, "the result could not be checked: {cause}"),
         }
     }

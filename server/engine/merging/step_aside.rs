@@ -66,7 +66,7 @@ pub fn step_aside(
         let can_swap = all.windows(2).all(|pair| source.are_neighbours(pair[0], pair[1]))
             && all.iter().all(|it| source.is_whole_lines(it))
             && upper.iter().all(|upper| lower.iter().all(|lower| source.can_swap(upper, lower)));
-        let text = can_swap.then(|| source.swapped(span(upper), span(lower)))?.filter(&merges)?;
+        let text = can_swap.then(|| source.swapped(span(upper), span(lower)))?.find(&merges)?;
         let place = format!("{side} `{}`", siblings[neighbour].name);
         Some(StepAside { moved: siblings[first].name.clone(), place, text })
     })
@@ -168,15 +168,17 @@ impl Source<'_> {
         self.text.line(definition.name_line).get(columns).unwrap_or_default()
     }
 
-    /// The blank lines between the two passages stay between them.
-    fn swapped(self, upper: Range<u32>, lower: Range<u32>) -> Option<Text> {
+    /// The blank lines between the two passages stay between them. If the file lacks its final line break, the text
+    /// comes first without it and then with it, since the line that is now last may have had one.
+    fn swapped(self, upper: Range<u32>, lower: Range<u32>) -> impl Iterator<Item = Text> + use<> {
         let (gap, rest) = (upper.end..lower.start, lower.end..self.text.line_count());
         let mut bytes = Vec::new();
         for lines in [0..upper.start, lower, gap, upper, rest] {
             append_lines(&mut bytes, self.text.lines(lines));
         }
-        bytes.pop_if(|last| *last == b'\n' && !self.text.bytes().ends_with(b"\n"));
-        Text::new(bytes).ok()
+        let unended =
+            bytes.strip_suffix(b"\n").filter(|_| !self.text.bytes().ends_with(b"\n")).map(<[u8]>::to_vec);
+        unended.into_iter().chain([bytes]).flat_map(Text::new)
     }
 }
 

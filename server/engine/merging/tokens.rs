@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use gix::diff::blob::{Algorithm, Diff, InternedInput};
 
+use super::nesting::is_named;
 use crate::lanes::{Hunk, map_lines, regions};
 
 const INCLUSION_TOKENS_MAX: usize = 6_000;
@@ -46,8 +47,11 @@ pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
             let (our_new, their_new) = (ours.slice(our_range), theirs.slice(their_range));
             let old = &base[replaced.start as usize..replaced.end as usize];
             if old.is_empty() && are_list_elements(our_new, their_new) {
-                push(&mut merged, our_new);
-                push(&mut merged, their_new);
+                let mut both = [our_new, their_new];
+                both.sort_by_key(|it| {
+                    is_named(&it.iter().flat_map(|token| token.text).copied().collect::<Vec<_>>())
+                });
+                both.iter().for_each(|tokens| push(&mut merged, tokens));
             } else if includes(old, our_new, their_new) {
                 push(&mut merged, our_new);
             } else if includes(old, their_new, our_new) {
@@ -63,6 +67,16 @@ pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     }
     keep(&mut merged, next..base.len() as u32)?;
     merged.strip_prefix(b"\n").map(<[u8]>::to_vec)
+}
+
+/// Whether both sides have added or removed a negation. They may mean the same, and together would undo it.
+pub fn both_negate(base: &[u8], ours: &[u8], theirs: &[u8]) -> bool {
+    let negations = |text: &[u8]| {
+        // After a word, as in `assert!` or `value!`, the sign negates nothing.
+        let is_sign = |pair: &[u8]| pair[1] == b'!' && !is_word(&pair[0]);
+        whole_words(text, b"not").count() + text.windows(2).filter(|pair| is_sign(pair)).count()
+    };
+    [ours, theirs].iter().all(|side| negations(side) != negations(base))
 }
 
 /// The side that has made the other's change too, if one has.

@@ -7,7 +7,6 @@ mod checkout;
 mod folder;
 mod git;
 mod groups;
-mod installs;
 mod output;
 mod process;
 mod recipe;

@@ -16,7 +16,7 @@ use super::{Request, TrialProgress, TrialStep, output, wording};
 use crate::lanes::LocalState;
 use crate::model::words::{self, span};
 use crate::model::{Error, ErrorCode, RepoPath, Result, limits};
-use crate::platform::process_group;
+use crate::platform::{SYSTEM, System, process_group};
 
 /// These choose the installed packages that a command sees, so results under other values do not carry over.
 const PACKAGE_VARIABLES: [&str; 4] = ["VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "NODE_PATH"];
@@ -288,6 +288,6 @@ impl Tester for Runner<'_> {
 
 /// Whether the program is missing or is no program, as opposed to the system lacking the means to start it.
 fn is_about_the_program(error: &io::Error) -> bool {
-    const NOT_A_PROGRAM: i32 = if cfg!(windows) { 193 } else { 8 };
+    const NOT_A_PROGRAM: i32 = if matches!(SYSTEM, System::Windows) { 193 } else { 8 };
     error.kind() == io::ErrorKind::NotFound || error.raw_os_error() == Some(NOT_A_PROGRAM)
 }

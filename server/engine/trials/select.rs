@@ -148,6 +148,10 @@ impl Selector<'_> {
             Some(earlier) if !is_own && is_named => {
                 earlier.get(&lane.name).map_or_else(|| refuse(NOT_MADE_HERE), |work| Ok(Some(work.clone())))
             }
+            _ if !is_own && !is_named && !self.request.lanes.is_empty() => refuse(&format!(
+                "it has commits that were not made here; to run them, name it in full as {}",
+                lane.name
+            )),
             _ if !is_own && !is_named => refuse(NOT_MADE_HERE),
             _ => {
                 // The hash comes first. If the lane changes in between, the result then counts as outdated.

@@ -1,6 +1,7 @@
 //! What a person can do about a conflict in their worktree: see its merge, talk about it, or resolve it once git has stopped.
 
 mod conversations;
+mod git_commands;
 mod preview;
 mod resolve;
 mod undismiss;

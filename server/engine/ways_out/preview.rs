@@ -11,7 +11,7 @@ use crate::engine::assess::describe_conflict;
 use crate::engine::merging::{NoProposal, Part, Versions, append_lines, append_marked, propose};
 use crate::engine::{Engine, MyFile, Progress};
 use crate::lanes::{self, ConflictKind, Lane, OtherChange, Text};
-use crate::model::{RepoPath, Result, Symbol, Time, words};
+use crate::model::{Error, ErrorCode, RepoPath, Result, Symbol, Time, words};
 
 /// One file that both lanes have changed.
 pub struct MergePreview {
@@ -24,6 +24,8 @@ pub struct MergePreview {
     /// The result with both changes kept, or why there is none.
     pub result: Result<Text, String>,
     pub conflicts: Vec<PreviewedConflict>,
+    /// How many more the file has, outside the symbol that was asked for.
+    elsewhere: usize,
 }
 
 #[derive(Serialize)]
@@ -76,7 +78,15 @@ impl Engine {
                 .ranges(&symbol.name);
             let is_inside =
                 |it: &Range<u32>| ranges.iter().any(|own| it.start <= own.end && own.start <= it.end);
-            previews.iter_mut().for_each(|preview| preview.conflicts.retain(|it| is_inside(&it.my_lines)));
+            for preview in &mut previews {
+                preview.elsewhere = preview.conflicts.extract_if(.., |it| !is_inside(&it.my_lines)).count();
+            }
+        }
+        // In the middle of a merge my lane already holds their work, so nothing is left to compare.
+        if let Some(path) = snapshot.unmerged_paths(&snapshot.me)?.first().filter(|_| previews.is_empty()) {
+            let message = format!("git has already stopped at a conflict in {path}");
+            return Err(Error::new(ErrorCode::NotAllowed, message)
+                .hint("`elbow resolve` proposes a result".to_owned()));
         }
         Ok((lanes[0].clone(), previews))
     }
@@ -137,16 +147,22 @@ impl MergePreview {
             conflicts.iter_mut().for_each(|conflict| conflict.result = None);
         }
         let marked = Text::new(marked).unwrap_or_else(|_| versions.ours.clone());
-        Self { path: path.clone(), labels, versions, marked, result, conflicts }
+        Self { path: path.clone(), labels, versions, marked, result, conflicts, elsewhere: 0 }
     }
 
     /// One sentence on the whole file.
     pub fn verdict(&self) -> String {
         let (path, conflicts) = (&self.path, words::count(self.conflicts.len(), "conflict"));
+        let conflicts = match self.elsewhere {
+            0 => conflicts,
+            more => format!("{conflicts} in that symbol and {more} elsewhere"),
+        };
         let sentence = match &self.result {
             Ok(result) if *result == self.marked => format!("{path}: the lines merge cleanly."),
             Ok(_) => format!("{path}: {conflicts}, and both changes can be kept."),
-            Err(reason) if self.conflicts.is_empty() => format!("{path}: no result, since {reason}."),
+            Err(reason) if self.conflicts.len() + self.elsewhere == 0 => {
+                format!("{path}: no result, since {reason}.")
+            }
             Err(reason) => format!("{path}: {conflicts}, and no result, since {reason}."),
         };
         words::plain(&sentence).into_owned()

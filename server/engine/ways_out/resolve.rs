@@ -68,7 +68,13 @@ fn resolve(
     if versions.has_placeholder() {
         return Err(NoProposal::NotText);
     }
-    let file = file.filter(|file| is_as_git_left_it(file, &versions)).ok_or(NoProposal::EditedByHand)?;
+    let file = match file {
+        Some(file) if is_as_git_left_it(file, &versions) => file,
+        Some(file) if !file.bytes().contains_str("<<<<<<<") && !file.bytes().contains_str(">>>>>>>") => {
+            return Err(NoProposal::NoMarkers);
+        }
+        _ => return Err(NoProposal::EditedByHand),
+    };
     let result = propose(path, &versions)?;
     // Git stopped for a reason that is not in the lines, such as the file's mode or name.
     if result == *file {

@@ -29,6 +29,12 @@ impl Lane {
         self.files()
     }
 
+    /// Whether it is the trunk of the project that this one is a fork of. Work comes from there, and does not land.
+    pub fn is_upstream_trunk(&self) -> bool {
+        let name = self.trunk.split_once('/').map(|(_, name)| name);
+        name.is_some() && self.name.strip_prefix("upstream/") == name
+    }
+
     pub fn is_rebasing(&self) -> bool {
         self.worktree
             .as_ref()
@@ -92,17 +98,33 @@ impl LaneSnapshot {
         commits.iter().map(|commit| commit.authored_at).min().or_else(first_change)
     }
 
-    /// Whether `child` holds commits that `parent` has since rewritten, in a way on which git's merge stops.
-    /// A check does not call that a conflict, since it is the parent's own work on both sides.
-    pub fn conflicts_with_new_parent(&self, child: &Lane, parent: &Lane) -> Result<bool> {
-        let Some(stack) = self.stack_base(child, parent)?.filter(|it| it.in_mine && !it.in_theirs) else {
+    /// For each of `lanes`, the indices of the earlier ones that git cannot merge with it, though no check says so.
+    /// A check leaves out work that two lanes share, even if one has it only as a copy and has changed it since.
+    pub fn conflicting_copies(&self, lanes: &[&Lane]) -> Vec<BTreeSet<usize>> {
+        let paths = par_map(lanes, |lane| self.changed_paths(lane).unwrap_or_default());
+        let mut changers: HashMap<&RepoPath, Vec<usize>> = HashMap::new();
+        for (index, paths) in paths.iter().enumerate().filter(|(index, _)| lanes[*index].teammate.is_none()) {
+            paths.iter().for_each(|path| changers.entry(path).or_default().push(index));
+        }
+        par_map(&Vec::from_iter(0..lanes.len()), |&lane| {
+            let sharers =
+                paths[lane].iter().filter_map(|path| changers.get(path)).filter(|it| it.contains(&lane));
+            let mut earlier: BTreeSet<_> = sharers.flatten().copied().filter(|&other| other < lane).collect();
+            earlier.retain(|&other| self.copies_conflict(lanes[lane], lanes[other]).unwrap_or(true));
+            earlier
+        })
+    }
+
+    fn copies_conflict(&self, one: &Lane, other: &Lane) -> Result<bool> {
+        let Some(stack) = self.stack_base(one, other)?.filter(|it| it.in_mine != it.in_theirs) else {
             return Ok(false);
         };
-        let (objects, theirs) = (&self.repo.objects, self.changed_paths(parent)?);
-        let merge_base = stack.common.first().copied().or(child.fork_info.fork());
-        for path in self.changed_paths(child)?.iter().filter(|it| theirs.binary_search(it).is_ok()) {
+        let (objects, theirs) = (&self.repo.objects, self.changed_paths(other)?);
+        let holder = if stack.in_mine { one } else { other };
+        let merge_base = stack.common.first().copied().or(holder.fork_info.fork());
+        for path in self.changed_paths(one)?.iter().filter(|it| theirs.binary_search(it).is_ok()) {
             let base = objects.text_of(objects.blob(merge_base, path)?)?;
-            let conflicts = match (base, self.read(parent, path)?, self.read(child, path)?) {
+            let conflicts = match (base, self.read(other, path)?, self.read(one, path)?) {
                 (base, ours, theirs) if ours == theirs || base == ours || base == theirs => false,
                 (Some(base), Some(ours), Some(theirs)) => regions(&diff(&base, &ours), &diff(&base, &theirs))
                     .any(|it| it.is_contested() && !it.is_agreed(&ours, &theirs)),

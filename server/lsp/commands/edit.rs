@@ -69,17 +69,28 @@ impl<'a> Editable<'a> {
         self.apply(DocumentChanges::Edits(vec![TextDocumentEdit { text_document, edits }]))
     }
 
+    /// A migration's `up` and `down` files are renamed together.
     pub fn rename_to(&self, path: &RepoPath) -> Result<()> {
-        let is_free = self.call.engine.location.file(path).symlink_metadata().is_err();
-        let new_uri =
-            self.call.worktree.as_ref().and_then(|worktree| worktree.uri(Some(path))).filter(|_| is_free);
-        let new_uri = new_uri.ok_or_else(|| refusal(format!("{path} exists already")))?;
-        let rename =
-            RenameFile { old_uri: self.view.uri.clone(), new_uri, options: None, annotation_id: None };
-        self.apply(DocumentChanges::Operations(vec![DocumentChangeOperation::Op(ResourceOp::Rename(rename))]))
+        let exists = |path: &RepoPath| self.call.engine.location.file(path).symlink_metadata().is_ok();
+        let uri = |path| self.call.worktree.as_ref().and_then(|worktree| worktree.uri(Some(path)));
+        let twins = twin(&self.view.path).filter(exists).zip(twin(path));
+        let twins = twins.iter().filter_map(|(old, new)| Some((uri(old)?, new)));
+        let rename = |(old_uri, new)| {
+            let new_uri =
+                uri(new).filter(|_| !exists(new)).ok_or_else(|| refusal(format!("{new} exists already")))?;
+            let rename = RenameFile { old_uri, new_uri, options: None, annotation_id: None };
+            Ok(DocumentChangeOperation::Op(ResourceOp::Rename(rename)))
+        };
+        let renames = [(self.view.uri.clone(), path)].into_iter().chain(twins).map(rename);
+        self.apply(DocumentChanges::Operations(renames.collect::<Result<_>>()?))
     }
 
     fn apply(&self, changes: DocumentChanges) -> Result<()> {
         self.call.editor.apply(WorkspaceEdit { document_changes: Some(changes), ..WorkspaceEdit::default() })
     }
+}
+
+fn twin(path: &RepoPath) -> Option<RepoPath> {
+    let swapped = |(own, other)| path.as_str().strip_suffix(own).map(|stem| format!("{stem}{other}"));
+    RepoPath::new(&[("up.sql", "down.sql"), ("down.sql", "up.sql")].into_iter().find_map(swapped)?).ok()
 }

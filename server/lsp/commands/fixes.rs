@@ -48,7 +48,10 @@ pub fn offers(view: &View, line: u32) -> Vec<Offer<'_>> {
     }
     let unchecked =
         view.assessment.findings.iter().find(|it| it.code == Code::Unchecked && it.lines().contains(&line));
-    offers.extend(unchecked.map(|it| (Action::Doctor, "See what is wrong".to_owned(), at_line(), Some(it))));
+    offers.extend(unchecked.map(|finding| match finding.means() {
+        Some(Means::Fetch(_)) => (Action::Fetch, "Fetch".to_owned(), at_line(), Some(finding)),
+        _ => (Action::Doctor, "See what is wrong".to_owned(), at_line(), Some(finding)),
+    }));
     offers
 }
 
@@ -132,16 +135,48 @@ pub fn rebase(call: &Call) -> Result<Option<String>> {
         return Err(refusal("this lane has no trunk to rebase onto"));
     }
     // Work in an editor is seldom all committed, and git would refuse to start.
-    let rebase_command = [vec!["git"], rebase.arguments(), vec!["--autostash"]].concat();
-    let fetch = rebase.fetch.iter().map(|remote| vec!["git", "fetch", remote]);
-    call.editor.run_in_terminal(&Vec::from_iter(fetch.chain([rebase_command])), &call.engine.location.root);
+    let rebase_command = [rebase.arguments(), vec!["--autostash"]].concat();
+    let fetch = rebase.fetch.iter().map(|remote| vec!["fetch", remote]);
+    let result = run_git(
+        call,
+        Vec::from_iter(fetch.chain([rebase_command])),
+        format!("Rebased onto {}.", rebase.onto),
+    );
+    // Helix does not notice that a file has changed.
+    let reload =
+        if call.editor.is_helix { " Enter :reload-all to see the files as they are now." } else { "" };
+    result.map(|done| done.map(|it| it + reload)).map_err(|error| refusal(format!("{error}.{reload}")))
+}
+
+pub fn fetch(call: &Call) -> Result<Option<String>> {
+    run_git(call, vec![vec!["fetch"]], "Fetched.".to_owned())
+}
+
+/// In the editor's terminal, where git can ask for a password. Without one, Elbow runs git and then says `done`.
+fn run_git(call: &Call, mut commands: Vec<Vec<&str>>, done: String) -> Result<Option<String>> {
+    if !call.editor.has_terminal {
+        return call
+            .editor
+            .with_progress("Running git", |_| call.engine.run_git(&commands))
+            .map(|()| Some(done));
+    }
+    commands.iter_mut().for_each(|arguments| arguments.insert(0, "git"));
+    call.editor.run_in_terminal(&commands, &call.engine.location.root);
     Ok(None)
 }
 
 pub fn doctor(call: &Call) -> Result<Option<String>> {
     let program = std::env::current_exe().or_error(ErrorCode::Io, "find Elbow's own program")?;
-    call.editor.run_in_terminal(&[vec![&program.to_string_lossy(), "doctor"]], &call.engine.location.root);
-    Ok(None)
+    if call.editor.has_terminal {
+        call.editor
+            .run_in_terminal(&[vec![&program.to_string_lossy(), "doctor"]], &call.engine.location.root);
+        return Ok(None);
+    }
+    let mut doctor = std::process::Command::new(program);
+    let said = doctor.arg("doctor").current_dir(&call.engine.location.root).output();
+    let said = said.or_error(ErrorCode::Io, "run the doctor")?;
+    show_as_file(call, "doctor", "txt", &String::from_utf8_lossy(&[said.stdout, said.stderr].concat()), 0)
+        .map(|()| None)
 }
 
 fn proposal(call: &Call, file: &Editable) -> Result<FileDiff> {

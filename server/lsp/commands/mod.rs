@@ -51,6 +51,7 @@ actions! {
     StepAside = "stepAside" => fixes::step_aside,
     Fix = "fix" => fixes::fix,
     Rebase = "rebase" => fixes::rebase,
+    Fetch = "fetch" => fixes::fetch,
     ShowResolution = "showResolution" => fixes::show_resolution,
     Resolve = "resolve" => fixes::resolve,
     Doctor = "doctor" => fixes::doctor,

@@ -1,7 +1,10 @@
 // The collisions that each editor is walked out of.
 
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { binary } from "./sandbox.js";
 
 const cart = "def total(items):\n    return sum(items)\n\n\ndef ship():\n    return 0\n";
 const bill = "import tax\n\n\ndef bill(price):\n    return price\n";
@@ -33,6 +36,19 @@ export function renameOnTrunk(me, jo) {
   jo.edit("tax.py", "def rate", "def levy");
   jo.commit("Call it a levy");
   jo.git("-C", path.join(jo.root, "../shop"), "merge", "-q", "--ff-only", "jo");
+}
+
+/**
+ * Jo adds a rule that my new file breaks. Only the saved command can tell, and a first trial has told.
+ * @param {Worktree} me
+ * @param {Worktree} jo
+ */
+export function failTogether(me, jo) {
+  jo.write("rule", "TODO\n");
+  me.write("notes.txt", "Prices\nTODO\n");
+  const check = "test ! -e rule || test ! -e notes.txt || ! grep -Hnf rule notes.txt";
+  const trial = ["try", "jo", "--save", "--", `python3 -B -c 'import cart, bill' && { ${check}; }`];
+  assert.equal(spawnSync(binary, trial, me.options).status, 1);
 }
 
 /**

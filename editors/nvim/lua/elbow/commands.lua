@@ -54,6 +54,7 @@ local subcommands = {
   ["step-aside"] = at_cursor("elbow.stepAside"),
   fix = at_cursor("elbow.fix"),
   rebase = at_cursor("elbow.rebase"),
+  fetch = at_cursor("elbow.fetch"),
   resolution = at_cursor("elbow.showResolution"),
   resolve = at_cursor("elbow.resolve"),
   doctor = at_cursor("elbow.doctor"),

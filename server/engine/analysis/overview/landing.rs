@@ -25,18 +25,18 @@ impl Analysis<'_> {
             status.trial_passed = passes.iter().any(|pass| pass.lanes.len() == 1 && pass.has(&status.name));
         }
         lanes.retain(|(_, (lane, _))| lane.is_comparable_to(me) && (lane.is(me) || !lane.is_dormant()));
+        lanes.retain(|(_, (lane, _))| !lane.is_upstream_trunk());
         lanes.sort_by(|(a, _), (b, _)| (a.started_at, &a.name).cmp(&(b.started_at, &b.name)));
 
         let planned: Vec<&Lane> = lanes.iter().map(|(_, (lane, _))| &***lane).collect();
-        let parents = snapshot.stack_parents(&planned);
+        let related = snapshot.stack_parents(&planned).into_iter().zip(snapshot.conflicting_copies(&planned));
         let mut candidates = Vec::new();
-        for ((status, (lane, mut obstacles)), parents) in lanes.into_iter().zip(parents) {
+        for ((status, (lane, obstacles)), (parents, copies)) in lanes.into_iter().zip(related) {
             let failed_trials = self.failed_trials(lane, |_| true);
             // A trial that the lane failed alone, or with a lane that has since landed, gives no warning. But the lane
             // would still break the trunk, so it cannot land.
             status.can_land &= !failed_trials.iter().any(|it| it.still_holds());
-            obstacles.add_git_state(snapshot, lane, parents.iter().map(|&parent| planned[parent]));
-            let is_unpushed_trunk = lane.is_unpushed_trunk();
+            let (is_unpushed_trunk, is_rebasing) = (lane.is_unpushed_trunk(), lane.is_rebasing());
             let (name, worktree_id) = (status.name.clone(), status.worktree_id.clone());
             let uncommitted = snapshot.has_uncommitted_work(lane);
             candidates.push(Candidate {
@@ -44,6 +44,8 @@ impl Analysis<'_> {
                 worktree_id,
                 uncommitted,
                 is_unpushed_trunk,
+                is_rebasing,
+                copies,
                 obstacles,
                 parents,
                 failed_trials,

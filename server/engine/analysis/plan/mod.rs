@@ -13,7 +13,7 @@ use super::Report;
 use super::trial_results::TrialResult;
 use crate::engine::assess::input::{FailedTrial, SinceTrial};
 use crate::engine::assess::rules::fails_together;
-use crate::lanes::{Lane, LaneKind, LaneSnapshot};
+use crate::lanes::LaneKind;
 use crate::model::ledger::{Item, ItemState, LedgerOverview, Op, Side};
 use crate::model::words::{count, listed};
 use crate::model::{Code, Finding, Severity, Symbol, Time};
@@ -67,9 +67,12 @@ pub struct Candidate {
     pub worktree_id: Option<String>,
     pub uncommitted: bool,
     pub is_unpushed_trunk: bool,
+    pub is_rebasing: bool,
     pub obstacles: Obstacles,
     /// The indices of the candidates that it is stacked on.
     pub parents: BTreeSet<usize>,
+    /// The indices of the earlier candidates that have another version of its commits, which git cannot merge.
+    pub copies: BTreeSet<usize>,
     pub failed_trials: Vec<FailedTrial>,
 }
 
@@ -80,7 +83,7 @@ pub struct Obstacles {
     own: Vec<Finding>,
     with_lanes: Vec<Finding>,
     /// A reason that no finding carries.
-    doubt: Option<String>,
+    doubt: Option<&'static str>,
 }
 
 impl Obstacles {
@@ -104,27 +107,11 @@ impl Obstacles {
             }
         }
         obstacles.doubt = match () {
-            () if report.gap().is_some() => Some("could not be checked in full".to_owned()),
-            () if !report.verdicts.is_empty() => Some("has an open verdict".to_owned()),
+            () if report.gap().is_some() => Some("could not be checked in full"),
+            () if !report.verdicts.is_empty() => Some("has an open verdict"),
             () => None,
         };
         obstacles
-    }
-
-    /// Adds what would stop git from landing the lane, though no check warns of it.
-    pub fn add_git_state<'a>(
-        &mut self,
-        snapshot: &LaneSnapshot,
-        lane: &Lane,
-        parents: impl Iterator<Item = &'a Lane>,
-    ) {
-        let mut stale = parents.filter_map(|parent| match snapshot.conflicts_with_new_parent(lane, parent) {
-            Ok(true) => Some(format!("rebase it onto {}, whose commits were rewritten", parent.name)),
-            Ok(false) => None,
-            Err(_) => Some(format!("could not be compared with {}", parent.name)),
-        });
-        let doubt = if lane.is_rebasing() { Some("finish its rebase".to_owned()) } else { stale.next() };
-        self.doubt = doubt.or(self.doubt.take());
     }
 }
 
@@ -190,10 +177,10 @@ impl<'a> Planner<'a> {
             awaited: vec![BTreeSet::new(); candidates.len()],
         };
         let mut exclusive = BTreeSet::new();
-        for (lane, Candidate { name, obstacles, failed_trials, parents, .. }) in candidates.iter().enumerate()
-        {
+        for (lane, candidate) in candidates.iter().enumerate() {
+            let Candidate { name, obstacles, failed_trials, parents, copies, is_rebasing, .. } = candidate;
             let others = obstacles.with_lanes.iter().filter_map(|it| planner.index_of.get(&*it.lane));
-            exclusive.extend(others.map(|&other| BTreeSet::from([lane, other])));
+            exclusive.extend(others.chain(copies).map(|&other| BTreeSet::from([lane, other])));
             let partners = failed_trials.iter().filter_map(|it| planner.partners(it));
             exclusive.extend(partners.map(|others| others.into_iter().chain([lane]).collect()));
             if let Some(attempts) =
@@ -203,7 +190,10 @@ impl<'a> Planner<'a> {
                     (0..lane).filter(|&other| attempts.are_alternatives(name, &candidates[other].name));
                 exclusive.extend(alternatives.map(|other| BTreeSet::from([lane, other])));
             }
-            planner.constraints.blocked.push(!obstacles.own.is_empty() || obstacles.doubt.is_some());
+            planner
+                .constraints
+                .blocked
+                .push(!obstacles.own.is_empty() || obstacles.doubt.is_some() || *is_rebasing);
             planner.constraints.requires.push(parents.clone());
         }
         planner.constraints.exclusive = exclusive.into_iter().map(Vec::from_iter).collect();
@@ -253,6 +243,19 @@ impl<'a> Planner<'a> {
         let with_earlier = |it: &&Finding| self.index_of.get(&*it.lane).is_some_and(is_earlier);
         let mut fix: Vec<_> =
             obstacles.own.iter().chain(obstacles.with_lanes.iter().filter(with_earlier)).cloned().collect();
+        // A teammate's lane has no check of its own, so the earlier lane's findings must speak for it.
+        for other in earlier.iter().map(|&other| &self.candidates[other]) {
+            if !fix.iter().any(|it| it.lane == other.name) {
+                fix.extend(other.obstacles.with_lanes.iter().filter(|it| it.lane == *name).map(|it| {
+                    Finding {
+                        message: format!("As {} sees it: {}", other.name, it.message),
+                        lane: other.name.clone(),
+                        next: None,
+                        ..it.clone()
+                    }
+                }));
+            }
+        }
         for failed in
             failed_trials.iter().filter(|it| self.partners(it).is_some_and(|it| it.iter().all(is_earlier)))
         {
@@ -269,7 +272,16 @@ impl<'a> Planner<'a> {
             earlier.iter().filter(|it| after.contains(it)).map(|&it| self.candidates[it].name.as_str());
         let after: Vec<_> = after.chain(self.awaited[lane].iter().copied()).map(str::to_owned).collect();
         let fails_alone = failed_trials.iter().any(|it| it.others.is_empty() && it.still_holds());
-        let doubt = obstacles.doubt.as_deref().or(fails_alone.then_some("fails a trial alone"));
+        let is_copy = |&other: &usize| self.candidates[lane.max(other)].copies.contains(&lane.min(other));
+        let doubt = match () {
+            () if self.candidates[lane].is_rebasing => Some("finish its rebase"),
+            () if obstacles.doubt.is_some() => obstacles.doubt,
+            () if fails_alone => Some("fails a trial alone"),
+            () if fix.is_empty() && earlier.iter().any(is_copy) => {
+                Some("rebase it, since git cannot merge two versions of the same work")
+            }
+            () => None,
+        };
         let summary = match ready && self.candidates[lane].is_unpushed_trunk {
             true if after.is_empty() => "push it".to_owned(),
             true => format!("push it, to land {}", some(&after)),

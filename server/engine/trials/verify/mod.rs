@@ -1,11 +1,13 @@
 //! Makes sure that a pass means something: the command must fail when the lanes' source files are spoiled.
 
+mod installs;
+
 use std::collections::{BTreeSet, HashMap};
 
+use super::Recipe;
 use super::runner::Runner;
 use super::search::LaneSet;
 use super::select::Work;
-use super::{Recipe, installs};
 use crate::lanes::LaneSnapshot;
 use crate::model::{Error, RepoPath, Result};
 
