@@ -1,5 +1,6 @@
 //! Symbols in source text. This module does no I/O and never branches on a language's name.
 
+pub mod bodies;
 mod captures;
 mod definitions;
 mod document;

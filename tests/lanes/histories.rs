@@ -14,6 +14,7 @@ struct History {
     /// Branches that have not landed.
     open: Vec<String>,
     landed: Vec<String>,
+    landed_tips: Vec<String>,
     counter: usize,
     log: Vec<String>,
 }
@@ -123,6 +124,7 @@ impl History {
                     _ => self.attempt(&["cherry-pick", "--no-merges", &format!("main..{branch}")]),
                 };
                 if has_landed {
+                    self.landed_tips.push(self.git.git(&["rev-parse", &branch]));
                     self.landed.extend(self.open.extract_if(.., |open| *open == branch));
                     if self.rng.bool() {
                         for file in self.git.git(&["ls-files"]).lines() {
@@ -151,6 +153,10 @@ impl History {
     /// on it lands, or when the trunk makes the same change. Merging the branch again may still conflict, in a
     /// file that git takes whole or whose line ends both sides converted.
     fn was_on_trunk(&self, branch: &str) -> bool {
+        if self.landed_tips.iter().any(|tip| self.git.try_git(&["merge-base", "--is-ancestor", branch, tip]))
+        {
+            return true;
+        }
         let lines_in = |commit: &str| {
             let output = self.git.command("git").args(["grep", "-h", "", commit]).output().unwrap().stdout;
             output.split(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect::<BTreeSet<_>>()
@@ -217,10 +223,10 @@ fn judge(seed: u64) -> Result<usize, String> {
         git: git.clone(),
         open: vec![],
         landed: vec![],
+        landed_tips: vec![],
         counter: 0,
         log: vec![],
     };
-    git.git(&["config", "maintenance.auto", "false"]);
     if let Some([key, value]) = SETTINGS.get(history.rng.usize(..3 * SETTINGS.len())) {
         history.attempt(&["config", key, value]);
     }
@@ -274,7 +280,8 @@ fn judge(seed: u64) -> Result<usize, String> {
 fn lanes_conflict_where_git_would() {
     let (mut conflicts_seen, mut failed) = (0, Vec::new());
     // Each of the later seeds makes a history that the first twenty do not.
-    let rare = [309, 513, 655, 665, 671, 710, 866, 1108].into_iter().filter(|_| seeds(0).is_empty());
+    let rare =
+        [309, 513, 655, 665, 671, 710, 866, 1108, 1662, 1892].into_iter().filter(|_| seeds(0).is_empty());
     for seed in seeds(20).chain(rare) {
         match judge(seed) {
             Ok(conflicts) => conflicts_seen += conflicts,

@@ -81,6 +81,8 @@ impl Worktree {
         let kept = ["GIT_DEFAULT_HASH", "GIT_DEFAULT_REF_FORMAT", "SYSTEMROOT", "TEMP"];
         command.envs(kept.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("HOME", &self.home).env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true");
+        // Git's maintenance runs detached, and would write to a repository while a test reads it.
+        command.env("GIT_CONFIG_PARAMETERS", "'maintenance.auto=false'");
         command
     }
 

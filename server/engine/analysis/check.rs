@@ -80,7 +80,7 @@ impl Analysis<'_> {
     fn report_on(&self, scope: &Scope) -> Report {
         #[cfg(debug_assertions)]
         assert!(std::env::var_os("ELBOW_TEST_PANIC").is_none(), "a test has asked for this panic");
-        let mut report = Report { coverage: self.coverage(), ..Report::default() };
+        let mut report = Report::default();
         report.gaps = self.snapshot().map_or_else(|error| vec![error.into()], |it| it.gaps.clone());
         let is_wanted = |path: &RepoPath| {
             !scope.skips_cross_file && (scope.is_whole_lane || scope.named.iter().any(|it| it.contains(path)))
@@ -91,6 +91,10 @@ impl Analysis<'_> {
         let reader = self.ledger().filter(|_| !scope.skips_ledger);
         let ledger = reader.map(|reader| reader.state_of_files(self.other.as_deref(), &paths));
         report.gaps.extend(ledger.as_ref().and_then(LedgerState::gap));
+        if let Some(Ok(state)) = &ledger {
+            self.attempts.get_or_init(|| state.files.attempts.clone());
+        }
+        report.coverage = self.coverage();
 
         let views =
             self.each(&paths, |path| (path, self.snapshot().and_then(|it| it.file(self.lane()?, path))));

@@ -1,12 +1,13 @@
 //! Finds the names, keys and numbers that my lane and another both add, for `defined-twice`.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::Analysis;
 use super::summaries::Summaries;
 use crate::engine::assess::changed_symbols::{Version, changed_in_bodies};
 use crate::engine::assess::input::{CrossFile, DuplicateWith};
-use crate::lanes::{self, Change, FileView, Hunk, Lane, LaneKind, OtherChange, Text};
+use crate::lanes::{self, Change, FileView, Hunk, Lane, OtherChange, Text};
 use crate::model::{Gap, RepoPath, Result};
 use crate::syntax::duplicates::{Addition, Duplicate, What, duplicates, may_share_scope};
 use crate::syntax::uses::{Reexporters, Summary};
@@ -21,17 +22,22 @@ impl Summaries<'_> {
             Language::of(path).is_some() && !text.is_placeholder() && !self.snapshot.is_routine(path, text)
         };
         let Some(after) = after.as_ref().filter(is_written) else { return Ok(Vec::new()) };
-        let (old_path, before) = (old_path.as_ref().unwrap_or(path), before.as_ref());
-        let texts = (before.map(Text::hash), after.hash());
+        let old_path = old_path.as_ref().unwrap_or(path);
+        let texts = (before.as_ref().map(Text::hash), after.hash());
         let key = format!("{FINGERPRINT} {path} {old_path} {texts:?}").into_bytes();
         let read = || {
-            Addition::in_file(path, before.map(|text| (old_path, text.bytes())), after.bytes())
-                .inspect(|added| self.cache.put("additions", &key, added))
-                .or_else(|error| if Language::is_code(path) { Err(error) } else { Ok(Vec::new()) })
+            let Change { before, after, .. } = self.abridged(change);
+            Addition::in_file(
+                path,
+                before.as_ref().map(|text| (old_path, text.bytes())),
+                after.unwrap_or_default().bytes(),
+            )
+            .inspect(|added| self.cache.put("additions", &key, added))
+            .or_else(|error| if Language::is_code(path) { Err(error) } else { Ok(Vec::new()) })
         };
         let mut added = self.cache.get("additions", &key).map_or_else(read, Ok)?;
         if added.iter().any(|it| it.what == What::Name) {
-            Reexporters::of(path, &self.files_of(lane)).extend(&mut added);
+            Reexporters::of(path, &self.definitions_of(lane)).extend(&mut added);
         }
         Ok(added)
     }
@@ -81,6 +87,27 @@ impl Analysis<'_> {
         if apart.is_empty() || other.hunks.iter().all(|hunk| hunk.after.is_empty()) {
             return Ok(Vec::new());
         }
+        // What is added inside a function can only collide with another addition to that function.
+        let outline = self.readers.outlines.of(path, &other.base).unwrap_or_default();
+        let function_of = |text: &Text, hunk: &Hunk| {
+            let base = Version { text: &other.base, outline: &outline };
+            Some(changed_in_bodies(base, text, std::slice::from_ref(hunk))?.pop()?.name)
+        };
+        let reaches = |hunk: &Hunk, function: &str| {
+            outline
+                .named(function)
+                .any(|it| it.lines.start <= hunk.before.end && hunk.before.start <= it.lines.end)
+        };
+        apart.retain(|hunk| match function_of(mine, hunk) {
+            Some(function) => other.hunks.iter().any(|it| reaches(it, &function)),
+            None => other
+                .hunks
+                .iter()
+                .any(|it| function_of(theirs, it).is_none_or(|function| reaches(hunk, &function))),
+        });
+        if apart.is_empty() {
+            return Ok(Vec::new());
+        }
         let change = |path: &RepoPath, text: &Text| Change {
             path: path.clone(),
             old_path: None,
@@ -105,33 +132,39 @@ impl Analysis<'_> {
         let Some(text) = view.mine.as_ref().filter(|_| Addition::may_span_files(path)) else {
             return Ok(Vec::new());
         };
+        // Listing what a worktree has changed takes a scan of it, which costs more than an outline.
         let mut others = self.others()?;
+        let is_inside_bodies =
+            LazyCell::new(|| view.old_path.is_none() && self.is_inside_bodies(path, view, text));
+        let has_source = |paths: Arc<Vec<RepoPath>>| paths.iter().any(|it| Language::of(it).is_some());
         others.retain(|it| {
-            it.kind != LaneKind::Trunk
-                || snapshot.changed_paths_seen_from(it, lane).is_ok_and(|it| !it.is_empty())
+            it.worktree.is_some() || snapshot.changed_paths_seen_from(it, lane).is_ok_and(has_source)
         });
-        if others.is_empty() || (view.old_path.is_none() && self.is_inside_bodies(path, view, text)) {
+        if others.is_empty() || (others.iter().any(|it| it.worktree.is_some()) && *is_inside_bodies) {
             return Ok(Vec::new());
         }
-        let reexporters = Reexporters::of(path, &summaries.files_of(lane));
+        let reexporters = Reexporters::of(path, &summaries.definitions_of(lane));
         if reexporters.is_empty() && !may_share_scope(path, path) {
+            return Ok(Vec::new());
+        }
+        let is_near = |other: &RepoPath| {
+            other != path
+                && Some(other) != view.old_path.as_ref()
+                && (may_share_scope(path, other) || reexporters.may_include(other))
+        };
+        // A lane that cannot be read is skipped here. The check of its own files reports why.
+        others.retain(|it| {
+            snapshot.changed_paths_seen_from(it, lane).is_ok_and(|paths| paths.iter().any(is_near))
+        });
+        if others.is_empty() || *is_inside_bodies {
             return Ok(Vec::new());
         }
         let (old_path, before) = (view.old_path.clone(), view.base.clone());
         let mut added = summaries
             .additions(lane, &Change { path: path.clone(), old_path, before, after: view.mine.clone() })?;
         added.retain(|it| it.fingerprint.spans_files);
-        let is_near = |other: &RepoPath| {
-            other != path
-                && Some(other) != view.old_path.as_ref()
-                && (may_share_scope(path, other) || reexporters.may_include(other))
-        };
         let mut all = Vec::new();
         for other in others.into_iter().filter(|_| !added.is_empty()) {
-            // A lane that cannot be read is skipped here. The check of that lane's own files reports why.
-            if !snapshot.changed_paths_seen_from(other, lane).is_ok_and(|paths| paths.iter().any(is_near)) {
-                continue;
-            }
             for change in snapshot.changes_where(other, lane, &is_near)?.iter().filter(|it| it.path != *path)
             {
                 let text = change.after.clone().unwrap_or_default();

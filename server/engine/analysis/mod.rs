@@ -1,5 +1,6 @@
 //! Reads the lanes and the ledger, and reports what they mean for one lane. It writes to neither.
 
+mod abridged;
 mod check;
 mod contract_impact;
 mod duplicates;

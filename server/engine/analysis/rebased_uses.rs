@@ -61,7 +61,7 @@ impl Analysis<'_> {
             return Ok(Vec::new());
         }
 
-        let (then, now) = (summaries.files_of(fork), summaries.files_of(lane));
+        let (then, now) = (summaries.definitions_of(fork), summaries.definitions_of(lane));
         let with_old_names = |path: &RepoPath, text: &Option<_>| {
             let facts = summaries.facts(path, text.as_ref()?)?.ok()?;
             let facts = then.facts(path).map_or(facts.clone(), |older| Arc::new(facts.with_names_of(&older)));
@@ -71,7 +71,10 @@ impl Analysis<'_> {
             before: with_old_names(it.old_path.as_ref().unwrap_or(&it.path), &it.before),
             after: with_old_names(&it.path, &it.after),
         };
-        let uses = Summary::of(&changes.iter().map(as_then).collect::<Vec<_>>(), &then);
+        let uses = Summary::of(
+            &changes.iter().map(|it| as_then(&summaries.abridged(it))).collect::<Vec<_>>(),
+            &then,
+        );
 
         let mut paths = then.consulted();
         paths.extend(changes.iter().map(|it| it.path.clone()));

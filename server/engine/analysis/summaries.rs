@@ -107,7 +107,12 @@ impl<'a> Summaries<'a> {
     /// A lane's files, for following names through them.
     pub fn files_of(self, lane: &'a Lane) -> LaneFiles<'a> {
         let (listed, consulted, unread) = Default::default();
-        LaneFiles { summaries: self, lane, listed, consulted, unread }
+        LaneFiles { summaries: self, lane, has_bodies: true, listed, consulted, unread }
+    }
+
+    /// The same, for when no use in those files matters.
+    pub(super) fn definitions_of(self, lane: &'a Lane) -> LaneFiles<'a> {
+        LaneFiles { has_bodies: false, ..self.files_of(lane) }
     }
 
     fn summarize(self, lane: &Lane, changes: &[Change]) -> Summarized {
@@ -116,12 +121,13 @@ impl<'a> Summaries<'a> {
             Result::<_>::Ok(facts.map(|facts| Source { path: path.clone(), facts }))
         };
         let read = |change: &Change| -> Result<ChangedFile> {
+            let change = &self.abridged(change);
             let old_path = change.old_path.as_ref().unwrap_or(&change.path);
             let (before, after) =
                 rayon::join(|| source(old_path, &change.before), || source(&change.path, &change.after));
             Ok(ChangedFile { before: before?, after: after? })
         };
-        let (files, mut changed) = (self.files_of(lane), Vec::new());
+        let (files, mut changed) = (self.definitions_of(lane), Vec::new());
         for (change, file) in changes.iter().zip(changes.par_iter().map(read).collect::<Vec<_>>()) {
             match file {
                 Ok(file) => changed.push(file),
@@ -166,6 +172,7 @@ fn stamp_of(lane: &Lane, paths: &BTreeSet<RepoPath>, now: SystemTime) -> Option<
 pub struct LaneFiles<'a> {
     summaries: Summaries<'a>,
     lane: &'a Lane,
+    has_bodies: bool,
     listed: RefCell<HashMap<String, Vec<RepoPath>>>,
     consulted: RefCell<BTreeSet<RepoPath>>,
     unread: RefCell<Vec<(RepoPath, Error)>>,
@@ -207,6 +214,8 @@ impl Workspace for LaneFiles<'_> {
 
     /// A file that cannot be parsed is assumed to define any name. If a lane changes that file, the lane gets a gap.
     fn facts(&self, path: &RepoPath) -> Option<Arc<Facts>> {
-        Some(self.summaries.facts(path, &self.text(path)?)?.unwrap_or_else(|_| Facts::unknown().into()))
+        let text = self.text(path)?;
+        let text = if self.has_bodies { text } else { self.summaries.without_bodies(path, &text) };
+        Some(self.summaries.facts(path, &text)?.unwrap_or_else(|_| Facts::unknown().into()))
     }
 }

@@ -48,7 +48,7 @@ impl LaneSnapshot {
         let (touched, drafts) = (Vec::from_iter(touched), Drafts::live(location));
         let has_work = par_map(&touched, |path| -> Result<bool> {
             let (history, now) =
-                (self.file_history(&lane.fork_info, path)?, self.current_at(lane, path, &drafts)?);
+                (self.history_without_authors(&lane.fork_info, path)?, self.current_at(lane, path, &drafts)?);
             if now.state == State::Committed {
                 return Ok(paths.contains(path));
             }
@@ -76,7 +76,7 @@ impl LaneSnapshot {
         if !self.committed_paths(&lane.fork_info)?.is_empty() {
             for path in self.paths_since_fork(&lane.fork_info)?.iter() {
                 if changed.binary_search(path).is_err()
-                    && self.file_history(&lane.fork_info, path)?.landed.is_some()
+                    && self.history_without_authors(&lane.fork_info, path)?.landed.is_some()
                 {
                     more.insert(path.clone());
                 }
@@ -149,7 +149,8 @@ impl LaneSnapshot {
             if !wanted(path) && !wanted(&origin) {
                 return Ok(None);
             }
-            let side = self.side(of, &origin, &drafts)?;
+            let side =
+                self.side_with(of, &origin, self.history_without_authors(&of.fork_info, &origin)?, &drafts)?;
             if side.path != *path {
                 return Ok(None);
             }
@@ -209,7 +210,7 @@ impl LaneSnapshot {
             }
             for path in may_have_landed {
                 // In a partial clone, work that cannot be read cannot be shown to have landed.
-                if let Ok(file_history) = self.file_history(fork_info, path)
+                if let Ok(file_history) = self.history_without_authors(fork_info, path)
                     && !file_history.has_work()
                 {
                     for name in file_history.moved_to.iter().chain([path]) {
@@ -230,7 +231,7 @@ impl LaneSnapshot {
         let mut trunk_only_changes = objects.differences(lane.fork_info.base, trunk.fork_info.tip())?;
         for path in objects.differences(lane.fork_info.base, lane.fork_info.tip())?.keys() {
             if let Some([before, _]) = trunk_only_changes.get_mut(path) {
-                *before = self.file_history(&lane.fork_info, path)?.start;
+                *before = self.history_without_authors(&lane.fork_info, path)?.start;
             }
         }
         trunk_only_changes.retain(|_, [before, after]| before != after);
@@ -242,7 +243,7 @@ impl LaneSnapshot {
         let objects = &self.repo.objects;
         let mut landed = Vec::new();
         for path in objects.differences(lane.fork_info.base, lane.fork_info.tip())?.keys() {
-            landed.extend(self.file_history(&lane.fork_info, path)?.landed);
+            landed.extend(self.history_without_authors(&lane.fork_info, path)?.landed);
         }
         for commit in lane.fork_info.commits(objects)?.iter().filter(|commit| landed.contains(&commit.id)) {
             if self.committed_paths(&*self.lane_set.fork_cache.of(objects, &[commit.id], None)?)?.is_empty() {

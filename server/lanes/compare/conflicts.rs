@@ -149,6 +149,8 @@ impl OtherChange {
             (i_edited || is_new_mode(inputs.my_mode), they_edited || is_new_mode(their_mode));
         let modes_conflict = |my: FileMode, their: FileMode| match my.file_type() == their.file_type() {
             true => my != their && is_new_mode(Some(my)) && is_new_mode(Some(their)),
+            // With `merge.renormalize`, git lets a change of type win over a rename that leaves the content alone.
+            false if inputs.settings.renormalizes => i_changed && they_changed,
             false => (i_changed || i_renamed) && (they_changed || they_renamed),
         };
         match (mine, &self.theirs, path_conflict) {

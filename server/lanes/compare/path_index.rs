@@ -1,12 +1,16 @@
 //! Which branches changed which paths, so that a check of many files need not ask every branch about each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter::successors;
 use std::ops::Bound;
+use std::sync::Arc;
 
 use super::snapshot::LaneSnapshot;
+use crate::lanes::cache::disk::fingerprint;
+use crate::lanes::history::fork_point::ForkInfo;
 use crate::lanes::lane::LaneKind;
 use crate::lanes::parallel::par_map;
-use crate::model::RepoPath;
+use crate::model::{RepoPath, Result};
 
 /// A lane is given by its index in the snapshot's `lanes`.
 #[derive(Default)]
@@ -20,7 +24,7 @@ impl PathIndex {
     pub fn of(snapshot: &LaneSnapshot) -> Self {
         let mut path_index = Self::default();
         let listed = par_map(&snapshot.lanes, |lane| {
-            (lane.kind == LaneKind::Branch).then(|| snapshot.paths_since_fork(&lane.fork_info).ok())?
+            (lane.kind == LaneKind::Branch).then(|| indexed_paths(snapshot, &lane.fork_info).ok())?
         });
         for (index, paths) in listed.into_iter().enumerate() {
             if paths.is_none() {
@@ -46,7 +50,7 @@ impl PathIndex {
             lanes.extend(
                 new.match_indices('/').filter_map(|(slash, _)| self.by_path.get(&new[..slash])).flatten(),
             );
-            let folder = format!("{}/", new.rsplit_once('/').map_or(new, |(folder, _)| folder));
+            let folder = format!("{new}/");
             let from_folder =
                 self.by_path.range::<str, _>((Bound::Included(folder.as_str()), Bound::Unbounded));
             lanes.extend(
@@ -57,4 +61,19 @@ impl PathIndex {
         lanes.dedup();
         lanes
     }
+}
+
+/// The files that a branch changed, and the folders that it removed, since a file that is added to one may conflict.
+fn indexed_paths(snapshot: &LaneSnapshot, fork_info: &ForkInfo) -> Result<Arc<BTreeSet<RepoPath>>> {
+    let objects = &snapshot.repo.objects;
+    snapshot.lane_set.paths(&snapshot.repo.cache).get_or(fingerprint(&("indexed", fork_info.key())), || {
+        let mut paths = BTreeSet::new();
+        for (path, [_, after]) in objects.differences(fork_info.base, fork_info.tip())? {
+            for folder in successors(path.folder().filter(|_| after.is_none()), RepoPath::folder) {
+                paths.extend(objects.entry(fork_info.tip(), &folder)?.is_none().then_some(folder));
+            }
+            paths.insert(path);
+        }
+        Ok(paths.into())
+    })
 }

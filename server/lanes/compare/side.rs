@@ -98,10 +98,19 @@ impl Side {
 impl LaneSnapshot {
     /// `origin` is the file's name where the lane forked.
     pub(crate) fn side(&self, lane: &Lane, origin: &RepoPath, drafts: &[Draft]) -> Result<Side> {
+        self.side_with(lane, origin, self.file_history(&lane.fork_info, origin)?, drafts)
+    }
+
+    pub(crate) fn side_with(
+        &self,
+        lane: &Lane,
+        origin: &RepoPath,
+        file_history: Arc<FileHistory>,
+        drafts: &[Draft],
+    ) -> Result<Side> {
         if let Some(teammate) = &lane.teammate {
             return self.published_side(lane, teammate, origin, &[]);
         }
-        let file_history = self.file_history(&lane.fork_info, origin)?;
         let mut path = file_history.moved_to.as_ref().unwrap_or(origin).clone();
         let start = self.repo.objects.text_of(file_history.start)?;
         let tip = self.tip_text(lane, &file_history, start.as_ref())?;
@@ -157,6 +166,14 @@ impl LaneSnapshot {
 
     pub(crate) fn file_history(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<Arc<FileHistory>> {
         self.caches.history.of_file(self.lane_set.fork_cache.epoch, fork_info, path)
+    }
+
+    pub(crate) fn history_without_authors(
+        &self,
+        fork_info: &ForkInfo,
+        path: &RepoPath,
+    ) -> Result<Arc<FileHistory>> {
+        self.caches.history.without_authors(self.lane_set.fork_cache.epoch, fork_info, path)
     }
 
     /// What the lane has at `path` now, whatever its name was before.

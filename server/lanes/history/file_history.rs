@@ -94,7 +94,28 @@ impl History {
         })
     }
 
-    fn read_file_history(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<FileHistory> {
+    /// The same, but `last` and `authored_at` may be missing. Only they need a walk through the lane's commits,
+    /// unless the trunk has changed the file too.
+    pub fn without_authors(
+        &self,
+        epoch: u128,
+        fork_info: &ForkInfo,
+        path: &RepoPath,
+    ) -> Result<Arc<FileHistory>> {
+        /// Up to this many commits, the walk costs less than reading a cached result saves later.
+        const FEW_COMMITS: usize = 16;
+        if fork_info.commit_count <= FEW_COMMITS {
+            return self.of_file(epoch, fork_info, path);
+        }
+        let ends = self.read_ends(fork_info, path)?;
+        match self.trunk_that_changed(fork_info, path, &ends)? {
+            Some(_) => self.of_file(epoch, fork_info, path),
+            None => Ok(ends.into()),
+        }
+    }
+
+    /// The file at the lane's fork and at its tip.
+    fn read_ends(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<FileHistory> {
         let fork = self.repo.objects.blob(fork_info.base, path)?;
         let mut file_history = FileHistory {
             fork,
@@ -102,24 +123,42 @@ impl History {
             tip: self.repo.objects.blob(fork_info.tip(), path)?,
             ..FileHistory::default()
         };
-        if !fork_info.is_ahead {
-            return Ok(file_history);
-        }
-        if fork.is_some()
+        if fork_info.is_ahead
+            && fork.is_some()
             && file_history.tip.is_none()
             && let Some(new) = self.repo.renames(fork_info.base, fork_info.tip())?.get(path)
         {
             (file_history.tip, file_history.moved_to) =
                 (self.repo.objects.blob(fork_info.tip(), new)?, Some(new.clone()));
         }
-        let trunk = if let LandsOn::Trunk(_, tip) = fork_info.lands_on { Some(tip) } else { None };
-        let trunk_has_moved = trunk.is_some() && self.repo.objects.blob(trunk, path)? != fork;
-        if !file_history.has_work() && !trunk_has_moved {
+        Ok(file_history)
+    }
+
+    /// The trunk's tip, if some of the lane's work in the file may have landed.
+    fn trunk_that_changed(
+        &self,
+        fork_info: &ForkInfo,
+        path: &RepoPath,
+        ends: &FileHistory,
+    ) -> Result<Option<Id>> {
+        let LandsOn::Trunk(_, trunk) = fork_info.lands_on else { return Ok(None) };
+        // A file that the lane added may have landed, and then been moved or deleted on the trunk.
+        let may_have_come_and_gone = ends.fork.is_none() && ends.has_work() && Some(trunk) != fork_info.base;
+        Ok((may_have_come_and_gone || self.repo.objects.blob(Some(trunk), path)? != ends.fork)
+            .then_some(trunk))
+    }
+
+    fn read_file_history(&self, fork_info: &ForkInfo, path: &RepoPath) -> Result<FileHistory> {
+        let mut file_history = self.read_ends(fork_info, path)?;
+        if !fork_info.is_ahead {
+            return Ok(file_history);
+        }
+        let trunk = self.trunk_that_changed(fork_info, path, &file_history)?;
+        if !file_history.has_work() && trunk.is_none() {
             return Ok(file_history);
         }
         let mut versions = self.versions(fork_info, path, file_history.moved_to.as_ref())?;
-        // A file that the lane added may have landed, and then been moved or deleted on the trunk.
-        if let Some(trunk) = trunk.filter(|_| trunk_has_moved || fork.is_none())
+        if let Some(trunk) = trunk
             && let Some(landed) = self.newest_landed(fork_info, trunk, path, &file_history, &versions)?
         {
             let Version { commit, blob, is_moved } = &versions[landed];
@@ -148,7 +187,7 @@ impl History {
         let held_commits: HashSet<_> = held.commits(objects)?.iter().map(|commit| commit.id).collect();
         let mut has_work = false;
         for (path, [_, blob]) in objects.differences(held.base, held.tip())? {
-            let history = self.of_file(epoch, held, &path)?;
+            let history = self.without_authors(epoch, held, &path)?;
             if !history.has_work() {
                 continue;
             }
@@ -160,9 +199,10 @@ impl History {
             let mut versions = self.versions(holder, &path, None)?;
             // Among the commits that both lanes have, only the newest version counts: both have replaced the older
             // ones.
-            let mut shared = 0..;
-            versions.retain(|it| !held_commits.contains(&it.commit.id) || shared.next() == Some(0));
-            if !self.has_kept(&versions, history.start, blob)? {
+            let shared = versions.iter().position(|it| held_commits.contains(&it.commit.id));
+            let base = shared.map_or(history.start, |index| versions[index].blob);
+            versions.truncate(shared.map_or(usize::MAX, |index| index + 1));
+            if !self.has_kept(&versions, base, blob)? {
                 return Ok(false);
             }
             has_work = true;
@@ -201,13 +241,24 @@ impl History {
         };
         let mut found = HashMap::new();
         let mut find = |commit: Id| found.entry(commit).or_insert_with(|| find(commit)).clone();
-        let mut versions = Vec::new();
+        let (mut versions, mut followed) =
+            (Vec::new(), fork_info.tips.iter().copied().collect::<HashSet<_>>());
         for commit in fork_info.commits(&self.repo.objects)? {
+            if !followed.remove(&commit.id) {
+                continue;
+            }
             let (blob, is_moved) = find(commit.id)?;
             let parents = self.repo.objects.parents(&commit)?;
-            let inherited = parents.iter().map(|parent| find(parent.id)).collect::<Result<Vec<_>>>()?;
+            // As in `git log PATH`, only the parent that the file came from is followed through a merge.
+            let mut source = None;
+            for parent in &parents {
+                if source.is_none() && find(parent.id)? == (blob, is_moved) {
+                    source = Some(parent.id);
+                }
+            }
+            followed.extend(parents.iter().map(|it| it.id).filter(|&id| source.is_none_or(|it| it == id)));
             // In a commit between two renames, the file has a third name that is not known here. That is no deletion.
-            if !inherited.contains(&(blob, is_moved)) && (blob.is_some() || moved_to.is_none()) {
+            if source.is_none() && (blob.is_some() || moved_to.is_none()) {
                 versions.push(Version { commit, blob, is_moved });
             }
         }

@@ -24,6 +24,7 @@ pub(crate) struct ForkInfo {
     /// Every trunk commit that is the parent of one of the lane's.
     boundary: Vec<Id>,
     pub is_ahead: bool,
+    pub commit_count: usize,
     /// The author and subject of the last own commit that is not a merge, else those of the tip. The time is the tip's.
     pub info: CommitInfo,
     #[serde(skip)]
@@ -160,6 +161,7 @@ impl ForkCache {
             forks: fork_ids,
             boundary: boundary.iter().map(|commit| commit.id).collect(),
             is_ahead: !commits.is_empty(),
+            commit_count: commits.len(),
             info: CommitInfo { at: tip.info.at, ..last.info.clone() },
             commits: OnceLock::new(),
         })

@@ -24,7 +24,7 @@ impl Analysis<'_> {
             return Ok(());
         }
         let mut changes = summaries.changes(trunk, &fork, &|path| search.may_concern(&mine.summary, path))?;
-        changes.retain(|change| search.concerns(change));
+        changes.retain(|change| search.concerns(change, summaries));
         // The uses are read from my lane's text, so that a finding goes away when I fix the use. They are resolved in
         // the trunk, where the old definitions still exist.
         for change in &mut changes {

@@ -194,7 +194,7 @@ impl Analysis<'_> {
         self.cached_for_commits(other, seen_from, search, || {
             let mut changes = summaries.changes(other, seen_from, &|path| search.may_concern(mine, path))?;
             if changes.len() > FILES_READ_WHOLE {
-                changes.retain(|change| search.concerns(change));
+                changes.retain(|change| search.concerns(change, summaries));
             }
             summaries.of_changes(other, &changes).complete()
         })

@@ -16,8 +16,10 @@ impl Analysis<'_> {
     /// where the other lanes have changed at most half as many source files as I have. In any doubt, all changes stay.
     pub(super) fn narrow_to_what_they_concern(&self, changes: &mut Vec<Change>, others: &[&Arc<Lane>]) {
         let most = if changes.len() > FILES_READ_WHOLE { changes.len() / 2 } else { 0 };
-        if let Some(searches) = self.their_searches(others, most).filter(|_| !changes.is_empty()) {
-            changes.retain(|change| searches.iter().any(|search| search.concerns(change)));
+        if let (false, Ok(summaries)) = (changes.is_empty(), self.summaries())
+            && let Some(searches) = self.their_searches(others, most)
+        {
+            changes.retain(|change| searches.iter().any(|search| search.concerns(change, summaries)));
         }
     }
 

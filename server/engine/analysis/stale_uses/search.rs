@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::engine::analysis::summaries::Summarized;
+use crate::engine::analysis::summaries::{Summaries, Summarized};
 use crate::lanes::{Change, Text};
 use crate::model::RepoPath;
 use crate::syntax::uses::{SearchTerm, Summary};
@@ -34,9 +34,11 @@ impl Search {
         self.paths.contains(path) || (!self.terms.is_empty() && mine.shares_language_with(path))
     }
 
-    pub fn concerns(&self, change: &Change) -> bool {
+    /// A term that stands only in functions which the change leaves alone does not count.
+    pub fn concerns(&self, change: &Change, summaries: Summaries) -> bool {
         let has_term = |text: &Text| self.terms.iter().any(|term| term.is_in(text.bytes()));
+        let names_one = |change: &Change| change.after.iter().chain(&change.before).any(has_term);
         change.old_path.iter().chain([&change.path]).any(|path| self.paths.contains(path))
-            || change.after.iter().chain(&change.before).any(has_term)
+            || (names_one(change) && names_one(&summaries.abridged(change)))
     }
 }
