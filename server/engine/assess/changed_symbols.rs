@@ -77,9 +77,9 @@ pub fn changed_in_bodies(before: Version, after: &Text, hunks: &[Hunk]) -> Optio
     let changed = |(index, hunk): (usize, &Hunk)| {
         let function = before.outline.innermost(hunk.before.start.checked_sub(1)?)?;
         let depth = indent(before.text.line(function.name_line));
-        let old = hunk.before.clone().map(|line| before.text.line(line));
-        let mut written = old
-            .chain(hunk.after.clone().map(|line| after.line(line)))
+        let mut written = [before.text.lines(hunk.before.clone()), after.lines(hunk.after.clone())]
+            .into_iter()
+            .flat_map(|lines| lines.split(|&byte| byte == b'\n'))
             .filter(|it| !it.trim_ascii().is_empty());
         let is_inside = matches!(function.kind, Kind::Function | Kind::Method)
             && function.name_line < hunk.before.start

@@ -23,7 +23,10 @@ pub struct Cache {
 /// What the smallest file takes on disk.
 const BLOCK: u64 = 4_096;
 
-/// A result that took less time than this to compute is not stored.
+/// A result that is quicker to compute than this is not stored, since writing a file takes about as long.
+const WORTH_A_FILE: Duration = Duration::from_micros(100);
+
+/// A table is written again once its new rows have taken this long to compute.
 const WORTH_SAVING: Duration = Duration::from_micros(500);
 
 impl Cache {
@@ -63,7 +66,7 @@ impl Cache {
         }
         let started = Instant::now();
         let value = make()?;
-        if started.elapsed() > WORTH_SAVING {
+        if started.elapsed() > WORTH_A_FILE {
             self.put(kind, &key.to_le_bytes(), &value);
         }
         Ok(value)

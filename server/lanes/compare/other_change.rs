@@ -44,11 +44,13 @@ impl FileComparer<'_> {
         let (origin, theirs) = self.side_of(other)?;
         let since = self.snapshot.since(other, &origin, &theirs);
         if !theirs.has_work() {
-            let now = CurrentFile { state: State::Uncommitted, ..CurrentFile::committed(None) };
-            return self
-                .change_from_path_conflict(other)?
-                .map(|path_conflict| self.build_change(other, &path_conflict, &now, None))
-                .transpose();
+            let Some(path_conflict) = self.change_from_path_conflict(other)? else { return Ok(None) };
+            let mut published = other.teammate.iter().flat_map(|it| &it.published.work.files);
+            let is_committed =
+                self.snapshot.status(other)?.is_empty() && published.all(|it| it.state == State::Committed);
+            let state = if is_committed { State::Committed } else { State::Uncommitted };
+            let now = CurrentFile { state, ..CurrentFile::committed(None) };
+            return self.build_change(other, &path_conflict, &now, None).map(Some);
         }
         let hash = theirs.now.text.as_ref().map(Text::hash);
         let facts = fingerprint(&(

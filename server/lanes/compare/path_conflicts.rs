@@ -7,7 +7,7 @@ use super::rebase::{FileComparer, RebasedChange};
 use super::snapshot::LaneSnapshot;
 use crate::lanes::git::location::Location;
 use crate::lanes::git::objects::{Entry, Id};
-use crate::lanes::git::similarity::old_name;
+use crate::lanes::git::renames::old_name;
 use crate::lanes::git::working_copy::{holds_file, is_absent};
 use crate::lanes::history::fork_point::LandsOn;
 use crate::lanes::lane::{Lane, LaneKind};

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::snapshot::LaneSnapshot;
 use crate::lanes::git::objects::Id;
-use crate::lanes::git::similarity::{Renames, old_name};
+use crate::lanes::git::renames::{Renames, old_name};
 use crate::lanes::git::working_copy::{Saved, SavedFile, holds_file, read_saved};
 use crate::lanes::lane::Lane;
 use crate::lanes::text::Text;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::objects::Differences;
+use super::renames::Renames;
 use super::repo_state::RepoState;
-use super::similarity::Renames;
 use crate::lanes::parallel::par_map;
 use crate::lanes::text::Text;
 use crate::model::{RepoPath, Result};

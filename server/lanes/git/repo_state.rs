@@ -7,7 +7,7 @@ use super::location::Location;
 use super::objects::{Id, Objects};
 use super::open::{has_conditional_config, open_git};
 use super::refs::reftable::Reftable;
-use super::similarity::Renames;
+use super::renames::Renames;
 use crate::lanes::cache::disk::Cache;
 use crate::lanes::cache::lru::LruCache;
 use crate::model::{RepoPath, Result, Settings};

@@ -243,6 +243,10 @@ impl Text {
 
     /// These lines with their line ends.
     pub fn lines(&self, lines: Range<u32>) -> &[u8] {
+        let unbuilt = self.0.source.as_ref().filter(|_| self.0.bytes.get().is_none());
+        if let Some(added) = unbuilt.and_then(|(_, patch)| patch.added_as(&lines)) {
+            return added;
+        }
         let start = |line: u32| self.starts()[line.min(self.line_count()) as usize] as usize;
         &self.bytes()[start(lines.start.min(lines.end))..start(lines.end)]
     }

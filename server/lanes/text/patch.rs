@@ -42,6 +42,12 @@ impl Patch {
         Arc::new(patch)
     }
 
+    /// The new lines of the hunk that has just these line numbers. Reading them needs no whole text.
+    pub fn added_as(&self, lines: &Range<u32>) -> Option<&[u8]> {
+        let index = self.hunks.partition_point(|hunk| hunk.after.end < lines.end);
+        (self.hunks.get(index)?.after == *lines).then(|| &self.new_lines[index][..])
+    }
+
     pub fn apply(&self, before: &Text) -> Vec<u8> {
         let edits = self.hunks.iter().zip(&self.new_lines);
         splice(before, edits.map(|(hunk, lines)| (hunk.before.clone(), &lines[..])))

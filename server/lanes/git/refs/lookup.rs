@@ -9,8 +9,8 @@ use crate::lanes::git::changes::Change;
 use crate::lanes::git::head::{Checkout, Operation};
 use crate::lanes::git::location::Location;
 use crate::lanes::git::objects::Id;
+use crate::lanes::git::renames::Renames;
 use crate::lanes::git::repo_state::RepoState;
-use crate::lanes::git::similarity::Renames;
 use crate::lanes::text::Text;
 use crate::model::{RepoPath, Result, limits};
 

@@ -1,6 +1,7 @@
 //! Commits, trees and blobs, read once and remembered by id.
 
-use std::cell::Cell;
+mod finder;
+
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display};
 use std::sync::{Arc, OnceLock};
@@ -11,10 +12,11 @@ use gix::diff::tree::Recorder;
 use gix::diff::tree::recorder::Change;
 use gix::hash::Kind as HashKind;
 use gix::objs::tree::{EntryKind, EntryMode, EntryRef};
-use gix::objs::{CommitRef, Data, Find, FindHeader, Kind, TreeRefIter};
+use gix::objs::{CommitRef, Find, FindHeader, Kind, TreeRefIter};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::finder::Finder;
 use super::config::GitSettings;
 use crate::lanes::cache::lru::LruCache;
 use crate::lanes::text::{Text, is_binary};
@@ -210,10 +212,11 @@ impl Objects {
     pub fn differences(&self, before: Option<Id>, after: Option<Id>) -> Result<Differences> {
         let roots = [self.tree(self.tree_of(before)?)?, self.tree(self.tree_of(after)?)?];
         let [before, after] = roots.each_ref().map(|tree| TreeRefIter::from_bytes(tree, self.hash_kind()));
-        let (trees, mut recorder) = (Trees { objects: self, failure: Cell::new(None) }, Recorder::default());
+        let trees = Finder::new(Kind::Tree, |id| self.tree(Some(id)).map(Arc::unwrap_or_clone));
+        let mut recorder = Recorder::default();
         let compared =
             gix::diff::tree(before, after, gix::diff::tree::State::default(), &trees, &mut recorder);
-        trees.failure.take().map_or(compared.or_error(ErrorCode::Git, "compare two trees"), Err)?;
+        trees.outcome(compared, "compare two trees")?;
         let mut differences = Differences::new();
         for change in recorder.records {
             let (path, sides) = match change {
@@ -229,24 +232,6 @@ impl Objects {
             }
         }
         Ok(differences)
-    }
-}
-
-/// Gives gix's diff our trees, some of which exist only in memory.
-struct Trees<'a> {
-    objects: &'a Objects,
-    /// Our own error says how to fetch a missing tree.
-    failure: Cell<Option<Error>>,
-}
-
-impl Find for Trees<'_> {
-    fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::error::Result<Option<Data<'a>>> {
-        let tree =
-            self.objects.tree(Some(id.to_owned().into())).map_err(|error| self.failure.set(Some(error)));
-        Ok(tree.ok().map(|tree| {
-            buffer.clone_from(&tree);
-            Data { kind: Kind::Tree, object_hash: id.kind(), data: buffer }
-        }))
     }
 }
 
