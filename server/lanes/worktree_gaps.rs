@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::sync::Arc;
 
+use gix::bstr::ByteSlice;
 use gix::index::entry::Stage;
 
 use crate::lanes::cache::disk::fingerprint;
@@ -23,9 +24,12 @@ impl LaneSnapshot {
         let find = || {
             if self.unmerged_paths(lane)?.contains(path) {
                 let gap = Gap::new("", format!("git has stopped at a conflict in {path}"), true);
-                return Ok(Some(
-                    gap.hint("run `elbow resolve`, or mend the file and `git add` it".to_owned()),
-                ));
+                let is_marked = view.mine.as_ref().is_none_or(|text| text.bytes().contains_str("<<<<<<<"));
+                let hint = match is_marked {
+                    true => "run `elbow resolve`, or mend the file and `git add` it",
+                    false => "no conflict is marked in it, so check it and stage it",
+                };
+                return Ok(Some(gap.hint(hint.to_owned())));
             }
             let is_at_stake = lane.may_land_on_either && !lane.is_dormant() && view.mine != view.base;
             if is_at_stake { self.work_on_other_trunk(lane, path) } else { Ok(None) }

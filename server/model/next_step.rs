@@ -1,5 +1,7 @@
 //! What to do about a finding. A terminal words it as a command, and an editor offers it as an action.
 
+use std::ops::Range;
+
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::ledger::{IntentId, Verdict};
@@ -35,6 +37,8 @@ pub enum Means {
     Replace {
         old: String,
         new: String,
+        /// The columns of its further uses on the line of `focus`.
+        repeats: Vec<Range<u32>>,
     },
     /// Give the finding's file this path.
     RenameFile(RepoPath),

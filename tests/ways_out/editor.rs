@@ -172,3 +172,41 @@ fn the_later_lane_takes_the_next_free_number_or_renames_its_migration() {
     let request = editor.take("a rename", |it| it["method"] == "workspace/applyEdit");
     assert_eq!(request["params"]["edit"]["documentChanges"][1]["newUri"], editor.uri("sql/3_fee.down.sql"));
 }
+
+#[test]
+fn the_next_number_is_free_in_every_lane_and_keeps_my_migrations_in_order() {
+    let order = |first: &str, last: &str| {
+        format!("message Order {{\n{first}  int32 id = 1;\n  int32 size = 2;\n{last}}}\n")
+    };
+    let (sandbox, me, ana) = two_lanes(&[("order.proto", &order("", "")), ("db/V1__start.sql", "")]);
+    for (lane, number) in [(&ana, 3), (&sandbox.worktree("bo"), 4)] {
+        lane.write("order.proto", order("", &format!("  int32 v{number} = {number};\n")));
+        lane.write(&format!("db/V{number}__theirs.sql"), "select 1;\n");
+    }
+    me.write("order.proto", order("  int32 fee = 3;\n", ""));
+    me.write("db/V3__fee.sql", "select 2;\n");
+    let says = |expected: &str| {
+        assert!(me.elbow(&["check"]).stdout.contains(expected), "{:?}", me.elbow(&["check"]))
+    };
+    says("take `5`");
+    says("take `V5`");
+    me.write("db/V5__more.sql", "select 3;\n");
+    says("renumber this migration and your later ones, from `V5`");
+}
+
+#[test]
+fn a_rename_is_followed_in_every_use_on_a_line_and_in_nothing_else() {
+    let (sandbox, me, _) = two_lanes(&[("tax.py", "def rate(price):\n    return price\n")]);
+    let bill = "from tax import rate\n\n\ndef bill(it):\n    return rate(1) + it.rate + rate(\"rate\")\n";
+    me.write("bill.py", bill);
+    me.commit("Bill");
+    sandbox.main.edit("tax.py", "rate", "levy");
+    sandbox.main.commit("Levy");
+    me.git(&["rebase", "-q", "main"]);
+    let mut editor = Client::start(&me);
+    editor.open("bill.py");
+    editor.expect("bill.py", &["stale-use", "stale-use"]);
+    editor.act("bill.py", 4, "Replace rate with levy");
+    let fixed = bill.replace("import rate", "import levy").replace("rate(", "levy(");
+    assert_eq!(apply_edit(&mut editor, "bill.py", bill).1, fixed);
+}

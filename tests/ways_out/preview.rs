@@ -55,5 +55,6 @@ fn each_answer_fits_what_was_asked_from_before_the_merge_to_its_resolution() {
     assert!(!merge(&me, &ana));
     says(&["diff", "ana", "--merged"], "git has already stopped at a conflict in cart.py");
     says(&["resolve", "--apply"], "Wrote 1");
+    says(&["check"], "check it and stage it");
     says(&["resolve"], "check it and stage it");
 }

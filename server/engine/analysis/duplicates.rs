@@ -59,6 +59,7 @@ impl Analysis<'_> {
             for other in &view.other_changes {
                 all.extend(self.duplicates_in_file(path, view, other)?);
             }
+            self.pass_over_taken_numbers(path, view, &mut all)?;
             Ok(all)
         });
         for ((path, view), result) in edited.iter().zip(each) {
@@ -70,6 +71,38 @@ impl Analysis<'_> {
                 Err(error) => found.gaps.push(Gap::from(error).in_file(path)),
             }
         }
+    }
+
+    /// The number that a duplicate offers is free in its two lanes. It must be so in all others too.
+    fn pass_over_taken_numbers(
+        &self,
+        path: &RepoPath,
+        view: &FileView,
+        found: &mut [DuplicateWith],
+    ) -> Result<()> {
+        if found.iter().all(|it| it.duplicate.next_free.is_none()) {
+            return Ok(());
+        }
+        let (snapshot, lane) = (self.snapshot()?, self.lane()?);
+        let migrations = |of: &Lane| -> Vec<_> {
+            let paths = snapshot.changed_paths_seen_from(of, lane).unwrap_or_default();
+            paths.iter().filter(|it| may_share_scope(path, it)).filter_map(Addition::of_migration).collect()
+        };
+        let mut taken: Vec<_> = self.others()?.into_iter().flat_map(|other| migrations(other)).collect();
+        for other in view.other_changes.iter().filter(|it| it.lane.teammate.is_none()) {
+            let (before, after) = (Some(other.base.clone()), other.theirs.clone());
+            let change = Change { path: other.path.clone(), old_path: None, before, after };
+            taken.extend(self.summaries()?.additions(&other.lane, &change)?);
+        }
+        let own = migrations(lane);
+        for DuplicateWith { duplicate, lane: other, is_followed, .. } in found {
+            *is_followed = own.iter().any(|it| duplicate.mine.is_followed_by(it));
+            // The numbers in a teammate's file are known only by keyed hashes, which `taken` lacks.
+            if other.teammate.is_none() || duplicate.mine.what == What::MigrationNumber {
+                duplicate.next_free = duplicate.mine.next_free(&taken);
+            }
+        }
+        Ok(())
     }
 
     fn duplicates_in_file(

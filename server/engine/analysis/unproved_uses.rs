@@ -70,6 +70,7 @@ impl Analysis<'_> {
                         cause: Cause::Gone,
                         path: (*path).clone(),
                         site: site.clone(),
+                        repeats: Vec::new(),
                     };
                     found.add_one_sided_use(
                         text,

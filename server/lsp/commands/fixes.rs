@@ -1,6 +1,7 @@
 //! The actions that end a collision: step aside, a quick fix, a rebase, and resolving a stopped merge.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::changes::shown;
 use super::edit::{Editable, hash, refusal};
@@ -29,7 +30,9 @@ pub fn offers(view: &View, line: u32) -> Vec<Offer<'_>> {
             offers.push((Action::StepAside, title, fix(), Some(finding)));
         }
         let (action, title, target) = match finding.means() {
-            Some(Means::Replace { old, new }) => (Action::Fix, format!("Replace {old} with {new}"), fix()),
+            Some(Means::Replace { old, new, .. }) => {
+                (Action::Fix, format!("Replace {old} with {new}"), fix())
+            }
             Some(Means::RenameFile(path)) => {
                 (Action::Fix, format!("Rename this file to {}", path.file_name()), fix())
             }
@@ -86,10 +89,15 @@ pub fn fix(call: &Call) -> Result<Option<String>> {
     let is_fix = |means: &&Means| matches!(means, Means::Replace { .. } | Means::RenameFile(_));
     match meant(call, file.view).find_map(|it| it.finding.means().filter(is_fix)) {
         Some(Means::RenameFile(path)) => file.rename_to(path),
-        Some(means @ Means::Replace { old, new }) => {
+        Some(Means::Replace { old, new, .. }) => {
             let findings = file.view.assessment.raw_findings.iter().map(|it| &it.finding);
-            let alike = findings.filter(|it| it.means() == Some(means));
-            let places: BTreeSet<_> = alike.flat_map(|finding| places_of(old, finding, file.text)).collect();
+            let places = findings.flat_map(|finding| match finding.means() {
+                Some(Means::Replace { old: from, new: to, repeats }) if (from, to) == (old, new) => {
+                    places_of(old, finding, repeats, file.text)
+                }
+                _ => Vec::new(),
+            });
+            let places: BTreeSet<_> = places.collect();
             let mut bytes = file.text.bytes().to_vec();
             places.iter().rev().for_each(|&at| drop(bytes.splice(at..at + old.len(), new.bytes())));
             match places.is_empty() {
@@ -102,14 +110,16 @@ pub fn fix(call: &Call) -> Result<Option<String>> {
     .map(|()| None)
 }
 
-/// Where a finding's word starts in the text: under its focus, or else anywhere on its lines.
-fn places_of(word: &str, finding: &Finding, text: &Text) -> Vec<usize> {
+/// Where a finding's word starts in the text: under its focus and its `repeats`, or else anywhere on its lines.
+fn places_of(word: &str, finding: &Finding, repeats: &[Range<u32>], text: &Text) -> Vec<usize> {
     let (start, lines) = (text.lines(0..finding.line - 1).len(), text.lines(finding.lines()));
     let all: Vec<_> = whole_words(lines, word.as_bytes()).map(|at| start + at).collect();
     let is_in_focus = |at: &usize| {
         finding.focus.as_ref().is_some_and(|focus| {
             let column = at.checked_sub(text.lines(0..focus.line - 1).len());
-            column.is_some_and(|column| focus.columns.contains(&(column as u32)))
+            column.is_some_and(|column| {
+                repeats.iter().chain([&focus.columns]).any(|it| it.contains(&(column as u32)))
+            })
         })
     };
     if all.iter().any(is_in_focus) { all.into_iter().filter(is_in_focus).collect() } else { all }

@@ -71,6 +71,22 @@ impl Addition {
         Ok(added)
     }
 
+    /// The number that a migration takes by its path alone.
+    pub fn of_migration(path: &RepoPath) -> Option<Self> {
+        migrations::added(path, None, &[]).pop()
+    }
+
+    /// The next of its numbers that none of `taken` has.
+    pub fn next_free(&self, taken: &[Self]) -> Option<String> {
+        let is_free = |identity| taken.iter().all(|it| it.fingerprint.identity != identity);
+        self.free.iter().find(|(_, identity)| is_free(*identity)).map(|(value, _)| value.clone())
+    }
+
+    /// Whether `other` is one of the next numbers of its series.
+    pub fn is_followed_by(&self, other: &Self) -> bool {
+        self.free.iter().any(|(_, identity)| *identity == other.fingerprint.identity)
+    }
+
     /// Whether a file may add something to a scope that other files share.
     pub fn may_span_files(path: &RepoPath) -> bool {
         migrations::share_folder(path, path)

@@ -1,7 +1,5 @@
 //! Compares one lane's uses with what another lane did to the names through which they resolve.
 
-use std::collections::HashSet;
-
 use super::changes::{Change, DefinitionChange, Op, Resolution};
 use super::compatibility::{self, Mismatch};
 use super::dialect::Dialect;
@@ -19,6 +17,8 @@ pub struct StaleUse {
     /// Where the use is in the user's copy.
     pub path: RepoPath,
     pub site: Site,
+    /// The later uses of the same symbol on that line.
+    pub repeats: Vec<Site>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,12 +48,19 @@ pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
                 cause,
                 path: found.path.clone(),
                 site: found.site.clone(),
+                repeats: Vec::new(),
             })
         }));
         stale.extend(using.local_uses.iter().filter_map(|found| {
             let change = defining.lost_locals.iter().find(|lost| lost.id == found.id)?.change.clone();
             let (path, site) = (found.function.path.clone(), found.site.clone());
-            Some(StaleUse { change, cause: Cause::Mismatch(Mismatch::LocalGone), path, site })
+            Some(StaleUse {
+                change,
+                cause: Cause::Mismatch(Mismatch::LocalGone),
+                path,
+                site,
+                repeats: Vec::new(),
+            })
         }));
     }
     // One expression gets one finding. In `Pool::new`, a removed `Pool` is reported and not `new`. In `db::open`, a
@@ -71,9 +78,20 @@ pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
         }
         same
     });
-    let mut seen = HashSet::new();
-    stale.retain(|found| seen.insert((found.path.clone(), found.site.line, found.change.symbol.clone())));
-    stale
+    let mut firsts: Vec<StaleUse> = Vec::new();
+    for found in stale {
+        let on_its_line = |it: &&mut StaleUse| it.path == found.path && it.site.line == found.site.line;
+        match firsts
+            .iter_mut()
+            .rev()
+            .take_while(on_its_line)
+            .find(|it| it.change.symbol == found.change.symbol)
+        {
+            Some(first) => first.repeats.push(found.site),
+            None => firsts.push(found),
+        }
+    }
+    firsts
 }
 
 fn judge<'a>(dialect: &Dialect, definer: &'a Part, found: &Use) -> Option<(&'a DefinitionChange, Cause)> {

@@ -118,7 +118,8 @@ fn a_worktree_with_an_unmerged_file_is_not_clear_and_cannot_land() {
     for text in [me.read(FILE), sandbox.main.read(FILE)] {
         me.write(FILE, text);
         let run = me.elbow(&["check"]);
-        assert!(run.code == 2 && run.stdout.contains("elbow resolve"), "{run:?}");
+        let advice = if me.read(FILE).contains("<<<<<<<") { "elbow resolve" } else { "stage it" };
+        assert!(run.code == 2 && run.stdout.contains(advice), "{run:?}");
         assert_eq!(findings(&me, 2).len(), 1);
         assert!(!me.elbow(&["status"]).stdout.contains("can land"));
     }

@@ -65,6 +65,8 @@ pub struct DuplicateWith {
     pub path: RepoPath,
     pub line: Option<u32>,
     pub came_first: bool,
+    /// My lane adds later migrations, which must stay after this one.
+    pub is_followed: bool,
 }
 
 impl DuplicateWith {
@@ -78,7 +80,7 @@ impl DuplicateWith {
         // Both lanes must agree on who was first, so a tie is decided by the lanes' names.
         let came_first = lane.kind == LaneKind::Trunk
             || (since, &lane.name) < (mine.since.unwrap_or(Time::now()), &my_lane.name);
-        Self { duplicate, lane, who, changed_at, path, line, came_first }
+        Self { duplicate, lane, who, changed_at, path, line, came_first, is_followed: false }
     }
 }
 

@@ -60,10 +60,14 @@ fn next_step(found: &DuplicateWith, who: &str, my_path: &RepoPath) -> NextStep {
         (What::MigrationParent, _) => {
             NextStep::new("They were here first: once theirs lands, make it the parent of yours.", show)
         }
+        (_, Some(free)) if found.is_followed => NextStep::new(
+            &format!("They were here first: renumber this migration and your later ones, from `{free}`."),
+            show,
+        ),
         (what, Some(free)) => {
             let means = match what {
                 What::MigrationNumber => renumbered(my_path, &mine.value, free).map(Means::RenameFile),
-                _ => Some(Means::Replace { old: mine.value.clone(), new: free.clone() }),
+                _ => Some(Means::Replace { old: mine.value.clone(), new: free.clone(), repeats: Vec::new() }),
             };
             NextStep::new(&format!("They were here first: take `{free}`."), means)
         }

@@ -25,8 +25,12 @@ pub fn check(my_file: MyFile, input: AssessInput, found: &[RawFinding]) -> Vec<R
         let (message, finding) = if is_proved {
             let [old, new] = [&change.symbol, &change.now.symbol].map(|it| Symbol::parts(&it.name).pop());
             let renamed = old.zip(new).filter(|_| change.op == Op::Rename && stale.cause == Cause::Gone);
-            let replace =
-                renamed.map(|(old, new)| Means::Replace { old: old.to_owned(), new: new.to_owned() });
+            let repeats = stale.repeats.iter().map(|it| it.columns.clone()).collect();
+            let replace = renamed.map(|(old, new)| Means::Replace {
+                old: old.to_owned(),
+                new: new.to_owned(),
+                repeats,
+            });
             let message = format!("{who} {done}, which breaks this use{}.", describe_mismatch(stale));
             (message, finding.then(&format!("Your lane has that change, so {fix}."), replace))
         } else {
