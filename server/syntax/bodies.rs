@@ -8,8 +8,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::document::outline;
-use super::excerpt::Excerpt;
 use super::parse::Parser;
+use super::parse::excerpt::Excerpt;
 use super::text::{self, Lines};
 use super::{Kind, Language, scan};
 

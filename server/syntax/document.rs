@@ -8,13 +8,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::edits::Edits;
-use super::excerpt::Excerpt;
 use super::language::Purpose;
-use super::parse::Parser;
+use super::parse::edits::Edits;
+use super::parse::excerpt::Excerpt;
+use super::parse::{Parser, recover};
 use super::scan::{self, Entry, ReusableSpan, Scan};
 use super::text::{self, Lines, Span};
-use super::{Definition, Language, Outline, recover};
+use super::{Definition, Language, Outline};
 use crate::model::{Result, limits};
 
 #[derive(Clone)]

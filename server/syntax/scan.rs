@@ -5,8 +5,8 @@ use std::sync::Arc;
 use tree_sitter::{Node, Tree};
 
 use super::captures::{Match, Matcher, Roles};
-use super::excerpt::Excerpt;
 use super::language::Content;
+use super::parse::excerpt::Excerpt;
 use super::text::{self, Span};
 use super::{Kind, Language};
 use crate::model::limits;

@@ -35,6 +35,21 @@ fn the_board_agrees_with_a_check_on_equal_changes_union_merges_and_bots() {
 }
 
 #[test]
+fn the_board_sees_one_name_added_in_two_places_but_not_in_one() {
+    let (team, ana, bo) = pair();
+    let after_publishing = || {
+        [&ana, &bo].into_iter().for_each(publish);
+        collisions(&team)
+    };
+    let (original, added) = (ana.read(FILE), "def discount():\n    return 5\n");
+    ana.write(FILE, format!("{original}\n\n{added}"));
+    bo.write(FILE, format!("{original}\n\n{added}"));
+    assert_eq!(after_publishing(), [""; 0]);
+    bo.write(FILE, format!("def discount():\n    return 6\n\n\n{original}"));
+    assert!(after_publishing().contains(&"warning defined-twice cart.py".to_owned()));
+}
+
+#[test]
 fn a_teammates_lane_is_not_clear_while_it_collides_with_one_here() {
     let (_team, ana, bo) = pair();
     bo.edit(FILE, "return 1", "return 11");

@@ -1,5 +1,6 @@
 //! Outlines and stale uses, in every language.
 
+mod bodies;
 mod duplicates;
 mod literals;
 mod names;

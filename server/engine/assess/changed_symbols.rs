@@ -24,13 +24,13 @@ pub struct Version<'a> {
 pub struct SymbolChange {
     pub hunk: usize,
     pub name: String,
-    pub fate: ChangeKind,
+    pub kind: ChangeKind,
 }
 
 impl SymbolChange {
     /// A teammate's lane has no text to parse, and names its symbols itself.
     pub fn published((hunk, label): (usize, &HunkSymbol)) -> Self {
-        Self { hunk, name: label.name.clone(), fate: label.fate }
+        Self { hunk, name: label.name.clone(), kind: label.kind }
     }
 }
 
@@ -59,10 +59,10 @@ pub fn changed_symbols(before: Version, after: Version, hunks: &[Hunk]) -> Vec<S
                 }
                 // A new class is one addition, not one for each of its methods.
                 let missing = scopes(name).find(|scope| here.contains(scope) && !there.contains(scope));
-                let (name, fate) =
+                let (name, kind) =
                     missing.map_or((name, ChangeKind::Changed), |scope| (scope, fate_if_missing));
                 if !changed_symbols[first..].iter().rev().take(64).any(|changed| changed.name == name) {
-                    changed_symbols.push(SymbolChange { hunk: index, name: name.to_owned(), fate });
+                    changed_symbols.push(SymbolChange { hunk: index, name: name.to_owned(), kind });
                 }
             }
         }
@@ -89,7 +89,7 @@ pub fn changed_in_bodies(before: Version, after: &Text, hunks: &[Hunk]) -> Optio
         is_inside.then(|| SymbolChange {
             hunk: index,
             name: function.name.clone(),
-            fate: ChangeKind::Changed,
+            kind: ChangeKind::Changed,
         })
     };
     hunks.iter().enumerate().map(changed).collect()
@@ -155,10 +155,10 @@ pub fn with_literal_names(
         names.dedup();
         for name in names.into_iter().filter(|&name| shared_name(path, name) != name) {
             labels.retain(|label| label.hunk != index || label.name != shared_name(path, name));
-            labels.push(SymbolChange { hunk: index, name: name.to_owned(), fate: ChangeKind::Changed });
+            labels.push(SymbolChange { hunk: index, name: name.to_owned(), kind: ChangeKind::Changed });
         }
         if labels.iter().all(|label| label.hunk != index) {
-            labels.push(SymbolChange { hunk: index, name: String::new(), fate: ChangeKind::Changed });
+            labels.push(SymbolChange { hunk: index, name: String::new(), kind: ChangeKind::Changed });
         }
     }
     labels.sort_by_key(|label| label.hunk);

@@ -102,8 +102,8 @@ impl<'a> MessageBuilder<'a> {
                     order(" before you", " after you")
                 )
             }
-            OverlapKind::InProgress(fate) => {
-                let (doing, done) = match fate {
+            OverlapKind::InProgress(kind) => {
+                let (doing, done) = match kind {
                     ChangeKind::Changed => ("changing", "changed"),
                     ChangeKind::Added => ("adding", "added"),
                     ChangeKind::Removed => ("removing", "removed"),

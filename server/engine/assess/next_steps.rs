@@ -79,7 +79,7 @@ pub fn after_conflict(
 pub fn remedy(my_file: MyFile, theirs: &OtherLaneWork, edits: &Edits, conflict: &Conflict) -> Option<Remedy> {
     let other_change = &theirs.other_change;
     let added =
-        || edits.changed_symbols.iter().filter(|it| it.fate == ChangeKind::Added && !it.name.is_empty());
+        || edits.changed_symbols.iter().filter(|it| it.kind == ChangeKind::Added && !it.name.is_empty());
     let is_added_twice = added().any(|mine| theirs.changed_symbols.iter().any(|it| it.name == mine.name));
     if conflict.kind != ConflictKind::Lines || other_change.approximate || is_added_twice {
         return None;

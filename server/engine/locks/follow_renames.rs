@@ -105,10 +105,10 @@ impl Engine {
         let changed_symbols = changed_symbols(before, after, &hunks);
         let mut removed = changed_symbols
             .iter()
-            .filter(|it| it.fate == ChangeKind::Removed && Symbol::name_contains(&it.name, name));
+            .filter(|it| it.kind == ChangeKind::Removed && Symbol::name_contains(&it.name, name));
         removed.find_map(|old| {
             let named =
-                |fate| changed_symbols.iter().filter(move |it| it.hunk == old.hunk && it.fate == fate);
+                |kind| changed_symbols.iter().filter(move |it| it.hunk == old.hunk && it.kind == kind);
             let (place, body) =
                 (named(ChangeKind::Removed).position(|it| it.name == old.name)?, lines_of(before, &old.name));
             let fits = named(ChangeKind::Added)

@@ -150,16 +150,16 @@ impl Engine {
             let shared = shared_name(path, &changed.name);
             if shared != changed.name {
                 let label =
-                    HunkSymbol { name: shared.to_owned(), fate: ChangeKind::Changed, signature: None };
+                    HunkSymbol { name: shared.to_owned(), kind: ChangeKind::Changed, signature: None };
                 labels[changed.hunk].push(label);
                 continue;
             }
             let written =
                 new.named(&changed.name).find(|it| hunks[changed.hunk].after.contains(&it.name_line));
             let signature = written
-                .filter(|_| changed.fate != ChangeKind::Removed)
+                .filter(|_| changed.kind != ChangeKind::Removed)
                 .map(|it| without_values(&it.signature));
-            labels[changed.hunk].push(HunkSymbol { name: changed.name, fate: changed.fate, signature });
+            labels[changed.hunk].push(HunkSymbol { name: changed.name, kind: changed.kind, signature });
         }
         labels
     }

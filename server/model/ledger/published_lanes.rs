@@ -138,7 +138,8 @@ pub struct PublishedHunk {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HunkSymbol {
     pub name: String,
-    pub fate: ChangeKind,
+    #[serde(rename = "fate")]
+    pub kind: ChangeKind,
     /// Only if the hunk writes it, and without any value.
     pub signature: Option<String>,
 }

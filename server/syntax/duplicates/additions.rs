@@ -9,13 +9,13 @@ use super::numbers::{Number, continues_run};
 use super::{Addition, Fingerprint, What};
 use crate::model::{RepoPath, Result};
 use crate::syntax::definitions::{Defined, definitions};
-use crate::syntax::excerpt::Excerpt;
 use crate::syntax::language::Purpose;
 use crate::syntax::marks::{Marks, Nest};
-use crate::syntax::parse::Parser;
+use crate::syntax::parse::excerpt::Excerpt;
+use crate::syntax::parse::{Parser, recover};
 use crate::syntax::text::{self, Lines, Span};
 use crate::syntax::uses::{Site, hash};
-use crate::syntax::{Kind, Language, recover, scan};
+use crate::syntax::{Kind, Language, scan};
 
 pub fn added(
     language: &'static Language,

@@ -116,7 +116,7 @@ impl Addition {
 }
 
 impl Fingerprint {
-    fn collides_with(&self, other: &Self) -> bool {
+    pub fn collides_with(&self, other: &Self) -> bool {
         self.identity == other.identity
             && (self.condition == other.condition || self.condition == 0 || other.condition == 0)
             && (self.content == 0 || self.content != other.content)

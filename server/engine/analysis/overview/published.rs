@@ -6,7 +6,8 @@ use super::{Collision, LaneOverview, LaneStatus};
 use crate::engine::assess::rules::lowered_for_bots;
 use crate::lanes::{Hunk, regions};
 use crate::model::ledger::{FileKind, Published, PublishedDiff, PublishedFile, PublishedHunk};
-use crate::model::{Code, Gap, Severity, Symbol};
+use crate::model::{Code, Gap, RepoPath, Severity, Symbol};
+use crate::syntax::duplicates::{Fingerprint, may_share_scope};
 use crate::syntax::uses::{Summary, stale_uses};
 
 impl LaneOverview {
@@ -47,12 +48,12 @@ impl LaneOverview {
                 }
             }
         }
-        overview.add_stale_uses(published);
+        overview.compare_summaries(published);
         overview.collisions.sort_by_key(|collision| std::cmp::Reverse(collision.severity));
         overview
     }
 
-    fn add_stale_uses(&mut self, published: &[Published]) {
+    fn compare_summaries(&mut self, published: &[Published]) {
         let mut summaries = Vec::new();
         for (index, lane) in published.iter().enumerate() {
             match lane.work.summary.as_deref().map(Summary::received) {
@@ -77,6 +78,9 @@ impl LaneOverview {
                         found.change.now.line,
                     );
                 }
+            }
+            for path in defined_twice((&published[a.0], &a.1), (&published[b.0], &b.1)) {
+                self.collide([a.0, b.0], Code::DefinedTwice, true, Symbol::file(path.clone()), 0);
             }
         }
     }
@@ -128,6 +132,36 @@ fn status(Published { head, work }: &Published, name: String) -> LaneStatus {
 
 fn pairs<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
     items.iter().enumerate().flat_map(|(index, a)| items[index + 1..].iter().map(move |b| (a, b)))
+}
+
+/// The first lane's files that add a name, key or number which the second lane adds too. The hashes are keyed by the
+/// fork, so they match only between lanes that left the trunk at the same tree.
+fn defined_twice<'a>(a: (&Published, &'a Summary), b: (&Published, &Summary)) -> Vec<&'a RepoPath> {
+    let collides = |(path, ours): &(&RepoPath, &Vec<Fingerprint>)| {
+        b.1.additions.iter().any(|(other, theirs)| {
+            let is_same_file = *path == other;
+            // A file that has no scope in common with its folder may have one through a module that re-exports it.
+            let may_meet = if is_same_file {
+                are_apart(a.0, b.0, path)
+            } else {
+                may_share_scope(path, other) || !may_share_scope(path, path)
+            };
+            let mut theirs = theirs.iter().filter(|it| is_same_file || it.spans_files);
+            may_meet && theirs.any(|it| ours.iter().any(|own| own.collides_with(it)))
+        })
+    };
+    a.1.additions.iter().filter(collides).map(|(path, _)| path).collect()
+}
+
+/// Whether two lanes add no lines at one place in a file. Where they do, git keeps one copy or conflicts, and a hash
+/// does not say in which hunk its name stands.
+fn are_apart(a: &Published, b: &Published, path: &RepoPath) -> bool {
+    let [a, b] = [a, b].map(|lane| lane.work.files.iter().find(|it| it.path == *path).map(|it| &it.own));
+    let adds = |hunks: &[Hunk]| hunks.iter().any(|hunk| !hunk.after.is_empty());
+    a.zip(b).is_some_and(|(a, b)| {
+        let (ours, theirs) = (hunks_of(a), hunks_of(b));
+        a.base == b.base && regions(&ours, &theirs).into_iter().all(|it| !adds(it.ours) || !adds(it.theirs))
+    })
 }
 
 /// For each symbol that both lanes changed in a file: the strongest finding's code, and a line in the base.

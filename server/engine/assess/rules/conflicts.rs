@@ -57,16 +57,16 @@ pub fn check(
         changes_among(&edits.changed_symbols, &edits.hunks, &comparison.mine).map(|it| &*it.0.name).collect();
     let mut by_symbol: BTreeMap<&str, (ChangeKind, Vec<Hunk>)> = BTreeMap::new();
     for (changed, hunk) in changes_among(&theirs.changed_symbols, &theirs.other_change.hunks, &unexplained) {
-        by_symbol.entry(&changed.name).or_insert((changed.fate, Vec::new())).1.push(hunk.clone());
+        by_symbol.entry(&changed.name).or_insert((changed.kind, Vec::new())).1.push(hunk.clone());
     }
     // If their lines are unknown, a conflict cannot be ruled out, so the top level counts like any other symbol.
     let is_guess = theirs.other_change.approximate;
-    for (name, (fate, hunks)) in by_symbol {
+    for (name, (kind, hunks)) in by_symbol {
         // Every lane adds imports at the top level, so two changes there that merge cleanly are only a hint.
         let (code, severity, overlap) = if (!name.is_empty() || is_guess) && mine.contains(name) {
-            (Code::SameSymbol, Severity::Information, OverlapKind::SameSymbol(fate))
+            (Code::SameSymbol, Severity::Information, OverlapKind::SameSymbol(kind))
         } else {
-            (Code::InProgress, Severity::Hint, OverlapKind::InProgress(fate))
+            (Code::InProgress, Severity::Hint, OverlapKind::InProgress(kind))
         };
         let finding = lane_check.place(code, severity, name, &hunks[0]);
         let may_conflict =

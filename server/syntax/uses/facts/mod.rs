@@ -28,12 +28,12 @@ use self::locals::Locals;
 use super::shape::{Shape, Usage};
 use crate::model::Result;
 use crate::syntax::definitions::{Defined, definitions};
-use crate::syntax::excerpt::Excerpt;
 use crate::syntax::language::Purpose;
 use crate::syntax::marks::{Marks, Nest};
-use crate::syntax::parse::Parser;
+use crate::syntax::parse::excerpt::Excerpt;
+use crate::syntax::parse::{Parser, recover};
 use crate::syntax::text::{self, Lines, is_word};
-use crate::syntax::{Definition, Kind, Language, recover, scan};
+use crate::syntax::{Definition, Kind, Language, scan};
 
 /// Names here are qualified with `.` in every language.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

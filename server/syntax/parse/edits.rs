@@ -2,7 +2,7 @@
 
 use gix::diff::blob::{Algorithm, Diff, InternedInput};
 
-use super::text::{self, Lines, Span};
+use crate::syntax::text::{self, Lines, Span};
 
 /// The edits are sorted, and no two overlap or adjoin.
 pub struct Edits(Vec<Edit>);

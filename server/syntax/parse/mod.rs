@@ -1,5 +1,9 @@
 //! Runs tree-sitter against a deadline.
 
+pub mod edits;
+pub mod excerpt;
+pub mod recover;
+
 use std::ops::ControlFlow;
 use std::time::Instant;
 

@@ -7,12 +7,12 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
+use super::Parser;
 use super::excerpt::Excerpt;
-use super::parse::Parser;
-use super::scan::{self, Entry};
-use super::text::{self, Lines, Span};
-use super::{Content, Kind};
 use crate::model::{Error, Result, limits};
+use crate::syntax::scan::{self, Entry};
+use crate::syntax::text::{self, Lines, Span};
+use crate::syntax::{Content, Kind};
 
 #[derive(Default)]
 pub struct SyntaxErrors {

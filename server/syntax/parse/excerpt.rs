@@ -1,6 +1,6 @@
 //! A text with spans cut out of it, which remembers where its bytes came from.
 
-use super::text::Span;
+use crate::syntax::text::Span;
 
 #[derive(Clone)]
 pub struct Excerpt {
