@@ -51,6 +51,22 @@ fn a_branch_that_i_picked_and_reverted_is_theirs_again() {
 }
 
 #[test]
+fn undoing_a_commit_that_we_share_conflicts_with_my_change_to_it() {
+    for (shared, undo) in
+        [("change 3 three f", "change 3 line f"), ("sed -i 's/$/\r/' f", "sed -i 's/\r//' f")]
+    {
+        let sandbox = Sandbox::new(&[]);
+        let git = &sandbox.main;
+        git.sh("lines f >f; save; git switch -qc below");
+        git.sh(&format!("{shared}; save; git branch above; {undo}; lines g >g; save"));
+        git.sh("git switch -q above; sed -i '3s/^/more /' f; save");
+        assert_eq!(git.conflicts_of_merging("below").len(), 1);
+        let run = git.elbow(&["check"]);
+        assert!(run.code == 1 && run.stdout.contains("warning[will-conflict]"), "{shared}: {run:?}");
+    }
+}
+
+#[test]
 fn work_that_no_hunk_shows_lands_too() {
     let add_mark = "sed -i '1s/^/\u{feff}/' f; save";
     let one_crlf = "sed -i '7s/$/\r/' f; save";

@@ -20,6 +20,9 @@ pub struct Cache {
     folder: PathBuf,
 }
 
+/// Part of every key. Raise its last number when a stored type or its meaning changes between two releases.
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
+
 /// What the smallest file takes on disk.
 const BLOCK: u64 = 4_096;
 
@@ -73,7 +76,7 @@ impl Cache {
     }
 
     fn file(&self, kind: &str, key: &[u8]) -> PathBuf {
-        self.folder.join(format!("{kind}-{:032x}", fingerprint(&(env!("CARGO_PKG_VERSION"), key))))
+        self.folder.join(format!("{kind}-{:032x}", fingerprint(&(VERSION, key))))
     }
 
     /// Keeps the newest files that fill half of the limit.

@@ -155,7 +155,9 @@ impl FileComparer<'_> {
             return snapshot.lanes.iter().collect();
         };
         let new = Some(&self.mine.path).filter(|_| self.mine.has_new_name());
-        let near = snapshot.path_index().candidates(names.iter(), new);
+        let stacked =
+            (0..snapshot.lanes.len()).filter(|&index| self.may_have_reverted(&snapshot.lanes[index]));
+        let near = snapshot.path_index().candidates(names.iter(), new, stacked);
         debug!(path = %self.mine.path, "not compared: {} branches that did not change it", snapshot.lanes.len() - near.len());
         near.into_iter().map(|index| &snapshot.lanes[index]).collect()
     }

@@ -43,7 +43,7 @@ impl FileComparer<'_> {
     ) -> Result<Option<OtherChange>> {
         let (origin, theirs) = self.side_of(other)?;
         let since = self.snapshot.since(other, &origin, &theirs);
-        if !theirs.has_work() {
+        if !theirs.has_work() && !self.may_have_reverted(other) {
             let Some(path_conflict) = self.change_from_path_conflict(other)? else { return Ok(None) };
             let mut published = other.teammate.iter().flat_map(|it| &it.published.work.files);
             let is_committed =
@@ -152,7 +152,15 @@ impl FileComparer<'_> {
         base: &Text,
         theirs: Option<&Text>,
     ) -> Result<Option<[Text; 3]>> {
-        let mine = self.mine.with_new_line_ends();
+        // My line ends are the trunk's, but a commit that we share had changed them.
+        let restored = || {
+            let (start, now) = self.mine.start.as_ref().zip(self.mine.now.text.as_ref())?;
+            let is_restored = work.base.is_some()
+                && start.line_ends_in(base) != work.base_line_ends
+                && self.lane.fork_info.shares_commits_with(&lane.fork_info);
+            is_restored.then(|| now.with_line_ends(start.line_ends_in(now)))
+        };
+        let mine = self.mine.with_new_line_ends().or_else(restored);
         // Inserting a line above the first moves the byte order mark to the new line, so git sees both as changed.
         let is_near_mark = work.base_line_ends.has_byte_order_mark
             && work.theirs.iter().flat_map(|it| it.hunks.first()).any(|hunk| hunk.before.start <= 1);

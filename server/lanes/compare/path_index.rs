@@ -38,13 +38,15 @@ impl PathIndex {
     }
 
     /// The sorted indices of the lanes that may have work in a file with one of these `names`. If my file has a `new`
-    /// path, the lanes that changed its folder, or have a file in place of one of its parents, are added.
+    /// path, the lanes that changed its folder, or have a file in place of one of its parents, are added. So
+    /// are the `stacked` ones.
     pub fn candidates<'a>(
         &self,
         names: impl Iterator<Item = &'a RepoPath>,
         new: Option<&RepoPath>,
+        stacked: impl Iterator<Item = usize>,
     ) -> Vec<usize> {
-        let mut lanes = self.everywhere.clone();
+        let mut lanes: Vec<_> = self.everywhere.iter().copied().chain(stacked).collect();
         lanes.extend(names.filter_map(|name| self.by_path.get(name.as_str())).flatten());
         if let Some(new) = new.map(RepoPath::as_str) {
             lanes.extend(

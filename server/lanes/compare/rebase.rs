@@ -109,10 +109,19 @@ impl<'a> FileComparer<'a> {
         side.map(|side| (origin, side))
     }
 
+    /// Whether a lane that has the trunk's version of the file may have got it by undoing a commit that we share.
+    pub fn may_have_reverted(&self, other: &Lane) -> bool {
+        self.lane.fork_info.shares_commits_with(&other.fork_info)
+            && other.teammate.is_none()
+            && self.mine.has_work()
+    }
+
     /// Reads no blob of a branch that left the file alone.
     pub fn work_of_branch(&self, branch: &Lane) -> Result<Option<RebasedChange>> {
         let origin = self.name_at_fork_of(branch)?;
-        if !self.snapshot.file_history(&branch.fork_info, &origin)?.has_work() {
+        if !self.snapshot.file_history(&branch.fork_info, &origin)?.has_work()
+            && !self.may_have_reverted(branch)
+        {
             return self.change_from_path_conflict(branch);
         }
         self.work_of(branch, &origin, &self.snapshot.side(branch, &origin, &[])?)
@@ -140,6 +149,7 @@ impl<'a> FileComparer<'a> {
         };
         let (mut base, mut advice) = (start.clone(), None);
         let (mut has_own_mode, mut line_ends_from) = (theirs.has_new_mode(), mine.start.clone());
+        let (mut their_line_ends_from, mut has_work) = (theirs.with_new_line_ends(), theirs.has_work());
         if let Some(stack_base) = snapshot.stack_base(self.lane, other)?
             && let Some(shared) = snapshot.file_at_stack_base(
                 &stack_base,
@@ -148,6 +158,12 @@ impl<'a> FileComparer<'a> {
                 || if stack_base.in_mine { Ok(text.clone()) } else { my_tip() },
             )?
         {
+            if stack_base.in_mine && stack_base.in_theirs && other.teammate.is_none() {
+                // Going back to the trunk's version is a change too, since git merges from the commit that we share.
+                has_work = true;
+                let restored = theirs.start.clone().filter(|_| shared.line_ends_from.is_some());
+                their_line_ends_from = their_line_ends_from.or(restored);
+            }
             base = shared.text;
             file_level.base_mode = shared.mode.or(file_level.base_mode);
             has_own_mode |= shared.mode.is_some();
@@ -163,8 +179,8 @@ impl<'a> FileComparer<'a> {
         file_level.their_mode = if has_own_mode { theirs.mode() } else { file_level.base_mode };
         let work = self
             .work(&theirs.path, base.clone(), text.clone(), file_level)
-            .with_line_ends([line_ends_from, theirs.with_new_line_ends()], [&base, &text]);
-        if (text == base && !work.changes_more_than_text()) || !theirs.has_work() {
+            .with_line_ends([line_ends_from, their_line_ends_from], [&base, &text]);
+        if (text == base && !work.changes_more_than_text()) || !has_work {
             // Work that I already have is still recorded for a worktree, because I may have merged it while that
             // worktree held a lock. A bare branch holds no locks.
             let is_already_in_mine = other.kind != LaneKind::Branch && base != mine.start;

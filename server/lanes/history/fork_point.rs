@@ -23,6 +23,8 @@ pub(crate) struct ForkInfo {
     pub forked_at: Time,
     /// Every trunk commit that is the parent of one of the lane's.
     boundary: Vec<Id>,
+    /// The own commits that follow no other own commit.
+    first_commits: Vec<Id>,
     pub is_ahead: bool,
     pub commit_count: usize,
     /// The author and subject of the last own commit that is not a merge, else those of the tip. The time is the tip's.
@@ -58,6 +60,11 @@ impl ForkInfo {
         }
         let range = CommitRange::walk(objects, &self.tips, |commit| Ok(self.boundary.contains(&commit.id)))?;
         Ok(self.commits.get_or_init(|| range.unwrap_or_default().commits).clone())
+    }
+
+    /// Whether both lanes have a commit that the trunk lacks.
+    pub fn shares_commits_with(&self, other: &Self) -> bool {
+        self.first_commits.iter().any(|id| other.first_commits.contains(id))
     }
 
     pub fn key(&self) -> u128 {
@@ -153,13 +160,16 @@ impl ForkCache {
         let fork_ids: Vec<_> = forks.iter().map(|fork| fork.id).collect();
         let tip = objects.commit(tip)?;
         let last = commits.iter().find(|commit| commit.parents.len() < 2).unwrap_or(&tip);
+        let boundary: Vec<_> = boundary.iter().map(|commit| commit.id).collect();
+        let first_commits = commits.iter().filter(|it| it.parents.iter().all(|id| boundary.contains(id)));
         Ok(ForkInfo {
             tips: tips.to_vec(),
             lands_on,
             base: merged_base(objects, &fork_ids)?,
             forked_at: forks.first().map(|fork| fork.info.at).unwrap_or_default(),
             forks: fork_ids,
-            boundary: boundary.iter().map(|commit| commit.id).collect(),
+            first_commits: first_commits.map(|commit| commit.id).collect(),
+            boundary,
             is_ahead: !commits.is_empty(),
             commit_count: commits.len(),
             info: CommitInfo { at: tip.info.at, ..last.info.clone() },
