@@ -104,6 +104,11 @@ impl Lane {
         self.request.as_ref()?.open.as_ref()
     }
 
+    /// Whether its trunk has commits that it lacks.
+    pub fn is_behind(&self, trunk: &Self) -> bool {
+        self.fork_info.base != trunk.fork_info.tip()
+    }
+
     /// Whether both are the same lane, which equal names do not prove.
     pub fn is(&self, other: &Self) -> bool {
         self.key == other.key

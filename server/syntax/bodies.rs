@@ -82,7 +82,7 @@ fn likely_bodies(source: &[u8]) -> Vec<Range<u32>> {
         let body = first as u32..closing as u32;
         let code = &source[starts.start(body.start)..starts.start(body.end)];
         // With an odd number of quotes, a string would end in the part that is left out.
-        let is_whole = text::is_balanced(code) && memchr::memchr_iter(b'`', code).count() % 2 == 0;
+        let is_whole = text::is_balanced(code) && memchr::memchr_iter(b'`', code).count().is_multiple_of(2);
         if is_whole && !body.is_empty() && !lines[first..closing].iter().any(|line| defines_outside(line)) {
             found.push(body);
         }

@@ -40,6 +40,26 @@ fn the_later_lane_is_offered_the_next_free_number() {
     let found = check(&me, 1, &[]);
     assert_eq!(brief(&found), ["warning defined-twice db/V2__weight.sql main"]);
     assert_eq!(found[0]["next"], "They were here first: take `V3`.");
+
+    sandbox.main.write("db/V3__size.sql", "SELECT 4;\n");
+    sandbox.main.commit("Add size");
+    me.commit("Add weight");
+    me.git(&["rebase", "-q", "main"]);
+    assert_eq!(check(&me, 1, &[])[0]["next"], "They were here first: take `V4`.");
+}
+
+#[test]
+fn two_heads_are_reported_after_the_rebase_until_the_parent_is_mended() {
+    let migration = |id: &str, parent: &str| format!("revision = '{id}'\ndown_revision = '{parent}'\n");
+    let (sandbox, me, _) = shop_with(&[("versions/root.py", "revision = 'root'\n")]);
+    me.write("versions/b.py", migration("b", "root"));
+    me.commit("Add b");
+    sandbox.main.write("versions/a.py", migration("a", "root"));
+    sandbox.main.commit("Add a");
+    me.git(&["rebase", "-q", "main"]);
+    assert_eq!(check(&me, 1, &[])[0]["next"], "Make the last migration of main the parent of yours.");
+    me.write("versions/b.py", migration("b", "a"));
+    check(&me, 0, &[]);
 }
 
 #[test]

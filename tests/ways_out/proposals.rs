@@ -16,6 +16,20 @@ fn changes_that_do_not_contradict_each_other_are_both_kept() {
         ("a.txt", ["a\nb\n", "A\nb\n", "a\nB\n"], "A\nB\n"),
         ("a.txt", ["one two three\n", "1 two three\n", "one two 3\n"], "1 two 3\n"),
         ("a.txt", ["a", "a\nb", "a\nc"], "a\nb\nc"),
+        (
+            "a.md",
+            ["## 1\n", "## 1\n\n### Added\n\n- Search\n", "## 1\n\n### Added\n\n- Dark mode\n"],
+            "## 1\n\n### Added\n\n- Search\n- Dark mode\n",
+        ),
+        (
+            "a.py",
+            [
+                "def a():\n  x()\n  y()\n  z(1)\n",
+                "def b():\n  x()\n  y()\n  z(2)\n",
+                "def a():\n  x()\n  y()\n  z(1)\n  w()\n",
+            ],
+            "def b():\n  x()\n  y()\n  z(2)\n  w()\n",
+        ),
         ("a.py", ["f(a)\n", "f(a, b=1)\n", "f(a, c=2)\n"], "f(a, b=1, c=2)\n"),
         (
             "a.py",
@@ -58,6 +72,13 @@ fn changes_that_contradict_each_other_get_no_proposal() {
         ["", "one\n", "two\n"],
         // Their line would end up in our new function.
         ["def a():\n  x()\n", "def a():\n  x(1)\ndef b():\n  y()\n", "def a():\n  x()\n  z()\n"],
+        // Their line would end up in the function that we extracted.
+        [
+            "def a():\n  x()\n  y()\n  return 1\n",
+            "def a():\n  b()\n  return 1\n\ndef b():\n  x()\n  y()\n",
+            "def a():\n  x()\n  y()\n  z()\n  return 1\n",
+        ],
+        ["flask\n", "flask\nredis>=5\nrq\n", "flask\ncelery\nredis==4.6\n"],
         ["x = f(a)\n", "# x = f(a)\n", "x = f(a); y = 2\n"],
         ["if a == b:\n", "if not a == b:\n", "if a != b:\n"],
     ];

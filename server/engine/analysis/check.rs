@@ -80,8 +80,8 @@ impl Analysis<'_> {
     fn report_on(&self, scope: &Scope) -> Report {
         #[cfg(debug_assertions)]
         assert!(std::env::var_os("ELBOW_TEST_PANIC").is_none(), "a test has asked for this panic");
-        let mut report = Report::default();
-        report.gaps = self.snapshot().map_or_else(|error| vec![error.into()], |it| it.gaps.clone());
+        let gaps = self.snapshot().map_or_else(|error| vec![error.into()], |it| it.gaps.clone());
+        let mut report = Report { gaps, ..Report::default() };
         let is_wanted = |path: &RepoPath| {
             !scope.skips_cross_file && (scope.is_whole_lane || scope.named.iter().any(|it| it.contains(path)))
         };

@@ -7,7 +7,7 @@ use super::Analysis;
 use super::summaries::Summaries;
 use crate::engine::assess::changed_symbols::{Version, changed_in_bodies};
 use crate::engine::assess::input::{CrossFile, DuplicateWith};
-use crate::lanes::{self, Change, FileView, Hunk, Lane, OtherChange, Text};
+use crate::lanes::{self, Change, FileView, Hunk, Lane, LaneKind, OtherChange, Text};
 use crate::model::{Gap, RepoPath, Result};
 use crate::syntax::duplicates::{Addition, Duplicate, What, duplicates, may_share_scope};
 use crate::syntax::uses::{Reexporters, Summary};
@@ -56,6 +56,7 @@ impl Analysis<'_> {
             .collect();
         let each = self.each(&edited, |&(path, view)| -> Result<Vec<_>> {
             let mut all = self.duplicates_across_files(path, view)?;
+            all.extend(self.rebased_migrations(path, view)?);
             for other in &view.other_changes {
                 all.extend(self.duplicates_in_file(path, view, other)?);
             }
@@ -95,6 +96,13 @@ impl Analysis<'_> {
             taken.extend(self.summaries()?.additions(&other.lane, &change)?);
         }
         let own = migrations(lane);
+        if found.iter().any(|it| it.is_in_mine) {
+            let own_paths = snapshot.changed_paths(lane)?;
+            let beside = snapshot.list(lane, path.folder().as_ref().map_or("", RepoPath::as_str))?;
+            taken.extend(
+                beside.iter().filter(|it| !own_paths.contains(it)).filter_map(Addition::of_migration),
+            );
+        }
         for DuplicateWith { duplicate, lane: other, is_followed, .. } in found {
             *is_followed = own.iter().any(|it| duplicate.mine.is_followed_by(it));
             // The numbers in a teammate's file are known only by keyed hashes, which `taken` lacks.
@@ -214,6 +222,41 @@ impl Analysis<'_> {
                     all.extend(found.into_iter().map(|found| DuplicateWith::new(found, lane, view, work)));
                 }
             }
+        }
+        Ok(all)
+    }
+
+    /// The migrations that my new one collides with, among those that a rebase or a merge has brought from the trunk.
+    /// Only then can mine be given the right parent.
+    fn rebased_migrations(&self, path: &RepoPath, view: &FileView) -> Result<Vec<DuplicateWith>> {
+        let (snapshot, lane) = (self.snapshot()?, self.lane()?);
+        let text = view.mine.as_ref().filter(|_| view.base.is_none());
+        let added = text.map(|text| Addition::in_migration(path, text.bytes())).unwrap_or_default();
+        let trunk = self.others()?.into_iter().find(|it| it.kind == LaneKind::Trunk);
+        let Some(trunk) = trunk.filter(|_| !added.is_empty()) else { return Ok(Vec::new()) };
+        let Some(fork) = snapshot.earlier_forks(lane)?.pop() else { return Ok(Vec::new()) };
+        let is_near = |other: &RepoPath| other != path && may_share_scope(path, other);
+        // Django and Alembic can also join two heads with a further migration.
+        if snapshot.changed_paths(lane)?.iter().any(|it| is_near(it) && it.file_name().contains("merge")) {
+            return Ok(Vec::new());
+        }
+        let mut all = Vec::new();
+        for change in snapshot.changes_where(trunk, &fork, &is_near)?.iter().filter(|it| it.before.is_none())
+        {
+            let Some(text) = snapshot.read(lane, &change.path)? else { continue };
+            let theirs = Addition::in_migration(&change.path, text.bytes());
+            let fingerprints: Vec<_> = theirs.iter().map(|it| it.fingerprint).collect();
+            all.extend(duplicates(&added, &fingerprints, false).into_iter().map(|duplicate| DuplicateWith {
+                line: Some(theirs[duplicate.theirs].site.line),
+                duplicate,
+                lane: trunk.clone(),
+                who: trunk.name.clone(),
+                changed_at: trunk.moved_at,
+                path: change.path.clone(),
+                came_first: true,
+                is_followed: false,
+                is_in_mine: true,
+            }));
         }
         Ok(all)
     }

@@ -141,6 +141,7 @@ impl Analysis<'_> {
                 at: result.at,
                 trunk: result.trunk.clone(),
                 needs_fetch: result.trunk_lane(snapshot).and_then(|trunk| trunk.needs_fetch.clone()),
+                is_behind: result.trunk_lane(snapshot).is_none_or(|it| lane.is_behind(it)),
                 output: result.output.clone(),
                 path,
                 line,

@@ -106,7 +106,9 @@ impl<'a> Conflict<'a> {
     /// The lines with both sides' changes in them, if the changes do not contradict each other.
     pub fn keep_both(&self) -> Option<Vec<u8>> {
         let (base, ours, theirs) = (self.base(), self.ours(), self.theirs());
-        if [base, ours, theirs].iter().any(|text| text.len() > limits::CONFLICT_BYTES_MAX) {
+        if [base, ours, theirs].iter().any(|text| text.len() > limits::CONFLICT_BYTES_MAX)
+            || self.changes_block()
+        {
             return None;
         }
         let is_sound = |merged: &Vec<u8>| {
@@ -118,6 +120,24 @@ impl<'a> Conflict<'a> {
             // A merge by tokens would put the same lines into the same wrong block.
             Err(NotByLines::WrongBlock) => None,
             merged => merged.ok().filter(is_sound).or_else(|| self.by_tokens().filter(is_sound)),
+        })
+    }
+
+    /// Whether one side wrote its lines for a block that the other side has moved away from this place. That happens
+    /// when a function is extracted, and the diff takes the new function's lines for the old one's.
+    fn changes_block(&self) -> bool {
+        let Versions { base, ours, theirs } = self.versions;
+        let sides = [(ours, &self.our_lines), (theirs, &self.their_lines)];
+        [sides, [sides[1], sides[0]]].into_iter().any(|[(side, lines), (other, other_lines)]| {
+            let is_new =
+                |line: &&[u8]| !line.trim_ascii().is_empty() && !self.base().lines().any(|it| it == *line);
+            let Some(new) = side.lines(lines.clone()).lines().find(is_new) else { return false };
+            let [own, others] = [side.lines(0..lines.start), other.lines(0..other_lines.start)]
+                .map(|above| nesting::enclosing_lines(above, new));
+            let count = |text: &Text, line: &[u8]| text.bytes().lines().filter(|it| *it == line).count();
+            // A first line that the other side has rewritten, as in a rename, still opens the same block.
+            own.iter()
+                .any(|line| !others.contains(line) && (1..=count(other, line)).contains(&count(base, line)))
         })
     }
 
@@ -184,6 +204,11 @@ fn both_added(ours: &[u8], theirs: &[u8], below: &[u8]) -> Option<Vec<u8>> {
     if long_lines.starts_with(&short_lines) || long_lines.ends_with(&short_lines) {
         return Some(long.to_vec());
     }
+    if let Some(heading) = nesting::leading_heading(ours).filter(|it| theirs.starts_with(it)) {
+        return Some(
+            [heading, &both_added(&ours[heading.len()..], &theirs[heading.len()..], below)?].concat(),
+        );
+    }
     let is_sound = |[upper, lower]: &[&[u8]; 2]| {
         nesting::can_follow(Edit { old: &[], new: upper }, Edit { old: &[], new: lower })
             && !nesting::opens_block_of(upper, below)
@@ -247,6 +272,8 @@ fn entry(line: &[u8]) -> Option<&[u8]> {
         return None;
     }
     let key = [line.find("="), line.find(": ")].into_iter().flatten().min().map(|end| &line[..end]);
+    // In `redis>=5` and `redis==4.6`, the key is the same.
+    let key = key.map(|key| key.trim_end_with(|it| "<>~!".contains(it)));
     Some(key.filter(|key| !key.contains(&b'(') && !line.starts_with(b"-")).unwrap_or(line).trim_ascii())
 }
 

@@ -52,6 +52,29 @@ pub fn opens_block_of(new: &[u8], below: &[u8]) -> bool {
     lines(&below[..end]).first().is_some_and(|next| statements_above(&lines(new), next.depth) > 0)
 }
 
+/// The first lines of the blocks that `line` would be in if it stood after `above`, innermost first.
+pub fn enclosing_lines<'a>(above: &'a [u8], line: &[u8]) -> Vec<&'a [u8]> {
+    let indentation = |line: &[u8]| line.len() - line.trim_ascii_start().len();
+    let (mut depth, mut found) = (indentation(line), Vec::new());
+    for line in above.lines().rev() {
+        if depth == 0 {
+            break;
+        }
+        if indentation(line) < depth && statements_above(&lines(line), usize::MAX) > 0 {
+            depth = indentation(line);
+            found.push(line);
+        }
+    }
+    found
+}
+
+/// The Markdown heading that these lines start with, and the blank lines around it.
+pub fn leading_heading(new: &[u8]) -> Option<&[u8]> {
+    let rest = new.trim_ascii_start();
+    let end = rest.find_byte(b'\n').filter(|_| rest.starts_with(b"## ") || rest.starts_with(b"### "))?;
+    Some(&new[..new.len() - rest[end..].trim_start_with(|it| it == '\n').len()])
+}
+
 /// A comment usually speaks of what follows it.
 pub fn ends_in_comment(new: &[u8]) -> bool {
     new.lines().next_back().is_some_and(|text| Line { depth: 1, text: text.trim_ascii() }.is_comment())

@@ -137,7 +137,7 @@ impl LaneSnapshot {
                     None
                 }),
             };
-            objects.pair_up(deleted, added, &read).map(Arc::new)
+            objects.pair_up(deleted, added, read).map(Arc::new)
         };
         self.scans(lane).uncommitted_renames.get_or_init(find).clone()
     }

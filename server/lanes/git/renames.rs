@@ -47,7 +47,7 @@ impl Objects {
             let lone = differences.iter().filter(|(_, blobs)| blobs[1 - side].is_none());
             lone.filter_map(|(path, blobs)| Some((path.clone(), blobs[side]?))).collect()
         };
-        self.pair_up(only_in(0), only_in(1), &|_, blob| self.content(blob))
+        self.pair_up(only_in(0), only_in(1), |_, blob| self.content(blob))
     }
 
     /// `read_added` gives the bytes of an added file, unless it is too large. Git need not have its blob.
@@ -55,7 +55,7 @@ impl Objects {
         &self,
         deleted: Vec<(RepoPath, Id)>,
         added: Vec<(RepoPath, Id)>,
-        read_added: &dyn Fn(&RepoPath, Id) -> Result<Option<Vec<u8>>>,
+        read_added: impl Fn(&RepoPath, Id) -> Result<Option<Vec<u8>>>,
     ) -> Result<Renames> {
         let (settings, mut renames) = (self.settings(), Renames::new());
         if !settings.finds_renames || deleted.is_empty() || added.is_empty() {

@@ -73,7 +73,12 @@ impl Addition {
 
     /// The number that a migration takes by its path alone.
     pub fn of_migration(path: &RepoPath) -> Option<Self> {
-        migrations::added(path, None, &[]).pop()
+        Self::in_migration(path, &[]).pop()
+    }
+
+    /// The number and the parents that a new file takes, if it is a migration.
+    pub fn in_migration(path: &RepoPath, text: &[u8]) -> Vec<Self> {
+        migrations::added(path, None, text)
     }
 
     /// The next of its numbers that none of `taken` has.

@@ -67,6 +67,8 @@ pub struct DuplicateWith {
     pub came_first: bool,
     /// My lane adds later migrations, which must stay after this one.
     pub is_followed: bool,
+    /// Theirs came from the trunk, and my lane has it by now.
+    pub is_in_mine: bool,
 }
 
 impl DuplicateWith {
@@ -80,7 +82,17 @@ impl DuplicateWith {
         // Both lanes must agree on who was first, so a tie is decided by the lanes' names.
         let came_first = lane.kind == LaneKind::Trunk
             || (since, &lane.name) < (mine.since.unwrap_or(Time::now()), &my_lane.name);
-        Self { duplicate, lane, who, changed_at, path, line, came_first, is_followed: false }
+        Self {
+            duplicate,
+            lane,
+            who,
+            changed_at,
+            path,
+            line,
+            came_first,
+            is_followed: false,
+            is_in_mine: false,
+        }
     }
 }
 

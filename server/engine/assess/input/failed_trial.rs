@@ -9,6 +9,8 @@ pub struct FailedTrial {
     pub trunk: String,
     /// The remote to fetch before a rebase onto the trunk, if only Elbow has its latest commits.
     pub needs_fetch: Option<String>,
+    /// The trunk has commits that the lane lacks.
+    pub is_behind: bool,
     pub output: String,
     pub path: RepoPath,
     /// Counted from 1, in the lane's saved copy.

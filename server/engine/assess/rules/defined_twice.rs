@@ -51,8 +51,12 @@ fn next_step(found: &DuplicateWith, who: &str, my_path: &RepoPath) -> NextStep {
             Means::Message(lane),
         );
     }
-    let show = Means::ShowChange { lane: lane.clone(), path: found.path.clone() };
+    let show =
+        (!found.is_in_mine).then(|| Means::ShowChange { lane: lane.clone(), path: found.path.clone() });
     match (mine.what, next_free) {
+        (What::MigrationParent, _) if found.is_in_mine => {
+            NextStep::new(&format!("Make the last migration of {lane} the parent of yours."), None)
+        }
         (What::MigrationParent, _) if found.lane.kind == LaneKind::Trunk => NextStep::new(
             &format!("Rebase onto {lane}, then make its last migration the parent of yours."),
             Means::Rebase(Rebase { onto: lane, upstream: None, fetch: found.lane.needs_fetch.clone() }),

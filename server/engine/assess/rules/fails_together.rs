@@ -57,6 +57,9 @@ pub fn describe(finding: Finding, failed: &FailedTrial, now: Time) -> Finding {
     let rebase =
         Means::Rebase(Rebase { onto: trunk.clone(), upstream: None, fetch: failed.needs_fetch.clone() });
     let (next, means) = match &since {
+        _ if !failed.is_behind && (others.is_empty() || (since.is_some() && failed.still_holds())) => {
+            ("Fix the failure, then try again.".to_owned(), retry)
+        }
         _ if others.is_empty() => (format!("Rebase onto {trunk}, and fix the failure."), rebase),
         None => (format!("Agree with {} who adapts, then try again.", names(None)), retry),
         Some(_) if failed.still_holds() => {
