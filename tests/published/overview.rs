@@ -4,11 +4,13 @@ use elbow::backend::Backend;
 use elbow::engine::LaneOverview;
 use elbow::model::ledger::{Caller, ListLanes, ReadLanes};
 
+use crate::support::Worktree;
 use crate::team::{Team, client};
 use crate::{FILE, pair, publish};
 
-/// Each collision as `severity code symbol`.
-fn collisions(team: &Team) -> Vec<String> {
+/// Publishes both clones, and gives each collision as `severity code symbol`.
+fn collisions(team: &Team, clones: [&Worktree; 2]) -> Vec<String> {
+    clones.into_iter().for_each(publish);
     let reader: &dyn Backend = &client(&team.server.url, &team.token("cy", "shop"));
     let heads = reader.ask(&Caller::default(), ListLanes).unwrap().answer;
     let overview =
@@ -20,10 +22,7 @@ fn collisions(team: &Team) -> Vec<String> {
 #[test]
 fn the_board_agrees_with_a_check_on_equal_changes_union_merges_and_bots() {
     let (team, ana, bo) = pair();
-    let after_publishing = || {
-        [&ana, &bo].into_iter().for_each(publish);
-        collisions(&team)
-    };
+    let after_publishing = || collisions(&team, [&ana, &bo]);
     ana.edit(FILE, "return 1", "return 10\n    pass");
     bo.edit(FILE, "return 1", "return 11");
     [&ana, &bo].iter().for_each(|clone| clone.edit(FILE, "return 2", "return 20"));
@@ -37,10 +36,7 @@ fn the_board_agrees_with_a_check_on_equal_changes_union_merges_and_bots() {
 #[test]
 fn the_board_sees_one_name_added_in_two_places_but_not_in_one() {
     let (team, ana, bo) = pair();
-    let after_publishing = || {
-        [&ana, &bo].into_iter().for_each(publish);
-        collisions(&team)
-    };
+    let after_publishing = || collisions(&team, [&ana, &bo]);
     let (original, added) = (ana.read(FILE), "def discount():\n    return 5\n");
     ana.write(FILE, format!("{original}\n\n{added}"));
     bo.write(FILE, format!("{original}\n\n{added}"));

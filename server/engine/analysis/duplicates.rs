@@ -7,7 +7,7 @@ use super::Analysis;
 use super::summaries::Summaries;
 use crate::engine::assess::changed_symbols::{Version, changed_in_bodies};
 use crate::engine::assess::input::{CrossFile, DuplicateWith};
-use crate::lanes::{self, Change, FileView, Hunk, Lane, LaneKind, OtherChange, Text};
+use crate::lanes::{self, Change, FileView, Hunk, Lane, OtherChange, Text};
 use crate::model::{Gap, RepoPath, Result};
 use crate::syntax::duplicates::{Addition, Duplicate, What, duplicates, may_share_scope};
 use crate::syntax::uses::{Reexporters, Summary};
@@ -60,7 +60,7 @@ impl Analysis<'_> {
             for other in &view.other_changes {
                 all.extend(self.duplicates_in_file(path, view, other)?);
             }
-            self.pass_over_taken_numbers(path, view, &mut all)?;
+            self.skip_taken_numbers(path, view, &mut all)?;
             Ok(all)
         });
         for ((path, view), result) in edited.iter().zip(each) {
@@ -75,7 +75,7 @@ impl Analysis<'_> {
     }
 
     /// The number that a duplicate offers is free in its two lanes. It must be so in all others too.
-    fn pass_over_taken_numbers(
+    fn skip_taken_numbers(
         &self,
         path: &RepoPath,
         view: &FileView,
@@ -96,15 +96,15 @@ impl Analysis<'_> {
             taken.extend(self.summaries()?.additions(&other.lane, &change)?);
         }
         let own = migrations(lane);
-        if found.iter().any(|it| it.is_in_mine) {
+        if found.iter().any(|it| it.is_already_in_mine) {
             let own_paths = snapshot.changed_paths(lane)?;
             let beside = snapshot.list(lane, path.folder().as_ref().map_or("", RepoPath::as_str))?;
             taken.extend(
                 beside.iter().filter(|it| !own_paths.contains(it)).filter_map(Addition::of_migration),
             );
         }
-        for DuplicateWith { duplicate, lane: other, is_followed, .. } in found {
-            *is_followed = own.iter().any(|it| duplicate.mine.is_followed_by(it));
+        for DuplicateWith { duplicate, lane: other, has_later_migrations, .. } in found {
+            *has_later_migrations = own.iter().any(|it| duplicate.mine.is_followed_by(it));
             // The numbers in a teammate's file are known only by keyed hashes, which `taken` lacks.
             if other.teammate.is_none() || duplicate.mine.what == What::MigrationNumber {
                 duplicate.next_free = duplicate.mine.next_free(&taken);
@@ -232,8 +232,10 @@ impl Analysis<'_> {
         let (snapshot, lane) = (self.snapshot()?, self.lane()?);
         let text = view.mine.as_ref().filter(|_| view.base.is_none());
         let added = text.map(|text| Addition::in_migration(path, text.bytes())).unwrap_or_default();
-        let trunk = self.others()?.into_iter().find(|it| it.kind == LaneKind::Trunk);
-        let Some(trunk) = trunk.filter(|_| !added.is_empty()) else { return Ok(Vec::new()) };
+        if added.is_empty() {
+            return Ok(Vec::new());
+        }
+        let Some(trunk) = self.trunk()? else { return Ok(Vec::new()) };
         let Some(fork) = snapshot.earlier_forks(lane)?.pop() else { return Ok(Vec::new()) };
         let is_near = |other: &RepoPath| other != path && may_share_scope(path, other);
         // Django and Alembic can also join two heads with a further migration.
@@ -254,8 +256,8 @@ impl Analysis<'_> {
                 changed_at: trunk.moved_at,
                 path: change.path.clone(),
                 came_first: true,
-                is_followed: false,
-                is_in_mine: true,
+                has_later_migrations: false,
+                is_already_in_mine: true,
             }));
         }
         Ok(all)

@@ -156,6 +156,11 @@ impl<'a> Analysis<'a> {
         Ok(places.iter().map(|&at| &lanes[at]).collect())
     }
 
+    /// The trunk that this lane lands on.
+    fn trunk(&self) -> Result<Option<&Arc<Lane>>> {
+        Ok(self.others()?.into_iter().find(|it| it.kind == LaneKind::Trunk))
+    }
+
     /// Whether `other` and this lane are attempts at one task, so that only one of them will land.
     fn is_alternative(&self, other: &Lane) -> bool {
         let attempts =

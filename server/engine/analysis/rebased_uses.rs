@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::Analysis;
 use crate::engine::assess::input::{CrossFile, OneSidedUse, OneSidedUseKind};
-use crate::lanes::{Change, Lane, LaneKind};
+use crate::lanes::{Change, Lane};
 use crate::model::{Gap, RepoPath, Result};
 use crate::syntax::Language;
 use crate::syntax::uses::{ChangedFile, Source, StaleUse, Summary, Workspace, stale_uses};
@@ -20,8 +20,7 @@ impl Analysis<'_> {
         let changes: Vec<_> = changes.iter().filter(is_edited).cloned().collect();
         let mut add = || -> Result<()> {
             let (snapshot, lane) = (self.snapshot()?, self.lane()?);
-            let trunk = self.others()?.into_iter().find(|it| it.kind == LaneKind::Trunk);
-            let Some(trunk) = trunk.filter(|_| !changes.is_empty() && lane.teammate.is_none()) else {
+            let Some(trunk) = self.trunk()?.filter(|_| !changes.is_empty() && lane.teammate.is_none()) else {
                 return Ok(());
             };
             let mut seen = BTreeSet::new();

@@ -136,12 +136,13 @@ impl Analysis<'_> {
                 let (name, owner, since) = (it.name.clone(), it.owner.clone(), result.since(it, snapshot));
                 (since != SinceTrial::Abandoned).then_some(TrialPartner { name, owner, since })
             };
+            let trunk = result.trunk_lane(snapshot);
             Some(FailedTrial {
                 command: result.command.clone(),
                 at: result.at,
                 trunk: result.trunk.clone(),
-                needs_fetch: result.trunk_lane(snapshot).and_then(|trunk| trunk.needs_fetch.clone()),
-                is_behind: result.trunk_lane(snapshot).is_none_or(|it| lane.is_behind(it)),
+                needs_fetch: trunk.and_then(|it| it.needs_fetch.clone()),
+                is_behind: trunk.is_none_or(|it| lane.is_behind(it)),
                 output: result.output.clone(),
                 path,
                 line,

@@ -47,7 +47,7 @@ pub fn changed_symbols(before: Version, after: Version, hunks: &[Hunk]) -> Vec<S
             (after, &hunk.after, &names_after, &names_before, ChangeKind::Added),
             (before, &hunk.before, &names_before, &names_after, ChangeKind::Removed),
         ];
-        for (version, lines, here, there, fate_if_missing) in sides {
+        for (version, lines, here, there, kind_if_missing) in sides {
             let mut last = None;
             let is_one_sided = hunk.before.is_empty() || hunk.after.is_empty();
             let lines = if is_one_sided { version.aligned_with_symbols(lines) } else { lines.clone() };
@@ -60,7 +60,7 @@ pub fn changed_symbols(before: Version, after: Version, hunks: &[Hunk]) -> Vec<S
                 // A new class is one addition, not one for each of its methods.
                 let missing = scopes(name).find(|scope| here.contains(scope) && !there.contains(scope));
                 let (name, kind) =
-                    missing.map_or((name, ChangeKind::Changed), |scope| (scope, fate_if_missing));
+                    missing.map_or((name, ChangeKind::Changed), |scope| (scope, kind_if_missing));
                 if !changed_symbols[first..].iter().rev().take(64).any(|changed| changed.name == name) {
                     changed_symbols.push(SymbolChange { hunk: index, name: name.to_owned(), kind });
                 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use gix::bstr::ByteSlice;
 
-use super::nesting::{self, Edit};
+use super::nesting::{self, Edit, indentation};
 use super::tokens;
 use crate::lanes::{self, Hunk, Region, Text};
 use crate::model::limits;
@@ -107,7 +107,7 @@ impl<'a> Conflict<'a> {
     pub fn keep_both(&self) -> Option<Vec<u8>> {
         let (base, ours, theirs) = (self.base(), self.ours(), self.theirs());
         if [base, ours, theirs].iter().any(|text| text.len() > limits::CONFLICT_BYTES_MAX)
-            || self.changes_block()
+            || self.block_has_moved()
         {
             return None;
         }
@@ -125,7 +125,7 @@ impl<'a> Conflict<'a> {
 
     /// Whether one side wrote its lines for a block that the other side has moved away from this place. That happens
     /// when a function is extracted, and the diff takes the new function's lines for the old one's.
-    fn changes_block(&self) -> bool {
+    fn block_has_moved(&self) -> bool {
         let Versions { base, ours, theirs } = self.versions;
         let sides = [(ours, &self.our_lines), (theirs, &self.their_lines)];
         [sides, [sides[1], sides[0]]].into_iter().any(|[(side, lines), (other, other_lines)]| {
@@ -275,8 +275,4 @@ fn entry(line: &[u8]) -> Option<&[u8]> {
     // In `redis>=5` and `redis==4.6`, the key is the same.
     let key = key.map(|key| key.trim_end_with(|it| "<>~!".contains(it)));
     Some(key.filter(|key| !key.contains(&b'(') && !line.starts_with(b"-")).unwrap_or(line).trim_ascii())
-}
-
-fn indentation(line: &[u8]) -> usize {
-    line.len() - line.trim_ascii_start().len()
 }

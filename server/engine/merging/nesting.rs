@@ -54,7 +54,6 @@ pub fn opens_block_of(new: &[u8], below: &[u8]) -> bool {
 
 /// The first lines of the blocks that `line` would be in if it stood after `above`, innermost first.
 pub fn enclosing_lines<'a>(above: &'a [u8], line: &[u8]) -> Vec<&'a [u8]> {
-    let indentation = |line: &[u8]| line.len() - line.trim_ascii_start().len();
     let (mut depth, mut found) = (indentation(line), Vec::new());
     for line in above.lines().rev() {
         if depth == 0 {
@@ -71,7 +70,7 @@ pub fn enclosing_lines<'a>(above: &'a [u8], line: &[u8]) -> Vec<&'a [u8]> {
 /// The Markdown heading that these lines start with, and the blank lines around it.
 pub fn leading_heading(new: &[u8]) -> Option<&[u8]> {
     let rest = new.trim_ascii_start();
-    let end = rest.find_byte(b'\n').filter(|_| rest.starts_with(b"## ") || rest.starts_with(b"### "))?;
+    let end = rest.find_byte(b'\n').filter(|_| is_markdown_heading(rest))?;
     Some(&new[..new.len() - rest[end..].trim_start_with(|it| it == '\n').len()])
 }
 
@@ -80,17 +79,25 @@ pub fn ends_in_comment(new: &[u8]) -> bool {
     new.lines().next_back().is_some_and(|text| Line { depth: 1, text: text.trim_ascii() }.is_comment())
 }
 
+pub fn indentation(line: &[u8]) -> usize {
+    line.len() - line.trim_ascii_start().len()
+}
+
+/// A single `#` does not count, since it starts a comment in many languages.
+fn is_markdown_heading(line: &[u8]) -> bool {
+    line.starts_with(b"## ") || line.starts_with(b"### ")
+}
+
 fn lines(text: &[u8]) -> Vec<Line<'_>> {
     let is_underline =
         |line: &[u8]| line.len() >= 3 && [b'=', b'-'].iter().any(|sign| line.iter().all(|it| it == sign));
     let (mut all, mut lines) = (text.lines().peekable(), Vec::new());
     while let Some(line) = all.next() {
-        let (text, indentation) = (line.trim_ascii(), line.len() - line.trim_ascii_start().len());
+        let (text, indentation) = (line.trim_ascii(), indentation(line));
         if !text.is_empty() {
             let is_heading = indentation == 0
                 && (all.next_if(|next| is_underline(next)).is_some()
-                    || text.starts_with(b"## ")
-                    || text.starts_with(b"### ")
+                    || is_markdown_heading(text)
                     || (text.starts_with(b"[") && text.ends_with(b"]")));
             lines.push(Line { depth: if is_heading { 0 } else { indentation + 1 }, text });
         }

@@ -3,7 +3,7 @@
 use super::search::Search;
 use crate::engine::analysis::Analysis;
 use crate::engine::assess::input::CrossFile;
-use crate::lanes::{Change, LaneKind};
+use crate::lanes::Change;
 use crate::model::Result;
 use crate::syntax::uses::stale_uses;
 
@@ -15,7 +15,7 @@ impl Analysis<'_> {
             return Ok(());
         }
         let Some(fork) = snapshot.earlier_forks(lane)?.pop() else { return Ok(()) };
-        let Some(trunk) = self.others()?.into_iter().find(|it| it.kind == LaneKind::Trunk) else {
+        let Some(trunk) = self.trunk()? else {
             return Ok(());
         };
         let mine = summaries.of_changes(lane, edited);

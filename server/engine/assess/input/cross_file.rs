@@ -66,9 +66,9 @@ pub struct DuplicateWith {
     pub line: Option<u32>,
     pub came_first: bool,
     /// My lane adds later migrations, which must stay after this one.
-    pub is_followed: bool,
+    pub has_later_migrations: bool,
     /// Theirs came from the trunk, and my lane has it by now.
-    pub is_in_mine: bool,
+    pub is_already_in_mine: bool,
 }
 
 impl DuplicateWith {
@@ -90,8 +90,8 @@ impl DuplicateWith {
             path,
             line,
             came_first,
-            is_followed: false,
-            is_in_mine: false,
+            has_later_migrations: false,
+            is_already_in_mine: false,
         }
     }
 }

@@ -51,10 +51,10 @@ fn next_step(found: &DuplicateWith, who: &str, my_path: &RepoPath) -> NextStep {
             Means::Message(lane),
         );
     }
-    let show =
-        (!found.is_in_mine).then(|| Means::ShowChange { lane: lane.clone(), path: found.path.clone() });
+    let show = (!found.is_already_in_mine)
+        .then(|| Means::ShowChange { lane: lane.clone(), path: found.path.clone() });
     match (mine.what, next_free) {
-        (What::MigrationParent, _) if found.is_in_mine => {
+        (What::MigrationParent, _) if found.is_already_in_mine => {
             NextStep::new(&format!("Make the last migration of {lane} the parent of yours."), None)
         }
         (What::MigrationParent, _) if found.lane.kind == LaneKind::Trunk => NextStep::new(
@@ -64,7 +64,7 @@ fn next_step(found: &DuplicateWith, who: &str, my_path: &RepoPath) -> NextStep {
         (What::MigrationParent, _) => {
             NextStep::new("They were here first: once theirs lands, make it the parent of yours.", show)
         }
-        (_, Some(free)) if found.is_followed => NextStep::new(
+        (_, Some(free)) if found.has_later_migrations => NextStep::new(
             &format!("They were here first: renumber this migration and your later ones, from `{free}`."),
             show,
         ),
