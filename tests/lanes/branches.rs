@@ -52,17 +52,23 @@ fn a_branch_that_i_picked_and_reverted_is_theirs_again() {
 
 #[test]
 fn undoing_a_commit_that_we_share_conflicts_with_my_change_to_it() {
-    for (shared, undo) in
-        [("change 3 three f", "change 3 line f"), ("sed -i 's/$/\r/' f", "sed -i 's/\r//' f")]
-    {
+    let cases = [
+        ("change 3 three f", "change 3 line f"),
+        ("change 3 three f", "change 3 line f; lines h >h"),
+        ("sed -i 's/$/\r/' f", "sed -i 's/\r//' f; lines h >h"),
+    ];
+    for (shared, undo) in cases {
         let sandbox = Sandbox::new(&[]);
         let git = &sandbox.main;
-        git.sh("lines f >f; save; git switch -qc below");
-        git.sh(&format!("{shared}; save; git branch above; {undo}; lines g >g; save"));
+        git.sh("lines f >f; save; git switch -qc below; lines g >g; save");
+        git.sh(&format!("{shared}; save; git branch above; {undo}; save"));
         git.sh("git switch -q above; sed -i '3s/^/more /' f; save");
         assert_eq!(git.conflicts_of_merging("below").len(), 1);
-        let run = git.elbow(&["check"]);
-        assert!(run.code == 1 && run.stdout.contains("warning[will-conflict]"), "{shared}: {run:?}");
+        for lane in ["above", "below"] {
+            git.git(&["switch", "-q", lane]);
+            let run = git.elbow(&["check"]);
+            assert!(run.code == 1 && run.stdout.contains("warning[will-conflict]"), "{shared}: {run:?}");
+        }
     }
 }
 

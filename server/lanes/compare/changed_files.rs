@@ -68,8 +68,9 @@ impl LaneSnapshot {
     }
 
     /// The files in which a merge of `lane` could conflict. Besides its changed paths, these are the files that others
-    /// added to a folder that it moved. If it has commits to land, they also include the files that landed by a squash,
-    /// a rebase or a cherry-pick, which git would merge again.
+    /// added to a folder that it moved, and those in which it undid a commit that another lane has too. If it has
+    /// commits to land, they also include the files that landed by a squash, a rebase or a cherry-pick, which git would
+    /// merge again.
     pub fn paths_to_merge(&self, lane: &Lane) -> Result<Arc<Vec<RepoPath>>> {
         let changed = self.changed_paths(lane)?;
         let mut more = self.added_in_moved_folders(lane, &changed)?;
@@ -82,8 +83,26 @@ impl LaneSnapshot {
                 }
             }
         }
+        more.extend(self.paths_in_shared_commits(lane)?);
         more.extend(changed.iter().cloned());
         Ok(Vec::from_iter(more).into())
+    }
+
+    /// The files with work in the commits that `lane` shares with another lane, whether or not it still has that work.
+    fn paths_in_shared_commits(&self, lane: &Lane) -> Result<BTreeSet<RepoPath>> {
+        let is_stacked = |other: &&Arc<Lane>| {
+            lane.fork_info.shares_commits_with(&other.fork_info)
+                && other.is_comparable_to(lane)
+                && !other.is(lane)
+        };
+        let mut paths = BTreeSet::new();
+        for other in self.lanes.iter().filter(is_stacked) {
+            for commit in self.stack_base(lane, other)?.into_iter().flat_map(|it| it.common) {
+                let shared = self.lane_set.fork_cache.of(&self.repo.objects, &[commit], None)?;
+                paths.extend(self.committed_paths(&shared)?.iter().cloned());
+            }
+        }
+        Ok(paths)
     }
 
     /// The files that others have added to folders that `lane` no longer has.

@@ -185,27 +185,40 @@ impl History {
             return Ok(false);
         }
         let held_commits: HashSet<_> = held.commits(objects)?.iter().map(|commit| commit.id).collect();
-        let mut has_work = false;
-        for (path, [_, blob]) in objects.differences(held.base, held.tip())? {
-            let history = self.without_authors(epoch, held, &path)?;
+        // Among the commits that both lanes have, only the newest version counts: both have replaced the older ones.
+        let since_shared = |path: &RepoPath| -> Result<_> {
+            let mut versions = self.versions(holder, path, None)?;
+            let shared = versions.iter().position(|it| held_commits.contains(&it.commit.id));
+            versions.truncate(shared.map_or(usize::MAX, |index| index + 1));
+            Ok((shared.map(|index| versions[index].blob), versions))
+        };
+        let (changed, mut has_work) = (objects.differences(held.base, held.tip())?, false);
+        for (path, &[_, blob]) in &changed {
+            let history = self.without_authors(epoch, held, path)?;
             if !history.has_work() {
                 continue;
             }
             // A file that `holder` renamed is also missing from its old path, which must not be taken for the same
             // deletion.
-            if blob.is_none() && self.of_file(epoch, holder, &path)?.moved_to != history.moved_to {
+            if blob.is_none() && self.of_file(epoch, holder, path)?.moved_to != history.moved_to {
                 return Ok(false);
             }
-            let mut versions = self.versions(holder, &path, None)?;
-            // Among the commits that both lanes have, only the newest version counts: both have replaced the older
-            // ones.
-            let shared = versions.iter().position(|it| held_commits.contains(&it.commit.id));
-            let base = shared.map_or(history.start, |index| versions[index].blob);
-            versions.truncate(shared.map_or(usize::MAX, |index| index + 1));
-            if !self.has_kept(&versions, base, blob)? {
+            let (shared, versions) = since_shared(path)?;
+            if !self.has_kept(&versions, shared.unwrap_or(history.start), blob)? {
                 return Ok(false);
             }
             has_work = true;
+        }
+        if has_work && holder.shares_commits_with(held) {
+            // Undoing a shared commit is a change too, though it leaves the file as the trunk has it.
+            for path in objects.differences(holder.base, holder.tip())?.keys() {
+                if !changed.contains_key(path)
+                    && let (Some(shared), versions) = since_shared(path)?
+                    && !self.has_kept(&versions, shared, objects.blob(held.tip(), path)?)?
+                {
+                    return Ok(false);
+                }
+            }
         }
         Ok(has_work)
     }
