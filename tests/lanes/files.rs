@@ -75,6 +75,30 @@ fn lanes_on_both_sides_of_the_trunks_rename_are_compared() {
 }
 
 #[test]
+fn lanes_are_compared_under_every_name_that_the_trunk_has_given_a_file() {
+    let names = ["a", "b", "c", "d"];
+    for seconds_apart in [0, 60] {
+        let sandbox = Sandbox::new(&[]);
+        let git = &sandbox.main;
+        git.sh("lines a >a");
+        for (index, name) in names.into_iter().enumerate() {
+            git.sh(&format!(
+                "export GIT_COMMITTER_DATE=\"$(($(date +%s) - 600 + {index} * {seconds_apart})) +0000\"
+                 test -f {name} || mv ? {name}; save
+                 git switch -qc {name}; change 3 {name} {name}; save; git switch -q main"
+            ));
+        }
+        for name in names {
+            git.git(&["switch", "-q", name]);
+            for arguments in [&["check"][..], &["check", name]] {
+                let said = git.elbow(arguments).stdout;
+                assert_eq!(said.matches("warning[will-conflict]").count(), 3, "{name}: {said}");
+            }
+        }
+    }
+}
+
+#[test]
 fn renaming_conflicts_with_another_rename_and_with_deleting() {
     let (_sandbox, me, ana) = pair();
     rename(&me, FILE, "mine.txt");

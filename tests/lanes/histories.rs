@@ -280,8 +280,9 @@ fn judge(seed: u64) -> Result<usize, String> {
 fn lanes_conflict_where_git_would() {
     let (mut conflicts_seen, mut failed) = (0, Vec::new());
     // Each of the later seeds makes a history that the first twenty do not.
-    let rare =
-        [309, 513, 655, 665, 671, 710, 866, 1108, 1662, 1892].into_iter().filter(|_| seeds(0).is_empty());
+    let rare = [138, 309, 513, 655, 665, 671, 710, 866, 1108, 1662, 1892]
+        .into_iter()
+        .filter(|_| seeds(0).is_empty());
     for seed in seeds(20).chain(rare) {
         match judge(seed) {
             Ok(conflicts) => conflicts_seen += conflicts,

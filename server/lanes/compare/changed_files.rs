@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 use std::sync::Arc;
 
-use super::path_conflicts::PathKind;
+use super::paths::conflicts::PathKind;
 use super::snapshot::LaneSnapshot;
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::drafts::Drafts;

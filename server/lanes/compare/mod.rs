@@ -6,11 +6,9 @@ pub mod conflict_owner;
 pub mod conflicts;
 mod forks;
 mod other_change;
-pub mod path_conflicts;
-mod path_index;
+mod paths;
 mod published_side;
 pub mod rebase;
-pub mod renames;
 pub mod side;
 pub mod snapshot;
 mod stacks;
@@ -146,7 +144,7 @@ fn reason_to_skip(mine: &Lane, other: &Lane) -> Option<&'static str> {
 }
 
 impl FileComparer<'_> {
-    /// The lanes that may have work in the file. Building the [`PathIndex`](path_index::PathIndex) pays only when many
+    /// The lanes that may have work in the file. Building the [`PathIndex`](paths::index::PathIndex) pays only when many
     /// files are compared, so it is used only after my lane's changed paths have been listed.
     fn candidates(&self) -> Vec<&Arc<Lane>> {
         let snapshot = self.snapshot;

@@ -65,8 +65,8 @@ pub(crate) struct FileComparer<'a> {
     /// The file's name where my lane forked.
     pub origin: RepoPath,
     drafts: Vec<Draft>,
-    /// What the trunk called the file before my fork, and what it calls it now.
-    pub older_name: OnceLock<Result<Option<RepoPath>>>,
+    /// What else the trunk has called the file, and what it calls it now.
+    pub trunk_names: OnceLock<Result<Vec<RepoPath>>>,
     pub newer_name: OnceLock<Result<Option<RepoPath>>>,
 }
 
@@ -84,7 +84,7 @@ impl<'a> FileComparer<'a> {
             mine,
             origin,
             drafts,
-            older_name: OnceLock::new(),
+            trunk_names: OnceLock::new(),
             newer_name: OnceLock::new(),
         }
     }

@@ -9,8 +9,8 @@ use gix::index::entry::Flags;
 use parking_lot::Mutex;
 
 use super::RebasedChangeCache;
-use super::path_index::PathIndex;
-use super::renames::CachedRenames;
+use super::paths::index::PathIndex;
+use super::paths::renames::CachedRenames;
 use crate::lanes::cache::disk::fingerprint;
 use crate::lanes::cache::lru::LruCache;
 use crate::lanes::discover::LaneSet;

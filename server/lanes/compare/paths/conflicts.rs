@@ -1,13 +1,12 @@
-//! A file's names in other lanes, and the conflicts that come from its name alone.
+//! The conflicts that come from a file's name alone.
 
 use gix::bstr::ByteSlice;
 
-use super::conflicts::{ConflictKind, FileLevelChanges};
-use super::rebase::{FileComparer, RebasedChange};
-use super::snapshot::LaneSnapshot;
+use crate::lanes::compare::conflicts::{ConflictKind, FileLevelChanges};
+use crate::lanes::compare::rebase::{FileComparer, RebasedChange};
+use crate::lanes::compare::snapshot::LaneSnapshot;
 use crate::lanes::git::location::Location;
 use crate::lanes::git::objects::{Entry, Id};
-use crate::lanes::git::renames::old_name;
 use crate::lanes::git::working_copy::{holds_file, is_absent};
 use crate::lanes::history::fork_point::LandsOn;
 use crate::lanes::lane::{Lane, LaneKind};
@@ -25,65 +24,6 @@ pub(crate) enum PathKind {
 }
 
 impl FileComparer<'_> {
-    /// The file's name at the other lane's fork. It differs from mine if the trunk renamed the file between our forks.
-    pub fn name_at_fork_of(&self, other: &Lane) -> Result<RepoPath> {
-        let fork = other.fork_info.base;
-        let has = |name: &RepoPath| self.snapshot.repo.objects.blob(fork, name).map(|blob| blob.is_some());
-        if self.mine.file_history.fork.is_some() && fork != self.lane.fork_info.base && !has(&self.origin)? {
-            for name in [self.newer_name()?, self.older_name()?].into_iter().flatten() {
-                if has(&name)? {
-                    return Ok(name);
-                }
-            }
-        }
-        Ok(self.origin.clone())
-    }
-
-    /// Every name under which another lane may have worked on the file.
-    pub fn known_names(&self) -> Result<Vec<RepoPath>> {
-        let own = [self.origin.clone(), self.mine.path.clone()];
-        Ok(own.into_iter().chain(self.older_name()?).chain(self.newer_name()?).collect())
-    }
-
-    fn older_name(&self) -> Result<Option<RepoPath>> {
-        let (repo, fork_info) = (&self.snapshot.repo, &self.lane.fork_info);
-        let find = || {
-            let forks = self.snapshot.lane_set.forks.iter();
-            let forks = forks.filter(|other| {
-                other.lands_on == fork_info.lands_on && other.forked_at <= fork_info.forked_at
-            });
-            // Forks made in the same second are in no known order. So after a fork that has the file, the search goes
-            // on to the end of that second.
-            let (mut nearest, mut had_since) = (None, None);
-            for other in forks.filter(|_| self.mine.file_history.fork.is_some()) {
-                if had_since.is_some_and(|since| since < other.forked_at) {
-                    break;
-                }
-                match repo.objects.blob(other.base, &self.origin)? {
-                    Some(_) => had_since = Some(other.forked_at),
-                    None => nearest = other.base,
-                }
-            }
-            let renames = nearest.map(|fork| repo.renames(Some(fork), fork_info.base)).transpose()?;
-            Ok(renames.and_then(|renames| old_name(&renames, &self.origin).cloned()))
-        };
-        self.older_name.get_or_init(find).clone()
-    }
-
-    pub fn newer_name(&self) -> Result<Option<RepoPath>> {
-        let (repo, fork_info) = (&self.snapshot.repo, &self.lane.fork_info);
-        let find = || match fork_info.lands_on {
-            LandsOn::Trunk(_, tip)
-                if self.mine.file_history.fork.is_some()
-                    && repo.objects.blob(Some(tip), &self.origin)?.is_none() =>
-            {
-                Ok(repo.renames(fork_info.base, Some(tip))?.get(&self.origin).cloned())
-            }
-            _ => Ok(None),
-        };
-        self.newer_name.get_or_init(find).clone()
-    }
-
     /// The conflict that a path which I added or renamed has with a lane that did not change the file itself. For
     /// example, I add `a/b.py` and they add a file named `a`.
     pub fn change_from_path_conflict(&self, other: &Lane) -> Result<Option<RebasedChange>> {

@@ -5,8 +5,8 @@ use std::iter::successors;
 use std::ops::Bound;
 use std::sync::Arc;
 
-use super::snapshot::LaneSnapshot;
 use crate::lanes::cache::disk::fingerprint;
+use crate::lanes::compare::snapshot::LaneSnapshot;
 use crate::lanes::history::fork_point::ForkInfo;
 use crate::lanes::lane::LaneKind;
 use crate::lanes::parallel::par_map;

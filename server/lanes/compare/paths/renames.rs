@@ -5,7 +5,7 @@ use std::iter::successors;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::snapshot::LaneSnapshot;
+use crate::lanes::compare::snapshot::LaneSnapshot;
 use crate::lanes::git::objects::Id;
 use crate::lanes::git::renames::{Renames, old_name};
 use crate::lanes::git::working_copy::{Saved, SavedFile, holds_file, read_saved};
