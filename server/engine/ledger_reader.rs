@@ -24,8 +24,13 @@ impl Engine {
 
     /// Also answers while a team server is away. `assess` then adds an `unchecked` with the age.
     pub fn last_known_state(&self, paths: &[RepoPath]) -> Result<LedgerState> {
-        let state = self.state_of_files(None, paths)?;
-        if self.maintain_locks(&state, paths)? { self.state_of_files(None, paths) } else { Ok(state) }
+        Ok(self.with_authors_and_mutes(None, self.last_known_claims(paths)?))
+    }
+
+    /// The part of that state that tells whether an edit may go ahead.
+    pub(super) fn last_known_claims(&self, paths: &[RepoPath]) -> Result<LedgerState> {
+        let state = self.claims_on(None, paths)?;
+        if self.maintain_locks(&state, paths)? { self.claims_on(None, paths) } else { Ok(state) }
     }
 
     /// The ledger's side of the overview.
@@ -50,6 +55,42 @@ impl Engine {
         Patterns::try_from([&shared, own].concat()).unwrap_or_default()
     }
 
+    /// The state without what [`Self::with_authors_and_mutes`] adds.
+    fn claims_on(&self, other: Option<&Lane>, paths: &[RepoPath]) -> Result<LedgerState> {
+        let MaybeStale { reply, stale } = self.read_for(other, FileState { paths: paths.to_vec() })?;
+        let (mut files, skew) = (reply.answer, self.measure_skew(reply.now));
+        if other.is_some() {
+            // What they have chosen not to hear is still there for me to see.
+            (files.mutes, files.dismissed) = Default::default();
+        } else {
+            self.notices.lock().has_intents = stale.is_none().then_some(!files.my_intents.is_empty());
+        }
+        let orphans = self.take_orphans(&mut files.locks);
+        let worktree = other.and_then(|lane| lane.worktree.as_ref()).unwrap_or(&self.location);
+        self.add_remote_baselines(worktree, &mut files.locks, paths, reply.now);
+        let due =
+            files.expires.into_iter().chain(reply.due).min().map(|due| Time::now() + due.since(reply.now));
+        Ok(LedgerState {
+            due: if stale.is_some() { Some(Time::now() + RETRY) } else { due },
+            signature_checks: Default::default(),
+            muted: Default::default(),
+            authors: Default::default(),
+            ids: self.worktree_ids(),
+            orphans,
+            skew,
+            files,
+            stale,
+        })
+    }
+
+    /// Adds what only findings need. It reads every worktree's records, and may ask git.
+    fn with_authors_and_mutes(&self, other: Option<&Lane>, mut state: LedgerState) -> LedgerState {
+        if other.is_none() {
+            self.drop_undone_edits(&mut state.files);
+        }
+        LedgerState { muted: self.muted(&state.files.mutes), authors: self.authors_by_worktree(), ..state }
+    }
+
     /// A read for another worktree never leaves this machine.
     fn read_for<A: Ask>(&self, other: Option<&Lane>, ask: A) -> Result<MaybeStale<A::Answer>> {
         let Some((worktree, owner)) = other.and_then(|lane| Some((lane.worktree.as_ref()?, &lane.owner)))
@@ -64,31 +105,7 @@ impl Engine {
 
 impl LedgerReader for Engine {
     fn state_of_files(&self, other: Option<&Lane>, paths: &[RepoPath]) -> Result<LedgerState> {
-        let MaybeStale { reply, stale } = self.read_for(other, FileState { paths: paths.to_vec() })?;
-        let (mut files, skew) = (reply.answer, self.measure_skew(reply.now));
-        if other.is_some() {
-            // What they have chosen not to hear is still there for me to see.
-            (files.mutes, files.dismissed) = Default::default();
-        } else {
-            self.drop_undone_edits(&mut files);
-            self.notices.lock().has_intents = stale.is_none().then_some(!files.my_intents.is_empty());
-        }
-        let orphans = self.take_orphans(&mut files.locks);
-        let worktree = other.and_then(|lane| lane.worktree.as_ref()).unwrap_or(&self.location);
-        self.add_remote_baselines(worktree, &mut files.locks, paths, reply.now);
-        let due =
-            files.expires.into_iter().chain(reply.due).min().map(|due| Time::now() + due.since(reply.now));
-        Ok(LedgerState {
-            due: if stale.is_some() { Some(Time::now() + RETRY) } else { due },
-            signature_checks: Default::default(),
-            muted: self.muted(&files.mutes),
-            authors: self.authors_by_worktree(),
-            ids: self.worktree_ids(),
-            orphans,
-            skew,
-            files,
-            stale,
-        })
+        Ok(self.with_authors_and_mutes(other, self.claims_on(other, paths)?))
     }
 
     fn attempts(&self) -> Attempts {

@@ -10,7 +10,6 @@ use crate::agent::memory::Memory;
 use crate::agent::notes::Note;
 use crate::agent::render;
 use crate::engine::{Engine, GitAction, GitCommand, ProposedEdit, Scope, no_progress};
-use crate::lanes::Location;
 use crate::model::{ErrorCode, Finding, RepoPath, Severity, Time, limits};
 
 /// After a slow check of a lane, hooks start no other in the background for this many times its length.
@@ -28,7 +27,7 @@ impl Handler {
 
     pub(super) fn guard_git_commands(&self, commands: &[GitCommand]) {
         for command in commands {
-            let Ok(engine) = Location::discover(&command.folder).map(|it| self.engine(it)) else { continue };
+            let Some(engine) = self.locate(&command.folder).map(|it| self.engine(it)) else { continue };
             let guarded = match command.action {
                 GitAction::DropStash(index) => engine
                     .guard_stashes(command, index)
@@ -89,14 +88,13 @@ impl Handler {
 
     /// A slow check of the lane is left to the background, except before a stop. After a tool that changes nothing,
     /// an agent is held up for a twentieth of a hook's time at most, and after any other for half.
-    pub(super) fn check_lanes_if_due(&self) {
-        let (true, Some(home)) = (self.payload.is_followed_by_check(), self.home()) else { return };
+    pub(super) fn check_lanes_if_due(&self, home: &Engine) {
         let affordable = match (self.payload.event, &self.payload.tool) {
             (HookEvent::Stop { .. }, _) => Duration::MAX,
             (HookEvent::AfterTool, Tool::Read(_) | Tool::Elbow(_) | Tool::Other) => self.timeout / 20,
             _ => self.timeout / 2,
         };
-        let slow = Memory::read(&home).last_lane_check.filter(|&(_, took)| took > affordable);
+        let slow = Memory::read(home).last_lane_check.filter(|&(_, took)| took > affordable);
         let Some((began, took)) = slow else { return self.check_lanes() };
         self.report.lock().is_deferring = !Time::now().is_within(began, took * (1 + REST));
         for (engine, paths) in self.named_files() {

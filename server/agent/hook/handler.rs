@@ -1,6 +1,7 @@
 //! The steps of a hook, in the order of their urgency, whatever its host.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::thread;
@@ -22,6 +23,8 @@ pub struct Handler {
     pub(super) timeout: Duration,
     pub(super) report: Mutex<Report>,
     engines: Mutex<Vec<Arc<Engine>>>,
+    /// The worktree of each path that has been asked about. Finding one takes dozens of system calls.
+    locations: Mutex<HashMap<PathBuf, Option<Location>>>,
 }
 
 #[derive(PartialEq, Eq)]
@@ -41,7 +44,8 @@ pub struct Outcome {
 
 impl Handler {
     pub fn new(payload: Payload, identity: Identity, timeout: Duration) -> Self {
-        Self { payload, identity, timeout, report: Mutex::default(), engines: Mutex::default() }
+        let (report, engines, locations) = Default::default();
+        Self { payload, identity, timeout, report, engines, locations }
     }
 
     pub fn report(&self) -> Report {
@@ -69,13 +73,17 @@ impl Handler {
             && payload.agent.sub_agent.is_some()
             && self.identity.name.is_none();
         self.report.lock().awaits_outcome |= may_be_over;
-        // The check of the lane may outlast the hook, and must not keep messages from being marked as read.
-        let (checker, checked) = (self.clone(), signals.clone());
-        thread::spawn(move || {
-            let check = || checker.check_lanes_if_due();
-            let is_done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(check)).is_ok();
-            let _ = checked.send(if is_done { Signal::Checked } else { Signal::Finished });
-        });
+        if payload.is_followed_by_check() {
+            // The check of the lane may outlast the hook, and must not keep messages from being marked as read.
+            let (checker, home, checked) = (self.clone(), home.clone(), signals.clone());
+            thread::spawn(move || {
+                let check = || checker.check_lanes_if_due(&home);
+                let is_done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(check)).is_ok();
+                let _ = checked.send(if is_done { Signal::Checked } else { Signal::Finished });
+            });
+        } else {
+            let _ = signals.send(Signal::Checked);
+        }
         let Some(outcome) = outcome() else { return };
         if let Some((delivery, batch)) =
             delivery.filter(|(_, batch)| outcome.is_heard || batch.messages.is_empty())
@@ -122,7 +130,7 @@ impl Handler {
         is_wanted: fn(&GitCommand) -> bool,
     ) -> impl Iterator<Item = Arc<Engine>> {
         let commands = self.payload.tool.git_commands().iter().filter(move |it| is_wanted(it));
-        commands.flat_map(|it| Location::discover(&it.folder)).map(|location| self.engine(location))
+        commands.flat_map(|it| self.locate(&it.folder)).map(|location| self.engine(location))
     }
 
     /// Each worktree that the tool may call Elbow in, since that is all that some hosts show of the caller.
@@ -137,7 +145,7 @@ impl Handler {
     /// The worktrees that a shell command runs in.
     pub(super) fn shell_worktrees(&self) -> Vec<Arc<Engine>> {
         let mut locations: Vec<_> =
-            self.payload.tool.folders().iter().flat_map(|it| Location::discover(it)).collect();
+            self.payload.tool.folders().iter().flat_map(|it| self.locate(it)).collect();
         locations.sort_by(|a, b| a.root.cmp(&b.root));
         locations.dedup();
         locations.into_iter().map(|location| self.engine(location)).collect()
@@ -145,7 +153,7 @@ impl Handler {
 
     /// The file's path decides its lane. Outside any repository there is nothing to say.
     pub(super) fn place(&self, file: &Path) -> Option<(Arc<Engine>, RepoPath)> {
-        let location = Location::discover(file).ok()?;
+        let location = self.locate(file)?;
         let path = location.repo_path(file).ok()?;
         Some((self.engine(location), path))
     }
@@ -153,13 +161,17 @@ impl Handler {
     /// The worktree that the agent works in. That is the one that it edits, if it edits another worktree of
     /// its repository. Reading a file there does not move it.
     pub fn home(&self) -> Option<Arc<Engine>> {
-        let (payload, own) = (&self.payload, Location::discover(&self.payload.folder).ok());
+        let (payload, own) = (&self.payload, self.locate(&self.payload.folder));
         let is_edit = matches!(payload.tool, Tool::Edit(_));
         let places = [&payload.files(), payload.tool.folders()].concat();
         let mut used =
-            places.iter().filter(|_| is_edit || own.is_none()).flat_map(|it| Location::discover(it));
+            places.iter().filter(|_| is_edit || own.is_none()).flat_map(|it| self.locate(it));
         let used = used.find(|used| own.as_ref().is_none_or(|own| own.common_dir == used.common_dir));
         used.or(own).map(|location| self.engine(location))
+    }
+
+    pub(super) fn locate(&self, path: &Path) -> Option<Location> {
+        self.locations.lock().entry(path.to_owned()).or_insert_with(|| Location::discover(path).ok()).clone()
     }
 
     pub(super) fn engine(&self, location: Location) -> Arc<Engine> {

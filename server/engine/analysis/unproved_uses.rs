@@ -1,6 +1,6 @@
 //! Finds my added lines that mention a distinctive name which another lane removed, renamed or changed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Analysis;
@@ -31,12 +31,15 @@ impl Analysis<'_> {
             else {
                 continue;
             };
-            for line in
-                lanes::diff(&before.clone().unwrap_or_default(), text).into_iter().flat_map(|it| it.after)
-            {
-                for (at, word) in distinctive_words(text.line(line)) {
-                    let site = Site { line, columns: at as u32..(at + word.len()) as u32 };
-                    mentions.entry(word).or_default().push((path, text, site));
+            let before = before.clone().unwrap_or_default();
+            for hunk in lanes::diff(&before, text) {
+                // A name that stood in the lines that I replaced is no use of mine. Adapting it is up to its owner.
+                let kept: HashSet<_> = distinctive_words(before.lines(hunk.before)).map(|it| it.1).collect();
+                for line in hunk.after {
+                    for (at, word) in distinctive_words(text.line(line)).filter(|it| !kept.contains(it.1)) {
+                        let site = Site { line, columns: at as u32..(at + word.len()) as u32 };
+                        mentions.entry(word).or_default().push((path, text, site));
+                    }
                 }
             }
         }

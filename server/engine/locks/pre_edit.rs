@@ -20,13 +20,13 @@ impl Engine {
     /// The locks that the edit would break. An error forbids it; a warning's lock may be the caller's, or over.
     /// It asks git only about a locked file that is gone, and parses only an edit that comes near another's lock.
     pub fn guard(&self, path: &RepoPath, edit: &ProposedEdit) -> Result<Vec<Finding>> {
-        let mut state = self.last_known_state(std::slice::from_ref(path))?;
+        let mut state = self.last_known_claims(std::slice::from_ref(path))?;
         // An agent whose first act in a lane is an edit must not be stopped by the locks of its own task.
         let waits_here = |actor: &Actor| actor.is_placeholder() && actor.lane == state.files.me.lane;
         if state.files.actors.values().any(waits_here)
             && self.ask(TakeOverTask).is_ok_and(|reply| reply.answer)
         {
-            state = self.last_known_state(std::slice::from_ref(path))?;
+            state = self.last_known_claims(std::slice::from_ref(path))?;
         }
         let LedgerState { files, skew, stale, .. } = state;
         let before = self.location.read_saved(path).map(Option::unwrap_or_default);
@@ -83,7 +83,7 @@ impl Engine {
         let renewed = self.ask(Edited { path: path.clone(), names: names.clone() });
         if renewed.is_err() {
             // While a team server is away, the copy of its ledger still knows my name.
-            self.last_known_state(&[])?;
+            self.last_known_claims(&[])?;
         }
         match &versions {
             Some((before, after)) => self.record_edit(path, [before, after], &names)?,

@@ -8,7 +8,6 @@ use crate::lanes::compare::snapshot::LaneSnapshot;
 use crate::lanes::git::location::Location;
 use crate::lanes::git::objects::{Entry, Id};
 use crate::lanes::git::working_copy::{holds_file, is_absent};
-use crate::lanes::history::fork_point::LandsOn;
 use crate::lanes::lane::{Lane, LaneKind};
 use crate::lanes::published::teammate::Teammate;
 use crate::lanes::text::merge::rebase_text;
