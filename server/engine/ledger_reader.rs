@@ -1,8 +1,10 @@
 //! Reads the ledger for an analysis, as the caller or as the person in another worktree.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::analysis::LedgerReader;
+use super::assess::input::Authors;
 use super::{Engine, Identity, LedgerState, MaybeStale};
 use crate::backend::typed;
 use crate::lanes::{Change, Lane, LaneSnapshot};
@@ -24,7 +26,8 @@ impl Engine {
 
     /// Also answers while a team server is away. `assess` then adds an `unchecked` with the age.
     pub fn last_known_state(&self, paths: &[RepoPath]) -> Result<LedgerState> {
-        Ok(self.with_authors_and_mutes(None, self.last_known_claims(paths)?))
+        let state = self.for_findings(None, self.last_known_claims(paths)?);
+        Ok(LedgerState { authors: self.authors_by_worktree(), ..state })
     }
 
     /// The part of that state that tells whether an edit may go ahead.
@@ -55,7 +58,7 @@ impl Engine {
         Patterns::try_from([&shared, own].concat()).unwrap_or_default()
     }
 
-    /// The state without what [`Self::with_authors_and_mutes`] adds.
+    /// The state without its authors, and without what [`Self::for_findings`] adds.
     fn claims_on(&self, other: Option<&Lane>, paths: &[RepoPath]) -> Result<LedgerState> {
         let MaybeStale { reply, stale } = self.read_for(other, FileState { paths: paths.to_vec() })?;
         let (mut files, skew) = (reply.answer, self.measure_skew(reply.now));
@@ -83,12 +86,12 @@ impl Engine {
         })
     }
 
-    /// Adds what only findings need. It reads every worktree's records, and may ask git.
-    fn with_authors_and_mutes(&self, other: Option<&Lane>, mut state: LedgerState) -> LedgerState {
+    /// Adds what only findings need. It may ask git.
+    fn for_findings(&self, other: Option<&Lane>, mut state: LedgerState) -> LedgerState {
         if other.is_none() {
             self.drop_undone_edits(&mut state.files);
         }
-        LedgerState { muted: self.muted(&state.files.mutes), authors: self.authors_by_worktree(), ..state }
+        LedgerState { muted: self.muted(&state.files.mutes), ..state }
     }
 
     /// A read for another worktree never leaves this machine.
@@ -105,7 +108,11 @@ impl Engine {
 
 impl LedgerReader for Engine {
     fn state_of_files(&self, other: Option<&Lane>, paths: &[RepoPath]) -> Result<LedgerState> {
-        Ok(self.with_authors_and_mutes(other, self.claims_on(other, paths)?))
+        Ok(self.for_findings(other, self.claims_on(other, paths)?))
+    }
+
+    fn authors(&self) -> BTreeMap<String, Authors> {
+        self.authors_by_worktree()
     }
 
     fn attempts(&self) -> Attempts {

@@ -59,3 +59,34 @@ if (typeof window === 'undefined') {
 ";
     assert_eq!(abridged("cart.js", text), text);
 }
+
+#[test]
+fn an_indented_body_goes_unless_code_elsewhere_relies_on_it() {
+    let text = r#"
+class Cart:
+    def __init__(self, items):
+        self.is_empty = len(items) == 0
+
+    def bounds(self):
+        return min(self.items), max(self.items)
+
+    async def total(
+        self,
+    ) -> int:
+        """Adds up the prices.
+
+        def is_no_function():
+            pass
+        """
+        prices = [item.price for item in self.items if self.is_empty == False]
+        return sum(prices, start=0)
+
+    def receipt(self):
+        return """
+Thank you
+"""
+"#;
+    let rest = abridged("cart.py", text);
+    assert!(["self.is_empty = ", "min(", "Thank you"].iter().all(|it| rest.contains(it)), "{rest}");
+    assert!(!rest.contains("prices"), "{rest}");
+}

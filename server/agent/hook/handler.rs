@@ -164,8 +164,7 @@ impl Handler {
         let (payload, own) = (&self.payload, self.locate(&self.payload.folder));
         let is_edit = matches!(payload.tool, Tool::Edit(_));
         let places = [&payload.files(), payload.tool.folders()].concat();
-        let mut used =
-            places.iter().filter(|_| is_edit || own.is_none()).flat_map(|it| self.locate(it));
+        let mut used = places.iter().filter(|_| is_edit || own.is_none()).flat_map(|it| self.locate(it));
         let used = used.find(|used| own.as_ref().is_none_or(|own| own.common_dir == used.common_dir));
         used.or(own).map(|location| self.engine(location))
     }

@@ -89,7 +89,10 @@ impl Analysis<'_> {
         let paths = self.paths_in(scope, failures.iter().map(|it| it.path.clone()), &mut report);
         report.gaps.retain(|gap| gap.path.as_ref().is_none_or(|path| paths.contains(path)));
         let reader = self.ledger().filter(|_| !scope.skips_ledger);
-        let ledger = reader.map(|reader| reader.state_of_files(self.other.as_deref(), &paths));
+        let ledger = reader.map(|reader| {
+            let state = reader.state_of_files(self.other.as_deref(), &paths)?;
+            Ok(LedgerState { authors: self.authors.get_or_init(|| reader.authors()).clone(), ..state })
+        });
         report.gaps.extend(ledger.as_ref().and_then(LedgerState::gap));
         if let Some(Ok(state)) = &ledger {
             self.attempts.get_or_init(|| state.files.attempts.clone());

@@ -18,6 +18,7 @@ mod summaries;
 pub mod trial_results;
 mod unproved_uses;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 pub use self::lane_diff::FileDiff;
@@ -30,7 +31,7 @@ pub use self::scope::Scope;
 use self::stale_uses::KnownSummaries;
 pub use self::summaries::Summaries;
 use self::trial_results::TrialResults;
-use super::assess::input::{LedgerState, WorktreeIds};
+use super::assess::input::{Authors, LedgerState, WorktreeIds};
 use crate::lanes::{Cache, Change, Lane, LaneKind, LaneSnapshot, Location};
 use crate::model::ledger::{Attempts, BreakingItem, BreakingItems, Outstanding, Reply};
 use crate::model::{Error, ErrorCode, RepoPath, Result, words};
@@ -51,6 +52,7 @@ pub struct Analysis<'a> {
     known: Arc<KnownSummaries>,
     trial_results: Arc<OnceLock<TrialResults>>,
     attempts: Arc<OnceLock<Attempts>>,
+    authors: Arc<OnceLock<BTreeMap<String, Authors>>>,
     progress: Progress<'a>,
 }
 
@@ -68,6 +70,8 @@ pub struct Readers<'a> {
 /// All that an analysis may ask of the ledger. It asks on behalf of the caller, or of the owner of `other` if given.
 pub trait LedgerReader: Sync {
     fn state_of_files(&self, other: Option<&Lane>, paths: &[RepoPath]) -> Result<LedgerState>;
+    /// The agents that have edited each worktree, by its id.
+    fn authors(&self) -> BTreeMap<String, Authors>;
     fn attempts(&self) -> Attempts;
     /// The uncommitted changes of each agent that shares the caller's worktree, with the caller's first.
     fn changes_by_agent(&self, snapshot: &LaneSnapshot) -> Result<Vec<(String, Vec<Change>)>>;
@@ -84,6 +88,7 @@ impl<'a> Analysis<'a> {
             readers,
             known: Arc::default(),
             attempts: Arc::default(),
+            authors: Arc::default(),
             trial_results: Arc::default(),
             progress,
         }
