@@ -8,6 +8,7 @@
 (super) @base
 (await_expression (_) @unwrap.inner) @unwrap
 (parenthesized_expression . (_) @through.inner .) @through
+(variable_declarator name: (object_pattern (shorthand_property_identifier_pattern) @picked) value: (_) @picked.value)
 
 ; Calls
 

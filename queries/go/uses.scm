@@ -9,6 +9,9 @@
 (generic_type type: (_) @through.inner) @through
 (unary_expression operator: "&" operand: (composite_literal) @through.inner) @through
 (expression_list . (_) @through.inner .) @through
+[(slice_type element: (_) @wrapper.inner) (array_type element: (_) @wrapper.inner) (map_type value: (_) @wrapper.inner)] @wrapper
+(index_expression operand: (_) @unwrap.inner) @unwrap
+(type_assertion_expression type: (_) @cast.type) @cast
 (package_clause) @opaque
 (keyed_element key: (literal_element (identifier) @opaque))
 
@@ -24,6 +27,10 @@
 [(true) (false)] @bool
 [(interpreted_string_literal) (raw_string_literal)] @string
 (unary_expression operator: "&") @reference
+[(slice_type) (array_type) (map_type) (channel_type)] @composite
+(composite_literal type: [(slice_type) (array_type) (map_type)] @literal.type) @literal
+((call_expression function: (_) @_word arguments: (_ . (_) @literal.type)) @literal (#eq? @_word "make"))
+(assignment_statement left: (_ . (identifier) @expected.variable .) operator: "=" right: (_ . (call_expression) @expected .))
 (var_spec type: (_) @expected.type value: (expression_list . (call_expression) @expected .))
 (short_var_declaration left: (_) @expected.targets right: (expression_list . (call_expression) @expected .))
 (assignment_statement left: (_) @expected.targets right: (expression_list . (call_expression) @expected .))
@@ -44,6 +51,7 @@
 [(short_var_declaration) (var_spec) (range_clause)] @declaration
 (short_var_declaration left: (expression_list (identifier) @local))
 (short_var_declaration left: (expression_list . (identifier) @local) right: (_) @local.value)
+(range_clause left: (_ . (_) . (identifier) @local) right: (_) @local.inside)
 (var_spec name: (_) @local)
 (var_spec . name: (_) @local @shape value: (_) @local.value @shape.value)
 (var_spec name: (_) @local type: (_) @local.type)

@@ -12,6 +12,7 @@
 (scoped_identifier scope: (_) @access.object name: (_) @access.member) @access
 (generic_type . (_) @through.inner) @through
 (parenthesized_expression . (_) @through.inner .) @through
+(cast_expression type: (_) @cast.type) @cast
 [
   (package_declaration) @opaque (module_declaration) @opaque (element_value_pair key: (_) @opaque)
   (labeled_statement (identifier) @opaque) (break_statement) @opaque (continue_statement) @opaque
@@ -31,6 +32,7 @@
 (character_literal) @char
 (string_literal) @string
 (local_variable_declaration type: (_) @expected.type declarator: (_ !dimensions value: (method_invocation) @expected))
+(assignment_expression left: (identifier) @expected.variable operator: "=" right: (method_invocation) @expected)
 (method_declaration type: (_) @function.type) @function
 (lambda_expression) @function
 (return_statement (method_invocation) @returned)

@@ -21,6 +21,9 @@
 (parenthesized_expression . (_) @through.inner .) @through
 (type (_ left: (_) @holder.inner right: (none)) @holder)
 ((generic_type (identifier) @_word (type_parameter (_) @holder.inner)) @holder (#eq? @_word "Optional"))
+((generic_type (identifier) @_word (type_parameter . (_) @wrapper.inner .)) @wrapper
+  (#any-of? @_word "list" "set" "frozenset" "List" "Set" "Sequence" "Iterable" "Iterator" "Collection"))
+(subscript value: (_) @unwrap.inner subscript: [(integer) (unary_operator)]) @unwrap
 
 ; Code that is ready for a name to be missing, or for a call to fail.
 ((try_statement (except_clause value: (_) @_caught)) @opaque
@@ -66,7 +69,8 @@
   (parameters (identifier) @local) (lambda_parameters (identifier) @local) (default_parameter name: (identifier) @local)
   (list_splat_pattern (identifier) @local) (dictionary_splat_pattern (identifier) @local)
   (pattern_list (identifier) @local) (tuple_pattern (identifier) @local) (list_pattern (identifier) @local)
-  (for_statement left: (identifier) @local) (for_in_clause left: (identifier) @local)
+  (for_statement left: (identifier) @local right: (_) @local.inside)
+  (for_in_clause left: (identifier) @local right: (_) @local.inside)
   (augmented_assignment left: (identifier) @local) (named_expression name: (_) @local)
   (as_pattern_target (identifier) @local) (as_pattern_target (tuple (identifier) @local))
   (case_pattern (dotted_name . (identifier) @local .)) (keyword_pattern (dotted_name . (identifier) @local .))

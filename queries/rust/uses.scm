@@ -16,7 +16,10 @@
 (dynamic_type trait: (_) @through.inner) @through
 (abstract_type trait: (_) @through.inner) @through
 ((generic_type type: (_) @_type type_arguments: (_ . (_) @holder.inner)) @holder (#match? @_type "\\b(Arc|Box|Rc)$"))
-((generic_type type: (_) @_type type_arguments: (_ . (_) @wrapper.inner)) @wrapper (#match? @_type "\\b(Option|Result)$"))
+((generic_type type: (_) @_type type_arguments: (_ . (_) @wrapper.inner)) @wrapper (#match? @_type "\\b(Option|Result|Vec|VecDeque)$"))
+(array_type element: (_) @wrapper.inner) @wrapper
+(reference_expression value: (_) @through.inner) @through
+((index_expression . (_) @unwrap.inner . (_) @_index) @unwrap (#not-match? @_index "\\.\\.|range"))
 (try_expression (_) @unwrap.inner) @unwrap
 (await_expression (_) @unwrap.inner @awaited) @unwrap
 
@@ -70,7 +73,12 @@
 (let_declaration pattern: (identifier) @local type: (_)? @local.type value: (_)? @local.value)
 (parameter pattern: (identifier) @local type: (_) @local.type)
 (let_condition pattern: (identifier) @local)
-(for_expression pattern: (identifier) @local)
+(for_expression pattern: (identifier) @local value: (_) @local.inside)
+([
+  (let_condition pattern: (_ type: (_) @_variant . (identifier) @local .) value: (_) @local.inside)
+  (let_declaration pattern: (_ type: (_) @_variant . (identifier) @local .) value: (_) @local.inside)
+] (#any-of? @_variant "Some" "Ok") (#match? @local "^[a-z_]"))
+(struct_pattern type: (_) @local.owner (_ name: (shorthand_field_identifier) @local))
 (closure_parameters (identifier) @local)
 (shorthand_field_identifier) @local
 (type_parameter name: (_) @local bounds: (trait_bounds . (_) @local.bound)?)
@@ -97,6 +105,7 @@
 (use_list [(identifier) (scoped_identifier) (self)] @import @import.name)
 (use_as_clause path: (_) @import.name alias: (_) @import.alias) @import
 (use_wildcard (_)? @import.name) @import @glob
+((use_wildcard) @variants (#match? @variants "\\b[A-Z]\\w*::\\*$"))
 (mod_item name: (_) @submodule !body)
 
 ; Shapes

@@ -7,9 +7,16 @@
 (non_null_expression (_) @through.inner) @through
 (variable_declarator type: (_) @expected.type value: (call_expression) @expected)
 ((union_type . (_) @holder.inner . (literal_type) @_other .) @holder (#any-of? @_other "null" "undefined"))
-((generic_type name: (_) @_type type_arguments: (_ . (_) @wrapper.inner)) @wrapper (#eq? @_type "Promise"))
+((generic_type name: (_) @_type type_arguments: (_ . (_) @wrapper.inner)) @wrapper
+  (#any-of? @_type "Array" "Iterable" "Promise" "ReadonlyArray" "ReadonlySet" "Set"))
+(array_type (_) @wrapper.inner) @wrapper
+(readonly_type (_) @through.inner) @through
+((subscript_expression object: (_) @unwrap.inner index: (_) @_index) @unwrap (#not-match? @_index "^['\"`]"))
+(as_expression (_) @cast.type .) @cast
+(for_in_statement left: (identifier) @local operator: "of" right: (_) @local.inside)
 ; An async function may return a promise or what it holds.
 ((function_declaration return_type: (_) @function.type) @function (#not-match? @function.type "Promise"))
+((method_definition return_type: (_) @function.type) @function (#not-match? @function.type "Promise"))
 [(function_declaration) (function_expression) (generator_function) (generator_function_declaration) (arrow_function) (method_definition)] @function
 (return_statement (call_expression) @returned)
 ((comment) @excuse (#match? @excuse "@ts-(expect-error|ignore)"))

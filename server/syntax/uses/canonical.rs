@@ -1,6 +1,6 @@
 //! Puts members and written types into a form that means the same in every file and lane.
 
-use super::facts::{Chain, Item, Root, Step, unqualified};
+use super::facts::{Chain, Item, Root, Step, qualified, unqualified};
 use super::files::{Files, Key, Source};
 use super::resolve::{ResolvedPath, Resolver};
 use super::shape::{NAMED, Shape, Type};
@@ -28,8 +28,13 @@ pub fn shapes(files: &Files, source: &Source, items: &[Item]) -> Vec<Shape> {
 }
 
 /// Replaces each of the project's own types by [`NAMED`], or by `?` if it may be compatible with a built-in type, as an
-/// alias may.
-pub fn canonicalize_types<'t>(files: &Files, from: &Source, types: impl Iterator<Item = &'t mut Type>) {
+/// alias may. Gives the keys of those types.
+pub fn canonicalize_types<'t>(
+    files: &Files,
+    from: &Source,
+    types: impl Iterator<Item = &'t mut Type>,
+) -> Vec<Key> {
+    let mut keys = Vec::new();
     for name in types.flat_map(|written| &mut written.0).filter(|name| !name.starts_with(['{', '('])) {
         let bare = name.trim_start_matches('&');
         let steps: Vec<_> = Symbol::parts(bare).into_iter().map(|part| Step::Name(part.to_owned())).collect();
@@ -37,12 +42,30 @@ pub fn canonicalize_types<'t>(files: &Files, from: &Source, types: impl Iterator
         if let Ok((key, _)) = Resolver::new(files).follow(from, &chain, &mut Vec::new())
             && !bare.is_empty()
         {
-            let is_named = files.defined(&key, |source, items| {
-                let inherits =
-                    source.facts.bases.get(&key.name).into_iter().flatten().any(|it| it.is_inherited);
-                !inherits && files.dialect.distinct.contains(&items[0].definition.kind)
-            });
-            *name = name.replace(bare, if is_named == Some(true) { NAMED } else { "?" });
+            *name = name.replace(bare, &canonical_name(files, &key));
+            keys.push(key);
         }
     }
+    keys
+}
+
+/// The type of an argument that has none written, with the keys of the definitions that give it. A chain does not tell a
+/// value from a reference to it, so the type is a union of both.
+pub fn argument_type(files: &Files, from: &Source, chain: &Chain) -> Option<(Type, Vec<Key>)> {
+    let mut stops = Vec::new();
+    let key = Resolver::new(files).type_of(from, chain, &mut stops)?;
+    let name = canonical_name(files, &key);
+    let keys = stops.into_iter().flat_map(|stop| stop.found).chain([key]).collect();
+    Some((Type(vec![format!("&{name}"), name]), keys))
+}
+
+fn canonical_name(files: &Files, key: &Key) -> String {
+    let name = files.defined(key, |source, items| {
+        let inherits = source.facts.bases.get(&key.name).into_iter().flatten().any(|it| it.is_inherited);
+        let forwards = source.facts.unsure.contains(&qualified(&key.name, "*"));
+        let own = if files.dialect.is_nominal && !forwards { unqualified(&key.name).1 } else { "" };
+        (!inherits && files.dialect.distinct.contains(&items[0].definition.kind))
+            .then(|| format!("{NAMED}{own}"))
+    });
+    name.flatten().unwrap_or_else(|| "?".to_owned())
 }

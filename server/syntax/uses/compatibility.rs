@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize};
 
 use super::dialect::{Dialect, lists};
-use super::shape::{Call, Parameter, Parameters, Receiver, Shape, Type, Usage};
+use super::shape::{Call, NAMED, Parameter, Parameters, Receiver, Shape, Type, Usage};
 use crate::model::words;
 
 /// Why a use does not fit. It prints as a clause, such as "it does not pass `timeout`".
@@ -157,12 +157,16 @@ fn arguments(dialect: &Dialect, call: &Call, on_value: bool, takes: &Parameters)
             _ => {}
         }
     }
-    takes.list.iter().zip(given).find_map(|(parameter, given)| match given {
-        None if parameter.optional || call.spreads => None,
-        None => Some(Mismatch::Missing(parameter.name.clone())),
-        Some(given) => rejects(dialect, &parameter.written, given)
-            .then(|| Mismatch::ArgumentType(parameter.name.clone())),
-    })
+    let must_give_all = dialect.positions_give_all && !positions.is_empty();
+    let pairs = || takes.list.iter().zip(&given);
+    let missing =
+        pairs().find(|(it, given)| given.is_none() && !call.spreads && (must_give_all || !it.optional));
+    let rejected =
+        || pairs().find(|(it, given)| given.is_some_and(|given| rejects(dialect, &it.written, given)));
+    // A missing argument shifts the others, so their types say little.
+    missing
+        .map(|(parameter, _)| Mismatch::Missing(parameter.name.clone()))
+        .or_else(|| rejected().map(|(parameter, _)| Mismatch::ArgumentType(parameter.name.clone())))
 }
 
 /// What else a built-in type accepts.
@@ -180,7 +184,11 @@ fn is_sure(dialect: &Dialect, written: &Type) -> bool {
 /// Whether it is certain that no value of the `given` type is of the `expected` one.
 fn rejects(dialect: &Dialect, expected: &Type, given: &Type) -> bool {
     let accepts = |expected: &str, given: &str| {
-        // One reference may dereference to another, and one named type may be the other's subtype.
+        let (one, other) = (expected.split_once(NAMED), given.split_once(NAMED));
+        if let Some(((one_sign, one), (other_sign, other))) = one.zip(other) {
+            return one_sign == other_sign && (one == other || one.is_empty() || other.is_empty());
+        }
+        // One reference may dereference to another.
         expected == given
             || (expected.starts_with('&') && given.starts_with('&'))
             || accepted(dialect, expected).is_some_and(|others| lists(others, given))

@@ -30,6 +30,14 @@ pub struct Dialect {
     pub(super) pattern_macros: &'static str,
     /// Methods that give what a `@wrapper` type holds.
     pub(super) unwrappers: &'static str,
+    /// Methods of a `@wrapper` type that give another wrapper of the same thing.
+    pub(super) rewrappers: &'static str,
+    /// Whether a value of one `distinct` type is never accepted as another.
+    pub(super) is_nominal: bool,
+    /// Whether a literal that gives fields by position must give them all.
+    pub(super) positions_give_all: bool,
+    /// Whether a glob import gives only the types that its own package declares.
+    pub(super) globs_give_own_types: bool,
     /// Names that still mean something when a definition or import of them is gone.
     pub(super) builtins: &'static str,
     /// Members that a type may have without defining them.
@@ -81,6 +89,8 @@ pub static RUST: Dialect = Dialect {
         format format_args panic print println unreachable vec write writeln",
     pattern_macros: "matches",
     unwrappers: "expect unwrap",
+    rewrappers: "as_deref as_mut as_ref cloned copied first into_iter iter iter_mut last next ok pop rev",
+    is_nominal: true,
     builtins: "AsMut AsRef Box Clone Copy Default DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend Fn \
         FnMut FnOnce From FromIterator Future Into IntoFuture IntoIterator Iterator None Ok Option Ord PartialEq \
         PartialOrd Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin Vec align_of \
@@ -164,6 +174,8 @@ pub static ECMASCRIPT: Dialect = Dialect {
 pub static GO: Dialect = Dialect {
     kind: "go",
     modules: &modules::GoModules,
+    is_nominal: true,
+    positions_give_all: true,
     builtins: "any clear max min",
     completions: &["…", "… {}", "func …", "type Outer struct { … }"],
     function_words: "func",
@@ -187,6 +199,8 @@ pub static JAVA: Dialect = Dialect {
     constructor: Some("new"),
     fields_apart: true,
     types_are_scopes: true,
+    is_nominal: true,
+    globs_give_own_types: true,
     builtins: "Boolean Character Class Double Enum Error Exception Float Integer Long Math Module Number Object \
         Package Process Record Runtime String System Thread Void",
     given_members: "clone compareTo equals getClass hashCode name ordinal toString valueOf values",
@@ -250,6 +264,10 @@ const PLAIN: Dialect = Dialect {
     plain_macros: "",
     pattern_macros: "",
     unwrappers: "",
+    rewrappers: "",
+    is_nominal: false,
+    positions_give_all: false,
+    globs_give_own_types: false,
     builtins: "",
     given_members: "",
     completions: &["…", "…;", "… {}", "…\nend", "class Outer { …; }", "class Outer { … {} }", "<?php … {}"],

@@ -38,7 +38,7 @@ pub struct Stop {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     Itself,
-    /// A value of the type, inside this many results, options and futures.
+    /// A value of the type, inside this many results, options, futures and collections.
     Value(usize),
 }
 
@@ -103,6 +103,9 @@ impl<'a> Resolver<'a> {
                     steps.next();
                     form = Form::Value(depth - 1);
                 }
+                (Step::Name(name), Form::Value(1..)) if lists(self.files.dialect.rewrappers, name) => {
+                    steps.next();
+                }
                 (Step::Wrap | Step::Unwrap, _)
                 | (_, Form::Value(1..))
                 | (Step::Use(Usage::Call(_)), Form::Value(_)) => return Err(Unresolved::Unknown),
@@ -112,8 +115,14 @@ impl<'a> Resolver<'a> {
                     _ => return Err(Unresolved::Unknown),
                 },
                 (Step::Use(_), _) => {}
-                (Step::Props, _) => {
-                    (at, form) = self.value(&at, |item| &item.takes)?;
+                (Step::Owner, _) if self.files.kind(&at) != Some(Kind::Variant) => {
+                    return Err(Unresolved::Unknown);
+                }
+                (Step::Props | Step::Owner, _) => {
+                    (at, form) = match action {
+                        Step::Owner => (at.outer(), form),
+                        _ => self.value(&at, |item| &item.takes)?,
+                    };
                     let resolved = ResolvedPath { keys: vec![at.clone()], among_globs: false };
                     stops.push(Stop { step, resolved, found: Ok(at.clone()), on_value: true });
                 }
@@ -152,16 +161,26 @@ impl<'a> Resolver<'a> {
                         on_value,
                     });
                     (at, form) = (found?, Form::Itself);
-                    if goes_on
-                        && self.files.defined(&at, |_, items| items[0].is_value && items[0].yields.is_some())
-                            == Some(true)
-                    {
+                    if (goes_on || next == Some(&Step::Unwrap)) && self.is_typed_value(&at) {
                         (at, form) = self.yielded(&at)?;
                     }
                 }
             }
         }
         Ok((at, form))
+    }
+
+    /// The type of the value that a chain stands for.
+    pub fn type_of(&mut self, from: &Source, chain: &Chain, stops: &mut Vec<Stop>) -> Option<Key> {
+        let (mut at, mut form) = self.follow(from, chain, stops).ok()?;
+        if form == Form::Itself && self.is_typed_value(&at) {
+            (at, form) = self.yielded(&at).ok()?;
+        }
+        (form == Form::Value(0)).then_some(at)
+    }
+
+    fn is_typed_value(&self, key: &Key) -> bool {
+        self.files.defined(key, |_, items| items[0].is_value && items[0].yields.is_some()) == Some(true)
     }
 
     /// Looks a name up in a namespace of a file, and then outwards.

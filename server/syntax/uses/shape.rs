@@ -53,10 +53,34 @@ pub struct Parameter {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Type(pub Vec<String>);
 
-/// A struct, an enum or a class that inherits from nothing: certainly none of the built-in types.
+/// A struct, an enum or a class that inherits from nothing: certainly none of the built-in types. Where no other such
+/// type can stand for it, its name follows, as in `{named}Pool`.
 pub const NAMED: &str = "{named}";
 
 impl Type {
+    /// A type such as Go's `map[string][]db.Row`, which accepts only itself. Packages are left out, since each file has
+    /// its own names for them. So are an array's length, which is a literal, and all of a function's or struct's type.
+    pub fn composite(code: &str) -> Self {
+        let mut spelling = String::new();
+        for part in code.split_inclusive(|it: char| !it.is_alphanumeric() && it != '_') {
+            let word = part.trim_end_matches(|it: char| !it.is_alphanumeric() && it != '_');
+            let is_length = spelling.ends_with('[') && !spelling.ends_with("map[") && !word.is_empty();
+            match word {
+                _ if is_length => spelling += "_]",
+                _ if part.ends_with('.') => continue,
+                "func" | "struct" | "interface" | "any" => break,
+                "byte" => spelling += &part.replace(word, "uint8"),
+                "rune" => spelling += &part.replace(word, "int32"),
+                _ => spelling += part.trim(),
+            }
+            if is_length && !part.ends_with(']') {
+                return Self::default();
+            }
+        }
+        // A channel also fits one that only sends or receives.
+        Self(vec![format!("{{{}}}", spelling.replace("<-", ""))])
+    }
+
     pub fn written(code: &str) -> Self {
         let mut depth = 0_u32;
         let parts_union = |character| {

@@ -3,7 +3,7 @@
 use super::changes::{Change, DefinitionChange, Op, Resolution};
 use super::compatibility::{self, Mismatch};
 use super::dialect::Dialect;
-use super::facts::Site;
+use super::facts::{Site, hash};
 use super::shape::{Shape, Usage};
 use super::summary::{Part, Summary, Use};
 use crate::model::RepoPath;
@@ -38,9 +38,18 @@ pub fn stale_uses(definer: &Summary, user: &Summary) -> Vec<StaleUse> {
             let (changed, cause) = judge(dialect, defining, found)?;
             // The other lane changed a local or a type that this use relies on, so what it means once merged is
             // unknown.
-            let is_ended =
-                |assumption| defining.ended_assumptions.values().any(|ended| ended.contains(assumption));
-            if found.assumptions.iter().any(is_ended) {
+            let is_ended = |assumption: &u64| {
+                defining.ended_assumptions.values().any(|ended| ended.contains(assumption))
+            };
+            let is_retyped = |assumption: &u64| {
+                is_ended(assumption)
+                    || defining.definition_changes.iter().any(|(key, _)| hash(key) == *assumption)
+            };
+            let is_about_types =
+                matches!(cause, Cause::Mismatch(Mismatch::ArgumentType(_) | Mismatch::ResultType));
+            if found.assumptions.iter().any(is_ended)
+                || (is_about_types && found.type_assumptions.iter().any(is_retyped))
+            {
                 return None;
             }
             Some(StaleUse {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
-use super::canonical::{canonicalize_types, key_of};
+use super::canonical::{argument_type, canonicalize_types, key_of};
 use super::changes::{self, Change, DefinitionChange, Op};
 use super::compare;
 use super::dialect::{Dialect, lists};
@@ -69,6 +69,9 @@ pub(super) struct Use {
     /// Hashes of the locals that the use relies on, and of the definitions that give the value whose member it is.
     #[serde(rename = "premises")]
     pub assumptions: Vec<u64>,
+    /// Hashes of the locals and definitions that give its arguments and its result their types.
+    #[serde(default)]
+    pub type_assumptions: Vec<u64>,
 }
 
 impl Summary {
@@ -251,8 +254,18 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
         let Some(site) = site_of(stop.step).or(site_of(stop.step + 1).filter(|_| usage.is_some())) else {
             continue;
         };
+        let mut type_assumptions = Vec::new();
         if let Some(Usage::Call(call)) = &mut usage {
-            canonicalize_types(files, source, call.types());
+            type_assumptions.extend(canonicalize_types(files, source, call.types()).iter().map(hash));
+            for argument in reference.arguments.iter().filter(|it| it.step == stop.step + 1) {
+                if let Some((found, keys)) = argument_type(files, source, &argument.chain)
+                    && let Some(given) = call.types().nth(argument.index)
+                {
+                    *given = found;
+                    type_assumptions.extend(argument.assumption.map(|local| hash((&source.path, &local))));
+                    type_assumptions.extend(keys.iter().map(hash));
+                }
+            }
         }
         let target = stop.found.ok();
         let found = Use {
@@ -266,6 +279,7 @@ fn uses(files: &Files, source: &Source, reference: &Reference) -> Vec<(Use, Opti
                 && matches!(reference.chain.root, Root::Within(_))
                 && matches!(reference.chain.steps.first(), Some(Step::Name(name)) if lists(files.dialect.builtins, name)),
             assumptions: assumptions[..known].to_vec(),
+            type_assumptions,
         };
         let class = target.as_ref().filter(|&key| {
             matches!(found.usage, Some(Usage::Call(_))) && files.kind(key) == Some(Kind::Class)

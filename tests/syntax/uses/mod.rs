@@ -14,6 +14,7 @@ mod layouts;
 mod merged;
 mod python;
 mod rust;
+mod value_types;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -70,10 +70,16 @@ impl LaneComparer<'_> {
     /// Whether a name may still resolve without its import. `use anyhow::anyhow` shadows a name that exists anyway, and
     /// a glob import from a library may bring in any name.
     fn may_need_no_import(&self, key: &Key, source: &Source, import: &Import) -> bool {
-        let name = Step::Name(unqualified(&key.name).1.to_owned());
+        let bare = unqualified(&key.name).1;
+        let name = Step::Name(bare.to_owned());
+        let is_type = bare.starts_with(char::is_uppercase) && bare.contains(char::is_lowercase);
+        let may_give_it = |glob: &&Import| {
+            !(is_type && self.files.dialect.globs_give_own_types)
+                || (glob.chain.root == import.chain.root && import.chain.steps.starts_with(&glob.chain.steps))
+        };
         let globs = self.new_imports.get(&key.outer().inner("*")).into_iter().flat_map(|(_, globs)| *globs);
         (matches!(import.chain.root, Root::Within(_)) && import.chain.steps.first() == Some(&name))
-            || globs.into_iter().any(|glob| self.target(source, glob).is_none())
+            || globs.into_iter().filter(may_give_it).any(|glob| self.target(source, glob).is_none())
     }
 
     fn target(&self, source: &Source, import: &Import) -> Option<Key> {

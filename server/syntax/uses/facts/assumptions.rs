@@ -11,6 +11,9 @@ use crate::syntax::uses::shape::Type;
 
 /// Used in place of a local's name for the assumption that a function's result has its written type.
 const RESULT: &str = "";
+/// The fields of a local that may give its type, in order of precedence.
+const TYPED_BY: [&str; 6] =
+    ["local.type", "local.owner", "picked.type", "picked.value", "local.inside", "local.value"];
 
 impl<'a> File<'a> {
     pub(super) fn assumptions(&self, facts: &mut Facts) {
@@ -21,8 +24,8 @@ impl<'a> File<'a> {
         facts.assumptions.extend(names.map(|name| (name, Default::default())));
 
         let locals = self.locals.all().map(|(name, local)| {
-            let made_by = || marks.one(marks.one(local, "local.value")?, "call.callee");
-            (name, local, marks.one(local, "local.type").or_else(made_by))
+            let declared = TYPED_BY.iter().find_map(|field| marks.one(local, field));
+            (name, local, declared.map(|it| marks.one(it, "call.callee").unwrap_or(it)))
         });
         let results = marks.nodes("function.type").iter().map(|&written| (RESULT, written, Some(written)));
         for (name, node, declared) in locals.chain(results) {
@@ -45,9 +48,18 @@ impl<'a> File<'a> {
                 let value = marks.one(argument, "keyword.value").unwrap_or(argument);
                 names.extend((self.variable_type(value) != Type::default()).then(|| marks.word(value)));
             }
+            let assigned = marks.one(call, "expected.variable");
+            let assigned = assigned.filter(|&it| self.variable_type(it) != Type::default());
+            names.extend(assigned.map(|it| marks.word(it)));
             names.extend(marks.has(call, "returned").then(|| RESULT.to_owned()));
         }
         names.iter().map(|name| self.assumption(root, name)).collect()
+    }
+
+    /// The assumption that the first name in an expression keeps its meaning.
+    pub(super) fn first_name_assumption(&self, value: Node) -> Option<u64> {
+        let first = self.marks.within("name", &value.byte_range()).first();
+        first.map(|&name| self.assumption(name, &self.marks.word(name)))
     }
 
     /// The assumption that `name` keeps its meaning in the function around `node`.

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::locals::Binding;
+use super::locals::{Binding, is_capitalised};
 use super::{Chain, Defined, File, Root, Site, Step, dotted, unqualified};
 use crate::model::limits;
 use crate::syntax::Kind;
@@ -83,12 +83,12 @@ impl<'a> File<'a> {
                 then(object, Step::Name(marks.word(member)), Some(Self::site(member)))?;
             // Some grammars have one node for `pool.get(1)`.
             if marks.has(node, "call.arguments") {
-                chain.steps.push(Step::Use(Usage::Call(self.call(node, member))));
+                chain.steps.push(Step::Use(Usage::Call(self.call(node))));
                 sites.push(None);
             }
             return Some((chain, sites));
         } else if let Some(callee) = marks.one(node, "call.callee") {
-            let call = Step::Use(Usage::Call(self.call(node, callee)));
+            let call = Step::Use(Usage::Call(self.call(node)));
             if marks.has(callee, "base") {
                 let (mut chain, mut sites) = unwritten(self.base(node, fuel / 2)?)?;
                 chain.steps.push(call);
@@ -96,10 +96,12 @@ impl<'a> File<'a> {
                 return Some((chain, sites));
             }
             return then(callee, call, marks.has(callee, "self_type").then(|| Self::site(callee)));
-        } else if let Some(inner) = marks.one(node, "unwrap.inner") {
-            return then(inner, Step::Unwrap, None);
         } else if let Some(inner) = marks.one(node, "through.inner") {
             return self.located(inner, fuel);
+        } else if let Some(inner) = marks.one(node, "unwrap.inner") {
+            return then(inner, Step::Unwrap, None);
+        } else if let Some(written) = marks.one(node, "cast.type") {
+            return then(written, Step::Instance, None);
         }
         let substitute = if marks.has(node, "self_type") {
             self.owner(node)?
@@ -110,7 +112,14 @@ impl<'a> File<'a> {
             let binding = self.locals.binding(&name, node.start_byte());
             match if marks.has(node, "never_local") { Binding::Outer } else { binding } {
                 Binding::Unknown => return None,
-                Binding::Outer => {
+                Binding::Variants(import) if is_capitalised(&name) && !self.is_qualifier(node) => {
+                    let mut chain = self.imported(import);
+                    let mut sites = vec![None; chain.steps.len()];
+                    chain.steps.push(Step::Name(name));
+                    sites.push(Some(Self::site(node)));
+                    return Some((chain, sites));
+                }
+                Binding::Outer | Binding::Variants(_) => {
                     let chain =
                         Chain { root: Root::Within(self.namespace(node)), steps: vec![Step::Name(name)] };
                     return Some((chain, vec![Some(Self::site(node))]));
@@ -127,6 +136,11 @@ impl<'a> File<'a> {
         unwritten(substitute)
     }
 
+    /// Whether `::` follows a name.
+    fn is_qualifier(&self, name: Node) -> bool {
+        self.source[name.end_byte()..].starts_with(self.language.separator.as_bytes())
+    }
+
     /// What a variable holds, or the trait that a type parameter stands for.
     fn held_by(&self, local: Node<'a>, fuel: usize) -> Option<Chain> {
         let field = |field| self.marks.one(local, field);
@@ -135,9 +149,19 @@ impl<'a> File<'a> {
         } else if let Some(bound) = field("local.bound") {
             return Some(self.located(bound, fuel)?.0);
         }
-        // Only a call's result is followed, because that is known to be a value and not another name for a definition.
-        let (value, _) = self.located(field("local.value")?, fuel)?;
-        matches!(value.steps.last(), Some(Step::Use(_) | Step::Unwrap)).then(|| anonymous(value))
+        let value_at = |name| Some(self.located(field(name)?, fuel)?.0);
+        let (mut value, last) = if let Some(owner) = field("local.owner").or(field("picked.type")) {
+            (self.value_of(owner, fuel)?, Some(Step::Name(self.marks.word(local))))
+        } else if let Some(whole) = value_at("picked.value") {
+            (whole, Some(Step::Name(self.marks.word(local))))
+        } else if let Some(wrapper) = value_at("local.inside") {
+            (wrapper, Some(Step::Unwrap))
+        } else {
+            (value_at("local.value")?, None)
+        };
+        value.steps.extend(last);
+        // A chain of names alone may be another name for a definition, and no value.
+        value.steps.iter().any(|step| !matches!(step, Step::Name(_))).then(|| anonymous(value))
     }
 }
 

@@ -166,11 +166,17 @@ impl<'a> File<'a> {
     }
 
     pub(super) fn written(&self, node: Node) -> Type {
-        let written = Type::written(&text::one_line(self.marks.text(node)));
-        let is_generic = |name: &String| {
+        let code = text::one_line(self.marks.text(node));
+        let is_generic = |name: &str| {
             matches!(self.locals.binding(name.trim_start_matches('&'), node.start_byte()), Binding::Local(_))
         };
-        if written.0.iter().any(is_generic) { Type::default() } else { written }
+        if self.marks.has(node, "composite") {
+            let mut names = self.marks.within("name", &node.byte_range()).iter();
+            let is_known = !names.any(|&name| is_generic(&self.marks.word(name)));
+            return if is_known { Type::composite(&code) } else { Type::default() };
+        }
+        let written = Type::written(&code);
+        if written.0.iter().any(|name| is_generic(name)) { Type::default() } else { written }
     }
 
     /// The short names of the definitions right inside `extent`, chosen by where their name is.

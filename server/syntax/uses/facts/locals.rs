@@ -19,8 +19,8 @@ pub struct Locals<'a> {
     pub failing: Nest<Node<'a>>,
     /// Each binding with the part of the text that sees it.
     by_name: HashMap<String, Vec<(Span, Node<'a>)>>,
-    /// The scopes that import names unknown to us.
-    globbed: Vec<Span>,
+    /// The glob imports inside functions, each with the part of the text that sees it.
+    globbed: Vec<(Span, Node<'a>)>,
 }
 
 pub enum Binding<'a> {
@@ -30,6 +30,8 @@ pub enum Binding<'a> {
     Local(Node<'a>),
     /// The one declaration of a local that is also assigned to.
     Reassigned(Node<'a>),
+    /// The name may be a variant that this glob import brings in from an enum. Otherwise it belongs to the file.
+    Variants(Node<'a>),
     Unknown,
 }
 
@@ -60,7 +62,7 @@ impl<'a> Locals<'a> {
             let declaration = declarations.innermost(at).filter(|(span, _)| span.start > scope.start);
             let seen = declaration.map_or(scope.start, |(span, _)| span.end)..scope.end;
             if marks.has(node, "glob") {
-                globbed.push(seen);
+                globbed.push((seen, node));
             } else {
                 let name = if is_import {
                     super::imports::bound_name(marks, node, dialect)
@@ -82,10 +84,11 @@ impl<'a> Locals<'a> {
     pub fn binding(&self, name: &str, at: usize) -> Binding<'a> {
         let visible = || self.by_name.get(name).into_iter().flatten().filter(|(seen, _)| seen.contains(&at));
         let Some(latest) = visible().map(|(seen, _)| seen.start).max() else {
-            return if self.globbed.iter().any(|scope| scope.contains(&at)) {
-                Binding::Unknown
-            } else {
-                Binding::Outer
+            let mut globs = self.globbed.iter().filter(|(seen, _)| seen.contains(&at)).map(|&(_, glob)| glob);
+            return match (globs.next(), globs.next()) {
+                (None, _) => Binding::Outer,
+                (Some(glob), None) if self.marks.has(glob, "variants") => Binding::Variants(glob),
+                _ => Binding::Unknown,
             };
         };
         // After a test of its type, the value may be of a narrower one than it was declared with.
@@ -105,4 +108,8 @@ impl<'a> Locals<'a> {
             _ => Binding::Unknown,
         }
     }
+}
+
+pub fn is_capitalised(name: &str) -> bool {
+    name.starts_with(char::is_uppercase)
 }

@@ -13,12 +13,13 @@ impl<'a> File<'a> {
             let mut paths = Vec::new();
             let is_listed =
                 marks.all(node, "match.case").all(|case| self.variants(case, &mut paths, 0).is_some());
-            let owner = |path: &Node<'a>| marks.one(*path, "access.object");
-            let Some(first) = paths.iter().filter_map(owner).min_by_key(Node::start_byte) else { continue };
-            if let Some(chain) = self.chain(first).filter(|_| is_listed && self.is_judged(first)) {
-                let names = paths.iter().filter_map(|&path| marks.one(path, "access.member"));
+            let Some(first) = paths.iter().copied().min_by_key(Node::start_byte) else { continue };
+            let (named, to_enum) =
+                marks.one(first, "access.object").map_or((first, Some(Step::Owner)), |it| (it, None));
+            if let Some(chain) = self.chain(named).filter(|_| is_listed && self.is_judged(named)) {
+                let names = paths.iter().map(|&path| marks.one(path, "access.member").unwrap_or(path));
                 let usage = Usage::Match(names.map(|name| marks.word(name)).collect());
-                self.record_extended(first, &chain, [Step::Use(usage)], facts);
+                self.record_extended(named, &chain, to_enum.into_iter().chain([Step::Use(usage)]), facts);
             }
         }
     }
@@ -28,7 +29,8 @@ impl<'a> File<'a> {
         let marks = self.marks;
         if !marks.has(pattern, "alternatives") {
             let path = marks.one(pattern, "call.callee").unwrap_or(pattern);
-            return marks.has(path, "access").then(|| paths.push(path));
+            let is_variant = marks.has(path, "name") && !marks.has(path, "local");
+            return (is_variant || marks.has(path, "access")).then(|| paths.push(path));
         }
         let known = paths.len();
         for inner in pattern

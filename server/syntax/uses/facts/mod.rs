@@ -122,11 +122,13 @@ pub(super) enum Step {
     Name(String),
     /// A value of the type named so far.
     Instance,
-    /// That value inside a result, an option or a future.
+    /// That value inside a result, an option, a future or a collection.
     Wrap,
     Unwrap,
     /// The props of the function named so far.
     Props,
+    /// The enum of the variant named so far.
+    Owner,
     Use(Usage),
 }
 
@@ -140,6 +142,19 @@ pub(super) struct Reference {
     pub context_hashes: [u64; CONTEXT_HASHES],
     /// The [assumptions] under which it means what its chain says.
     pub assumptions: Vec<u64>,
+    pub arguments: Vec<Argument>,
+}
+
+/// An argument whose type is not written in its function, and may be found by following names.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Argument {
+    /// The index of the call among its reference's steps.
+    pub step: usize,
+    /// Its index among the call's positions and then its keywords.
+    pub index: usize,
+    pub chain: Chain,
+    /// The [assumption](assumptions) under which it has the type that its chain says.
+    pub assumption: Option<u64>,
 }
 
 pub(super) const CONTEXT_HASHES: usize = 4;

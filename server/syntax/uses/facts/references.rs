@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::chains::Located;
+use super::chains::{Located, anonymous};
 use super::{Chain, Facts, File, Reference, Root, Step, hash};
 use crate::model::limits;
 use crate::syntax::Kind;
@@ -12,9 +12,10 @@ use crate::syntax::text;
 use crate::syntax::uses::shape::{Call, Parameters, Usage};
 
 /// The fields by which an expression holds the one that it continues.
-const LINKS: [(&str, &str); 4] = [
+const LINKS: [(&str, &str); 5] = [
     ("access", "access.object"),
     ("call", "call.callee"),
+    ("cast", "cast.type"),
     ("through", "through.inner"),
     ("unwrap", "unwrap.inner"),
 ];
@@ -63,7 +64,8 @@ impl<'a> File<'a> {
             self.record(node, Some((chain, vec![Some(Self::site(node))])), &[], facts);
         }
         for &node in marks.nodes("picked").iter().filter(is_live) {
-            if let Some(value) = marks.one(node, "picked.type").and_then(|written| self.instance_of(written))
+            let typed = marks.one(node, "picked.type").and_then(|written| self.instance_of(written));
+            if let Some(value) = typed.or_else(|| self.chain(marks.one(node, "picked.value")?).map(anonymous))
             {
                 self.record_extended(node, &value, [Step::Name(marks.word(node))], facts);
             }
@@ -89,6 +91,7 @@ impl<'a> File<'a> {
         let line = near[text::whole_lines(near, &(at - from..at - from))].trim_ascii();
         let context_hashes = [hash(near), hash((owner, line)), hash(line), hash(owner)];
         facts.references.push(Reference {
+            arguments: self.untyped_arguments(&chain, outwards),
             chain,
             sites,
             context_hashes,
@@ -130,8 +133,8 @@ impl<'a> File<'a> {
         }
     }
 
-    /// Records `chain` with more steps, as if its last name were written at `node`. `Step::Props` has no name, so the
-    /// step after it gets the site.
+    /// Records `chain` with more steps, as if its last name were written at `node`. `Step::Props` and `Step::Owner` have
+    /// no name, so the step after them gets the site.
     pub(super) fn record_extended(
         &self,
         node: Node,
@@ -142,8 +145,11 @@ impl<'a> File<'a> {
         let mut chain = chain.clone();
         chain.steps.extend(steps);
         let mut sites = vec![None; chain.steps.len()];
-        if let Some(last) = chain.steps.iter().rposition(|step| matches!(step, Step::Name(_) | Step::Props)) {
-            sites[last + usize::from(chain.steps[last] == Step::Props)] = Some(Self::site(node));
+        let is_unnamed = |step: &Step| matches!(step, Step::Props | Step::Owner);
+        if let Some(last) =
+            chain.steps.iter().rposition(|step| matches!(step, Step::Name(_)) || is_unnamed(step))
+        {
+            sites[last + usize::from(is_unnamed(&chain.steps[last]))] = Some(Self::site(node));
         }
         self.record(node, Some((chain, sites)), &[], facts);
     }
