@@ -51,6 +51,11 @@ impl Lines {
         self.0[line as usize]
     }
 
+    /// Where a line ends, after its line break if it has one.
+    pub fn end(&self, line: u32, text: &[u8]) -> usize {
+        self.0.get(line as usize + 1).copied().unwrap_or(text.len())
+    }
+
     pub fn spans(&self, text: &[u8]) -> impl Iterator<Item = Span> {
         let ends = self.0[1..].iter().copied().chain([text.len()]);
         self.0.iter().zip(ends).map(|(&start, end)| start..end)

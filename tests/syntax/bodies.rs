@@ -90,3 +90,9 @@ Thank you
     assert!(["self.is_empty = ", "min(", "Thank you"].iter().all(|it| rest.contains(it)), "{rest}");
     assert!(!rest.contains("prices"), "{rest}");
 }
+
+#[test]
+fn a_body_may_end_the_file_without_a_line_break() {
+    let text = "def total(items):\n    prices = [item.price for item in items]\n    return sum(prices)";
+    assert_eq!(abridged("cart.py", text), "def total(items):\n\n    ...\n");
+}

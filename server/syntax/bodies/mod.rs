@@ -60,7 +60,7 @@ pub fn without_lines<'a>(source: &[u8], ranges: impl IntoIterator<Item = &'a Ran
         rest.extend_from_slice(&source[from..lines.start(range.start)]);
         let needs_statement = rest.trim_ascii_end().ends_with(b":");
         rest.extend(range.clone().skip(1).map(|_| b'\n'));
-        from = lines.start(range.end);
+        from = lines.end(range.end - 1, source);
         if needs_statement {
             let body = &source[lines.start(range.start)..from];
             let indentation = body[..depth(body).min(body.len())].rsplit(|&byte| byte == b'\n').next();
