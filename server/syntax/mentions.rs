@@ -40,12 +40,8 @@ pub fn own_name(change: &Change) -> &str {
 pub fn may_break(change: &Change, path: &RepoPath, line: &[u8], at: usize) -> bool {
     let (before, after) = (&line[..at], &line[at + own_name(change).len()..]);
     let is_member = Symbol::parts(&change.symbol.name).len() > 1;
-    let is_in_quotes = b"\"'".iter().any(|&quote| memchr::memchr_iter(quote, before).count() % 2 == 1);
-    // In a language whose uses are resolved, only two kinds are left to guess at: a member of a value whose type is
-    // unknown, and a name in a string.
-    let is_unfollowed = !Language::has_uses(path) || is_in_quotes || (is_member && before.ends_with(b"."));
     let signatures = change.old_signature.as_deref().zip(change.new_signature.as_deref());
-    is_unfollowed
+    is_left_to_guess(path, before, is_member)
         && match (change.op, signatures) {
             (Op::Remove | Op::Rename, _) => true,
             (Op::Change, Some((old, new))) if matches!(change.kind, Some(Kind::Function | Kind::Method)) => {
@@ -54,6 +50,13 @@ pub fn may_break(change: &Change, path: &RepoPath, line: &[u8], at: usize) -> bo
             }
             _ => false,
         }
+}
+
+/// Whether a name that follows `before` on its line may be a use that is not resolved. In a language whose uses are
+/// followed, there are only two kinds: a member of a value whose type is unknown, and a name in a string.
+pub fn is_left_to_guess(path: &RepoPath, before: &[u8], may_be_member: bool) -> bool {
+    let is_in_quotes = b"\"'".iter().any(|&quote| memchr::memchr_iter(quote, before).count() % 2 == 1);
+    !Language::has_uses(path) || is_in_quotes || (may_be_member && before.ends_with(b"."))
 }
 
 /// How many parameters a signature requires, and how many it has.

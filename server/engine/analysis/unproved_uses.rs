@@ -1,14 +1,16 @@
 //! Finds my added lines that mention a distinctive name which another lane removed, renamed or changed.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Analysis;
+use super::stale_uses::FILES_READ_WHOLE;
 use crate::engine::assess::input::{CrossFile, OneSidedUse, OneSidedUseKind};
 use crate::lanes::{self, Change, Lane, Text};
 use crate::model::{RepoPath, Result, limits};
 use crate::syntax::Language;
-use crate::syntax::mentions::{distinctive_words, may_break, own_name};
+use crate::syntax::mentions::{distinctive_words, is_left_to_guess, may_break, own_name};
 use crate::syntax::uses::{self, Cause, Op, SearchTerm, Site, StaleUse};
 
 /// Where each distinctive word stands in my added lines.
@@ -38,23 +40,32 @@ impl Analysis<'_> {
                 for line in hunk.after {
                     for (at, word) in distinctive_words(text.line(line)).filter(|it| !kept.contains(it.1)) {
                         let site = Site { line, columns: at as u32..(at + word.len()) as u32 };
-                        mentions.entry(word).or_default().push((path, text, site));
+                        if is_left_to_guess(path, &text.line(line)[..at], true) {
+                            mentions.entry(word).or_default().push((path, text, site));
+                        }
                     }
                 }
             }
         }
-        let others = if mentions.is_empty() { Vec::new() } else { self.others().unwrap_or_default() };
-        let broken = self.each(&others, |other| self.broken_names(other, &mentions).unwrap_or_default());
-        if broken.iter().all(Vec::is_empty) {
+        let (false, Ok(summaries), Ok(lane)) = (mentions.is_empty(), self.summaries(), self.lane()) else {
             return;
-        }
-        let (Ok(summaries), Ok(lane)) = (self.summaries(), self.lane()) else { return };
+        };
         let code: Vec<_> = changes
             .iter()
             .filter(|it| Language::is_code(&it.path) && it.before != it.after)
             .cloned()
             .collect();
-        let mine = summaries.of_changes(lane, &code).summary;
+        let mine = LazyCell::new(|| summaries.of_changes(lane, &code).summary);
+        let others = self.others().unwrap_or_default();
+        // Asking a worktree takes a scan of it. That is spared if my summary, which the search for broken uses has made
+        // too, has followed every name.
+        if code.len() <= FILES_READ_WHOLE && others.iter().any(|other| other.worktree.is_some()) {
+            let is_open = |(path, _, site): &(&RepoPath, _, Site)| !mine.has_followed(path, site);
+            if !mentions.values().flatten().any(is_open) {
+                return;
+            }
+        }
+        let broken = self.each(&others, |other| self.broken_names(other, &mentions).unwrap_or_default());
         let mut seen = BTreeSet::new();
         for (other, change) in
             others.iter().zip(broken).flat_map(|(other, all)| all.into_iter().map(move |it| (other, it)))

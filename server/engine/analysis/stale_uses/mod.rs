@@ -27,7 +27,10 @@ use crate::syntax::{FINGERPRINT, Language};
 
 /// In a lane with at most this many changed source files, all of them are parsed. That also finds a use under an alias,
 /// which a search by name would miss.
-const FILES_READ_WHOLE: usize = 8;
+pub(super) const FILES_READ_WHOLE: usize = 8;
+
+/// Looking at this many files in each worktree is quicker than listing all its changes.
+const FILES_ASKED_FOR: usize = 32;
 
 /// The summaries of small lanes, by name. They are kept because an overview compares each with every other lane.
 #[derive(Default)]
@@ -62,9 +65,18 @@ impl Analysis<'_> {
         // A teammate's lane has no text, so it is compared only with other teammates. Its breaks with a local lane are
         // found by the check from that lane.
         others.retain(|other| lane.teammate.is_none() || other.teammate.is_some());
+        // Listing a worktree's changes needs a full status scan, so a check of a few files reads only those that
+        // matter. An overview, which looks from other lanes too, scans them all anyway.
+        // Only that list can show that a file which cannot be parsed concerns nobody.
+        let spares_scans = scope.is_whole_lane
+            && self.is_mine()
+            && changes.len() <= FILES_READ_WHOLE
+            && others.iter().any(|other| other.worktree.is_some())
+            && summaries.of_changes(lane, &changes).unread.is_empty();
+        let lists_lanes = (scope.is_whole_lane && !spares_scans)
+            || others.iter().all(|other| other.kind == LaneKind::Trunk);
         // The changes are not narrowed for an editor, which must know which files to watch before any lane has changed
         // them.
-        let lists_lanes = scope.is_whole_lane || others.iter().all(|other| other.kind == LaneKind::Trunk);
         if lists_lanes && scope.open.is_none() {
             self.narrow_to_what_they_concern(&mut changes, &others);
         }
@@ -86,9 +98,8 @@ impl Analysis<'_> {
         if search.is_empty() {
             return Ok(());
         }
-        // Listing a worktree's changes needs a full status scan, so a check of a few files reads only those that
-        // matter.
-        if !scope.is_whole_lane && search.terms.is_empty() {
+        let asks_by_file = !scope.is_whole_lane || (spares_scans && search.paths.len() <= FILES_ASKED_FOR);
+        if asks_by_file && search.terms.is_empty() {
             let definers = self.lanes_changing(&search, &mine.summary, views)?;
             others.retain(|other| other.teammate.is_some() || definers.iter().any(|it| it.is(other)));
         }
