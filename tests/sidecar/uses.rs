@@ -107,6 +107,21 @@ fn the_warning_outlives_a_rebase_or_a_merge_until_the_use_fits() {
 }
 
 #[test]
+fn a_local_that_my_merged_text_has_is_not_gone() {
+    let bill = |result: &str| {
+        format!("def bill(items):\n    total = sum(item.price for item in items)\n    return {result}\n")
+    };
+    let (sandbox, me, _) = shop_with(&[("bill.py", &bill("0, 0"))]);
+    me.write("notes.txt", "Billing\n");
+    me.commit("Start");
+    sandbox.main.write("bill.py", bill("0"));
+    sandbox.main.commit("One result");
+    me.git(&["merge", "--no-edit", "main"]);
+    me.write("bill.py", bill("total"));
+    assert_eq!(check(&me, 0, &[]).len(), 0);
+}
+
+#[test]
 fn a_use_that_i_take_in_from_the_trunk_is_stale_until_i_mend_it() {
     for take_in in [&["rebase", "main"][..], &["merge", "--no-edit", "main"]] {
         let (sandbox, me, _) = shop_with(&[FILES[0]]);

@@ -11,7 +11,7 @@ use crate::engine::assess::input::{CrossFile, OneSidedUse, OneSidedUseKind};
 use crate::lanes::{Change, Lane};
 use crate::model::{Gap, RepoPath, Result};
 use crate::syntax::Language;
-use crate::syntax::uses::{ChangedFile, Source, StaleUse, Summary, Workspace, stale_uses};
+use crate::syntax::uses::{Cause, ChangedFile, Mismatch, Source, StaleUse, Summary, Workspace, stale_uses};
 
 impl Analysis<'_> {
     pub(super) fn add_rebased_uses(&self, found: &mut CrossFile, changes: &[Change]) {
@@ -85,6 +85,9 @@ impl Analysis<'_> {
         let mut stale = stale_uses(&Summary::of(&changed, &now), &uses);
         // A definition that my own lane changed is left out, since that is no collision between two lanes.
         stale.retain(|it| mine.summary.changes().all(|own| own.symbol != it.change.symbol));
+        // My uses of locals were found in my present text, so those locals exist. They only seem lost where a body was
+        // left out of the parse.
+        stale.retain(|it| !matches!(it.cause, Cause::Mismatch(Mismatch::LocalGone)));
         Ok(stale)
     }
 }
