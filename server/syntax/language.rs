@@ -50,7 +50,7 @@ pub(super) struct Queries {
 static LANGUAGES: [Language; table::LENGTH] = table();
 
 /// Raise this when a grammar or this module changes what the same queries yield.
-const REVISION: u64 = 5;
+const REVISION: u64 = 6;
 
 /// Changes whenever the same text may give another result, so it belongs in every cache key.
 pub const FINGERPRINT: u64 = {

@@ -64,17 +64,16 @@ impl Type {
         let mut spelling = String::new();
         for part in code.split_inclusive(|it: char| !it.is_alphanumeric() && it != '_') {
             let word = part.trim_end_matches(|it: char| !it.is_alphanumeric() && it != '_');
-            let is_length = spelling.ends_with('[') && !spelling.ends_with("map[") && !word.is_empty();
+            let is_length = spelling.ends_with('[') && !spelling.ends_with("map[") && part != "]";
             match word {
+                // A team gets this spelling, so a type with a comment or a computed length is left unknown.
+                _ if part.ends_with('/') || (is_length && !part.ends_with(']')) => return Self::default(),
                 _ if is_length => spelling += "_]",
                 _ if part.ends_with('.') => continue,
                 "func" | "struct" | "interface" | "any" => break,
                 "byte" => spelling += &part.replace(word, "uint8"),
                 "rune" => spelling += &part.replace(word, "int32"),
                 _ => spelling += part.trim(),
-            }
-            if is_length && !part.ends_with(']') {
-                return Self::default();
             }
         }
         // A channel also fits one that only sends or receives.

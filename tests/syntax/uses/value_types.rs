@@ -1,6 +1,6 @@
 //! The types of values that have none written, and the arguments that no longer fit.
 
-use super::check;
+use super::{Lanes, check};
 
 #[test]
 fn an_element_of_a_declared_collection_has_its_type() {
@@ -222,4 +222,15 @@ class Cart {
 }
 ",
     );
+}
+
+#[test]
+fn a_length_or_a_comment_in_a_go_type_stays_home() {
+    for array in ["[4711]", "[(4711 + 7) / 8]", "[+4711]", "[(len(\"secret\"))]", "[] /* secret */ "] {
+        let lanes = Lanes::new(&format!(
+            "\n//- a.go\npackage a\n-func sum() {{}}\n+func sum(key {array}byte) {{}}\n"
+        ));
+        let shared = serde_json::to_string(&lanes.their_summary().without_values()).unwrap();
+        assert!(shared.contains("key") && !shared.contains("4711") && !shared.contains("secret"), "{shared}");
+    }
 }
