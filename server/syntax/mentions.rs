@@ -41,7 +41,7 @@ pub fn may_break(change: &Change, path: &RepoPath, line: &[u8], at: usize) -> bo
     let (before, after) = (&line[..at], &line[at + own_name(change).len()..]);
     let is_member = Symbol::parts(&change.symbol.name).len() > 1;
     let signatures = change.old_signature.as_deref().zip(change.new_signature.as_deref());
-    is_left_to_guess(path, before, is_member)
+    may_be_unresolved(path, before, is_member)
         && match (change.op, signatures) {
             (Op::Remove | Op::Rename, _) => true,
             (Op::Change, Some((old, new))) if matches!(change.kind, Some(Kind::Function | Kind::Method)) => {
@@ -54,7 +54,7 @@ pub fn may_break(change: &Change, path: &RepoPath, line: &[u8], at: usize) -> bo
 
 /// Whether a name that follows `before` on its line may be a use that is not resolved. In a language whose uses are
 /// followed, there are only two kinds: a member of a value whose type is unknown, and a name in a string.
-pub fn is_left_to_guess(path: &RepoPath, before: &[u8], may_be_member: bool) -> bool {
+pub fn may_be_unresolved(path: &RepoPath, before: &[u8], may_be_member: bool) -> bool {
     let is_in_quotes = b"\"'".iter().any(|&quote| memchr::memchr_iter(quote, before).count() % 2 == 1);
     !Language::has_uses(path) || is_in_quotes || (may_be_member && before.ends_with(b"."))
 }

@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Analysis;
-use super::stale_uses::FILES_READ_WHOLE;
+use super::stale_uses::is_parsing_cheaper;
 use crate::engine::assess::input::{CrossFile, OneSidedUse, OneSidedUseKind};
 use crate::lanes::{self, Change, Lane, Text};
 use crate::model::{RepoPath, Result, limits};
 use crate::syntax::Language;
-use crate::syntax::mentions::{distinctive_words, is_left_to_guess, may_break, own_name};
+use crate::syntax::mentions::{distinctive_words, may_be_unresolved, may_break, own_name};
 use crate::syntax::uses::{self, Cause, Op, SearchTerm, Site, StaleUse};
 
 /// Where each distinctive word stands in my added lines.
@@ -40,7 +40,7 @@ impl Analysis<'_> {
                 for line in hunk.after {
                     for (at, word) in distinctive_words(text.line(line)).filter(|it| !kept.contains(it.1)) {
                         let site = Site { line, columns: at as u32..(at + word.len()) as u32 };
-                        if is_left_to_guess(path, &text.line(line)[..at], true) {
+                        if may_be_unresolved(path, &text.line(line)[..at], true) {
                             mentions.entry(word).or_default().push((path, text, site));
                         }
                     }
@@ -57,13 +57,11 @@ impl Analysis<'_> {
             .collect();
         let mine = LazyCell::new(|| summaries.of_changes(lane, &code).summary);
         let others = self.others().unwrap_or_default();
-        // Asking a worktree takes a scan of it. That is spared if my summary, which the search for broken uses has made
-        // too, has followed every name.
-        if code.len() <= FILES_READ_WHOLE && others.iter().any(|other| other.worktree.is_some()) {
-            let is_open = |(path, _, site): &(&RepoPath, _, Site)| !mine.has_followed(path, site);
-            if !mentions.values().flatten().any(is_open) {
-                return;
-            }
+        // If every name was followed to its definition, none is unproved, and no worktree needs a scan.
+        if is_parsing_cheaper(&code, &others)
+            && mentions.values().flatten().all(|(path, _, site)| mine.has_followed(path, site))
+        {
+            return;
         }
         let broken = self.each(&others, |other| self.broken_names(other, &mentions).unwrap_or_default());
         let mut seen = BTreeSet::new();

@@ -27,10 +27,10 @@ use crate::syntax::{FINGERPRINT, Language};
 
 /// In a lane with at most this many changed source files, all of them are parsed. That also finds a use under an alias,
 /// which a search by name would miss.
-pub(super) const FILES_READ_WHOLE: usize = 8;
+const FILES_READ_WHOLE: usize = 8;
 
 /// Looking at this many files in each worktree is quicker than listing all its changes.
-const FILES_ASKED_FOR: usize = 32;
+const FILES_LOOKED_UP_MAX: usize = 32;
 
 /// The summaries of small lanes, by name. They are kept because an overview compares each with every other lane.
 #[derive(Default)]
@@ -65,16 +65,15 @@ impl Analysis<'_> {
         // A teammate's lane has no text, so it is compared only with other teammates. Its breaks with a local lane are
         // found by the check from that lane.
         others.retain(|other| lane.teammate.is_none() || other.teammate.is_some());
-        // Listing a worktree's changes needs a full status scan, so a check of a few files reads only those that
-        // matter. An overview, which looks from other lanes too, scans them all anyway.
-        // Only that list can show that a file which cannot be parsed concerns nobody.
-        let spares_scans = scope.is_whole_lane
-            && self.is_mine()
-            && changes.len() <= FILES_READ_WHOLE
-            && others.iter().any(|other| other.worktree.is_some())
-            && summaries.of_changes(lane, &changes).unread.is_empty();
-        let lists_lanes = (scope.is_whole_lane && !spares_scans)
-            || others.iter().all(|other| other.kind == LaneKind::Trunk);
+        // A small lane is summarized first, so that only the files that matter are read in other worktrees. They are
+        // scanned after all for an overview, which needs their changes anyway, and if a file of mine cannot be parsed,
+        // to learn whether it concerns anybody.
+        let small_lane = (scope.is_whole_lane && self.is_mine() && is_parsing_cheaper(&changes, &others))
+            .then(|| summaries.of_changes(lane, &changes))
+            .filter(|mine| mine.unread.is_empty());
+        let skips_scans = small_lane.is_some();
+        let lists_lanes =
+            (scope.is_whole_lane && !skips_scans) || others.iter().all(|other| other.kind == LaneKind::Trunk);
         // The changes are not narrowed for an editor, which must know which files to watch before any lane has changed
         // them.
         if lists_lanes && scope.open.is_none() {
@@ -85,7 +84,7 @@ impl Analysis<'_> {
         }
         let mine = match lane.teammate {
             Some(_) => summaries.of_files(lane, lane, &|_| true)?,
-            None => summaries.of_changes(lane, &changes),
+            None => small_lane.unwrap_or_else(|| summaries.of_changes(lane, &changes)),
         };
         for (path, error) in &mine.unread {
             let gap = Gap { message: format!("{path}: {error}"), ..error.clone().into() };
@@ -98,8 +97,9 @@ impl Analysis<'_> {
         if search.is_empty() {
             return Ok(());
         }
-        let asks_by_file = !scope.is_whole_lane || (spares_scans && search.paths.len() <= FILES_ASKED_FOR);
-        if asks_by_file && search.terms.is_empty() {
+        let looks_up_files =
+            !scope.is_whole_lane || (skips_scans && search.paths.len() <= FILES_LOOKED_UP_MAX);
+        if looks_up_files && search.terms.is_empty() {
             let definers = self.lanes_changing(&search, &mine.summary, views)?;
             others.retain(|other| other.teammate.is_some() || definers.iter().any(|it| it.is(other)));
         }
@@ -315,4 +315,9 @@ fn has_usable_summary(other: &Lane, changes: &[Change], search: &Search, gaps: &
 
 fn is_read_whole(lane: &Lane, source_paths: &[RepoPath]) -> bool {
     lane.teammate.is_some() || source_paths.len() <= FILES_READ_WHOLE
+}
+
+/// Whether parsing my changes costs less than listing the other lanes' changes, which takes a scan of each worktree.
+pub(super) fn is_parsing_cheaper(changes: &[Change], others: &[&Arc<Lane>]) -> bool {
+    changes.len() <= FILES_READ_WHOLE && others.iter().any(|other| other.worktree.is_some())
 }

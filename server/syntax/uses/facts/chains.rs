@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::locals::{Binding, is_capitalised};
+use super::locals::Binding;
 use super::{Chain, Defined, File, Root, Site, Step, dotted, unqualified};
 use crate::model::limits;
 use crate::syntax::Kind;
@@ -112,7 +112,9 @@ impl<'a> File<'a> {
             let binding = self.locals.binding(&name, node.start_byte());
             match if marks.has(node, "never_local") { Binding::Outer } else { binding } {
                 Binding::Unknown => return None,
-                Binding::Variants(import) if is_capitalised(&name) && !self.is_qualifier(node) => {
+                Binding::Variants(import)
+                    if name.starts_with(char::is_uppercase) && !self.is_qualifier(node) =>
+                {
                     let mut chain = self.imported(import);
                     let mut sites = vec![None; chain.steps.len()];
                     chain.steps.push(Step::Name(name));

@@ -109,7 +109,3 @@ impl<'a> Locals<'a> {
         }
     }
 }
-
-pub fn is_capitalised(name: &str) -> bool {
-    name.starts_with(char::is_uppercase)
-}
